@@ -1,14 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { CancelledNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { RUN_CLIENT } from '../connect/client-tokens.ts';
 import { DeskhandError } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
-import { MAX_REQUEST_BYTES } from '../limits.ts';
+import { TOO_LARGE } from '../limits.ts';
+import { parseLine } from '../local-socket/lines.ts';
 import { openAgent } from '../mcp/agent.ts';
+import { isStateless } from '../mcp/revisions.ts';
 import { serveMcp } from '../mcp/server.ts';
 import type { Session } from '../session/session.ts';
 import {
+  bodyOf,
   closeServer,
   isFromLoopback,
   listenOnLoopback,
@@ -35,9 +39,6 @@ interface Connection {
   idle?: NodeJS.Timeout;
 }
 
-/** Revisions are dates, and from this one on there are no sessions. */
-const FIRST_STATELESS_REVISION = '2026-07-28';
-
 /** MCP over Streamable HTTP, at /mcp and /mcp/SET. */
 export async function startAgentServer(engine: Engine, port: number): Promise<AgentServer> {
   const token = newToken();
@@ -54,10 +55,7 @@ export async function startAgentServer(engine: Engine, port: number): Promise<Ag
     const http = await import('@modelcontextprotocol/sdk/server/streamableHttp.js');
     const agent = await openAgent(engine, { client, toolSet, env: {} });
     const id = randomUUID();
-    const transport = new http.StreamableHTTPServerTransport({
-      sessionIdGenerator: () => id,
-      maxRequestBodySize: MAX_REQUEST_BYTES,
-    });
+    const transport = new http.StreamableHTTPServerTransport({ sessionIdGenerator: () => id });
     const connection: Connection = { session: agent.session, transport, open: 0 };
     connections.set(id, connection);
     agent.session.closed.subscribe(() => {
@@ -83,16 +81,22 @@ export async function startAgentServer(engine: Engine, port: number): Promise<Ag
     }
     if (!route) return serveRest(client, address.slice(REST_PREFIX.length), request, response);
     const toolSet = route[1] ?? 'deskhand';
-    if (String(request.headers['mcp-protocol-version'] ?? '') >= FIRST_STATELESS_REVISION) {
+    const body = await bodyOf(request);
+    if (body === undefined) return refuse(response, 413, TOO_LARGE);
+    const message = parseLine(body) ?? null;
+    if (isStateless(message, request.headers['mcp-protocol-version']?.toString())) {
       const { serveStatelessRequest } = await import('../mcp/stateless-server.ts');
-      return serveStatelessRequest(await standing.of(client, toolSet), request, response);
+      return serveStatelessRequest(await standing.of(client, toolSet), request, response, message);
     }
     const id = request.headers['mcp-session-id'];
     const connection = id === undefined ? await connect(client, toolSet) : connections.get(String(id));
     if (connection?.session.options.client !== client)
       return refuse(response, 404, 'That session has ended.');
     follow(connection, response);
-    await connection.transport.handleRequest(request, response);
+    await connection.transport.handleRequest(request, response, message);
+    // A cancelled call is never answered, so nothing else would end its stream.
+    const cancelled = CancelledNotificationSchema.safeParse(message).data?.params.requestId;
+    if (cancelled !== undefined) connection.transport.closeSSEStream(cancelled);
     // The first request was not an initialize.
     if (!connection.transport.sessionId) connection.session.close();
   }

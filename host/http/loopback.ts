@@ -4,6 +4,7 @@ import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { DeskhandError } from '../../native/port/index.ts';
 import { sha256 } from '../home.ts';
+import { MAX_REQUEST_BYTES } from '../limits.ts';
 
 const loopbackHost = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
@@ -26,10 +27,19 @@ export function pathOf(request: IncomingMessage): string {
   return (request.url ?? '/').split('?')[0] ?? '/';
 }
 
+/** `undefined` when it is too large. */
+export async function bodyOf(request: IncomingMessage): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>)
+    if ((size += chunk.length) <= MAX_REQUEST_BYTES) chunks.push(chunk);
+  return size > MAX_REQUEST_BYTES ? undefined : Buffer.concat(chunks).toString();
+}
+
 export function refuse(response: ServerResponse, status: number, message: string): void {
   if (response.headersSent) return void response.end();
   response.writeHead(status, { 'content-type': 'application/json' });
-  response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32000, message } }));
+  response.end(JSON.stringify({ jsonrpc: '2.0', error: { code: -32000, message } }));
 }
 
 /** Gives the origin that it listens at. */

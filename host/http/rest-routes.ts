@@ -6,7 +6,7 @@ import { parseLine } from '../local-socket/lines.ts';
 import { callTool } from '../mcp/agent.ts';
 import { listing } from '../mcp/methods.ts';
 import { version } from '../version.ts';
-import { refuse } from './loopback.ts';
+import { bodyOf, refuse } from './loopback.ts';
 import type { StandingAgents } from './standing-agents.ts';
 
 export const REST_PREFIX = '/api/v1/';
@@ -49,7 +49,7 @@ export function restRoutes(engine: Engine, agents: StandingAgents) {
       case 'GET tools':
         return answer(response, { tools: (await agentOf(client)).toolSet.tools.map(listing) });
       case 'POST tools/call': {
-        const asked = ToolRequest.safeParse(parseLine(await bodyOf(request))).data;
+        const asked = ToolRequest.safeParse(parseLine((await bodyOf(request)) ?? '')).data;
         if (!asked)
           return refuse(
             response,
@@ -63,13 +63,4 @@ export function restRoutes(engine: Engine, agents: StandingAgents) {
         return refuse(response, 404, 'There is no such route.');
     }
   };
-}
-
-/** Empty when it is too large. */
-async function bodyOf(request: IncomingMessage): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>)
-    if ((size += chunk.length) <= MAX_REQUEST_BYTES) chunks.push(chunk);
-  return size > MAX_REQUEST_BYTES ? '' : Buffer.concat(chunks).toString();
 }

@@ -8,15 +8,6 @@ export function writeLine(socket: Socket, message: unknown): void {
 
 /** Reads one JSON line, and leaves the socket paused with all that follows it unread. */
 export function readGreeting(socket: Socket): Promise<unknown> {
-  return firstLine(socket, true);
-}
-
-/** Like `readGreeting`, but leaves that line unread too. */
-export function peekLine(socket: Socket): Promise<unknown> {
-  return firstLine(socket, false);
-}
-
-function firstLine(socket: Socket, consume: boolean): Promise<unknown> {
   return new Promise<string>((resolve, reject) => {
     let received = Buffer.alloc(0);
     const closed = () =>
@@ -26,7 +17,7 @@ function firstLine(socket: Socket, consume: boolean): Promise<unknown> {
       const end = received.indexOf('\n');
       if (end < 0) return void (received.length > MAX_REQUEST_BYTES && socket.destroy());
       socket.pause().off('data', take).off('close', closed);
-      const unread = received.subarray(consume ? end + 1 : 0);
+      const unread = received.subarray(end + 1);
       if (unread.length) socket.unshift(unread);
       resolve(received.subarray(0, end).toString());
     };

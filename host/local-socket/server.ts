@@ -9,14 +9,15 @@ import { DeskhandError, serveOperator, type OperatorApi } from '../contract/inde
 import type { Engine } from '../engine.ts';
 import { makePrivateFolder } from '../home.ts';
 import { openAgent } from '../mcp/agent.ts';
+import { isStateless } from '../mcp/revisions.ts';
 import { serveMcp } from '../mcp/server.ts';
 import { describeIssue } from '../text.ts';
 import { socketAddress } from './address.ts';
-import { boundedRequests } from './bounded-requests.ts';
 import { openSocket, SOCKET_PROTOCOL, type Hello, type Welcome } from './connect.ts';
-import { parseLine, peekLine, readGreeting, writeLine } from './lines.ts';
-import { claimPipe } from './windows-pipe.ts';
+import { parseLine, readGreeting, writeLine } from './lines.ts';
+import { mcpLines } from './mcp-lines.ts';
 import { serveRun } from './serve-run.ts';
+import { claimPipe } from './windows-pipe.ts';
 
 const protocol = z.literal(SOCKET_PROTOCOL, 'this host is another version of Deskhand; restart it');
 const Greeting = z.discriminatedUnion('role', [
@@ -31,10 +32,6 @@ const Greeting = z.discriminatedUnion('role', [
   z.object({ protocol, role: z.literal('run') }),
   z.object({ protocol, role: z.literal('operator'), consolePid: z.int().optional() }),
 ]) satisfies z.ZodType<Hello>;
-
-const Stateless = z.object({
-  params: z.object({ _meta: z.object({ 'io.modelcontextprotocol/protocolVersion': z.string() }) }),
-});
 
 export interface LocalSocket {
   /** Connections wait until this is called. */
@@ -112,12 +109,10 @@ async function welcome(
     agent.session.closed.subscribe(() => socket.destroy());
     writeLine(socket, { ok: true } satisfies Welcome);
     if (hello.bridge) return (await import('./serve-bridge.ts')).serveBridge(socket, agent);
-    // Revision 2026-07-28 has no handshake: each message names its revision.
-    const first = Stateless.safeParse(await peekLine(socket));
-    const requests = boundedRequests(socket);
-    if (first.success)
-      (await import('../mcp/stateless-server.ts')).serveStatelessStream(agent, requests, socket);
-    else await serveMcp(agent, new StdioServerTransport(requests, socket));
+    const { first, lines } = await mcpLines(socket);
+    if (isStateless(first))
+      (await import('../mcp/stateless-server.ts')).serveStatelessStream(agent, lines, socket);
+    else await serveMcp(agent, new StdioServerTransport(lines, socket));
     return;
   }
   if (hello.role === 'run') {

@@ -15,11 +15,10 @@ export interface Agent {
   engine: Engine;
   session: Session;
   toolSet: ToolSet;
-  sample?: Sampler;
   lostReplies: LostReplies;
 }
 
-type CallOptions = Pick<ProgressOptions, 'signal' | 'onLog'>;
+type CallOptions = Pick<ProgressOptions, 'signal' | 'onLog'> & { sample?: Sampler };
 
 export interface AgentRequest {
   client: string;
@@ -75,11 +74,11 @@ export async function callTool(
 }
 
 function runTool(
-  { engine, session, toolSet, sample }: Agent,
+  { engine, session, toolSet }: Agent,
   name: string,
   tool: Tool | undefined,
   args: unknown,
-  options: CallOptions,
+  { sample, ...options }: CallOptions,
 ) {
   const timeoutMs = toolSet.callTimeoutMs ?? CALL_TIMEOUT_MS;
   return session.call(tool ? name : 'unknown tool', { ...options, timeoutMs }, (call) => {

@@ -1,11 +1,16 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { ErrorCode, type CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../version.ts';
 import { callTool, type Agent } from './agent.ts';
-import type { Reply, Tool, ToolSet } from './tool.ts';
+import type { Reply, Sampler, Tool, ToolSet } from './tool.ts';
 
-/** JSON-RPC's "invalid params". Both SDKs answer with the `code` of what a handler throws. */
-class UnknownName extends Error {
-  readonly code = -32602;
+/** Both SDKs answer with the `code` of what a handler throws. */
+export class RequestError extends Error {
+  readonly code: number;
+
+  constructor(message: string, code: number = ErrorCode.InvalidParams) {
+    super(message);
+    this.code = code;
+  }
 }
 
 interface CallParams {
@@ -18,6 +23,21 @@ type Notify = (notification: {
   method: 'notifications/progress';
   params: { progressToken: string | number; progress: number; message: string };
 }) => Promise<void>;
+
+/** The way back to the client that made a call. */
+interface Caller {
+  signal: AbortSignal;
+  notify: Notify;
+  sample?: Sampler;
+}
+
+/** Each list is one page, so no cursor is ever given out. */
+function wholeList<Result>(result: () => Result) {
+  return ({ params }: { params?: { cursor?: string } }): Result => {
+    if (params?.cursor) throw new RequestError('Unknown cursor: the list has one page.');
+    return result();
+  };
+}
 
 export function describeServer({ serverName: name, instructions, resources, prompts }: ToolSet) {
   const capabilities = { tools: {}, ...(resources && { resources: {} }), ...(prompts && { prompts: {} }) };
@@ -46,13 +66,13 @@ function toolResult({ text, images = [], isError, structuredContent }: Reply) {
   } satisfies CallToolResult;
 }
 
-/** What MCP's methods answer, in every revision. */
-export function methodsOf(agent: Agent) {
+/** What MCP's methods answer. Revisions differ in the error code for an unknown resource. */
+export function methodsOf(agent: Agent, unknownResource: number) {
   const { tools, resources = [], prompts = [] } = agent.toolSet;
   return {
-    listTools: () => ({ tools: tools.map(listing) }),
+    listTools: wholeList(() => ({ tools: tools.map(listing) })),
 
-    async callTool({ name, arguments: args, _meta }: CallParams, signal: AbortSignal, notify: Notify) {
+    async callTool({ name, arguments: args, _meta }: CallParams, { signal, notify, sample }: Caller) {
       const progressToken = _meta?.progressToken;
       let progress = 0;
       let answered = false;
@@ -62,26 +82,28 @@ export function methodsOf(agent: Agent) {
         // A client that has gone cancels the call by other means.
         notify({ method: 'notifications/progress', params }).catch(() => undefined);
       };
-      const reply = await callTool(agent, name, args, { signal, onLog });
+      const reply = await callTool(agent, name, args, { signal, onLog, sample });
       answered = true;
       return toolResult(reply);
     },
 
-    listResources: () => ({
+    listResources: wholeList(() => ({
       resources: resources.map(({ uri, name, mimeType }) => ({ uri, name, mimeType })),
-    }),
+    })),
+
+    listResourceTemplates: wholeList(() => ({ resourceTemplates: [] })),
 
     async readResource({ params: { uri } }: { params: { uri: string } }) {
       const resource = resources.find((one) => one.uri === uri);
-      if (!resource) throw new UnknownName(`Unknown resource: ${uri}`);
+      if (!resource) throw new RequestError(`Unknown resource: ${uri}`, unknownResource);
       return { contents: [{ uri, mimeType: resource.mimeType, text: await resource.read(agent.session) }] };
     },
 
-    listPrompts: () => ({ prompts: prompts.map(({ text: _text, ...listed }) => listed) }),
+    listPrompts: wholeList(() => ({ prompts: prompts.map(({ text: _text, ...listed }) => listed) })),
 
     getPrompt({ params }: { params: { name: string; arguments?: Record<string, string> } }) {
       const prompt = prompts.find((one) => one.name === params.name);
-      if (!prompt) throw new UnknownName(`Unknown prompt: ${params.name}`);
+      if (!prompt) throw new RequestError(`Unknown prompt: ${params.name}`);
       const content = { type: 'text' as const, text: prompt.text(params.arguments ?? {}) };
       return { description: prompt.description, messages: [{ role: 'user' as const, content }] };
     },

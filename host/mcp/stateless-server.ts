@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Readable, Writable } from 'node:stream';
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { CLIENT_INFO_META_KEY, createMcpHandler, Server } from '@modelcontextprotocol/server';
+import { CLIENT_INFO_META_KEY, createMcpHandler, INVALID_PARAMS, Server } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import type { Agent } from './agent.ts';
 import { describeServer, methodsOf, noteClaimedName } from './methods.ts';
@@ -10,15 +10,16 @@ import { describeServer, methodsOf, noteClaimedName } from './methods.ts';
 function serverFor(agent: Agent): Server {
   const { toolSet } = agent;
   const server = new Server(...describeServer(toolSet));
-  const methods = methodsOf(agent);
+  const methods = methodsOf(agent, INVALID_PARAMS);
   server.setRequestHandler('tools/list', methods.listTools);
   server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
     const envelope = mcpReq.envelope as { [CLIENT_INFO_META_KEY]?: { name: string } } | undefined;
     noteClaimedName(agent, (envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion())?.name);
-    return methods.callTool(params, mcpReq.signal, mcpReq.notify);
+    return methods.callTool(params, { signal: mcpReq.signal, notify: mcpReq.notify });
   });
   if (toolSet.resources) {
     server.setRequestHandler('resources/list', methods.listResources);
+    server.setRequestHandler('resources/templates/list', methods.listResourceTemplates);
     server.setRequestHandler('resources/read', methods.readResource);
   }
   if (toolSet.prompts) {
@@ -36,8 +37,9 @@ export async function serveStatelessRequest(
   agent: Agent,
   request: IncomingMessage,
   response: ServerResponse,
+  message: unknown,
 ): Promise<void> {
   const handler = createMcpHandler(() => serverFor(agent), { legacy: 'reject' });
   response.once('close', () => void handler.close());
-  await toNodeHandler(handler)(request, response);
+  await toNodeHandler(handler)(request, response, message);
 }
