@@ -21,7 +21,7 @@ import { runStep } from './pipeline.ts';
 import type { Call } from './session.ts';
 import { sightingLabel } from './sight.ts';
 import type { Step } from './step.ts';
-import { whenReady, type Located, type Target } from './targets.ts';
+import { staysHidden, whenReady, type Located, type Target } from './targets.ts';
 import type { WindowTree } from './window-tree.ts';
 
 /** What every action takes. */
@@ -107,9 +107,9 @@ export function runAction(
         step.record.route = outcome.route = acted.route;
         outcome.effect = acted.evidence === 'read back' ? 'confirmed' : 'unverified';
         if (acted.note) outcome.notes.push(acted.note);
-        const aimedAt = outcome.located?.control;
-        if (aimedAt?.offscreen && (verb === 'type' || verb === 'set_value')) {
-          outcome.notes.push('That control is not showing: check that it is the one you mean.');
+        if (acted.evidence === 'read back' && (await staysHidden(step, outcome.located))) {
+          outcome.effect = 'unverified';
+          outcome.notes.push('That control is not showing, and may never be: open what holds it, and look.');
         }
         if (watched && before) await watch(step, acted, before, windowsBefore, outcome);
         if (request.image && watched && !outcome.closed) await addPicture(step, outcome);

@@ -33,6 +33,15 @@ export function onlyFocusChanged({ was, now }: Changes['changed'][number]): bool
   return appearance({ ...was, focused: false }) === appearance({ ...now, focused: false });
 }
 
+/** Less those that have a twin among `others`: LibreOffice rebuilds its side bar, just as it was, now and then. */
+function unmatched(tops: ControlNode[], others: ControlNode[]): ControlNode[] {
+  if (tops.length !== others.length) return tops;
+  const looks = (top: ControlNode) =>
+    JSON.stringify(flatten(top).map((node) => [appearance(node), node.bounds, node.window]));
+  const twins = new Set(others.map(looks));
+  return tops.filter((top) => !twins.has(looks(top)));
+}
+
 /**
  * Whether `changes` show that an action did something. Focus, tool tips and progress bars do not, and nor do
  * controls that `drift` shows to be changing by themselves, such as a clock.
@@ -45,7 +54,7 @@ export function showsEffect(changes: Changes, drift?: Changes): boolean {
     !['tool tip', 'progress bar', 'scroll bar'].includes(node.role) && !restless.has(node.id);
   const churning = !!drift && drift.added.some(counts) && drift.removed.some(counts);
   return (
-    [...changes.added, ...changes.removed].some(
+    [...unmatched(changes.added, changes.removed), ...unmatched(changes.removed, changes.added)].some(
       (node) => counts(node) && (!churning || node.window !== undefined),
     ) || changes.changed.some((change) => counts(change.now) && !onlyFocusChanged(change))
   );

@@ -1,8 +1,10 @@
-import type { Control, ControlNode, WindowInfo } from '../../native/port/index.ts';
+import { centre, type Control, type ControlNode, type WindowInfo } from '../../native/port/index.ts';
 import { quote } from '../text.ts';
 import type { Refs } from './refs.ts';
 import { controlShown, sightingLabel, type Sighting } from './sight.ts';
 import type { WindowTree } from './window-tree.ts';
+
+const UNLISTED = 'its items are not in the tree: find with text, or read_text, reads them from the picture';
 
 /** A control's states and value, as they follow its name and ref. */
 export function stateText(control: Control): string {
@@ -63,13 +65,26 @@ export function outline(top: ControlNode, tree: WindowTree, refs: Refs): string[
       if (saysNothing(child, [node, before, after]) || isEmptyCell(child, before)) return;
       const skipped =
         before && child.cell?.row === before.cell?.row && isEmptyCell(before, node.children[index - 2]);
-      add(child, `${indent}  `, skipped ? ` [column=${(child.cell?.column ?? 0) + 1}]` : '');
+      const column = skipped ? ` [column=${(child.cell?.column ?? 0) + 1}]` : '';
+      add(child, `${indent}  `, column + labelAfter(child, after));
     });
+    if (node.unlisted) lines.push(`${indent}  - (${UNLISTED})`);
     if (node.omitted)
       lines.push(`${indent}  - (${node.omitted} more not shown: use find, read_text or scroll)`);
   };
   add(top, '');
   return lines;
+}
+
+/**
+ * A GTK grid lists its children backwards, so a nameless field seems to belong to the label of the next row.
+ * The order stays, since `:nth` counts in it.
+ */
+function labelAfter({ name, bounds, can }: ControlNode, next: ControlNode | undefined): string {
+  if (name || !bounds || !can.length || next?.role !== 'text' || !next.name || !next.bounds) return '';
+  const { x, y } = centre(next.bounds);
+  const isLeftOfIt = x < bounds.x && y >= bounds.y && y < bounds.y + bounds.height;
+  return isLeftOfIt ? ` [label=${quote(next.name, 60)}]` : '';
 }
 
 /** The first cell of a row always shows, so that the row has a ref. */

@@ -6,6 +6,7 @@ import {
   hasCode,
   isOnScreen,
   sameProcess,
+  type Control,
   type Point,
   type WindowInfo,
 } from '../contract/index.ts';
@@ -160,6 +161,20 @@ export function obstacleTo(step: Step, { control, holder, point }: Located): Des
   });
 }
 
+/** Not merely scrolled away: it has no place on the screen. A menu's items and a table's rows need none. */
+function isHidden({ offscreen, bounds, role, cell }: Control): boolean {
+  return offscreen && !bounds && !cell && role !== 'menu item';
+}
+
+/** Applications keep controls that they never show or read, so what such a one holds is no evidence. */
+export async function staysHidden(step: Step, located: Located | undefined): Promise<boolean> {
+  if (!located?.control || !isHidden(located.control)) return false;
+  const now = await new Eyes(step)
+    .read(located.holder, located.control.id)
+    .catch(() => step.progress.check());
+  return !now || isHidden(now);
+}
+
 /** The topmost modal dialog that blocks `window`. */
 export function modalOver({ all }: Step, window: WindowInfo): WindowInfo | undefined {
   return all.find(
@@ -199,6 +214,11 @@ async function selectOne(step: Step, text: string, showing: WindowTree): Promise
   ];
   let tree = showing;
   if (!matchesIn(tree).length && !tree.unavailable) tree = await eyes.tree({ hidden: true });
+  if (tree !== showing && matchesIn(tree).length) {
+    // What is meant may have appeared since, and must not be counted along with hidden controls.
+    const since = await eyes.tree();
+    if (matchesIn(since).length) tree = since;
+  }
   const matches = matchesIn(tree);
   const [control] = matches;
   const { refs } = step.session;

@@ -41,6 +41,8 @@ export interface Control {
   focused: boolean;
   offscreen: boolean;
   password?: boolean;
+  /** An empty field that will show whether it is a password field only once it holds a character. */
+  maybePassword?: boolean;
   readOnly?: boolean;
   /** Takes line breaks and tabs as text. */
   multiline?: boolean;
@@ -53,6 +55,8 @@ export interface Control {
   window?: WindowHandle;
   /** A table's or list's full size, of which a tree may hold only the rows on screen. */
   grid?: { rows: number; columns: number };
+  /** It draws items of which it tells accessibility nothing. */
+  unlisted?: boolean;
   /** A cell's or row's place in its table, from 0. */
   cell?: { row: number; column: number };
 }

@@ -1,6 +1,7 @@
 import {
   centre,
   DeskhandError,
+  flatten,
   intersection,
   isOnScreen,
   type Ability,
@@ -49,6 +50,15 @@ export function keyboardHolder(step: Step): WindowInfo {
 /** A spreadsheet's cell: it has a text of its own, is not selected but made current, and typing replaces it. */
 export function isSheetCell(control: Control | undefined): boolean {
   return !!control?.cell && control.value !== undefined && !control.can.length;
+}
+
+/** The word processor's document of which this is a paragraph. */
+export function documentAround({ record }: Step, control: Control | undefined): Control | undefined {
+  if (control?.nativeRole !== 'paragraph' || !record.before) return undefined;
+  return flatten(record.before).find(
+    ({ nativeRole, children }) =>
+      nativeRole === 'document text' && children.some(({ id }) => id === control.id),
+  );
 }
 
 /** LibreOffice misplaces its cells by the height of its menu bar until the pointer has moved over them. */

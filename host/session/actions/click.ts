@@ -48,6 +48,7 @@ export function click(call: Call, request: ClickRequest): Promise<Outcome> {
         control &&
         !located.point &&
         prefersSemantic(step, route) &&
+        !needsPointer(step, control) &&
         semanticClick(control, step.may('input'));
       if (action && control.offscreen && selectedByClick.has(control.role)) {
         await hands.tryPerform({ control, holder }, { type: 'scrollIntoView' });
@@ -69,6 +70,12 @@ export function semanticClick(control: Control, hasPointer = false): ControlActi
   if (can.includes('invoke')) return { type: 'invoke' };
   if (can.includes('select')) return { type: 'select' };
   return can.includes('expand') ? { type: 'expand', expanded: !control.expanded } : undefined;
+}
+
+/** A click on a row of a GTK list box also opens it, which selecting it does not. */
+function needsPointer(step: Step, { role, cell, can }: Control): boolean {
+  const isRow = role === 'list item' && !cell && !can.includes('invoke');
+  return isRow && step.desk.desktop.platform === 'x11' && step.may('input');
 }
 
 /** Window managers move a window, or switch desktops, when these are held with the pointer. */

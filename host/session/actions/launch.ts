@@ -63,7 +63,7 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
         ...forBrowser,
         ...args.map((argument, index) => harmless[index] ?? argument),
       ]);
-      const window = await newWindow(step, app, pid, before, timeoutMs);
+      const window = await newWindow(step, app, pid, before, args, timeoutMs);
       if (window instanceof DeskhandError) {
         if (!request.windowOptional) throw window;
         Object.assign(record, { route: 'semantic', effect: 'unverified' });
@@ -113,12 +113,16 @@ export function pathInFolder(folder: string, file: string): string | undefined {
   return resolved.startsWith(real(folder) + path.sep) ? resolved : undefined;
 }
 
-/** The new window of the started process or its children, or of a running copy that it handed the job to. */
+/**
+ * The new window of the started process or its children, or of a running copy that it handed the job to. That
+ * copy may open a document in a window that it has already, whose title then names it.
+ */
 function newWindow(
   step: Step,
   app: InstalledApp,
   pid: number | undefined,
   before: readonly WindowInfo[],
+  args: readonly string[],
   timeoutMs: number,
 ): Promise<WindowInfo | DeskhandError> {
   const { desk, progress } = step;
@@ -127,11 +131,18 @@ function newWindow(
     (pid !== undefined &&
       (process.pid === pid ||
         (await desk.desktop.processes.ancestors(process.pid, progress.signal)).includes(pid)));
+  const documents = args.filter((one) => !/^(-|https?:)/i.test(one)).map((file) => path.basename(file));
+  const names = ({ title }: WindowInfo, document: string) => title.includes(document);
   return step.until(timeoutMs, async () => {
     const fresh = step.all.filter(
       (one) => one.kind !== 'popup' && !before.some((old) => old.handle === one.handle),
     );
-    for (const window of fresh) if (await isOurs(window)) return window;
+    const reused = step.all.filter((one) =>
+      before.some(
+        (old) => old.handle === one.handle && documents.some((name) => names(one, name) && !names(old, name)),
+      ),
+    );
+    for (const window of [...fresh, ...reused]) if (await isOurs(window)) return window;
     return new DeskhandError('timeout', `${word(app.app)} was started, but has shown no new window.`, {
       hint: 'It may have used a window that was already open. Call list_windows before you launch it again.',
     });

@@ -8,9 +8,9 @@ import type { Call } from '../session.ts';
 import type { Step } from '../step.ts';
 import type { Located } from '../targets.ts';
 import type { Placed } from '../window-tree.ts';
-import { abilitiesFor, isSheetCell, keyboardHolder, prefersSemantic } from './aim.ts';
+import { abilitiesFor, documentAround, isSheetCell, keyboardHolder, prefersSemantic } from './aim.ts';
 import { readBack } from './read-back.ts';
-import { focusTarget, keyTarget, typeKeys } from './typing.ts';
+import { focusTarget, keyTarget, tryField, tryFieldByKeys, typeKeys } from './typing.ts';
 
 export interface TypeRequest extends ActionRequest {
   text: string;
@@ -26,6 +26,8 @@ export interface TypeRequest extends ActionRequest {
 export const MAX_TEXT_LENGTH = 100_000;
 const WHOLE_TEXT = { start: 0, count: 10 * MAX_TEXT_LENGTH };
 const PASTE_WAIT_MS = 300;
+/** A change elsewhere in the window would not show that a text arrived whole. */
+const NOT_READ_BACK = { evidence: 'not read back', note: 'The text could not be read back.' } as const;
 
 export function type(call: Call, request: TypeRequest): Promise<Outcome> {
   return runAction(call, request, {
@@ -62,11 +64,15 @@ export async function enterText(
   if (
     control?.can.includes('text') &&
     !paste &&
+    // A paragraph's text interface neither starts another paragraph nor replaces a selection beyond itself.
+    (target || control.nativeRole !== 'paragraph') &&
     !movesFocus &&
     !located.point &&
     prefersSemantic(step, request.route)
   ) {
     const placed = { control, holder };
+    const setText = (trial = '') => hands.tryPerform(placed, { type: 'setText', text: trial });
+    await tryField(step, placed, text, setText, setText);
     const before = await textOf(step, placed);
     const route = await hands.tryPerform(placed, { type: replace ? 'setText' : 'insertText', text });
     if (route) return { route, ...(await verify(step, placed, before, text, replace)) };
@@ -77,15 +83,18 @@ export async function enterText(
   const route: Route = await hands.input(holder, request.route ?? 'auto', async (sender) => {
     if (target) await focusTarget(step, hands, sender, target);
     const focused = await keyTarget(step, holder);
-    if (focused && !movesFocus && !request.keystrokes) {
-      const placed = { control: focused, holder };
+    // Calc's formula bar may claim the focus while a cell has it.
+    const inTable = !!focused?.grid || isSheetCell(focused) || isSheetCell(control);
+    if (focused && !inTable && !movesFocus && !request.keystrokes) {
+      const whole = text.includes('\n') || replace ? documentAround(step, focused) : undefined;
+      const placed = { control: whole ?? focused, holder };
       typedInto = { placed, before: await textOf(step, placed) };
     }
     // In a table, this chord would select every cell.
-    const inTable = !!focused?.grid || isSheetCell(focused);
     if (replace && !inTable) await sender.send(tap({ modifiers: ['ctrl'], key: 'a' }));
     if (!text) return sender.send(tap({ modifiers: [], key: inTable ? 'delete' : 'backspace' }));
     if (!paste) return typeKeys(step, hands, sender, holder, text, request.gapMs);
+    if (focused) await tryFieldByKeys(step, sender, { control: focused, holder }, text);
     const restore = await hands.change('clipboard', (signal) =>
       step.desk.desktop.clipboard.lend(text, signal),
     );
@@ -100,8 +109,7 @@ export async function enterText(
   });
   if (typedInto?.before)
     return { route, ...(await verify(step, typedInto.placed, typedInto.before, text, replace)) };
-  // A change elsewhere in the window would not show that this text arrived whole.
-  return { route, evidence: 'not read back', note: 'The text could not be read back.' };
+  return { route, ...NOT_READ_BACK };
 }
 
 /** One kind of line break, and no control characters: as keys they would be shortcuts. */
@@ -128,18 +136,19 @@ async function textOf(step: Step, placed: Placed): Promise<TextPage | undefined>
   }
 }
 
-function verify(
+async function verify(
   step: Step,
   placed: Placed,
   before: TextPage | undefined,
   text: string,
   replace: boolean,
 ): Promise<Omit<Acted, 'route'>> {
-  return readBack(step, async () => {
+  const verdict = await readBack(step, async () => {
     const now = (await new Eyes(step).text(placed, WHOLE_TEXT)).text;
     const right = replace ? lineFeeds(now) === text : !!before && isInsertion(before, now, text);
     return right ? undefined : `It now holds ${quote(now)}, which is not what typing that should give.`;
   });
+  return verdict.evidence === 'changes' ? NOT_READ_BACK : verdict;
 }
 
 function lineFeeds(text: string): string {

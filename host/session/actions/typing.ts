@@ -1,11 +1,13 @@
 import { DeskhandError, type Control, type WindowInfo } from '../../../native/port/index.ts';
 import { controlLabel } from '../../text.ts';
+import { tap } from '../chord.ts';
 import { orThrow } from '../desk.ts';
 import { Eyes, requireNoPassword } from '../eyes.ts';
 import type { Sender } from '../foreground.ts';
 import type { Hands } from '../hands.ts';
 import type { Step } from '../step.ts';
 import type { Located } from '../targets.ts';
+import type { Placed } from '../window-tree.ts';
 import { isSheetCell, pointOf, pointToClick } from './aim.ts';
 import { clickAt } from './click.ts';
 
@@ -21,6 +23,27 @@ export async function keyTarget(step: Step, holder: WindowInfo): Promise<Control
   const control = await new Eyes(step).focused(holder);
   requireNoPassword(control);
   return control;
+}
+
+/** Tries the text's first character in a field that may be a password field, and takes it out again. */
+export async function tryField(
+  step: Step,
+  { control, holder }: Placed,
+  text: string,
+  enter: (character: string) => Promise<unknown>,
+  erase: () => Promise<unknown>,
+): Promise<void> {
+  const [first] = text;
+  if (!control.maybePassword || !first || first === '\t' || first === '\n') return;
+  await enter(first);
+  const now = await new Eyes(step).read(holder, control.id);
+  if (!now.maybePassword) await erase();
+  requireNoPassword(now);
+}
+
+export function tryFieldByKeys(step: Step, sender: Sender, placed: Placed, text: string): Promise<void> {
+  const enter = (character: string) => sender.send([{ type: 'text', text: character }]);
+  return tryField(step, placed, text, enter, () => sender.send(tap({ modifiers: [], key: 'backspace' })));
 }
 
 /**
@@ -101,6 +124,7 @@ export async function typeKeys(
       if (focusKey >= 0) chunk.length = Math.max(1, focusKey);
       const focused = await keyTarget(step, holder);
       if (focused) hands.requireNotDenied(holder, focused);
+      if (focused) await tryFieldByKeys(step, sender, { control: focused, holder }, chunk.join(''));
       const began = performance.now();
       const send = () => sender.send([{ type: 'text', text: chunk.join('') }]);
       if (focusKey === 0)

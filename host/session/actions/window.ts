@@ -1,7 +1,14 @@
-import { sameRect, type Rect, type WindowInfo, type WindowOperation } from '../../contract/index.ts';
+import {
+  DeskhandError,
+  sameRect,
+  type Rect,
+  type WindowInfo,
+  type WindowOperation,
+} from '../../contract/index.ts';
 import { runAction, type ActionRequest, type Outcome } from '../action.ts';
 import { Hands } from '../hands.ts';
 import type { Call } from '../session.ts';
+import type { Step } from '../step.ts';
 import { readBack } from './read-back.ts';
 
 export interface WindowRequest extends ActionRequest {
@@ -13,6 +20,7 @@ export interface WindowRequest extends ActionRequest {
 }
 
 const WINDOW_TIMEOUT_MS = 2000;
+const REST_MS = 250;
 
 export function operateWindow(call: Call, request: WindowRequest): Promise<Outcome> {
   const { action, bounds = {} } = request;
@@ -28,6 +36,7 @@ export function operateWindow(call: Call, request: WindowRequest): Promise<Outco
       step.record.target = action;
       const dialogs = step.family.length;
       await new Hands(step, { action: `Window: ${action}` }).operate(operation);
+      if (action === 'frame') await comesToRest(step, old, { x, y, width, height });
       const verdict = await readBack(
         step,
         async () => {
@@ -37,7 +46,7 @@ export function operateWindow(call: Call, request: WindowRequest): Promise<Outco
           // A dialog that asks about unsaved work ends the wait; it is among the changes.
           return !open || step.family.length > dialogs ? undefined : 'It is still open.';
         },
-        WINDOW_TIMEOUT_MS,
+        action === 'frame' ? 0 : WINDOW_TIMEOUT_MS,
       );
       if (action !== 'close') return { route: 'semantic', ...verdict };
       if (!(await step.stillOpen())) return { route: 'semantic', evidence: 'read back' };
@@ -48,6 +57,20 @@ export function operateWindow(call: Call, request: WindowRequest): Promise<Outco
       };
     },
   });
+}
+
+/** A window manager may keep a window on the screen, or to its least size: that answer is as final. */
+async function comesToRest(step: Step, old: Rect, wanted: Rect): Promise<void> {
+  let last = { bounds: old, until: Infinity };
+  const moving = new DeskhandError('completion_unknown', 'The window has not come to rest.');
+  await step
+    .until(WINDOW_TIMEOUT_MS, () => {
+      const { bounds } = step.window;
+      if (!sameRect(bounds, last.bounds)) last = { bounds, until: performance.now() + REST_MS };
+      return Promise.resolve(sameRect(bounds, wanted) || performance.now() > last.until || moving);
+    })
+    // Reading back tells of a window that has gone.
+    .catch(() => step.progress.check());
 }
 
 function isDone(operation: WindowOperation, window: WindowInfo, family: readonly WindowInfo[]): boolean {

@@ -1,8 +1,8 @@
 import { intersection, type Control, type Rect, type Role } from '../../port/index.ts';
 import { ifUnanswered, type Accessible, type Reference } from './accessible.ts';
 import type { Traits } from './application.ts';
-import { labelWithin, namingInGtk4 } from './gtk4.ts';
-import { capabilities, isCheckable, isItem, takesText } from './meanings.ts';
+import { labelWithin, mayHideText, namingInGtk4 } from './gtk4.ts';
+import { capabilities, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
 import { toScreen, type Projection } from './projection.ts';
 import { preview } from './text.ts';
 import { roleOf, type NativeRole, type States } from './vocabulary.ts';
@@ -109,7 +109,10 @@ export async function describe(
     readValue(node, control, traits, states).catch(ifUnanswered),
     readNaming(node, control, traits, basics).catch(ifUnanswered),
   ]);
-  return { control: Object.assign(control, value, naming), traits, extents, childCount: basics.ChildCount };
+  Object.assign(control, value, naming);
+  if (node.app.toolkit === 'gtk4' && mayHideText(control)) control.maybePassword = true;
+  if (keepsItemsBack(control, setting.parent, basics.ChildCount)) control.unlisted = true;
+  return { control, traits, extents, childCount: basics.ChildCount };
 }
 
 async function readBasics(node: Accessible): Promise<Basics> {

@@ -1,4 +1,4 @@
-import type { Rect, Role } from '../../port/index.ts';
+import type { Control, Rect, Role } from '../../port/index.ts';
 import type { PlacedWindow } from '../server/api.ts';
 import type { Accessible } from './accessible.ts';
 import type { Projection } from './projection.ts';
@@ -59,4 +59,9 @@ export async function hidesText(node: Accessible): Promise<boolean> {
     node.ask<string>('Text', 'GetText', 'ii', 0, 1),
   ]).catch(() => []);
   return Boolean(drawn && held && !drawn.startsWith(held));
+}
+
+/** While it is empty, such an entry is like any other in all that GTK tells. */
+export function mayHideText({ role, multiline, value }: Control): boolean {
+  return role === 'edit' && !multiline && value === '';
 }

@@ -1,6 +1,6 @@
-import type { Capability, Role } from '../../port/index.ts';
+import type { Capability, Control, Role } from '../../port/index.ts';
 import type { Traits } from './application.ts';
-import type { States } from './vocabulary.ts';
+import type { NativeRole, States } from './vocabulary.ts';
 
 /** Toolkits' names for an action, best first. One that is not listed here is never run. */
 const CLICK = [
@@ -62,6 +62,12 @@ export function isCheckable(traits: Traits, states: States): boolean {
 
 export function takesText({ interfaces }: Traits, states: States): boolean {
   return interfaces.includes('EditableText') && states.has('editable') && !states.has('readOnly');
+}
+
+/** GTK 4's tree and icon views, and Thunar's icon view, have no objects for their items. */
+export function keepsItemsBack(control: Control, parent?: NativeRole, childCount?: number): boolean {
+  if (control.className === 'GtkTreeView' || control.className === 'GtkIconView') return true;
+  return parent === 'directory pane' && control.nativeRole === 'panel' && childCount === 0;
 }
 
 export function capabilities(role: Role, traits: Traits, states: States): Capability[] {

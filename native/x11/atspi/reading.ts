@@ -63,9 +63,10 @@ export async function focusedIn(scene: Scene): Promise<Control | undefined> {
   return undefined;
 }
 
-/** A page or a Qt tab bar may count as focused while the keys go to something else. */
+/** A page, a Qt tab bar or the panel around a LibreOffice document may count as focused while the keys go to something else. */
 async function holdsFocus(node: Accessible): Promise<boolean> {
   const { role } = await node.traits();
+  if (role === 'panel') return node.app.toolkit === 'gtk3';
   return role === 'document web' || role === 'frame' || (role === 'page tab' && node.app.toolkit === 'qt');
 }
 

@@ -4,7 +4,7 @@ import { isGrid, readRange } from './describe.ts';
 import { Grid } from './grid.ts';
 import { toScreen } from './projection.ts';
 import type { Located, Stage } from './scene.ts';
-import { Sheet } from './sheet.ts';
+import { placeAt, Sheet } from './sheet.ts';
 import { search } from './walk.ts';
 
 /** The way to the X server, for what Qt 5 offers in no other way. */
@@ -77,8 +77,7 @@ export async function scrollIntoView({ node, ancestors, stage }: Located, poster
   const [parent] = ancestors;
   if (parent && isGrid(parent, await parent.traits())) {
     const grid = await Grid.of(parent);
-    // Setting a sheet's scroll bar does not bring its cell into view.
-    if (Sheet.of(grid)) return false;
+    if (Sheet.of(grid)) return goToCell(stage, await node.name());
     return scrollToRow(
       grid,
       (await grid.placeOf(node)).row,
@@ -98,6 +97,17 @@ export async function scrollIntoView({ node, ancestors, stage }: Located, poster
     moved = (await moveBar(found.bar, (value) => value + centre(place)[side] - centre(view)[side])) || moved;
   }
   return moved;
+}
+
+/** Neither its scroll bars nor ScrollTo move a sheet. The box that shows the current cell's address does. */
+async function goToCell({ top }: Stage, address: string): Promise<boolean> {
+  const box = await search(top, async (node, states) => {
+    const { role, actions } = await node.traits(states);
+    if (role !== 'text' || !actions.includes('activate') || !states.has('showing')) return false;
+    return (await node.ask<string>('Text', 'GetText', 'ii', 0, -1)).split(':').every(placeAt);
+  });
+  if (!box || !(await box.act('EditableText', 'SetTextContents', 's', address))) return false;
+  return box.act('Action', 'DoAction', 'i', (await box.traits()).actions.indexOf('activate'));
 }
 
 export async function scrollToRow(grid: Grid, row: number, table: Located, poster: Poster): Promise<boolean> {
