@@ -92,6 +92,10 @@ describe('UI Automation', () => {
     expect((await form.nodes({ root: idOf('Products') })).find(({ role }) => role === 'list item').name).toBe(
       'Item 7',
     );
+    await expect(perform('Products', { type: 'scroll', dx: 1, dy: 0 })).rejects.toMatchObject({
+      code: 'unsupported_action',
+      inputSent: 'no',
+    });
     await expect(perform('Refund', { type: 'invoke' })).rejects.toThrow(/disabled/);
     await expect(perform('Password', { type: 'setText', text: 'x' })).rejects.toMatchObject({
       code: 'hard_denied',
@@ -167,6 +171,39 @@ test('a black PrintWindow falls through to the screen, where another window is b
   expect(pixel(await below.middleOf('Quantity'))).toEqual([255, 255, 255, 255]);
 });
 
+test('a window is raised and put back without taking the keyboard', async () => {
+  const [back, front] = [await open(), await open()];
+  // Wine lifts a window in its own order whenever X exposes a part of it, so the two must not overlap.
+  for (const [index, form] of [back, front].entries()) {
+    const bounds = { x: 50 + 400 * index, y: 100, width: 300, height: 300 };
+    await form.operate({ type: 'frame', bounds });
+    await expect.poll(form.listed).toMatchObject({ bounds });
+  }
+  const order = async () =>
+    (await desktop.windows.list(signal)).map(({ handle, active }) => [handle, active]);
+  await desktop.windows.restack(back.handle, undefined, signal);
+  await expect.poll(order).toEqual([
+    [back.handle, false],
+    [front.handle, true],
+  ]);
+  // Halfway through being raised it is always on top, and it may be put back just then.
+  await wine.probe('alwaysOnTop', String(back.handle));
+  await desktop.windows.restack(back.handle, front.handle, signal);
+  await expect.poll(order).toEqual([
+    [front.handle, true],
+    [back.handle, false],
+  ]);
+});
+
+test('a window that was maximised, then minimised, is restored to its normal size', async () => {
+  const form = await open();
+  const states = { maximize: 'maximized', minimize: 'minimized', restore: 'normal' };
+  for (const [type, state] of Object.entries(states)) {
+    await form.operate({ type });
+    await expect.poll(form.listed).toMatchObject({ state });
+  }
+});
+
 describe('input', () => {
   test('posted clicks and keys reach a window in the background, but never its password', async () => {
     const [form, front] = [await open(), await open()];
@@ -178,6 +215,11 @@ describe('input', () => {
     const post = (...events) => form.driver.post(window, events, signal);
     await post(...(await click('Notes')), { type: 'text', text: 'é😀' });
     await form.reaches({ notes: 'é😀' });
+    const { bounds } = await form.control('Quantity');
+    const [, ...press] = await click('Quantity');
+    await post({ type: 'move', to: { x: bounds.x + 6, y: bounds.y + 8 } }, ...press, ...press);
+    await post({ type: 'text', text: '7' });
+    await form.reaches({ quantity: '7' });
     await expect(post({ type: 'key', key: 'ctrl', down: true })).rejects.toMatchObject({
       code: 'unsupported_action',
     });
@@ -242,6 +284,16 @@ test('a bare name is started by the shell, and an unknown one is refused in plai
   const { pid } = await launch('notepad');
   const window = async () => (await desktop.windows.list(signal)).find(({ process }) => process.pid === pid);
   await expect.poll(window).toMatchObject({ process: { app: 'notepad' } });
+  await desktop.windows.operate((await window()).handle, { type: 'close' }, signal);
+  await expect.poll(window).toBeUndefined();
+});
+
+test('a console program is started with a console', async () => {
+  const app = { app: 'cmd', label: 'cmd', id: 'C:\\windows\\system32\\cmd.exe', terminal: true };
+  await desktop.processes.launch(app, [], signal);
+  const window = async () =>
+    (await desktop.windows.list(signal)).find(({ process }) => process.app === 'conhost');
+  await expect.poll(window).toBeDefined();
   await desktop.windows.operate((await window()).handle, { type: 'close' }, signal);
   await expect.poll(window).toBeUndefined();
 });

@@ -83,6 +83,8 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
       execArgv: [],
       detached: process.platform === 'win32' && this.#options.cleansUpAfterHost,
       serialization: 'advanced',
+      // Under a host that has no console, Windows would open one for each helper, in front of the person's work.
+      ...{ windowsHide: true },
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
     let lastWords = '';

@@ -29,6 +29,13 @@ export function executableName(executable: string): string {
     .replace(/\.exe$/, '');
 }
 
+export const isLocalProgram = (file: string): boolean => /^[a-z]:\\.*\.exe$/i.test(file);
+
+/** Not an uninstaller, nor the icon file that Windows Installer's advertised shortcuts give as their target. */
+export function isApplication(target: string): boolean {
+  return !/^unins/.test(executableName(target)) && !/\\Installer\\\{[\da-f-]+\}\\/i.test(target);
+}
+
 export const isInterpreter = (executable: string): boolean => INTERPRETER.test(executableName(executable));
 
 /** The script or package that an interpreter runs, from the arguments after its own name. */

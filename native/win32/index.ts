@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { HelperProcess } from '../helper/helper-process.ts';
 import { DeskhandError, Listeners, type Desktop, type DesktopEvent } from '../port/index.ts';
+import { isLocalProgram } from './app-name.ts';
 import { diagnose } from './diagnose.ts';
 import { windowDriver, type Win32Driver } from './driver.ts';
 import { HelperPool } from './helper-pool.ts';
@@ -59,7 +60,8 @@ export async function openWin32Desktop(env: NodeJS.ProcessEnv = process.env): Pr
       installed: (signal) => shell.call(ONLY, 'installedApps', undefined, signal),
       async launch(app, args, signal) {
         signal.throwIfAborted();
-        if (/^[a-z]:\\.*\.exe$/i.test(app.id)) return { pid: await launchProgram(app, args, env) };
+        // Node gives a detached program no console, so one that needs it goes to the shell.
+        if (isLocalProgram(app.id) && !app.terminal) return { pid: await launchProgram(app, args, env) };
         return {
           pid: await shell.call(ONLY, 'launchByShell', { ...app, commandLine: commandLineOf(args) }, signal),
         };

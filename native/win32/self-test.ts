@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { centre, DeskhandError, flatten, hasCode, sameRect } from '../port/index.ts';
 import type { Check, DesktopEvent, InputEvent, View, WindowInfo, WindowOperation } from '../port/index.ts';
-import { waitFor } from './app/wait-for.ts';
+import { waitFor } from './wait-for.ts';
 import { openWin32Desktop, type Win32Desktop } from './index.ts';
 import { plainLines } from './text.ts';
 

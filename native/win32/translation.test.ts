@@ -3,7 +3,9 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { modifiers, namedKeys } from '../port/index.ts';
 import { C } from './api/constants.ts';
-import { isInterpreter, scriptName } from './app-name.ts';
+import { addressOf } from './api/ffi.ts';
+import { largeByValue } from './api/memory.ts';
+import { isApplication, isInterpreter, scriptName } from './app-name.ts';
 import { blackOut, blankness, toRgba } from './capture/pixels.ts';
 import { coalescing } from './coalesce.ts';
 import { codeOf, nameOf } from './input/keys.ts';
@@ -136,4 +138,21 @@ test('Tesseract’s language codes become one language of Windows, or none', () 
     undefined,
     undefined,
   ]);
+});
+
+test('a VARIANT that goes by value is aligned to 16 bytes, wherever the pool has got to', () => {
+  const variant = Buffer.from(Array.from({ length: 24 }, (_, index) => index));
+  for (let round = 0; round < 4; round++) {
+    const copy = largeByValue(variant);
+    expect([addressOf(copy) % 16, copy]).toEqual([0, variant]);
+  }
+});
+
+test('an uninstaller, and the icon behind an advertised shortcut, are not applications', () => {
+  const targets = [
+    'C:\\Program Files\\Editor\\editor.exe',
+    'C:\\Program Files\\Editor\\unins000.exe',
+    'C:\\Windows\\Installer\\{90160000-0011-0000-1000-0000000FF1CE}\\xlicons.exe',
+  ];
+  expect(targets.map(isApplication)).toEqual([true, false, false]);
 });

@@ -11,8 +11,8 @@ import { captureWindow } from './capture/capture.ts';
 import { captureFactories } from './capture/graphics-capture.ts';
 import { coalescing } from './coalesce.ts';
 import { Poster } from './input/post.ts';
-import { requireAccess, windowGone } from './system/access.ts';
-import { requireDesktop, usePhysicalPixels } from './system/session.ts';
+import { requireWindow } from './system/access.ts';
+import { usePhysicalPixels } from './system/session.ts';
 import { locate } from './system/window-list.ts';
 import { Client } from './uia/client.ts';
 import { ChangeWatcher } from './uia/events.ts';
@@ -35,12 +35,6 @@ const watcher = client && new ChangeWatcher(client, (change) => emit({ type: 'co
 const posters = new Map<number, Poster>();
 /** Calls that are still running on other threads. */
 const unfinished = new Set<Promise<unknown>>();
-
-function requireWindow(window: number): void {
-  requireDesktop();
-  if (!user32.IsWindow(window)) throw windowGone();
-  requireAccess(window);
-}
 
 type Work<Argument, Result> = (
   controls: Controls,
@@ -121,11 +115,11 @@ const api = {
     requireWindow(window);
     return captureWindow(window, signal, only);
   },
-  post({ window, events }: { window: number; events: readonly InputEvent[] }) {
+  async post({ window, events }: { window: number; events: readonly InputEvent[] }, signal: AbortSignal) {
     requireWindow(window);
     const poster = posters.get(window) ?? new Poster(window);
     posters.set(window, poster);
-    poster.post(events);
+    await poster.post(events, signal);
   },
   facts: async () => ({
     noAutomation,

@@ -19,10 +19,9 @@ const api = {
   list: onDesktop(listWindows),
   at: onDesktop((point: Point) => windowAt(point)),
   monitors: onDesktop(listMonitors),
-  operate: onDesktop(({ window, operation }: { window: number; operation: WindowOperation }) =>
-    operate(window, operation),
-  ),
-  restack: onDesktop(({ window, below }: { window: number; below?: number }) => restack(window, below)),
+  operate: ({ window, operation }: { window: number; operation: WindowOperation }, signal: AbortSignal) =>
+    operate(window, operation, signal),
+  restack: ({ window, below }: { window: number; below?: number }) => restack(window, below),
   ancestors: ancestorsOf,
   connectedFrom: (ports: [client: number, server: number]) => connectedFrom(...ports),
   listening,

@@ -3,7 +3,7 @@ import { serveHelper } from '../helper/serve-helper.ts';
 import type { Bitmap, TextWord } from '../port/index.ts';
 import { enterApartment, failedWith, Scope, type Com, type InterfaceName } from './api/com.ts';
 import { C } from './api/constants.ts';
-import { waitFor } from './app/wait-for.ts';
+import { waitFor } from './wait-for.ts';
 import { languageTag } from './language-tag.ts';
 
 function itemsOf<Name extends InterfaceName>(vector: Com<'IVectorView'>, name: Name): Com<Name>[] {

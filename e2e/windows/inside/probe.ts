@@ -6,7 +6,7 @@ import { publishedPipe } from '../../../host/local-socket/windows-pipe.ts';
 import { DeskhandError } from '../../../native/port/index.ts';
 import { enterApartment, Scope } from '../../../native/win32/api/com.ts';
 import { C } from '../../../native/win32/api/constants.ts';
-import { kernel32, msvcrt, user32 } from '../../../native/win32/api/ffi.ts';
+import { callback, kernel32, msvcrt, user32 } from '../../../native/win32/api/ffi.ts';
 import { copyFrom, struct } from '../../../native/win32/api/memory.ts';
 import { runNativeMenu } from '../../../native/win32/app/menus.ts';
 import { editTraits } from '../../../native/win32/app/native-controls.ts';
@@ -39,9 +39,9 @@ const probes = {
       return found;
     }),
 
-  /** Wine can read only the menus of its own process. Gives each path's command id, or its error. */
+  /** Wine can read only the menus of its own process. Gives each path's command id or error, and any menu left open. */
   async nativeMenus(...paths: string[]) {
-    const [GREYED, POPUP, REMOVE] = [1, 0x10, 1];
+    const [GREYED, POPUP, REMOVE, WINDOW_PROCEDURE] = [1, 0x10, 1, -4];
     const [bar, file, exporting] = [call('CreateMenu'), call('CreatePopupMenu'), call('CreatePopupMenu')];
     call('AppendMenuW', bar, POPUP, file, '&File');
     call('AppendMenuW', file, 0, 11, 'Save &As...\tCtrl+Shift+S');
@@ -49,6 +49,13 @@ const probes = {
     call('AppendMenuW', exporting, 0, 12, 'As &CSV');
     call('AppendMenuW', exporting, GREYED, 13, 'As &PDF');
     const window = newWindow(bar);
+    const open = new Set();
+    const procedure = callback(['ptr', 'ptr', 'uint', 'ptr', 'ptr'], (self, kind, wParam, lParam) => {
+      if (kind === C.WM_INITMENUPOPUP) open.add(wParam);
+      if (kind === C.WM_UNINITMENUPOPUP) open.delete(wParam);
+      return call('DefWindowProcW', self, kind, wParam, lParam);
+    });
+    call('SetWindowLongPtrW', window, WINDOW_PROCEDURE, procedure);
     const message = struct('MSG');
     const commands = () => {
       const ids: number[] = [];
@@ -62,7 +69,7 @@ const probes = {
       const code = await runNativeMenu(window, path.split('/'), new AbortController().signal).catch(
         (error) => DeskhandError.from(error).code,
       );
-      outcomes.push([code, ...commands()]);
+      outcomes.push([code, ...commands(), ...open]);
     }
     clearInterval(pump);
     return outcomes;
@@ -87,6 +94,17 @@ const probes = {
       ancestors: ancestorsOf(pid),
     };
   },
+
+  alwaysOnTop: (window: string) =>
+    user32.SetWindowPos(
+      Number(window),
+      C.HWND_TOPMOST,
+      0,
+      0,
+      0,
+      0,
+      C.SWP_NOMOVE | C.SWP_NOSIZE | C.SWP_NOACTIVATE,
+    ),
 
   overlay() {
     const window = newWindow();

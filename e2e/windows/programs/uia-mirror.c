@@ -259,6 +259,7 @@ VARIANT property_of(Node node, PROPERTYID property) {
   case UIA_ValueValuePropertyId: return of_string(WITH(Value, text_of(window)));
   case UIA_ValueIsReadOnlyPropertyId: return of_bool(!WITH(Value, !(style(window) & ES_READONLY)));
   case UIA_RangeValueValuePropertyId: return of_double(WITH(RangeValue, ask(window, TBM_GETPOS, 0, 0)));
+  case UIA_RangeValueIsReadOnlyPropertyId: return of_bool(!WITH(RangeValue, TRUE));
   case UIA_RangeValueMinimumPropertyId: return of_double(WITH(RangeValue, ask(window, TBM_GETRANGEMIN, 0, 0)));
   case UIA_RangeValueMaximumPropertyId: return of_double(WITH(RangeValue, ask(window, TBM_GETRANGEMAX, 0, 0)));
   case UIA_ToggleToggleStatePropertyId: return of_int(has_pattern(node, UIA_TogglePatternId) ? ask(window, BM_GETCHECK, 0, 0) : ToggleState_Indeterminate);
@@ -268,6 +269,8 @@ VARIANT property_of(Node node, PROPERTYID property) {
   case UIA_GridColumnCountPropertyId: return of_int(WITH(Grid, 1));
   case UIA_GridItemRowPropertyId: return of_int(WITH(GridItem, node.index));
   case UIA_GridItemColumnPropertyId: return of_int(0);
+  case UIA_ScrollHorizontallyScrollablePropertyId: return of_bool(FALSE);
+  case UIA_ScrollVerticallyScrollablePropertyId: return of_bool(WITH(Scroll, row_count(window) > rows_in_view(window)));
   case UIA_ScrollVerticalViewSizePropertyId: return of_double(WITH(Scroll, 100 * rows_in_view(window) / row_count(window)));
   case UIA_ScrollVerticalScrollPercentPropertyId:
     return of_double(WITH(Scroll, 100 * ask(window, LB_GETTOPINDEX, 0, 0) / (row_count(window) - rows_in_view(window))));

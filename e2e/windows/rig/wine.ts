@@ -42,6 +42,21 @@ async function runDetached(env: NodeJS.ProcessEnv, program: string, ...args: str
   if (code !== 0) throw new Error(`${path.basename(program)} ${args.join(' ')} ended with ${code}.`);
 }
 
+/** Without a name, it sets the key's default value. */
+function setRegistry(env: NodeJS.ProcessEnv, key: string, data: string, name?: string): Promise<void> {
+  return runDetached(
+    env,
+    wine.loader,
+    'reg',
+    'add',
+    key,
+    '/f',
+    ...(name ? ['/v', name] : ['/ve']),
+    '/d',
+    data,
+  );
+}
+
 export function createPrefix(): Promise<void> {
   return cached(template, async () => {
     const env = { PATH: process.env.PATH, HOME: template, WINEPREFIX: template, ...settings };
@@ -69,18 +84,7 @@ async function installRuntimeDouble(env: Record<string, string>): Promise<void> 
   env.WINEDLLOVERRIDES += ';d3d11=n';
   for (const name of runtimeClasses) {
     const key = `HKLM\\Software\\Microsoft\\WindowsRuntime\\ActivatableClassId\\Windows.${name}`;
-    await runDetached(
-      env,
-      wine.loader,
-      'reg',
-      'add',
-      key,
-      '/f',
-      '/v',
-      'DllPath',
-      '/d',
-      'C:\\windows\\system32\\d3d11.dll',
-    );
+    await setRegistry(env, key, 'C:\\windows\\system32\\d3d11.dll', 'DllPath');
   }
 }
 
@@ -108,17 +112,7 @@ export async function startWine({ uia, runtime = 'wine' }: { uia: Provider; runt
   if (runtime === 'double') await installRuntimeDouble(env);
   if (uia === 'double') {
     const key = `HKCR\\CLSID\\{${guids.CLSID_CUIAutomation8}}\\InprocServer32`;
-    await runDetached(
-      env,
-      wine.loader,
-      'reg',
-      'add',
-      key,
-      '/f',
-      '/ve',
-      '/d',
-      windowsPath(programs.uiaDouble),
-    );
+    await setRegistry(env, key, windowsPath(programs.uiaDouble));
   }
 
   /** Starts a Windows program. It is ended at `close`. */

@@ -2,7 +2,7 @@ import { C } from './constants.ts';
 import { combase, functionAt, ole32, oleaut32, type NativeFunction, type Pointer } from './ffi.ts';
 import type { Scalar, Signature } from './function-table.ts';
 import { guids, interfaceTable, type Interface, type Method } from './interface-table.ts';
-import { cell, guid, pointerAt, readScalar, struct } from './memory.ts';
+import { cell, guid, largeByValue, pointerAt, readScalar, struct } from './memory.ts';
 import {
   newBstr,
   newHstring,
@@ -190,7 +190,7 @@ export class Com<Name extends InterfaceName> {
       if (type !== 'variant') return value instanceof Com ? value.address : (value as Pointer);
       const variant = newVariant(value as string);
       cleanUps.push(() => oleaut32.VariantClear(variant));
-      return Buffer.from(variant);
+      return largeByValue(variant);
     });
     const out = struct('VARIANT');
     const finish = (hresult: number) => {
@@ -215,6 +215,7 @@ export class Com<Name extends InterfaceName> {
 
 /** Joining the multithreaded apartment also puts the threads of `ask` into it. The shell needs one of its own. */
 export function enterApartment(kind: 'multithreaded' | 'single'): void {
-  const model = kind === 'single' ? C.COINIT_APARTMENTTHREADED : C.COINIT_MULTITHREADED;
+  const model =
+    kind === 'single' ? C.COINIT_APARTMENTTHREADED | C.COINIT_DISABLE_OLE1DDE : C.COINIT_MULTITHREADED;
   check('CoInitializeEx', ole32.CoInitializeEx(null, model));
 }

@@ -1,5 +1,5 @@
 import type { Point, Rect } from '../../port/index.ts';
-import { msvcrt } from './ffi.ts';
+import { addressOf, msvcrt } from './ffi.ts';
 import type { Scalar } from './function-table.ts';
 import { structTable, type Layout } from './struct-table.ts';
 
@@ -97,6 +97,13 @@ export function textAt(address: number, units?: number): string {
 export function rectOf(from: Buffer | number): Rect {
   const { left, top, right, bottom } = fieldsOf('RECT', from);
   return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+/** A large struct goes by value as the address of a copy, which the callee may take to be aligned to 16 bytes. */
+export function largeByValue(value: Buffer): Buffer {
+  const room = zeroed(value.length + 16);
+  const start = (16 - (addressOf(room) % 16)) % 16;
+  return room.subarray(start, start + value.copy(room, start));
 }
 
 export const pointByValue = (point: Point): bigint => struct('POINT', point).readBigUInt64LE();

@@ -8,8 +8,7 @@ import type {
   TreeOptions,
   WindowInfo,
 } from '../../port/index.ts';
-import { ComError, failedWith, type Scope } from '../api/com.ts';
-import { C } from '../api/constants.ts';
+import type { Scope } from '../api/com.ts';
 import { user32 } from '../api/ffi.ts';
 import { ifPresent } from '../msaa/accessible.ts';
 import { isMsaaId, Msaa } from '../msaa/msaa.ts';
@@ -17,7 +16,7 @@ import { rootOf, threadStateOf, windowAt } from '../system/window-facts.ts';
 import { locate } from '../system/window-list.ts';
 import type { Client } from '../uia/client.ts';
 import { Uia } from '../uia/uia.ts';
-import { Visit } from '../uia/visit.ts';
+import { unlessFaulty, Visit } from '../uia/visit.ts';
 import { stale, Walk, type Accessibility } from './accessibility.ts';
 
 const WHOLE_WINDOW: TreeOptions = { view: 'control', maxNodes: 3000 };
@@ -62,11 +61,8 @@ export class Controls {
 
   async tree(options: TreeOptions = WHOLE_WINDOW): Promise<Tree> {
     this.#family = undefined;
-    const { window, members } = this.#members();
-    const walk = new Walk(
-      options,
-      members.map(({ handle }) => handle),
-    );
+    const { window } = this.#members();
+    const walk = this.#walk(options);
     const top = options.root === undefined ? window : this.#windowWithId(options.root);
     const root = top
       ? await this.#windowTree(top, walk)
@@ -160,11 +156,7 @@ export class Controls {
 
   async #ownTree({ handle }: WindowInfo, walk: Walk): Promise<ControlNode> {
     const before = walk.count;
-    const modern = await this.#uia?.windowTree(handle, walk).catch((error) => {
-      if (error instanceof ComError && !failedWith(error, C.UIA_E_TIMEOUT, C.E_ACCESSDENIED))
-        return undefined;
-      throw error;
-    });
+    const modern = this.#uia && (await unlessFaulty(this.#uia.windowTree(handle, walk)));
     servedByMsaa.set(handle, !modern);
     if (modern && !isBare(modern)) return modern;
     if (!modern) {

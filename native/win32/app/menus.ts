@@ -4,13 +4,14 @@ import { addressOf, user32 } from '../api/ffi.ts';
 import { fieldsOf, sizeOf, struct, textBuffer, textIn } from '../api/memory.ts';
 import { askWindow, postMessage } from '../system/messages.ts';
 import type { Controls } from './controls.ts';
-import { waitFor } from './wait-for.ts';
+import { waitFor } from '../wait-for.ts';
 
 const LABEL_UNITS = 256;
 const UPDATE_MS = 3000;
 const OPEN_MS = 3000;
 
 type Deed = () => Promise<unknown>;
+type NativeCommand = Record<'menu' | 'position' | 'id', number>;
 
 function pick<Item extends { name: string; enabled: boolean }>(
   items: Item[],
@@ -62,6 +63,25 @@ function notifiesByPosition(bar: number): boolean {
   return (fieldsOf('MENUINFO', info).dwStyle & C.MNS_NOTIFYBYPOS) !== 0;
 }
 
+/** Applications fill, enable and disable their items when told that a menu opens, and tidy up when told that it closed. */
+async function findCommand(
+  window: number,
+  menu: number,
+  path: readonly string[],
+  depth = 0,
+): Promise<NativeCommand | undefined> {
+  const items = nativeItems(menu);
+  if (items.some(({ unlabelled }) => unlabelled)) return undefined;
+  const { submenu, position, id } = pick(items, path, depth, (item) => item.submenu !== 0);
+  if (!submenu) return { menu, position, id };
+  await askWindow(window, [C.WM_INITMENUPOPUP, submenu, position], UPDATE_MS);
+  try {
+    return await findCommand(window, submenu, path, depth + 1);
+  } finally {
+    await askWindow(window, [C.WM_UNINITMENUPOPUP, submenu], UPDATE_MS);
+  }
+}
+
 /** Posts the command of a Win32 menu without opening it. False where the menus or their labels cannot be read. */
 export async function runNativeMenu(
   window: number,
@@ -70,21 +90,13 @@ export async function runNativeMenu(
 ): Promise<boolean> {
   const bar = user32.GetMenu(window);
   if (!bar || user32.GetMenuItemCount(bar) <= 0) return false;
-  // Applications fill, enable and disable their items when told that a menu is about to open.
   await askWindow(window, [C.WM_INITMENU, bar], UPDATE_MS);
-  for (let [menu, depth] = [bar, 0]; ; depth++) {
-    const items = nativeItems(menu);
-    if (items.some(({ unlabelled }) => unlabelled)) return false;
-    const { submenu, position, id } = pick(items, path, depth, (item) => item.submenu !== 0);
-    signal.throwIfAborted();
-    if (!submenu) {
-      if (notifiesByPosition(bar)) postMessage(window, C.WM_MENUCOMMAND, position, menu);
-      else postMessage(window, C.WM_COMMAND, id & 0xffff);
-      return true;
-    }
-    await askWindow(window, [C.WM_INITMENUPOPUP, submenu, position], UPDATE_MS);
-    menu = submenu;
-  }
+  const command = await findCommand(window, bar, path);
+  if (!command) return false;
+  signal.throwIfAborted();
+  if (notifiesByPosition(bar)) postMessage(window, C.WM_MENUCOMMAND, command.position, command.menu);
+  else postMessage(window, C.WM_COMMAND, command.id & 0xffff);
+  return true;
 }
 
 /** Opens a toolkit's own menus down to the command, and gives the function that runs it. */

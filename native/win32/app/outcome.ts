@@ -3,9 +3,9 @@ import { ComError, failedWith } from '../api/com.ts';
 import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
 import { accessDenied, windowGone } from '../system/access.ts';
-import { pidOf, topLevelWindows } from '../system/window-facts.ts';
+import { ownersOf, pidOf, topLevelWindows } from '../system/window-facts.ts';
 import { stale } from './accessibility.ts';
-import { waitFor } from './wait-for.ts';
+import { waitFor } from '../wait-for.ts';
 
 /** How long a call may go on after a new window has shown before it counts as held by that window. */
 const HELD_AFTER_MS = 400;
@@ -48,9 +48,7 @@ function afterSending(error: unknown, window: number): unknown {
 function windowsAround(window: number): number[] {
   const pid = pidOf(window);
   return topLevelWindows().filter(
-    (other) =>
-      user32.IsWindowVisible(other) &&
-      (pidOf(other) === pid || user32.GetAncestor(other, C.GA_ROOTOWNER) === window),
+    (other) => user32.IsWindowVisible(other) && (pidOf(other) === pid || ownersOf(other).includes(window)),
   );
 }
 

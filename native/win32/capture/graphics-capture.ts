@@ -3,7 +3,7 @@ import { check, failedWith, iidOf, Scope, type Com, type InterfaceName } from '.
 import { C } from '../api/constants.ts';
 import { d3d11 } from '../api/ffi.ts';
 import { cell, copyFrom, fieldsOf, struct } from '../api/memory.ts';
-import { waitFor } from '../app/wait-for.ts';
+import { waitFor } from '../wait-for.ts';
 import { relativeTo, toRgba, type Bitmap } from './pixels.ts';
 
 const FRAME_MS = 1500;

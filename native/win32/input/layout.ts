@@ -4,6 +4,9 @@ import { user32 } from '../api/ffi.ts';
 import { threadOf, threadStateOf } from '../system/window-facts.ts';
 import { codeOf } from './keys.ts';
 
+/** VkKeyScan's bits for modifiers beyond Shift, Ctrl and Alt. It sets them all where it finds no key. */
+const OTHER_MODIFIERS = 0xf800;
+
 /** Each thread has its own keyboard layout. */
 export function layoutOf(window: number): number {
   return user32.GetKeyboardLayout(threadOf(threadStateOf(window).hwndFocus || window));
@@ -17,7 +20,7 @@ export function codesOf(key: Key, layout: number): number[] {
   const fixed = codeOf(key);
   if (fixed !== undefined) return [fixed];
   const found = key.length === 1 ? user32.VkKeyScanExW(key.charCodeAt(0), layout) : -1;
-  if (found === -1) {
+  if (found & OTHER_MODIFIERS) {
     throw new DeskhandError('invalid_request', `The keyboard layout has no key for ${JSON.stringify(key)}.`, {
       hint: 'Type it as text.',
     });

@@ -8,15 +8,16 @@ import { classOf, descendantWindows, rootOf, threadStateOf } from '../system/win
 import { plainLines } from '../text.ts';
 import { codeOf, isExtended } from './keys.ts';
 import { layoutOf, scanCodeOf } from './layout.ts';
+import { cutShort, waitUntilHandled } from './pacing.ts';
 
 /** Chromium, Store and WinUI applications, WPF and GTK look at the real pointer and keyboard instead. */
 const DEAF_CLASSES =
   /^(Chrome_WidgetWin|ApplicationFrameWindow|Windows\.UI\.|WinUIDesktop|HwndWrapper\[|gdk)/;
 
 const buttons = {
-  left: { down: C.WM_LBUTTONDOWN, up: C.WM_LBUTTONUP, bit: C.MK_LBUTTON },
-  middle: { down: C.WM_MBUTTONDOWN, up: C.WM_MBUTTONUP, bit: C.MK_MBUTTON },
-  right: { down: C.WM_RBUTTONDOWN, up: C.WM_RBUTTONUP, bit: C.MK_RBUTTON },
+  left: { down: C.WM_LBUTTONDOWN, again: C.WM_LBUTTONDBLCLK, up: C.WM_LBUTTONUP, bit: C.MK_LBUTTON },
+  middle: { down: C.WM_MBUTTONDOWN, again: C.WM_MBUTTONDBLCLK, up: C.WM_MBUTTONUP, bit: C.MK_MBUTTON },
+  right: { down: C.WM_RBUTTONDOWN, again: C.WM_RBUTTONDBLCLK, up: C.WM_RBUTTONUP, bit: C.MK_RBUTTON },
 };
 
 const refused = (cause: string, hint = 'Send it in the foreground.') =>
@@ -28,11 +29,14 @@ function inClient(window: number, point: Point): Point {
   return fieldsOf('POINT', mapped);
 }
 
+/** Like the real pointer, it passes through a group box to the control inside. */
 function deepestChild(parent: number, point: Point): number {
-  const skip = C.CWP_SKIPINVISIBLE | C.CWP_SKIPTRANSPARENT;
-  const child = user32.ChildWindowFromPointEx(parent, pointByValue(inClient(parent, point)), skip);
+  const child = user32.RealChildWindowFromPoint(parent, pointByValue(inClient(parent, point)));
   return child && child !== parent ? deepestChild(child, point) : parent;
 }
+
+const takesDoubleClicks = (window: number) =>
+  (user32.GetClassLongW(window, C.GCL_STYLE) & C.CS_DBLCLKS) !== 0;
 
 /** The pretended pointer of one window. */
 export class Poster {
@@ -41,12 +45,14 @@ export class Poster {
   #buttons = 0;
   #pressed = 0;
   #focusAtPress?: number;
+  /** Presses in this chunk since the pointer last moved. Windows makes double clicks only of real ones. */
+  #presses = 0;
 
   constructor(window: number) {
     this.#window = window;
   }
 
-  post(events: readonly InputEvent[]): void {
+  async post(events: readonly InputEvent[], signal: AbortSignal): Promise<void> {
     if (DEAF_CLASSES.test(classOf(this.#window)))
       throw refused('This application ignores input that is posted to it.');
     if (
@@ -55,13 +61,16 @@ export class Poster {
       throw refused('Windows cannot hold a modifier key for a window in the background.');
     }
     let sent = false;
+    this.#presses = 0;
     try {
       for (const event of events) {
         this.#postOne(event);
         sent ||= event.type !== 'move';
       }
+      // Stop cannot recall what is queued, and a key's character joins the queue only once the key is taken.
+      await waitUntilHandled(this.#window, signal);
     } catch (error) {
-      throw Object.assign(DeskhandError.from(error), sent ? { inputSent: 'yes' } : {});
+      throw cutShort(error, sent);
     }
   }
 
@@ -69,14 +78,16 @@ export class Poster {
     switch (event.type) {
       case 'move':
         this.#point = event.to;
+        this.#presses = 0;
         return this.#mouse(C.WM_MOUSEMOVE, this.#underPointer());
       case 'button': {
         const target = this.#underPointer();
-        const { down, up, bit } = buttons[event.button];
+        const { down, again, up, bit } = buttons[event.button];
         this.#pressed = target;
         if (event.down) this.#focusAtPress = threadStateOf(this.#window).hwndFocus;
         this.#buttons = event.down ? this.#buttons | bit : this.#buttons & ~bit;
-        return this.#mouse(event.down ? down : up, target);
+        if (!event.down) return this.#mouse(up, target);
+        return this.#mouse(++this.#presses % 2 === 0 && takesDoubleClicks(target) ? again : down, target);
       }
       case 'wheel':
         this.#wheel(C.WM_MOUSEWHEEL, -event.dy);
@@ -113,7 +124,8 @@ export class Poster {
     const [EXTENDED, RELEASED] = [0x100, 0xc000];
     const details =
       scanCodeOf(code, layoutOf(this.#window)) | (isExtended(code) ? EXTENDED : 0) | (down ? 0 : RELEASED);
-    postMessage(this.#keyTarget(), down ? C.WM_KEYDOWN : C.WM_KEYUP, code, words(1, details));
+    const [press, release] = key === 'f10' ? [C.WM_SYSKEYDOWN, C.WM_SYSKEYUP] : [C.WM_KEYDOWN, C.WM_KEYUP];
+    postMessage(this.#keyTarget(), down ? press : release, code, words(1, details));
   }
 
   #characters(text: string): void {

@@ -3,19 +3,13 @@ import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
 import { fieldsOf, struct } from '../api/memory.ts';
 import { lastWindowError, requireAccess } from '../system/access.ts';
-import { answers } from '../system/messages.ts';
 import { requireDesktop } from '../system/session.ts';
-import { rootOf, threadStateOf } from '../system/window-facts.ts';
 import { plainLines } from '../text.ts';
 import { inject, type Stroke } from './inject.ts';
 import { isExtended } from './keys.ts';
 import { codesOf, layoutOf, scanCodeOf } from './layout.ts';
+import { cutShort, waitUntilHandled } from './pacing.ts';
 import { toAbsolute } from './pointer-places.ts';
-
-const PING_TIMEOUT_MS = 250;
-const IDLE_ANSWER_MS = 8;
-const IDLE_ANSWERS = 3;
-const MOST_PINGS = 24;
 
 function keyStroke(code: number, down: boolean, layout: number): Stroke {
   const flags = (down ? 0 : C.KEYEVENTF_KEYUP) | (isExtended(code) ? C.KEYEVENTF_EXTENDEDKEY : 0);
@@ -68,25 +62,6 @@ function movePointer(to: Point): void {
   }
 }
 
-/**
- * Windows cannot say when a thread has taken its input, and a thread answers a sent message between any two
- * others. So it counts as done once it has answered promptly a few times running.
- */
-async function waitUntilHandled(window: number, signal: AbortSignal): Promise<void> {
-  const focus = threadStateOf(window).hwndFocus;
-  const target = rootOf(focus) === window ? focus : window;
-  for (let prompt = 0, pings = 0; prompt < IDLE_ANSWERS && pings < MOST_PINGS;) {
-    signal.throwIfAborted();
-    const asked = performance.now();
-    const answered = await answers(target, PING_TIMEOUT_MS);
-    const took = performance.now() - asked;
-    // An early failure is a window that is gone or may not be asked. A busy one is waited for.
-    if (!answered && (took < PING_TIMEOUT_MS / 2 || !user32.IsWindow(target))) return;
-    prompt = answered && took < IDLE_ANSWER_MS ? prompt + 1 : 0;
-    if (answered) pings++;
-  }
-}
-
 export interface Held {
   keys: Key[];
   buttons: Button[];
@@ -123,8 +98,7 @@ export class Sender {
       }
       if (events.at(-1)?.type !== 'text') await waitUntilHandled(window, signal);
     } catch (error) {
-      const failure = DeskhandError.from(error).toJSON();
-      throw DeskhandError.revive(sent ? { ...failure, inputSent: 'yes' } : failure);
+      throw cutShort(error, sent);
     }
   }
 

@@ -3,6 +3,7 @@ import { C } from '../api/constants.ts';
 import { advapi32, kernel32, user32 } from '../api/ffi.ts';
 import { cell, copyFrom, fieldsOf } from '../api/memory.ts';
 import { withProcess } from './processes.ts';
+import { requireDesktop } from './session.ts';
 import { pidOf } from './window-facts.ts';
 
 /** Undefined when the process's token is closed to us. */
@@ -52,6 +53,12 @@ export function requireAccess(window: number): void {
   if (!pid) return;
   const integrity = integrityOf(pid);
   if (integrity === undefined ? refusesMessages(window) : integrity > ownIntegrity()) throw accessDenied();
+}
+
+export function requireWindow(window: number): void {
+  requireDesktop();
+  if (!user32.IsWindow(window)) throw windowGone();
+  requireAccess(window);
 }
 
 /** The error for a user32 call that has just failed on a window. */

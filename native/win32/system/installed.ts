@@ -6,7 +6,7 @@ import { C } from '../api/constants.ts';
 import { advapi32, kernel32, ole32, shell32 } from '../api/ffi.ts';
 import { guids } from '../api/interface-table.ts';
 import { cell, guid, readScalar, textAt, textBuffer, textIn } from '../api/memory.ts';
-import { executableName } from '../app-name.ts';
+import { executableName, isApplication, isLocalProgram } from '../app-name.ts';
 import { executableInManifest } from '../packaged-apps.ts';
 
 const APP_PATHS = 'Software\\Microsoft\\Windows\\CurrentVersion\\App Paths';
@@ -45,7 +45,7 @@ function unlessUnreadable<T>(read: () => T[]): T[] {
 
 function program(file: string, label = path.parse(file).name): InstalledApp[] {
   // Opening a file on a network share that is away would wait for it.
-  if (!/^[a-z]:\\.*\.exe$/i.test(file)) return [];
+  if (!isLocalProgram(file)) return [];
   return unlessUnreadable(() => [
     { app: executableName(file), label, id: file, terminal: isConsoleProgram(file) },
   ]);
@@ -58,8 +58,7 @@ function fromShortcut(scope: Scope, file: string): InstalledApp[] {
   const [target, args] = [textBuffer(PATH_UNITS), textBuffer(PATH_UNITS)];
   link.call('GetPath', target, PATH_UNITS, null, 0);
   link.call('GetArguments', args, PATH_UNITS);
-  const uninstalls = /^unins/.test(executableName(textIn(target)));
-  return textIn(args) || uninstalls ? [] : program(textIn(target), path.parse(file).name);
+  return textIn(args) || !isApplication(textIn(target)) ? [] : program(textIn(target), path.parse(file).name);
 }
 
 function shortcutsIn(folder: string): string[] {

@@ -1,6 +1,6 @@
 import { DeskhandError } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
-import { kernel32, user32, wtsapi32 } from '../api/ffi.ts';
+import { kernel32, shcore, user32, wtsapi32 } from '../api/ffi.ts';
 import { cell, fieldsOf, textBuffer, textIn } from '../api/memory.ts';
 
 /** Asking the session manager costs a call to a service, so its answer is kept this long. */
@@ -12,9 +12,11 @@ export function usePhysicalPixels(): void {
   user32.SetThreadDpiAwarenessContext(C.DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2);
 }
 
+/** Asked of the process, as the threads that call into applications have its awareness and not this thread's. */
 export function hasPhysicalPixels(): boolean {
-  const awareness = user32.GetAwarenessFromDpiAwarenessContext(user32.GetThreadDpiAwarenessContext());
-  return awareness === C.DPI_AWARENESS_PER_MONITOR_AWARE;
+  const awareness = cell('int');
+  shcore.GetProcessDpiAwareness(null, awareness);
+  return awareness.value === C.PROCESS_PER_MONITOR_DPI_AWARE;
 }
 
 function desktopName(desktop: number): string {

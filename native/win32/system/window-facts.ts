@@ -26,6 +26,12 @@ export const threadOf = (window: number): number => user32.GetWindowThreadProces
 export const styleOf = (window: number): number => user32.GetWindowLongW(window, C.GWL_STYLE);
 export const extendedStyleOf = (window: number): number => user32.GetWindowLongW(window, C.GWL_EXSTYLE);
 
+/** Its owner, that one's owner, and so on. */
+export function ownersOf(window: number): number[] {
+  const owner = user32.GetWindow(window, C.GW_OWNER);
+  return owner ? [owner, ...ownersOf(owner)] : [];
+}
+
 export function pidOf(window: number): number {
   const pid = cell('uint');
   user32.GetWindowThreadProcessId(window, pid);

@@ -1,5 +1,4 @@
 import { sameProcess, type ProcessIdentity, type WindowInfo } from '../../port/index.ts';
-import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
 import { windowGone } from './access.ts';
 import { identityOf } from './processes.ts';
@@ -30,7 +29,8 @@ function isListed(window: number): boolean {
   const { width, height } = facts.outerRect(window);
   if (width <= 1 || height <= 1) return false;
   const className = facts.classOf(window);
-  if (className === 'SysShadow') return false;
+  // A ghost is the picture that Windows shows in place of a hung window, under the name of another process.
+  if (className === 'SysShadow' || className === 'Ghost') return false;
   if (!facts.isCloaked(window)) return true;
   // The shell keeps many cloaked windows ready. Those that a person would miss have a title and their own frame.
   return className !== CORE_WINDOW && facts.titleOf(window) !== '';
@@ -38,17 +38,11 @@ function isListed(window: number): boolean {
 
 /** Menus and drop-down lists have no owner of their own: they belong to the window that their thread serves. */
 function ownerOf(window: number, className: string, listed: ReadonlySet<number>): number | undefined {
-  const next = (from: number) => user32.GetWindow(from, C.GW_OWNER);
-  let owner = next(window);
-  if (grabsInput(className)) {
-    const { hwndMenuOwner, hwndActive } = facts.threadStateOf(window);
-    const served = [hwndMenuOwner, hwndActive]
-      .map(facts.rootOf)
-      .find((other) => other !== window && listed.has(other));
-    owner = served ?? owner;
-  }
-  while (owner && !listed.has(facts.rootOf(owner))) owner = next(owner);
-  return owner ? facts.rootOf(owner) : undefined;
+  const thread = grabsInput(className) ? facts.threadStateOf(window) : undefined;
+  const served = thread ? [thread.hwndMenuOwner, thread.hwndActive] : [];
+  return [...served, ...facts.ownersOf(window)]
+    .map(facts.rootOf)
+    .find((other) => other !== window && listed.has(other));
 }
 
 function stateOf(window: number): WindowInfo['state'] {

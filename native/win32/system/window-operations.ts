@@ -2,11 +2,13 @@ import type { Rect, WindowOperation } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
 import { kernel32, user32 } from '../api/ffi.ts';
 import { inject } from '../input/inject.ts';
-import { lastWindowError, requireAccess, windowGone } from './access.ts';
+import { waitFor } from '../wait-for.ts';
+import { lastWindowError, requireWindow } from './access.ts';
 import { answers, postMessage } from './messages.ts';
-import { extendedStyleOf, outerRect, threadOf, visibleRect } from './window-facts.ts';
+import { extendedStyleOf, outerRect, ownersOf, threadOf, visibleRect } from './window-facts.ts';
 
 const PROMPT_ANSWER_MS = 200;
+const RESTORE_MS = 1000;
 const QUIETLY = C.SWP_NOACTIVATE | C.SWP_ASYNCWINDOWPOS;
 
 /** Windows lets only the process that made the last input, or a thread tied to the one in front, do this. */
@@ -24,38 +26,49 @@ async function takeForeground(window: number): Promise<void> {
   user32.AttachThreadInput(...threads, 0);
 }
 
+function putAfter(window: number, other: number): void {
+  if (!user32.SetWindowPos(window, other, 0, 0, 0, 0, C.SWP_NOMOVE | C.SWP_NOSIZE | QUIETLY))
+    throw lastWindowError('restack the window');
+}
+
 async function activate(window: number): Promise<void> {
   if (user32.IsIconic(window)) user32.ShowWindowAsync(window, C.SW_RESTORE);
-  // A window behind its modal dialog would take the foreground and drop every key.
-  const target = user32.IsWindowEnabled(window) ? window : user32.GetLastActivePopup(window);
+  // A window behind its modal dialog would take the foreground and drop every key. Only the last owner knows that dialog.
+  const target = user32.IsWindowEnabled(window)
+    ? window
+    : user32.GetLastActivePopup(ownersOf(window).at(-1) ?? window);
   await takeForeground(target);
-  user32.SetWindowPos(target, null, 0, 0, 0, 0, C.SWP_NOMOVE | C.SWP_NOSIZE | QUIETLY);
+  putAfter(target, C.HWND_TOP);
 }
 
 const isTopmost = (window: number) => (extendedStyleOf(window) & C.WS_EX_TOPMOST) !== 0;
 
-/** Puts the window just under `below`, or else on top of its own kind, and leaves the keyboard where it is. */
+/**
+ * Puts the window just under `below`, or else on top of its own kind, and leaves the keyboard where it is. An
+ * earlier request may be half done, so a window that reads as "always on top" is never told to be so.
+ */
 export function restack(window: number, below?: number): void {
-  requireAccess(window);
-  const putAfter = (other: number) =>
-    user32.SetWindowPos(window, other, 0, 0, 0, 0, C.SWP_NOMOVE | C.SWP_NOSIZE | QUIETLY);
-  const wasTopmost = isTopmost(window);
-  // Placed under a window of the other kind, it would become one of those.
-  if (below && isTopmost(below) === wasTopmost) return void putAfter(below);
+  requireWindow(window);
+  // Among windows that are always on top, an ordinary one would become one of them.
+  if (below && (!isTopmost(below) || isTopmost(window))) return putAfter(window, below);
+  if (isTopmost(window)) return putAfter(window, C.HWND_TOP);
   // A background process cannot lift a window over the one in front, except by way of "always on top".
-  putAfter(C.HWND_TOPMOST);
-  if (!wasTopmost) putAfter(C.HWND_NOTOPMOST);
+  putAfter(window, C.HWND_TOPMOST);
+  putAfter(window, C.HWND_NOTOPMOST);
 }
 
-async function place(window: number, bounds: Rect): Promise<void> {
-  if (user32.IsZoomed(window) || user32.IsIconic(window)) {
-    user32.ShowWindowAsync(window, C.SW_SHOWNOACTIVATE);
-    // The invisible border has another width once the window is restored.
-    const deadline = Date.now() + 5 * PROMPT_ANSWER_MS;
-    while ((user32.IsZoomed(window) || user32.IsIconic(window)) && Date.now() < deadline) {
-      if (!(await answers(window, PROMPT_ANSWER_MS))) break;
-    }
+/** A window that was minimised while maximised comes back maximised, and so is told twice. */
+async function makeNormal(window: number, command: number, signal: AbortSignal): Promise<void> {
+  for (const isStill of [user32.IsIconic, user32.IsZoomed]) {
+    if (!isStill(window)) continue;
+    user32.ShowWindowAsync(window, command);
+    await waitFor(RESTORE_MS, signal, () => !isStill(window) || undefined);
   }
+}
+
+async function place(window: number, bounds: Rect, signal: AbortSignal): Promise<void> {
+  // The invisible border has another width once the window is restored.
+  await makeNormal(window, C.SW_SHOWNOACTIVATE, signal);
   const [outer, visible] = [outerRect(window), visibleRect(window)];
   const placed = user32.SetWindowPos(
     window,
@@ -69,19 +82,24 @@ async function place(window: number, bounds: Rect): Promise<void> {
   if (!placed) throw lastWindowError('move the window');
 }
 
-export async function operate(window: number, operation: WindowOperation): Promise<void> {
-  if (!user32.IsWindow(window)) throw windowGone();
-  requireAccess(window);
+export async function operate(
+  window: number,
+  operation: WindowOperation,
+  signal: AbortSignal,
+): Promise<void> {
+  requireWindow(window);
   switch (operation.type) {
     case 'activate':
       return activate(window);
     case 'frame':
-      return place(window, operation.bounds);
+      return place(window, operation.bounds, signal);
     case 'close':
       return postMessage(window, C.WM_CLOSE);
-    default: {
-      const command = { minimize: C.SW_MINIMIZE, maximize: C.SW_MAXIMIZE, restore: C.SW_RESTORE };
-      user32.ShowWindowAsync(window, command[operation.type]);
-    }
+    case 'restore':
+      return makeNormal(window, C.SW_RESTORE, signal);
+    case 'minimize':
+      return void user32.ShowWindowAsync(window, C.SW_MINIMIZE);
+    case 'maximize':
+      return void user32.ShowWindowAsync(window, C.SW_MAXIMIZE);
   }
 }

@@ -2,7 +2,7 @@ import { DeskhandError, pickByLabel, type Control, type ControlAction, type Role
 import { C } from '../api/constants.ts';
 import { cannot, requireWorkable } from '../app/accessibility.ts';
 import { announceChoice, editTraits, replaceSelection } from '../app/native-controls.ts';
-import { waitFor } from '../app/wait-for.ts';
+import { waitFor } from '../wait-for.ts';
 import { elementsOf, type Element } from './client.ts';
 import { findNamed } from './contents.ts';
 import { describe, handleOf, properties } from './control.ts';
@@ -13,6 +13,10 @@ import { patternOf, unlessFaulty, type PatternName, type Visit } from './visit.t
 const SELECTED_BY_CLICK = new Set<Role>(['list item', 'data item', 'tree item', 'tab item']);
 const LINES_PER_NOTCH = 3;
 const OPTIONS_APPEAR_MS = 2000;
+const scrollAxes = [
+  ['dx', C.UIA_ScrollHorizontallyScrollablePropertyId, 'sideways'],
+  ['dy', C.UIA_ScrollVerticallyScrollablePropertyId, 'up or down'],
+] as const;
 
 function meaningOfClick({ role, can, expanded }: Control): ControlAction {
   if (can.includes('select') && SELECTED_BY_CLICK.has(role)) return { type: 'select' };
@@ -112,6 +116,7 @@ export async function prepareAction(
       return () => pattern.ask('SetValue', action.text);
     }
     case 'setRange': {
+      if (!control.can.includes('range')) throw cannot(control, 'take a number');
       const pattern = await need('RangeValue', 'take a number');
       const { min, max } = control.range ?? { min: -Infinity, max: Infinity };
       if (action.value < min || action.value > max) {
@@ -125,6 +130,11 @@ export async function prepareAction(
       return () => choose(visit, element, control, action.option);
     case 'scroll': {
       const pattern = await need('Scroll', 'be scrolled');
+      // A control has the pattern also while all its contents fit, and then fails the call.
+      for (const [axis, property, way] of scrollAxes) {
+        if (action[axis] && (await element.ask('GetCurrentPropertyValueEx', property, 0)) === false)
+          throw cannot(control, `be scrolled ${way}`);
+      }
       const amount = (notches: number, line: number) => {
         if (line >= Math.abs(notches) * LINES_PER_NOTCH) return C.ScrollAmount_NoAmount;
         return notches > 0 ? C.ScrollAmount_SmallIncrement : C.ScrollAmount_SmallDecrement;

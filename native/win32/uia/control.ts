@@ -31,6 +31,7 @@ export const properties = {
   readOnly: C.UIA_ValueIsReadOnlyPropertyId,
   hasRange: C.UIA_IsRangeValuePatternAvailablePropertyId,
   rangeValue: C.UIA_RangeValueValuePropertyId,
+  rangeReadOnly: C.UIA_RangeValueIsReadOnlyPropertyId,
   rangeMin: C.UIA_RangeValueMinimumPropertyId,
   rangeMax: C.UIA_RangeValueMaximumPropertyId,
   hasToggle: C.UIA_IsTogglePatternAvailablePropertyId,
@@ -165,7 +166,7 @@ function controlOf(element: Element): Control {
   if (is('hasRange')) {
     control.value = String(number('rangeValue'));
     control.range = { min: number('rangeMin'), max: number('rangeMax') };
-    can.push('range');
+    if (!is('rangeReadOnly')) can.push('range');
   }
   if (is('hasToggle')) {
     const state = number('toggleState');

@@ -37,8 +37,7 @@ export async function unlessFaulty<T>(work: Promise<T>): Promise<T | undefined> 
   try {
     return await work;
   } catch (error) {
-    if (error instanceof ComError && !failedWith(error, C.UIA_E_TIMEOUT, C.E_ACCESSDENIED, C.E_NOTIMPL))
-      return undefined;
+    if (error instanceof ComError && !failedWith(error, C.UIA_E_TIMEOUT, C.E_ACCESSDENIED)) return undefined;
     throw error;
   }
 }
