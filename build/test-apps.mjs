@@ -1,6 +1,6 @@
 // `npm run test:apps [-- --compositor] [--runs N] [NAME…]`: whole tasks on real applications.
 import { parseArgs } from 'node:util';
-import { ensureElectron } from './setup/electron.mjs';
+import { ensurePgAdmin } from './setup/electron.mjs';
 import { ensurePackages, node, setUp } from './setup/run.mjs';
 import { ensureSystemPackages } from './setup/system-packages.mjs';
 
@@ -15,7 +15,7 @@ await setUp(async () => {
   if (!Number.isInteger(runs) || runs < 1) throw new Error('--runs takes a whole number, 1 or more.');
   ensurePackages();
   await ensureSystemPackages('apps');
-  ensureElectron();
+  ensurePgAdmin();
 });
 node('build/build.mjs', '--host');
 if (values.compositor) process.env.DESKHAND_APPS_COMPOSITOR = '1';

@@ -65,7 +65,7 @@ export function ensureElectron() {
     );
   }
   console.error(`${failure} Taking Electron ${fallback.electronVersion} from conda-forge instead.`);
-  installFallback();
+  installPgAdmin(fallbackFolder, { bare: true });
   return path.join(fallbackFolder, 'electron');
 }
 
@@ -74,7 +74,15 @@ function micromamba(...args) {
   return execFileSync('micromamba', args, { encoding: 'utf8', maxBuffer: 1 << 26 });
 }
 
-function installFallback() {
+/** pgAdmin's desktop shell, which the application tests work. @returns {string} The executable. */
+export function ensurePgAdmin() {
+  const folder = path.join(cacheFolder, fallback.spec.replace('=', '-'));
+  if (!existsSync(folder)) installPgAdmin(folder, { bare: false });
+  return path.join(folder, 'pgadmin4');
+}
+
+/** @param {string} folder @param {{ bare: boolean }} options `bare` keeps only the Electron runtime. */
+function installPgAdmin(folder, { bare }) {
   /** @type {{ url: string, sha256: string }[]} */
   const builds = JSON.parse(micromamba('search', '--json', '-c', 'conda-forge', fallback.spec)).result.pkgs;
   const build = builds.find(({ sha256 }) => sha256 === fallback.sha256);
@@ -87,14 +95,14 @@ function installFallback() {
     // By address, because installing by name would also need the application's Python server.
     micromamba('create', '-y', '-q', '-p', prefix, build.url);
     const source = path.join(prefix, 'usr', 'pgadmin4', 'bin');
-    const unwanted = [path.join(source, 'resources', 'app'), path.join(source, 'libGLESv2.so')];
+    const unwanted = [bare && path.join(source, 'resources', 'app'), path.join(source, 'libGLESv2.so')];
     cpSync(source, runtime, {
       recursive: true,
       dereference: true,
       filter: (file) => !unwanted.includes(file),
     });
-    renameSync(path.join(runtime, 'pgadmin4'), path.join(runtime, 'electron'));
-    if (!existsSync(fallbackFolder)) renameSync(runtime, fallbackFolder);
+    if (bare) renameSync(path.join(runtime, 'pgadmin4'), path.join(runtime, 'electron'));
+    if (!existsSync(folder)) renameSync(runtime, folder);
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

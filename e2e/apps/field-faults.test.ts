@@ -1,77 +1,71 @@
-import path from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { packageRoot } from '../../native/helper/package-root.ts';
-import { CANARY } from '../../native/mock/order-form-spec.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { attachToHost } from '../../host/local-socket/attach.ts';
+import { startTethered } from '../../native/x11/tethered.ts';
 import { serveHost } from '../rig/agent.ts';
-import { launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
-import { unmappedText } from '../x11/workbench.ts';
-import { click, set, workplace } from './workplace.ts';
+import { launchFixture, launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
+import { launchPage } from './forms.ts';
+import { click, press, waitFor, workplace } from './workplace.ts';
 
 const place = workplace();
 
-async function open(launching) {
-  const app = await place.open(launching);
-  onTestFinished(() => app.close());
-  return app;
-}
-
-const launchGtk4Form = (env = {}) =>
-  place.desktop.launch('/usr/bin/python3', ['-B', path.join(packageRoot, 'e2e/fixtures/gtk4-form.py')], env);
-
-describe('GTK 4', () => {
-  test('gives away no hidden text, and takes none', async () => {
-    await open(launchGtk4Form());
-    const { text } = await place.ok('snapshot');
-    expect(text.match(/\[password]/g)).toHaveLength(2);
-    expect(text).not.toContain('canary');
-    for (const selector of ['edit:nth(0)', 'edit:nth(1)']) {
-      expect((await place.call('read_text', { selector })).code).toBe('hard_denied');
-      expect((await place.call('type', { selector, text: 'x' })).code).toBe('hard_denied');
-    }
-  });
-
-  test.each(['1', '2'])(
-    'at 400,300 and scale %s, the pointer hits a check box, a drop-down and 8 px',
-    async (scale) => {
-      const form = await open(launchGtk4Form({ GDK_SCALE: scale }));
-      await place.ok('window', { action: 'move', x: 400, y: 300 });
-      await place.steps(
-        set('[role=check box][name=Gift wrap]', true),
-        set('combo box', 'Large'),
-        click('image[name=Dot]'),
-      );
-      await expect.poll(form.output).toBe('wrap True\nsize Large\ndot\n');
-    },
-  );
-});
-
-test.each(['gtk', 'qt'])('a password in %s is in no reply', async (toolkit) => {
-  await open(launchOrderForm(place.desktop, toolkit));
-  const replies = [
-    await place.ok('snapshot', { view: 'raw' }),
-    await place.ok('find', { selector: 'edit' }),
-    await place.call('read_text', { selector: 'edit[name^=Password]' }),
+test.each(['gtk', 'qt'])('in %s, what has no effect is not confirmed', async (toolkit) => {
+  const form = await place.borrow(launchOrderForm(place.desktop, toolkit));
+  await place.steps(waitFor('edit[name^=Customer]', 'focused'));
+  const before = await form.state();
+  const idle = [
+    press('f9'),
+    press('backspace'),
+    click('text[name=Ready]'),
+    ['scroll', { selector: '[name=Products]', direction: 'up' }],
+    ['drag', { selector: 'text[name=Ready]', to_selector: 'button[name=Submit]' }],
+    ['window', { action: 'resize', width: 10, height: 10 }],
   ];
-  expect(replies[2].code).toBe('hard_denied');
-  expect(replies.map(({ text }) => text).join()).not.toContain(CANARY);
+  for (const [tool, args] of idle) {
+    const reply = await place.ok(tool, args);
+    expect(reply.field('effect'), reply.text).toBe('unverified');
+  }
+  expect(await form.state()).toEqual(before);
 });
 
-test.each(['gtk', 'qt'])(
-  '200 characters that the keymap lacks reach %s exactly, 20 times',
-  async (toolkit) => {
-    const form = await open(launchOrderForm(place.desktop, toolkit));
-    for (let round = 1; round <= 20; round++) {
-      const text = `${round}${unmappedText}`;
-      await place.ok('type', { selector: 'edit[name^=Customer]', text, replace: true, route: 'foreground' });
-      await expect.poll(async () => (await form.state()).customer).toBe(text);
-    }
-  },
-);
+test('a click by pixels on a GTK menu, in the background, is refused', async () => {
+  const form = await place.borrow(launchOrderForm(place.desktop, 'gtk'));
+  const observation = (await place.ok('snapshot', { image: true })).field('observation');
+  const reply = await place.call('click', { x: 20, y: 12, observation, route: 'background' });
+  expect([reply.code, reply.field('input_sent')]).toEqual(['unsupported_action', 'no']);
+  expect((await form.state()).commands).toEqual([]);
+});
 
-test('a hung application gives a timeout, while another is worked', async () => {
-  const form = await open(launchOrderForm(place.desktop, 'gtk'));
+test('a snapshot ties each field of a GTK grid, which is listed backwards, to its own label', async () => {
+  await place.borrow(launchFixture(place.desktop, 'gtk-grid'));
+  await place.steps(waitFor('edit'));
+  expect((await place.ok('snapshot')).text).toMatch(/"row 1" \[label="Town"][^]*"row 0" \[label="Street"]/);
+});
+
+test('a picture on the clipboard is still there after typing by paste', async () => {
+  const form = await place.borrow(launchOrderForm(place.desktop, 'gtk'));
+  const picture = '<svg xmlns="http://www.w3.org/2000/svg"/>';
+  const format = ['-selection', 'clipboard', '-t', 'image/svg+xml'];
+  const owner = startTethered(
+    'xclip',
+    ['-quiet', ...format, await place.write('picture.svg', picture)],
+    place.desktop.env,
+  );
+  onTestFinished(owner.end);
+  const held = place.output('xclip', '-o', ...format);
+  await expect.poll(held).toBe(picture);
+  await place.confirmed('type', { selector: 'edit[name=Customer]', text: 'Ada', paste: true });
+  expect([(await form.state()).customer, await held()]).toEqual(['Ada', picture]);
+});
+
+test('Chromium without accessibility says so, and names a way on', async () => {
+  await place.borrow(launchPage(place, { ACCESSIBILITY_ENABLED: '0' }));
+  expect((await place.ok('snapshot')).text).toMatch(/shows no controls.*ACCESSIBILITY_ENABLED=1/);
+});
+
+test('a hung application gives a timeout, while another is worked and Stop is heard', async () => {
+  const form = await place.borrow(launchOrderForm(place.desktop, 'gtk'));
   await place.ok('snapshot');
-  const log = await open(launchInputLog(place.desktop));
+  const log = await place.borrow(launchInputLog(place.desktop));
   const other = await place.host.agent({ client: 'other' });
   process.kill(form.pid, 'SIGSTOP');
   onTestFinished(() => void process.kill(form.pid, 'SIGCONT'));
@@ -80,16 +74,14 @@ test('a hung application gives a timeout, while another is worked', async () => 
   expect(await Promise.race([stuck.then(() => 'stuck'), working.then(() => 'working')])).toBe('working');
   expect(log.typed()).toBe('on');
   expect((await stuck).code).toBe('timeout');
-});
 
-test('a window on a second monitor is hit', async () => {
-  await place.desktop.run('xrandr', '--setmonitor', 'left', '640/170x800/210+0+0', 'screen');
-  await place.desktop.run('xrandr', '--setmonitor', 'right', '640/170x800/210+640+0', 'none');
-  expect(await place.desktop.run('xrandr', '--listmonitors')).toContain('Monitors: 2');
-  const form = await open(launchOrderForm(place.desktop, 'gtk'));
-  await place.confirmed('window', { action: 'move', x: 700, y: 60 });
-  await place.steps(click('[role=check box][name=Gift wrap]', { route: 'foreground' }));
-  await expect.poll(form.state).toMatchObject({ giftWrap: true });
+  const { operator, close } = await attachToHost(place.host.home);
+  onTestFinished(close);
+  await place.ok('press', { keys: 'end' });
+  const waiting = other.call('snapshot', { window: form.window });
+  await place.desktop.person.press('escape');
+  expect((await waiting).code).toBe('user_interrupted');
+  await operator.call('resume', {});
 });
 
 test('a Wayland session with no X server is named as the cause', async () => {

@@ -37,6 +37,26 @@ describe('GNOME Text Editor', () => {
     );
     await expect.poll(place.read('note.txt')).toContain('the dog sat');
   });
+
+  test('opens a file from a chooser whose files are not in the tree', async () => {
+    await place.write('Shopping list.txt', 'milk\n');
+    await place.steps(
+      press('ctrl+o'),
+      waitFor('[role=list item][name=Home]'),
+      click('[role=list item][name=Home]'),
+    );
+    await place.ok('wait_for', { text: 'Shopping', timeout_ms: 30_000 });
+    expect((await place.ok('snapshot')).text).toContain('its items are not in the tree');
+    const seen = await place.ok('find', { text: 'Shopping' });
+    await place.steps(
+      ['click', { ref: seen.ref('Shopping" [') }],
+      click('dialog >> button[name=Open]'),
+      ['wait_for', { text: 'milk', timeout_ms: 30_000 }],
+      set('edit:first', 'tea'),
+      press('ctrl+s'),
+    );
+    await expect.poll(place.read('Shopping list.txt')).toBe('tea\n');
+  });
 });
 
 describe('GNOME Calculator', () => {

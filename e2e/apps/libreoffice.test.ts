@@ -1,6 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import { launchLibreOffice } from '../rig/libreoffice.ts';
-import { click, maximize, menu, press, saveAs, set, type, waitFor, workplace } from './workplace.ts';
+import {
+  click,
+  dialogOpens,
+  maximize,
+  menu,
+  press,
+  saveAs,
+  set,
+  type,
+  waitFor,
+  workplace,
+} from './workplace.ts';
 
 const contentOf = (place, name) => place.output('unzip', '-p', place.file(name), 'content.xml');
 
@@ -17,17 +28,18 @@ describe('LibreOffice Calc', () => {
 
   test('corrects cells by their addresses, one of them off the screen', async () => {
     await place.confirmed('set_value', { selector: '[name=B3]', value: '70' });
-    await place.steps(
-      type('A60\n', { selector: '[role=tool bar][name^=Formula] >> edit:nth(0)', replace: true }),
-    );
-    await place.confirmed('set_value', { selector: '[name=A60]', value: 'Checked' });
-    await place.steps(press('ctrl+s'));
-    await expect.poll(saved).toMatch(/office:value="100"[^]*number-rows-repeated="55"[^]*Checked/);
+    await place.confirmed('set_value', { selector: '[name=AE9000]', value: 'Checked' });
+    await place.steps(set('[name=A2]', ''), press('ctrl+s'));
+    await expect
+      .poll(saved)
+      .toMatch(/office:value="100"[^]*rows-repeated="8995"[^]*columns-repeated="30"[^]*Checked/);
+    expect((await saved()).match(/Nut|Bolt/g)).toEqual(['Bolt']);
   });
 
   test('renames the sheet', async () => {
     await place.steps(
       menu('Sheet', 'Rename Sheet'),
+      dialogOpens,
       set('dialog >> edit', 'Lager März'),
       click('dialog >> button[name=OK]'),
       menu('File', 'Save'),
@@ -41,7 +53,9 @@ describe('LibreOffice Writer', () => {
   const saved = () => contentOf(place, 'letter.odt')();
 
   test('writes a letter, reads it, and saves it', async () => {
-    await place.steps(maximize, waitFor('document'), type('Dear Zoë,\nYour parcel left 東京 today.'));
+    await place.steps(maximize, waitFor('document >> edit'));
+    await place.confirmed('type', { text: 'Dear Zoë,\nYour parcel left' });
+    await place.confirmed('type', { text: ' 東京 today.' });
     const { text } = await place.ok('read_text', { selector: 'document' });
     expect(text).toContain('Dear Zoë,\nYour parcel left 東京 today.');
     await place.steps(menu('File', 'Save As'), ...saveAs(place.file('letter.odt')));
@@ -49,8 +63,14 @@ describe('LibreOffice Writer', () => {
   });
 
   test('replaces a word, and makes all of it bold', async () => {
+    await place.steps(menu('Edit', 'Find and Replace'), dialogOpens);
+    // The dialog keeps fields that it never shows.
+    const hidden = await place.ok('set_value', {
+      ref: (await place.ok('find', { selector: 'dialog >> edit' })).ref('[offscreen]'),
+      value: 'Dear',
+    });
+    expect(hidden.text).toMatch(/effect: unverified\nnote: That control is not showing/);
     await place.steps(
-      menu('Edit', 'Find and Replace'),
       set('[name=Search For] >> edit', 'parcel'),
       set('[name=Replace With] >> edit', 'order'),
       click('dialog >> button[name=Replace All]'),

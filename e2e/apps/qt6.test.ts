@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { click, menu, saveAs, set, workplace } from './workplace.ts';
+import { click, dialogOpens, menu, saveAs, set, waitFor, workplace } from './workplace.ts';
 
 describe('FocusWriter', () => {
   const place = workplace(({ desktop }) => desktop.launch('focuswriter'));
@@ -8,6 +8,7 @@ describe('FocusWriter', () => {
     await place.confirmed('type', { text: 'Zoë met 東京 🎉\nThe cat left.' });
     await place.steps(
       menu('File', 'Save As'),
+      dialogOpens,
       set('combo box[name^=OpenDocument Text]', 'Plain Text (*.txt *.text)'),
       ...saveAs(place.file('chapter.txt')),
     );
@@ -17,6 +18,7 @@ describe('FocusWriter', () => {
   test('replaces a word through its dialog', async () => {
     await place.steps(
       menu('Tools', 'Replace'),
+      dialogOpens,
       set('dialog >> edit:nth(0)', 'cat'),
       set('dialog >> edit:nth(1)', 'fox'),
       click('dialog >> button[name=Replace All]'),

@@ -1,18 +1,34 @@
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { click, menu, press, saveAs, set, type, workplace } from './workplace.ts';
+import { click, dialogOpens, menu, press, saveAs, set, type, workplace } from './workplace.ts';
 
 describe('Thunar', () => {
   const place = workplace(async ({ desktop, file, write }) => {
     await mkdir(file('papers'));
     await write('papers/draft.txt', 'words');
+    await write('papers/Remove this', 'words');
     return desktop.launch('thunar', [file('papers')]);
+  });
+
+  test('says that its icons are not in the tree, and deletes one that OCR finds', async () => {
+    await place.ok('wait_for', { text: 'Remove this', timeout_ms: 30_000 });
+    expect((await place.ok('snapshot')).text).toContain('its items are not in the tree');
+    const seen = await place.ok('find', { text: 'Remove this' });
+    await place.steps(
+      ['click', { ref: seen.ref('Remove this" [') }],
+      press('shift+delete'),
+      dialogOpens,
+      click('dialog >> button[name=Delete]'),
+    );
+    await expect.poll(() => readdir(place.file('papers'))).toEqual(['draft.txt']);
   });
 
   test('makes a folder', async () => {
     await place.steps(
       menu('File', 'Create Folder'),
+      dialogOpens,
       set('dialog >> edit', 'März 2030'),
       click('dialog >> button[name=Create]'),
     );
@@ -24,6 +40,7 @@ describe('Thunar', () => {
       menu('View', 'List View'),
       click('[name=draft.txt]'),
       menu('Edit', 'Rename'),
+      dialogOpens,
       set('dialog >> edit', 'final.txt'),
       click('dialog >> button[name=Rename]'),
     );
@@ -60,6 +77,7 @@ describe('GIMP', () => {
   test('scales it through a dialog', async () => {
     await place.steps(
       menu('Image', 'Scale Image'),
+      dialogOpens,
       type('50\t', { selector: 'dialog >> spinner:nth(0)', replace: true }),
       click('dialog >> button[name=Scale]'),
       menu('File', 'Overwrite flag.bmp'),
@@ -104,6 +122,20 @@ describe('Mousepad', () => {
       menu('File', 'Save'),
     );
     await expect.poll(place.read('list.txt')).toBe('ONE TWO\nTHREE');
+  });
+
+  test('is launched again with a document, and edits it in a tab of the same window', async () => {
+    const access = await place.agent.ok('request_access', {
+      task: 'Edit',
+      apps: ['mousepad'],
+      can: ['launch', 'see', 'act'],
+    });
+    const file = path.join(access.field('folder'), 'second.txt');
+    await writeFile(file, 'old');
+    const launched = await place.agent.ok('launch', { app: 'mousepad', args: [file] });
+    expect(parseInt(launched.field('window'))).toBe(place.window);
+    await place.steps(['wait_for', { text: 'old' }], set('edit', 'new'), menu('File', 'Save'));
+    await expect.poll(() => readFile(file, 'utf8')).toBe('new');
   });
 });
 

@@ -6,7 +6,8 @@ export default defineConfig({
     root,
     include: ['e2e/apps/*.test.ts'],
     reporters: ['verbose'],
-    fileParallelism: false,
+    // Each file has displays of its own.
+    maxWorkers: 2,
     testTimeout: 240_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 20_000, interval: 100 } },

@@ -4,13 +4,22 @@ import { createServer } from 'node:http';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { ensureElectron } from '../../build/setup/electron.mjs';
+import { ensurePgAdmin } from '../../build/setup/electron.mjs';
 import { attachToHost } from '../../host/local-socket/attach.ts';
 import { Trajectory } from '../../host/recording/index.ts';
 import { installChromium, testFlags } from '../browser/bench.ts';
 import { serveHost } from '../rig/agent.ts';
 import { prepareLibreOffice } from '../rig/libreoffice.ts';
-import { click, maximize, saveAs, set, startDesktop, waitFor, workplace } from './workplace.ts';
+import {
+  click,
+  launchChromium,
+  maximize,
+  saveAs,
+  set,
+  startDesktop,
+  waitFor,
+  workplace,
+} from './workplace.ts';
 
 const PAGE = `<!doctype html><meta charset=utf-8><title>Inbox</title>
   <form method=post><label>Name <input name=name></label>
@@ -89,13 +98,8 @@ test('Calc and Chromium: a column is fixed, exported and uploaded, under one gra
   expect(steps.map(({ app }) => app)).toEqual(expect.arrayContaining(['soffice.bin', 'chromium']));
 });
 
-describe.each([
-  ['Chromium', () => 'chromium'],
-  ['Electron', ensureElectron],
-])('%s, by accessibility alone', (_name, program) => {
-  const place = workplace(({ desktop }) =>
-    desktop.launch(program(), [...testFlags, '--no-first-run', address()]),
-  );
+describe('Chromium, by accessibility alone', () => {
+  const place = workplace(({ desktop }) => launchChromium(desktop, address()));
 
   test('fills in a form and sends it', async () => {
     await place.steps(
@@ -105,5 +109,23 @@ describe.each([
       click('button[name=Order]'),
     );
     await expect.poll(() => received.pop()?.toString()).toBe('name=Zo%C3%AB&size=Large');
+  });
+});
+
+describe("pgAdmin's Electron shell, without its server", () => {
+  const place = workplace(({ desktop }) => desktop.launch(ensurePgAdmin(), testFlags));
+
+  test('changes its settings in a second window', async () => {
+    await place.turnTo('Fatal Error');
+    // The page sets up its button only after it has shown the log.
+    await place.steps(['wait_for', { text: 'Runtime Environment' }], click('button[name^=Configure]'));
+    await place.turnTo('pgAdmin 4 Runtime Configuration');
+    await place.steps(waitFor('[role=check box]:nth(1)', 'checked'));
+    await place.confirmed('set_value', { selector: 'spinner[name=Timeout]', value: '45' });
+    await place.confirmed('set_value', { selector: '[role=check box]:nth(1)', value: false });
+    await place.steps(click('button[name=Save]'));
+    await expect
+      .poll(place.read('.config/pgadmin4/config.json'))
+      .toMatch(/"connectionTimeout": 45,\s+"openDocsInBrowser": false/);
   });
 });

@@ -1,11 +1,13 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
 import { startTethered } from '../../native/x11/tethered.ts';
+import { testFlags } from '../browser/bench.ts';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
+import { witness } from './witness.ts';
 
-const can = ['see', 'act', 'input', 'window', 'clipboard'];
+const can = ['see', 'act', 'input', 'window', 'clipboard', 'launch', 'record'];
 const PRINT_COMPOSITED =
   'import gi; gi.require_version("Gdk", "3.0"); from gi.repository import Gdk; print(Gdk.Screen.get_default().is_composited())';
 
@@ -23,17 +25,22 @@ async function useCompositor(desktop) {
 
 /** Under the window manager that this run is for. */
 export async function startDesktop(options = {}) {
-  const desktop = await startTestDesktop(options);
+  // With no graphics card, GTK 4's default renderer takes seconds over a frame.
+  const desktop = await startTestDesktop({ ...options, env: { GSK_RENDERER: 'cairo', ...options.env } });
   if (process.env.DESKHAND_APPS_COMPOSITOR) await useCompositor(desktop);
   return desktop;
 }
 
 /** A desktop, a host and an agent for one group of tasks, which share the application that `start` gives. */
-export function workplace(start?) {
+export function workplace(start?, options = {}) {
   const place = {
     /** A tool call on the application's window, which may fail. */
     call: (tool, args = {}) => place.agent.call(tool, { window: place.window, ...args }),
-    ok: (tool, args = {}) => place.agent.ok(tool, { window: place.window, ...args }),
+    async ok(tool, args = {}) {
+      const reply = await place.agent.ok(tool, { window: place.window, ...args });
+      if (reply.field('effect') === 'confirmed') await witness(place, tool, args);
+      return reply;
+    },
     /** Each step is `[tool, arguments]`. */
     async steps(...steps) {
       for (const [tool, args] of steps) await place.ok(tool, args);
@@ -49,6 +56,18 @@ export function workplace(start?) {
       await place.agent.ok('list_windows');
       return app;
     },
+    /** Like `open`, for one test. */
+    async borrow(launching) {
+      const app = await place.open(launching);
+      onTestFinished(() => app.close());
+      return app;
+    },
+    /** Waits for the window with this title, and works it from now on. */
+    async turnTo(title) {
+      const listed = async () =>
+        (await place.agent.ok('list_windows')).text.split('\n').find((line) => line.includes(`"${title}"`));
+      place.window = parseInt((await vi.waitUntil(listed, { timeout: 30_000 })).slice('- '.length));
+    },
     file: (name) => path.join(place.desktop.home, name),
     write: (name, content) => writeFile(place.file(name), content).then(() => place.file(name)),
     /** For `expect.poll`: a file of the home folder, empty while there is none. */
@@ -60,7 +79,7 @@ export function workplace(start?) {
         place.desktop.run(...command).catch(() => ''),
   };
   beforeAll(async () => {
-    place.desktop = await startDesktop();
+    place.desktop = await startDesktop(options);
     const allow = [{ app: '*', can, actions_per_minute: 1000 }];
     place.host = await serveHost({ env: place.desktop.env, allow });
     place.agent = await place.host.agent();
@@ -82,9 +101,14 @@ export const press = (keys) => ['press', { keys }];
 export const type = (text, more = {}) => ['type', { text, ...more }];
 export const waitFor = (selector, state = 'visible') => ['wait_for', { selector, state, timeout_ms: 30_000 }];
 
+export const dialogOpens = waitFor('dialog >> button');
+
 /** Fills in the file chooser that is opening, GTK's or Qt's. */
 export const saveAs = (file, button = 'Save') => [
   waitFor('dialog >> edit[name$="ame:"]'),
   set('dialog >> edit[name$="ame:"]', file),
   click(`dialog >> button[name=${button}]`),
 ];
+
+export const launchChromium = (desktop, address, env = {}) =>
+  desktop.launch('chromium', [...testFlags, '--no-first-run', address], env);

@@ -18,7 +18,12 @@ export interface LoggedInput {
 }
 
 /** Debian's own Python, which has the toolkits' bindings. */
-function launchFixture(desktop: TestDesktop, name: string, args: string[], env?: Record<string, string>) {
+export function launchFixture(
+  desktop: TestDesktop,
+  name: string,
+  args: string[] = [],
+  env?: Record<string, string>,
+) {
   const script = path.join(packageRoot, 'e2e', 'fixtures', `${name}.py`);
   return desktop.launch('/usr/bin/python3', ['-B', script, ...args], env);
 }
