@@ -5,6 +5,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import type { InputEvent } from '../../native/index.ts';
+import { Display } from '../../native/x11/server/display.ts';
+import { core, eventType, longs, typeOf } from '../../native/x11/server/protocol.ts';
 import { startTethered } from '../../native/x11/tethered.ts';
 import { launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
 import { signal, tap, unmappedText, workbench } from './workbench.ts';
@@ -150,6 +152,31 @@ test('a large image on the clipboard is still there after a paste', async () => 
   const options = { env: rig.env, encoding: 'buffer', maxBuffer: 1e7 } as const;
   const { stdout } = await promisify(execFile)('xclip', ['-o', ...target], options);
   expect(stdout.equals(await readFile(file))).toBe(true);
+});
+
+test('the clipboard tells when it was taken, and answers for several targets at once', async () => {
+  const { rig, desktop } = bench;
+  const client = await Display.open(rig.env.DISPLAY);
+  onTestFinished(() => client.x.close());
+  const { ATOM, CLIPBOARD, MULTIPLE, TIMESTAMP, UTF8_STRING, WM_NAME, WM_CLASS, INCR } = client.atoms;
+  const before = await client.time();
+  await desktop.clipboard.writeText('é漢', signal);
+  const pairs = longs(UTF8_STRING, WM_NAME, TIMESTAMP, WM_CLASS, INCR, INCR);
+  client.setProperty(client.ownWindow, MULTIPLE, { type: ATOM, format: 32, data: pairs });
+  await client.awaitEvent(
+    (event) => typeOf(event) === eventType.selectionNotify,
+    signal,
+    () =>
+      void client.x.tell(
+        [core.convertSelection, 0],
+        longs(client.ownWindow, CLIPBOARD, MULTIPLE, MULTIPLE, 0),
+      ),
+  );
+  expect(await client.text(client.ownWindow, 'WM_NAME')).toBe('é漢');
+  expect(await client.numbers(client.ownWindow, 'WM_CLASS')).toEqual([
+    expect.toSatisfy((time) => time >= before && time > 0),
+  ]);
+  expect((await client.numbers(client.ownWindow, 'MULTIPLE')).slice(4)).toEqual([0, INCR]);
 });
 
 test('background input reaches Qt, and is refused for GTK, which drops it', async () => {

@@ -5,11 +5,15 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { centre, contains, openDesktop, startVirtualDesktop } from '../../native/index.ts';
 import { Connection } from '../../native/x11/server/connection.ts';
+import { Display } from '../../native/x11/server/display.ts';
 import { core } from '../../native/x11/server/protocol.ts';
 import { launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
 import { signal, workbench } from './workbench.ts';
 
 const bench = workbench();
+
+const setProperty = (window: number, name: string, format: string, value: string) =>
+  bench.rig.run('xprop', '-id', String(window), '-f', name, format, '-set', name, value);
 
 /** The pixels of a control, cut from a capture of its window. */
 async function looks(form, name) {
@@ -80,17 +84,7 @@ test('a solid cover takes the point, and a marked overlay lets it through', asyn
 
 test('a window has the process that the server knows, whatever it claims, and is named by its script', async () => {
   const log = await bench.use(launchInputLog(bench.rig));
-  await bench.rig.run(
-    'xprop',
-    '-id',
-    String(log.window),
-    '-f',
-    '_NET_WM_PID',
-    '32c',
-    '-set',
-    '_NET_WM_PID',
-    '1',
-  );
+  await setProperty(log.window, '_NET_WM_PID', '32c', '1');
   const fresh = await openDesktop({ env: bench.rig.env });
   onTestFinished(() => fresh.close());
   const listed = (await fresh.windows.list(signal)).find(({ handle }) => handle === log.window);
@@ -101,19 +95,38 @@ test('a window has the process that the server knows, whatever it claims, and is
 test('the list has a change as soon as the server has it', async () => {
   const log = await bench.use(launchInputLog(bench.rig));
   for (const title of ['one', 'two', 'three']) {
-    await bench.rig.run(
-      'xprop',
-      '-id',
-      String(log.window),
-      '-f',
-      '_NET_WM_NAME',
-      '8u',
-      '-set',
-      '_NET_WM_NAME',
-      title,
-    );
+    await setProperty(log.window, '_NET_WM_NAME', '8u', title);
     expect((await log.info()).title).toBe(title);
   }
+});
+
+test('an old application’s title in compound text is read', async () => {
+  const log = await bench.use(launchInputLog(bench.rig));
+  const client = await Display.open(bench.rig.env.DISPLAY);
+  onTestFinished(() => client.x.close());
+  const { WM_NAME, COMPOUND_TEXT } = client.atoms;
+  client.setProperty(log.window, WM_NAME, {
+    type: COMPOUND_TEXT,
+    format: 8,
+    data: Buffer.from('Café', 'latin1'),
+  });
+  await client.property(log.window, '_NET_WM_NAME', { remove: true });
+  expect((await log.info()).title).toBe('Café');
+});
+
+test('a window manager that does not offer restacking is not asked for it', async () => {
+  const log = await bench.use(launchInputLog(bench.rig));
+  const client = await Display.open(bench.rig.env.DISPLAY);
+  const { x, atoms } = client;
+  const restack = () => bench.desktop.windows.restack(log.window, undefined, signal);
+  await restack();
+  const supported = await client.property(x.root, '_NET_SUPPORTED', { remove: true });
+  onTestFinished(async () => {
+    client.setProperty(x.root, atoms._NET_SUPPORTED, supported);
+    await client.sync();
+    x.close();
+  });
+  await expect(restack()).rejects.toMatchObject({ code: 'unsupported_action', inputSent: 'no' });
 });
 
 test('an installed application is launched with its argument as one word', async () => {

@@ -38,6 +38,19 @@ export function splitCommand(line: string): string[] {
   );
 }
 
+/** Fills in the codes that stand for facts of the entry itself. Left out, they would leave an option without its value. */
+export function withOwnFields(command: readonly string[], keys: Map<string, string>, file: string): string[] {
+  const literal = (text: string) => text.replaceAll('%', '%%');
+  const fields: Record<string, string> = { c: keys.get('Name') ?? '', k: file };
+  const icon = keys.get('Icon');
+  return command.flatMap((word) => {
+    if (word === '%i') return icon ? ['--icon', literal(icon)] : [];
+    return word.replace(/%(.)/g, (code, letter: string) =>
+      letter in fields ? literal(fields[letter] ?? '') : code,
+    );
+  });
+}
+
 /** The arguments go in as whole words, where the entry takes documents or else at the end, and never inside one. */
 export function withArguments(command: readonly string[], args: readonly string[]): string[] {
   const slot = command.findIndex((word) => /^%[fFuU]$/.test(word));
@@ -48,11 +61,13 @@ export function withArguments(command: readonly string[], args: readonly string[
   return slot < 0 ? [...words, ...args] : words;
 }
 
-/** The applications of the desktop's own menu. An entry in an earlier folder hides a later one with its id. */
+/** The installed applications, also those that menus leave out. An entry in an earlier folder hides a later one with its id. */
 export async function desktopEntries(env: NodeJS.ProcessEnv): Promise<DesktopEntry[]> {
   const own = env.XDG_DATA_HOME || path.join(env.HOME ?? homedir(), '.local/share');
+  const bases = [own, ...(env.XDG_DATA_DIRS || '/usr/local/share:/usr/share').split(':')];
   const files = new Map<string, string>();
-  for (const base of [own, ...(env.XDG_DATA_DIRS || '/usr/local/share:/usr/share').split(':')]) {
+  // An empty or relative one would mean whatever folder the host was started in.
+  for (const base of bases.filter((one) => path.isAbsolute(one))) {
     const folder = path.join(base, 'applications');
     for (const file of await readdir(folder, { recursive: true }).catch(() => [])) {
       const id = file.replaceAll('/', '-');
@@ -75,7 +90,9 @@ async function readEntry(
 ): Promise<DesktopEntry | undefined> {
   const keys = parseEntry(await readFile(file, 'utf8').catch(() => ''));
   if (keys.get('Type') !== 'Application' || keys.get('Hidden') === 'true') return undefined;
-  const command = splitCommand(keys.get('Exec') ?? '');
+  const needed = keys.get('TryExec');
+  if (needed && !findProgram(needed, env)) return undefined;
+  const command = withOwnFields(splitCommand(keys.get('Exec') ?? ''), keys, file);
   const start = command.findIndex((word) => path.basename(word) !== 'env' && !/^\w+=/.test(word));
   const words = withArguments(command.slice(start), []);
   const program = words[0] && findProgram(words[0], env);

@@ -1,14 +1,15 @@
 import type { Display, Property } from './display.ts';
-import { core, eventMask, eventType, longs, pack, readLongs, typeOf } from './protocol.ts';
+import { core, eventType, longs, readLongs, typeOf } from './protocol.ts';
 
 /** Each format's atom, and the clipboard's content in it. */
 export type Content = Map<number, Property>;
 
-const INPUT_ONLY = 2;
-const EVENT_MASK_ATTRIBUTE = 1 << 11;
-const APPEND = 2;
-/** Fits one request on any server. */
-const PIECE = 200_000;
+/** Targets that ask about the selection, or change it, and are no form of its content. */
+// prettier-ignore
+const NOT_CONTENT = [
+  'TARGETS', 'MULTIPLE', 'TIMESTAMP', 'SAVE_TARGETS', 'DELETE', 'INSERT_SELECTION', 'INSERT_PROPERTY',
+] as const;
+const NEW_VALUE = 0;
 
 /** In X the clipboard is a promise by its owner to answer, so what we put there lasts while the helper does. */
 export class Clipboard {
@@ -17,6 +18,7 @@ export class Clipboard {
   readonly #loans = new Map<number, { before: Content; lent: Content }>();
   #content?: Content;
   readonly #entrust: (content: Content | undefined) => void;
+  #ownedAt = 0;
   #nextLoan = 0;
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -25,14 +27,10 @@ export class Clipboard {
     const { x } = display;
     this.#entrust = entrust;
     this.#display = display;
-    this.#window = x.newId();
-    const place = pack('llwwwwww', this.#window, x.root, -1, -1, 1, 1, 0, INPUT_ONLY);
-    x.tell(
-      [core.createWindow, 0],
-      Buffer.concat([place, longs(0, EVENT_MASK_ATTRIBUTE, eventMask.property)]),
-    );
+    this.#window = display.ownWindow;
     x.events.subscribe((event) => {
-      if (typeOf(event) === eventType.selectionRequest) this.#answer(event);
+      // It fails only once the requestor or the server has gone.
+      if (typeOf(event) === eventType.selectionRequest) this.#answer(event).catch(() => undefined);
       if (typeOf(event) === eventType.selectionClear) entrust(undefined);
     });
   }
@@ -65,11 +63,11 @@ export class Clipboard {
 
   /** Returns the number to give to `takeBack`. */
   lend(text: string, signal: AbortSignal): Promise<number> {
-    const { TARGETS, MULTIPLE, TIMESTAMP, SAVE_TARGETS, DELETE } = this.#display.atoms;
+    const { atoms } = this.#display;
     return this.#inTurn(async () => {
       const before: Content = new Map();
       for (const format of await this.#formats(signal)) {
-        if ([TARGETS, MULTIPLE, TIMESTAMP, SAVE_TARGETS, DELETE].includes(format)) continue;
+        if (NOT_CONTENT.some((name) => atoms[name] === format)) continue;
         const property = await this.#fetch(format, signal);
         if (property) before.set(format, property);
       }
@@ -123,9 +121,13 @@ export class Clipboard {
 
   async #own(content: Content, lasting = content): Promise<void> {
     const { x, atoms } = this.#display;
+    this.#ownedAt = await this.#display.time();
     this.#entrust(lasting);
     this.#content = content;
-    x.tell([core.setSelectionOwner, 0], longs(content.size ? this.#window : 0, atoms.CLIPBOARD, 0));
+    x.tell(
+      [core.setSelectionOwner, 0],
+      longs(content.size ? this.#window : 0, atoms.CLIPBOARD, this.#ownedAt),
+    );
     await this.#display.sync();
   }
 
@@ -138,20 +140,23 @@ export class Clipboard {
     const display = this.#display;
     const { CLIPBOARD, INCR, _DESKHAND_SELECTION } = display.atoms;
     const take = () => display.property(this.#window, '_DESKHAND_SELECTION', { remove: true });
+    const time = await display.time();
     const notice = await display.awaitEvent(
       (event) => typeOf(event) === eventType.selectionNotify && event.readUInt32LE(16) === format,
       signal,
       () =>
         void display.x.tell(
           [core.convertSelection, 0],
-          longs(this.#window, CLIPBOARD, format, _DESKHAND_SELECTION, 0),
+          longs(this.#window, CLIPBOARD, format, _DESKHAND_SELECTION, time),
         ),
     );
     if (!notice?.readUInt32LE(20)) return undefined;
 
     // Large content comes in pieces: taking one asks for the next, and an empty one ends it.
     const isPiece = (event: Buffer) =>
-      event[0] === eventType.property && event.readUInt32LE(4) === this.#window && event[16] === 0;
+      event[0] === eventType.property &&
+      event.readUInt32LE(8) === _DESKHAND_SELECTION &&
+      event[16] === NEW_VALUE;
     const pieces: Property[] = [];
     const takeAndGoOn = async () => {
       const piece = await take();
@@ -168,23 +173,41 @@ export class Clipboard {
     return second ? { ...second, data: Buffer.concat(pieces.slice(1).map(({ data }) => data)) } : first;
   }
 
-  #answer(request: Buffer): void {
-    const { x, atoms } = this.#display;
+  async #answer(request: Buffer): Promise<void> {
     const [time = 0, , requestor = 0, selection = 0, target = 0, named = 0] = readLongs(
       request.subarray(4, 28),
     );
-    const content = this.#content ?? new Map<number, Property>();
-    const value =
-      target === atoms.TARGETS
-        ? { type: atoms.ATOM, format: 32, data: longs(atoms.TARGETS, ...content.keys()) }
-        : content.get(target);
-    const property = value ? named || target : 0;
-    for (let offset = 0; value && (offset === 0 || offset < value.data.length); offset += PIECE) {
-      const piece = value.data.subarray(offset, offset + PIECE);
-      const head = longs(requestor, property, value.type, value.format, (8 * piece.length) / value.format);
-      x.tell([core.changeProperty, offset ? APPEND : 0], Buffer.concat([head, piece]));
-    }
-    const notice = longs(eventType.selectionNotify, time, requestor, selection, target, property);
+    // An old client names no property, and means the target's.
+    const property = named || target;
+    const given =
+      target === this.#display.atoms.MULTIPLE
+        ? await this.#giveEach(requestor, property)
+        : this.#give(requestor, target, property);
+    const notice = longs(eventType.selectionNotify, time, requestor, selection, target, given ? property : 0);
     this.#display.sendEvent(requestor, notice);
+  }
+
+  #give(requestor: number, target: number, property: number): boolean {
+    const { ATOM, INTEGER, MULTIPLE, TARGETS, TIMESTAMP } = this.#display.atoms;
+    const content = this.#content ?? new Map<number, Property>();
+    const value = new Map([
+      ...content,
+      [TARGETS, { type: ATOM, format: 32, data: longs(TARGETS, MULTIPLE, TIMESTAMP, ...content.keys()) }],
+      [TIMESTAMP, { type: INTEGER, format: 32, data: longs(this.#ownedAt) }],
+    ]).get(target);
+    if (value) this.#display.setProperty(requestor, property, value);
+    return value !== undefined;
+  }
+
+  /** `list` holds pairs of a target and a property. A target that we lack is struck from it. */
+  async #giveEach(requestor: number, list: number): Promise<boolean> {
+    const asked = await this.#display.property(requestor, list);
+    if (asked.format !== 32) return false;
+    const pairs = readLongs(asked.data);
+    for (let at = 0; at < pairs.length; at += 2) {
+      if (!this.#give(requestor, pairs[at] ?? 0, pairs[at + 1] ?? 0)) pairs[at] = 0;
+    }
+    this.#display.setProperty(requestor, list, { ...asked, data: longs(...pairs) });
+    return true;
   }
 }

@@ -18,10 +18,11 @@ import {
 // prettier-ignore
 const atomNames = [
   'ATOM', 'STRING', 'UTF8_STRING', 'TEXT', 'text/plain', 'text/plain;charset=utf-8', 'CLIPBOARD', 'TARGETS',
-  'INCR', 'MULTIPLE', 'TIMESTAMP', 'SAVE_TARGETS', 'DELETE', 'RESOURCE_MANAGER', 'AT_SPI_BUS',
+  'INCR', 'MULTIPLE', 'TIMESTAMP', 'SAVE_TARGETS', 'DELETE', 'INSERT_SELECTION', 'INSERT_PROPERTY',
+  'INTEGER', 'COMPOUND_TEXT', 'RESOURCE_MANAGER', 'AT_SPI_BUS',
   'WM_NAME', 'WM_CLASS', 'WM_TRANSIENT_FOR', 'WM_PROTOCOLS', 'WM_DELETE_WINDOW', 'WM_CHANGE_STATE',
   '_NET_CLIENT_LIST', '_NET_ACTIVE_WINDOW', '_NET_SUPPORTING_WM_CHECK', '_NET_MOVERESIZE_WINDOW',
-  '_NET_RESTACK_WINDOW',
+  '_NET_RESTACK_WINDOW', '_NET_SUPPORTED', '_DESKHAND_CLOCK',
   '_NET_WM_NAME', '_NET_WM_PING', '_NET_WM_STATE', '_NET_WM_STATE_HIDDEN', '_NET_WM_STATE_MODAL',
   '_NET_WM_STATE_MAXIMIZED_VERT', '_NET_WM_STATE_MAXIMIZED_HORZ', '_NET_WM_WINDOW_TYPE',
   '_NET_WM_WINDOW_TYPE_DESKTOP', '_NET_WM_WINDOW_TYPE_DOCK', '_NET_WM_WINDOW_TYPE_DIALOG',
@@ -54,9 +55,15 @@ export interface Property {
 
 const WATCHED = eventMask.structure | eventMask.property | eventMask.focus;
 const EVENT_MASK_ATTRIBUTE = 1 << 11;
+const INPUT_ONLY = 2;
+const [REPLACE, APPEND] = [0, 2];
+/** Fits one request on any server. */
+const PIECE = 200_000;
 
 /** A connection with its atoms and extensions, and the small requests that every part needs. */
 export class Display {
+  /** Never shown. It owns the clipboard, and receives what is sent to us. */
+  readonly ownWindow: number;
   #nextPing = randomInt(1, 1 << 30);
 
   private constructor(
@@ -64,6 +71,9 @@ export class Display {
     readonly atoms: Record<AtomName, number>,
     readonly extensions: Extensions,
   ) {
+    this.ownWindow = x.newId();
+    x.tell([core.createWindow, 0], pack('llwwwwwwll', this.ownWindow, x.root, -1, -1, 1, 1, 0, INPUT_ONLY));
+    this.watch(this.ownWindow);
     this.watch(x.root, eventMask.substructure);
   }
 
@@ -90,12 +100,37 @@ export class Display {
     return (await this.x.ask([core.getInputFocus, 0])).readUInt32LE(8);
   }
 
-  async property(window: number, name: AtomName, { remove = false } = {}): Promise<Property> {
-    const request = longs(window, this.atoms[name], 0, 0, 0x1fffffff);
+  async property(window: number, name: AtomName | number, { remove = false } = {}): Promise<Property> {
+    const request = longs(window, typeof name === 'number' ? name : this.atoms[name], 0, 0, 0x1fffffff);
     const reply = await this.x.ask([core.getProperty, Number(remove)], request);
     const format = reply.readUInt8(1);
     const data = reply.subarray(32, 32 + (reply.readUInt32LE(16) * format) / 8);
     return { type: reply.readUInt32LE(8), format, data };
+  }
+
+  setProperty(window: number, name: number, { type, format, data }: Property): void {
+    for (let offset = 0; offset === 0 || offset < data.length; offset += PIECE) {
+      const piece = data.subarray(offset, offset + PIECE);
+      const head = longs(window, name, type, format, (8 * piece.length) / format);
+      this.x.tell([core.changeProperty, offset ? APPEND : REPLACE], Buffer.concat([head, piece]));
+    }
+  }
+
+  /** The server's time, which selections and window managers want in place of "now". Only an event tells it. */
+  async time(): Promise<number> {
+    const { _DESKHAND_CLOCK, STRING } = this.atoms;
+    let time = 0;
+    const unsubscribe = this.x.events.subscribe((event) => {
+      if (event[0] === eventType.property && event.readUInt32LE(8) === _DESKHAND_CLOCK)
+        time = event.readUInt32LE(12);
+    });
+    try {
+      this.setProperty(this.ownWindow, _DESKHAND_CLOCK, { type: STRING, format: 8, data: Buffer.alloc(0) });
+      await this.sync();
+      return time;
+    } finally {
+      unsubscribe();
+    }
   }
 
   async numbers(window: number, name: AtomName): Promise<number[]> {
@@ -106,8 +141,10 @@ export class Display {
     return this.decode(await this.property(window, name));
   }
 
+  /** Compound text is Latin-1 until it names another character set, which is not followed here. */
   decode({ type, data }: Property): string {
-    return data.toString(type === this.atoms.STRING ? 'latin1' : 'utf8');
+    const { STRING, COMPOUND_TEXT } = this.atoms;
+    return data.toString(type === STRING || type === COMPOUND_TEXT ? 'latin1' : 'utf8');
   }
 
   /** Its children come bottom first. */

@@ -8,6 +8,8 @@ export const CORE_KEYBOARD = 0x100;
 /** XInput 2 numbers its raw events as the core ones, plus this. */
 const RAW = 11;
 const { keyPress, keyRelease, buttonPress, buttonRelease, motion } = eventType;
+/** A finger on a touch screen moves and presses the pointer with no raw event of those kinds. */
+const [touchBegin, touchUpdate, touchEnd] = [22 - RAW, 23 - RAW, 24 - RAW];
 
 export interface RawEvent {
   /** As a core event type. */
@@ -63,7 +65,16 @@ export class PersonListener {
       if (raw && !raw.fromMaster) this.#hear(raw);
       else if (event[0] === xkb.firstEvent) this.#refreshKeymap();
     });
-    const kinds = [keyPress, keyRelease, buttonPress, buttonRelease, motion];
+    const kinds = [
+      keyPress,
+      keyRelease,
+      buttonPress,
+      buttonRelease,
+      motion,
+      touchBegin,
+      touchUpdate,
+      touchEnd,
+    ];
     const mask = kinds.reduce((all, type) => all | (1 << (type + RAW)), 0);
     x.tell(xinput.op(XI_SELECT_EVENTS), pack('lwwwwl', x.root, 1, 0, 0, 1, mask));
     x.tell(
@@ -85,8 +96,9 @@ export class PersonListener {
     }
     const own = this.#ours.get(sequence);
     if (own?.type === type && own.detail === detail) this.#ours.delete(sequence);
-    else if (type === motion) this.#reportMove();
-    else if (type >= buttonPress) this.inputs.emit({ type: 'button', down: type === buttonPress });
+    else if (type === motion || type === touchUpdate) this.#reportMove();
+    else if (type >= buttonPress)
+      this.inputs.emit({ type: 'button', down: type === buttonPress || type === touchBegin });
     else this.#reportKey(detail, type === keyPress);
   }
 

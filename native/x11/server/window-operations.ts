@@ -16,7 +16,10 @@ const REVERT_TO_PARENT = 2;
 
 export async function windowManagerName(display: Display): Promise<string | undefined> {
   const [check] = await display.numbers(display.x.root, '_NET_SUPPORTING_WM_CHECK');
-  return check ? display.text(check, '_NET_WM_NAME').catch(ifRefused) : undefined;
+  if (!check) return undefined;
+  // The root's property outlives a window manager, and another client may have got that id since.
+  const [itself] = (await display.numbers(check, '_NET_SUPPORTING_WM_CHECK').catch(ifRefused)) ?? [];
+  return itself === check ? display.text(check, '_NET_WM_NAME').catch(ifRefused) : undefined;
 }
 
 export async function operate(
@@ -27,7 +30,8 @@ export async function operate(
   const { x, atoms } = display;
   const { handle, bounds, state } = facts.info;
   const managed = (await windowManagerName(display)) !== undefined;
-  const activate = () => display.tellWindowManager(handle, '_NET_ACTIVE_WINDOW', FROM_PAGER);
+  const time = await display.time();
+  const activate = () => display.tellWindowManager(handle, '_NET_ACTIVE_WINDOW', FROM_PAGER, time);
   const setMaximized = (on: boolean) => {
     const both = [atoms._NET_WM_STATE_MAXIMIZED_VERT, atoms._NET_WM_STATE_MAXIMIZED_HORZ];
     display.tellWindowManager(handle, '_NET_WM_STATE', Number(on), ...both, FROM_PAGER);
@@ -38,7 +42,7 @@ export async function operate(
     if (!(await display.numbers(handle, 'WM_PROTOCOLS')).includes(atoms.WM_DELETE_WINDOW)) {
       throw new DeskhandError('unsupported_action', 'This window takes no request to close.');
     }
-    display.tellClient(handle, 'WM_DELETE_WINDOW');
+    display.tellClient(handle, 'WM_DELETE_WINDOW', time);
   } else if (operation.type === 'frame') {
     const wanted = (['x', 'y', 'width', 'height'] as const).map(
       (side) => operation.bounds[side] + facts.area[side] - bounds[side],
@@ -52,7 +56,7 @@ export async function operate(
     if (managed) activate();
     else {
       x.tell([core.configureWindow, 0], pack('lwwl', handle, STACK_MODE));
-      x.tell([core.setInputFocus, REVERT_TO_PARENT], longs(handle, 0));
+      x.tell([core.setInputFocus, REVERT_TO_PARENT], longs(handle, time));
     }
   } else if (!managed) {
     throw new DeskhandError(
@@ -69,7 +73,19 @@ export async function operate(
 }
 
 export async function restack(display: Display, window: number, below?: number): Promise<void> {
-  if ((await windowManagerName(display)) !== undefined) {
+  const manager = await windowManagerName(display);
+  if (manager !== undefined) {
+    if (
+      !(await display.numbers(display.x.root, '_NET_SUPPORTED')).includes(display.atoms._NET_RESTACK_WINDOW)
+    ) {
+      throw new DeskhandError(
+        'unsupported_action',
+        `The window manager, ${manager}, cannot restack a window.`,
+        {
+          hint: 'A snapshot without raising shows a covered window too.',
+        },
+      );
+    }
     display.tellWindowManager(window, '_NET_RESTACK_WINDOW', FROM_PAGER, below ?? 0, below ? BELOW : ABOVE);
   } else {
     const request = below
