@@ -168,6 +168,46 @@ describe('a page', () => {
     await received('hit');
   });
 
+  test('takes a double click, a right click and a drag and drop, and the pointer stays where it is', async () => {
+    const { ok, go } = await bench.agent();
+    const pointer = async () => (await bench.desktop.run('xdotool', 'getmouselocation')).split(' screen')[0];
+    const before = await pointer();
+    await go('/pointer');
+    await ok('click', { ...named('Pad', 'button'), count: 2 });
+    await received('double');
+    await ok('click', { ...named('Pad', 'button'), button: 'right' });
+    await received('double', 'right');
+    const [from, to] = await Promise.all(
+      ['Card', 'Tray'].map(async (name) => (await ok('find', named(name, 'button'))).ref(`button "${name}"`)),
+    );
+    await ok('drag', { ref: from, to_ref: to });
+    await received('double', 'right', 'card');
+    expect(await pointer()).toBe(before);
+  });
+
+  test('hears each key of a chord by its meaning and its place', async () => {
+    const { ok, go } = await bench.agent();
+    await go('/chords');
+    for (const keys of ['shift+a', 'ctrl+/', 'shift+1']) await ok('press', { keys });
+    await received([
+      'Shift ShiftLeft',
+      'A KeyA',
+      'Control ControlLeft',
+      '/ Slash',
+      'Shift ShiftLeft',
+      '! Digit1',
+    ]);
+  });
+
+  test('that has crashed says so, and can be reloaded', async () => {
+    const { ok, call, go } = await bench.agent('trusted');
+    await go('/exits');
+    await call('browser', { action: 'navigate', url: 'chrome://kill' });
+    await expect.poll(async () => (await call('snapshot')).text).toContain('The page has crashed');
+    await ok('browser', { action: 'reload' });
+    await ok('wait_for', named('Leave', 'hyperlink'));
+  });
+
   test('is left with no key held after a Stop', async () => {
     const { call, go } = await bench.agent();
     await go('/keys');
@@ -213,6 +253,17 @@ describe('a grant for origins', () => {
     ];
     expect(refused.map(({ code }) => code)).toEqual(Array(4).fill('permission_denied'));
     expect(bench.site.sent).toEqual([]);
+  });
+
+  test('withholds the dialog of a blank frame that another origin made', async () => {
+    const { ok, go } = await bench.agent('limited');
+    await go('/nested');
+    await expect.poll(() => bench.site.held).toHaveLength(1);
+    bench.site.held.pop().end();
+    let text;
+    await expect.poll(async () => (text = (await ok('snapshot')).text)).toContain('dialog "Alert"');
+    await ok('browser', { action: 'dismiss' });
+    expect(text).not.toContain('Private words');
   });
 
   test('is checked again after a navigation', async () => {

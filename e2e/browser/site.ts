@@ -48,6 +48,12 @@ export async function startSite() {
     '/files': `<input id=picker type=file hidden onchange="this.files[0].text().then((text) => ${send('text')})">
       <button onclick="picker.click()">Attach</button><a href=/report>Report</a>`,
     '/keys': `<script>onkeydown = onkeyup = (event) => ${send("event.type + ' ' + event.key")}</script>`,
+    '/chords': `<script>const keys = []; onkeydown = ({ key, code }) => keys.push(key + ' ' + code) === 6 && ${send('keys')}</script>`,
+    '/nested': `<iframe src="${other}/whisper"></iframe>`,
+    '/whisper': `<iframe></iframe><script>fetch('/held').then(() => frames[0].alert('Private words'))</script>`,
+    '/pointer': `<button ondblclick="${send("'double'")}" oncontextmenu="${send("'right'")}; return false">Pad</button>
+      <button draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'card')">Card</button>
+      <button style="margin:150px" ondragover="return false" ondrop="${send("event.dataTransfer.getData('text/plain')")}">Tray</button>`,
     '/busy': `<script>fetch('/held')</script>`,
     '/target': `<div style="height:900px"></div><button onclick="${send("'hit'")}" aria-label=Dot
       style="margin:50px 300px;width:8px;height:8px;padding:0;border:0;background:#00ff00"></button>

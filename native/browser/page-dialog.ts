@@ -1,15 +1,15 @@
 import { DeskhandError, PAGE_CONTROL_PREFIX, type ControlAction, type ControlNode } from '../port/index.ts';
 import { madeUp } from './page-tree.ts';
 import type { Site } from './scene.ts';
-import { addressOf, type Tab } from './tab.ts';
+import type { Tab } from './tab.ts';
 
 const titles = { alert: 'Alert', confirm: 'Confirm', prompt: 'Prompt', beforeunload: 'Leave the page?' };
 
 /** A page's open alert, confirm or prompt, as controls. A frame out of reach keeps its words to itself. */
 export function dialogTree({ reach }: Site, tab: Tab): ControlNode | undefined {
   if (!tab.dialog) return undefined;
-  const { type, message, answer, serial, url } = tab.dialog;
-  const withheld = !!reach.refusal(addressOf(url, undefined));
+  const { type, message, answer, serial, address } = tab.dialog;
+  const withheld = !!reach.refusal(address);
   const id = (part: string) => `${PAGE_CONTROL_PREFIX}${tab.id}:dialog${serial}:${part}`;
   const button = (name: string) => madeUp(id(name), 'button', name, { can: ['invoke'] });
   const children = withheld
@@ -28,7 +28,7 @@ export function dialogTree({ reach }: Site, tab: Tab): ControlNode | undefined {
 export async function answerDialog({ reach }: Site, tab: Tab, accept: boolean, text?: string): Promise<void> {
   const { dialog } = tab;
   if (!dialog) throw new DeskhandError('not_found', 'The page has no dialog open.');
-  const refusal = accept && reach.refusal(addressOf(dialog.url, undefined));
+  const refusal = accept && reach.refusal(dialog.address);
   if (refusal) throw refusal;
   await tab.send('Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.answer });
   if (tab.dialog === dialog) tab.dialog = undefined;

@@ -1,5 +1,6 @@
 import { contains, DeskhandError, type Button, type InputEvent, type Point } from '../port/index.ts';
 import { isSecret } from './describe.ts';
+import { keyFields } from './key-fields.ts';
 import { shifted, type Scene } from './scene.ts';
 import type { PageFrame, Tab } from './tab.ts';
 
@@ -8,16 +9,6 @@ export const NOTCH_PIXELS = 100;
 const modifierBits: Record<string, number> = { alt: 1, ctrl: 2, super: 4, shift: 8 };
 const buttonBits = { left: 1, right: 2, middle: 4 };
 
-/** The name of each key in the DOM, and its Windows code, which Chromium goes by on every system. */
-// prettier-ignore
-const namedKeys: Record<string, [key: string, code: number, text?: string]> = {
-  enter: ['Enter', 13, '\r'], tab: ['Tab', 9], escape: ['Escape', 27], backspace: ['Backspace', 8],
-  delete: ['Delete', 46], insert: ['Insert', 45], home: ['Home', 36], end: ['End', 35], pageup: ['PageUp', 33],
-  pagedown: ['PageDown', 34], up: ['ArrowUp', 38], down: ['ArrowDown', 40], left: ['ArrowLeft', 37],
-  right: ['ArrowRight', 39], space: [' ', 32, ' '], menu: ['ContextMenu', 93], capslock: ['CapsLock', 20],
-  numlock: ['NumLock', 144], scrolllock: ['ScrollLock', 145], pause: ['Pause', 19],
-  printscreen: ['PrintScreen', 44], ctrl: ['Control', 17], alt: ['Alt', 18], shift: ['Shift', 16], super: ['Meta', 91],
-};
 const typedKeys: Record<string, string> = { '\n': 'enter', '\t': 'tab', ' ': 'space' };
 
 /** What is held in a page. It lasts from one chunk of input to the next. */
@@ -28,20 +19,6 @@ interface Held {
 }
 
 const heldIn = new WeakMap<Tab, Held>();
-
-function keyFields(name: string): {
-  key: string;
-  code: string;
-  windowsVirtualKeyCode: number;
-  text?: string;
-} {
-  const number = Number(/^f(\d+)$/.exec(name)?.[1]);
-  const [key, code, text] = namedKeys[name] ?? (number ? [`F${number}`, 111 + number] : []);
-  if (key && code) return { key, code: key === ' ' ? 'Space' : key, windowsVirtualKeyCode: code, text };
-  const upper = name.toUpperCase();
-  const place = /^[A-Z]$/.test(upper) ? `Key${upper}` : /^\d$/.test(name) ? `Digit${name}` : '';
-  return { key: name, code: place, windowsVirtualKeyCode: place ? upper.charCodeAt(0) : 0, text: name };
-}
 
 /** A button comes up where it went down, so that a drag that was cut short drops nothing elsewhere. */
 export async function releaseInput(tab: Tab): Promise<void> {
@@ -103,9 +80,8 @@ export class PageInput {
     if (down && !bit && name !== 'tab' && name !== 'escape') await this.#requireOrdinaryFocus();
     held.keys[down ? 'add' : 'delete'](name);
     const modifiers = this.#modifiers;
-    const { text: plain, ...fields } = keyFields(name);
-    const shift = modifiers === modifierBits.shift;
-    const text = !down || (modifiers && !shift) ? undefined : shift ? plain?.toUpperCase() : plain;
+    const { text: typed, ...fields } = keyFields(name, held.keys.has('shift'));
+    const text = down && (!modifiers || modifiers === modifierBits.shift) ? typed : undefined;
     const type = down ? (text ? 'keyDown' : 'rawKeyDown') : 'keyUp';
     await this.#scene.tab.send('Input.dispatchKeyEvent', {
       ...fields,
@@ -120,7 +96,7 @@ export class PageInput {
   }
 
   async #type(text: string, signal: AbortSignal): Promise<void> {
-    for (const character of text) {
+    for (const character of text.replace(/\r\n?/g, '\n')) {
       signal.throwIfAborted();
       if (character.length > 1) {
         await this.#requireOrdinaryFocus();

@@ -152,7 +152,9 @@ export class Scene {
   async document(frame: PageFrame): Promise<Handle> {
     const contextId = await this.#world(frame);
     const request = { expression: 'document', contextId, objectGroup: this.#group };
-    return this.#handle(frame, (await frame.send('Runtime.evaluate', request)).result.objectId ?? '');
+    const { objectId = '' } = (await frame.send('Runtime.evaluate', request)).result;
+    const { node } = await frame.send('DOM.describeNode', { objectId });
+    return { frame, objectId, backendNodeId: node.backendNodeId };
   }
 
   async node(frame: PageFrame, backendNodeId: number): Promise<Handle> {
@@ -256,11 +258,6 @@ export class Scene {
     const refusal = this.refusal(frame);
     if (refusal) throw refusal;
     return this.tab.world(frame);
-  }
-
-  async #handle(frame: PageFrame, objectId: string): Promise<Handle> {
-    const { node } = await frame.send('DOM.describeNode', { objectId });
-    return { frame, objectId, backendNodeId: node.backendNodeId };
   }
 
   async #place({ parent, id, sessionId }: PageFrame): Promise<Placement> {

@@ -39,7 +39,7 @@ export class Tab {
   readonly id: string;
   readonly send: Send;
   readonly changes = new Listeners();
-  dialog?: Protocol.Page.JavascriptDialogOpeningEvent & { answer: string; serial: number };
+  dialog?: Protocol.Page.JavascriptDialogOpeningEvent & { address: string; answer: string; serial: number };
   /** The name of a file that the page tried to download unasked. */
   blockedDownload?: string;
   loading = false;
@@ -52,6 +52,9 @@ export class Tab {
   readonly #worlds = new Map<string, Promise<number>>();
   /** Open requests, each with the document that made it. */
   readonly #requests = new Map<string, { frameId?: string; loaderId: string }>();
+  /** The frames as they were last listed. A page cannot list them while it shows a dialog. */
+  #listed: readonly PageFrame[] = [];
+  #crashed = false;
   #lastRequestAt = performance.now();
   #dialogs = 0;
 
@@ -61,10 +64,18 @@ export class Tab {
     this.#sessionId = sessionId;
     this.#opener = opener;
     this.send = this.#adopt(sessionId);
+    this.send('Inspector.enable').catch(ignore);
   }
 
   get quietMs(): number {
     return this.#requests.size || this.loading ? 0 : performance.now() - this.#lastRequestAt;
+  }
+
+  requireAlive(): void {
+    if (!this.#crashed) return;
+    throw new DeskhandError('target_unavailable', 'The page has crashed.', {
+      hint: 'Reload it with the browser tool.',
+    });
   }
 
   /** A dialog stops the page, which then answers nothing. */
@@ -78,6 +89,7 @@ export class Tab {
 
   /** Every frame as it is now, each after its parent. */
   async frames(): Promise<[PageFrame, ...PageFrame[]]> {
+    this.requireAlive();
     const treeOf = async (sessionId: string, send: Send) => ({
       sessionId,
       send,
@@ -98,7 +110,7 @@ export class Tab {
       ];
       return [frame, ...below.flatMap((child) => collect(child, frame))];
     };
-    return collect(main);
+    return (this.#listed = collect(main));
   }
 
   /** A context that shares the frame's document but none of its scripts, which so cannot mislead ours. */
@@ -151,9 +163,16 @@ export class Tab {
         this.#sessions.delete(event.params.sessionId);
         this.#worlds.clear();
         break;
-      case 'Page.javascriptDialogOpening':
-        this.dialog = { ...event.params, answer: event.params.defaultPrompt ?? '', serial: ++this.#dialogs };
+      case 'Inspector.targetCrashed':
+      case 'Inspector.targetReloadedAfterCrash':
+        if (event.sessionId === this.#sessionId) this.#crashed = event.method === 'Inspector.targetCrashed';
         break;
+      case 'Page.javascriptDialogOpening': {
+        const { url, frameId, defaultPrompt: answer = '' } = event.params;
+        const address = addressOf(url, this.#makerOf(frameId));
+        this.dialog = { ...event.params, address, answer, serial: ++this.#dialogs };
+        break;
+      }
       case 'Page.javascriptDialogClosed':
         this.dialog = undefined;
         break;
@@ -185,6 +204,12 @@ export class Tab {
         return;
     }
     this.changes.emit();
+  }
+
+  /** Whose a blank frame is. One that has not been listed yet could be anyone's. */
+  #makerOf(frameId = this.id): string | undefined {
+    if (frameId === this.id) return this.#opener;
+    return this.#listed.find(({ id }) => id === frameId)?.address ?? 'about:srcdoc';
   }
 
   #forgetRequests(gone: (made: { frameId?: string; loaderId: string }) => boolean): void {

@@ -27,7 +27,9 @@ export function tabsOf(pages: WindowPages): Tabs {
         scene.call(await scene.document(scene.frames[0]), markupWithout, SECRET_FIELDS),
       ),
     async activity(id, signal) {
-      const { loading, dialog, quietMs } = await untilAborted(pages.tab(id), signal);
+      const tab = await untilAborted(pages.tab(id), signal);
+      tab.requireAlive();
+      const { loading, dialog, quietMs } = tab;
       return { loading: loading && !dialog, asking: !!dialog, quietMs };
     },
   };
@@ -140,9 +142,11 @@ async function navigate({ site }: WindowPages, tab: Tab, to: Navigation): Promis
     return tab.send('Page.navigateToHistoryEntry', { entryId: entry.id });
   }
   requireInReach(to.url);
-  const { errorText } = await tab.send('Page.navigate', to);
+  const { errorText, isDownload } = await tab.send('Page.navigate', to);
   // An error page of the site's own is still the page that was asked for.
-  if (!errorText || errorText === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE' || tab.blockedDownload) return;
+  if (!errorText || errorText === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') return;
+  // Older browsers do not say `isDownload`.
+  if (isDownload ?? tab.blockedDownload) return;
   throw new DeskhandError('target_unavailable', `The page did not load: ${errorText}.`, { inputSent: 'yes' });
 }
 
