@@ -9,6 +9,7 @@ const RED = 0xff0000;
 const can = ['see', 'act', 'input'];
 const bench = browserBench(({ origin }) => [
   { app: 'chromium', client: 'limited', can: [...can, 'launch'], origins: [origin] },
+  { app: 'input-log', client: 'typist', can },
   { app: 'chromium', client: 'trusted', can: [...can, 'exec'] },
 ]);
 const named = (name, role = '') => ({ selector: `${role}[name=${name}]` });
@@ -183,6 +184,23 @@ describe('a page', () => {
     await ok('drag', { ref: from, to_ref: to });
     await received('double', 'right', 'card');
     expect(await pointer()).toBe(before);
+  });
+
+  test('takes the focus by a real press only once another agent has finished with the keyboard', async () => {
+    const { ok, go } = await bench.agent();
+    await go('/pointer');
+    const other = await launchInputLog(bench.desktop);
+    const holding = (await bench.agent('typist')).call('press', {
+      window: other.window,
+      keys: 'f5',
+      hold_ms: 2000,
+    });
+    await expect.poll(() => other.events().some(({ key }) => key === 'F5')).toBe(true);
+    await ok('click', { ...named('Pad', 'button'), count: 2 });
+    await received('double');
+    const { code } = await holding;
+    await other.close();
+    expect(code).toBeUndefined();
   });
 
   test('hears each key of a chord by its meaning and its place', async () => {

@@ -69,6 +69,12 @@ export class Foreground implements Sender {
     return withLease(step, work);
   }
 
+  /** What takes the keyboard by itself waits for whoever is typing, the person too. */
+  static async whileFocusMayMove<T>(step: Step, work: () => Promise<T>): Promise<T> {
+    await yieldToPerson(step);
+    return withLease(step, work);
+  }
+
   async send(events: readonly InputEvent[], aim?: Aim): Promise<void> {
     const step = this.#step;
     await this.#check();

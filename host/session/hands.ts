@@ -179,12 +179,16 @@ export class Hands {
     const sender: Sender = {
       send: async (events) => {
         await step.refresh();
-        await this.#deliver(() =>
-          askDriver(step, holder, (driver, signal) => {
-            lastUsed = driver;
-            return driver.post(holder, events, signal);
-          }),
-        );
+        const post = () =>
+          this.#deliver(() =>
+            askDriver(step, holder, (driver, signal) => {
+              lastUsed = driver;
+              return driver.post(holder, events, signal);
+            }),
+          );
+        // A browser takes the keyboard at any press that comes through its protocol.
+        const presses = inBrowser && events.some((event) => event.type === 'button' && event.down);
+        await (presses && notInFront(step, holder) ? Foreground.whileFocusMayMove(step, post) : post());
       },
       reach: () => Promise.resolve(),
       hold: (ms) => step.progress.pause(ms),
