@@ -12,6 +12,7 @@ import {
   type WindowInfo,
 } from '../../native/port/index.ts';
 import { sha256 } from '../home.ts';
+import { quickPng } from './banded-png.ts';
 import type { ImageGeometry } from './observations.ts';
 
 export interface PictureOptions {
@@ -72,8 +73,12 @@ export async function encodePicture(
   time: Date,
   { maxWidth = DEFAULT_IMAGE_WIDTH, maxBytes = DEFAULT_IMAGE_BYTES }: PictureOptions = {},
 ): Promise<WindowPicture> {
-  const image = await encodeWithin(frame, Math.min(frame.width, maxWidth), maxBytes);
-  const { source } = frame;
+  const { width, height, source } = frame;
+  const bytes = width <= maxWidth ? quickPng(window.handle, frame) : undefined;
+  const image =
+    bytes && bytes.length <= maxBytes
+      ? { bytes, mimeType: 'image/png' as const, width, height }
+      : await encodeWithin(frame, Math.min(width, maxWidth), maxBytes);
   const scale = image.width / source.width;
   const provenance = {
     method: frame.method,

@@ -5,3 +5,9 @@ export function windowGone(handle: number): DeskhandError {
     hint: 'List the windows again.',
   });
 }
+
+export function changedWhilePictured(): DeskhandError {
+  return new DeskhandError('capture_failed', 'The window changed while its picture was taken.', {
+    hint: 'Try again.',
+  });
+}

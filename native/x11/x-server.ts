@@ -9,18 +9,22 @@ import {
   type RawInput,
   type Windows,
 } from '../port/index.ts';
-import { readFrame } from './frames.ts';
+import { Frames } from './frames.ts';
 import type { PlacedWindow, ServerApi, ServerEvent, ServerReport } from './server/api.ts';
 import type { Borrowed } from './server/borrowed.ts';
+import type { Drawn, DrawnRequest } from './server/capturer.ts';
 import type { Content } from './server/clipboard.ts';
 
 const OWN_CALL_MS = 5000;
 const RESTART_MS = 1000;
+const NEVER = new AbortController().signal;
 
 /** The host's side of the helper that talks to the X server. */
 export class XServer {
   readonly events = new Listeners<DesktopEvent>();
   readonly #helper: HelperProcess<ServerApi, ServerEvent>;
+  // A shot runs to its end even when its caller leaves, so that the next does not overtake it.
+  readonly #frames = new Frames((window) => this.#helper.call('capture', window, NEVER));
   #hearsPerson = false;
   #borrowed?: Borrowed;
   #clipboard?: Content;
@@ -72,18 +76,11 @@ export class XServer {
 
   async capture(window: number, signal: AbortSignal): Promise<Frame> {
     signal.throwIfAborted();
-    // It runs to its end even when the caller leaves, so that the helper's memory file is always closed.
-    const take = async () => {
-      const shot = await this.#helper.call('capture', window, new AbortController().signal);
-      const { pid } = this.#helper;
-      try {
-        return await readFrame(shot);
-      } finally {
-        if (this.#helper.pid === pid)
-          this.#helper.call('discardShot', shot.descriptor, ownCall()).catch(ignore);
-      }
-    };
-    return untilAborted(take(), signal);
+    return untilAborted(this.#frames.take(window), signal);
+  }
+
+  drawn(request: DrawnRequest, signal: AbortSignal): Promise<Drawn> {
+    return this.#helper.call('drawn', request, signal);
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import { CompressionType, FilterType, Transformer } from '@napi-rs/image';
 import { Listeners } from '../../../native/port/index.ts';
 import { Accessible, ifUnanswered } from '../../../native/x11/atspi/accessible.ts';
@@ -6,7 +5,7 @@ import { ROOT_PATH } from '../../../native/x11/atspi/application.ts';
 import { accessibilityBusAddress } from '../../../native/x11/atspi/bus.ts';
 import { Grid } from '../../../native/x11/atspi/grid.ts';
 import { Registry } from '../../../native/x11/atspi/registry.ts';
-import { readFrame } from '../../../native/x11/frames.ts';
+import { Frames } from '../../../native/x11/frames.ts';
 import { Capturer } from '../../../native/x11/server/capturer.ts';
 import { Display } from '../../../native/x11/server/display.ts';
 import { InputSender } from '../../../native/x11/server/input-sender.ts';
@@ -40,6 +39,7 @@ export async function startFloor(env) {
   const display = await Display.open(env.DISPLAY);
   const windows = new WindowList(display);
   const capturer = new Capturer(display, windows, true);
+  const frames = new Frames((window) => capturer.capture(window));
   const input = new InputSender(display, new PersonListener(display));
   const applications = new Map();
 
@@ -53,8 +53,7 @@ export async function startFloor(env) {
     tree,
     find: (app, fits) => until(async () => (await tree(app)).find(fits)),
     async screenshot({ window }) {
-      const shot = await capturer.capture(window);
-      const { pixels, width, height } = await readFrame(shot).finally(() => closeSync(shot.descriptor));
+      const { pixels, width, height } = await frames.take(window);
       const options = { compressionType: CompressionType.Fast, filterType: FilterType.Paeth };
       return Transformer.fromRgbaPixels(pixels, width, height).png(options);
     },

@@ -9,7 +9,7 @@ import type {
 } from '../../port/index.ts';
 import type { Borrowed } from './borrowed.ts';
 import type { Content } from './clipboard.ts';
-import type { Shot } from './capturer.ts';
+import type { Drawn, DrawnRequest, Shot } from './capturer.ts';
 
 /** `area` is the X window's own rectangle, with any shadow that the application draws. */
 export type PlacedWindow = WindowInfo & { area: Rect };
@@ -36,7 +36,7 @@ export interface ServerApi {
   release(inherited: Borrowed | undefined): Promise<void>;
   pointer(_: null): Promise<Point>;
   capture(window: number): Promise<Shot>;
-  discardShot(descriptor: number): void;
+  drawn(request: DrawnRequest, signal: AbortSignal): Promise<Drawn>;
   readText(_: null, signal: AbortSignal): Promise<string>;
   writeText(text: string): Promise<void>;
   lend(text: string, signal: AbortSignal): Promise<number>;

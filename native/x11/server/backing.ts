@@ -1,14 +1,13 @@
-import { DeskhandError, intersection, subtract, type Point, type Rect } from '../../port/index.ts';
+import { intersection, subtract, type Point, type Rect } from '../../port/index.ts';
 import { atMost } from '../at-most.ts';
+import { changedWhilePictured } from '../window-gone.ts';
 import { ifRefused } from './connection.ts';
 import type { Display } from './display.ts';
-import { core, eventMask, eventType, longs, pack, readRect } from './protocol.ts';
+import { core, damageRequest, eventMask, eventType, longs, pack, readRect } from './protocol.ts';
 import { readAttributes, type WindowFacts } from './window-facts.ts';
 
 const REDIRECT_WINDOW = 1;
 const UNREDIRECT_WINDOW = 3;
-const DAMAGE_CREATE = 1;
-const DAMAGE_DESTROY = 2;
 const REPAINT_MS = 1500;
 /** A window that was all in view has its pixels already, so a busy application is not waited for long. */
 const CATCH_UP_MS = 100;
@@ -19,6 +18,7 @@ const CATCH_UP_MS = 100;
  */
 export class Backing {
   readonly facts: WindowFacts;
+  redirected = false;
   readonly #display: Display;
   readonly #stopped = new AbortController();
   #exposed: Rect[] = [];
@@ -43,10 +43,14 @@ export class Backing {
     const { info, top, area } = this.facts;
     const shown = { ...info.bounds, x: info.bounds.x - area.x, y: info.bounds.y - area.y };
     const origins = new Map(await this.#parts(info.handle));
+    const { signal } = this.#stopped;
     const damage = x.newId();
-    x.tell(extensions.damage.op(DAMAGE_CREATE), longs(damage, info.handle, 0));
+    x.tell(extensions.damage.op(damageRequest.create), longs(damage, info.handle, 0));
     // A new damage object reports the whole window, which is no drawing.
     await display.sync();
+    const forgetDamage = () => x.closed || x.tell(extensions.damage.op(damageRequest.destroy), longs(damage));
+    if (signal.aborted) forgetDamage();
+    signal.throwIfAborted();
 
     const exposed: Rect[] = [];
     const drawn: Rect[] = [];
@@ -59,14 +63,13 @@ export class Backing {
       } else if (event[0] === extensions.damage.firstEvent && event.readUInt32LE(8) === damage) {
         drawn.push(readRect(event, 16));
         this.#undrawn = without(this.#undrawn, [readRect(event, 16)]);
-        if (redirected && !this.#undrawn.length) this.#stopWatching?.();
+        if (this.redirected && !this.#undrawn.length) this.#stopWatching?.();
       }
     });
-    let redirected = false;
     this.#stopWatching = () => {
       this.#stopWatching = undefined;
       unsubscribe();
-      if (!x.closed) x.tell(extensions.damage.op(DAMAGE_DESTROY), longs(damage));
+      forgetDamage();
     };
 
     for (const window of origins.keys()) display.watch(window, eventMask.exposure);
@@ -74,12 +77,11 @@ export class Backing {
     if (fresh) for (const window of origins.keys()) x.tell([core.clearArea, 1], pack('lwwww', window));
     for (const window of origins.keys()) display.watch(window);
     await display.sync();
-    redirected = true;
+    this.redirected = true;
     this.#exposed = exposed;
     this.#undrawn = without(exposed, drawn);
     if (!this.#undrawn.length) this.#stopWatching();
 
-    const { signal } = this.#stopped;
     const answer = display.caughtUp(info.handle, signal).then(
       () => (this.#answered = true),
       () => undefined,
@@ -93,11 +95,7 @@ export class Backing {
   stop(): void {
     const { x, extensions } = this.#display;
     this.#stopWatching?.();
-    this.#stopped.abort(
-      new DeskhandError('capture_failed', 'The window changed while its picture was taken.', {
-        hint: 'Try again.',
-      }),
-    );
+    this.#stopped.abort(changedWhilePictured());
     if (!x.closed) x.tell(extensions.composite.op(UNREDIRECT_WINDOW), longs(this.facts.top, 0));
   }
 

@@ -1,54 +1,68 @@
-import { closeSync, ftruncateSync, writeSync } from 'node:fs';
-import { DeskhandError, type Rect } from '../../port/index.ts';
+import { randomInt } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { DeskhandError, isOnScreen, type Rect } from '../../port/index.ts';
+import { atMost } from '../at-most.ts';
+import { changedWhilePictured } from '../window-gone.ts';
 import { Backing } from './backing.ts';
-import { ifRefused, libc } from './connection.ts';
+import { Canvas, type CanvasState } from './canvas.ts';
+import { ifRefused } from './connection.ts';
 import type { Display } from './display.ts';
-import { core, eventType, longs, pack } from './protocol.ts';
+import { Drawings } from './drawings.ts';
+import { eventType } from './protocol.ts';
 import type { WindowFacts } from './window-facts.ts';
 import type { WindowList } from './window-list.ts';
 
-const memfdCreate = libc.func('int memfd_create(const char *, unsigned int)');
-const duplicate = libc.func('int dup(int)');
-
-const NAME_WINDOW_PIXMAP = 6;
-const shm = { detach: 2, getImage: 4, attachFd: 6 };
-const Z_PIXMAP = 2;
-const ALL_PLANES = -1;
 const FRESH_MS = 1000;
 const KEEP_MS = 60_000;
 
-/** The pixels wait in a memory file for the host to read, so they never queue ahead of the person's input. */
-export interface Shot {
-  /** Holds rows of blue, green, red and a spare byte. The helper keeps it open until `discardShot`. */
-  descriptor: number;
-  path: string;
+export interface Shot extends CanvasState {
   source: Rect;
   /** Parts of the screen for which the window has no pixels of its own yet. */
   unpainted: Rect[];
+}
+
+export interface DrawnRequest {
+  window: number;
+  /** The `mark` of the last answer. */
+  since?: number;
+  /** How long to wait if nothing has been drawn yet. */
+  waitMs: number;
+}
+
+export interface Drawn {
+  mark: number;
+  /** On the screen. Absent where it is not known what was drawn since that mark. */
+  rects?: Rect[];
 }
 
 interface Kept {
   backing: Backing;
   ready: Promise<void>;
   expiry: NodeJS.Timeout;
+  canvas?: Canvas;
+  watch?: { drawings: Drawings; mark: number };
 }
 
+/** What windows have drawn, covered or not. A window stays redirected for a minute after the last question. */
 export class Capturer {
   readonly #display: Display;
   readonly #windows: WindowList;
+  readonly #local: boolean;
   readonly #kept = new Map<number, Kept>();
-  /** Descriptors can be passed only over a local socket. */
-  #sharesMemory: boolean;
+  /** So that a mark from before a restart fits nothing. */
+  #lastMark = randomInt(2 ** 40);
 
   constructor(display: Display, windows: WindowList, local: boolean) {
     this.#display = display;
     this.#windows = windows;
-    this.#sharesMemory = local && display.extensions.shm.present;
+    this.#local = local;
     display.x.events.subscribe((event) => {
       if (event[0] === eventType.unmap || event[0] === eventType.destroy) this.#drop(event.readUInt32LE(8));
     });
+    display.x.losses.subscribe(() => [...this.#kept.keys()].forEach((top) => this.#drop(top)));
   }
 
+  /** One at a time for each window: the next overwrites this one's pixels. */
   async capture(handle: number): Promise<Shot> {
     const facts = await this.#windows.find(handle);
     const { info, area } = facts;
@@ -58,17 +72,44 @@ export class Capturer {
         hint: 'Restore or activate it first.',
       });
     }
-    const { backing, ready } = this.#keep(facts);
-    const descriptor = await ready.then(() => this.#read(facts)).catch(ifRefused);
-    if (descriptor === undefined) {
-      this.#drop(facts.top);
+    const kept = this.#keep(facts);
+    const state = await kept.ready.then(() => this.#update(kept, facts)).catch(ifRefused);
+    if (!state) {
+      if (this.#kept.get(facts.top) === kept) this.#drop(facts.top);
       await this.#windows.find(handle);
-      throw new DeskhandError('capture_failed', 'The window changed while its picture was taken.', {
-        hint: 'Try again.',
-      });
+      throw changedWhilePictured();
     }
-    const unpainted = backing.unpainted.map((rect) => ({ ...rect, x: rect.x + area.x, y: rect.y + area.y }));
-    return { descriptor, path: `/proc/${process.pid}/fd/${descriptor}`, source: info.bounds, unpainted };
+    return { ...state, source: info.bounds, unpainted: kept.backing.unpainted.map(onScreen(area)) };
+  }
+
+  /** It never waits for the application, beyond `waitMs`. */
+  async drawn({ window, since, waitMs }: DrawnRequest, signal: AbortSignal): Promise<Drawn> {
+    const facts = await this.#windows.find(window);
+    const { composite, damage } = this.#display.extensions;
+    const mark = ++this.#lastMark;
+    if (!isOnScreen(facts.info) || !composite.present || !damage.present) return { mark };
+    const kept = this.#keep(facts);
+    // Until it is redirected, what a window draws where it is covered goes unreported.
+    if (!kept.backing.redirected) return { mark };
+    const watch = (kept.watch ??= { drawings: new Drawings(this.#display, window), mark });
+    const follows = watch.mark === since;
+    watch.mark = mark;
+    if (follows && waitMs) await atMost(waitMs, signal, (limit) => watch.drawings.any(limit));
+    const rects = await watch.drawings.take();
+    const unbroken = follows && watch.mark === mark && this.#kept.get(facts.top) === kept;
+    return unbroken ? { mark, rects: rects.map(onScreen(facts.area)) } : { mark };
+  }
+
+  async #update(kept: Kept, facts: WindowFacts): Promise<CanvasState | undefined> {
+    const { info, area, top } = facts;
+    if (this.#kept.get(top) !== kept) return undefined;
+    const part = { ...info.bounds, x: info.bounds.x - area.x, y: info.bounds.y - area.y };
+    if (!isDeepStrictEqual(kept.canvas?.part, part)) dropCanvas(kept);
+    kept.canvas ??= new Canvas(this.#display, info.handle, part, this.#local);
+    return kept.canvas.update(facts).catch((error: unknown) => {
+      dropCanvas(kept);
+      throw error;
+    });
   }
 
   #keep(facts: WindowFacts): Kept {
@@ -83,6 +124,7 @@ export class Capturer {
       const ready = backing.start(resized || this.#windows.age(top) < FRESH_MS);
       kept = { backing, ready, expiry: setTimeout(() => this.#drop(top), KEEP_MS) };
       this.#kept.set(top, kept);
+      ready.catch(() => this.#kept.get(top)?.backing === backing && this.#drop(top));
     }
     kept.expiry.refresh();
     return kept;
@@ -90,55 +132,20 @@ export class Capturer {
 
   #drop(top: number): void {
     const kept = this.#kept.get(top);
+    if (!kept) return;
     this.#kept.delete(top);
-    clearTimeout(kept?.expiry);
-    kept?.backing.stop();
+    clearTimeout(kept.expiry);
+    dropCanvas(kept);
+    kept.watch?.drawings.stop();
+    kept.backing.stop();
   }
+}
 
-  async #read({ info, top, area }: WindowFacts): Promise<number> {
-    const display = this.#display;
-    const { x, extensions } = display;
-    const { width, height } = info.bounds;
-    const corner = { x: info.bounds.x - area.x, y: info.bounds.y - area.y };
-    const [inside, { border }] = await Promise.all([
-      display.translate(info.handle, top, corner),
-      display.place(top),
-    ]);
-    const pixmap = x.newId();
-    x.tell(extensions.composite.op(NAME_WINDOW_PIXMAP), longs(top, pixmap));
-    const region = pack('lwwwwl', pixmap, inside.x + border, inside.y + border, width, height, ALL_PLANES);
-    const descriptor: number = memfdCreate('deskhand-frame', 0);
-    try {
-      const depth = await this.#fill(descriptor, region, 4 * width * height);
-      if (depth === 24 || depth === 32) return descriptor;
-      throw new DeskhandError('capture_failed', `The window has ${depth} bits a pixel; a picture needs 24.`);
-    } catch (error) {
-      closeSync(descriptor);
-      throw error;
-    } finally {
-      if (!x.closed) x.tell([core.freePixmap, 0], longs(pixmap));
-    }
-  }
+function dropCanvas(kept: Kept): void {
+  kept.canvas?.close();
+  kept.canvas = undefined;
+}
 
-  /** Returns the image's depth. */
-  async #fill(descriptor: number, region: Buffer, size: number): Promise<number> {
-    const { x, extensions } = this.#display;
-    if (this.#sharesMemory) {
-      ftruncateSync(descriptor, size);
-      const segment = x.newId();
-      x.tell(extensions.shm.op(shm.attachFd), longs(segment, 0), duplicate(descriptor));
-      const image = x.ask(
-        extensions.shm.op(shm.getImage),
-        Buffer.concat([region, longs(Z_PIXMAP, segment, 0)]),
-      );
-      x.tell(extensions.shm.op(shm.detach), longs(segment));
-      const reply = await image.catch(ifRefused);
-      if (reply) return reply.readUInt8(1);
-    }
-    const reply = await x.ask([core.getImage, Z_PIXMAP], region);
-    // The same region worked without shared memory, so it is that which the server refuses.
-    this.#sharesMemory = false;
-    writeSync(descriptor, reply, 32, reply.length - 32, 0);
-    return reply.readUInt8(1);
-  }
+function onScreen(area: Rect): (rect: Rect) => Rect {
+  return (rect) => ({ ...rect, x: rect.x + area.x, y: rect.y + area.y });
 }

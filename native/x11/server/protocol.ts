@@ -139,6 +139,7 @@ export async function inputDevices(x: Connection, xinput: Extension): Promise<In
   });
 }
 
+export const damageRequest = { create: 1, destroy: 2, subtract: 3 };
 export const XTEST_FAKE_INPUT = 2;
 
 /** The body of an XTest FakeInput request. */

@@ -1,4 +1,3 @@
-import { closeSync } from 'node:fs';
 import { emitToHost, serveHelper } from '../../helper/serve-helper.ts';
 import type { ServerApi, ServerEvent } from './api.ts';
 import { Capturer } from './capturer.ts';
@@ -101,7 +100,7 @@ serveHelper<ServerApi>(
     release: async (inherited) => (inherited ? (await server()).input.release(inherited) : releaseAll()),
     pointer: async () => (await server()).display.pointer(),
     capture: async (window) => (await server()).capturer.capture(window),
-    discardShot: (descriptor) => closeSync(descriptor),
+    drawn: async (request, signal) => (await server()).capturer.drawn(request, signal),
     readText: async (_, signal) => (await server()).clipboard.readText(signal),
     writeText: async (text) => (await server()).clipboard.writeText(text),
     lend: async (text, signal) => (await server()).clipboard.lend(text, signal),

@@ -1,0 +1,115 @@
+import { closeSync, fstatSync, ftruncateSync, writeSync } from 'node:fs';
+import { DeskhandError, intersection, union, type Rect } from '../../port/index.ts';
+import { ifRefused, libc } from './connection.ts';
+import type { Display } from './display.ts';
+import { Drawings } from './drawings.ts';
+import { core, longs, pack } from './protocol.ts';
+import type { WindowFacts } from './window-facts.ts';
+
+const memfdCreate = libc.func('int memfd_create(const char *, unsigned int)');
+const duplicate = libc.func('int dup(int)');
+
+const NAME_WINDOW_PIXMAP = 6;
+const shm = { attachFd: 6, detach: 2, getImage: 4 };
+const Z_PIXMAP = 2;
+const ALL_PLANES = -1;
+
+/** Pixels wait in a memory file for the host to read, so they never queue ahead of the person's input. */
+export interface CanvasState {
+  /** Holds rows of blue, green, red and a spare byte. */
+  path: string;
+  /** The path leads to another file once this one is closed. */
+  inode: number;
+  /** Counts the updates. */
+  version: number;
+  /** The rows that differ from the version before. */
+  changed: { top: number; count: number };
+}
+
+/** A copy of a redirected window's pixels, of which an update fetches only the rows that were drawn on. */
+export class Canvas {
+  readonly #display: Display;
+  readonly #drawings: Drawings;
+  readonly #descriptor: number = memfdCreate('deskhand-frame', 0);
+  readonly #inode = fstatSync(this.#descriptor).ino;
+  #segment?: number;
+  #version = 0;
+  #closed = false;
+
+  /** `part` is in the window's own coordinates. Descriptors can be passed only over a `local` socket. */
+  constructor(
+    display: Display,
+    window: number,
+    readonly part: Rect,
+    local: boolean,
+  ) {
+    const { x, extensions } = display;
+    this.#display = display;
+    this.#drawings = new Drawings(display, window);
+    ftruncateSync(this.#descriptor, 4 * part.width * part.height);
+    if (!local || !extensions.shm.present) return;
+    this.#segment = x.newId();
+    x.tell(extensions.shm.op(shm.attachFd), longs(this.#segment, 0), duplicate(this.#descriptor));
+  }
+
+  /** After a failure the canvas is of no more use. */
+  async update({ info, top }: WindowFacts): Promise<CanvasState> {
+    const { part } = this;
+    const display = this.#display;
+    const { x, extensions } = display;
+    const [inside, { border }, drawn] = await Promise.all([
+      display.translate(info.handle, top, part),
+      display.place(top),
+      this.#drawings.take(),
+    ]);
+    const [first, ...others] = this.#version
+      ? drawn.flatMap((rect) => intersection(rect, part) ?? [])
+      : [part];
+    const rows = first && others.reduce(union, first);
+    const changed = { top: rows ? rows.y - part.y : 0, count: rows?.height ?? 0 };
+    if (rows) {
+      const pixmap = x.newId();
+      x.tell(extensions.composite.op(NAME_WINDOW_PIXMAP), longs(top, pixmap));
+      const corner = [inside.x + border, inside.y + border + changed.top];
+      const region = pack('lwwwwl', pixmap, ...corner, part.width, changed.count, ALL_PLANES);
+      const depth = await this.#fetch(region, 4 * part.width * changed.top).finally(() => {
+        if (!x.closed) x.tell([core.freePixmap, 0], longs(pixmap));
+      });
+      if (depth !== 24 && depth !== 32)
+        throw new DeskhandError(
+          'capture_failed',
+          `The window has ${depth} bits a pixel; a picture needs 24.`,
+        );
+    }
+    const path = `/proc/${process.pid}/fd/${this.#descriptor}`;
+    return { path, inode: this.#inode, version: ++this.#version, changed };
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#drawings.stop();
+    this.#detach();
+    closeSync(this.#descriptor);
+  }
+
+  /** Returns the image's depth. */
+  async #fetch(region: Buffer, offset: number): Promise<number> {
+    const { x, extensions } = this.#display;
+    if (this.#segment) {
+      const request = Buffer.concat([region, longs(Z_PIXMAP, this.#segment, offset)]);
+      const reply = await x.ask(extensions.shm.op(shm.getImage), request).catch(ifRefused);
+      if (reply) return reply.readUInt8(1);
+    }
+    const reply = await x.ask([core.getImage, Z_PIXMAP], region);
+    // The same region worked without shared memory, so it is that which the server refuses.
+    this.#detach();
+    if (!this.#closed) writeSync(this.#descriptor, reply, 32, reply.length - 32, offset);
+    return reply.readUInt8(1);
+  }
+
+  #detach(): void {
+    const { x, extensions } = this.#display;
+    if (this.#segment && !x.closed) x.tell(extensions.shm.op(shm.detach), longs(this.#segment));
+    this.#segment = undefined;
+  }
+}
