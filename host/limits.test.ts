@@ -8,7 +8,7 @@ import { MAX_REQUEST_BYTES } from './limits.ts';
 import { MAX_BATCH_STEPS } from './mcp/deskhand/batch.ts';
 import { MAX_TEXT_LENGTH } from './session/actions/type.ts';
 import { MAX_CALLS_AT_ONCE } from './session/session.ts';
-import { MAX_TREE_DEPTH } from './session/window-tree.ts';
+import { MAX_TREE_DEPTH } from '../native/port/index.ts';
 
 test('a text or a batch past its limit is refused by the limit, and one at it works', async () => {
   const { agent, window, form } = mockHost();

@@ -168,7 +168,7 @@ async function watch(
         wasInFront(step, windowsBefore));
     if (byChanges && shown) outcome.effect = 'confirmed';
     const elapsed = performance.now() - began;
-    if (!after || elapsed > MAX_SETTLE_MS) break;
+    if (!after || (after.settled && !byChanges) || elapsed > MAX_SETTLE_MS) break;
     const patience = byChanges && !shown && !before.unavailable ? EFFECT_WAIT_MS - elapsed : 0;
     const quiet = QUIET_MS - (performance.now() - readFrom);
     const changed = await desk.changeAfter(progress, process.pid, since, Math.max(quiet, patience));

@@ -1,5 +1,6 @@
 import {
   flatten,
+  MAX_TREE_DEPTH,
   type Control,
   type ControlId,
   type ControlNode,
@@ -13,13 +14,12 @@ export interface Placed {
   holder: WindowInfo;
 }
 
-export const MAX_TREE_DEPTH = 200;
-
 /** A window's tree, without the parts that are in protected windows, and indexed. */
 export class WindowTree {
   readonly root: ControlNode;
   readonly truncated: boolean;
   readonly unavailable?: string;
+  readonly settled?: boolean;
   readonly #top: WindowInfo;
   readonly #places = new Map<ControlId, { control: ControlNode; holder: WindowInfo }>();
 
@@ -45,6 +45,7 @@ export class WindowTree {
     this.root = place(tree.root, top);
     this.truncated = tree.truncated || tooDeep;
     this.unavailable = tree.unavailable;
+    this.settled = tree.settled;
   }
 
   nodes(): ControlNode[] {

@@ -14,6 +14,8 @@ export interface TreeOptions {
   maxNodes: number;
 }
 
+export const MAX_TREE_DEPTH = 200;
+
 export interface Tree {
   /** A window's open dialogs and popups are among its children, each with `window` set. */
   root: ControlNode;
@@ -21,6 +23,8 @@ export interface Tree {
   truncated: boolean;
   /** Why the window shows no controls, with a way to turn them on. `root` is then the bare window. */
   unavailable?: string;
+  /** The application has been seen to finish answering the last action, so there is no more to wait for. */
+  settled?: boolean;
 }
 
 export type ControlAction =

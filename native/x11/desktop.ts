@@ -21,6 +21,8 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
     const opened =
       (isLocal && (await open(announced).catch(() => undefined))) ||
       (await open(await accessibilityBusAddress(env)));
+    const unsubscribe = server.actions.subscribe(() => opened.voidTrees());
+    opened.bus.closes.subscribe(unsubscribe);
     opened.bus.closes.subscribe(() => (current = undefined));
     return opened;
   }

@@ -30,7 +30,7 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
     work: (scene: Scene) => Promise<T>,
   ): Promise<T> {
     const run = async () => {
-      const [layout, bus] = await Promise.all([server.layout(signal), registry()]);
+      const [layout, bus] = await Promise.all([server.recentLayout(signal), registry()]);
       for (const app of bus?.known(window.process.pid) ?? []) app.trim();
       try {
         return await work(await Scene.of(window, layout, bus, signal));
@@ -62,7 +62,11 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
   return {
     route: 'semantic',
     tree: (window, options, signal) =>
-      again(() => inScene(window, signal, (scene) => readTree(scene, options))),
+      again(() =>
+        inScene(window, signal, (scene) =>
+          readTree(scene, options, (request) => server.drawn(request, signal)),
+        ),
+      ),
     read: (window, id, signal) => inScene(window, signal, (scene) => read(scene, id)),
     focused: (window, signal) => again(() => inScene(window, signal, focusedIn)),
     controlAt: (window, point, signal) =>

@@ -17,31 +17,37 @@ import type { Content } from './server/clipboard.ts';
 
 const OWN_CALL_MS = 5000;
 const RESTART_MS = 1000;
+const RECENT_MS = 25;
 const NEVER = new AbortController().signal;
 
 /** The host's side of the helper that talks to the X server. */
 export class XServer {
   readonly events = new Listeners<DesktopEvent>();
+  /** Input has been sent, or a window has been worked. */
+  readonly actions = new Listeners();
   readonly #helper: HelperProcess<ServerApi, ServerEvent>;
   // A shot runs to its end even when its caller leaves, so that the next does not overtake it.
   readonly #frames = new Frames((window) => this.#helper.call('capture', window, NEVER));
   #hearsPerson = false;
   #borrowed?: Borrowed;
   #clipboard?: Content;
+  #listed?: { at: number; changes: number; windows: PlacedWindow[] };
+  #changes = 0;
   #restartedAt = -Infinity;
   #restart?: NodeJS.Timeout;
 
   readonly windows: Windows = {
-    list: (signal) => this.#helper.call('list', null, signal),
+    list: async (signal) => (await this.layout(signal)).map(({ area, ...info }) => info),
     at: (point, signal) => this.#helper.call('at', point, signal),
-    operate: (window, operation, signal) => this.#helper.call('operate', { window, operation }, signal),
+    operate: (window, operation, signal) =>
+      this.#acting(this.#helper.call('operate', { window, operation }, signal)),
     restack: (window, below, signal) => this.#helper.call('restack', { window, below }, signal),
     monitors: (signal) => this.#helper.call('monitors', null, signal),
     markOverlay: (window, signal) => this.#helper.call('markOverlay', window, signal),
   };
 
   readonly input: RawInput = {
-    send: (events, window, signal) => this.#helper.call('send', { events, window }, signal),
+    send: (events, window, signal) => this.#acting(this.#helper.call('send', { events, window }, signal)),
     release: () => this.#release(),
     pointer: (signal) => this.#helper.call('pointer', null, signal),
     hearsPerson: () => this.#hearsPerson,
@@ -66,12 +72,22 @@ export class XServer {
     return this.#helper.call('report', null, signal);
   }
 
-  layout(signal: AbortSignal): Promise<PlacedWindow[]> {
-    return this.#helper.call('layout', null, signal);
+  async layout(signal: AbortSignal): Promise<PlacedWindow[]> {
+    const asked = { at: performance.now(), changes: this.#changes };
+    const windows = await this.#helper.call('layout', null, signal);
+    this.#listed = { ...asked, windows };
+    return windows;
+  }
+
+  /** For finding controls, which comes many times in a step that has just listed the windows. No guard relies on it. */
+  async recentLayout(signal: AbortSignal): Promise<PlacedWindow[]> {
+    const listed = this.#listed;
+    const holds = listed?.changes === this.#changes && performance.now() - listed.at < RECENT_MS;
+    return holds ? listed.windows : this.layout(signal);
   }
 
   post(window: number, events: readonly InputEvent[], signal: AbortSignal): Promise<void> {
-    return this.#helper.call('post', { events, window }, signal);
+    return this.#acting(this.#helper.call('post', { events, window }, signal));
   }
 
   async capture(window: number, signal: AbortSignal): Promise<Frame> {
@@ -89,11 +105,19 @@ export class XServer {
     await this.#helper.close();
   }
 
+  #acting(action: Promise<void>): Promise<void> {
+    return action.finally(() => {
+      this.#changes++;
+      this.actions.emit();
+    });
+  }
+
   #release(inherited?: Borrowed): Promise<void> {
     return this.#helper.call('release', inherited, ownCall());
   }
 
   #hear(event: ServerEvent): void {
+    if (event.type === 'windows' || event.type === 'display' || event.type === 'connection') this.#changes++;
     if (event.type === 'borrowed') this.#borrowed = event.borrowed;
     else if (event.type === 'clipboard') this.#clipboard = event.content;
     else if (event.type === 'connection') {

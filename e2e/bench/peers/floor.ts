@@ -63,7 +63,7 @@ export async function startFloor(env) {
     },
     async activate({ window }) {
       await operate(display, await windows.find(window), { type: 'activate' });
-      await until(async () => (await windows.list()).find(({ active }) => active)?.handle === window);
+      await until(async () => (await windows.layout()).find(({ active }) => active)?.handle === window);
       await display.caughtUp(window, signal);
     },
     close() {

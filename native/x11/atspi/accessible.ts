@@ -45,8 +45,12 @@ export class Accessible {
   }
 
   /** For `work` that changes nothing, and that asks much the same each time that it has this `purpose`. */
-  async readingAhead<T>(purpose: string, work: (node: Accessible) => Promise<T>): Promise<T> {
-    const lookahead = new Lookahead(this.app, `${this.path} ${purpose}`, this.signal);
+  async readingAhead<T>(
+    purpose: string,
+    work: (node: Accessible) => Promise<T>,
+    isSkipped?: (path: string) => boolean,
+  ): Promise<T> {
+    const lookahead = new Lookahead(this.app, `${this.path} ${purpose}`, this.signal, isSkipped);
     try {
       return await work(new Accessible(this.app, this.path, this.signal, lookahead, this.id));
     } finally {

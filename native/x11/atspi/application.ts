@@ -1,4 +1,7 @@
+import { MAX_TREE_DEPTH } from '../../port/index.ts';
 import { Bus, BusError, type Call } from './bus.ts';
+import type { KeptTree } from './kept-tree.ts';
+import { News } from './news.ts';
 import type { NativeRole } from './vocabulary.ts';
 
 export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
@@ -32,6 +35,9 @@ export class Application {
   readonly tops = new Map<number, string>();
   /** The questions of the last readings, oldest first. */
   readonly plans = new Map<string, Map<string, Call>>();
+  readonly news = new News();
+  /** By X window, oldest first. */
+  readonly trees = new Map<number, KeptTree>();
   /** How many objects its last bulk read gave. */
   itemCount = 0;
   /** Hints from events, newest last. They are checked before they are believed. */
@@ -97,6 +103,12 @@ export class Application {
 
   /** Resolves once the application has run the call, or runs a modal dialog inside it; false if it refused. */
   async act(call: Call, signal: AbortSignal): Promise<boolean> {
+    const writes = /^org.a11y.atspi.(Editable)?Text$/.test(call.interface);
+    if (writes && (this.news.written ??= call.path) === call.path) return this.#act(call, signal);
+    return this.#act(call, signal).finally(() => this.news.voidAll());
+  }
+
+  async #act(call: Call, signal: AbortSignal): Promise<boolean> {
     const bus = await this.#idleActor();
     signal.throwIfAborted();
     const reply = bus.call<[boolean?]>(call).then(
@@ -113,11 +125,30 @@ export class Application {
     return Promise.race([reply, new Promise<boolean>((resolve) => setImmediate(resolve, true))]);
   }
 
+  /** Once this resolves, every event that the application has sent so far has been heard. */
+  async heardAll(signal: AbortSignal): Promise<void> {
+    await this.#probe(this.shared);
+    signal.throwIfAborted();
+  }
+
+  /** An object and those known to be above it, nearest first. */
+  lineage(path: string): string[] {
+    const paths = [];
+    for (
+      let link: string | undefined = path;
+      link && paths.length < MAX_TREE_DEPTH;
+      link = this.parents.get(link)
+    )
+      paths.push(link);
+    return paths;
+  }
+
   /** Keeps memory bounded in an application that makes objects without end. */
   trim(): void {
     if (this.parents.size + this.traits.size < 2 * REMEMBERED_OBJECTS) return;
     this.parents.clear();
     this.traits.clear();
+    this.news.voidAll();
   }
 
   close(): void {

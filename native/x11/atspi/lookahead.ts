@@ -42,8 +42,12 @@ export class Lookahead {
     private readonly app: Application,
     private readonly subject: string,
     private readonly signal: AbortSignal,
+    isSkipped?: (path: string) => boolean,
   ) {
-    const plan = app.plans.get(subject) ?? new Map<string, Call>();
+    const plan = new Map<string, Call>();
+    // What this reading skips, the next may need.
+    for (const [key, call] of app.plans.get(subject) ?? [])
+      (isSkipped?.(call.path) ? this.#asked : plan).set(key, call);
     // A bulk read also gives what is hidden, such as long menus, at about the cost of a question each.
     if (app.toolkit === 'gtk3' && plan.size >= Math.max(BULK_FROM, app.itemCount))
       this.#items = this.#readItems();

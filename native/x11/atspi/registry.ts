@@ -67,6 +67,11 @@ export class Registry {
     }
   }
 
+  /** For what the bus does not tell, such as raw input. */
+  voidTrees(): void {
+    for (const { application } of this.#members.values()) application?.news.voidAll();
+  }
+
   /** Those of this process that have been opened before. */
   known(pid: number): Application[] {
     return [...this.#members.values()].flatMap((member) => (member.pid === pid && member.application) || []);
@@ -136,6 +141,7 @@ export class Registry {
     const [detail, on] = body;
     // Objects that we only read are let go of later; that changes nothing in the window.
     if (detail === 'defunct') return;
+    application.news.hear(path);
     if (detail === 'focused' && on) application.lastFocused = path;
     if (detail === 'showing' && on && application.lastShown.push(path) > SHOWN_HINTS)
       application.lastShown.shift();

@@ -1,4 +1,11 @@
-import { familyOf, isOnScreen, sameProcess, type Rect, type WindowInfo } from '../../port/index.ts';
+import {
+  familyOf,
+  isOnScreen,
+  MAX_TREE_DEPTH,
+  sameProcess,
+  type Rect,
+  type WindowInfo,
+} from '../../port/index.ts';
 import type { PlacedWindow } from '../server/api.ts';
 import { windowGone } from '../window-gone.ts';
 import { Accessible, controlGone, ifUnanswered } from './accessible.ts';
@@ -23,8 +30,6 @@ export interface Located {
   stage: Stage;
   ancestors: Accessible[];
 }
-
-const MAX_DEPTH = 200;
 
 /** A window with its open dialogs and popups, as they are during one call. */
 export class Scene {
@@ -86,7 +91,7 @@ export class Scene {
     const chain: Accessible[] = [];
     for (
       let link = node;
-      node && link && chain.length < MAX_DEPTH;
+      node && link && chain.length < MAX_TREE_DEPTH;
       link = await link.parent().catch(ifUnanswered)
     ) {
       chain.push(link);

@@ -9,6 +9,7 @@ import {
   type WindowInfo,
 } from '../../port/index.ts';
 import type { Setting } from './describe.ts';
+import { drawsItsChanges, recollect, type AskDrawn, type Recollection } from './kept-tree.ts';
 import { settingOf } from './reading.ts';
 import type { Scene, Stage } from './scene.ts';
 import { roleOf, type NativeRole } from './vocabulary.ts';
@@ -48,7 +49,7 @@ export function asWindow(node: Pick<ControlNode, 'name' | 'nativeRole'>, window:
   return { role: keepsRole ? ownRole : role, name: node.name || name, bounds, window: window.handle };
 }
 
-export async function readTree(scene: Scene, options: TreeOptions): Promise<Tree> {
+export async function readTree(scene: Scene, options: TreeOptions, askDrawn?: AskDrawn): Promise<Tree> {
   const { view, maxNodes, hidden = false, root: id } = options;
   const walk = new Walk({
     hidden,
@@ -60,7 +61,11 @@ export async function readTree(scene: Scene, options: TreeOptions): Promise<Tree
     ({ handle }) => id !== undefined && [`window:${handle}`, scene.stageOf(handle)?.top.id].includes(id),
   );
   let raw: ControlNode;
-  if (id === undefined || asked) raw = await readWindows(scene, walk, asked ?? scene.window);
+  const stage = scene.stageOf(scene.window.handle);
+  const isPlain = id === undefined && !hidden && scene.family.length === 1 && !scene.backstage.length;
+  const past =
+    isPlain && stage && askDrawn && drawsItsChanges(stage) ? await recollect(stage, askDrawn) : undefined;
+  if (id === undefined || asked) raw = await readWindows(scene, walk, asked ?? scene.window, past);
   else {
     const located = await scene.locate(id);
     raw = await walk.from(located.node, await settingOf(located));
@@ -69,16 +74,22 @@ export async function readTree(scene: Scene, options: TreeOptions): Promise<Tree
   if (view !== 'raw') dropEchoes(root);
   const tree: Tree = { root, truncated: prune(root, maxNodes) || walk.truncated };
   const isEmpty = !raw.children.some((child) => child.window === undefined) && !raw.omitted;
-  const stage = scene.stageOf(scene.window.handle);
+  if (past?.settled) tree.settled = true;
   if (id === undefined && isEmpty && (!stage || stage.top.app.toolkit === 'chromium'))
     tree.unavailable = UNAVAILABLE;
   return tree;
 }
 
-async function readWindows(scene: Scene, walk: Walk, wanted: WindowInfo): Promise<ControlNode> {
+async function readWindows(
+  scene: Scene,
+  walk: Walk,
+  wanted: WindowInfo,
+  past?: Recollection,
+): Promise<ControlNode> {
   const read = async ({ window, top, projection }: Stage) => {
     const setting: Setting = { projection, clip: window.bounds };
-    const node = await walk.from(top, setting);
+    const node = await walk.from(top, setting, past?.unchanged);
+    if (!walk.truncated) past?.keep(node);
     // GTK wraps a context menu in a window of its own.
     const [only, ...others] = node.children;
     if (window.kind === 'popup' && only?.role === 'menu' && !others.length) node.children = only.children;

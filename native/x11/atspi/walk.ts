@@ -1,7 +1,8 @@
-import { centre, contains, type Control, type ControlNode, type Rect } from '../../port/index.ts';
+import { centre, contains, flatten, type Control, type ControlNode, type Rect } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from './accessible.ts';
 import { describe, isGrid, settingBelow, type Description, type Setting } from './describe.ts';
 import { Grid, range } from './grid.ts';
+import type { Unchanged } from './kept-tree.ts';
 import { toScreen } from './projection.ts';
 import { Sheet } from './sheet.ts';
 import type { States } from './vocabulary.ts';
@@ -10,13 +11,14 @@ import type { States } from './vocabulary.ts';
 const MAX_CHILDREN = 10_000;
 const MAX_COLUMNS = 64;
 
-/** One reading of a raw tree. All branches are read at once, and nothing in it comes from an earlier reading but traits. */
+/** One reading of a raw tree. All branches are read at once. */
 export class Walk {
   truncated = false;
   readonly #hidden: boolean;
   readonly #seen: Set<string>;
   readonly #popups: Rect[];
   #budget: number;
+  #unchanged?: Unchanged;
 
   /** `elsewhere` are the ids of objects that are read as windows of their own. */
   constructor(options: { hidden: boolean; budget: number; elsewhere?: string[]; popups?: Rect[] }) {
@@ -26,11 +28,20 @@ export class Walk {
     this.#seen = new Set(options.elsewhere);
   }
 
-  async from(node: Accessible, setting: Setting): Promise<ControlNode> {
+  async from(node: Accessible, setting: Setting, unchanged?: Unchanged): Promise<ControlNode> {
     this.#seen.add(node.id);
-    return node.readingAhead(this.#hidden ? 'all' : 'showing', async (top) =>
-      this.#read(top, await top.states(), setting),
-    );
+    this.#unchanged = unchanged;
+    const read = async (top: Accessible) => this.#read(top, await top.states(), setting);
+    return this.#recall(node) ?? node.readingAhead(this.#hidden ? 'all' : 'showing', read, unchanged?.covers);
+  }
+
+  #recall({ path }: Accessible): ControlNode | undefined {
+    const tree = this.#unchanged?.tree(path);
+    for (const { id } of tree ? flatten(tree) : []) {
+      this.#seen.add(id);
+      this.#budget--;
+    }
+    return tree;
   }
 
   async #read(node: Accessible, states: States, setting: Setting): Promise<ControlNode> {
@@ -106,6 +117,8 @@ export class Walk {
     const read = async (child: Accessible | undefined, index: number) => {
       if (!child || this.#seen.has(child.id)) return undefined;
       this.#seen.add(child.id);
+      const kept = this.#recall(child);
+      if (kept) return Object.assign(kept, more[index]);
       const states = await child.states();
       if (states.has('defunct')) return undefined;
       if (!states.has('showing') && !this.#hidden) {

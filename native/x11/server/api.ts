@@ -24,7 +24,6 @@ export interface ServerReport {
 /** What the X11 helper does for the host. */
 export interface ServerApi {
   report(_: null): Promise<ServerReport>;
-  list(_: null): Promise<WindowInfo[]>;
   layout(_: null): Promise<PlacedWindow[]>;
   at(point: Point): Promise<number | undefined>;
   operate(request: { window: number; operation: WindowOperation }): Promise<void>;

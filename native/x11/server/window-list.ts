@@ -62,10 +62,6 @@ export class WindowList {
     });
   }
 
-  async list(): Promise<WindowInfo[]> {
-    return (await this.layout()).map(({ area, ...info }) => info);
-  }
-
   async layout(): Promise<PlacedWindow[]> {
     const focus = await this.#display.sync();
     const [facts, lineage] = await Promise.all([this.#current(), this.#focusLineage(focus)]);

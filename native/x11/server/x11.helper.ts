@@ -34,7 +34,7 @@ async function connect() {
 
   const hearsPerson = await listener.start();
   // A window is watched from the first time that it is listed.
-  await windows.list();
+  await windows.layout();
   display.x.losses.subscribe(() => {
     emit({ type: 'connection', up: false, hearsPerson: false });
     reconnectLater();
@@ -82,7 +82,6 @@ serveHelper<ServerApi>(
         accessibilityBus: await display.text(display.x.root, 'AT_SPI_BUS'),
       };
     },
-    list: async () => (await server()).windows.list(),
     layout: async () => (await server()).windows.layout(),
     at: async (point) => (await server()).windows.at(point),
     async operate({ window, operation }) {

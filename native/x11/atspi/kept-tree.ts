@@ -1,0 +1,121 @@
+import { flatten, intersection, type ControlNode, type Rect } from '../../port/index.ts';
+import type { Drawn, DrawnRequest } from '../server/capturer.ts';
+import type { Application } from './application.ts';
+import type { Stage } from './scene.ts';
+
+/** A window's last raw tree, with what tells how it has changed since. */
+export interface KeptTree {
+  /** Absent while it is read. */
+  root?: ControlNode;
+  /** Of the application's news, when the reading began. */
+  count: number;
+  /** Of the server's record of drawing, at or before then. */
+  mark?: number;
+  placing: string;
+}
+
+export type AskDrawn = (request: DrawnRequest) => Promise<Drawn>;
+
+/** The parts of a window's last tree that are still true. */
+export interface Unchanged {
+  /** A copy of this object's tree. */
+  tree(path: string): ControlNode | undefined;
+  /** Whether the object is inside such a part, shown or not. */
+  covers(path: string): boolean;
+}
+
+export interface Recollection {
+  unchanged?: Unchanged;
+  /** The application has drawn the text that it was given, and announced nothing else. */
+  settled: boolean;
+  keep(root: ControlNode): void;
+}
+
+/** How long a field is given to draw its new text. */
+const DRAWS_TEXT_MS = 20;
+const MAX_KEPT = 8;
+
+/** Chromium's tree follows its picture by some time, and GTK 4 draws all of a window each time. */
+export function drawsItsChanges({ top }: Stage): boolean {
+  return top.app.toolkit === 'gtk3' || top.app.toolkit === 'qt';
+}
+
+/**
+ * Toolkits do not announce every change, but they draw what shows. So a control is believed to be as it was only if
+ * no event has named it, nothing has been drawn on it, and nothing has been done to its application but enter text.
+ */
+export async function recollect(stage: Stage, askDrawn: AskDrawn): Promise<Recollection> {
+  const { top, window, projection } = stage;
+  const { app } = top;
+  const { news, trees } = app;
+  const last = trees.get(window.handle);
+  const placing = JSON.stringify([top.path, window.area, window.bounds, window.title, projection]);
+  const next: KeptTree = { count: news.count, mark: last?.mark, placing };
+  trees.delete(window.handle);
+  trees.set(window.handle, next);
+  for (const oldest of trees.keys()) if (trees.size > MAX_KEPT) trees.delete(oldest);
+  const keep = (root: ControlNode) => void (next.root = copy(root));
+  const { written } = news;
+  const before = last?.placing === placing && news.since(last.count) ? last.root : undefined;
+
+  try {
+    if (news.restless) return { keep, settled: false };
+    await app.heardAll(top.signal);
+    const waitMs = before && written ? DRAWS_TEXT_MS : 0;
+    const { mark, rects } = await askDrawn({ window: window.handle, since: last?.mark, waitMs });
+    next.mark = mark;
+    if (waitMs) await app.heardAll(top.signal);
+    next.count = news.count;
+    const named = last && news.since(last.count);
+    if (!before || !rects || !named || news.restless || (written && !rects.length))
+      return { keep, settled: false };
+    const unchanged = unchangedIn(before, app, [...named, ...(written ? [written] : [])], rects);
+    return { keep, unchanged, settled: Boolean(written && unchanged) };
+  } finally {
+    if (news.written === written) news.written = undefined;
+  }
+}
+
+function unchangedIn(
+  root: ControlNode,
+  app: Application,
+  named: string[],
+  drawn: Rect[],
+): Unchanged | undefined {
+  const pathOf = ({ id }: ControlNode) => id.slice(app.name.length);
+  const nodes = new Map(flatten(root).map((node) => [pathOf(node), node]));
+  const shownAs = (path: string) => app.lineage(path).find((link) => nodes.has(link));
+  const announced = new Set(named.map(shownAs));
+  if (announced.has(undefined)) return undefined;
+
+  const isTouched = (node: ControlNode | undefined) => {
+    if (!node?.bounds || node.offscreen || announced.has(pathOf(node))) return true;
+    const { bounds } = node;
+    return drawn.some((rect) => intersection(rect, bounds));
+  };
+  const whole = new Map<string, ControlNode>();
+  const check = (node: ControlNode): boolean => {
+    const labels = app.traits.get(pathOf(node))?.labelPaths ?? [];
+    // A tool tip changes unannounced and undrawn, and it is all that tells a control without a name.
+    const goesByTip = node.help && (!node.name || node.name === node.help);
+    const same =
+      node.children.map(check).every(Boolean) &&
+      !goesByTip &&
+      !isTouched(node) &&
+      !labels.some((label) => isTouched(nodes.get(label)));
+    if (same) whole.set(pathOf(node), node);
+    return same;
+  };
+  check(root);
+  return {
+    tree(path) {
+      const node = whole.get(path);
+      return node && copy(node);
+    },
+    covers: (path) => whole.has(shownAs(path) ?? ''),
+  };
+}
+
+function copy(node: ControlNode): ControlNode {
+  return { ...node, children: node.children.map(copy) };
+}
