@@ -175,7 +175,7 @@ async function watch(
     if (!changed && patience <= 0) break;
   }
   step.record.after = outcome.after?.root;
-  if (!outcome.closed) await noteOpenMenus(step);
+  if (!outcome.closed) noteOpenMenus(step, step.all);
   if (outcome.effect === 'unverified' && byChanges) {
     outcome.notes.push(
       'It was delivered, but nothing that can be read back changed. Look before you repeat it.',

@@ -176,15 +176,15 @@ async function withLease<T>(step: Step, work: (lease: Hold) => Promise<T>): Prom
   try {
     return await work(lease);
   } finally {
-    const menuOpen = !progress.signal.aborted && (await noteOpenMenus(step));
+    const windows = await desk.windows(progress.signal).catch(() => []);
+    const menuOpen = !progress.signal.aborted && noteOpenMenus(step, windows);
     await lease.end(!progress.signal.aborted && (call.keepsLease || menuOpen));
   }
 }
 
 /** Notes whether this step has left a menu open, and forgets menus that have closed. */
-export async function noteOpenMenus(step: Step): Promise<boolean> {
-  const { desk, progress } = step;
-  const windows = await desk.windows(progress.signal).catch(() => []);
+export function noteOpenMenus(step: Step, windows: readonly WindowInfo[]): boolean {
+  const { desk } = step;
   const open = new Set(
     windows.filter((one) => one.grabsInput && isOnScreen(one)).map((one) => one.process.pid),
   );

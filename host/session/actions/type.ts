@@ -73,7 +73,8 @@ export async function enterText(
     const placed = { control, holder };
     const setText = (trial = '') => hands.tryPerform(placed, { type: 'setText', text: trial });
     await tryField(step, placed, text, setText, setText);
-    const before = await textOf(step, placed);
+    const isEmpty = control.value === '' && !control.maybePassword;
+    const before = replace || isEmpty ? { text: '', total: 0 } : await textOf(step, placed);
     const route = await hands.tryPerform(placed, { type: replace ? 'setText' : 'insertText', text });
     if (route) return { route, ...(await verify(step, placed, before, text, replace)) };
   }

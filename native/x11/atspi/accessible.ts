@@ -172,13 +172,15 @@ export class Accessible {
   async traits(states?: States, fresh = false): Promise<Traits> {
     const known = this.app.traits.get(this.path);
     if (known && !fresh && known.usable === (states?.usable ?? known.usable)) return known;
-    const [role, qualified, { usable }] = await Promise.all([
+    const readActions = () => this.#actions().catch(ifUnanswered);
+    const [role, qualified, { usable }, expected] = await Promise.all([
       this.role(),
       this.ask<string[]>('Accessible', 'GetInterfaces'),
       states ?? this.states(),
+      known?.interfaces.includes('Action') ? readActions() : undefined,
     ]);
     const interfaces = qualified.map((name) => name.slice('org.a11y.atspi.'.length));
-    const actions = (interfaces.includes('Action') && (await this.#actions().catch(ifUnanswered))) || [];
+    const actions = (interfaces.includes('Action') && (expected ?? (await readActions()))) || [];
     const traits = { role, usable, interfaces, actions };
     this.app.traits.set(this.path, traits);
     return traits;

@@ -1,7 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MAX_TREE_DEPTH } from '../../port/index.ts';
 import { Bus, BusError, type Call } from './bus.ts';
 import type { KeptTree } from './kept-tree.ts';
 import { News } from './news.ts';
+import type { Projection } from './projection.ts';
 import type { NativeRole } from './vocabulary.ts';
 
 export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
@@ -33,6 +35,8 @@ export class Application {
   readonly parents = new Map<string, string>();
   /** The top-level object of each X window. */
   readonly tops = new Map<number, string>();
+  /** The last window that was compared with its top-level object. One step asks many times. */
+  lastPlaced?: { placing: string; at: number; projection: Projection };
   /** The questions of the last readings, oldest first. */
   readonly plans = new Map<string, Map<string, Call>>();
   readonly news = new News();
@@ -120,9 +124,10 @@ export class Application {
       // An action may well end its application.
       async (error: unknown) => error instanceof BusError && !(await this.#probe(this.#reader)),
     );
-    await this.#probe(this.#reader);
-    await this.#probe(this.#reader);
-    return Promise.race([reply, new Promise<boolean>((resolve) => setImmediate(resolve, true))]);
+    const ran = this.#probe(this.#reader)
+      .then(() => this.#probe(this.#reader))
+      .then(() => Promise.race([reply, nextTurn(true)]));
+    return call.member === 'DoAction' ? ran : Promise.race([reply, ran]);
   }
 
   /** Once this resolves, every event that the application has sent so far has been heard. */

@@ -4,7 +4,7 @@ import type { Traits } from './application.ts';
 import { labelWithin, mayHideText, namingInGtk4 } from './gtk4.ts';
 import { capabilities, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
 import { toScreen, type Projection } from './projection.ts';
-import { preview } from './text.ts';
+import { lengthOf, preview } from './text.ts';
 import { roleOf, type NativeRole, type States } from './vocabulary.ts';
 
 /** What an object's ancestors mean for it. */
@@ -57,20 +57,35 @@ export function isGrid(node: Accessible, { interfaces }: Traits): boolean {
   return interfaces.includes('Table') && node.app.toolkit !== 'chromium';
 }
 
+/** All that can be asked of an object at once, before anything else is known of it. */
+export async function readFacts(node: Accessible, states?: States, fresh = false) {
+  const known = node.app.traits.get(node.path);
+  const hadText = known?.interfaces.includes('Text') && isField(known) && known.role !== 'password text';
+  const readTraits = async () => {
+    // A field can turn into a password field at any time.
+    const turned = !fresh && known && isField(known) && (await node.role()) !== known.role;
+    return node.traits(states, fresh || turned);
+  };
+  const [traits, basics, extents, length] = await Promise.all([
+    readTraits(),
+    readBasics(node),
+    node.extents(),
+    hadText ? lengthOf(node).catch(ifUnanswered) : undefined,
+  ]);
+  return { traits, basics, extents, length };
+}
+
+function isField({ role, interfaces }: Traits): boolean {
+  return roleOf(role) === 'edit' || interfaces.includes('EditableText');
+}
+
 export async function describe(
   node: Accessible,
   states: States,
   setting: Setting,
-  fresh = false,
+  facts?: Awaited<ReturnType<typeof readFacts>>,
 ): Promise<Description> {
-  const [known, basics, extents] = await Promise.all([
-    node.traits(states, fresh),
-    readBasics(node),
-    node.extents(),
-  ]);
-  // A field can turn into a password field at any time.
-  const isField = roleOf(known.role) === 'edit' || known.interfaces.includes('EditableText');
-  const traits = isField && (await node.role()) !== known.role ? await node.traits(states, true) : known;
+  const { traits, basics, extents, length } = facts ?? (await readFacts(node, states));
   const role = roleIn(node, traits, states, setting.parent);
   const bounds = extents && toScreen(setting.projection, extents);
   const { clip = bounds } = setting;
@@ -106,7 +121,7 @@ export async function describe(
   if (states.has('expandable')) control.expanded = states.has('expanded');
 
   const [value, naming] = await Promise.all([
-    readValue(node, control, traits, states).catch(ifUnanswered),
+    readValue(node, control, traits, states, length).catch(ifUnanswered),
     readNaming(node, control, traits, basics).catch(ifUnanswered),
   ]);
   Object.assign(control, value, naming);
@@ -147,6 +162,7 @@ async function readValue(
   control: Control,
   traits: Traits,
   states: States,
+  length?: number,
 ): Promise<Partial<Control>> {
   const has = (face: string) => traits.interfaces.includes(face);
   if (control.password) return {};
@@ -155,7 +171,7 @@ async function readValue(
     const { value, min, max } = await readRange(node);
     return { value: String(Number(value.toPrecision(12))), range: { min, max } };
   }
-  if (has('Text') && (control.role === 'edit' || states.has('editable'))) return preview(node);
+  if (has('Text') && (control.role === 'edit' || states.has('editable'))) return preview(node, length ?? (await lengthOf(node)));
   if (control.role !== 'combo box') return {};
   if (node.app.toolkit === 'qt') return { value: control.name };
   if (node.app.toolkit === 'gtk4') return { value: await labelWithin(node) };

@@ -60,8 +60,8 @@ export async function recollect(stage: Stage, askDrawn: AskDrawn): Promise<Recol
 
   try {
     if (news.restless) return { keep, settled: false };
-    await app.heardAll(top.signal);
     const waitMs = before && written ? DRAWS_TEXT_MS : 0;
+    if (!waitMs) await app.heardAll(top.signal);
     const { mark, rects } = await askDrawn({ window: window.handle, since: last?.mark, waitMs });
     next.mark = mark;
     if (waitMs) await app.heardAll(top.signal);

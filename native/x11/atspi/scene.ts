@@ -31,6 +31,8 @@ export interface Located {
   ancestors: Accessible[];
 }
 
+const PLACED_FOR_MS = 50;
+
 /** A window with its open dialogs and popups, as they are during one call. */
 export class Scene {
   private constructor(
@@ -116,8 +118,7 @@ async function stageOf(
       if (!layout.some((other) => other.handle === old)) app.tops.delete(old);
     const path = app.tops.get(handle);
     const top = path && new Accessible(app, path, signal);
-    const extents = top && (await top.extents());
-    const projection = extents && projectionOf(top, extents, window);
+    const projection = top && (await place(top, window));
     if (top && projection) return { window, top, projection };
     app.tops.delete(handle);
   }
@@ -131,6 +132,20 @@ async function stageOf(
   if (best.certain) top.app.tops.set(handle, top.path);
   if (top.app.toolkit === 'chromium') await wake(top);
   return { window, top, projection };
+}
+
+async function place(top: Accessible, window: PlacedWindow): Promise<Projection | undefined> {
+  const { app } = top;
+  const at = performance.now();
+  const placing = JSON.stringify([top.path, window.area, window.bounds, window.frame]);
+  const last = app.lastPlaced;
+  if (last?.placing === placing && at - last.at < PLACED_FOR_MS) return last.projection;
+  const extents = await top.extents();
+  const projection = extents && projectionOf(top, extents, window);
+  // A toolkit that places it elsewhere may be about to catch up with a move.
+  const agrees = projection?.origin.x === 0 && projection.origin.y === 0;
+  app.lastPlaced = agrees ? { placing, at, projection } : undefined;
+  return projection;
 }
 
 function projectionOf({ app }: Accessible, extents: Rect, window: PlacedWindow): Projection | undefined {

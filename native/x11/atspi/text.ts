@@ -16,9 +16,12 @@ function between(node: Accessible, start: number, end: number): Promise<string> 
   return end > start ? node.ask('Text', 'GetText', 'ii', start, end) : Promise.resolve('');
 }
 
+export function lengthOf(node: Accessible): Promise<number> {
+  return node.get('Text', 'CharacterCount');
+}
+
 /** The caller has made sure that it is no password field. */
-export async function preview(node: Accessible): Promise<Pick<Control, 'value' | 'valueCut'>> {
-  const total = await node.get<number>('Text', 'CharacterCount');
+export async function preview(node: Accessible, total: number): Promise<Pick<Control, 'value' | 'valueCut'>> {
   const enough = VALUE_PREVIEW_LENGTH * (countsUnits(node) ? 2 : 1) + 1;
   const points = [...(await between(node, 0, Math.min(total, enough)))];
   const value = points.slice(0, VALUE_PREVIEW_LENGTH).join('');
@@ -48,18 +51,21 @@ async function paragraphsOf(node: Accessible): Promise<string> {
 }
 
 export async function readText(node: Accessible, { start, count }: Span): Promise<TextPage> {
-  const { role, interfaces } = await node.traits(undefined, true);
+  const known = await node.traits();
+  const measure = () => Promise.all([lengthOf(node), selectionOf(node)]);
+  const hasText = known.interfaces.includes('Text');
+  const [role, measured] = await Promise.all([
+    node.role(),
+    hasText && known.role !== 'password text' ? measure() : undefined,
+  ]);
   if (role === 'password text') throw new DeskhandError('hard_denied', 'A password field is never read.');
   const page = (text: string) => {
     const points = [...text];
     return { text: points.slice(start, start + count).join(''), total: points.length };
   };
-  if (!interfaces.includes('Text'))
+  if (!hasText)
     return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
-  const [total, selection] = await Promise.all([
-    node.get<number>('Text', 'CharacterCount'),
-    selectionOf(node),
-  ]);
+  const [total, selection] = measured ?? (await measure());
   if (!countsUnits(node))
     return { text: await between(node, start, Math.min(start + count, total)), total, selection };
   const all = await between(node, 0, total);
@@ -68,14 +74,15 @@ export async function readText(node: Accessible, { start, count }: Span): Promis
 }
 
 export async function insertText(node: Accessible, text: string): Promise<boolean> {
-  const length = () => node.get<number>('Text', 'CharacterCount');
-  const [before, selection] = await Promise.all([length(), selectionOf(node)]);
+  const [before, selection] = await Promise.all([lengthOf(node), selectionOf(node)]);
   const [start, end] = selection ?? [before, before];
   if (end > start && !(await node.act('EditableText', 'DeleteText', 'ii', start, end))) return false;
   const size = countsUnits(node) ? text.length : Buffer.byteLength(text);
   if (!(await node.act('EditableText', 'InsertText', 'isi', start, text, size))) return end > start;
   // The application may have taken less than all of it, or more.
-  const after = await length().catch(ifUnanswered);
-  if (after !== undefined) await node.act('Text', 'SetCaretOffset', 'i', end + after - before);
+  const [after, now] = (await Promise.all([lengthOf(node), selectionOf(node)]).catch(ifUnanswered)) ?? [];
+  const caret = after === undefined ? undefined : end + after - before;
+  if (caret !== undefined && !now?.every((offset) => offset === caret))
+    await node.act('Text', 'SetCaretOffset', 'i', caret);
   return true;
 }
