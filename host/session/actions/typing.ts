@@ -12,8 +12,8 @@ import { isSheetCell, pointOf, pointToClick } from './aim.ts';
 import { clickAt } from './click.ts';
 
 /** About this much of the application's time is ever queued, so that Stop is not kept waiting. */
-const CHUNK_MS = 25;
-const MAX_CHUNK_KEYS = 16;
+const CHUNK_MS = 40;
+const MAX_CHUNK_KEYS = 32;
 const FOCUS_TIMEOUT_MS = 1000;
 /** Tab nearly always moves the focus, and Enter seldom does. */
 const FOCUS_FOLLOWS_MS = { tab: 500, enter: 100 };
@@ -131,7 +131,7 @@ export async function typeKeys(
         await sendFocusKey(step, holder, focused, chunk[0] === '\t' ? 'tab' : 'enter', send);
       else await send();
       const keysInTime = Math.floor((CHUNK_MS * chunk.length) / Math.max(performance.now() - began, 1));
-      size = Math.max(1, Math.min(keysInTime, size * 2, MAX_CHUNK_KEYS));
+      size = Math.max(1, Math.min(keysInTime, size * 4, MAX_CHUNK_KEYS));
       sent += chunk.length;
       if (!gapMs) continue;
       size = 1;
