@@ -52,7 +52,8 @@ describe('GNOME Text Editor', () => {
       ['click', { ref: seen.ref('Shopping" [') }],
       click('dialog >> button[name=Open]'),
       ['wait_for', { text: 'milk', timeout_ms: 30_000 }],
-      set('edit:first', 'tea'),
+      // The first tab's text is still in GTK's tree, behind this one.
+      set('edit', 'tea'),
       press('ctrl+s'),
     );
     await expect.poll(place.read('Shopping list.txt')).toBe('tea\n');

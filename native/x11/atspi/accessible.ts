@@ -1,7 +1,7 @@
 import { DeskhandError, type Point, type Rect } from '../../port/index.ts';
 import { PROPERTIES, ROOT_PATH, type Application, type Traits } from './application.ts';
 import { BusError, type Call } from './bus.ts';
-import { hidesText } from './gtk4.ts';
+import { hidesText, isBackPage } from './gtk4.ts';
 import { Lookahead } from './lookahead.ts';
 import { nativeRoleOf, States, type NativeRole } from './vocabulary.ts';
 
@@ -113,7 +113,9 @@ export class Accessible {
     const box = await this.ask<number[]>('Component', 'GetExtents', 'u', this.#coordinates).catch(
       ifUnanswered,
     );
-    return !box || (box[2] && box[3]) ? states.with('showing') : states;
+    return !box || (box[2] && box[3] && !(await isBackPage(this).catch(ifUnanswered)))
+      ? states.with('showing')
+      : states;
   }
 
   async role(): Promise<NativeRole> {

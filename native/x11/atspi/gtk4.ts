@@ -1,11 +1,12 @@
-import type { Control, Rect, Role } from '../../port/index.ts';
+import { centre, type Control, type Rect, type Role } from '../../port/index.ts';
 import type { PlacedWindow } from '../server/api.ts';
-import type { Accessible } from './accessible.ts';
+import type { Accessible, Reference } from './accessible.ts';
 import type { Projection } from './projection.ts';
 
 /** The widest border that a theme draws in place of a shadow, where there is no compositor. */
 const MAX_BORDER = 12;
 const LABEL_DEPTH = 7;
+const MAX_PAGE_DEPTH = 64;
 const TOOLKIT_CLASS = /^(Gtk|Adw)[A-Z]\w+$/;
 const ANY_CLASS = /^([A-Z][a-z\d]+){2,}$/;
 const unlabelled = new Set<Role>(['pane', 'group', 'edit', 'custom']);
@@ -64,4 +65,20 @@ export async function hidesText(node: Accessible): Promise<boolean> {
 /** While it is empty, such an entry is like any other in all that GTK tells. */
 export function mayHideText({ role, multiline, value }: Control): boolean {
   return role === 'edit' && !multiline && value === '';
+}
+
+/** A stack's page keeps its size once it has been shown. Only the stack's hit test tells that another is in front. */
+export async function isBackPage(node: Accessible): Promise<boolean> {
+  const [stack, [, ownParent]] = await Promise.all([
+    node.parent(),
+    node.get<Reference>('Accessible', 'Parent'),
+  ]);
+  // A stack lists its pages' widgets as its children, but they name another object as their parent.
+  const area = stack && stack.path !== ownParent && (await stack.extents());
+  let link = area ? await stack.childAt(centre(area)) : undefined;
+  for (let depth = 0; link && link.path !== node.path && depth < MAX_PAGE_DEPTH; depth++) {
+    link = await link.parent();
+    if (link?.path === stack?.path) return true;
+  }
+  return false;
 }
