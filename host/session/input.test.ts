@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { everyday, mockHost } from '../../e2e/rig/mock-host.ts';
+import { type } from './actions/type.ts';
 
 const keys = { route: 'foreground' };
 const submit = { selector: 'button[name=Submit]' };
@@ -199,6 +200,17 @@ describe('sharing the desk', () => {
     ).rejects.toThrow();
     await expect.poll(() => feed[0].error?.code).toBe('cancelled');
     expect([form.state.customer, operator.state.sessions.length]).toEqual(['a', how === 'exits' ? 0 : 1]);
+  });
+
+  test('input ends at the deadline of a call that its client has abandoned', async () => {
+    const { agent, window, form } = await start();
+    const text = 'a'.repeat(50_000);
+    const request = { window, text, gapMs: 1, ...keys };
+    const typing = agent.session.call('type', { timeoutMs: 1000 }, (call) => type(call, request));
+    await expect(typing).rejects.toMatchObject({ code: 'timeout' });
+    const typed = form.state.customer;
+    await agent.ok('type', { window, text: '!', ...keys });
+    expect(form.state.customer).toBe(`${typed}!`);
   });
 
   test('a desktop that goes away is reported, and work goes on when it returns', async () => {

@@ -111,6 +111,21 @@ describe('with a console', () => {
     const [denied] = await Promise.all([run(formWorkflow([submit])), answer('deny')]);
     expect([denied.failure.code, form.state.orders.length]).toEqual(['denied', 1]);
   });
+
+  test('a revoked run does not come back with the host', async () => {
+    const { start, answer, openConsole, operator, engine, home } = workflowHost({ allow: [] });
+    openConsole();
+    const workflow = formWorkflow([step({ type: 'NoOp' }, { expect: missing, timeout: '1h' }), submit]);
+    await start(workflow);
+    await answer('allow');
+    await eventually(() => operator.state.sessions[0].steps.at(-1).verb).toBe('expect');
+    await operator.call('revokeGrant', { grantId: operator.state.sessions[0].grants[0].id });
+    await engine.close();
+    const restarted = workflowHost({ allow: [], home });
+    expect(restarted.operator.state.sessions).toEqual([]);
+    expect((await restarted.run(formWorkflow([submit]))).status).toBe('failed');
+    expect(restarted.form.log).toEqual([]);
+  });
 });
 
 describe('the workflow tool', () => {
