@@ -100,17 +100,20 @@ async function expectLetGo(log, before) {
   await expect.poll(symbols).toEqual(before);
 }
 
-test('nothing stays held or remapped when the helper is killed, and the person is heard again', async () => {
+test('a killed helper leaves nothing held, remapped or lent, and the person is heard again', async () => {
   const log = await bench.use(launchInputLog(bench.rig));
   const before = await symbols();
   await log.send(...holdEverything((await log.info()).bounds));
   expect(await symbols()).not.toEqual(before);
+  await bench.desktop.clipboard.writeText('before', signal);
+  await bench.desktop.clipboard.lend('lent', signal);
   process.kill(
     Number(await bench.rig.run('pgrep', '-P', String(process.pid), '-f', 'helpers/x11.js')),
     'SIGKILL',
   );
   await expectLetGo(log, before);
   await expect.poll(() => bench.desktop.input.hearsPerson()).toBe(true);
+  await expect.poll(() => bench.desktop.clipboard.readText(signal)).toBe('before');
 });
 
 test('nothing stays held or remapped when the host is killed', async () => {
@@ -123,6 +126,14 @@ test('nothing stays held or remapped when the host is killed', async () => {
     helper.on('message', ({ type }) => type === 'result' && process.kill(process.pid, 'SIGKILL'));`;
   spawn(process.execPath, ['-e', script, JSON.stringify(argument)], { env: bench.rig.env, stdio: 'ignore' });
   await expectLetGo(log, before);
+});
+
+test('a release ends a send that is under way', async () => {
+  const log = await bench.use(launchInputLog(bench.rig, { keyMs: 20 }));
+  const sending = log.send({ type: 'text', text: unmappedText }).catch((error) => error);
+  await expect.poll(log.typed).not.toBe('');
+  await bench.desktop.input.release();
+  expect(await sending).toMatchObject({ code: 'cancelled', inputSent: 'yes' });
 });
 
 test('a text with a character that no key types sends nothing', async () => {
@@ -152,6 +163,18 @@ test('a large image on the clipboard is still there after a paste', async () => 
   const options = { env: rig.env, encoding: 'buffer', maxBuffer: 1e7 } as const;
   const { stdout } = await promisify(execFile)('xclip', ['-o', ...target], options);
   expect(stdout.equals(await readFile(file))).toBe(true);
+});
+
+test('what is copied during a paste stays', async () => {
+  const { rig, desktop } = bench;
+  await desktop.clipboard.writeText('before', signal);
+  const giveBack = await desktop.clipboard.lend('lent', signal);
+  const file = path.join(rig.home, 'copied.txt');
+  await writeFile(file, 'copied');
+  onTestFinished(startTethered('xclip', ['-quiet', '-selection', 'clipboard', file], rig.env).end);
+  await expect.poll(() => desktop.clipboard.readText(signal)).toBe('copied');
+  await giveBack();
+  expect(await desktop.clipboard.readText(signal)).toBe('copied');
 });
 
 test('the clipboard tells when it was taken, and answers for several targets at once', async () => {

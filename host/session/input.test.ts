@@ -35,6 +35,18 @@ describe('fences', () => {
     expect([form.state.orders.length, cover.log]).toEqual([1, []]);
   });
 
+  test('a drag ends where a window comes into its way', async () => {
+    const { agent, window, form, desktop } = await start();
+    let cover;
+    desktop.afterChunk = () => void (cover ??= desktop.cover(form));
+    const reply = await agent.call('drag', {
+      window,
+      selector: '[name=Discount]',
+      to_selector: '[name=Notes]',
+    });
+    expect([reply.code, reply.field('input_sent')]).toEqual(['invalid_target', 'yes']);
+  });
+
   test('a drag across a window that is not granted never starts', async () => {
     const { agent, window, form, desktop } = await start();
     const between = desktop.cover(form, { bounds: { ...form.boundsOf('Submit'), width: 400, height: 40 } });
