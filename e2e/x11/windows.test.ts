@@ -44,7 +44,9 @@ test.each(['gtk', 'qt'] as const)(
 
 test('a hung application times out, shows nothing foreign, and delays no other', async () => {
   const hung = await bench.use(launchOrderForm(bench.rig, 'gtk'));
-  await hung.control('Submit');
+  // Read by its root, so that the server does not yet keep its pixels.
+  const root = `window:${hung.window}`;
+  await expect.poll(async () => (await hung.tree({ root })).root.children).not.toEqual([]);
   const other = await bench.use(launchInputLog(bench.rig));
   await hung.moveTo(100, 100);
   await other.moveTo(200, 200);

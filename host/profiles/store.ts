@@ -34,11 +34,12 @@ function readProfile(file: string): Profile {
 /** The built-in profiles and the user's, which replace them by id. It follows changes to the files. */
 export class ProfileStore {
   readonly #folders: string[];
+  readonly #builtIn = filesIn(BUILT_IN);
   #loaded?: { stamp: string; all: StoredProfile[] };
 
   constructor(home: string, env = process.env) {
     const shared = env.DCC_CUA_HOME || path.join(homedir(), '.dcc-cua');
-    this.#folders = [path.join(home, 'profiles'), path.join(shared, 'profiles'), BUILT_IN];
+    this.#folders = [path.join(home, 'profiles'), path.join(shared, 'profiles')];
   }
 
   /** Every file, those that another replaces too. The one in force comes first. */
@@ -46,7 +47,7 @@ export class ProfileStore {
     const files = this.#folders.flatMap(filesIn);
     const stamp = files.map((file) => `${file}:${statSync(file, { throwIfNoEntry: false })?.ctimeMs}`).join();
     if (this.#loaded?.stamp !== stamp) {
-      const read = files.map(entryOf);
+      const read = [...files, ...this.#builtIn].map(entryOf);
       this.#loaded = { stamp, all: read.map((entry) => resolve(entry, read)) };
     }
     return this.#loaded.all;
@@ -83,13 +84,14 @@ function usable({ profile, problem }: StoredProfile): Profile {
 function filesIn(folder: string): string[] {
   const kindOf = (place: string) => statSync(place, { throwIfNoEntry: false });
   try {
+    // Most people have no such folder, and this is asked at every step.
+    if (!kindOf(folder)) return [];
     return readdirSync(folder)
       .sort()
       .map((name) => path.join(folder, name))
       .map((place) => (kindOf(place)?.isDirectory() ? path.join(place, 'profile.json') : place))
       .filter((file) => file.endsWith('.json') && kindOf(file));
   } catch {
-    // Most people have no such folder.
     return [];
   }
 }

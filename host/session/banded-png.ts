@@ -5,7 +5,7 @@ import { adler32, deflateBand, LAST_BLOCK, ZLIB_HEADER, type Checked } from './d
 type Bitmap = Pick<Frame, 'width' | 'height' | 'pixels'>;
 
 interface Band extends Checked {
-  /** A copy, since a caller may draw on its own. */
+  /** A copy: a part of a frame would keep all of it in memory. */
   pixels: Buffer;
   chunk: Buffer;
 }

@@ -13,14 +13,15 @@ export async function captureWindow(scene: Scene, native: () => Promise<Frame>):
   const areas = [...before, ...(await withheldAreas(scene))];
   await scene.requireUnchanged();
   const redactions = [...new Map(areas.map((area) => [JSON.stringify(area), area])).values()];
+  const pixels = redactions.length ? Uint8Array.from(frame.pixels) : frame.pixels;
   for (const { rect } of redactions) {
     const part = intersection(rect, frame.source);
     if (!part) continue;
     const black = Buffer.alloc(part.width * RGBA, OPAQUE_BLACK);
     for (let y = part.y; y < part.y + part.height; y++)
-      frame.pixels.set(black, ((y - frame.source.y) * frame.width + part.x - frame.source.x) * RGBA);
+      pixels.set(black, ((y - frame.source.y) * frame.width + part.x - frame.source.x) * RGBA);
   }
-  return { ...frame, redactions: [...frame.redactions, ...redactions] };
+  return { ...frame, pixels, redactions: [...frame.redactions, ...redactions] };
 }
 
 async function withheldAreas(scene: Scene): Promise<Redaction[]> {

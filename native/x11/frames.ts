@@ -26,7 +26,7 @@ export class Frames {
       const last = await before?.last;
       const shot = await this.shoot(window);
       const copy = await copyOf(shot, last);
-      return { copy, frame: frameOf(shot, copy.words.slice()) };
+      return { copy, frame: frameOf(shot, copy.words) };
     })();
     const turn: NonNullable<typeof before> = {
       last: taken.then(
@@ -47,14 +47,17 @@ export class Frames {
 async function copyOf({ path, inode, version, changed, source }: Shot, last?: Copy): Promise<Copy> {
   const { width, height } = source;
   const follows = last?.inode === inode && last.version === version - 1;
-  const words = follows ? last.words : new Int32Array(width * height);
   const { top, count } = follows ? changed : { top: 0, count: height };
+  if (follows && !count) return { ...last, version };
+  const words = new Int32Array(Buffer.allocUnsafeSlow(4 * width * height).buffer);
+  if (follows && count < height) words.set(last.words);
   const file = openCanvas(path, inode);
   try {
     for (let start = top * width, end = start + count * width; start < end; start += PIECE) {
       if (start > top * width) await nextTurn();
       const piece = words.subarray(start, Math.min(end, start + PIECE));
-      readSync(file, piece, 0, piece.byteLength, piece.byteOffset);
+      if (readSync(file, piece, 0, piece.byteLength, piece.byteOffset) < piece.byteLength)
+        throw changedWhilePictured();
       toRgba(piece);
     }
   } finally {
@@ -75,7 +78,7 @@ function openCanvas(path: string, inode: number): number {
   throw changedWhilePictured();
 }
 
-function frameOf({ source, unpainted }: Shot, words: Int32Array): Frame {
+function frameOf({ source, unpainted }: Shot, whole: Int32Array): Frame {
   const { width, height } = source;
   const missing = unpainted.flatMap((rect) => intersection(rect, source) ?? []);
   if (missing.reduce((sum, rect) => sum + rect.width * rect.height, 0) >= width * height) {
@@ -83,6 +86,7 @@ function frameOf({ source, unpainted }: Shot, words: Int32Array): Frame {
       hint: 'It may be busy or hung. Bring it forward, or try again.',
     });
   }
+  const words = missing.length ? whole.slice() : whole;
   for (const rect of missing) {
     for (let row = rect.y - source.y; row < rect.y - source.y + rect.height; row++) {
       const start = row * width + rect.x - source.x;

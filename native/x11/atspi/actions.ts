@@ -10,7 +10,7 @@ import { scroll, scrollIntoView, type Poster } from './scrolling.ts';
 import { insertText } from './text.ts';
 
 const QT_ANIMATION_MS = 1000;
-const LOOK_AGAIN_MS = 8;
+const LOOK_AGAIN_MS = 4;
 
 const verbs: Record<ControlAction['type'], string> = {
   invoke: 'be pressed',

@@ -171,7 +171,8 @@ async function readValue(
     const { value, min, max } = await readRange(node);
     return { value: String(Number(value.toPrecision(12))), range: { min, max } };
   }
-  if (has('Text') && (control.role === 'edit' || states.has('editable'))) return preview(node, length ?? (await lengthOf(node)));
+  if (has('Text') && (control.role === 'edit' || states.has('editable')))
+    return preview(node, length ?? (await lengthOf(node)));
   if (control.role !== 'combo box') return {};
   if (node.app.toolkit === 'qt') return { value: control.name };
   if (node.app.toolkit === 'gtk4') return { value: await labelWithin(node) };

@@ -34,6 +34,8 @@ export interface Recollection {
 /** How long a field is given to draw its new text. */
 const DRAWS_TEXT_MS = 20;
 const MAX_KEPT = 8;
+/** A long list's items do not overlap, and to compare them all would cost more than it saves. */
+const MAX_COVERS = 64;
 
 /** Chromium's tree follows its picture by some time, and GTK 4 draws all of a window each time. */
 export function drawsItsChanges({ top }: Stage): boolean {
@@ -93,20 +95,27 @@ function unchangedIn(
     const { bounds } = node;
     return drawn.some((rect) => intersection(rect, bounds));
   };
+  // Qt gives a field the name of its label, and tells of neither link nor change.
+  const touchedNames = new Set([...nodes.values()].filter(isTouched).map(({ name }) => name));
   const whole = new Map<string, ControlNode>();
-  const check = (node: ControlNode): boolean => {
+  const check = (node: ControlNode, siblings: ControlNode[]): boolean => {
     const labels = app.traits.get(pathOf(node))?.labelPaths ?? [];
     // A tool tip changes unannounced and undrawn, and it is all that tells a control without a name.
-    const goesByTip = node.help && (!node.name || node.name === node.help);
+    const goesByTip = node.name
+      ? node.name === node.help
+      : node.help || node.can.includes('invoke') || node.can.includes('toggle');
+    const covers = node.children.filter((child) => !child.cell).slice(0, MAX_COVERS);
     const same =
-      node.children.map(check).every(Boolean) &&
+      node.children.map((child) => check(child, covers)).every(Boolean) &&
       !goesByTip &&
+      !mayBeCovered(node, siblings) &&
       !isTouched(node) &&
+      !(node.name && touchedNames.has(node.name)) &&
       !labels.some((label) => isTouched(nodes.get(label)));
     if (same) whole.set(pathOf(node), node);
     return same;
   };
-  check(root);
+  check(root, []);
   return {
     tree(path) {
       const node = whole.get(path);
@@ -114,6 +123,13 @@ function unchangedIn(
     },
     covers: (path) => whole.has(shownAs(path) ?? ''),
   };
+}
+
+/** As a row that has scrolled behind its table's header, which can change with nothing drawn. */
+function mayBeCovered({ id, bounds }: ControlNode, siblings: ControlNode[]): boolean {
+  return siblings.some(
+    (other) => other.id !== id && bounds && other.bounds && intersection(bounds, other.bounds),
+  );
 }
 
 function copy(node: ControlNode): ControlNode {

@@ -1,6 +1,14 @@
 import { contains, type Control, type Point } from '../../port/index.ts';
 import { controlGone, ifUnanswered, type Accessible } from './accessible.ts';
-import { clipsChildren, describe, isGrid, readFacts, settingBelow, type Description, type Setting } from './describe.ts';
+import {
+  clipsChildren,
+  describe,
+  isGrid,
+  readFacts,
+  settingBelow,
+  type Description,
+  type Setting,
+} from './describe.ts';
 import { Grid } from './grid.ts';
 import { fromScreen, toScreen } from './projection.ts';
 import type { Located, Scene, Stage } from './scene.ts';
@@ -25,7 +33,11 @@ export async function settingOf({ stage, ancestors }: Located): Promise<Setting>
 
 export async function readLocated(located: Located, fresh = true): Promise<Reading> {
   const { node, ancestors } = located;
-  const [states, setting, facts] = await Promise.all([node.states(), settingOf(located), readFacts(node, undefined, fresh)]);
+  const [states, setting, facts] = await Promise.all([
+    node.states(),
+    settingOf(located),
+    readFacts(node, undefined, fresh),
+  ]);
   if (states.has('defunct')) throw controlGone();
   const description = await describe(node, states, setting, { ...facts, traits: await node.traits(states) });
   const [parent] = ancestors;

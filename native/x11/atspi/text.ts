@@ -63,8 +63,7 @@ export async function readText(node: Accessible, { start, count }: Span): Promis
     const points = [...text];
     return { text: points.slice(start, start + count).join(''), total: points.length };
   };
-  if (!hasText)
-    return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
+  if (!hasText) return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
   const [total, selection] = measured ?? (await measure());
   if (!countsUnits(node))
     return { text: await between(node, start, Math.min(start + count, total)), total, selection };
