@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { KnownClient } from '../contract/index.ts';
@@ -22,6 +23,14 @@ function configFolder(env: NodeJS.ProcessEnv): string {
   return env.XDG_CONFIG_HOME || path.join(userFolder(env), '.config');
 }
 
+/** Installed as an MSIX package, it sees its own copy of a file in %APPDATA% in place of the documented one. */
+function claudeDesktopFile(env: NodeJS.ProcessEnv): string {
+  const name = path.join('Claude', 'claude_desktop_config.json');
+  const { LOCALAPPDATA: local } = env;
+  const copy = local && path.join(local, 'Packages', 'Claude_pzs8sxrjxfjjc', 'LocalCache', 'Roaming', name);
+  return copy && existsSync(copy) ? copy : path.join(configFolder(env), name);
+}
+
 export const clients: Record<KnownClient, Client> = {
   'claude-code': {
     title: 'Claude Code',
@@ -32,7 +41,7 @@ export const clients: Record<KnownClient, Client> = {
   },
   'claude-desktop': {
     title: 'Claude Desktop',
-    file: (env) => path.join(configFolder(env), 'Claude', 'claude_desktop_config.json'),
+    file: claudeDesktopFile,
     format: json('mcpServers'),
     nextStep: 'Quit Claude Desktop fully, and start it again.',
   },

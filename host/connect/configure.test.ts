@@ -104,6 +104,21 @@ test.runIf(process.platform !== 'win32')('a linked file stays a link', () => {
   expect(readFileSync(path.join(folder, 'dotfile'), 'utf8')).toContain('deskhand');
 });
 
+test("Claude Desktop's entry goes to its MSIX package's own copy of the file, once it has one", () => {
+  const { folder, options, file } = userWith('claude-desktop');
+  options.env.LOCALAPPDATA = folder;
+  expect(describeClient('claude-desktop', options).file).toBe(file);
+  const copy = path.join(
+    folder,
+    'Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude',
+    path.basename(file),
+  );
+  mkdirSync(path.dirname(copy), { recursive: true });
+  writeFileSync(copy, '{"preferences": {}}');
+  writeClient('claude-desktop', options);
+  expect(JSON.parse(readFileSync(copy, 'utf8')).mcpServers.deskhand.args).toContain('claude-desktop');
+});
+
 test('any path stays text in every format', () => {
   const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.string(), fc.constant('C:\\a "b"\n[c]\n# d'));
   fc.assert(
