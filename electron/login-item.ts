@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { app } from 'electron';
 import { launcher, resolveHome } from '../host/index.ts';
@@ -16,10 +16,15 @@ export function setLoginItem(wanted: boolean): void {
     return app.setLoginItemSettings({ openAtLogin: wanted, args });
   }
   const file = path.join(app.getPath('appData'), 'autostart', 'deskhand.desktop');
-  if (!wanted) return rmSync(file, { force: true });
+  const home = `DESKHAND_HOME=${resolveHome()}`;
+  if (!wanted) {
+    // The entry may be another home's.
+    if (existsSync(file) && readFileSync(file, 'utf8').includes(execWord(home))) rmSync(file);
+    return;
+  }
   const { command, args, env } = launcher();
-  const variables = Object.entries({ ...env, DESKHAND_HOME: resolveHome() }).map((pair) => pair.join('='));
-  const words = [...variables, command, ...args, '--background'].map(execWord);
+  const variables = Object.entries(env).map((pair) => pair.join('='));
+  const words = [...variables, home, command, ...args, '--background'].map(execWord);
   mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, `[Desktop Entry]\nType=Application\nName=Deskhand\nExec=env ${words.join(' ')}\n`);
 }

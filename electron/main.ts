@@ -38,7 +38,18 @@ function followLoginSetting(wanted: boolean): void {
   }
 }
 
-function openConsole(operator: OperatorApi): () => void {
+/** A second `deskhand` asks for the window only once, and may do so while the host is still starting. */
+function hearWindowWishes() {
+  let wanted = !inBackground(process.argv);
+  let show = (): void => void (wanted = true);
+  app.on('second-instance', (_event, argv) => inBackground(argv) || show());
+  return (showWindow: () => void): void => {
+    show = showWindow;
+    if (wanted) show();
+  };
+}
+
+function openConsole(operator: OperatorApi, serveWishes: (showWindow: () => void) => void): () => void {
   servePages();
   Menu.setApplicationMenu(
     Menu.buildFromTemplate([
@@ -52,25 +63,26 @@ function openConsole(operator: OperatorApi): () => void {
   const tray = new TrayIcon(operator, mainWindow.show);
   const notices = desktopNotices(mainWindow.show);
   let inUse = false;
-  let startsAtLogin = false;
+  let startsAtLogin: boolean | undefined;
   mainWindow.focusChanges.subscribe((focused) => promptWindow.setConsoleInUse((inUse = focused)));
-  app.on('second-instance', (_event, argv) => inBackground(argv) || mainWindow.show());
-  if (!inBackground(process.argv)) mainWindow.show();
+  serveWishes(mainWindow.show);
   return operator.subscribe((state) => {
     promptWindow.update(state);
     tray.update(state);
     notices.update(state, inUse);
-    if (state.settings.start_at_login !== startsAtLogin) followLoginSetting((startsAtLogin = !startsAtLogin));
+    if (state.settings.start_at_login !== startsAtLogin)
+      followLoginSetting((startsAtLogin = state.settings.start_at_login));
     // The windows of a virtual desktop are not on this screen.
     overlays.update({ ...state, sessions: state.sessions.filter(({ virtual }) => !virtual) });
   });
 }
 
 async function run(home: string): Promise<void> {
+  const serveWishes = hearWindowWishes();
   await app.whenReady();
   const running = await attachToHost(home);
   const host = running ?? (await startHost({ home, videoEncoder: pageEncoder }));
-  const stopWatching = openConsole(host.operator);
+  const stopWatching = openConsole(host.operator, serveWishes);
   let quitting = false;
   app.on('before-quit', (event) => {
     event.preventDefault();

@@ -8,7 +8,7 @@ import {
   type OperatorChannel,
 } from '../host/contract/index.ts';
 import { builtFile } from './files.ts';
-import { isConsolePage, loadPage, lockedDown } from './pages.ts';
+import { isConsolePage, loadPage, lockedDown, reloadWhenGone } from './pages.ts';
 
 /** A hidden window whose page may use the operator API. No other page in the application can. */
 export function createOperatorWindow(
@@ -45,16 +45,9 @@ export function createOperatorWindow(
       },
     };
   });
-  // Stop must not be lost with a crashed page.
-  contents.on('render-process-gone', (_event, { reason }) => {
-    channel?.close();
-    if (reason !== 'clean-exit' && reason !== 'launch-failed') setImmediate(() => reload(window));
-  });
+  contents.on('render-process-gone', () => channel?.close());
   window.on('closed', () => channel?.close());
+  reloadWhenGone(window);
   loadPage(window, page);
   return window;
-}
-
-function reload(window: BrowserWindow): void {
-  if (!window.isDestroyed()) window.reload();
 }

@@ -3,6 +3,8 @@ import { readPage } from '../host/index.ts';
 
 const SCHEME = 'deskhand';
 const ORIGIN = `${SCHEME}://console`;
+/** A page that cannot start must not keep the host, which shares this process, busy. */
+const RELOAD_AFTER_MS = 500;
 
 export const lockedDown: WebPreferences = {
   sandbox: true,
@@ -24,8 +26,11 @@ export function registerPageScheme(): void {
 }
 
 export function servePages(): void {
+  // Most web APIs check first, and ask only if the check says no. Without a handler, either says yes.
+  const allowed = (permission: string) => permission === 'clipboard-sanitized-write';
+  session.defaultSession.setPermissionCheckHandler((_contents, permission) => allowed(permission));
   session.defaultSession.setPermissionRequestHandler((_contents, permission, answer) =>
-    answer(permission === 'clipboard-sanitized-write'),
+    answer(allowed(permission)),
   );
   protocol.handle(SCHEME, async (request) => {
     const page = await readPage(new URL(request.url).pathname);
@@ -40,4 +45,11 @@ export function isConsolePage(url: string): boolean {
 export function loadPage(window: BrowserWindow, page: string): void {
   // A load fails when the window closes or moves on to another address first.
   window.loadURL(`${ORIGIN}/${page}`).catch(() => undefined);
+}
+
+/** Stop, a prompt or a banner must not be lost with a page that crashed or was killed. */
+export function reloadWhenGone(window: BrowserWindow): void {
+  window.webContents.on('render-process-gone', () =>
+    setTimeout(() => window.isDestroyed() || window.reload(), RELOAD_AFTER_MS),
+  );
 }

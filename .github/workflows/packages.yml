@@ -29,7 +29,9 @@ jobs:
           sudo apt-get install -y ./release/*.deb
           deskhand profiles
       - name: Run the AppImage's command
-        run: ./release/*.AppImage --appimage-extract-and-run profiles
+        run: |
+          images=(release/*.AppImage)
+          "${images[0]}" --appimage-extract-and-run profiles
       - uses: actions/upload-artifact@v4
         with:
           name: linux

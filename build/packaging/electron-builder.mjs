@@ -49,6 +49,7 @@ export default {
   linux: {
     target: ['deb', 'AppImage'],
     executableName: 'deskhand',
+    syncDesktopName: true,
     category: 'Utility',
     maintainer: 'The Deskhand project',
   },

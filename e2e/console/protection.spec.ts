@@ -116,6 +116,14 @@ test('pages are sandboxed, and only the console may use its channel', async ({ d
   await expect.poll(() => deskhand.pageErrors.splice(0).join()).toContain('Content Security Policy');
   expect(deskhand.app.windows().filter((other) => other.url() === 'about:blank')).toEqual([]);
 
+  const permission = (name) =>
+    page.evaluate(async (name) => (await navigator.permissions.query({ name })).state, name);
+  expect(await Promise.all(['camera', 'clipboard-read', 'clipboard-write'].map(permission))).toEqual([
+    'denied',
+    'denied',
+    'granted',
+  ]);
+
   // Only the main process can put a foreign page into this window. Even there, the bridge leads nowhere.
   const window = await deskhand.app.browserWindow(page);
   const address = page.url();

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { cli, serveHost } from '../rig/agent.ts';
 import { launchConsole } from '../rig/console.ts';
+import { windowsTitled } from '../rig/desktop.ts';
 import { launchInputLog } from '../rig/fixtures.ts';
 import { approve, button, expect, test } from './fixtures.ts';
 
@@ -115,5 +117,32 @@ test('at twice the scale, a console attaches to a running host, marks its window
     await closed;
   } finally {
     await host.close();
+  }
+});
+
+test('in a Wayland session, a console that is still starting hears a second `deskhand`, and drops an unwanted login entry', async ({
+  desktop,
+}) => {
+  const home = path.join(desktop.home, 'slow');
+  const entry = path.join(desktop.env.XDG_CONFIG_HOME, 'autostart', 'deskhand.desktop');
+  mkdirSync(path.dirname(entry), { recursive: true });
+  writeFileSync(entry, `[Desktop Entry]\nExec=env "DESKHAND_HOME=${home}" "deskhand" "--background"\n`);
+  const host = await serveHost({ env: desktop.env, home });
+  const env = { ...desktop.env, DESKHAND_HOME: home, XDG_SESSION_TYPE: 'wayland', WAYLAND_DISPLAY: 'absent' };
+  const run = (...args) => once(spawn(process.execPath, [cli, ...args], { env, stdio: 'ignore' }), 'exit');
+  const consoles = async () => (await windowsTitled(desktop, 'Deskhand Console')).length;
+  const before = await consoles();
+  process.kill(host.pid, 'SIGSTOP');
+  const first = run('--background');
+  try {
+    await expect.poll(() => readdirSync(home, { recursive: true }).join()).toContain('SingletonSocket');
+    expect(await run()).toEqual([0, null]);
+    process.kill(host.pid, 'SIGCONT');
+    await expect.poll(consoles).toBe(before + 1);
+    expect(existsSync(entry)).toBe(false);
+  } finally {
+    process.kill(host.pid, 'SIGCONT');
+    await host.close();
+    await first;
   }
 });

@@ -108,3 +108,9 @@ export async function startTestDesktop(options: VirtualDesktopOptions = {}): Pro
     },
   };
 }
+
+/** The windows that show and whose title fits, as the X server has them. */
+export async function windowsTitled(desktop: TestDesktop, pattern: string): Promise<number[]> {
+  const found = await desktop.run('xdotool', 'search', '--onlyvisible', '--name', pattern).catch(() => '');
+  return found.split('\n').filter(Boolean).map(Number);
+}

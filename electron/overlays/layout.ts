@@ -48,7 +48,7 @@ export function layOut(state: ConsoleState, screens: Screens, now: number): Piec
         return decorate(session, window, sharers.length, state.stopKeys.key, screens);
       });
     const { pointer } = session;
-    const pointing = pointer && around.length > 0 && now - pointer.at < MARKER_LIFE_MS;
+    const pointing = pointer && around.length > 0 && Math.abs(now - pointer.at) < MARKER_LIFE_MS;
     return pointing ? [...around, marker(session, pointer, screens)] : around;
   });
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BaseWindow, BrowserWindow, type BaseWindowConstructorOptions } from 'electron';
 import { messageOf, type OperatorApi } from '../../host/contract/index.ts';
-import { loadPage, lockedDown } from '../pages.ts';
+import { loadPage, lockedDown, reloadWhenGone } from '../pages.ts';
 import type { Piece } from './layout.ts';
 
 const untouchable: BaseWindowConstructorOptions = {
@@ -26,6 +26,7 @@ export class OverlayWindow {
     const window = (this.#window = piece.text
       ? new BrowserWindow({ ...options, webPreferences: lockedDown })
       : new BaseWindow(options));
+    if (window instanceof BrowserWindow) reloadWhenGone(window);
     window.setIgnoreMouseEvents(true);
     window.setContentProtection(true);
     this.draw(piece);

@@ -70,7 +70,10 @@ export async function spawnConsole(args: string[], detached: boolean): Promise<C
   }).filter(([name]) => name !== 'ELECTRON_RUN_AS_NODE' && !(detached && clientVariables.test(name)));
   // Chromium's sandbox refuses to run as root.
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  return spawn(program, [...appArgs, ...sandbox, ...args], {
+  // In a Wayland session Electron would be a Wayland client, which can neither place an overlay nor show a
+  // prompt without taking the keyboard.
+  const x11 = process.platform === 'linux' ? ['--ozone-platform=x11'] : [];
+  return spawn(program, [...appArgs, ...sandbox, ...x11, ...args], {
     env: Object.fromEntries(inherited),
     detached,
     stdio: detached ? 'ignore' : 'inherit',
