@@ -119,7 +119,16 @@ const toTestApps = [
   file("Qt 6's X11 plugin", 'qt6-qpa-plugins', '/usr/share/doc/qt6-qpa-plugins'),
 ];
 
-const needs = { apps: toTestApps, run: toRun, test: toTest, windows: toTestWindows, vision: toTestVision };
+const toTestFaults = [...toTest, program('xfwm4'), program('xfconf-query', 'xfconf'), program('faketime')];
+
+const needs = {
+  apps: toTestApps,
+  faults: toTestFaults,
+  run: toRun,
+  test: toTest,
+  windows: toTestWindows,
+  vision: toTestVision,
+};
 
 /** Newer releases renamed some libraries. @param {string} name */
 function currentName(name) {

@@ -1,27 +1,13 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
-import { startTethered } from '../../native/x11/tethered.ts';
 import { testFlags } from '../browser/bench.ts';
 import { serveHost } from '../rig/agent.ts';
+import { useCompositor } from '../rig/compositor.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
 import { witness } from './witness.ts';
 
 const can = ['see', 'act', 'input', 'window', 'clipboard', 'launch', 'record'];
-const PRINT_COMPOSITED =
-  'import gi; gi.require_version("Gdk", "3.0"); from gi.repository import Gdk; print(Gdk.Screen.get_default().is_composited())';
-
-/** Puts Xfwm, with its compositor on, in Openbox's place. It ends with the desktop's X server. */
-async function useCompositor(desktop) {
-  startTethered(
-    'xfwm4',
-    ['--replace', '--compositor=on', '--vblank=off', '--sm-client-disable'],
-    desktop.env,
-  );
-  const isComposited = async () =>
-    (await desktop.run('/usr/bin/python3', '-c', PRINT_COMPOSITED)).includes('True');
-  await vi.waitUntil(isComposited, { timeout: 30_000 });
-}
 
 /** Under the window manager that this run is for. */
 export async function startDesktop(options = {}) {

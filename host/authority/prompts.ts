@@ -46,9 +46,14 @@ export class Prompts {
     const same = own.find((open) => open.key === key);
     if (same) return same.prompt.id;
     if (own.length >= MAX_PROMPTS_PER_SESSION || this.#open.size >= MAX_PROMPTS) {
-      throw new DeskhandError('rate_limited', 'Too many prompts are already waiting for the operator.', {
-        hint: 'Wait for an answer, or call release to withdraw yours.',
-      });
+      const limits = `${MAX_PROMPTS_PER_SESSION} for a session and ${MAX_PROMPTS} in all`;
+      throw new DeskhandError(
+        'rate_limited',
+        `Too many prompts are waiting for the operator: at most ${limits}.`,
+        {
+          hint: 'Wait for an answer, or call release to withdraw yours.',
+        },
+      );
     }
     const prompt = { ...draft, id: randomUUID(), askedAt: Date.now() };
     this.#open.set(prompt.id, { key, prompt, apply });

@@ -35,7 +35,7 @@ export class SessionRecorder {
   standingOrder?: { video: boolean };
   readonly #before = new WeakMap<Step, PendingShot>();
   #latest?: PendingShot;
-  #busyAt = Date.now();
+  #busyAt = performance.now();
   #lostGrant = false;
   /** The call of the latest step on a window. */
   #call?: Step['call'];
@@ -59,7 +59,7 @@ export class SessionRecorder {
   /** Starts the picture early, so that it is taken while the step finds its target. */
   bound(step: Step): void {
     if (step.record.window) this.#call = step.call;
-    this.#busyAt = Date.now();
+    this.#busyAt = performance.now();
     if (step.record.acting && this.#showing(step).length) this.#before.set(step, this.#freshShot(step));
   }
 
@@ -74,7 +74,7 @@ export class SessionRecorder {
 
   ended(step: Step): void {
     const { record } = step;
-    this.#busyAt = Date.now();
+    this.#busyAt = performance.now();
     const showing = this.#showing(step);
     const shot = this.#before.get(step)?.shot;
     const before = shot || record.before ? { shot, tree: record.before } : undefined;
@@ -111,7 +111,7 @@ export class SessionRecorder {
   /** The window that the agent worked last, for a take's video. */
   async look(take: Take): Promise<Shot | undefined> {
     const { session } = this;
-    const idle = !this.busy && Date.now() - this.#busyAt > VIDEO_IDLE_MS;
+    const idle = !this.busy && performance.now() - this.#busyAt > VIDEO_IDLE_MS;
     if (idle || this.#whyPaused() || this.#call?.secrets?.any) return undefined;
     const all = await session.desk.windows(AbortSignal.timeout(LIST_TIMEOUT_MS));
     const window = [...(take.only ? [take.only] : []), ...session.touched]

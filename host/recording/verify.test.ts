@@ -6,6 +6,8 @@ import { expect, test } from 'vitest';
 import { cli } from '../../e2e/rig/agent.ts';
 import { temporaryHome } from '../../e2e/rig/mock-host.ts';
 import { rewriteLog, writeRecording } from '../../e2e/rig/recordings.ts';
+import { DeskhandError } from '../contract/index.ts';
+import { promote } from '../workflow/promotion/promote.ts';
 import { sealLine } from './chain.ts';
 import { Trajectory, verifyRecording } from './index.ts';
 
@@ -113,6 +115,38 @@ test('a damaged, newer or foreign log is explained, and what can be read is show
     0,
   ]);
   expect(await viewWith('')).toEqual([expect.stringContaining('not a Deskhand recording'), 0]);
+});
+
+test('any value in any field of a well-sealed log is shown, verified and promoted, or plainly refused', async () => {
+  const { folder, lines } = await sample();
+  const places = (value, at = []) => [
+    at,
+    ...(value && typeof value === 'object'
+      ? Object.keys(value).flatMap((key) => places(value[key], [...at, key]))
+      : []),
+  ];
+  const read = () => lines.map((line) => ({ ...JSON.parse(line), hash: undefined }));
+  const fields = places(read()).filter((at) => at.length > 1);
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom(...fields), fc.jsonValue({ maxDepth: 2 }), async (at, value) => {
+      const records = read();
+      at.slice(0, -1).reduce((inner, key) => inner[key], records)[at.at(-1)] = value;
+      let head = '';
+      const sealed = records.map((record) => {
+        const line = sealLine(head, record);
+        head = line.hash;
+        return line.bytes;
+      });
+      rewriteLog(folder, () => Buffer.concat(sealed));
+      const trajectory = await Trajectory.read(folder);
+      expect(trajectory.view('r').rows.length).toBeGreaterThanOrEqual(trajectory.unreadable ? 0 : 2);
+      expect(trajectory.changes.join()).not.toMatch(/changed/);
+      expect(['intact', 'changed', 'cut_short', 'unreadable']).toContain(
+        (await verifyRecording(folder)).status,
+      );
+      await promote(trajectory).catch((error) => expect(error).toBeInstanceOf(DeskhandError));
+    }),
+  );
 });
 
 test('the command exits 0 when intact or cut short, 1 when changed and 2 on misuse', async () => {

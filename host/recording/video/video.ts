@@ -57,7 +57,7 @@ export class Video {
     const { signal } = this.#stopper;
     for (let last = false; !last;) {
       last = signal.aborted;
-      let next = Date.now() + FRAME_MS;
+      let next = performance.now() + FRAME_MS;
       try {
         await this.#film(await this.#source.look());
         if (last) await this.#seal();
@@ -67,7 +67,7 @@ export class Video {
         this.#report();
         next += RETRY_MS;
       }
-      await pause(Math.max(0, next - Date.now()), undefined, { signal }).catch(() => undefined);
+      await pause(Math.max(0, next - performance.now()), undefined, { signal }).catch(() => undefined);
     }
   }
 

@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+import { root } from '../../../build/setup/paths.mjs';
+
+export default defineConfig({
+  test: {
+    root,
+    include: ['e2e/faults/long/*.test.ts'],
+    setupFiles: ['e2e/rig/seed.ts'],
+    reporters: ['verbose'],
+    testTimeout: 120_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000, interval: 20 } },
+  },
+});
