@@ -131,6 +131,7 @@ export function aimAt(step: Step, { control, point, sighting }: Located): void {
   record.point = point ?? (control?.bounds && !control.offscreen ? centre(control.bounds) : undefined);
   record.target = control ? controlLabel(control) : point ? `point ${point.x},${point.y}` : '';
   if (sighting) record.target = sightingLabel(sighting);
+  if (sighting?.text) record.arguments.seen = sighting.text;
   if (record.point) session.pointer = { ...record.point, at: Date.now() };
   step.publish();
 }

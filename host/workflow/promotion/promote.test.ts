@@ -84,6 +84,23 @@ test('a point on a button becomes its selector, and any other is marked as pixel
   expect(form.state).toEqual(host.form.state);
 });
 
+test('a click on text that OCR read becomes ClickText, and finds that text in another place', async () => {
+  const showing = ({ desktop, form }, along) => {
+    const { x, y } = form.control('Discount').box;
+    const words = [{ text: '{Half}', box: { x: x + along, y, width: 20, height: 10 } }];
+    desktop.ocr = { name: 'test', read: async () => [words] };
+  };
+  const { yaml, workflow, host } = await record(async (call, host) => {
+    showing(host, 20);
+    await call('click', { ref: (await call('read_text')).ref('{Half}') });
+  });
+  expect(workflow.phases[0].steps).toMatchObject([{ action: { type: 'ClickText', kind: 'left' } }]);
+  const other = workflowHost();
+  showing(other, 150);
+  await other.run(yaml);
+  expect(other.form.state.discount).toBeGreaterThan(host.form.state.discount);
+});
+
 test('steps bound to a dialog are written inside its owner', async () => {
   const { yaml, workflow } = await record(async (call, { form }) => {
     await call('click', by('Reset'));

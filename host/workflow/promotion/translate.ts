@@ -71,8 +71,15 @@ export function translate(place: Place, move: Move, outputs: string[]): Draft | 
         count?: number;
       };
       const kind = count === 2 ? 'double' : count === 3 ? 'triple' : button;
-      const intent = `${kind === 'left' ? '' : `${kind}-`}click ${label}`;
-      if (!own || (byPixel && !(control && uniform.has(control.role)))) {
+      const verb = kind === 'left' ? 'click' : `${kind}-click`;
+      const intent = `${verb} ${label}`;
+      const seen = typeof asked.seen === 'string' ? asked.seen : undefined;
+      if (!own || ((byPixel || seen) && !(control && uniform.has(control.role)))) {
+        if (seen && !modifiers) {
+          const { nth } = target as { nth?: number };
+          const action = { type: 'ClickText', scope, text: literal(seen), kind, nth } as const;
+          return { intent: `${verb} the text ${quote(seen, 80)}`, action };
+        }
         const at = step.point && box && shareOf(step.point, box);
         return (
           at && { intent, action: { type: 'ClickAt', ...element, ...at, kind, modifiers }, pixels: true }
