@@ -1,5 +1,5 @@
 // Bundles everything into dist/. `--host` leaves out the console's pages, which take the longest.
-import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { drawIcons } from './icons.mjs';
@@ -21,7 +21,7 @@ const entries = [
   { in: 'host/cli/main.ts', out: 'cli' },
   { in: 'host/index.ts', out: 'index' },
   { in: 'electron/main.ts', out: 'electron/main' },
-].filter((entry) => existsSync(entry.in));
+];
 
 await esbuild.build({
   ...forNode,
@@ -31,21 +31,19 @@ await esbuild.build({
   chunkNames: 'chunks/[name]-[hash]',
   outdir: 'dist',
 });
-if (existsSync('dist/cli.js')) chmodSync('dist/cli.js', 0o755);
+chmodSync('dist/cli.js', 0o755);
 
-if (existsSync('electron/preload.ts')) {
-  // A sandboxed preload script must be one CommonJS file.
-  await esbuild.build({
-    bundle: true,
-    entryPoints: ['electron/preload.ts', 'electron/video/encoder-preload.ts'],
-    format: 'cjs',
-    external: ['electron'],
-    outdir: 'dist/electron',
-    outExtension: { '.js': '.cjs' },
-  });
-}
+// A sandboxed preload script must be one CommonJS file.
+await esbuild.build({
+  bundle: true,
+  entryPoints: ['electron/preload.ts', 'electron/video/encoder-preload.ts'],
+  format: 'cjs',
+  external: ['electron'],
+  outdir: 'dist/electron',
+  outExtension: { '.js': '.cjs' },
+});
 
-if (!process.argv.includes('--host') && existsSync('renderer/index.html')) {
+if (!process.argv.includes('--host')) {
   const vite = await import('vite');
   const { default: react } = await import('@vitejs/plugin-react');
   await vite.build({

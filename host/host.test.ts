@@ -9,19 +9,14 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { agentOn, cli, connectAgent, writePolicy } from '../e2e/rig/agent.ts';
-import { everyday, temporaryHome } from '../e2e/rig/mock-host.ts';
-import { MockDesktop } from '../native/mock/index.ts';
+import { listeningHost, temporaryHome } from '../e2e/rig/mock-host.ts';
 import { CLOSE_UNAUTHORIZED, OPERATOR_PATH } from './contract/index.ts';
-import { attachToHost, startHost } from './index.ts';
+import { attachToHost } from './index.ts';
 
 async function start(home = temporaryHome()) {
-  writePolicy(home, [{ app: 'order-form', can: everyday }]);
-  const desktop = new MockDesktop();
-  const form = desktop.openOrderForm();
-  const host = await startHost({ home, desktop, port: 0, consolePort: 0, env: {} });
-  onTestFinished(() => host.close());
+  const host = await listeningHost({ home, consolePort: 0 });
   const operatorToken = new URL(host.consoleUrl).hash.replace('#token=', '');
-  return { ...host, home, desktop, form, window: form.handle, operatorToken };
+  return { ...host, operatorToken };
 }
 
 async function overHttp({ mcpUrl, agentToken }) {

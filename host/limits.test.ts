@@ -1,9 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { connectAgent, writePolicy } from '../e2e/rig/agent.ts';
-import { everyday, mockHost, temporaryHome } from '../e2e/rig/mock-host.ts';
-import { MockControl, MockDesktop } from '../native/mock/index.ts';
+import { connectAgent } from '../e2e/rig/agent.ts';
+import { listeningHost, mockHost } from '../e2e/rig/mock-host.ts';
+import { MockControl } from '../native/mock/index.ts';
 import { MAX_SESSIONS } from './engine.ts';
-import { startHost } from './index.ts';
 import { MAX_REQUEST_BYTES } from './limits.ts';
 import { MAX_BATCH_STEPS } from './mcp/deskhand/batch.ts';
 import { MAX_TEXT_LENGTH } from './session/actions/type.ts';
@@ -54,12 +53,8 @@ test('sessions, and calls at once, are limited', async () => {
 });
 
 test('a request past the size limit is refused on both transports, and the session goes on', async () => {
-  const home = temporaryHome();
-  writePolicy(home, [{ app: 'order-form', can: everyday }]);
-  const desktop = new MockDesktop();
-  const { handle: window } = desktop.openOrderForm();
-  const host = await startHost({ home, desktop, port: 0, env: {} });
-  onTestFinished(() => host.close());
+  const host = await listeningHost();
+  const { home, window } = host;
   const agent = await connectAgent(home);
   onTestFinished(agent.close);
   const text = 'x'.repeat(MAX_REQUEST_BYTES);

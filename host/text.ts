@@ -43,3 +43,12 @@ export function decodeText(bytes: Uint8Array): string {
   const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && !!second);
   return new TextDecoder(littleEndian ? 'utf-16le' : bigEndian ? 'utf-16be' : 'utf-8').decode(bytes);
 }
+
+/** `undefined` for what is not JSON; whoever checks its shape then refuses it. */
+export function parseJson(text: Buffer | string): unknown {
+  try {
+    return JSON.parse(text.toString());
+  } catch {
+    return undefined;
+  }
+}

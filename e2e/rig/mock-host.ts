@@ -5,6 +5,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { onTestFinished, vi } from 'vitest';
 import { Engine } from '../../host/engine.ts';
+import { startHost } from '../../host/index.ts';
 import { openAgent } from '../../host/mcp/agent.ts';
 import { serveMcp } from '../../host/mcp/server.ts';
 import { createOperator } from '../../host/operator/index.ts';
@@ -17,6 +18,16 @@ export function temporaryHome() {
   const home = mkdtempSync(path.join(tmpdir(), 'deskhand-test-'));
   onTestFinished(() => rmSync(home, { recursive: true, force: true }));
   return home;
+}
+
+/** The whole host, listening on its socket and on HTTP, on the mock desktop with one order form open. */
+export async function listeningHost({ home = temporaryHome(), ...options } = {}) {
+  writePolicy(home, [{ app: 'order-form', can: everyday }]);
+  const desktop = new MockDesktop();
+  const form = desktop.openOrderForm();
+  const host = await startHost({ home, desktop, port: 0, env: {}, ...options });
+  onTestFinished(() => host.close());
+  return { ...host, home, desktop, form, window: form.handle };
 }
 
 /** An engine on the mock desktop with one order form open, for one Vitest test. `allow` is its standing rules. */

@@ -24,6 +24,16 @@ export function formWorkflow(steps, more = {}) {
   };
 }
 
+export const submitSteps = (scope) => [step({ type: 'Invoke', ...at('Submit'), scope })];
+
+/** Presses the order form's Submit button, and is not tried again. JSON is YAML too. */
+export const submitWorkflow = JSON.stringify(
+  formWorkflow(submitSteps('form'), {
+    name: 'submit',
+    defaults: { timeout: '200ms', retry: { fixed: { count: 0, delay: '1ms' } } },
+  }),
+);
+
 /** A mock host that runs workflows as the client "cli". */
 export function workflowHost(options?) {
   const host = mockHost(options);

@@ -6,8 +6,8 @@ import { abilities } from '../../host/contract/index.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';
 import { everyday, mockHost } from '../rig/mock-host.ts';
 import { superviseDesktop } from '../rig/session.ts';
+import { submitSteps, submitWorkflow } from '../rig/workflows.ts';
 import { all, list, number, text } from './shapes.ts';
-import { submitSteps, submitWorkflow } from './submit-workflow.ts';
 
 const box = all(number, 'x y width height');
 const speaking =

@@ -88,14 +88,10 @@ test('every tool set has a table', () => {
 });
 
 describe.each(tables)('$name', (table) => {
-  const covered = new Set(table.harmless);
-
   test.each(table.acting.map((row, index) => [`${row[0]} #${index}`, row]))(
     '%s acts, and every guard stops it',
     async (_title, row) => {
       const free = await prepare(table, row);
-      const { operation, action } = free.prepared.request ?? free.prepared;
-      covered.add(row[0]).add(`${row[0]}.${operation ?? action}`);
       let said = 'no reply yet';
       free.call().then(({ text }) => (said = text), String);
       await vi.waitFor(async () => expect(await free.changed(), said).toBe(true), {
@@ -116,6 +112,12 @@ describe.each(tables)('$name', (table) => {
 
   if (table.connect) return;
   test('no tool or operation is left out', async () => {
+    const covered = new Set(table.harmless);
+    for (const row of table.acting) {
+      const { prepared } = await prepare(table, row);
+      const { operation, action } = prepared.request ?? prepared;
+      covered.add(row[0]).add(`${row[0]}.${operation ?? action}`);
+    }
     const { tools } = await loadToolSet(table.name);
     const names = tools
       .filter(({ readOnly, name }) => !readOnly && !table.harmless.includes(name))

@@ -6,11 +6,11 @@ import { RUN_CLIENT } from '../connect/client-tokens.ts';
 import { DeskhandError } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
 import { TOO_LARGE } from '../limits.ts';
-import { parseLine } from '../local-socket/lines.ts';
 import { openAgent } from '../mcp/agent.ts';
 import { isStateless } from '../mcp/revisions.ts';
 import { serveMcp } from '../mcp/server.ts';
 import type { Session } from '../session/session.ts';
+import { parseJson } from '../text.ts';
 import {
   bodyOf,
   closeServer,
@@ -83,7 +83,7 @@ export async function startAgentServer(engine: Engine, port: number): Promise<Ag
     const toolSet = route[1] ?? 'deskhand';
     const body = await bodyOf(request);
     if (body === undefined) return refuse(response, 413, TOO_LARGE);
-    const message = parseLine(body) ?? null;
+    const message = parseJson(body) ?? null;
     if (isStateless(message, request.headers['mcp-protocol-version']?.toString())) {
       const { serveStatelessRequest } = await import('../mcp/stateless-server.ts');
       return serveStatelessRequest(await standing.of(client, toolSet), request, response, message);

@@ -3,7 +3,7 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import { z } from 'zod';
 import { CLOSE_UNAUTHORIZED, OPERATOR_PATH, serveOperator, type OperatorApi } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
-import { parseLine } from '../local-socket/lines.ts';
+import { parseJson } from '../text.ts';
 import {
   closeServer,
   isFromLoopback,
@@ -34,7 +34,7 @@ export async function startConsoleServer(
   const server = createServer((request, response) => void servePage(request, response));
 
   async function admit(socket: WebSocket, request: IncomingMessage, first: string): Promise<void> {
-    const given = z.object({ token: z.string() }).safeParse(parseLine(first)).data?.token ?? '';
+    const given = z.object({ token: z.string() }).safeParse(parseJson(first)).data?.token ?? '';
     if (!sameToken(given, token)) return socket.close(CLOSE_UNAUTHORIZED, 'Wrong token');
     const early: string[] = [];
     const keep = (data: unknown) => early.push(String(data));
@@ -43,8 +43,8 @@ export async function startConsoleServer(
     const unprotect = engine.authority.protection.addConsole(await browserBehind(engine, request));
     if (socket.readyState !== socket.OPEN) return unprotect();
     const channel = serveOperator(operator, (message) => socket.send(JSON.stringify(message)));
-    socket.off('message', keep).on('message', (data) => channel.receive(parseLine(String(data))));
-    for (const message of early) channel.receive(parseLine(message));
+    socket.off('message', keep).on('message', (data) => channel.receive(parseJson(String(data))));
+    for (const message of early) channel.receive(parseJson(message));
     socket.once('close', () => {
       channel.close();
       unprotect();

@@ -2,9 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
 import type { Engine } from '../engine.ts';
 import { MAX_REQUEST_BYTES } from '../limits.ts';
-import { parseLine } from '../local-socket/lines.ts';
 import { callTool } from '../mcp/agent.ts';
 import { listing } from '../mcp/methods.ts';
+import { parseJson } from '../text.ts';
 import { version } from '../version.ts';
 import { bodyOf, refuse } from './loopback.ts';
 import type { StandingAgents } from './standing-agents.ts';
@@ -49,7 +49,7 @@ export function restRoutes(engine: Engine, agents: StandingAgents) {
       case 'GET tools':
         return answer(response, { tools: (await agentOf(client)).toolSet.tools.map(listing) });
       case 'POST tools/call': {
-        const asked = ToolRequest.safeParse(parseLine((await bodyOf(request)) ?? '')).data;
+        const asked = ToolRequest.safeParse(parseJson((await bodyOf(request)) ?? '')).data;
         if (!asked)
           return refuse(
             response,

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { DeskhandError } from '../../native/port/index.ts';
 import { MAX_REQUEST_BYTES } from '../limits.ts';
+import { parseJson } from '../text.ts';
 
 export function writeLine(socket: Socket, message: unknown): void {
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
@@ -22,14 +23,5 @@ export function readGreeting(socket: Socket): Promise<unknown> {
       resolve(received.subarray(0, end).toString());
     };
     socket.on('data', take).once('close', closed).resume();
-  }).then(parseLine);
-}
-
-/** `undefined` for a line that is not JSON; whoever checks its shape then refuses it. */
-export function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
+  }).then(parseJson);
 }

@@ -2,7 +2,8 @@ import type { Socket } from 'node:net';
 import { Transform, type Readable } from 'node:stream';
 import { ErrorCode, JSONRPCMessageSchema, RequestIdSchema } from '@modelcontextprotocol/sdk/types.js';
 import { MAX_REQUEST_BYTES, TOO_LARGE } from '../limits.ts';
-import { parseLine, writeLine } from './lines.ts';
+import { parseJson } from '../text.ts';
+import { writeLine } from './lines.ts';
 
 const NEWLINE = 0x0a;
 /** Clients write a request's id first or last, so this much of each end holds it. */
@@ -31,10 +32,10 @@ export function mcpLines(socket: Socket): Promise<{ first: unknown; lines: Reada
     if (size > MAX_REQUEST_BYTES) {
       const [, first, last] =
         /^\{[^{]*?"id":\s*(\d+|"[^"]*")|"id":\s*(\d+|"[^"]*")[^}]*\}\s*$/.exec(line) ?? [];
-      return refuse(parseLine(first ?? last ?? ''), ErrorCode.InvalidRequest, TOO_LARGE);
+      return refuse(parseJson(first ?? last ?? ''), ErrorCode.InvalidRequest, TOO_LARGE);
     }
     if (!line.trim()) return undefined;
-    const message = parseLine(line);
+    const message = parseJson(line);
     if (message === undefined) return refuse(undefined, ErrorCode.ParseError, 'That line is not JSON.');
     if (JSONRPCMessageSchema.safeParse(message).success) return message;
     const { id, method, result, error } = Object(message) as Record<string, unknown>;

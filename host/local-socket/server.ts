@@ -11,10 +11,10 @@ import { makePrivateFolder } from '../home.ts';
 import { openAgent } from '../mcp/agent.ts';
 import { isStateless } from '../mcp/revisions.ts';
 import { serveMcp } from '../mcp/server.ts';
-import { describeIssue } from '../text.ts';
+import { describeIssue, parseJson } from '../text.ts';
 import { socketAddress } from './address.ts';
 import { openSocket, SOCKET_PROTOCOL, type Hello, type Welcome } from './connect.ts';
-import { parseLine, readGreeting, writeLine } from './lines.ts';
+import { readGreeting, writeLine } from './lines.ts';
 import { mcpLines } from './mcp-lines.ts';
 import { serveRun } from './serve-run.ts';
 import { claimPipe } from './windows-pipe.ts';
@@ -124,6 +124,6 @@ async function welcome(
   const channel = serveOperator(operator, (message) => writeLine(socket, message));
   whenClosed(() => channel.close());
   createInterface({ input: socket })
-    .on('line', (line) => channel.receive(parseLine(line)))
+    .on('line', (line) => channel.receive(parseJson(line)))
     .on('error', () => socket.destroy());
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, constants, openSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { errnoOf } from '../errno.ts';
 import { writePrivateFile } from '../home.ts';
 
 /** libuv's flag for opening a file that nobody else may open meanwhile. Windows lets go when the process ends. */
@@ -8,7 +9,6 @@ const EXCLUSIVELY = 0x10000000;
 
 const lockFile = (home: string) => path.join(home, 'host.lock');
 const nameFile = (home: string) => path.join(home, 'host.pipe');
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 
 export interface PipeClaim {
   address: string;
@@ -26,7 +26,7 @@ export function claimPipe(home: string): PipeClaim | undefined {
   try {
     lock = openSync(lockFile(home), constants.O_RDWR | constants.O_CREAT | EXCLUSIVELY);
   } catch (error) {
-    if (codeOf(error) === 'EBUSY') return undefined;
+    if (errnoOf(error) === 'EBUSY') return undefined;
     throw error;
   }
   rmSync(nameFile(home), { force: true });
@@ -50,8 +50,8 @@ export function publishedPipe(home: string): string | undefined {
     closeSync(openSync(lockFile(home), 'r'));
     return undefined;
   } catch (error) {
-    if (codeOf(error) === 'EBUSY') return address;
-    if (codeOf(error) === 'ENOENT') return undefined;
+    if (errnoOf(error) === 'EBUSY') return address;
+    if (errnoOf(error) === 'ENOENT') return undefined;
     throw error;
   }
 }

@@ -1,10 +1,8 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { cli, readReply, writePolicy } from '../../e2e/rig/agent.ts';
-import { everyday, mockHost, temporaryHome } from '../../e2e/rig/mock-host.ts';
-import { MockDesktop } from '../../native/mock/index.ts';
-import { startHost } from '../index.ts';
+import { cli, readReply } from '../../e2e/rig/agent.ts';
+import { listeningHost, mockHost } from '../../e2e/rig/mock-host.ts';
 
 const transports = {
   HTTP: ({ mcpUrl, agentToken }) =>
@@ -21,12 +19,8 @@ const transports = {
 
 describe.each(Object.keys(transports))('a client pinned to 2026-07-28, over %s', (name) => {
   async function start() {
-    const home = temporaryHome();
-    writePolicy(home, [{ app: 'order-form', can: everyday }]);
-    const desktop = new MockDesktop();
-    const form = desktop.openOrderForm();
-    const host = await startHost({ home, desktop, port: 0, env: {} });
-    onTestFinished(() => host.close());
+    const host = await listeningHost();
+    const { desktop, form } = host;
     const client = new Client(
       { name: 'New Agent', version: '2' },
       { versionNegotiation: { mode: { pin: '2026-07-28' } } },

@@ -1,10 +1,7 @@
 // What the specification asks of a server, shown with raw messages: the SDKs' clients never send the wrong ones.
 import { createInterface } from 'node:readline';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { writePolicy } from '../../e2e/rig/agent.ts';
-import { everyday, temporaryHome } from '../../e2e/rig/mock-host.ts';
-import { MockDesktop } from '../../native/mock/index.ts';
-import { startHost } from '../index.ts';
+import { describe, expect, test } from 'vitest';
+import { listeningHost } from '../../e2e/rig/mock-host.ts';
 import { MAX_REQUEST_BYTES } from '../limits.ts';
 import { connectToHost } from '../local-socket/connect.ts';
 
@@ -21,15 +18,11 @@ function request(revision, id, method, params = {}) {
 }
 
 async function start() {
-  const home = temporaryHome();
-  writePolicy(home, [{ app: 'order-form', can: everyday }]);
-  const desktop = new MockDesktop();
-  const { handle: window } = desktop.openOrderForm();
-  const host = await startHost({ home, desktop, port: 0, env: {} });
-  onTestFinished(() => host.close());
+  const host = await listeningHost();
+  const { window } = host;
   const endless = { name: 'wait_for', arguments: { window, text: 'never' }, _meta: { progressToken: 0 } };
   const lastFailure = () => host.operator.state.sessions.at(-1).steps[0]?.error?.code;
-  return { ...host, home, window, endless, lastFailure };
+  return { ...host, endless, lastFailure };
 }
 
 describe.each([OLD, NEW])('stdio, revision %s', (revision) => {

@@ -4,10 +4,9 @@ import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { AuditEntry, type AuditFilter, type AuditPage } from '../contract/index.ts';
 import { makePrivateFolder } from '../home.ts';
-import { plural } from '../text.ts';
+import { parseJson, plural } from '../text.ts';
 import { describeDiskError } from './files.ts';
 import { DAY_MS } from './retention.ts';
-import { parseJson } from './trajectory.ts';
 
 const FILE_NAME = /^(\d{4}-\d\d-\d\d)-(\d{4})\.jsonl$/;
 const LINES_A_TURN = 2000;

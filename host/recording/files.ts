@@ -2,13 +2,10 @@ import { constants } from 'node:fs';
 import { lstat, open, readdir, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { DeskhandError, LOG_FILE, messageOf, RecordingFile } from '../contract/index.ts';
+import { errnoOf } from '../errno.ts';
 import { sha256 } from '../home.ts';
 
 export const SUBFOLDERS = ['frames', 'trees', 'video'];
-
-export function errnoOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
 
 /** A failure to write, as the operator would say it. */
 export function describeDiskError(error: unknown): string {

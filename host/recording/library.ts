@@ -11,10 +11,11 @@ import {
   type RecordingSummary,
 } from '../contract/index.ts';
 import { makePrivateFolder } from '../home.ts';
+import { parseJson } from '../text.ts';
 import { unzipRecording } from './archive.ts';
 import { listFiles, openInside } from './files.ts';
 import { outcomeOf } from './tally.ts';
-import { parseJson, Trajectory } from './trajectory.ts';
+import { Trajectory } from './trajectory.ts';
 
 /** Marks beside a recording's files. They are this console's own notes, and no part of the recording. */
 const PINNED = 'pinned';

@@ -4,10 +4,9 @@ import path from 'node:path';
 import { z } from 'zod';
 import { Retention, type ListedRecording } from '../contract/index.ts';
 import { makePrivateFolder, writePrivateFile } from '../home.ts';
-import { decodeText } from '../text.ts';
+import { decodeText, parseJson } from '../text.ts';
 import type { AuditLog } from './audit-log.ts';
 import type { Library } from './library.ts';
-import { parseJson } from './trajectory.ts';
 
 export const DAY_MS = 24 * 60 * 60_000;
 export const MEGABYTE = 1_000_000;

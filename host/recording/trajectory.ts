@@ -15,8 +15,10 @@ import {
   type StepRow,
   type VideoSegment,
 } from '../contract/index.ts';
+import { errnoOf } from '../errno.ts';
+import { parseJson } from '../text.ts';
 import { checkLine } from './chain.ts';
-import { errnoOf, openInside, readInside } from './files.ts';
+import { openInside, readInside } from './files.ts';
 import { addToTally, emptyTally, outcomeOf } from './tally.ts';
 
 const LINE_FEED = 0x0a;
@@ -24,14 +26,6 @@ const LINE_FEED = 0x0a;
 const READ_BYTES = 256 * 1024;
 const MAX_LINE_BYTES = 64 << 20;
 const MAX_PROBLEMS = 20;
-
-export function parseJson(bytes: Buffer | string): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {
-    return undefined;
-  }
-}
 
 /** A recording's folder, read as far as it can be. Nothing in it is trusted. */
 export class Trajectory {

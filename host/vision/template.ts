@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { DeskhandError, messageOf } from '../../native/port/index.ts';
+import { errnoOf } from '../errno.ts';
 
 /** A picture to look for, still encoded: only the helper process decodes foreign images. */
 export interface Template {
@@ -29,7 +30,7 @@ export function templateFromFile(file: string): Template {
     if (stats.size > MAX_TEMPLATE_BYTES) throw new Error('it is larger than 8 MB.');
     return { name: file, bytes: readFileSync(file) };
   } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    const missing = errnoOf(error) === 'ENOENT';
     throw badTemplate(file, missing ? 'there is no such file.' : messageOf(error));
   }
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { addMockTabs } from '../../rig/mock-tabs.ts';
-import { submitSteps, submitWorkflow } from '../submit-workflow.ts';
+import { submitSteps, submitWorkflow } from '../../rig/workflows.ts';
 
 const row = (tool, action, args = () => ({}), options = {}) => [
   tool,

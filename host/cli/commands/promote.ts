@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { errnoOf } from '../../errno.ts';
 import { Trajectory } from '../../recording/index.ts';
-import { describeDiskError, errnoOf } from '../../recording/files.ts';
+import { describeDiskError } from '../../recording/files.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { promote } from '../../workflow/promotion/promote.ts';
 import { findRecording } from './trajectory.ts';

@@ -3,10 +3,11 @@ import { open, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DeskhandError, LOG_FILE } from '../../contract/index.ts';
+import { errnoOf } from '../../errno.ts';
 import { resolveHome } from '../../home.ts';
 import { zipRecording } from '../../recording/archive.ts';
 import { recordingAsHtml } from '../../recording/export-html.ts';
-import { describeDiskError, errnoOf } from '../../recording/files.ts';
+import { describeDiskError } from '../../recording/files.ts';
 import { Library } from '../../recording/library.ts';
 import { verifyRecording } from '../../recording/verify.ts';
 

@@ -4,8 +4,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { makePrivateFolder } from '../../home.ts';
-import { parseLine } from '../../local-socket/lines.ts';
-import { decodeText, describeIssue } from '../../text.ts';
+import { decodeText, describeIssue, parseJson } from '../../text.ts';
 import { MissionStep, MissionSteps } from './mission-plan.ts';
 
 export const FileName = z.string().regex(/^\w[\w.-]{0,79}$/, 'may hold only letters, digits and . _ -');
@@ -53,7 +52,7 @@ export class MissionFiles {
     const file = path.join(this.#home, 'presets', `${checked(FileName, name, 'preset_name')}.json`);
     if (!existsSync(file))
       throw new DeskhandError('not_found', `There is no preset ${name}.`, { hint: `It would be ${file}.` });
-    return checked(z.object({ steps: MissionSteps }), parseLine(decodeText(readFileSync(file))), file).steps;
+    return checked(z.object({ steps: MissionSteps }), parseJson(decodeText(readFileSync(file))), file).steps;
   }
 
   append(id: string, steps: readonly object[]): void {
@@ -74,7 +73,7 @@ export class MissionFiles {
     if (!file) throw new DeskhandError('not_found', `No mission ${id} has been recorded.`);
     const lines = decodeText(readFileSync(file)).split(/\r?\n/);
     return lines.flatMap((line, index) =>
-      line.trim() ? checked(RecordedLine, parseLine(line), `${file}:${index + 1}`) : [],
+      line.trim() ? checked(RecordedLine, parseJson(line), `${file}:${index + 1}`) : [],
     );
   }
 

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { DeskhandError, messageOf } from '../../contract/index.ts';
-import { parseLine } from '../../local-socket/lines.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import { describeIssue, quote } from '../../text.ts';
+import { describeIssue, parseJson, quote } from '../../text.ts';
 import type { Tool, ToolCall } from '../tool.ts';
 
 export const MAX_MISSION_STEPS = 100;
@@ -95,7 +94,7 @@ export async function planMission(
   ];
   call.progress.log("waiting for the client's model to plan");
   const answer = await call.progress.race(call.sample(prompt.join('\n'), PLAN_TOKENS, call.progress.signal));
-  const json = parseLine(/[[{].*[\]}]/s.exec(answer)?.[0] ?? '');
+  const json = parseJson(/[[{].*[\]}]/s.exec(answer)?.[0] ?? '');
   const question = z.object({ clarification: z.string() }).safeParse(json).data?.clarification;
   if (question !== undefined) return { question };
   const steps = MissionSteps.safeParse(json);

@@ -1,5 +1,6 @@
 import type { Intent } from '../../authority/intents.ts';
 import { DeskhandError, messageOf, type Ability } from '../../contract/index.ts';
+import { errnoOf } from '../../errno.ts';
 import { DryRunReached, Hands } from '../hands.ts';
 import { runStep } from '../pipeline.ts';
 import type { Call } from '../session.ts';
@@ -48,7 +49,7 @@ function named<T>(
   return work(signal).catch((error: unknown) => {
     signal.throwIfAborted();
     if (error instanceof DeskhandError) throw error;
-    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    const missing = errnoOf(error) === 'ENOENT';
     throw new DeskhandError(missing ? 'not_found' : 'input_failed', `${label}: ${messageOf(error)}`);
   });
 }

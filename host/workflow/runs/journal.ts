@@ -9,6 +9,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { DeskhandError, type ItemRecord, type ItemStatus } from '../../contract/index.ts';
+import { errnoOf } from '../../errno.ts';
 import type { Item } from '../batch/rows.ts';
 
 export const RUN_FORMAT_VERSION = 1;
@@ -109,7 +110,7 @@ export class Journal {
     try {
       text = readFileSync(this.#file, 'utf8');
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+      if (errnoOf(error) !== 'ENOENT') throw error;
     }
     return text.split('\n').flatMap((line) => {
       try {
