@@ -69,10 +69,13 @@ export const inputCases: Case[] = [
   {
     name: 'a menu opened by the pointer shows its items in the tree',
     needs: 'popups',
-    async run({ open }) {
+    async run({ desktop, open }) {
       const form = await open();
       await form.click('Help');
       expect(await form.control('About')).toMatchObject({ role: 'menu item' });
+      expect(await desktop.windows.list(signal)).toContainEqual(
+        expect.objectContaining({ grabsInput: true }),
+      );
       await form.click('About');
       await form.reaches({ commands: ['About'] });
     },

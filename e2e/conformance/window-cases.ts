@@ -40,6 +40,7 @@ export const windowCases: Case[] = [
       await expect.poll(() => desktop.windows.at(centre(bounds), signal), patiently).toBe(first.handle);
       const handles = (await desktop.windows.list(signal)).map((window) => window.handle);
       expect(handles.indexOf(first.handle)).toBeLessThan(handles.indexOf(second.handle));
+      expect((await second.info()).active).toBe(false);
       await first.send({ type: 'text', text: 'mine' });
       await first.reaches({ customer: 'mine' });
       expect((await second.state()).customer).toBe('');

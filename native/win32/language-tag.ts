@@ -4,9 +4,6 @@ const chinese: Record<string, string> = { chi_sim: 'zh-Hans', chi_tra: 'zh-Hant'
 export function languageTag(codes: readonly string[]): string | undefined {
   const [code = 'eng', ...more] = codes.filter((other) => other !== 'eng');
   if (more.length) return undefined;
-  return /^[a-z]{3}$/.test(code)
-    ? new Intl.Locale(code).language
-    : Object.hasOwn(chinese, code)
-      ? chinese[code]
-      : undefined;
+  if (Object.hasOwn(chinese, code)) return chinese[code];
+  return /^[a-z]{3}$/.test(code) ? new Intl.Locale(code).language : undefined;
 }

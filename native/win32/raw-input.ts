@@ -26,13 +26,13 @@ export class Win32Input implements RawInput {
       clearTimeout(this.#restart);
       this.#restart = setTimeout(
         () => void this.start(),
-        this.#lastStart + RESTART_PAUSE_MS - Date.now(),
+        this.#lastStart + RESTART_PAUSE_MS - performance.now(),
       ).unref();
     });
   }
 
   async start(): Promise<void> {
-    this.#lastStart = Date.now();
+    this.#lastStart = performance.now();
     try {
       // On a secure desktop this fails; the next release tries again.
       if (this.#orphaned) await this.release().catch(() => undefined);

@@ -8,9 +8,9 @@ export async function waitFor<T>(
   signal: AbortSignal,
   look: () => T | undefined | Promise<T | undefined>,
 ): Promise<T | undefined> {
-  for (const deadline = Date.now() + timeoutMs; ; await pause(POLL_MS)) {
+  for (const deadline = performance.now() + timeoutMs; ; await pause(POLL_MS)) {
     signal.throwIfAborted();
     const found = await look();
-    if (found !== undefined || Date.now() >= deadline) return found;
+    if (found !== undefined || performance.now() >= deadline) return found;
   }
 }

@@ -71,8 +71,8 @@ export async function carryOut(
   let shownAt = Infinity;
   const held = waitFor(Infinity, finished.signal, () => {
     const isNew = (other: number) => !before.has(other) && (mayBeHeld || !user32.IsWindowEnabled(window));
-    shownAt = windowsAround(window).some(isNew) ? Math.min(shownAt, Date.now()) : Infinity;
-    return Date.now() - shownAt > HELD_AFTER_MS || undefined;
+    shownAt = windowsAround(window).some(isNew) ? Math.min(shownAt, performance.now()) : Infinity;
+    return performance.now() - shownAt > HELD_AFTER_MS || undefined;
   });
   try {
     const outcome = await Promise.race([

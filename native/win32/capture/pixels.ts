@@ -1,5 +1,7 @@
 import { intersection, type Point, type Rect, type Size } from '../../port/index.ts';
 
+const BLACK = 0xff000000;
+
 /** Pixels as Windows gives them: blue, green, red and a byte of no use, in rows `stride` bytes apart. */
 export interface Bitmap extends Size {
   data: Uint8Array;
@@ -19,8 +21,6 @@ export function toRgba({ data, stride, width, height }: Bitmap, area: Rect): Uin
   }
   return new Uint8Array(pixels.buffer);
 }
-
-const BLACK = 0xff000000;
 
 export const relativeTo = (origin: Point, rect: Rect): Rect => ({
   ...rect,

@@ -12,7 +12,11 @@ const format = (name: string) => user32.RegisterClipboardFormatW(name);
 
 /** Holds the clipboard for `use`. The owner that Windows requires lives no longer, as it answers no messages. */
 async function withClipboard<T>(use: () => T, signal: AbortSignal): Promise<T> {
-  for (const deadline = Date.now() + BUSY_MS; Date.now() < deadline; await pause(10, undefined, { signal })) {
+  for (
+    const deadline = performance.now() + BUSY_MS;
+    performance.now() < deadline;
+    await pause(10, undefined, { signal })
+  ) {
     const owner = user32.CreateWindowExW(0, 'STATIC', null, 0, 0, 0, 0, 0, C.HWND_MESSAGE, null, null, null);
     const opened = user32.OpenClipboard(owner);
     try {

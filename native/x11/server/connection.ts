@@ -37,7 +37,7 @@ const IOVEC_SIZE = koffi.sizeof(iovec);
 export type Opcode = readonly [major: number, minor: number];
 
 /** The server refused a request; most often its window has just gone. */
-export class XError extends Error {
+class XError extends Error {
   constructor(error: Buffer) {
     super(`X error ${error[1]} in request ${error[10]}.${error.readUInt16LE(8)}`);
   }
