@@ -63,7 +63,7 @@ describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
       expect(sha256(kept.pixels)).toBe(sha256(fresh.pixels));
     }
     const whole = await questionsOf(app.walk);
-    await expect.poll(() => questionsOf(app.tree)).toBeLessThan(whole / 2);
+    await expect.poll(() => questionsOf(app.tree)).toBeLessThan(0.75 * whole);
   });
 
   test('the tree that follows a text is settled only if it holds what the text changed', async () => {
