@@ -11,7 +11,7 @@ import {
   type WindowInfo,
 } from '../contract/index.ts';
 import { controlLabel } from '../text.ts';
-import { anyMoved, changesBetween, showsEffect, type Changes } from './changes.ts';
+import { anyMoved, changesBetween, isEmpty, showsEffect, type Changes } from './changes.ts';
 import { Eyes } from './eyes.ts';
 import { noteOpenMenus } from './foreground.ts';
 import { DryRunReached, type InputRoute } from './hands.ts';
@@ -153,6 +153,7 @@ async function watch(
   for (;;) {
     const since = desk.revision(process.pid);
     const readFrom = performance.now();
+    const previous = outcome.after;
     const after = await treeAfter(step, outcome);
     outcome.opened = openedWindows(step, windowsBefore, outcome.closed);
     const changes = after && changesBetween(before.root, after.root);
@@ -171,6 +172,8 @@ async function watch(
     const elapsed = performance.now() - began;
     if (!after || (after.settled && !byChanges) || elapsed > MAX_SETTLE_MS) break;
     const patience = byChanges && !shown && !before.unavailable ? EFFECT_WAIT_MS - elapsed : 0;
+    // To read GTK's table cells raises events, so a window that has them never goes quiet.
+    if (patience <= 0 && previous && isEmpty(changesBetween(previous.root, after.root))) break;
     const quiet = QUIET_MS - (performance.now() - readFrom);
     const changed = await desk.changeAfter(progress, process.pid, since, Math.max(quiet, patience));
     if (!changed && patience <= 0) break;

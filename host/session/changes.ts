@@ -29,6 +29,10 @@ export function changesBetween(before: ControlNode, after: ControlNode): Changes
   return { added: topsMissingFrom(after, old), removed: topsMissingFrom(before, current), changed };
 }
 
+export function isEmpty({ added, removed, changed }: Changes): boolean {
+  return !added.length && !removed.length && !changed.length;
+}
+
 export function onlyFocusChanged({ was, now }: Changes['changed'][number]): boolean {
   return appearance({ ...was, focused: false }) === appearance({ ...now, focused: false });
 }
