@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { click, dialogOpens, menu, saveAs, set, waitFor, workplace } from './workplace.ts';
+import { click, dialogOpens, menu, saveAs, set, workplace } from './workplace.ts';
 
 describe('FocusWriter', () => {
   const place = workplace(({ desktop }) => desktop.launch('focuswriter'));
