@@ -26,6 +26,10 @@ export const intent = z
   .optional();
 
 export const acting = { intent, image: z.boolean().optional() };
+export const changes = z
+  .boolean()
+  .optional()
+  .describe('false: read it back, but do not look for other changes');
 export const route = z.enum(['auto', 'foreground', 'background']).optional();
 export const button = z.enum(['left', 'right', 'middle']).optional();
 export const modifiers = z.array(z.enum(['ctrl', 'alt', 'shift'])).optional();
@@ -63,8 +67,9 @@ export function common(args: {
   window: number;
   intent?: Intent;
   image?: boolean;
+  changes?: boolean;
   route?: z.output<typeof route>;
 }) {
   const { window, intent, image, route } = args;
-  return { window, intent, image, route };
+  return { window, intent, image, route, unwatched: args.changes === false && !image };
 }

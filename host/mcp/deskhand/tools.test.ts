@@ -26,6 +26,17 @@ test('a picture-only snapshot has no controls, and can be aimed at', async () =>
   expect((await agent.call('snapshot', { window, view: 'image', marks: true })).code).toBe('invalid_request');
 });
 
+test.each([
+  ['type', { text: 'Ada' }],
+  ['set_value', { value: 'Ada' }],
+])('%s with changes false still reads back, and lists nothing', async (tool, args) => {
+  const { agent, window, form } = await start();
+  const reply = await agent.ok(tool, { window, selector: 'edit[name=Customer]', ...args, changes: false });
+  expect(form.state.customer).toBe('Ada');
+  expect(reply.field('effect')).toBe('confirmed');
+  expect(reply.text).not.toContain('changes:');
+});
+
 test('one batch fills a whole form, and each effect is read back', async () => {
   const { agent, window, form } = await start();
   const set = (name, value) => ({ tool: 'set_value', selector: `[name=${name}]`, value });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MAX_TEXT_LENGTH, type } from '../../session/actions/type.ts';
 import { defineTool } from '../tool.ts';
-import { acting, common, optionalTarget, route, target, window } from './arguments.ts';
+import { acting, changes, common, optionalTarget, route, target, window } from './arguments.ts';
 import { actionReply } from './replies.ts';
 
 export const typeTool = defineTool({
@@ -14,6 +14,7 @@ export const typeTool = defineTool({
     replace: z.boolean().optional().describe('Replace what is there'),
     paste: z.boolean().optional().describe('Through the clipboard'),
     route,
+    changes,
     ...acting,
   }),
   check: optionalTarget,
