@@ -44,15 +44,18 @@ test('clicks', async ({ desktop, agent, cua, floor }) => {
           await until(async () => (await app.state()).orders.length === count);
         };
       };
-      const times = await race({
-        [US]: turn(US, async (app) => {
+      const ours = (route) =>
+        turn(US, async (app) => {
           const ref = await refOf(agent, app, 'button "Submit"');
           return async () => {
-            const { text } = await confirmed(agent.ok('click', { window: app.window, ref }));
+            const { text } = await confirmed(agent.ok('click', { window: app.window, ref, route }));
             bytes = Buffer.byteLength(text);
             return text;
           };
-        }),
+        });
+      const { byPointer, ...times } = await race({
+        [US]: ours('auto'),
+        byPointer: ours('foreground'),
         'cua-driver': turn('cua-driver', async (app) => {
           const token = await cua.tokenOf(app, 'Submit');
           return () =>
@@ -60,7 +63,11 @@ test('clicks', async ({ desktop, agent, cua, floor }) => {
         }),
         floor: turn('floor', (_, node) => () => node.ask('Action', 'DoAction', 'i', 0).then(() => undefined)),
       });
-      rows.push({ Window, ...standings(times), 'Reply, bytes': bytes });
+      for (const [Route, own] of [
+        ['auto', times[US]],
+        ['foreground', byPointer],
+      ])
+        rows.push({ Window, Route, ...standings({ ...times, [US]: own }), 'Reply, bytes': bytes });
     });
   }
   printTable('Click, until its changes are returned', rows);
@@ -96,7 +103,8 @@ test('text', async ({ desktop, agent, cua, computerUse, floor }) => {
         });
 
       const byInterface = {
-        [US]: ours({}),
+        [US]: ours({ changes: false }),
+        withChanges: ours({}),
         'cua-driver': turn('cua-driver', async (app, text) => {
           const token = await cua.tokenOf(app, 'Notes');
           return () => cua.call('type_text', app, { element_token: token, text });
@@ -104,11 +112,14 @@ test('text', async ({ desktop, agent, cua, computerUse, floor }) => {
         floor: turn('floor', (_, text, node) => () => node.ask('EditableText', 'SetTextContents', 's', text)),
       };
       // A page takes text only as keys.
-      if (Window !== 'Chromium page')
-        tables['200 characters'].push({
-          Window,
-          ...standings(await race(byInterface, Math.ceil(ROUNDS / 2))),
-        });
+      if (Window !== 'Chromium page') {
+        const { withChanges, ...times } = await race(byInterface);
+        for (const [Returns, own] of [
+          ['the text read back', times[US]],
+          ['all changes too', withChanges],
+        ])
+          tables['200 characters'].push({ Window, Returns, ...standings({ ...times, [US]: own }) });
+      }
 
       const keys = await race(
         {

@@ -45,6 +45,11 @@ test('eight agents', async ({ desktop, host }) => {
   printTable('A snapshot, while each agent works its own form', [row(1, alone), row(AGENTS, together)]);
 });
 
+test('an empty call', async ({ agent }) => {
+  const times = await race({ [US]: () => () => agent.client.ping() });
+  printTable('An MCP ping through `deskhand mcp`', [{ Median: figure(laterMedian(times[US])) }]);
+});
+
 test('starting', async ({ host }) => {
   const env = { DESKHAND_HOME: host.home };
   const clientInfo = { name: 'Benchmark', version: '1.0.0' };

@@ -7,9 +7,11 @@ import { laterMedian, printTable, race, ROUNDS, standings, until, US } from './r
 const readers = [US, 'cua-driver', 'floor'];
 let changes = 0;
 
-/** Brings a window forward and changes it. Gives a text that only a tree read after this can hold. */
+/** A toolkit draws all of a window again when it gets the keyboard, so nothing that was kept of it holds. */
+const cases = { 'one control': 'raise', 'all redrawn': 'activate' };
+
+/** Changes a window. Gives a text that only a tree read after this can hold. */
 async function change(floor, app) {
-  await floor.activate(app);
   const isField = ({ role, states }) => role === 'text' && states.has('editable') && states.usable;
   const isPage = ({ node, name }) => node.app.toolkit === 'chromium' && name === 'Submit';
   const { node } = (app.changed ??= await floor.find(app, (found) => isField(found) || isPage(found)));
@@ -24,8 +26,9 @@ async function change(floor, app) {
 }
 
 /** A turn that changes the contestant's window, and checks that what `read` gives is new. */
-function reading(floor, app, read, { text = true, image = false } = {}) {
+function reading({ floor, Change }, app, read, { text = true, image = false } = {}) {
   return async () => {
+    await floor[cases[Change]](app);
     const news = await change(floor, app);
     return async () => {
       const reply = await read(app);
@@ -35,11 +38,12 @@ function reading(floor, app, read, { text = true, image = false } = {}) {
   };
 }
 
-function treeTurns({ agent, cua, floor }, apps) {
+function treeTurns(arena, apps) {
+  const { agent, cua, floor } = arena;
   return {
-    [US]: reading(floor, apps[US], ({ window }) => agent.ok('snapshot', { window })),
-    'cua-driver': reading(floor, apps['cua-driver'], cua.tree),
-    floor: reading(floor, apps.floor, floor.tree, { text: false }),
+    [US]: reading(arena, apps[US], ({ window }) => agent.ok('snapshot', { window })),
+    'cua-driver': reading(arena, apps['cua-driver'], cua.tree),
+    floor: reading(arena, apps.floor, floor.tree, { text: false }),
   };
 }
 
@@ -72,41 +76,48 @@ async function compareSnapshots({ agent, cua, floor }, app) {
   };
 }
 
+function treeAndImageTurns(arena, apps) {
+  const { agent, cua, floor } = arena;
+  const turn = (name, read, checks = { image: true }) => reading(arena, apps[name], read, checks);
+  return {
+    [US]: turn(US, ({ window }) => agent.ok('snapshot', { window, image: true })),
+    'cua-driver': turn('cua-driver', (app) =>
+      cua.tree(app, { timeout_ms: 20_000, include_screenshot: true }),
+    ),
+    floor: turn('floor', (app) => Promise.all([floor.tree(app), floor.screenshot(app)]), { text: false }),
+  };
+}
+
+function pictureTurns(arena, apps, computerUse) {
+  const { agent, cua, floor } = arena;
+  const turn = (name, read) => reading(arena, apps[name], read, { text: false, image: true });
+  return {
+    [US]: turn(US, ({ window }) => agent.ok('snapshot', { window, view: 'image' })),
+    'cua-driver': turn('cua-driver', (app) =>
+      cua.call('get_window_state', app, { include_accessibility_tree: false }),
+    ),
+    'computer-use-mcp': computerUse && turn('floor', () => computerUse.call('get_screenshot')),
+    floor: turn('floor', async (app) => ({ images: [await floor.screenshot(app)] })),
+  };
+}
+
 test('trees and pictures', async ({ desktop, agent, cua, computerUse, floor }) => {
-  const contestants = { agent, cua, floor };
   const tables = { Tree: [], 'Tree with image': [], Screenshot: [], 'Size of a snapshot': [] };
   for (const [Window, launch] of Object.entries(applications)) {
     await withInstances({ desktop, agent }, launch, readers, async (apps) => {
-      tables.Tree.push({ Window, ...standings(await race(treeTurns(contestants, apps))) });
-
-      const both = { image: true };
-      const withImage = await race({
-        [US]: reading(floor, apps[US], ({ window }) => agent.ok('snapshot', { window, image: true }), both),
-        'cua-driver': reading(
-          floor,
-          apps['cua-driver'],
-          (app) => cua.tree(app, { timeout_ms: 20_000, include_screenshot: true }),
-          both,
-        ),
-        floor: reading(floor, apps.floor, (app) => Promise.all([floor.tree(app), floor.screenshot(app)]), {
-          text: false,
-        }),
+      for (const Change of Object.keys(cases)) {
+        const arena = { agent, cua, floor, Change };
+        const run = async (title, turns) =>
+          tables[title].push({ Window, Change, ...standings(await race(turns)) });
+        await run('Tree', treeTurns(arena, apps));
+        await run('Tree with image', treeAndImageTurns(arena, apps));
+        // It takes the whole screen after a fixed second's wait, so one row tells all.
+        await run('Screenshot', pictureTurns(arena, apps, !tables.Screenshot.length && computerUse));
+      }
+      tables['Size of a snapshot'].push({
+        Window,
+        ...(await compareSnapshots({ agent, cua, floor }, apps[US])),
       });
-      tables['Tree with image'].push({ Window, ...standings(withImage) });
-
-      const picture = (name, read) => reading(floor, apps[name], read, { text: false, image: true });
-      const pictures = await race({
-        [US]: picture(US, ({ window }) => agent.ok('snapshot', { window, view: 'image' })),
-        'cua-driver': picture('cua-driver', (app) =>
-          cua.call('get_window_state', app, { include_accessibility_tree: false }),
-        ),
-        // It takes the whole screen after a fixed second's wait, so one window tells all.
-        'computer-use-mcp':
-          !tables.Screenshot.length && picture('floor', () => computerUse.call('get_screenshot')),
-        floor: picture('floor', async (app) => ({ images: [await floor.screenshot(app)] })),
-      });
-      tables.Screenshot.push({ Window, ...standings(pictures) });
-      tables['Size of a snapshot'].push({ Window, ...(await compareSnapshots(contestants, apps[US])) });
     });
   }
   for (const [title, rows] of Object.entries(tables)) printTable(title, rows);
@@ -114,17 +125,21 @@ test('trees and pictures', async ({ desktop, agent, cua, computerUse, floor }) =
 
 test('tables', async ({ desktop, agent, cua, floor }) => {
   const rows = [];
-  for (const toolkit of ['gtk', 'qt'] as const) {
-    const launch = (count) => () => launchOrderForm(desktop, toolkit, { rows: count });
+  for (const Toolkit of ['gtk', 'qt'] as const) {
+    const launch = (count) => () => launchOrderForm(desktop, Toolkit, { rows: count });
     await withInstances({ desktop, agent }, launch(2000), readers, (apps) =>
       withInstances({ desktop, agent }, launch(20_000), [US], async (long) => {
-        const turns = treeTurns({ agent, cua, floor }, apps);
-        // cua-driver's walk is cut short after a second, often before it has reached the change.
-        turns['cua-driver'] = reading(floor, apps['cua-driver'], (app) => cua.tree(app, {}), { text: false });
-        const longTurn = treeTurns({ agent, cua, floor }, long)[US];
-        const { long: longTimes, ...times } = await race({ ...turns, long: longTurn }, Math.ceil(ROUNDS / 2));
-        const growth = laterMedian(longTimes) / laterMedian(times[US]);
-        rows.push({ Toolkit: toolkit, ...standings(times), 'With 20,000 rows': `× ${growth.toFixed(1)}` });
+        for (const Change of Object.keys(cases)) {
+          const arena = { agent, cua, floor, Change };
+          const turns = treeTurns(arena, apps);
+          // cua-driver's walk is cut short after a second, often before it has reached the change.
+          turns['cua-driver'] = reading(arena, apps['cua-driver'], (app) => cua.tree(app, {}), {
+            text: false,
+          });
+          const { long: longTimes, ...times } = await race({ ...turns, long: treeTurns(arena, long)[US] });
+          const growth = laterMedian(longTimes) / laterMedian(times[US]);
+          rows.push({ Toolkit, Change, ...standings(times), 'With 20,000 rows': `× ${growth.toFixed(1)}` });
+        }
       }),
     );
   }
