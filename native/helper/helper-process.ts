@@ -80,7 +80,8 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
   #start(): ChildProcess {
     const child = fork(path.join(packageRoot, 'dist', 'helpers', `${this.#name}.js`), {
       env: { ...(this.#options.env ?? process.env), ELECTRON_RUN_AS_NODE: '1' },
-      execArgv: [],
+      // V8 would grow its space for new objects to 32 MB, of which a helper needs little.
+      execArgv: ['--max-semi-space-size=2'],
       detached: process.platform === 'win32' && this.#options.cleansUpAfterHost,
       serialization: 'advanced',
       // Under a host that has no console, Windows would open one for each helper, in front of the person's work.

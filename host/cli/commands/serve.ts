@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { resolveHome } from '../../home.ts';
 import { parsePort, startHost } from '../../host.ts';
 import { loadSettings } from '../../settings.ts';
@@ -11,6 +12,8 @@ interface ServeOptions {
 }
 
 export async function serve({ policy, port, consolePort, virtual }: ServeOptions): Promise<void> {
+  // On a machine with memory to spare, V8 would let the heap grow to four times what is alive.
+  setFlagsFromString('--heap-growing-percent=50');
   const settings = loadSettings(resolveHome());
   const host = await startHost({
     policyFile: policy && path.resolve(policy),
