@@ -49,7 +49,16 @@ export function loadPage(window: BrowserWindow, page: string): void {
 
 /** Stop, a prompt or a banner must not be lost with a page that crashed or was killed. */
 export function reloadWhenGone(window: BrowserWindow): void {
-  window.webContents.on('render-process-gone', () =>
-    setTimeout(() => window.isDestroyed() || window.reload(), RELOAD_AFTER_MS),
-  );
+  window.webContents.on('render-process-gone', () => setTimeout(reload, RELOAD_AFTER_MS, window));
+}
+
+/** Reloading a page that has died activates its window if that shows, which would take the keyboard from someone. */
+function reload(window: BrowserWindow): void {
+  if (window.isDestroyed()) return;
+  if (window.isMinimized()) return void window.once('restore', () => window.reload());
+  if (window.isVisible() && !window.isFocused()) {
+    window.hide();
+    window.webContents.once('did-finish-load', () => window.showInactive());
+  }
+  window.reload();
 }

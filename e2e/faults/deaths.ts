@@ -1,5 +1,6 @@
 // What can die under an agent. Each takes a moment, and the options of its scene.
 import { expect, onTestFinished } from 'vitest';
+import { BANNER } from '../../electron/overlays/layout.ts';
 import { startVirtualDesktop } from '../../native/index.ts';
 import { windowsTitled } from '../rig/desktop.ts';
 import { processOn } from '../rig/processes.ts';
@@ -78,9 +79,11 @@ export async function killRenderers(moment) {
       [name, script],
     );
   const words = { index: 'Stop', prompt: 'Still waiting', banner: 'is working here' };
-  const expectPages = async () => {
-    for (const [name, word] of Object.entries(words))
-      await expect.poll(() => inPage(name, 'document.body.innerText'), { interval: 200 }).toContain(word);
+  const expectPages = async (...names) => {
+    for (const name of names)
+      await expect
+        .poll(() => inPage(name, 'document.body.innerText'), { interval: 200 })
+        .toContain(words[name]);
   };
   const renderers = () =>
     app.evaluate(({ webContents }) => [
@@ -90,27 +93,37 @@ export async function killRenderers(moment) {
   // The window opens minimised, so that it covers no work and the prompt has a window of its own.
   await app.evaluate(({ app }) => {
     app.once('browser-window-created', (_event, window) => {
-      window.show = () => (window.showInactive(), window.minimize());
+      window.show = () => (delete window.show, window.showInactive(), window.minimize());
     });
     app.emit('second-instance', {}, []);
   });
-  const asking = (await scene.connect()).call('request_access', {
-    task: words.prompt,
-    apps: ['mousepad'],
-    can: ['launch'],
-  });
-  await expectPages();
+  const asker = await scene.connect();
+  const ask = () => asker.call('request_access', { task: words.prompt, apps: ['mousepad'], can: ['launch'] });
+  ask().catch(() => undefined);
+  await expectPages('index', 'prompt', 'banner');
   const killed = await renderers();
   for (const pid of killed) process.kill(pid, 'SIGKILL');
   await expect.poll(async () => (await renderers()).some((pid) => killed.includes(pid))).toBe(false);
-  await expectPages();
-  expect(await windowsTitled(scene.desktop, '^Request .* Deskhand Console')).toHaveLength(1);
+  await expectPages('prompt', 'banner');
+  await expect
+    .poll(async () => (await scene.running.overlays()).map(({ bounds }) => bounds.height))
+    .toContain(BANNER.height);
+  await expect.poll(() => windowsTitled(scene.desktop, '^Request .* Deskhand Console')).toHaveLength(1);
+  expect(Number(await scene.desktop.run('xdotool', 'getactivewindow'))).toBe(scene.app.window);
   await scene.finish();
 
   expect(scene.state().prompts).toHaveLength(1);
   const deny = '[...document.querySelectorAll("button")].find((one) => one.innerText === "Deny")';
   await expect.poll(() => inPage('prompt', `${deny}.disabled`)).toBe(false);
   inPage('prompt', `${deny}.click()`).catch(() => undefined);
-  expect((await asking).code).toBe('denied');
+  await expect.poll(() => scene.state().prompts).toEqual([]);
+  expect((await ask()).code).toBe('denied');
+  await app.evaluate(({ app }) => app.emit('second-instance', {}, []));
+  await expectPages('index');
+  await app.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()
+      .find((one) => one.webContents.getURL().includes('/index.html'))
+      ?.close(),
+  );
   await expectNothingLeft(scene);
 }
