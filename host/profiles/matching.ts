@@ -110,10 +110,11 @@ export function preferringSurface(
 
 export function riskOf(
   { settings }: Profile,
-  { id, intent, supported_actions: actions }: ProfileTarget,
+  { id, intent, supported_actions: written }: ProfileTarget,
 ): Risk | undefined {
   if (intent) return riskOfIntent(intent);
   if (/captcha|human_verification/.test(id)) return riskOfIntent('captcha');
+  const actions = written.map((action) => action.toLowerCase());
   const destroys = actions.some((action) => ['delete', 'remove', 'overwrite'].includes(action));
   if (destroys && settings.destructive_confirmation_required) return riskOfIntent('delete');
   return actions.includes('request_confirmation')

@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { everyday, mockHost, temporaryHome } from '../../e2e/rig/mock-host.ts';
-import { fits } from './matching.ts';
+import { fits, riskOf } from './matching.ts';
 import { ProfileStore } from './store.ts';
 
 const target = (id, more = {}) => ({ id, label: id, role: 'button', names: [id], ...more });
@@ -102,6 +102,11 @@ describe('the store', () => {
     expect(fitting('gedit', 'Save As', { kind: 'dialog' })).toEqual(['gtk-file-chooser']);
     expect(fitting('gedit', 'Save As')).toEqual([]);
   });
+});
+
+test('an action that marks a risk does so in any letter case', () => {
+  const marked = { id: 'void', supported_actions: ['Request_Confirmation'] };
+  expect(riskOf({ settings: {} }, marked)?.needs).toBe('approval');
 });
 
 describe('an agent', () => {
