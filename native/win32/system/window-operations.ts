@@ -57,18 +57,18 @@ export function restack(window: number, below?: number): void {
   putAfter(window, C.HWND_NOTOPMOST);
 }
 
+const isNormal = (window: number) => !user32.IsIconic(window) && !user32.IsZoomed(window);
+
 /** A window that was minimised while maximised comes back maximised, and so is told twice. */
-async function makeNormal(window: number, command: number, signal: AbortSignal): Promise<void> {
-  for (const isStill of [user32.IsIconic, user32.IsZoomed]) {
-    if (!isStill(window)) continue;
-    user32.ShowWindowAsync(window, command);
-    await waitFor(RESTORE_MS, signal, () => !isStill(window) || undefined);
-  }
+function makeNormal(window: number, command: number): void {
+  if (user32.IsIconic(window)) user32.ShowWindowAsync(window, command);
+  if (!isNormal(window)) user32.ShowWindowAsync(window, command);
 }
 
 async function place(window: number, bounds: Rect, signal: AbortSignal): Promise<void> {
+  makeNormal(window, C.SW_SHOWNOACTIVATE);
   // The invisible border has another width once the window is restored.
-  await makeNormal(window, C.SW_SHOWNOACTIVATE, signal);
+  await waitFor(RESTORE_MS, signal, () => isNormal(window) || undefined);
   const [outer, visible] = [outerRect(window), visibleRect(window)];
   const placed = user32.SetWindowPos(
     window,
@@ -96,7 +96,7 @@ export async function operate(
     case 'close':
       return postMessage(window, C.WM_CLOSE);
     case 'restore':
-      return makeNormal(window, C.SW_RESTORE, signal);
+      return makeNormal(window, C.SW_RESTORE);
     case 'minimize':
       return void user32.ShowWindowAsync(window, C.SW_MINIMIZE);
     case 'maximize':
