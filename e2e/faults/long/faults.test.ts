@@ -34,7 +34,7 @@ function settableClock() {
       encoding: 'utf8',
     }).trim(),
     FAKETIME_TIMESTAMP_FILE: file,
-    FAKETIME_NO_CACHE: '1',
+    FAKETIME_CACHE_DURATION: '1',
     FAKETIME_DONT_FAKE_MONOTONIC: '1',
   };
   return { env, shift };
@@ -75,7 +75,9 @@ describe.each(moments(5))('after %i input events', (moment) => {
     );
     await scene.untilMoreInput(moment);
     clock.shift(seconds);
-    await scene.untilMoreInput(120);
+    const hostsOffset = () => Math.abs(scene.state().sessions[0].steps.at(-1).startedAt - Date.now());
+    await expect.poll(hostsOffset).toBeGreaterThan((HOUR_S / 2) * 1000);
+    await scene.untilMoreInput(60);
     expect(await scene.finish()).toBeUndefined();
     await filming.ok('recording', { action: 'stop' });
     const frames = readdirSync(video).map((name) => framesInVideo(path.join(video, name)));

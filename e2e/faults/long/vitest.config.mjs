@@ -7,8 +7,8 @@ export default defineConfig({
     include: ['e2e/faults/long/*.test.ts'],
     setupFiles: ['e2e/rig/seed.ts'],
     reporters: ['verbose'],
-    testTimeout: 120_000,
+    testTimeout: 240_000,
     hookTimeout: 60_000,
-    expect: { poll: { timeout: 20_000, interval: 20 } },
+    expect: { poll: { timeout: 60_000, interval: 20 } },
   },
 });
