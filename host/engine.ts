@@ -14,7 +14,7 @@ import { loadSettings, saveSettings, type Settings } from './settings.ts';
 import { Vision } from './vision/vision.ts';
 import { Workflows } from './workflow/workflows.ts';
 
-export interface EngineOptions extends AuthorityOptions {
+interface EngineOptions extends AuthorityOptions {
   desktop: Desktop;
   virtual?: boolean;
   /** What the programs on agents' own desktops inherit. */

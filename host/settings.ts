@@ -8,7 +8,7 @@ import { decodeText, describeIssue } from './text.ts';
 
 export type { Settings };
 
-export const defaultSettings: Settings = {
+const defaultSettings: Settings = {
   stop_key: 'escape',
   stop_chord: 'ctrl+alt+shift+s',
   stop_corner: 'top-left',

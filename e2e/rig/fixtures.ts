@@ -4,7 +4,7 @@ import { packageRoot } from '../../native/helper/package-root.ts';
 import { fixtureArguments, readStateFile, type OrderFormOptions } from '../conformance/fixture.ts';
 import type { TestDesktop } from './desktop.ts';
 
-export interface LoggedInput {
+interface LoggedInput {
   type: 'key' | 'button' | 'wheel';
   /** When the application began to handle it, as `Date.now()` counts. */
   time: number;

@@ -20,7 +20,7 @@ export function deskhand(env, ...args) {
   return Object.assign(ended, { child });
 }
 
-export const paramFlags = (params) =>
+const paramFlags = (params) =>
   Object.entries(params).flatMap(([name, value]) => ['--param', `${name}=${value}`]);
 
 /** One desktop and host for a whole test file. */

@@ -9,9 +9,9 @@ import {
   type SessionView,
 } from '../../host/contract/index.ts';
 
-export const BORDER = 3;
+const BORDER = 3;
 export const BANNER = { width: 380, height: 26 };
-export const MARKER_RADIUS = 14;
+const MARKER_RADIUS = 14;
 export const MARKER_LIFE_MS = 1500;
 
 /** One overlay window, in the same units as the screens that it was laid out on. */

@@ -14,7 +14,7 @@ import type { Progress } from '../progress.ts';
 import type { Access } from './access.ts';
 import type { Grant, Limits, Scope } from './grant.ts';
 
-export interface AccessRequest extends Limits {
+interface AccessRequest extends Limits {
   task: string;
   scopes: readonly Scope[];
   /** Facts from the host, shown in the prompt. A request that has any always goes to the operator. */

@@ -1,7 +1,7 @@
 import { DeskhandError, type Ability } from '../contract/index.ts';
 import { quote } from '../text.ts';
 
-export const DENIAL_HOLDS_MS = 5 * 60_000;
+const DENIAL_HOLDS_MS = 5 * 60_000;
 
 interface Denial {
   client: string;

@@ -58,7 +58,7 @@ export function ownerChain(window: WindowInfo, all: readonly WindowInfo[]): Wind
 }
 
 /** Whether `inner` asks for nothing outside `outer`. */
-export function scopeWithin(inner: Scope, outer: Scope): boolean {
+function scopeWithin(inner: Scope, outer: Scope): boolean {
   if (!inner.process) return inner.app === outer.app && outer.window === undefined;
   if (!outer.process || !sameProcess(inner.process, outer.process)) return false;
   return outer.window === undefined || outer.window === inner.window;

@@ -3,7 +3,7 @@ import { DeskhandError, Listeners, type Answer, type Prompt } from '../contract/
 import type { Progress } from '../progress.ts';
 import type { Decision } from './decisions.ts';
 
-export type PromptDraft = Prompt extends infer Kind
+type PromptDraft = Prompt extends infer Kind
   ? Kind extends Prompt
     ? Omit<Kind, 'id' | 'askedAt'>
     : never
@@ -16,11 +16,11 @@ interface OpenPrompt {
   apply(answer: Answer): void;
 }
 
-export const MAX_PROMPTS_PER_SESSION = 5;
+const MAX_PROMPTS_PER_SESSION = 5;
 const MAX_PROMPTS = 50;
 
 /** Short enough to answer before the 45 s that every call is promised. */
-export const PROMPT_WAIT_MS = 40_000;
+const PROMPT_WAIT_MS = 40_000;
 const REPLY_MARGIN_MS = 2000;
 
 /** The questions that wait for the operator. An answer only changes what is allowed; it never acts. */

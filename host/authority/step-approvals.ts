@@ -3,7 +3,7 @@ import type { Progress } from '../progress.ts';
 import type { Access } from './access.ts';
 import type { Risk } from './intents.ts';
 
-export interface RiskyStep {
+interface RiskyStep {
   risk: Risk;
   /** Equal for the same action on the same, unchanged control. */
   key: string;

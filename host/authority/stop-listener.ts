@@ -4,7 +4,7 @@ import type { Desk } from '../session/desk.ts';
 import type { Settings } from '../settings.ts';
 import type { Stop } from './stop.ts';
 
-export interface StopContext {
+interface StopContext {
   stop: Stop;
   settings(): Settings;
   /** Whether any agent is connected. */

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 
-export interface Command<Input extends z.ZodType = z.ZodType, Output = unknown> {
+interface Command<Input extends z.ZodType = z.ZodType, Output = unknown> {
   input: Input;
   /** Carries the result's type; never set. */
   output?: [Output];

@@ -15,7 +15,7 @@ import {
 } from './loopback.ts';
 import { readPage } from './pages.ts';
 
-export interface ConsoleServer {
+interface ConsoleServer {
   /** Holds the operator's token, which exists nowhere else. */
   url: string;
   close(): Promise<void>;

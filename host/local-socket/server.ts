@@ -33,7 +33,7 @@ const Greeting = z.discriminatedUnion('role', [
   z.object({ protocol, role: z.literal('operator'), consolePid: z.int().optional() }),
 ]) satisfies z.ZodType<Hello>;
 
-export interface LocalSocket {
+interface LocalSocket {
   /** Connections wait until this is called. */
   serve(engine: Engine, operator: OperatorApi): void;
   close(): Promise<void>;

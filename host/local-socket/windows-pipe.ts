@@ -10,7 +10,7 @@ const EXCLUSIVELY = 0x10000000;
 const lockFile = (home: string) => path.join(home, 'host.lock');
 const nameFile = (home: string) => path.join(home, 'host.pipe');
 
-export interface PipeClaim {
+interface PipeClaim {
   address: string;
   /** Tells clients the address, once the pipe exists. */
   publish(): void;

@@ -20,7 +20,7 @@ export interface Agent {
 
 type CallOptions = Pick<ProgressOptions, 'signal' | 'onLog'> & { sample?: Sampler };
 
-export interface AgentRequest {
+interface AgentRequest {
   client: string;
   toolSet: string;
   /** The documented variables of the client's own environment. */
@@ -28,7 +28,7 @@ export interface AgentRequest {
 }
 
 /** Every call answers within 45 s; some clients give up at 60. */
-export const CALL_TIMEOUT_MS = 44_000;
+const CALL_TIMEOUT_MS = 44_000;
 
 export async function openAgent(
   engine: Engine,

@@ -3,9 +3,9 @@ import type { Session } from '../session/session.ts';
 import type { Reply } from './tool.ts';
 
 /** A client sends a call again at once, if it does at all. */
-export const RESEND_WITHIN_MS = 30_000;
+const RESEND_WITHIN_MS = 30_000;
 
-export interface Attempt {
+interface Attempt {
   reply: Reply;
   /** It ran to its end, with or without success. */
   finished: boolean;

@@ -14,7 +14,7 @@ import { folded } from '../vision/phrases.ts';
 import type { Profile, ProfileTarget, Surface, WindowSelector } from './format.ts';
 
 /** Where a window is, as far as profiles go by it. */
-export interface Setting {
+interface Setting {
   all: readonly WindowInfo[];
   platform: Desktop['platform'];
   /** The address of its page, if it shows one. */
@@ -77,7 +77,7 @@ function hasRole(target: Pick<ProfileTarget, 'role'>, { role, multiline }: Aimed
 }
 
 /** A target that lists no names or ids goes by its label. */
-export function isTarget(target: ProfileTarget, control: Aimed): boolean {
+function isTarget(target: ProfileTarget, control: Aimed): boolean {
   const listed = namesOf(target);
   const names = listed.length || target.automation_ids.length ? listed : [target.label];
   const { name, automationId = '', seen } = control;

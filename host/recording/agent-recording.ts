@@ -7,7 +7,7 @@ import type { Call, Session } from '../session/session.ts';
 import type { Recorder } from './recorder.ts';
 import type { Take } from './session-recorder.ts';
 
-export interface RecordingRequest {
+interface RecordingRequest {
   action: 'start' | 'state' | 'stop';
   /** For `start`: only this window. */
   window?: WindowHandle;

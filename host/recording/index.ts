@@ -1,4 +1,4 @@
-export { controlRecording, type RecordingReport, type RecordingRequest } from './agent-recording.ts';
+export { controlRecording, type RecordingReport } from './agent-recording.ts';
 export { Recorder } from './recorder.ts';
 export { screenshotsFolder } from './retention.ts';
 export { Trajectory } from './trajectory.ts';

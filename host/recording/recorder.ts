@@ -15,7 +15,7 @@ import { SessionRecorder, type Take } from './session-recorder.ts';
 import type { VideoEncoder } from './video/encoder.ts';
 import { ffmpegEncoder } from './video/ffmpeg.ts';
 
-export interface StartOptions {
+interface StartOptions {
   by: Heading['startedBy'];
   /** Only this window, with its dialogs and popups. */
   only?: WindowHandle;

@@ -21,7 +21,7 @@ import { Video, type VideoSource } from './video/video.ts';
 export type Heading = Omit<HeaderLine, 'kind' | 'format' | 'version' | 'at'>;
 
 /** A sight whose picture may still be on its way. */
-export type ComingSight = Omit<Sight, 'shot'> & { shot?: Promise<Shot> };
+type ComingSight = Omit<Sight, 'shot'> & { shot?: Promise<Shot> };
 
 /** Each waiting step holds up to two unencoded frames. */
 const MAX_WAITING_STEPS = 12;

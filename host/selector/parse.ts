@@ -22,7 +22,7 @@ function unescape(text: string): string {
   );
 }
 
-export interface ParseOptions {
+interface ParseOptions {
   /** Text after a step's last `]` is an error, unless this takes it: workflow files may carry such text. */
   onIgnored?: (text: string) => void;
 }

@@ -2,12 +2,12 @@ import { flatten, type Control, type ControlNode } from '../../native/port/index
 import type { Attribute, Operator, Predicate, Selector, SelectorStep } from './selector.ts';
 
 /** What a step can test: a control, or a window or browser tab described like one. */
-export type Subject = Partial<Pick<Control, 'nativeRole' | 'name' | 'automationId' | 'help'>> & {
+type Subject = Partial<Pick<Control, 'nativeRole' | 'name' | 'automationId' | 'help'>> & {
   role?: string;
   url?: string;
 };
 
-export interface QueryOptions {
+interface QueryOptions {
   /**
    * What a first step with no combinator tests. `scope`, for workflows: the scope itself, and a control that is
    * reached twice is listed twice. `descendants`, for tools: the scope and all below it, each listed once.

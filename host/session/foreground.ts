@@ -30,7 +30,7 @@ export interface Sender {
 
 type Deliver = (send: () => Promise<void>) => Promise<void>;
 
-export const PERSON_WAIT_MS = 3000;
+const PERSON_WAIT_MS = 3000;
 const ACTIVATE_TIMEOUT_MS = 3000;
 const UNCOVER_TIMEOUT_MS = 500;
 const HOLD_CHECK_MS = 50;

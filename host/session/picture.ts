@@ -29,7 +29,7 @@ export interface WindowPicture extends Size, ImageGeometry {
   frame: Frame;
 }
 
-export const DEFAULT_IMAGE_WIDTH = 1366;
+const DEFAULT_IMAGE_WIDTH = 1366;
 /** With base64 and the text beside it, a result stays under 1 MB. */
 export const DEFAULT_IMAGE_BYTES = 700_000;
 const OPAQUE_BLACK = Uint8Array.of(0, 0, 0, 255);

@@ -1,7 +1,7 @@
 import { intersection, subtract, type Frame, type Rect } from '../../native/port/index.ts';
 import { grown, moved } from './grey.ts';
 
-export interface Mark {
+interface Mark {
   /** On the screen. */
   box: Rect;
   number: number;

@@ -6,7 +6,7 @@ import type { TemplateMatch } from './match-template.ts';
 import type { TemplateSearch } from './template.ts';
 import type { VisionApi } from './vision.helper.ts';
 
-export interface VisionOptions {
+interface VisionOptions {
   home: string;
   languages: () => readonly string[];
   idleMs?: number;

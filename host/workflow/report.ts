@@ -14,7 +14,7 @@ export function describeCounts({ counts }: Pick<RunSummary, 'counts'>): string {
     .join(', ');
 }
 
-export function rerunAdvice({ status, spent }: Pick<ItemRecord, 'status' | 'spent'>): string {
+function rerunAdvice({ status, spent }: Pick<ItemRecord, 'status' | 'spent'>): string {
   if (status !== 'needs_review') return 'safe to rerun: no input had gone out';
   return `needs review: input had gone out${spent ? ', a step marked "once" among it' : ''}`;
 }

@@ -25,9 +25,9 @@ import { Run } from './runs/run.ts';
 import { RunStore, type StoredRun } from './runs/store.ts';
 import { requireParams } from './variables.ts';
 
-export const DEFAULT_MAX_FAILURES = 5;
+const DEFAULT_MAX_FAILURES = 5;
 
-export interface RunRequest {
+interface RunRequest {
   loaded: Loaded;
   /** One item with an empty key is a single run. */
   items: Item[];

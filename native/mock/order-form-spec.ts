@@ -40,20 +40,3 @@ export interface OrderFormState {
   /** The label of each push button and menu command that has fired, oldest first. */
   commands: string[];
 }
-
-export const initialState = (): OrderFormState => ({
-  customer: '',
-  quantity: '1',
-  passwordLength: CANARY.length,
-  giftWrap: false,
-  shipping: 'Standard',
-  size: 'Small',
-  discount: 0,
-  notes: '',
-  product: '',
-  status: 'Ready',
-  orders: [],
-  coupon: true,
-  dialogOpen: false,
-  commands: [],
-});

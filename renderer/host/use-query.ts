@@ -7,7 +7,7 @@ import {
 } from '../../host/contract/index.ts';
 import { operator } from './store.ts';
 
-export interface Query<Value> {
+interface Query<Value> {
   /** The latest answer. It stays while the next one loads. */
   value?: Value;
   error?: DeskhandError;

@@ -7,7 +7,7 @@ import { Button, Dot } from '../ui/index.ts';
 /** A click that was meant for whatever was here a moment ago must not allow anything. */
 const ARMING_MS = 600;
 
-export interface Choice {
+interface Choice {
   label: string;
   title?: string;
   answer: Omit<Answer, 'id' | 'note'>;

@@ -2,7 +2,7 @@ import { ChevronDown, type LucideIcon } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import type { ComponentProps, ReactNode } from 'react';
 
-export interface ButtonProps extends ComponentProps<'button'> {
+interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'plain' | 'primary' | 'quiet' | 'danger' | 'stop';
   icon?: LucideIcon;
 }
@@ -20,7 +20,7 @@ export function IconButton({ label, ...rest }: ButtonProps & { icon: LucideIcon;
   return <Button variant="quiet" className="icon-only" aria-label={label} title={label} {...rest} />;
 }
 
-export interface MenuItem {
+interface MenuItem {
   label: string;
   onSelect(): unknown;
 }

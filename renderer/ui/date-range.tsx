@@ -1,7 +1,7 @@
 import { Field } from './fields.tsx';
 
 /** Two days as a date input gives them; an empty one is open. */
-export interface DayRange {
+interface DayRange {
   from: string;
   to: string;
 }

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 
-export type Theme = 'system' | 'light' | 'dark';
+type Theme = 'system' | 'light' | 'dark';
 
 export const useTheme = create(
   persist<{ theme: Theme }>(() => ({ theme: 'system' }), { name: 'deskhand.theme' }),

@@ -1,6 +1,6 @@
 import type { Rect } from '../../host/contract/index.ts';
 
-export interface Pixels {
+interface Pixels {
   data: Uint8ClampedArray;
   /** Its size, and its place on the screen. */
   area: Rect;

@@ -15,7 +15,7 @@ export function decodeBase64(base64: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-export interface Loaded<Value> {
+interface Loaded<Value> {
   value?: Value;
   problem?: string;
 }

@@ -9,7 +9,7 @@ import { ensurePeers } from './install.mjs';
 import { launchOrderPage } from './order-page.ts';
 import { startComputerUse, startCua } from './peers.ts';
 
-export const allow = [{ app: '*', can: ['see', 'act', 'input'], actions_per_minute: 6000 }];
+const allow = [{ app: '*', can: ['see', 'act', 'input'], actions_per_minute: 6000 }];
 
 export const forms = {
   'GTK form': (desktop) => launchOrderForm(desktop, 'gtk', { rows: 8 }),

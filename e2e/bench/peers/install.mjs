@@ -4,7 +4,7 @@ import path from 'node:path';
 import { cacheFolder } from '../../../build/setup/paths.mjs';
 import { npm } from '../../../build/setup/run.mjs';
 
-export const peerVersions = { '@trycua/cua-driver': '0.34.0', 'computer-use-mcp': '1.8.0' };
+const peerVersions = { '@trycua/cua-driver': '0.34.0', 'computer-use-mcp': '1.8.0' };
 
 const folder = path.join(cacheFolder, 'peers');
 

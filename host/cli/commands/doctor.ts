@@ -27,7 +27,7 @@ async function runSelfTest(json?: boolean): Promise<void> {
   );
 }
 
-export function printChecks(checks: readonly Check[], json = false): void {
+function printChecks(checks: readonly Check[], json = false): void {
   const ready = checks.every(({ status }) => status !== 'failed');
   const lines = checks.map(
     ({ status, name, detail, fix }) =>

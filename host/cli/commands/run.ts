@@ -19,7 +19,7 @@ import { loadWorkflow } from '../../workflow/load.ts';
 import { describeCounts, describeEnding, describeFailure } from '../../workflow/report.ts';
 import type { RunEvent } from '../../workflow/runs/run.ts';
 
-export interface RunOptions {
+interface RunOptions {
   param?: string[];
   policy?: string;
   client: string;
@@ -45,7 +45,7 @@ class Misuse extends DeskhandError {
 }
 
 /** From `--param name=value`, and from `--name value` after `--`, where a dash stands for an underscore. */
-export function paramsFrom(pairs: string[] = [], trailing: string[] = []): Record<string, string> {
+function paramsFrom(pairs: string[] = [], trailing: string[] = []): Record<string, string> {
   const entries = pairs.map((pair) => {
     const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
     if (name === undefined || value === undefined) throw mistake('--param takes name=value.');

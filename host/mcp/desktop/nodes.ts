@@ -33,7 +33,7 @@ export function boxOf(rect: Rect | undefined) {
   return { x, y, width, height, centerX: centre(rect).x, centerY: centre(rect).y };
 }
 
-export interface NodeOptions {
+interface NodeOptions {
   depth?: number;
   full?: boolean;
 }

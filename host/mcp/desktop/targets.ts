@@ -50,7 +50,7 @@ async function activated(call: Call, window: WindowInfo, args: TargetArguments):
   return chooseWindow(call, { handle: window.handle });
 }
 
-export interface Aim {
+interface Aim {
   window: number;
   target: Target;
 }

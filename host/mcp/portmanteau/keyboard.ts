@@ -11,7 +11,7 @@ import { done, needed, refuse, requestTool } from './define.ts';
 const seconds = z.number().min(0).max(30).default(0);
 
 /** PyAutoGUI tells the left and right of a modifier apart; applications seldom do. */
-export async function chordNamed(call: Call, names: readonly string[]): Promise<Chord> {
+async function chordNamed(call: Call, names: readonly string[]): Promise<Chord> {
   try {
     return chordOf(
       names.map((name) =>

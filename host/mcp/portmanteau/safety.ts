@@ -12,12 +12,12 @@ import { failed, replyOf } from './define.ts';
 const countedFrom = new WeakMap<Session, number>();
 
 /** When the last of the session's grants ends, in epoch seconds; 0 with none, and null under a rule with no end. */
-export function safeWindowUntil({ access }: Session): number | null {
+function safeWindowUntil({ access }: Session): number | null {
   const remaining = Math.max(0, ...access.live().map((grant) => grant.remainingMs));
   return remaining === Infinity ? null : remaining && (Date.now() + remaining) / 1000;
 }
 
-export function safetyStatus(session: Session) {
+function safetyStatus(session: Session) {
   const { killSwitch = false, dryRun = false, actionsPerMinute } = session.context.restrictions;
   return {
     status: 'success',

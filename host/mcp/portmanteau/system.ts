@@ -43,7 +43,7 @@ const input = z.strictObject({
 });
 type Args = z.output<typeof input>;
 
-export function machineInfo() {
+function machineInfo() {
   return {
     platform: os.platform(),
     cpu: { count: os.availableParallelism(), load: os.loadavg() },
@@ -52,7 +52,7 @@ export function machineInfo() {
 }
 
 /** A program and its arguments, with double quotes around any that hold a space. */
-export async function startApp(call: Call, commandLine: string): Promise<Result> {
+async function startApp(call: Call, commandLine: string): Promise<Result> {
   const words = [...commandLine.matchAll(/"([^"]*)"|(\S+)/g)].map(([, quoted, bare]) => quoted ?? bare ?? '');
   const [program = '', ...args] =
     /^[^"]*[\\/][^"]*\.exe$/i.test(commandLine.trim()) && !/\.exe\s/i.test(commandLine)

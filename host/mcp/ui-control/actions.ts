@@ -244,7 +244,7 @@ export function gatesOf(action: SnapshotAction, fields: Fields): Gate[] {
   return gates.filter((gate) => gate !== false);
 }
 
-export interface Attempt extends Pick<ActionRequest, 'route'> {
+interface Attempt extends Pick<ActionRequest, 'route'> {
   action: SnapshotAction;
   fields: Fields;
   snapshotId?: string;

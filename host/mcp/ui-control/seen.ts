@@ -16,7 +16,7 @@ export interface SeenNode {
   children: SeenNode[];
 }
 
-export interface Limits {
+interface Limits {
   maxDepth: number;
   maxNodes: number;
 }

@@ -97,7 +97,7 @@ export async function findInstalled({ desk, progress }: Step, name: string): Pro
 }
 
 /** The argument as it will be passed, if it is a web address or a file in the session's own folder. */
-export function harmlessArgument(session: Session, argument: string): string | undefined {
+function harmlessArgument(session: Session, argument: string): string | undefined {
   if (/^https?:\/\//i.test(argument)) return URL.canParse(argument) ? new URL(argument).href : undefined;
   return /^-|^[a-z][a-z\d+.-]+:/i.test(argument) ? undefined : pathInFolder(session.folder(), argument);
 }

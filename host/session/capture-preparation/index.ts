@@ -21,7 +21,7 @@ export interface CaptureReport {
   picture?: WindowPicture;
 }
 
-export const MAX_LIFETIME_MS = 30_000;
+const MAX_LIFETIME_MS = 30_000;
 
 /** Raises a window for a picture, without the keyboard and for a short time, and puts it back. */
 export function prepareCapture(call: Call, { window, ...request }: CaptureRequest): Promise<CaptureReport> {

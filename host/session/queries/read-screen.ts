@@ -60,7 +60,7 @@ export function findOnScreen(call: Call, { window, ...search }: ScreenSearch): P
 }
 
 /** The template that an agent named. A file outside the session's own folder needs `exec`. */
-export async function namedTemplate(step: Step, name: string): Promise<Template> {
+async function namedTemplate(step: Step, name: string): Promise<Template> {
   const inline = templateFromDataUrl(name);
   if (inline) return inline;
   const folder = step.session.folder();

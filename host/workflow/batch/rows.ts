@@ -9,7 +9,7 @@ export interface Item {
   params: Record<string, string>;
 }
 
-export interface Rows {
+interface Rows {
   items: Item[];
   /** The params that have a column. */
   used: string[];

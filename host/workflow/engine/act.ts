@@ -32,7 +32,7 @@ export interface Acted {
   error?: DeskhandError;
 }
 
-export interface ActOptions {
+interface ActOptions {
   lookup: Lookup;
   readyMs: number;
   intent?: Intent;

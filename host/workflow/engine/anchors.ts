@@ -34,7 +34,7 @@ export interface BoundAnchor {
 }
 
 /** After a launch, which windows count as the launched application's. */
-export interface LaunchFence {
+interface LaunchFence {
   app: string;
   admits(window: WindowInfo): boolean;
 }

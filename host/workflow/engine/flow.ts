@@ -14,7 +14,7 @@ import { StepRun, timeoutOf, type Visit } from './step.ts';
 
 const DEFAULT_RECOVERY_LIMIT = 10;
 
-export interface FlowStart {
+interface FlowStart {
   flow: Flow;
   params: Record<string, string>;
   call: Call;
@@ -36,7 +36,7 @@ export function contextFor({ flow, params, caller, ...rest }: FlowStart): Contex
   };
 }
 
-export interface Unwinding {
+interface Unwinding {
   /** The call for `finally` phases, which outlives a cancellation. */
   cleanUp: Call;
   /** Runs at the first failure, before `finally` phases change what is on the screen. */

@@ -11,7 +11,7 @@ import { Watch } from './watch.ts';
 /** With `match_any`, a running application gets this long to open a new window before an old one will do. */
 const NEW_WINDOW_GRACE_MS = 2000;
 
-export interface Program {
+interface Program {
   app: string;
   args: string[];
   /** Set where it is not an installed application, but a path or an address, which needs `exec`. */

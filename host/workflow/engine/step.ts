@@ -25,7 +25,7 @@ export interface Visit {
   spent: Map<Step, boolean>;
 }
 
-export type StepResult = 'next' | 'return_phase' | 'retry_phase';
+type StepResult = 'next' | 'return_phase' | 'retry_phase';
 
 export function timeoutOf({ flow, variables }: Context, own?: string, fallback = DEFAULT_TIMEOUT): number {
   return parseDuration(fill(own ?? flow.workflow.defaults.timeout ?? fallback, variables.lookup));

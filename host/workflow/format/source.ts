@@ -19,7 +19,7 @@ export type Note = Pick<Finding, 'message' | 'suggestion'> & {
   atKey?: boolean;
 };
 
-export const formatPath = (path: Path): string =>
+const formatPath = (path: Path): string =>
   path
     .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`))
     .join('');

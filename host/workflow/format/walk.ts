@@ -11,7 +11,7 @@ export interface Part {
   place: 'step' | 'aside' | 'phase' | 'handler';
 }
 
-export function conditionParts(condition: Condition | undefined, path: Path, place: Part['place']): Part[] {
+function conditionParts(condition: Condition | undefined, path: Path, place: Part['place']): Part[] {
   if (!condition) return [];
   if (condition.type === 'Not') return conditionParts(condition.condition, [...path, 'condition'], place);
   if (!('conditions' in condition)) return [{ node: condition, path, place }];

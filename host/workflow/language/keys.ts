@@ -3,7 +3,7 @@ import { quote } from '../../text.ts';
 import { mistake, suggest } from './mistake.ts';
 import { fill, isOneToken, TOKEN, tokensIn, type Lookup } from './template.ts';
 
-export type Stroke = { text: string } | { modifiers: Modifier[]; key: Key };
+type Stroke = { text: string } | { modifiers: Modifier[]; key: Key };
 
 // prettier-ignore
 const otherNames: Record<string, string> = {

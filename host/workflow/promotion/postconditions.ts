@@ -29,7 +29,7 @@ const gone = (place: Place, selector: string): Condition => ({
 });
 
 /** A dialog with no steady name goes by how deep it lies. */
-export function dialogSelector({ wording }: Place, root: ControlNode, dialog: ControlNode): string {
+function dialogSelector({ wording }: Place, root: ControlNode, dialog: ControlNode): string {
   const depth = windowsIn(root).filter(
     (outer) => outer.role === 'dialog' && flatten(outer).includes(dialog),
   ).length;

@@ -12,7 +12,7 @@ import { always, inside, type Place } from './postconditions.ts';
 import { freshName } from './wording.ts';
 
 /** A step to be, with its `expect` where the action itself says what to expect. */
-export interface Draft {
+interface Draft {
   intent: string;
   action: z.input<typeof Action>;
   expect?: Condition;

@@ -14,7 +14,7 @@ import type { Item } from '../batch/rows.ts';
 
 export const RUN_FORMAT_VERSION = 1;
 
-export type Entry =
+type Entry =
   /** The items of this sitting. A resume writes another; what has happened to a key stays. */
   | { kind: 'plan'; version: number; items: Item[] }
   | { kind: 'began'; key: string }

@@ -12,7 +12,7 @@ import type { Flow } from '../load.ts';
 
 const FRAME_TIMEOUT_MS = 3000;
 
-export interface PassRequest {
+interface PassRequest {
   flow: Flow;
   params: Record<string, string>;
   around: Surroundings;
@@ -23,7 +23,7 @@ export interface PassRequest {
   isSecret(text: string): boolean;
 }
 
-export interface PassResult {
+interface PassResult {
   outputs: Outputs;
   failure?: RunFailure;
   tally: Tally;

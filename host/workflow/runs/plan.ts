@@ -27,7 +27,7 @@ const abilitiesOf: Partial<Record<Part['node']['type'], Ability[]>> = {
   BrowserEval: ['exec'], TabWithState: ['exec'],
 };
 
-export interface PlanSetting {
+interface PlanSetting {
   /** The open windows that are not protected. */
   windows: readonly WindowInfo[];
   installed: readonly InstalledApp[];

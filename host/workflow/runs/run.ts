@@ -31,7 +31,7 @@ export type RunEvent =
   | { type: 'ItemEnded'; item: ItemRecord }
   | { type: 'Log'; level: LogLevel; message: string };
 
-export interface RunSetup {
+interface RunSetup {
   loaded: Loaded;
   plan: Plan;
   stored: StoredRun;

@@ -36,11 +36,7 @@ export function stepper(visit: Visit, view: View) {
 type Step = ReturnType<typeof stepper>;
 
 /** The child of `list` that holds `element`. */
-export async function rowOf(
-  step: Step,
-  list: Control,
-  element: Element | undefined,
-): Promise<Element | undefined> {
+async function rowOf(step: Step, list: Control, element: Element | undefined): Promise<Element | undefined> {
   for (let depth = 0, child = element; child && depth < DEEPEST_CELL; depth++) {
     const parent = await step('parent', child);
     if (parent && idOf(parent) === list.id) return child;

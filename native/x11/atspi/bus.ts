@@ -28,7 +28,7 @@ export class BusError extends Error {
   }
 }
 
-export const DISCONNECTED = 'org.freedesktop.DBus.Error.Disconnected';
+const DISCONNECTED = 'org.freedesktop.DBus.Error.Disconnected';
 
 const { methodCall, methodReturn, error: errorReply, signal } = dbus.messageType;
 

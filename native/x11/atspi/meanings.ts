@@ -35,7 +35,7 @@ export function isItem(role: Role): boolean {
 }
 
 /** GTK's cell that shows a check box. Qt's cells have no "activate" beside their "toggle". */
-export function isCheckCell({ role, actions }: Traits): boolean {
+function isCheckCell({ role, actions }: Traits): boolean {
   return role === 'table cell' && actions.includes('toggle') && actions.includes('activate');
 }
 

@@ -8,7 +8,7 @@ import { toScreen } from './projection.ts';
 const BLOCK = { rows: 20, columns: 8 };
 const MAX_IN_VIEW = 64;
 
-export function addressOf(row: number, column: number): string {
+function addressOf(row: number, column: number): string {
   const letters = (n: number): string =>
     n < 0 ? '' : letters(Math.floor(n / 26) - 1) + String.fromCharCode(65 + (n % 26));
   return `${letters(column)}${row + 1}`;
