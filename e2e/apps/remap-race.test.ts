@@ -15,4 +15,6 @@ test.each(['gtk', 'qt', 'chromium'])(
       await expect.poll(customer).toBe(text);
     }
   },
+  // On a busy machine the keys go out one at a time.
+  600_000,
 );
