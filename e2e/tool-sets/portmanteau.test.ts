@@ -363,7 +363,7 @@ test('the resource and the prompts', async () => {
   const { client } = (await onMock()).agent;
   const { contents } = await client.readResource({ uri: 'resource://automation/current_state' });
   expect(contents[0].text).toMatch(/^.+\nHITL Status: Locked\nOCR Available: True\nTimestamp: .+$/);
-  await expect(client.readResource({ uri: 'resource://other' })).rejects.toMatchObject({ code: -32602 });
+  await expect(client.readResource({ uri: 'resource://other' })).rejects.toMatchObject({ code: -32002 });
   expect((await client.listPrompts()).prompts.map(({ name }) => name)).toEqual([
     'desktop_automation_runbook',
     'desktop_automation_operator_protocol',
