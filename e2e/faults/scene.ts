@@ -79,9 +79,11 @@ export async function begin(
 
   let over = false;
   const work = workUntilFailure(agent, app.window, () => over);
+  let failed;
+  void work.then((reply) => (failed = reply));
   const untilMoreInput = (count) => {
     const wanted = app.events().length + count;
-    return expect.poll(() => app.events().length, { interval: 2 }).toBeGreaterThanOrEqual(wanted);
+    return expect.poll(() => failed?.text ?? app.events().length >= wanted, { interval: 2 }).toBe(true);
   };
   await untilMoreInput(moment);
   return {
