@@ -20,7 +20,7 @@ export function SessionCard({ session }: { session: SessionView }) {
         </h2>
         <Status session={session} />
         {session.dryRun && <Badge tone="warning">Dry run</Badge>}
-        <span className="small muted grow truncate">
+        <span className="small muted grow truncate" title={claimedName}>
           {claimedName && claimedName !== client && (
             <>
               calls itself “<bdi>{claimedName}</bdi>”
