@@ -76,7 +76,9 @@ test('overlays follow the window, take no input, are in no capture, and go with 
   const shot = await agent.ok('snapshot', { window, image: true });
   const pixels = await new Transformer(shot.images[0]).rawPixels();
   expect(pixels.includes(colour)).toBe(false);
-  expect(pixels.includes(Buffer.alloc(300, Uint8Array.of(0, 0, 0, 255)))).toBe(false);
+  // A black strip, with or without an alpha channel.
+  for (const black of [0, Uint8Array.of(0, 0, 0, 255)])
+    expect(pixels.includes(Buffer.alloc(300, black))).toBe(false);
 
   const presses = () => log.events().filter(({ type, down }) => type === 'button' && down).length;
   await agent.ok('click', { window, x: 1, y: 300, observation: shot.field('observation') });

@@ -223,7 +223,9 @@ test('the whole screen and the whole desktop show only what is granted', async (
   const { tree, images, screenshot } = await ok('snapshot', { scope: 'desktop', maxWidth: 0 });
   expect(tree.children.map(({ children }) => children.length > 0)).toEqual([false, true]);
   const pixels = new Transformer(images[0]).rawPixelsSync();
-  const isBlack = (x, y) => pixels.readUIntBE((y * screenshot.bounds.width + x) * 4, 3) === 0;
+  const { width, height } = screenshot.bounds;
+  const channels = pixels.length / (width * height);
+  const isBlack = (x, y) => pixels.readUIntBE((y * width + x) * channels, 3) === 0;
   expect([isBlack(105, 590), isBlack(bank.bounds.x + 5, 590), isBlack(1000, 690)]).toEqual([
     false,
     true,
