@@ -69,13 +69,12 @@ export class Walk {
     { childCount = 0 }: Description,
     setting: Setting,
   ): Promise<void> {
+    // An application may itself refuse to list many.
+    const listed = childCount > MAX_CHILDREN ? undefined : await node.children().catch(ifUnanswered);
+    const first = listed ? [] : range(0, Math.min(childCount, MAX_CHILDREN / 10));
     const children =
-      childCount > MAX_CHILDREN
-        ? await Promise.all(
-            range(0, MAX_CHILDREN / 10).map((n) => node.find('Accessible', 'GetChildAtIndex', 'i', n)),
-          )
-        : ((await node.children().catch(ifUnanswered)) ?? []);
-    if (childCount > MAX_CHILDREN) this.#leaveOut(tree, childCount - children.length);
+      listed ?? (await Promise.all(first.map((n) => node.find('Accessible', 'GetChildAtIndex', 'i', n))));
+    if (!listed && childCount > children.length) this.#leaveOut(tree, childCount - children.length);
     tree.children = await this.#readAll(tree, children, setting);
     // The parts of a GTK cell are in its name already.
     if (tree.nativeRole === 'table cell' && node.app.toolkit === 'gtk3') {
