@@ -74,7 +74,10 @@ export async function killRenderers(moment) {
     app.evaluate(
       ({ webContents }, [name, script]) => {
         const page = webContents.getAllWebContents().find((one) => one.getURL().includes(`/${name}.html`));
-        return page && !page.isCrashed() && !page.isLoading() ? page.executeJavaScript(script) : '';
+        if (!page || page.isCrashed() || page.isLoading()) return '';
+        // A page that goes away meanwhile never answers.
+        const unanswered = new Promise((resolve) => setTimeout(resolve, 3000, ''));
+        return Promise.race([page.executeJavaScript(script), unanswered]);
       },
       [name, script],
     );
