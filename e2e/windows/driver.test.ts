@@ -109,6 +109,14 @@ describe('UI Automation', () => {
       .toContainEqual({ type: 'controls', pid: window.process.pid, change: 'value' });
   });
 
+  test('a property or pattern that a provider refuses outright is only missing', async () => {
+    const form = await open();
+    const nodes = await form.nodes();
+    expect(nodes.map(({ role }) => role)).toContain('title bar');
+    const box = nodes.find(({ role }) => role === 'combo box');
+    expect(await form.driver.findItem(await form.info(), box.id, 'No such option', signal)).toBeUndefined();
+  });
+
   test('a hung application delays no other, nor the person’s keys, and is read again when it wakes', async () => {
     const [hung, other] = [await open(), await open()];
     const window = await hung.info();
@@ -145,6 +153,15 @@ describe('UI Automation', () => {
       message: expect.stringContaining('runs as administrator'),
     });
   });
+});
+
+test('MSAA works no control of a disabled window', async () => {
+  const form = await open();
+  expect(await wine.probe('msaaTyping', String(form.handle))).toEqual(['allowed', 'invalid_target']);
+});
+
+test('shared memory is never written under a name that is taken', async () => {
+  expect(await wine.probe('shareTwice')).toEqual(['shared', 'Windows error 183']);
 });
 
 test('a black PrintWindow falls through to the screen, where another window is blacked out', async () => {

@@ -10,8 +10,10 @@ import { callback, kernel32, msvcrt, user32 } from '../../../native/win32/api/ff
 import { copyFrom, struct } from '../../../native/win32/api/memory.ts';
 import { runNativeMenu } from '../../../native/win32/app/menus.ts';
 import { editTraits } from '../../../native/win32/app/native-controls.ts';
+import { Msaa } from '../../../native/win32/msaa/msaa.ts';
 import { commandLineOf } from '../../../native/win32/packaged-apps.ts';
 import { markOverlay } from '../../../native/win32/system/overlay.ts';
+import { shareBytes } from '../../../native/win32/system/shared-memory.ts';
 import { descendantWindows, extendedStyleOf } from '../../../native/win32/system/window-facts.ts';
 import { Client } from '../../../native/win32/uia/client.ts';
 import { properties } from '../../../native/win32/uia/control.ts';
@@ -74,6 +76,33 @@ const probes = {
     clearInterval(pump);
     return outcomes;
   },
+
+  /** Whether MSAA would type into the first field: as it is, then with its window disabled as by a modal dialog. */
+  msaaTyping: (window: string) =>
+    Scope.run(async (scope) => {
+      enterApartment('multithreaded');
+      const id = `msaa:${descendantWindows(Number(window)).find(editTraits)}::edit`;
+      const attempt = () =>
+        new Msaa(scope, new AbortController().signal).prepare(id, { type: 'setText', text: 'x' }).then(
+          () => 'allowed',
+          (error) => DeskhandError.from(error).code,
+        );
+      const before = await attempt();
+      call('EnableWindow', Number(window), 0);
+      const after = await attempt();
+      call('EnableWindow', Number(window), 1);
+      return [before, after];
+    }),
+
+  shareTwice: () =>
+    [1, 2].map((byte) => {
+      try {
+        shareBytes('probe', Buffer.of(byte));
+        return 'shared';
+      } catch (error) {
+        return error.message;
+      }
+    }),
 
   textLength: (window: string) =>
     call('SendMessageW', descendantWindows(Number(window)).find(editTraits), WM_GETTEXTLENGTH, 0, 0),

@@ -99,7 +99,11 @@ static HRESULT WINAPI build_cache(Object *self, Object *request, Object **elemen
   return S_OK;
 }
 
+/* A provider may refuse a property or a pattern outright. Here title bars do the one, and combo boxes the other. */
+static const HRESULT NOT_SUPPORTED = 0x80040204;
+
 static HRESULT WINAPI cached_property(Object *self, PROPERTYID property, BOOL without_default, VARIANT *value) {
+  if (self->node.kind == TITLE_BAR && property == UIA_HelpTextPropertyId) return NOT_SUPPORTED;
   for (int index = 0; index < self->property_count; index++) {
     if (self->properties[index] == property) return VariantCopy(value, &self->values[index]);
   }
@@ -122,7 +126,7 @@ static HRESULT WINAPI cached_children(Object *self, Object **array) {
 static HRESULT WINAPI current_pattern(Object *self, PATTERNID id, Object **pattern) {
   REACH(self->node);
   *pattern = new_pattern(self, id);
-  return S_OK;
+  return !*pattern && has_pattern(self->node, UIA_SelectionPatternId) ? NOT_SUPPORTED : S_OK;
 }
 
 static void search(Node node, Object *condition, Object *request, Object *found, int most) {

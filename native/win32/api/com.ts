@@ -109,9 +109,12 @@ export class Scope {
     return this.adopt(object.name, object.address);
   }
 
-  create<Name extends Identified>(clsid: keyof typeof guids, name: Name): Com<Name> {
+  create<Name extends Identified>(
+    clsid: keyof typeof guids,
+    name: Name,
+    context = C.CLSCTX_INPROC_SERVER | C.CLSCTX_LOCAL_SERVER,
+  ): Com<Name> {
     const object = cell();
-    const context = C.CLSCTX_INPROC_SERVER | C.CLSCTX_LOCAL_SERVER;
     check(
       `Creating ${clsid}`,
       ole32.CoCreateInstance(guid(guids[clsid]), null, context, iidOf(name), object),

@@ -5,6 +5,7 @@ import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
 import { cannot, requireWorkable, stale, Walk, type Accessibility } from '../app/accessibility.ts';
 import { editTraits, passwordRefused, replaceSelection } from '../app/native-controls.ts';
+import { rootOf } from '../system/window-facts.ts';
 import { pageOf } from '../text.ts';
 import {
   childCountOf,
@@ -92,7 +93,9 @@ export class Msaa implements Accessibility {
     const { accessible, control } = await this.#live(id);
     const { object, child } = accessible;
     const edit = handleOf(accessible);
-    requireWorkable(control, action);
+    // A control behind a modal dialog need not say that it is disabled.
+    const enabled = control.enabled && user32.IsWindowEnabled(rootOf(accessible.window)) !== 0;
+    requireWorkable({ ...control, enabled }, action);
     const clicks = action.type === 'invoke' || action.type === 'select';
     if (clicks && control.selected !== undefined)
       return () => object.ask('accSelect', C.SELFLAG_TAKESELECTION, child);

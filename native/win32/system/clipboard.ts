@@ -47,8 +47,11 @@ function read(id: number): Buffer | undefined {
 }
 
 function write(id: number, data: Uint8Array): boolean {
-  if (id === C.CF_ENHMETAFILE)
-    return user32.SetClipboardData(id, gdi32.SetEnhMetaFileBits(data.length, data)) !== 0;
+  if (id === C.CF_ENHMETAFILE) {
+    const metafile = gdi32.SetEnhMetaFileBits(data.length, data);
+    // A null handle would promise the format for later.
+    return metafile !== 0 && user32.SetClipboardData(id, metafile) !== 0;
+  }
   const handle = kernel32.GlobalAlloc(C.GMEM_MOVEABLE, data.length);
   const address = handle && kernel32.GlobalLock(handle);
   if (address) {

@@ -59,6 +59,8 @@ function processTable(): Map<number, { parent: number; file: string }> {
   return table;
 }
 
+const listedFileOf = (pid: number) => processTable().get(pid)?.file ?? '';
+
 const identities = new Map<number, ProcessIdentity>();
 
 function identify(pid: number, process: number): ProcessIdentity {
@@ -69,7 +71,8 @@ function identify(pid: number, process: number): ProcessIdentity {
   kernel32.QueryFullProcessImageNameW(process, 0, path, cell('uint', LONGEST_PATH));
   const executable = textIn(path);
   const script = isInterpreter(executable) ? scriptName(argumentsOf(process)) : undefined;
-  const identity = { pid, started, executable, app: script ?? executableName(executable) };
+  const app = script ?? executableName(executable || listedFileOf(pid));
+  const identity = { pid, started, executable, app };
   if (identities.size >= REMEMBERED_PROCESSES) identities.clear();
   identities.set(pid, identity);
   return identity;
@@ -78,9 +81,7 @@ function identify(pid: number, process: number): ProcessIdentity {
 /** A process that is closed to us still has its name, by which the host protects it. */
 export function identityOf(pid: number): ProcessIdentity {
   const identity = withProcess(pid, (process) => identify(pid, process));
-  return (
-    identity ?? { pid, started: '', executable: '', app: executableName(processTable().get(pid)?.file ?? '') }
-  );
+  return identity ?? { pid, started: '', executable: '', app: executableName(listedFileOf(pid)) };
 }
 
 /** Windows keeps the id of a parent that has ended, so a "parent" younger than its child is a stranger. */

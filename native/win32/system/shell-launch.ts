@@ -13,10 +13,11 @@ interface Target {
   commandLine: string;
 }
 
+/** The manager serves the application its arguments, so it runs outside this process, which may end first. */
 function activatePackage({ id, commandLine }: Target): Promise<number> {
   return Scope.run((scope) =>
     scope
-      .create('CLSID_ApplicationActivationManager', 'IApplicationActivationManager')
+      .create('CLSID_ApplicationActivationManager', 'IApplicationActivationManager', C.CLSCTX_LOCAL_SERVER)
       .call('ActivateApplication', id, commandLine, C.AO_NOERRORUI),
   );
 }
@@ -28,7 +29,9 @@ function shellExecute({ id, label, commandLine }: Target): number | undefined {
   const info = struct('SHELLEXECUTEINFOW', {
     cbSize: sizeOf('SHELLEXECUTEINFOW'),
     fMask: C.SEE_MASK_NOASYNC | C.SEE_MASK_FLAG_NO_UI | C.SEE_MASK_NOCLOSEPROCESS,
-    ...{ lpFile, lpParameters, lpDirectory },
+    ...{ lpFile, lpDirectory },
+    // A document must have none, not an empty text.
+    lpParameters: commandLine ? lpParameters : 0,
     nShow: C.SW_SHOWNORMAL,
   });
   if (!shell32.ShellExecuteExW(info)) {

@@ -1,5 +1,5 @@
 import type { Capability, Control, ControlId, Rect, Role } from '../../port/index.ts';
-import { ComError, type Com } from '../api/com.ts';
+import { ComError, failedWith, type Com } from '../api/com.ts';
 import { C } from '../api/constants.ts';
 import type { VariantValue } from '../api/variant.ts';
 import { withEditTraits } from '../app/accessibility.ts';
@@ -102,11 +102,12 @@ const roles = new Map<unknown, Role>([
   [C.UIA_WindowControlTypeId, 'window'],
 ]);
 
-/** A property from the element's cache. That of a missing pattern reads as its default. */
+/** A property from the element's cache. That of a missing pattern reads as its default; a withheld one has none. */
 export function cached(element: Element, property: keyof typeof properties): VariantValue {
   try {
     return element.call('GetCachedPropertyValueEx', properties[property], 0);
   } catch (error) {
+    if (failedWith(error, C.UIA_E_NOTSUPPORTED)) return undefined;
     if (error instanceof ComError && optionalProperties.has(properties[property])) return undefined;
     throw error;
   }

@@ -53,8 +53,9 @@ export class ChangeWatcher {
   readonly #onProperty: number;
   readonly #onStructure: number;
   readonly #windows = new Set<number>();
-  /** Handlers may be added and removed by only one thread at a time. */
+  /** Adding or removing a handler must never overlap with another such call. */
   #queue: Promise<unknown> = Promise.resolve();
+  #closed = false;
 
   constructor(client: Client, changed: (change: Change) => void) {
     const {
@@ -76,12 +77,13 @@ export class ChangeWatcher {
 
   /** Does not wait. After a failure, the next call for that window tries again. */
   watch(window: number): void {
-    if (this.#windows.has(window)) return;
+    if (this.#closed || this.#windows.has(window)) return;
     this.#windows.add(window);
     this.#queue = this.#queue.then(() => this.#add(window)).catch(() => this.#windows.delete(window));
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     await this.#queue;
     if (this.#windows.size) await unlessFaulty(this.#client.automation.ask('RemoveAllEventHandlers'));
   }

@@ -29,7 +29,12 @@ export async function patternOf<Name extends PatternName>(
   element: Element,
   name: Name,
 ): Promise<Com<`IUIAutomation${Name}Pattern`> | undefined> {
-  return (await element.ask('GetCurrentPattern', patterns[name]))?.as(`IUIAutomation${name}Pattern`);
+  try {
+    return (await element.ask('GetCurrentPattern', patterns[name]))?.as(`IUIAutomation${name}Pattern`);
+  } catch (error) {
+    if (failedWith(error, C.UIA_E_NOTSUPPORTED)) return undefined;
+    throw error;
+  }
 }
 
 /** One control that went away or misbehaves is passed over. An application that hangs or refuses us is not. */
