@@ -8,7 +8,9 @@ import { answers, postMessage } from './messages.ts';
 import { extendedStyleOf, outerRect, ownersOf, threadOf, visibleRect } from './window-facts.ts';
 
 const PROMPT_ANSWER_MS = 200;
-const RESTORE_MS = 1000;
+const RESTORE_MS = 2000;
+const STAYS_NORMAL_MS = 150;
+const TELL_AGAIN_MS = 200;
 const QUIETLY = C.SWP_NOACTIVATE | C.SWP_ASYNCWINDOWPOS;
 
 /** Windows lets only the process that made the last input, or a thread tied to the one in front, do this. */
@@ -59,16 +61,27 @@ export function restack(window: number, below?: number): void {
 
 const isNormal = (window: number) => !user32.IsIconic(window) && !user32.IsZoomed(window);
 
-/** A window that was minimised while maximised comes back maximised, and so is told twice. */
-function makeNormal(window: number, command: number): void {
-  if (user32.IsIconic(window)) user32.ShowWindowAsync(window, command);
-  if (!isNormal(window)) user32.ShowWindowAsync(window, command);
+/**
+ * A window that was minimised while maximised comes back maximised, and so is told again. Under Wine it can look
+ * normal for a moment first, until the X window manager has answered.
+ */
+async function makeNormal(window: number, command: number, signal: AbortSignal): Promise<void> {
+  const staysMs = user32.IsIconic(window) ? STAYS_NORMAL_MS : 0;
+  let toldAt = -Infinity;
+  let abnormalAt = -Infinity;
+  await waitFor(RESTORE_MS, signal, () => {
+    const now = performance.now();
+    if (isNormal(window)) return now - abnormalAt >= staysMs || undefined;
+    abnormalAt = now;
+    if (now - toldAt < TELL_AGAIN_MS) return undefined;
+    toldAt = now;
+    return void user32.ShowWindowAsync(window, command);
+  });
 }
 
 async function place(window: number, bounds: Rect, signal: AbortSignal): Promise<void> {
-  makeNormal(window, C.SW_SHOWNOACTIVATE);
   // The invisible border has another width once the window is restored.
-  await waitFor(RESTORE_MS, signal, () => isNormal(window) || undefined);
+  await makeNormal(window, C.SW_SHOWNOACTIVATE, signal);
   const [outer, visible] = [outerRect(window), visibleRect(window)];
   const placed = user32.SetWindowPos(
     window,
@@ -96,7 +109,7 @@ export async function operate(
     case 'close':
       return postMessage(window, C.WM_CLOSE);
     case 'restore':
-      return makeNormal(window, C.SW_RESTORE);
+      return makeNormal(window, C.SW_RESTORE, signal);
     case 'minimize':
       return void user32.ShowWindowAsync(window, C.SW_MINIMIZE);
     case 'maximize':
