@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { launchOrderForm } from '../../rig/fixtures.ts';
 import { applications, test, withInstances } from './arena.ts';
-import { laterMedian, printTable, race, ROUNDS, standings, until, US } from './race.ts';
+import { laterMedian, printTable, race, standings, until, US } from './race.ts';
 
 const readers = [US, 'cua-driver', 'floor'];
 let changes = 0;
