@@ -11,7 +11,7 @@ import { Display } from '../../../native/x11/server/display.ts';
 import { InputSender } from '../../../native/x11/server/input-sender.ts';
 import { PersonListener } from '../../../native/x11/server/person-listener.ts';
 import { WindowList } from '../../../native/x11/server/window-list.ts';
-import { operate, restack } from '../../../native/x11/server/window-operations.ts';
+import { operate } from '../../../native/x11/server/window-operations.ts';
 import { until } from './race.ts';
 
 const signal = new AbortController().signal;
@@ -64,12 +64,6 @@ export async function startFloor(env) {
     async activate({ window }) {
       await operate(display, await windows.find(window), { type: 'activate' });
       await until(async () => (await windows.layout()).find(({ active }) => active)?.handle === window);
-      await display.caughtUp(window, signal);
-    },
-    /** Brings it to the top without the keyboard, which leaves the toolkit less to draw again. */
-    async raise({ window }) {
-      await restack(display, window);
-      await until(async () => (await windows.layout())[0]?.handle === window);
       await display.caughtUp(window, signal);
     },
     close() {

@@ -7,8 +7,8 @@ import { laterMedian, printTable, race, standings, until, US } from './race.ts';
 const readers = [US, 'cua-driver', 'floor'];
 let changes = 0;
 
-/** A toolkit draws all of a window again when it gets the keyboard, so nothing that was kept of it holds. */
-const cases = { 'one control': 'raise', 'all redrawn': 'activate' };
+/** All of a window is drawn again when it comes forward, so nothing that was kept of it holds. */
+const cases = { 'one control': { activates: false }, 'all redrawn': { activates: true } };
 
 /** Changes a window. Gives a text that only a tree read after this can hold. */
 async function change(floor, app) {
@@ -28,7 +28,7 @@ async function change(floor, app) {
 /** A turn that changes the contestant's window, and checks that what `read` gives is new. */
 function reading({ floor, Change }, app, read, { text = true, image = false } = {}) {
   return async () => {
-    await floor[cases[Change]](app);
+    if (cases[Change].activates) await floor.activate(app);
     const news = await change(floor, app);
     return async () => {
       const reply = await read(app);
@@ -105,7 +105,8 @@ test('trees and pictures', async ({ desktop, agent, cua, computerUse, floor }) =
   const tables = { Tree: [], 'Tree with image': [], Screenshot: [], 'Size of a snapshot': [] };
   for (const [Window, launch] of Object.entries(applications)) {
     await withInstances({ desktop, agent }, launch, readers, async (apps) => {
-      for (const Change of Object.keys(cases)) {
+      // A covered Chromium stops updating its tree.
+      for (const Change of Window === 'Chromium page' ? ['all redrawn'] : Object.keys(cases)) {
         const arena = { agent, cua, floor, Change };
         const run = async (title, turns) =>
           tables[title].push({ Window, Change, ...standings(await race(turns)) });
