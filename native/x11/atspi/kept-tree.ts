@@ -11,6 +11,8 @@ export interface KeptTree {
   count: number;
   /** Of the server's record of drawing, at or before then. */
   mark?: number;
+  /** The mark is from this very reading. */
+  marked?: boolean;
   placing: string;
 }
 
@@ -58,14 +60,16 @@ export async function recollect(stage: Stage, askDrawn: AskDrawn): Promise<Recol
   for (const oldest of trees.keys()) if (trees.size > MAX_KEPT) trees.delete(oldest);
   const keep = (root: ControlNode) => void (next.root = copy(root));
   const { written } = news;
-  const before = last?.placing === placing && news.since(last.count) ? last.root : undefined;
+  // Older drawing would pass for that of the text.
+  const holds = last?.placing === placing && news.since(last.count) && (!written || last.marked);
+  const before = holds ? last.root : undefined;
 
   try {
     if (news.restless) return { keep, settled: false };
     const waitMs = before && written ? DRAWS_TEXT_MS : 0;
     if (!waitMs) await app.heardAll(top.signal);
     const { mark, rects } = await askDrawn({ window: window.handle, since: last?.mark, waitMs });
-    next.mark = mark;
+    Object.assign(next, { mark, marked: true });
     if (waitMs) await app.heardAll(top.signal);
     next.count = news.count;
     const named = last && news.since(last.count);
