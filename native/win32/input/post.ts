@@ -139,8 +139,9 @@ export class Poster {
     const edits = children.filter((child) => editTraits(child));
     const only = !children.length ? this.#window : edits.length === 1 ? edits[0] : undefined;
     const focus = threadStateOf(this.#window).hwndFocus;
-    // A posted click on a field moves the focus only once the application has come to it.
-    const isOnItsWay = focus === this.#focusAtPress && editTraits(this.#pressed);
+    // A posted click on a field moves the focus only once the application has come to it. While it is at that,
+    // activating the window may put the focus on another field for a moment.
+    const isOnItsWay = (this.#presses > 0 || focus === this.#focusAtPress) && editTraits(this.#pressed);
     if (!isOnItsWay) this.#focusAtPress = undefined;
     const candidates = isOnItsWay ? [this.#pressed] : [focus, this.#pressed];
     const target = candidates.find((other) => rootOf(other) === this.#window) ?? only;
