@@ -3,7 +3,6 @@ import { chmodSync, lstatSync, rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
 import { DeskhandError, serveOperator, type OperatorApi } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
@@ -15,7 +14,7 @@ import { describeIssue, parseJson } from '../text.ts';
 import { socketAddress } from './address.ts';
 import { openSocket, SOCKET_PROTOCOL, type Hello, type Welcome } from './connect.ts';
 import { readGreeting, writeLine } from './lines.ts';
-import { mcpLines } from './mcp-lines.ts';
+import { McpTransport } from './mcp-transport.ts';
 import { serveRun } from './serve-run.ts';
 import { claimPipe } from './windows-pipe.ts';
 
@@ -109,10 +108,10 @@ async function welcome(
     agent.session.closed.subscribe(() => socket.destroy());
     writeLine(socket, { ok: true } satisfies Welcome);
     if (hello.bridge) return (await import('./serve-bridge.ts')).serveBridge(socket, agent);
-    const { first, lines } = await mcpLines(socket);
-    if (isStateless(first))
-      (await import('../mcp/stateless-server.ts')).serveStatelessStream(agent, lines, socket);
-    else await serveMcp(agent, new StdioServerTransport(lines, socket));
+    const transport = new McpTransport(socket);
+    if (isStateless(await transport.first))
+      (await import('../mcp/stateless-server.ts')).serveStatelessStream(agent, transport);
+    else await serveMcp(agent, transport);
     return;
   }
   if (hello.role === 'run') {

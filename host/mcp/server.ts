@@ -1,4 +1,5 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { Protocol } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   CallToolRequestSchema,
@@ -29,10 +30,10 @@ export async function serveMcp(agent: Agent, transport: Transport): Promise<void
 
   const methods = methodsOf(agent, RESOURCE_NOT_FOUND);
   server.setRequestHandler(checked(ListToolsRequestSchema), methods.listTools);
-  server.setRequestHandler(
-    checked(CallToolRequestSchema),
-    ({ params }, { signal, sendNotification, requestId }) =>
-      methods.callTool(params, { signal, notify: sendNotification, sample: samplerOn(server, requestId) }),
+  // The server's own method would check each call a second time, and decode every image of the reply.
+  const handle = Protocol.prototype.setRequestHandler.bind(server) as Server['setRequestHandler'];
+  handle(checked(CallToolRequestSchema), ({ params }, { signal, sendNotification, requestId }) =>
+    methods.callTool(params, { signal, notify: sendNotification, sample: samplerOn(server, requestId) }),
   );
   if (toolSet.resources) {
     server.setRequestHandler(checked(ListResourcesRequestSchema), methods.listResources);

@@ -1,8 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Readable, Writable } from 'node:stream';
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { CLIENT_INFO_META_KEY, createMcpHandler, INVALID_PARAMS, Server } from '@modelcontextprotocol/server';
-import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import {
+  CLIENT_INFO_META_KEY,
+  createMcpHandler,
+  INVALID_PARAMS,
+  Server,
+  type Transport,
+} from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Agent } from './agent.ts';
 import { describeServer, methodsOf, noteClaimedName } from './methods.ts';
 
@@ -29,8 +34,8 @@ function serverFor(agent: Agent): Server {
   return server;
 }
 
-export function serveStatelessStream(agent: Agent, input: Readable, output: Writable): void {
-  serveStdio(() => serverFor(agent), { transport: new StdioServerTransport(input, output) });
+export function serveStatelessStream(agent: Agent, transport: Transport): void {
+  serveStdio(() => serverFor(agent), { transport });
 }
 
 export async function serveStatelessRequest(
