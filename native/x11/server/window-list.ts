@@ -25,6 +25,9 @@ const changesWindows = new Set<number>([
   focusOut,
 ]);
 const FOCUS_FOLLOWS_POINTER = 1;
+/** While the list is in use, it is read again once its events have paused, so that the next question need not wait. */
+const IN_USE_MS = 60_000;
+const PAUSE_MS = 10;
 
 /** What stays true of a window for as long as it lives. */
 interface Known {
@@ -42,6 +45,8 @@ export class WindowList {
   readonly #known = new Map<number, Known>();
   readonly #guessedOwners = new Map<number, number>();
   readonly #shownAt = new Map<number, number>();
+  #askedAt = -Infinity;
+  #readAhead?: NodeJS.Timeout;
   #facts?: Promise<WindowFacts[]>;
   #focus?: { window: number; lineage: Promise<number[] | undefined> };
 
@@ -62,7 +67,12 @@ export class WindowList {
     });
   }
 
-  async layout(): Promise<PlacedWindow[]> {
+  layout(): Promise<PlacedWindow[]> {
+    this.#askedAt = performance.now();
+    return this.#layout();
+  }
+
+  async #layout(): Promise<PlacedWindow[]> {
     const focus = await this.#display.sync();
     const [facts, lineage] = await Promise.all([this.#current(), this.#focusLineage(focus)]);
     return facts.map(({ info, area }) => ({
@@ -108,6 +118,9 @@ export class WindowList {
   #invalidate(): void {
     this.#facts = this.#focus = undefined;
     this.changes.emit();
+    clearTimeout(this.#readAhead);
+    if (performance.now() - this.#askedAt < IN_USE_MS)
+      this.#readAhead = setTimeout(() => void this.#layout().catch(() => undefined), PAUSE_MS).unref();
   }
 
   #current(): Promise<WindowFacts[]> {
