@@ -1,16 +1,32 @@
 import { crc32 } from 'node:zlib';
-import type { Frame, WindowHandle } from '../../native/port/index.ts';
-import { adler32, deflateBand, LAST_BLOCK, ZLIB_HEADER, type Checked } from './deflate-band.ts';
+import {
+  STRIP_ROWS,
+  stripsOf,
+  type Frame,
+  type Size,
+  type Strip,
+  type WindowHandle,
+} from '../../native/port/index.ts';
+import {
+  adler32,
+  deflateBand,
+  LAST_BLOCK,
+  ZLIB_HEADER,
+  type Checked,
+  type FirstColour,
+} from './deflate-band.ts';
 
 type Bitmap = Pick<Frame, 'width' | 'height' | 'pixels'>;
 
 interface Band extends Checked {
-  /** A copy: a part of a frame would keep all of it in memory. */
-  pixels: Buffer;
   chunk: Buffer;
 }
 
-const BAND_ROWS = 16;
+interface ComparedBand extends Band {
+  /** A copy: a part of a frame would keep all of it in memory. */
+  pixels: Buffer;
+}
+
 const SIGNATURE = Buffer.from('\x89PNG\r\n\x1a\n', 'latin1');
 const RGB_8_BITS = [8, 2, 0, 0, 0];
 /** More would keep this thread from hearing Stop. */
@@ -18,53 +34,73 @@ const MAX_PIXELS = 2_500_000;
 const KEPT_WINDOWS = 4;
 const KEEP_MS = 30_000;
 
+const ZLIB_START = chunk('IDAT', ZLIB_HEADER);
+const END = chunk('IEND', Buffer.of());
+
+const bandsOfStrips = new WeakMap<Strip, Band>();
 const encoders = new Map<WindowHandle, { encoder: BandedPng; expiry: NodeJS.Timeout }>();
 
 /** A PNG at little more than the cost of what changed since the window's last; none where a library does better. */
-export function quickPng(window: WindowHandle, bitmap: Bitmap): Buffer | undefined {
-  const area = bitmap.width * bitmap.height;
+export function quickPng(window: WindowHandle, frame: Frame): Buffer | undefined {
+  const area = frame.width * frame.height;
   if (area > MAX_PIXELS) return undefined;
+  const bands = stripsOf(frame)?.map((strip) => bandOf(strip, frame.width));
+  const png = bands ? joined(frame, bands) : encoderOf(window).encode(frame);
+  // A photograph hardly shrinks this way.
+  return png.length < area / 2 ? png : undefined;
+}
+
+function bandOf(strip: Strip, width: number): Band {
+  const band = bandsOfStrips.get(strip) ?? compress(strip, width, 'blue');
+  bandsOfStrips.set(strip, band);
+  return band;
+}
+
+function encoderOf(window: WindowHandle): BandedPng {
   const { encoder = new BandedPng(), expiry } = encoders.get(window) ?? {};
   clearTimeout(expiry);
   encoders.delete(window);
   encoders.set(window, { encoder, expiry: setTimeout(() => encoders.delete(window), KEEP_MS).unref() });
   for (const oldest of encoders.keys()) if (encoders.size > KEPT_WINDOWS) encoders.delete(oldest);
-  const png = encoder.encode(bitmap);
-  // A photograph hardly shrinks this way.
-  return png.length < area / 2 ? png : undefined;
+  return encoder;
 }
 
-/** Encodes one picture after another, compressing again only the bands of rows whose pixels differ. */
+/** For frames that come whole. It compresses again only the bands of rows whose pixels differ from the last's. */
 export class BandedPng {
   #width = 0;
-  #bands: Band[] = [];
+  #bands: ComparedBand[] = [];
 
   encode({ width, height, pixels }: Bitmap): Buffer {
     const all = Buffer.from(pixels.buffer, pixels.byteOffset, 4 * width * height);
-    const size = 4 * width * BAND_ROWS;
+    const size = 4 * width * STRIP_ROWS;
     const last = width === this.#width ? this.#bands : [];
     this.#width = width;
-    this.#bands = Array.from({ length: Math.ceil(height / BAND_ROWS) }, (_, index) => {
+    this.#bands = Array.from({ length: Math.ceil(height / STRIP_ROWS) }, (_, index) => {
       const rows = all.subarray(index * size, (index + 1) * size);
       const kept = last[index];
-      return kept?.pixels.equals(rows) ? kept : compress(rows, width, kept?.pixels);
+      if (kept?.pixels.equals(rows)) return kept;
+      const copy = kept?.pixels.length === rows.length ? kept.pixels : Buffer.allocUnsafeSlow(rows.length);
+      rows.copy(copy);
+      return { ...compress(new Int32Array(copy.buffer), width, 'red'), pixels: copy };
     });
-    return Buffer.concat([
-      SIGNATURE,
-      chunk('IHDR', Buffer.of(...bigEndian(width), ...bigEndian(height), ...RGB_8_BITS)),
-      chunk('IDAT', ZLIB_HEADER),
-      ...this.#bands.map((band) => band.chunk),
-      chunk('IDAT', Buffer.of(...LAST_BLOCK, ...bigEndian(adler32(this.#bands)))),
-      chunk('IEND', Buffer.of()),
-    ]);
+    return joined({ width, height }, this.#bands);
   }
 }
 
-function compress(rows: Buffer, width: number, spare?: Buffer): Band {
-  const pixels = spare?.length === rows.length ? spare : Buffer.allocUnsafeSlow(rows.length);
-  rows.copy(pixels);
-  const { data, ...checked } = deflateBand(new Int32Array(pixels.buffer), width);
-  return { ...checked, pixels, chunk: chunk('IDAT', data) };
+function compress(words: Int32Array, width: number, first: FirstColour): Band {
+  const { data, ...checked } = deflateBand(words, width, first);
+  return { ...checked, chunk: chunk('IDAT', data) };
+}
+
+function joined({ width, height }: Size, bands: Band[]): Buffer {
+  return Buffer.concat([
+    SIGNATURE,
+    chunk('IHDR', Buffer.from([...bigEndian(width), ...bigEndian(height), ...RGB_8_BITS])),
+    ZLIB_START,
+    ...bands.map((band) => band.chunk),
+    chunk('IDAT', Buffer.from([...LAST_BLOCK, ...bigEndian(adler32(bands))])),
+    END,
+  ]);
 }
 
 function chunk(type: string, data: Buffer): Buffer {

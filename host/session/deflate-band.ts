@@ -7,6 +7,9 @@ export interface Checked {
   weighted: number;
 }
 
+/** The colour in a pixel's lowest byte. Green is next. */
+export type FirstColour = 'red' | 'blue';
+
 export const ZLIB_HEADER = Buffer.of(0x78, 0x01);
 export const LAST_BLOCK = [0x03, 0x00];
 
@@ -69,8 +72,14 @@ class BitWriter {
   }
 }
 
-/** Rows of RGBA words as RGB blocks that depend on no other rows. */
-export function deflateBand(words: Int32Array, width: number): Checked & { data: Buffer } {
+/** Rows of pixels as RGB blocks that depend on no other rows. */
+export function deflateBand(
+  words: Int32Array,
+  width: number,
+  first: FirstColour,
+): Checked & { data: Buffer } {
+  const redAt = first === 'red' ? 0 : 16;
+  const blueAt = 16 - redAt;
   const rows = words.length / width;
   const length = rows * (1 + 3 * width);
   const out = new BitWriter(length + (length >> 3) + 16);
@@ -88,9 +97,9 @@ export function deflateBand(words: Int32Array, width: number): Checked & { data:
       const other = index ? (words[index - back] ?? 0) : 0;
       const count =
         word === other ? sameFrom(words, index, end, back) : likeFrom(words, index, end, back, other);
-      const red = (word - other) & 0xff;
+      const red = ((word >> redAt) - (other >> redAt)) & 0xff;
       const green = ((word >> 8) - (other >> 8)) & 0xff;
-      const blue = ((word >> 16) - (other >> 16)) & 0xff;
+      const blue = ((word >> blueAt) - (other >> blueAt)) & 0xff;
       out.write(symbolCodes[red]);
       out.write(symbolCodes[green]);
       out.write(symbolCodes[blue]);

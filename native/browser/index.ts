@@ -21,13 +21,17 @@ const FIND_TIMEOUT_MS = 10_000;
 
 const everything: Reach = { refusal: () => undefined, pageOnly: false };
 
+/** Whether each program that has been asked about carries Chromium's files. */
+const embedders = new Map<string, boolean>();
+
 /** Other programs' ports are never spoken to. */
 function isChromium({ className, process: { app, executable } }: WindowInfo): boolean {
-  return (
-    browserApps.includes(app) ||
-    className.startsWith('Chrome_WidgetWin') ||
-    (path.isAbsolute(executable) && existsSync(path.join(path.dirname(executable), 'resources.pak')))
-  );
+  if (browserApps.includes(app) || className.startsWith('Chrome_WidgetWin')) return true;
+  const embeds =
+    embedders.get(executable) ??
+    (path.isAbsolute(executable) && existsSync(path.join(path.dirname(executable), 'resources.pak')));
+  embedders.set(executable, embeds);
+  return embeds;
 }
 
 /** `desktop`, with the browser driver for each window whose own process has a debugging port. */

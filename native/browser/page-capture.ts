@@ -12,8 +12,9 @@ export async function captureWindow(scene: Scene, native: () => Promise<Frame>):
   scene.forgetPlaces();
   const areas = [...before, ...(await withheldAreas(scene))];
   await scene.requireUnchanged();
+  if (!areas.length) return frame;
   const redactions = [...new Map(areas.map((area) => [JSON.stringify(area), area])).values()];
-  const pixels = redactions.length ? Uint8Array.from(frame.pixels) : frame.pixels;
+  const pixels = Uint8Array.from(frame.pixels);
   for (const { rect } of redactions) {
     const part = intersection(rect, frame.source);
     if (!part) continue;

@@ -9,7 +9,7 @@ export interface Redaction {
 /** One window's own pixels, unscaled. */
 export interface Frame extends Size {
   /** RGBA, opaque, top row first, with no padding. Frames may share them, so draw on a copy. */
-  pixels: Uint8Array;
+  readonly pixels: Uint8Array;
   /** The place on the screen that it shows. */
   source: Rect;
   method: string;

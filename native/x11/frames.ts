@@ -1,19 +1,26 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { DeskhandError, intersection, type Frame } from '../port/index.ts';
+import {
+  DeskhandError,
+  frameOfStrips,
+  intersection,
+  STRIP_ROWS,
+  type Frame,
+  type Strip,
+} from '../port/index.ts';
 import type { Shot } from './server/capturer.ts';
 import { changedWhilePictured } from './window-gone.ts';
 
-/** Read and converted in pieces of this many pixels, so that a Stop is heard between them. */
-const PIECE = 1 << 20;
-const OPAQUE = 0xff000000;
+/** So that a Stop is heard while a large picture is read. */
+const BYTES_A_TURN = 4 << 20;
+const BLACK = 0;
 const KEEP_MS = 30_000;
 
 interface Copy extends Pick<Shot, 'inode' | 'version'> {
-  words: Int32Array;
+  strips: readonly Strip[];
 }
 
-/** Makes frames of the helper's shots, reading only the rows that changed since a window's last. */
+/** Makes frames of the helper's shots, reading only the strips that were drawn on since a window's last. */
 export class Frames {
   readonly #windows = new Map<number, { last: Promise<Copy | undefined>; expiry?: NodeJS.Timeout }>();
 
@@ -26,7 +33,7 @@ export class Frames {
       const last = await before?.last;
       const shot = await this.shoot(window);
       const copy = await copyOf(shot, last);
-      return { copy, frame: frameOf(shot, copy.words) };
+      return { copy, frame: frameOf(shot, copy.strips) };
     })();
     const turn: NonNullable<typeof before> = {
       last: taken.then(
@@ -46,24 +53,31 @@ export class Frames {
 
 async function copyOf({ path, inode, version, changed, source }: Shot, last?: Copy): Promise<Copy> {
   const { width, height } = source;
-  const follows = last?.inode === inode && last.version === version - 1;
-  const { top, count } = follows ? changed : { top: 0, count: height };
-  if (follows && !count) return { ...last, version };
-  const words = new Int32Array(Buffer.allocUnsafeSlow(4 * width * height).buffer);
-  if (follows && count < height) words.set(last.words);
+  const old = last?.inode === inode ? last.strips : [];
+  const follows = old.length > 0 && last?.version === version - 1;
+  const wanted = follows ? changed : Array(Math.ceil(height / STRIP_ROWS)).keys();
+  const strips = [...old];
+  if (follows && !changed.length) return { inode, version, strips };
   const file = openCanvas(path, inode);
   try {
-    for (let start = top * width, end = start + count * width; start < end; start += PIECE) {
-      if (start > top * width) await nextTurn();
-      const piece = words.subarray(start, Math.min(end, start + PIECE));
-      if (readSync(file, piece, 0, piece.byteLength, piece.byteOffset) < piece.byteLength)
-        throw changedWhilePictured();
-      toRgba(piece);
+    let spare: Buffer | undefined;
+    let sinceTurn = 0;
+    for (const index of wanted) {
+      const size = 4 * width * Math.min(STRIP_ROWS, height - index * STRIP_ROWS);
+      if (spare?.length !== size) spare = Buffer.allocUnsafeSlow(size);
+      if (readSync(file, spare, 0, size, 4 * width * STRIP_ROWS * index) < size) throw changedWhilePictured();
+      // Toolkits draw much more than changes.
+      const known = old[index];
+      if (!known || !spare.equals(new Uint8Array(known.buffer))) {
+        strips[index] = new Int32Array(spare.buffer);
+        spare = undefined;
+      }
+      if ((sinceTurn += size) > BYTES_A_TURN) sinceTurn = await nextTurn(0);
     }
   } finally {
     closeSync(file);
   }
-  return { inode, version, words };
+  return { inode, version, strips };
 }
 
 function openCanvas(path: string, inode: number): number {
@@ -78,7 +92,7 @@ function openCanvas(path: string, inode: number): number {
   throw changedWhilePictured();
 }
 
-function frameOf({ source, unpainted }: Shot, whole: Int32Array): Frame {
+function frameOf({ source, unpainted }: Shot, strips: readonly Strip[]): Frame {
   const { width, height } = source;
   const missing = unpainted.flatMap((rect) => intersection(rect, source) ?? []);
   if (missing.reduce((sum, rect) => sum + rect.width * rect.height, 0) >= width * height) {
@@ -86,21 +100,16 @@ function frameOf({ source, unpainted }: Shot, whole: Int32Array): Frame {
       hint: 'It may be busy or hung. Bring it forward, or try again.',
     });
   }
-  const words = missing.length ? whole.slice() : whole;
+  const shown = missing.length ? strips.map((strip) => strip.slice()) : strips;
   for (const rect of missing) {
     for (let row = rect.y - source.y; row < rect.y - source.y + rect.height; row++) {
-      const start = row * width + rect.x - source.x;
-      words.fill(OPAQUE, start, start + rect.width);
+      const start = (row % STRIP_ROWS) * width + rect.x - source.x;
+      shown[Math.floor(row / STRIP_ROWS)]?.fill(BLACK, start, start + rect.width);
     }
   }
   const redactions = missing.map((rect) => ({ rect, reason: 'not redrawn by the application' }));
-  const pixels = new Uint8Array(words.buffer);
-  return { width, height, pixels, source, method: 'xcomposite', maybeCovered: false, redactions };
-}
-
-function toRgba(words: Int32Array): void {
-  for (let index = 0; index < words.length; index++) {
-    const word = words[index] ?? 0;
-    words[index] = OPAQUE | ((word & 0xff) << 16) | (word & 0xff00) | ((word >> 16) & 0xff);
-  }
+  return frameOfStrips(
+    { width, height, source, method: 'xcomposite', maybeCovered: false, redactions },
+    shown,
+  );
 }

@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, ftruncateSync, writeSync } from 'node:fs';
-import { DeskhandError, intersection, union, type Rect } from '../../port/index.ts';
+import { DeskhandError, intersection, STRIP_ROWS, type Rect } from '../../port/index.ts';
 import { ifRefused, libc } from './connection.ts';
 import type { Display } from './display.ts';
 import { Drawings } from './drawings.ts';
@@ -22,8 +22,8 @@ export interface CanvasState {
   inode: number;
   /** Counts the updates. */
   version: number;
-  /** The rows that differ from the version before. */
-  changed: { top: number; count: number };
+  /** The strips that were drawn on since the version before, by their index. */
+  changed: number[];
 }
 
 /** A copy of a redirected window's pixels, of which an update fetches only the rows that were drawn on. */
@@ -62,17 +62,20 @@ export class Canvas {
       display.place(top),
       this.#drawings.take(),
     ]);
-    const [first, ...others] = this.#version
-      ? drawn.flatMap((rect) => intersection(rect, part) ?? [])
-      : [part];
-    const rows = first && others.reduce(union, first);
-    const changed = { top: rows ? rows.y - part.y : 0, count: rows?.height ?? 0 };
-    if (rows) {
+    const changed = stripsTouched(part, this.#version ? drawn : [part]);
+    if (changed.length) {
       const pixmap = x.newId();
       x.tell(extensions.composite.op(NAME_WINDOW_PIXMAP), longs(top, pixmap));
-      const corner = [inside.x + border, inside.y + border + changed.top];
-      const region = pack('lwwwwl', pixmap, ...corner, part.width, changed.count, ALL_PLANES);
-      const depth = await this.#fetch(region, 4 * part.width * changed.top).finally(() => {
+      const fetches = runsOf(changed).map(async ([first, end]) => {
+        const row = first * STRIP_ROWS;
+        const rows = Math.min(end * STRIP_ROWS, part.height) - row;
+        const corner = [inside.x + border, inside.y + border + row];
+        return this.#fetch(
+          pack('lwwwwl', pixmap, ...corner, part.width, rows, ALL_PLANES),
+          4 * part.width * row,
+        );
+      });
+      const [depth] = await Promise.all(fetches).finally(() => {
         if (!x.closed) x.tell([core.freePixmap, 0], longs(pixmap));
       });
       if (depth !== 24 && depth !== 32)
@@ -112,4 +115,25 @@ export class Canvas {
     if (this.#segment && !x.closed) x.tell(extensions.shm.op(shm.detach), longs(this.#segment));
     this.#segment = undefined;
   }
+}
+
+function stripsTouched(part: Rect, drawn: Rect[]): number[] {
+  const strips = new Set<number>();
+  for (const { y, height } of drawn.flatMap((rect) => intersection(rect, part) ?? [])) {
+    const top = y - part.y;
+    for (let strip = Math.floor(top / STRIP_ROWS); strip * STRIP_ROWS < top + height; strip++)
+      strips.add(strip);
+  }
+  return [...strips].sort((a, b) => a - b);
+}
+
+/** Of rising numbers. Each run is its first, and the one after its last. */
+function runsOf(numbers: number[]): [number, number][] {
+  const runs: [number, number][] = [];
+  for (const number of numbers) {
+    const last = runs.at(-1);
+    if (last?.[1] === number) last[1]++;
+    else runs.push([number, number + 1]);
+  }
+  return runs;
 }
