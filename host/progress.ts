@@ -19,14 +19,15 @@ const outOfTime = () =>
 /** Carries the deadline, Stop, cancellation and the call log through every wait. */
 export class Progress {
   readonly lines: string[] = [];
-  readonly #controller = new AbortController();
+  readonly #controller = newController();
+  readonly #requests = new Set<(reason: DeskhandError) => void>();
+  #spare?: AbortController;
   readonly #deadline: number;
   readonly #onLog?: (line: string) => void;
 
   private constructor(deadline: number, onLog?: (line: string) => void) {
     this.#deadline = deadline;
     this.#onLog = onLog;
-    setMaxListeners(0, this.signal);
   }
 
   static run<T>(options: ProgressOptions, work: (progress: Progress) => Promise<T>): Promise<T> {
@@ -46,6 +47,40 @@ export class Progress {
     return child.#run({ ...options, signal: this.signal }, work);
   }
 
+  /** A lighter `child`, for one request that logs nothing. It is given up even if `work` ignores its signal. */
+  limited<T>(
+    timeoutMs: number,
+    onTimeout: () => DeskhandError,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    // A controller costs as much to make as a short request takes, so one that was not aborted serves again.
+    const controller = this.#spare ?? newController();
+    this.#spare = undefined;
+    return new Promise<T>((resolve, reject) => {
+      this.check();
+      const end = () => {
+        clearTimeout(timer);
+        this.#requests.delete(abort);
+      };
+      const abort = (reason: DeskhandError) => {
+        end();
+        controller.abort(reason);
+        reject(reason);
+      };
+      const timer = setTimeout(() => abort(onTimeout()), timeoutMs);
+      this.#requests.add(abort);
+      const done = (value: T) => {
+        end();
+        if (!controller.signal.aborted) this.#spare = controller;
+        resolve(value);
+      };
+      work(controller.signal).then(done, (error: Error) => {
+        end();
+        reject(error);
+      });
+    });
+  }
+
   get signal(): AbortSignal {
     return this.#controller.signal;
   }
@@ -56,6 +91,7 @@ export class Progress {
 
   abort(reason: DeskhandError): void {
     this.#controller.abort(reason);
+    for (const abort of this.#requests) abort(reason);
   }
 
   check(): void {
@@ -106,6 +142,12 @@ export class Progress {
       signal?.removeEventListener('abort', cancel);
     }
   }
+}
+
+function newController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
 }
 
 function asCancellation(reason: unknown): DeskhandError {

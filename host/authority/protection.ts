@@ -49,8 +49,22 @@ const byName = new Map(
   kinds.flatMap(({ names, reason }) => names.split(/\s+/).map((name) => [name, reason])),
 );
 
+const MAX_PROGRAMS = 1000;
+const programs = new Map<string, string | undefined>();
+
 function reasonForName(name: string): string | undefined {
   return byName.get(name) ?? kinds.find(({ pattern }) => pattern?.test(name))?.reason;
+}
+
+/** A step asks this many times over. */
+function reasonForProgram(app: string, executable: string, className: string): string | undefined {
+  const key = `${app}\0${executable}\0${className}`;
+  if (!programs.has(key)) {
+    if (programs.size >= MAX_PROGRAMS) programs.clear();
+    const names = [app, path.win32.basename(executable), className];
+    programs.set(key, names.map((name) => reasonForName(appKey(name))).find(Boolean));
+  }
+  return programs.get(key);
 }
 
 function refusal(subject: string, reason: string): DeskhandError {
@@ -111,7 +125,6 @@ export class Protection {
     if (showsConsole) return "showing Deskhand's console";
     // The panel holds Deskhand's tray icon, and starts any program.
     if (window.kind === 'shell') return 'part of the desktop shell';
-    const names = [app, path.win32.basename(executable), window.className];
-    return names.map((name) => reasonForName(appKey(name))).find(Boolean);
+    return reasonForProgram(app, executable, window.className);
   }
 }

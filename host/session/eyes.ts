@@ -37,8 +37,8 @@ export function askDriver<T>(
     new DeskhandError('timeout', `${word(window.process.app)} did not answer within ${timeoutMs / 1000} s.`, {
       hint: 'It is busy or has hung. Wait, then look again.',
     });
-  return progress.child({ timeoutMs, onTimeout }, async (inner) =>
-    inner.race(ask(await driverWithin(session, { window, all }, reliedOn, inner.signal), inner.signal)),
+  return progress.limited(timeoutMs, onTimeout, async (signal) =>
+    ask(await driverWithin(session, { window, all }, reliedOn, signal), signal),
   );
 }
 
