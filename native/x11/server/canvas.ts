@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, ftruncateSync, writeSync } from 'node:fs';
-import { DeskhandError, intersection, STRIP_ROWS, type Rect } from '../../port/index.ts';
+import { DeskhandError, intersection, STRIP_ROWS, type Point, type Rect } from '../../port/index.ts';
 import { ifRefused, libc } from './connection.ts';
 import type { Display } from './display.ts';
 import { Drawings } from './drawings.ts';
@@ -33,6 +33,8 @@ export class Canvas {
   readonly #descriptor: number = memfdCreate('deskhand-frame', 0);
   readonly #inode = fstatSync(this.#descriptor).ino;
   #segment?: number;
+  /** Any move or change of frame gives new facts. */
+  #placed?: { facts: WindowFacts; corner: Point };
   #version = 0;
   #closed = false;
 
@@ -53,39 +55,17 @@ export class Canvas {
   }
 
   /** After a failure the canvas is of no more use. */
-  async update({ info, top }: WindowFacts): Promise<CanvasState> {
+  async update(facts: WindowFacts): Promise<CanvasState> {
     const { part } = this;
-    const display = this.#display;
-    const { x, extensions } = display;
-    const [inside, { border }, drawn] = await Promise.all([
-      display.translate(info.handle, top, part),
-      display.place(top),
-      this.#drawings.take(),
-    ]);
-    const changed = stripsTouched(part, this.#version ? drawn : [part]);
-    if (changed.length) {
-      const pixmap = x.newId();
-      x.tell(extensions.composite.op(NAME_WINDOW_PIXMAP), longs(top, pixmap));
-      const fetches = runsOf(changed).map(async ([first, end]) => {
-        const row = first * STRIP_ROWS;
-        const rows = Math.min(end * STRIP_ROWS, part.height) - row;
-        const corner = [inside.x + border, inside.y + border + row];
-        return this.#fetch(
-          pack('lwwwwl', pixmap, ...corner, part.width, rows, ALL_PLANES),
-          4 * part.width * row,
-        );
-      });
-      const [depth] = await Promise.all(fetches).finally(() => {
-        if (!x.closed) x.tell([core.freePixmap, 0], longs(pixmap));
-      });
-      if (depth !== 24 && depth !== 32)
-        throw new DeskhandError(
-          'capture_failed',
-          `The window has ${depth} bits a pixel; a picture needs 24.`,
-        );
-    }
+    const corner = this.#placed?.facts === facts ? this.#placed.corner : await this.#cornerIn(facts);
+    this.#placed = { facts, corner };
+    // What is known to be drawn is fetched at once, behind the question of what else has been.
+    const known = stripsTouched(part, this.#version ? this.#drawings.known : [part]);
+    const [drawn] = await Promise.all([this.#drawings.take(), this.#fetchStrips(known, facts.top, corner)]);
+    const late = stripsTouched(part, drawn).filter((strip) => !known.includes(strip));
+    await this.#fetchStrips(late, facts.top, corner);
     const path = `/proc/${process.pid}/fd/${this.#descriptor}`;
-    return { path, inode: this.#inode, version: ++this.#version, changed };
+    return { path, inode: this.#inode, version: ++this.#version, changed: [...known, ...late] };
   }
 
   close(): void {
@@ -93,6 +73,36 @@ export class Canvas {
     this.#drawings.stop();
     this.#detach();
     closeSync(this.#descriptor);
+  }
+
+  /** Where the part begins in the pixmap of the window's frame. */
+  async #cornerIn({ info, top }: WindowFacts): Promise<Point> {
+    const [{ x, y }, { border }] = await Promise.all([
+      this.#display.translate(info.handle, top, this.part),
+      this.#display.place(top),
+    ]);
+    return { x: x + border, y: y + border };
+  }
+
+  async #fetchStrips(strips: number[], top: number, corner: Point): Promise<void> {
+    if (!strips.length) return;
+    const { x, extensions } = this.#display;
+    const { width, height } = this.part;
+    const pixmap = x.newId();
+    x.tell(extensions.composite.op(NAME_WINDOW_PIXMAP), longs(top, pixmap));
+    const fetches = runsOf(strips).map(([first, end]) => {
+      const row = first * STRIP_ROWS;
+      const rows = Math.min(end * STRIP_ROWS, height) - row;
+      return this.#fetch(
+        pack('lwwwwl', pixmap, corner.x, corner.y + row, width, rows, ALL_PLANES),
+        4 * width * row,
+      );
+    });
+    const [depth] = await Promise.all(fetches).finally(() => {
+      if (!x.closed) x.tell([core.freePixmap, 0], longs(pixmap));
+    });
+    if (depth !== 24 && depth !== 32)
+      throw new DeskhandError('capture_failed', `The window has ${depth} bits a pixel; a picture needs 24.`);
   }
 
   /** Returns the image's depth. */

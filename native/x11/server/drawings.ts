@@ -26,6 +26,11 @@ export class Drawings {
     });
   }
 
+  /** What the server has reported so far. */
+  get known(): Rect[] {
+    return this.#drawn.map(({ rect }) => rect);
+  }
+
   /** Resolves once there is something to take. */
   async any(signal: AbortSignal): Promise<void> {
     if (!this.#drawn.length) await this.#display.awaitEvent((event) => this.#isDrawing(event), signal);
