@@ -1,10 +1,10 @@
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { appendFileSync, mkdtempSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { sha256 } from '../../host/home.ts';
 import { flatten, openDesktop } from '../../native/index.ts';
+import { Bus } from '../../native/x11/atspi/bus.ts';
 import { launchFixture, launchInputLog } from '../rig/fixtures.ts';
 import { signal, workbench } from './workbench.ts';
 
@@ -28,11 +28,13 @@ async function launchRestless(toolkit) {
 }
 
 async function questionsOf(work) {
-  let count = 0;
-  const note = () => count++;
-  subscribe('dbus:message:send', note);
-  await work().finally(() => unsubscribe('dbus:message:send', note));
-  return count;
+  const call = vi.spyOn(Bus.prototype, 'call');
+  try {
+    await work();
+    return call.mock.calls.length;
+  } finally {
+    call.mockRestore();
+  }
 }
 
 async function firstPicture(window) {

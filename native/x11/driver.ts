@@ -13,7 +13,7 @@ import { perform } from './atspi/actions.ts';
 import { BusError } from './atspi/bus.ts';
 import { findItem, readTable } from './atspi/items.ts';
 import { runMenu } from './atspi/menus.ts';
-import { focusedIn, hitTest, readLocated } from './atspi/reading.ts';
+import { focusedIn, hitTest, readLocated, readToAct } from './atspi/reading.ts';
 import type { Registry } from './atspi/registry.ts';
 import { Scene } from './atspi/scene.ts';
 import type { Poster } from './atspi/scrolling.ts';
@@ -28,17 +28,31 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
     window: WindowInfo,
     signal: AbortSignal,
     work: (scene: Scene) => Promise<T>,
+    doubts?: Promise<boolean>[],
   ): Promise<T> {
     const run = async () => {
       const [layout, bus] = await Promise.all([server.recentLayout(signal), registry()]);
       for (const app of bus?.known(window.process.pid) ?? []) app.trim();
       try {
-        return await work(await Scene.of(window, layout, bus, signal));
+        return await work(await Scene.of(window, layout, bus, signal, doubts));
       } catch (error) {
         throw error instanceof BusError ? Object.assign(controlGone(), { cause: error }) : error;
       }
     };
     return untilAborted(run(), signal);
+  }
+
+  /** For `work` that only reads: it need not wait to hear where the window is, since it can be done again. */
+  async function looking<T>(
+    window: WindowInfo,
+    signal: AbortSignal,
+    work: (scene: Scene) => Promise<T>,
+  ): Promise<T> {
+    const doubts: Promise<boolean>[] = [];
+    const seen = inScene(window, signal, work, doubts);
+    await seen.catch(() => undefined);
+    const held = await untilAborted(Promise.all(doubts), signal);
+    return held.every(Boolean) ? seen : inScene(window, signal, work);
   }
 
   function poster(signal: AbortSignal): Poster {
@@ -63,12 +77,12 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
     route: 'semantic',
     tree: (window, options, signal) =>
       again(() =>
-        inScene(window, signal, (scene) =>
+        looking(window, signal, (scene) =>
           readTree(scene, options, (request) => server.drawn(request, signal)),
         ),
       ),
-    read: (window, id, signal) => inScene(window, signal, (scene) => read(scene, id)),
-    focused: (window, signal) => again(() => inScene(window, signal, focusedIn)),
+    read: (window, id, signal) => looking(window, signal, (scene) => read(scene, id)),
+    focused: (window, signal) => again(() => looking(window, signal, focusedIn)),
     controlAt: (window, point, signal) =>
       inScene(window, signal, async (scene) => {
         const under = scene.family.find(({ bounds }) => contains(bounds, point));
@@ -85,7 +99,7 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
         return hit && read(scene, hit.id);
       }),
     text: (window, id, span, signal) =>
-      inScene(window, signal, async (scene) => readText((await locate(scene, id)).node, span)),
+      looking(window, signal, async (scene) => readText((await locate(scene, id)).node, span)),
     table: (window, id, rows, signal) =>
       inScene(window, signal, async (scene) => readTable(await locate(scene, id), rows)),
     findItem: (window, id, name, signal) =>
@@ -94,7 +108,7 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
       ),
     perform: (window, id, action, signal) =>
       inScene(window, signal, async (scene) =>
-        perform(await readLocated(await locate(scene, id)), action, poster(signal)),
+        perform(await readToAct(await locate(scene, id)), action, poster(signal)),
       ),
     menu: (window, path, signal) =>
       inScene(window, signal, (scene) => runMenu(scene.stageOf(window.handle), path)),

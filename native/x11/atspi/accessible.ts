@@ -1,8 +1,9 @@
 import { DeskhandError, type Point, type Rect } from '../../port/index.ts';
 import { PROPERTIES, ROOT_PATH, type Application, type Traits } from './application.ts';
-import { BusError, type Call } from './bus.ts';
+import { BusError } from './bus.ts';
 import { hidesText, isBackPage } from './gtk4.ts';
 import { Lookahead } from './lookahead.ts';
+import type { Call } from './outbox.ts';
 import { nativeRoleOf, States, type NativeRole } from './vocabulary.ts';
 
 type Interface =
@@ -174,11 +175,16 @@ export class Accessible {
   async traits(states?: States, fresh = false): Promise<Traits> {
     const known = this.app.traits.get(this.path);
     if (known && !fresh && known.usable === (states?.usable ?? known.usable)) return known;
+    return this.freshTraits(states ?? this.states());
+  }
+
+  async freshTraits(states: States | Promise<States>): Promise<Traits> {
+    const known = this.app.traits.get(this.path);
     const readActions = () => this.#actions().catch(ifUnanswered);
     const [role, qualified, { usable }, expected] = await Promise.all([
       this.role(),
       this.ask<string[]>('Accessible', 'GetInterfaces'),
-      states ?? this.states(),
+      states,
       known?.interfaces.includes('Action') ? readActions() : undefined,
     ]);
     const interfaces = qualified.map((name) => name.slice('org.a11y.atspi.'.length));

@@ -67,7 +67,7 @@ async function attempt(target: Reading, action: ControlAction, poster: Poster): 
     case 'setText':
       return can.includes('text') && node.act('EditableText', 'SetTextContents', 's', action.text);
     case 'insertText':
-      return can.includes('text') && insertText(node, action.text);
+      return can.includes('text') && insertText(node, action.text, control.value === '');
     case 'setRange':
       return can.includes('range') && setRange(node, action.value);
     case 'choose':

@@ -1,13 +1,19 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { MAX_TREE_DEPTH } from '../../port/index.ts';
-import { Bus, BusError, type Call } from './bus.ts';
+import { Bus, BusError } from './bus.ts';
+import type { Description } from './describe.ts';
 import type { KeptTree } from './kept-tree.ts';
 import { News } from './news.ts';
+import type { Call } from './outbox.ts';
 import type { Projection } from './projection.ts';
-import type { NativeRole } from './vocabulary.ts';
+import type { Measures } from './text.ts';
+import type { NativeRole, States } from './vocabulary.ts';
 
 export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
 export const PROPERTIES = 'org.freedesktop.DBus.Properties';
+
+/** For how long an answer is not asked for again, where nothing has been heard or done since. */
+export const ANSWER_HOLDS_MS = 20;
 
 export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'other';
 
@@ -37,6 +43,10 @@ export class Application {
   readonly tops = new Map<number, string>();
   /** The last window that was compared with its top-level object. One step asks many times. */
   lastPlaced?: { placing: string; at: number; projection: Projection };
+  /** The last control that was read by itself, until anything is done. `count` is of the news. */
+  lastRead?: { id: string; at: number; count: number; found: Description & { states: States } };
+  /** What was found of a field just after text was put in, until it is read or anything else is done. */
+  lastMeasured?: { path: string; at: number; measures: Measures };
   /** The questions of the last readings, oldest first. */
   readonly plans = new Map<string, Map<string, Call>>();
   readonly news = new News();
@@ -107,6 +117,7 @@ export class Application {
 
   /** Resolves once the application has run the call, or runs a modal dialog inside it; false if it refused. */
   async act(call: Call, signal: AbortSignal): Promise<boolean> {
+    this.lastRead = this.lastMeasured = undefined;
     const writes = /^org.a11y.atspi.(Editable)?Text$/.test(call.interface);
     if (writes && (this.news.written ??= call.path) === call.path) return this.#act(call, signal);
     return this.#act(call, signal).finally(() => this.news.voidAll());
@@ -124,10 +135,13 @@ export class Application {
       // An action may well end its application.
       async (error: unknown) => error instanceof BusError && !(await this.#probe(this.#reader)),
     );
-    const ran = this.#probe(this.#reader)
-      .then(() => this.#probe(this.#reader))
-      .then(() => Promise.race([reply, nextTurn(true)]));
-    return call.member === 'DoAction' ? ran : Promise.race([reply, ran]);
+    const probed = this.#probe(this.#reader);
+    const ran = async () => {
+      await this.#probe(this.#reader);
+      return Promise.race([reply, nextTurn(true)]);
+    };
+    if (call.member === 'DoAction') return probed.then(ran);
+    return (await Promise.race([reply, probed.then(() => undefined)])) ?? Promise.race([reply, ran()]);
   }
 
   /** Once this resolves, every event that the application has sent so far has been heard. */

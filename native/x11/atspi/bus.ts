@@ -1,5 +1,6 @@
 import dbus from 'dbus-native';
 import { DeskhandError, Listeners } from '../../port/index.ts';
+import { Outbox, type Call } from './outbox.ts';
 
 export interface BusSignal {
   sender: string;
@@ -7,15 +8,6 @@ export interface BusSignal {
   interface: string;
   member: string;
   body: unknown[];
-}
-
-export interface Call {
-  destination: string;
-  path: string;
-  interface: string;
-  member: string;
-  signature?: string;
-  body?: unknown[];
 }
 
 /** The peer answered a call with an error. */
@@ -30,13 +22,14 @@ export class BusError extends Error {
 
 const DISCONNECTED = 'org.freedesktop.DBus.Error.Disconnected';
 
-const { methodCall, methodReturn, error: errorReply, signal } = dbus.messageType;
+const { methodReturn, error: errorReply, signal } = dbus.messageType;
 
 /** A connection to a message bus, or straight to one application. Calls have no timers: callers have signals. */
 export class Bus {
   readonly signals = new Listeners<BusSignal>();
   readonly closes = new Listeners();
   readonly #connection: dbus.DBusConnection;
+  readonly #outbox: Outbox;
   readonly #pending = new Map<number, { resolve(body: unknown[]): void; reject(error: Error): void }>();
   #serial = 0;
   #lost?: string;
@@ -44,6 +37,7 @@ export class Bus {
   constructor(address: string) {
     const options = { busAddress: address, authMethods: ['EXTERNAL'], plainValues: true };
     this.#connection = dbus.createConnection(options);
+    this.#outbox = new Outbox(this.#connection);
     this.#connection.on('message', (message) => this.#receive(message));
     this.#connection.on('error', (error) => this.close(error.message));
     this.#connection.on('end', () => this.close()).on('close', () => this.close());
@@ -64,17 +58,7 @@ export class Bus {
     return new Promise((resolve, reject) => {
       if (this.#lost !== undefined) return reject(new BusError(DISCONNECTED, this.#lost));
       const serial = ++this.#serial;
-      const { destination, path, interface: face, member, signature, body } = call;
-      this.#connection.message({
-        type: methodCall,
-        serial,
-        destination,
-        path,
-        interface: face,
-        member,
-        signature,
-        body,
-      });
+      this.#outbox.send(call, serial);
       this.#pending.set(serial, { resolve: resolve as (body: unknown[]) => void, reject });
     });
   }

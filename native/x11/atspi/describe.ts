@@ -58,16 +58,16 @@ export function isGrid(node: Accessible, { interfaces }: Traits): boolean {
 }
 
 /** All that can be asked of an object at once, before anything else is known of it. */
-export async function readFacts(node: Accessible, states?: States, fresh = false) {
+export async function readFacts(node: Accessible, states: States | Promise<States>, fresh = false) {
   const known = node.app.traits.get(node.path);
   const hadText = known?.interfaces.includes('Text') && isField(known) && known.role !== 'password text';
   const readTraits = async () => {
     // A field can turn into a password field at any time.
-    const turned = !fresh && known && isField(known) && (await node.role()) !== known.role;
-    return node.traits(states, fresh || turned);
+    const turned = known && isField(known) && (await node.role()) !== known.role;
+    return node.traits(await states, turned);
   };
   const [traits, basics, extents, length] = await Promise.all([
-    readTraits(),
+    fresh ? node.freshTraits(states) : readTraits(),
     readBasics(node),
     node.extents(),
     hadText ? lengthOf(node).catch(ifUnanswered) : undefined,

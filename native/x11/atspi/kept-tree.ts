@@ -67,8 +67,10 @@ export async function recollect(stage: Stage, askDrawn: AskDrawn): Promise<Recol
   try {
     if (news.restless) return { keep, settled: false };
     const waitMs = before && written ? DRAWS_TEXT_MS : 0;
-    if (!waitMs) await app.heardAll(top.signal);
-    const { mark, rects } = await askDrawn({ window: window.handle, since: last?.mark, waitMs });
+    const [{ mark, rects }] = await Promise.all([
+      askDrawn({ window: window.handle, since: last?.mark, waitMs }),
+      waitMs || app.heardAll(top.signal),
+    ]);
     Object.assign(next, { mark, marked: true });
     if (waitMs) await app.heardAll(top.signal);
     next.count = news.count;

@@ -1,5 +1,5 @@
 import type { Application } from './application.ts';
-import type { Call } from './bus.ts';
+import type { Call } from './outbox.ts';
 
 /** One object in the answer to `Cache.GetItems`. */
 type Item = [
@@ -19,9 +19,8 @@ type Item = [
 // prettier-ignore
 const askedAhead = new Set([
   'GetState', 'GetExtents', 'GetChildren', 'GetAll', 'Get', 'GetAccessibleAt', 'GetChildAtIndex', 'GetColumnHeader',
-  'GetSelectedChild',
+  'GetSelectedChild', 'GetRole',
 ]);
-const TEXT = 'org.a11y.atspi.Text';
 const ACCESSIBLE = 'org.a11y.atspi.Accessible';
 /** All of them are wasted when a window has changed wholly. */
 const MAX_QUESTIONS = 2000;
@@ -55,7 +54,7 @@ export class Lookahead {
   }
 
   read(call: Call): Promise<unknown[]> {
-    if (!askedAhead.has(call.member) || call.body?.[0] === TEXT) return this.app.read(call, this.signal);
+    if (!askedAhead.has(call.member)) return this.app.read(call, this.signal);
     const key = `${call.path} ${call.member} ${call.body?.join() ?? ''}`;
     if (this.#asked.size < MAX_QUESTIONS) this.#asked.set(key, call);
     return this.#answers.get(key) ?? this.#answer(key, call);

@@ -1,5 +1,6 @@
 import { contains, type Control, type Point } from '../../port/index.ts';
 import { controlGone, ifUnanswered, type Accessible } from './accessible.ts';
+import { ANSWER_HOLDS_MS } from './application.ts';
 import {
   clipsChildren,
   describe,
@@ -33,13 +34,15 @@ export async function settingOf({ stage, ancestors }: Located): Promise<Setting>
 
 export async function readLocated(located: Located, fresh = true): Promise<Reading> {
   const { node, ancestors } = located;
+  const asked = { at: performance.now(), count: node.app.news.count };
+  const asking = node.states();
   const [states, setting, facts] = await Promise.all([
-    node.states(),
+    asking,
     settingOf(located),
-    readFacts(node, undefined, fresh),
+    readFacts(node, asking, fresh),
   ]);
   if (states.has('defunct')) throw controlGone();
-  const description = await describe(node, states, setting, { ...facts, traits: await node.traits(states) });
+  const description = await describe(node, states, setting, facts);
   const [parent] = ancestors;
   if (parent && description.control.role !== 'header item' && isGrid(parent, await parent.traits())) {
     const [grid, { control }] = [await Grid.of(parent), description];
@@ -50,7 +53,17 @@ export async function readLocated(located: Located, fresh = true): Promise<Readi
       delete control.selected;
     } else control.cell = await grid.placeOf(node);
   }
+  if (fresh) node.app.lastRead = { ...asked, id: node.id, found: { ...description, states } };
   return { ...located, ...description, states };
+}
+
+/** The host has just read the control that it acts on. That holds unless something has been heard or done since. */
+export async function readToAct(located: Located): Promise<Reading> {
+  const { app, id } = located.node;
+  const last = app.lastRead;
+  const holds =
+    last?.id === id && last.count === app.news.count && performance.now() - last.at < ANSWER_HOLDS_MS;
+  return holds ? { ...located, ...last.found } : readLocated(located);
 }
 
 /** Where the focus was last seen is tried first, so that between two keys this costs a few calls. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   familyOf,
   isOnScreen,
@@ -45,11 +46,16 @@ export class Scene {
     readonly backstage: Stage[],
   ) {}
 
+  /**
+   * Given `doubts`, a window that has not moved is presumed to have the object and place that it had. Each
+   * presumption is added, and comes true or false once the application has answered.
+   */
   static async of(
     asked: WindowInfo,
     layout: PlacedWindow[],
     registry: Registry | undefined,
     signal: AbortSignal,
+    doubts?: Promise<boolean>[],
   ): Promise<Scene> {
     const window = layout.find(
       ({ handle, process }) => handle === asked.handle && sameProcess(process, asked.process),
@@ -63,7 +69,9 @@ export class Scene {
       (other) => window.kind === 'popup' && other !== window && familyOf(other, layout).includes(window),
     );
     const stagesOf = async (windows: PlacedWindow[]) => {
-      const stages = windows.map(async (member) => registry && stageOf(member, layout, registry, signal));
+      const stages = windows.map(
+        async (member) => registry && stageOf(member, layout, registry, signal, doubts),
+      );
       const found = (await Promise.all(stages)).filter((stage) => stage !== undefined);
       for (const { top, window: own } of found) {
         const related = layout.filter(({ owner, process }) => owner || process.pid === own.process.pid);
@@ -111,6 +119,7 @@ async function stageOf(
   layout: PlacedWindow[],
   registry: Registry,
   signal: AbortSignal,
+  doubts?: Promise<boolean>[],
 ): Promise<Stage | undefined> {
   const { handle, process } = window;
   for (const app of registry.known(process.pid)) {
@@ -118,7 +127,7 @@ async function stageOf(
       if (!layout.some((other) => other.handle === old)) app.tops.delete(old);
     const path = app.tops.get(handle);
     const top = path && new Accessible(app, path, signal);
-    const projection = top && (await place(top, window));
+    const projection = top && (await place(top, window, doubts));
     if (top && projection) return { window, top, projection };
     app.tops.delete(handle);
   }
@@ -134,12 +143,32 @@ async function stageOf(
   return { window, top, projection };
 }
 
-async function place(top: Accessible, window: PlacedWindow): Promise<Projection | undefined> {
+async function place(
+  top: Accessible,
+  window: PlacedWindow,
+  doubts?: Promise<boolean>[],
+): Promise<Projection | undefined> {
+  const placing = JSON.stringify([top.path, window.area, window.bounds, window.frame]);
+  const last = top.app.lastPlaced?.placing === placing ? top.app.lastPlaced : undefined;
+  if (last && performance.now() - last.at < PLACED_FOR_MS) return last.projection;
+  const asked = askPlace(top, window, placing);
+  if (!last || !doubts) return asked;
+  doubts.push(
+    asked.then(
+      (projection) => isDeepStrictEqual(projection, last.projection),
+      () => false,
+    ),
+  );
+  return last.projection;
+}
+
+async function askPlace(
+  top: Accessible,
+  window: PlacedWindow,
+  placing: string,
+): Promise<Projection | undefined> {
   const { app } = top;
   const at = performance.now();
-  const placing = JSON.stringify([top.path, window.area, window.bounds, window.frame]);
-  const last = app.lastPlaced;
-  if (last?.placing === placing && at - last.at < PLACED_FOR_MS) return last.projection;
   const extents = await top.extents();
   const projection = extents && projectionOf(top, extents, window);
   // A toolkit that places it elsewhere may be about to catch up with a move.

@@ -6,6 +6,15 @@ import {
   type TextPage,
 } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from './accessible.ts';
+import { ANSWER_HOLDS_MS } from './application.ts';
+import type { NativeRole } from './vocabulary.ts';
+
+/** In the toolkit's own offsets. A password field, or a control with no text, has only its role. */
+export interface Measures {
+  role: NativeRole;
+  total?: number;
+  selection?: [number, number];
+}
 
 /** Qt counts in UTF-16 units, the others in code points. */
 function countsUnits(node: Accessible): boolean {
@@ -14,6 +23,10 @@ function countsUnits(node: Accessible): boolean {
 
 function between(node: Accessible, start: number, end: number): Promise<string> {
   return end > start ? node.ask('Text', 'GetText', 'ii', start, end) : Promise.resolve('');
+}
+
+function wholeText(node: Accessible): Promise<string> {
+  return node.ask('Text', 'GetText', 'ii', 0, -1);
 }
 
 export function lengthOf(node: Accessible): Promise<number> {
@@ -43,45 +56,58 @@ async function selectionOf(node: Accessible): Promise<[number, number] | undefin
 /** A word processor's document has no text of its own. Its children are the paragraphs that are in view. */
 async function paragraphsOf(node: Accessible): Promise<string> {
   const texts = (await node.children()).map(async (child) =>
-    /^(paragraph|heading)$/.test(await child.role())
-      ? [await child.ask<string>('Text', 'GetText', 'ii', 0, -1)]
-      : [],
+    /^(paragraph|heading)$/.test(await child.role()) ? [await wholeText(child)] : [],
   );
   return (await Promise.all(texts)).flat().join('\n');
 }
 
-export async function readText(node: Accessible, { start, count }: Span): Promise<TextPage> {
+/** A field's length and selection are not asked for if it is known to be a password field. */
+async function measure(node: Accessible): Promise<Measures> {
   const known = await node.traits();
-  const measure = () => Promise.all([lengthOf(node), selectionOf(node)]);
   const hasText = known.interfaces.includes('Text');
-  const [role, measured] = await Promise.all([
+  const sizeUp = () => Promise.all([lengthOf(node), selectionOf(node)]);
+  const [role, sized] = await Promise.all([
     node.role(),
-    hasText && known.role !== 'password text' ? measure() : undefined,
+    hasText && known.role !== 'password text' ? sizeUp() : undefined,
   ]);
+  if (!hasText || role === 'password text') return { role };
+  const [total, selection] = sized ?? (await sizeUp());
+  return { role, total, selection };
+}
+
+export async function readText(node: Accessible, { start, count }: Span): Promise<TextPage> {
+  const { app, path } = node;
+  const last = app.lastMeasured;
+  app.lastMeasured = undefined;
+  const justWritten = last?.path === path && performance.now() - last.at < ANSWER_HOLDS_MS;
+  const { role, total, selection } = justWritten ? last.measures : await measure(node);
   if (role === 'password text') throw new DeskhandError('hard_denied', 'A password field is never read.');
   const page = (text: string) => {
     const points = [...text];
     return { text: points.slice(start, start + count).join(''), total: points.length };
   };
-  if (!hasText) return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
-  const [total, selection] = measured ?? (await measure());
-  if (!countsUnits(node))
+  if (total === undefined) return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
+  if (!countsUnits(node) && !justWritten)
     return { text: await between(node, start, Math.min(start + count, total)), total, selection };
-  const all = await between(node, 0, total);
-  const toPoints = (offset: number) => [...all.slice(0, offset)].length;
+  // The application may have added to what was written, since it was measured.
+  const all = await (justWritten ? wholeText(node) : between(node, 0, total));
+  const toPoints = (offset: number) => (countsUnits(node) ? [...all.slice(0, offset)].length : offset);
   return { ...page(all), selection: selection && [toPoints(selection[0]), toPoints(selection[1])] };
 }
 
-export async function insertText(node: Accessible, text: string): Promise<boolean> {
-  const [before, selection] = await Promise.all([lengthOf(node), selectionOf(node)]);
+export async function insertText(node: Accessible, text: string, isEmpty: boolean): Promise<boolean> {
+  const [before, selection] = isEmpty ? [0] : await Promise.all([lengthOf(node), selectionOf(node)]);
   const [start, end] = selection ?? [before, before];
   if (end > start && !(await node.act('EditableText', 'DeleteText', 'ii', start, end))) return false;
   const size = countsUnits(node) ? text.length : Buffer.byteLength(text);
   if (!(await node.act('EditableText', 'InsertText', 'isi', start, text, size))) return end > start;
   // The application may have taken less than all of it, or more.
-  const [after, now] = (await Promise.all([lengthOf(node), selectionOf(node)]).catch(ifUnanswered)) ?? [];
-  const caret = after === undefined ? undefined : end + after - before;
-  if (caret !== undefined && !now?.every((offset) => offset === caret))
-    await node.act('Text', 'SetCaretOffset', 'i', caret);
+  const at = performance.now();
+  const measures = await measure(node).catch(ifUnanswered);
+  if (measures?.total === undefined) return true;
+  const caret = end + measures.total - before;
+  if (measures.selection?.every((offset) => offset === caret))
+    node.app.lastMeasured = { path: node.path, at, measures };
+  else await node.act('Text', 'SetCaretOffset', 'i', caret);
   return true;
 }
