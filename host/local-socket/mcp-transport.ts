@@ -28,10 +28,12 @@ export class McpTransport {
   #parts: Buffer[] = [];
   #size = 0;
 
-  constructor(socket: Socket) {
+  /** `expectCall` is told of what looks like a tool call, before any of it is parsed. */
+  constructor(socket: Socket, expectCall: () => void) {
     this.#socket = socket.once('close', () => this.onclose?.());
     this.first = new Promise((resolve) => {
       socket.resume().on('data', (chunk: Buffer) => {
+        if (chunk.includes('tools/call')) expectCall();
         this.#read(chunk);
         const first = this.#early?.[0];
         if (!first) return;

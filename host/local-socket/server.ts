@@ -108,7 +108,7 @@ async function welcome(
     agent.session.closed.subscribe(() => socket.destroy());
     writeLine(socket, { ok: true } satisfies Welcome);
     if (hello.bridge) return (await import('./serve-bridge.ts')).serveBridge(socket, agent);
-    const transport = new McpTransport(socket);
+    const transport = new McpTransport(socket, () => agent.session.earlyList.begin(agent.session.desk));
     if (isStateless(await transport.first))
       (await import('../mcp/stateless-server.ts')).serveStatelessStream(agent, transport);
     else await serveMcp(agent, transport);

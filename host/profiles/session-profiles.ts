@@ -63,7 +63,7 @@ export class SessionProfiles {
     const setting = {
       all: step.all,
       platform: step.desk.desktop.platform,
-      url: addressIn(step.record.before),
+      url: addressIn(step.record.before ?? step.foundIn),
     };
     return riskIn(
       profiles.filter((profile) => fits(profile, window, setting)),

@@ -65,6 +65,10 @@ export class Recorder implements StepObserver {
     this.#sessions.get(step.session.id)?.bound(step);
   }
 
+  keepsTrees({ session }: Step): boolean {
+    return !!this.#sessions.get(session.id)?.takes.length;
+  }
+
   async acting(step: Step): Promise<void> {
     await this.#sessions.get(step.session.id)?.acting(step);
   }

@@ -88,7 +88,9 @@ export function runAction(
     call,
     { verb, window, anyOf, intent, acting: true, arguments: { ...asked, ...(intent && { intent }) } },
     async (step) => {
-      const ready = request.target && (await whenReady(step, request.target, readyTimeoutMs));
+      const wantsTree =
+        !request.unwatched || step.session.context.observers.some((observer) => observer.keepsTrees?.(step));
+      const ready = request.target && (await whenReady(step, request.target, readyTimeoutMs, wantsTree));
       const watched = !request.unwatched && step.may('see');
       const before = ready?.tree ?? (watched ? await new Eyes(step).tree() : undefined);
       step.record.before = before?.root;

@@ -62,7 +62,7 @@ function hideSecrets(record: StepRecord, secrets: NonNullable<Call['secrets']>):
 async function authorize(step: Step): Promise<void> {
   const { spec, session } = step;
   if (spec.window === undefined && spec.app === undefined) return;
-  await step.refresh();
+  await step.refresh(await session.earlyList.take(step.desk, step.progress));
   requireWithinCeiling(step);
   const grant = (step.record.grant = await step.need(...(spec.anyOf ?? ['see'])));
   if (grant.stepsLeft <= 0) {

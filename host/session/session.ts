@@ -24,6 +24,7 @@ import type { Vision } from '../vision/vision.ts';
 import { Brake, type BrakeZone } from './brake.ts';
 import type { Preparations } from './capture-preparation/preparations.ts';
 import type { Desk } from './desk.ts';
+import { EarlyList } from './early-list.ts';
 import { Landmarks } from './landmarks.ts';
 import { LongCalls } from './long-calls.ts';
 import { Observations } from './observations.ts';
@@ -92,6 +93,7 @@ export class Session {
   readonly approvals: StepApprovals;
   readonly profiles: SessionProfiles;
   readonly refs = new Refs();
+  readonly earlyList = new EarlyList();
   readonly landmarks = new Landmarks();
   readonly observations = new Observations();
   readonly longCalls = new LongCalls(this);

@@ -23,6 +23,8 @@ export interface StepRecord extends StepView {
 export interface StepObserver {
   /** The step is authorized, and is about to look for its target. */
   bound?(step: Step): void;
+  /** Whether it needs the tree from before an action, which the step itself may not. */
+  keepsTrees?(step: Step): boolean;
   /** The step is authorized and its target is ready; nothing has been sent yet. */
   acting?(step: Step): Promise<void> | void;
   /** The step is over, refused or not. The reply waits for this. */

@@ -7,6 +7,7 @@ import {
   familyOf,
   sameProcess,
   type Ability,
+  type ControlNode,
   type InputSent,
   type PixelsOnly,
   type WindowHandle,
@@ -42,6 +43,8 @@ export class Step {
   inputSent: InputSent = 'no';
   /** Every window of the desk, topmost first, as of the last `refresh`. */
   all: readonly WindowInfo[] = [];
+  /** The tree in which its target was found, which an earlier step may have read. */
+  foundIn?: ControlNode;
   #window?: WindowInfo;
   #endTurn?: () => void;
   readonly #reliedOn = new Map<Ability, Grant>();
@@ -109,8 +112,8 @@ export class Step {
   }
 
   /** Lists the windows again, and fails if the bound one has gone, been replaced or become protected. */
-  async refresh(): Promise<void> {
-    this.all = await this.desk.windows(this.progress.signal);
+  async refresh(listed?: readonly WindowInfo[]): Promise<void> {
+    this.all = listed ?? (await this.desk.windows(this.progress.signal));
     const handle = this.spec.window;
     if (handle === undefined) return;
     const window = this.all.find((other) => other.handle === handle);

@@ -3,10 +3,12 @@ import {
   centre,
   contains,
   DeskhandError,
+  flatten,
   hasCode,
   isOnScreen,
   sameProcess,
   type Control,
+  type ControlNode,
   type Point,
   type WindowInfo,
 } from '../contract/index.ts';
@@ -45,8 +47,14 @@ export type Target =
       pick: (tree: WindowTree, eyes: Eyes) => Promise<Placed | undefined>;
       description: string;
       /** Finds it without the tree, where it can. It is asked first. */
-      shortcut?: (step: Step) => Promise<Placed | undefined>;
+      shortcut?: (step: Step) => Promise<Recalled | undefined>;
     };
+
+/** A control as it is now, and the earlier tree that it was found in. */
+export interface Recalled {
+  placed: Placed;
+  foundIn: ControlNode;
+}
 
 /** A target, found. Where it was given as a point, `control` is what lies under it, if anything does. */
 export interface Located extends Partial<Placed> {
@@ -69,7 +77,7 @@ export async function locate(step: Step, target: Target, tree: WindowTree): Prom
     }
     const seen = refs.sightingOf(target.ref);
     if (seen) return atSighting(await new Sight(step, tree).recall(seen, target.ref));
-    return recall(step, refs.lookUp(target.ref), tree, target.ref);
+    return recall(step, refs.lookUp(target.ref), target.ref, tree);
   }
   if ('text' in target || 'template' in target) return sightOne(step, target, tree);
   if ('selector' in target && step.pixels) throw pixelsOnlyError('selectors');
@@ -121,18 +129,26 @@ export function placePoint(
   throw new DeskhandError('invalid_target', `${point.x},${point.y} is outside window ${step.window.handle}.`);
 }
 
-/** Waits until the target is there, enabled and not behind a modal dialog. */
+/** Waits until the target is there, enabled and not behind a modal dialog. With `wantsTree`, a ref comes with one. */
 export async function whenReady(
   step: Step,
   target: Target,
   timeoutMs = READY_TIMEOUT_MS,
+  wantsTree = true,
 ): Promise<{ located: Located; tree?: WindowTree }> {
   // A selector can probe what the window holds.
   if ('selector' in target) await step.need('see');
   const ready = await step.until<{ located: Located; tree?: WindowTree }>(timeoutMs, async () => {
-    const known = 'pick' in target ? await target.shortcut?.(step) : undefined;
-    if (known) return obstacleTo(step, known) ?? { located: known };
+    const known =
+      'pick' in target
+        ? await target.shortcut?.(step)
+        : 'ref' in target && !wantsTree && (await recallAlone(step, target.ref));
+    if (known) {
+      step.foundIn = known.foundIn;
+      return obstacleTo(step, known.placed) ?? { located: known.placed };
+    }
     const tree = await new Eyes(step).tree();
+    step.foundIn = tree.root;
     const located = await locate(step, target, tree);
     if (located instanceof DeskhandError) return located;
     return obstacleTo(step, located) ?? { located, tree };
@@ -185,12 +201,28 @@ export function modalOver({ all }: Step, window: WindowInfo): WindowInfo | undef
   );
 }
 
-async function recall(step: Step, known: KnownControl, tree: WindowTree, ref: string): Promise<Placed> {
+/**
+ * Reads only the ref's own control, where the rest of the window has no bearing: it has no popup that may now hold the
+ * control, and no document, whose address or other paragraphs count.
+ */
+async function recallAlone(step: Step, ref: string): Promise<Recalled | undefined> {
+  const { refs, observations } = step.session;
+  const foundIn = observations.lastTrees.get(step.window.handle);
+  if (!foundIn || step.pixels || step.family.length > 1 || isTargetId(ref) || refs.sightingOf(ref))
+    return undefined;
+  const known = refs.lookUp(ref);
+  const nodes = flatten(foundIn);
+  if (!nodes.some(({ id }) => id === known.id) || nodes.some(({ role }) => role === 'document'))
+    return undefined;
+  return { placed: await recall(step, known, ref), foundIn };
+}
+
+async function recall(step: Step, known: KnownControl, ref: string, tree?: WindowTree): Promise<Placed> {
   const stale = (what: string) =>
     new DeskhandError('stale_observation', `${ref}, ${controlLabel(known)}, ${what}.`, {
       hint: 'Take a new snapshot.',
     });
-  const holder = tree.find(known.id)?.holder ?? step.family.find((member) => member.handle === known.holder);
+  const holder = tree?.find(known.id)?.holder ?? step.family.find((member) => member.handle === known.holder);
   if (!holder && step.all.some((window) => window.handle === known.holder)) {
     throw new DeskhandError(
       'invalid_target',

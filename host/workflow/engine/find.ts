@@ -118,8 +118,8 @@ export async function lookFirst(
   const step = window === undefined ? undefined : await watch.stepOn(window);
   if (window === undefined || !step) return {};
   tally.window = window;
-  const match = await around.layouts.recall(step, anchors, query);
-  if (match) return { match, eyes: new Eyes(step) };
+  const recalled = await around.layouts.recall(step, anchors, query);
+  if (recalled) return { match: recalled.placed, eyes: new Eyes(step) };
   const { matches, sight } = await look(context, query, watch);
   if (sight) around.layouts.remember(window, sight.tree);
   return { match: matches[0], eyes: sight?.eyes, unavailable: sight?.tree.unavailable };

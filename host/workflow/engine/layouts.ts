@@ -3,6 +3,7 @@ import { ancestorsOf, parentsIn, queryAll } from '../../selector/index.ts';
 import type { Desk } from '../../session/desk.ts';
 import { Eyes } from '../../session/eyes.ts';
 import type { Step } from '../../session/step.ts';
+import type { Recalled } from '../../session/targets.ts';
 import type { WindowTree } from '../../session/window-tree.ts';
 import type { Anchors } from './anchors.ts';
 import type { Match, Query } from './find.ts';
@@ -34,7 +35,11 @@ export class Layouts {
   }
 
   /** The query's one match as it is now, without its children. After a miss, read the tree and `remember` it. */
-  async recall(step: Step, anchors: Anchors, query: Query): Promise<Match | undefined> {
+  async recall(
+    step: Step,
+    anchors: Anchors,
+    query: Query,
+  ): Promise<(Recalled & { placed: Match }) | undefined> {
     const { handle, process } = step.window;
     const { tree, changes, at = 0 } = this.#known.get(handle) ?? {};
     const match =
@@ -43,7 +48,7 @@ export class Layouts {
         : undefined;
     this.#pids.add(process.pid);
     if (!match) this.#known.set(handle, { changes: this.#changes, at: performance.now() });
-    return match;
+    return match && tree && { placed: match, foundIn: tree.root };
   }
 
   remember(window: WindowHandle, tree: WindowTree): void {

@@ -1,0 +1,41 @@
+import type { WindowInfo } from '../contract/index.ts';
+import type { Progress } from '../progress.ts';
+import type { Desk } from './desk.ts';
+
+const HOLDS_MS = 5;
+/** Never aborted: the call that it is for does not exist yet, and stops waiting by itself. */
+const NEVER = new AbortController().signal;
+
+interface Listing {
+  desk: Desk;
+  at: number;
+  revision: number;
+  windows: Promise<readonly WindowInfo[] | undefined>;
+}
+
+/** The windows, listed while a call that has just arrived is still being parsed. It serves one step's binding. */
+export class EarlyList {
+  #listing?: Listing;
+  #busy = false;
+
+  begin(desk: Desk): void {
+    // One that was asked for before this call arrived would not do for it.
+    this.#listing = undefined;
+    if (this.#busy) return;
+    this.#busy = true;
+    const windows = desk
+      .windows(NEVER)
+      .catch(() => undefined)
+      .finally(() => (this.#busy = false));
+    this.#listing = { desk, at: performance.now(), revision: desk.revision(0), windows };
+  }
+
+  /** Nothing if the step has had to wait, or if anything has been heard or done since. */
+  async take(desk: Desk, progress: Progress): Promise<readonly WindowInfo[] | undefined> {
+    const listing = this.#listing;
+    this.#listing = undefined;
+    if (listing?.desk !== desk || performance.now() - listing.at > HOLDS_MS) return undefined;
+    if (desk.lastActionAt > listing.at || desk.revision(0) !== listing.revision) return undefined;
+    return progress.race(listing.windows);
+  }
+}
