@@ -49,9 +49,8 @@ export class SessionProfiles {
     const isNews = (key: string) => !this.#introduced.has(key) && !!this.#introduced.add(key);
     for (const { problem } of stored)
       if (problem && isNews(problem.message)) step.session.notices.add(problem.message);
-    const fitting = stored.flatMap(({ profile }) =>
-      profile && this.#members(step, profile, tree).length ? profile : [],
-    );
+    const membersFor = membersIn(step, tree);
+    const fitting = stored.flatMap(({ profile }) => (profile && membersFor(profile).length ? profile : []));
     return fitting
       .filter(({ id }) => !fitting.some((heir) => heir.id !== id && heir.extends?.id === id))
       .map((profile) => (isNews(profile.id) ? introduction(profile) : profile.id));
@@ -113,15 +112,10 @@ export class SessionProfiles {
     });
   }
 
-  #members({ family, all, desk }: Step, profile: Profile, tree: WindowTree): WindowInfo[] {
-    const setting = { all, platform: desk.desktop.platform, url: addressIn(tree.root) };
-    return family.filter((member) => fits(profile, member, setting));
-  }
-
   #usable(step: Step, id: string, tree: WindowTree): { named: Named; members: WindowInfo[] } {
     const named = this.#lookUp(id);
     const { profile, surface } = named;
-    const members = this.#members(step, profile, tree);
+    const members = membersIn(step, tree)(profile);
     if (!members.length) {
       throw new DeskhandError(
         'invalid_target',
@@ -185,6 +179,12 @@ export class SessionProfiles {
 }
 
 /** The browser driver gives a page's address as the value of its document. */
+/** Tells which windows of the step's family a profile fits. */
+function membersIn({ family, all, desk }: Step, tree: WindowTree): (profile: Profile) => WindowInfo[] {
+  const setting = { all, platform: desk.desktop.platform, url: addressIn(tree.root) };
+  return (profile) => family.filter((member) => fits(profile, member, setting));
+}
+
 function addressIn(root: ControlNode | undefined): string | undefined {
   return root && flatten(root).find(({ automationId }) => automationId === 'RootWebArea')?.value;
 }
