@@ -7,6 +7,7 @@ import { OwnDesktops } from './own-desktops.ts';
 import { ProfileStore } from './profiles/store.ts';
 import { Preparations } from './session/capture-preparation/preparations.ts';
 import { Desk } from './session/desk.ts';
+import { PicturesAhead } from './session/pictures-ahead.ts';
 import { tightest, type Restrictions } from './session/restrictions.ts';
 import { Session, type SessionOptions } from './session/session.ts';
 import type { StepObserver } from './session/step-record.ts';
@@ -58,7 +59,7 @@ export class Engine {
     this.profiles = new ProfileStore(this.home);
     this.tokens = new ClientTokens(this.home);
     this.authority = new Authority(options);
-    this.observers.push((this.recorder = new Recorder(this)));
+    this.observers.push((this.recorder = new Recorder(this)), new PicturesAhead());
     this.workflows = new Workflows(this);
     this.desk = this.addDesk(options.desktop, options.virtual);
     this.ownDesktops = new OwnDesktops(this, options.env);

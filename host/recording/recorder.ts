@@ -222,7 +222,7 @@ export class Recorder implements StepObserver {
 
   async #finishIfDone(recorder: SessionRecorder): Promise<void> {
     const { session, takes } = recorder;
-    if (recorder.busy || !this.#done.delete(recorder)) return;
+    if (session.busy || !this.#done.delete(recorder)) return;
     if (!this.#engine.sessions.has(session.id)) this.#sessions.delete(session.id);
     const stop = async ({ recording }: Take) => {
       await this.stop(recording, session).catch((error) => {

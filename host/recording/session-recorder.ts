@@ -51,11 +51,6 @@ export class SessionRecorder {
       .filter(({ recording }) => recording.status.state !== 'stopped');
   }
 
-  /** A step is running. */
-  get busy(): boolean {
-    return this.session.feed.some(({ durationMs }) => durationMs === undefined);
-  }
-
   /** Starts the picture early, so that it is taken while the step finds its target. */
   bound(step: Step): void {
     if (step.record.window) this.#call = step.call;
@@ -111,7 +106,7 @@ export class SessionRecorder {
   /** The window that the agent worked last, for a take's video. */
   async look(take: Take): Promise<Shot | undefined> {
     const { session } = this;
-    const idle = !this.busy && performance.now() - this.#busyAt > VIDEO_IDLE_MS;
+    const idle = !session.busy && performance.now() - this.#busyAt > VIDEO_IDLE_MS;
     if (idle || this.#whyPaused() || this.#call?.secrets?.any) return undefined;
     const all = await session.desk.windows(AbortSignal.timeout(LIST_TIMEOUT_MS));
     const window = [...(take.only ? [take.only] : []), ...session.touched]

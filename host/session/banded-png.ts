@@ -44,10 +44,16 @@ const encoders = new Map<WindowHandle, { encoder: BandedPng; expiry: NodeJS.Time
 export function quickPng(window: WindowHandle, frame: Frame): Buffer | undefined {
   const area = frame.width * frame.height;
   if (area > MAX_PIXELS) return undefined;
-  const bands = stripsOf(frame)?.map((strip) => bandOf(strip, frame.width));
+  const bands = bandsOf(frame);
   const png = bands ? joined(frame, bands) : encoderOf(window).encode(frame);
   // A photograph hardly shrinks this way.
   return png.length < area / 2 ? png : undefined;
+}
+
+/** Each strip is compressed once. Nothing for a frame that comes whole, or is too large. */
+export function bandsOf(frame: Frame): Band[] | undefined {
+  if (frame.width * frame.height > MAX_PIXELS) return undefined;
+  return stripsOf(frame)?.map((strip) => bandOf(strip, frame.width));
 }
 
 function bandOf(strip: Strip, width: number): Band {

@@ -12,7 +12,7 @@ import {
   type WindowInfo,
 } from '../../native/port/index.ts';
 import { sha256 } from '../home.ts';
-import { quickPng } from './banded-png.ts';
+import { bandsOf, quickPng } from './banded-png.ts';
 import type { ImageGeometry } from './observations.ts';
 
 export interface PictureOptions {
@@ -92,6 +92,11 @@ export async function encodePicture(
     may_be_covered: frame.maybeCovered,
   };
   return { ...image, source, scale, provenance, frame };
+}
+
+/** Does now most of what `encodePicture` would have to. False where that cannot be kept for it. */
+export function compressAhead(frame: Frame): boolean {
+  return frame.width <= DEFAULT_IMAGE_WIDTH && !!bandsOf(frame);
 }
 
 async function encodeWithin(

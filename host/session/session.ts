@@ -131,6 +131,11 @@ export class Session {
     return this.#status;
   }
 
+  /** A step is running. */
+  get busy(): boolean {
+    return this.feed.some(({ durationMs }) => durationMs === undefined);
+  }
+
   /** The one folder whose files the agent may name without `exec`. */
   folder(): string {
     return makePrivateFolder(this.#folder);

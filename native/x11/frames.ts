@@ -4,10 +4,13 @@ import {
   DeskhandError,
   frameOfStrips,
   intersection,
+  sameRect,
   STRIP_ROWS,
   type Frame,
   type Strip,
+  type WindowInfo,
 } from '../port/index.ts';
+import type { Edition } from './server/canvas.ts';
 import type { Shot } from './server/capturer.ts';
 import { changedWhilePictured } from './window-gone.ts';
 
@@ -16,15 +19,29 @@ const BYTES_A_TURN = 4 << 20;
 const BLACK = 0;
 const KEEP_MS = 30_000;
 
-interface Copy extends Pick<Shot, 'inode' | 'version'> {
+interface Turn {
+  last: Promise<Copy | undefined>;
+  /** Once it has been taken. */
+  result?: { copy: Copy; frame: Frame };
+  expiry?: NodeJS.Timeout;
+}
+
+interface Copy extends Edition {
   strips: readonly Strip[];
 }
 
 /** Makes frames of the helper's shots, reading only the strips that were drawn on since a window's last. */
 export class Frames {
-  readonly #windows = new Map<number, { last: Promise<Copy | undefined>; expiry?: NodeJS.Timeout }>();
+  readonly #windows = new Map<number, Turn>();
 
   constructor(private readonly shoot: (window: number) => Promise<Shot>) {}
+
+  /** The window's last frame, if that is among those that the server says are `still` true. */
+  unchanged({ handle, bounds }: WindowInfo, still: Edition[]): Frame | undefined {
+    const { copy, frame } = this.#windows.get(handle)?.result ?? {};
+    const holds = still.some(({ inode, version }) => inode === copy?.inode && version === copy.version);
+    return holds && frame && sameRect(frame.source, bounds) && !frame.redactions.length ? frame : undefined;
+  }
 
   async take(window: number): Promise<Frame> {
     const before = this.#windows.get(window);
@@ -35,7 +52,7 @@ export class Frames {
       const copy = await copyOf(shot, last);
       return { copy, frame: frameOf(shot, copy.strips) };
     })();
-    const turn: NonNullable<typeof before> = {
+    const turn: Turn = {
       last: taken.then(
         ({ copy }) => copy,
         () => undefined,
@@ -43,7 +60,7 @@ export class Frames {
     };
     this.#windows.set(window, turn);
     try {
-      return (await taken).frame;
+      return (turn.result = await taken).frame;
     } finally {
       if (this.#windows.get(window) === turn)
         turn.expiry = setTimeout(() => this.#windows.delete(window), KEEP_MS).unref();

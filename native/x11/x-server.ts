@@ -1,5 +1,6 @@
 import { HelperProcess } from '../helper/helper-process.ts';
 import {
+  isOnScreen,
   Listeners,
   untilAborted,
   type Clipboard,
@@ -10,7 +11,7 @@ import {
   type Windows,
 } from '../port/index.ts';
 import { Frames } from './frames.ts';
-import type { PlacedWindow, ServerApi, ServerEvent, ServerReport } from './server/api.ts';
+import type { Layout, PlacedWindow, ServerApi, ServerEvent, ServerReport } from './server/api.ts';
 import type { Borrowed } from './server/borrowed.ts';
 import type { Drawn, DrawnRequest } from './server/capturer.ts';
 import type { Content } from './server/clipboard.ts';
@@ -18,6 +19,8 @@ import type { Content } from './server/clipboard.ts';
 const OWN_CALL_MS = 5000;
 const RESTART_MS = 1000;
 const RECENT_MS = 25;
+/** A picture may be as old as the list of windows that its step began with. Less than a frame, on any screen. */
+const STILL_MS = 3;
 const NEVER = new AbortController().signal;
 
 /** The host's side of the helper that talks to the X server. */
@@ -28,15 +31,17 @@ export class XServer {
   readonly #helper: HelperProcess<ServerApi, ServerEvent>;
   // A shot runs to its end even when its caller leaves, so that the next does not overtake it.
   readonly #frames = new Frames((window) => this.#helper.call('capture', window, NEVER));
+  readonly #drawings = new Listeners<number>();
   #hearsPerson = false;
   #borrowed?: Borrowed;
   #clipboard?: Content;
-  #listed?: { at: number; changes: number; windows: PlacedWindow[] };
+  #listed?: Layout & { at: number; changes: number };
   #changes = 0;
   #restartedAt = -Infinity;
   #restart?: NodeJS.Timeout;
 
   readonly windows: Windows = {
+    onDrawn: this.#drawings.subscribe,
     list: async (signal) => (await this.layout(signal)).map(({ area, ...info }) => info),
     at: (point, signal) => this.#helper.call('at', point, signal),
     operate: (window, operation, signal) =>
@@ -74,16 +79,14 @@ export class XServer {
 
   async layout(signal: AbortSignal): Promise<PlacedWindow[]> {
     const asked = { at: performance.now(), changes: this.#changes };
-    const windows = await this.#helper.call('layout', null, signal);
-    this.#listed = { ...asked, windows };
-    return windows;
+    const layout = await this.#helper.call('layout', null, signal);
+    this.#listed = { ...asked, ...layout };
+    return layout.windows;
   }
 
   /** For finding controls, which comes many times in a step that has just listed the windows. No guard relies on it. */
   async recentLayout(signal: AbortSignal): Promise<PlacedWindow[]> {
-    const listed = this.#listed;
-    const holds = listed?.changes === this.#changes && performance.now() - listed.at < RECENT_MS;
-    return holds ? listed.windows : this.layout(signal);
+    return this.#listedWithin(RECENT_MS)?.windows ?? this.layout(signal);
   }
 
   post(window: number, events: readonly InputEvent[], signal: AbortSignal): Promise<void> {
@@ -92,7 +95,11 @@ export class XServer {
 
   async capture(window: number, signal: AbortSignal): Promise<Frame> {
     signal.throwIfAborted();
-    return untilAborted(this.#frames.take(window), signal);
+    const { windows = [], still = [] } = this.#listedWithin(STILL_MS) ?? {};
+    const listed = windows.find((other) => other.handle === window && isOnScreen(other));
+    return (
+      (listed && this.#frames.unchanged(listed, still)) ?? untilAborted(this.#frames.take(window), signal)
+    );
   }
 
   drawn(request: DrawnRequest, signal: AbortSignal): Promise<Drawn> {
@@ -103,6 +110,11 @@ export class XServer {
     clearTimeout(this.#restart);
     this.#hearsPerson = false;
     await this.#helper.close();
+  }
+
+  #listedWithin(ms: number): Layout | undefined {
+    const listed = this.#listed;
+    return listed?.changes === this.#changes && performance.now() - listed.at < ms ? listed : undefined;
   }
 
   #acting(action: Promise<void>): Promise<void> {
@@ -118,7 +130,8 @@ export class XServer {
 
   #hear(event: ServerEvent): void {
     if (event.type === 'windows' || event.type === 'display' || event.type === 'connection') this.#changes++;
-    if (event.type === 'borrowed') this.#borrowed = event.borrowed;
+    if (event.type === 'drawn') this.#drawings.emit(event.window);
+    else if (event.type === 'borrowed') this.#borrowed = event.borrowed;
     else if (event.type === 'clipboard') this.#clipboard = event.content;
     else if (event.type === 'connection') {
       this.#hearsPerson = event.hearsPerson;

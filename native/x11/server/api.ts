@@ -8,11 +8,18 @@ import type {
   WindowOperation,
 } from '../../port/index.ts';
 import type { Borrowed } from './borrowed.ts';
+import type { Edition } from './canvas.ts';
 import type { Content } from './clipboard.ts';
 import type { Drawn, DrawnRequest, Shot } from './capturer.ts';
 
 /** `area` is the X window's own rectangle, with any shadow that the application draws. */
 export type PlacedWindow = WindowInfo & { area: Rect };
+
+export interface Layout {
+  windows: PlacedWindow[];
+  /** The shots that still show their windows. */
+  still: Edition[];
+}
 
 export interface ServerReport {
   missingExtensions: string[];
@@ -24,7 +31,7 @@ export interface ServerReport {
 /** What the X11 helper does for the host. */
 export interface ServerApi {
   report(_: null): Promise<ServerReport>;
-  layout(_: null): Promise<PlacedWindow[]>;
+  layout(_: null): Promise<Layout>;
   at(point: Point): Promise<number | undefined>;
   operate(request: { window: number; operation: WindowOperation }): Promise<void>;
   restack(request: { window: number; below?: number }): Promise<void>;
@@ -45,6 +52,7 @@ export interface ServerApi {
 
 export type ServerEvent =
   | { type: 'windows' | 'display' }
+  | { type: 'drawn'; window: number }
   | { type: 'person'; input: PersonInput }
   | { type: 'connection'; up: boolean; hearsPerson: boolean }
   | { type: 'clipboard'; content: Content | undefined }

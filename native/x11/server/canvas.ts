@@ -14,14 +14,18 @@ const shm = { attachFd: 6, detach: 2, getImage: 4 };
 const Z_PIXMAP = 2;
 const ALL_PLANES = -1;
 
-/** Pixels wait in a memory file for the host to read, so they never queue ahead of the person's input. */
-export interface CanvasState {
-  /** Holds rows of blue, green, red and a spare byte. */
-  path: string;
-  /** The path leads to another file once this one is closed. */
+/** One update of one canvas. */
+export interface Edition {
+  /** Of its memory file. */
   inode: number;
   /** Counts the updates. */
   version: number;
+}
+
+/** Pixels wait in a memory file for the host to read, so they never queue ahead of the person's input. */
+export interface CanvasState extends Edition {
+  /** Holds rows of blue, green, red and a spare byte. It leads to another file once this one is closed. */
+  path: string;
   /** The strips that were drawn on since the version before, by their index. */
   changed: number[];
 }
@@ -36,6 +40,7 @@ export class Canvas {
   /** Any move or change of frame gives new facts. */
   #placed?: { facts: WindowFacts; corner: Point };
   #version = 0;
+  #updating = false;
   #closed = false;
 
   /** `part` is in the window's own coordinates. Descriptors can be passed only over a `local` socket. */
@@ -44,19 +49,27 @@ export class Canvas {
     window: number,
     readonly part: Rect,
     local: boolean,
+    onDrawn: () => void,
   ) {
     const { x, extensions } = display;
     this.#display = display;
-    this.#drawings = new Drawings(display, window);
+    this.#drawings = new Drawings(display, window, onDrawn);
     ftruncateSync(this.#descriptor, 4 * part.width * part.height);
     if (!local || !extensions.shm.present) return;
     this.#segment = x.newId();
     x.tell(extensions.shm.op(shm.attachFd), longs(this.#segment, 0), duplicate(this.#descriptor));
   }
 
+  /** Which update still shows the window, as far as the server has reported. */
+  get still(): Edition | undefined {
+    const holds = !this.#updating && !this.#drawings.known.length;
+    return holds ? { inode: this.#inode, version: this.#version } : undefined;
+  }
+
   /** After a failure the canvas is of no more use. */
   async update(facts: WindowFacts): Promise<CanvasState> {
     const { part } = this;
+    this.#updating = true;
     const corner = this.#placed?.facts === facts ? this.#placed.corner : await this.#cornerIn(facts);
     this.#placed = { facts, corner };
     // What is known to be drawn is fetched at once, behind the question of what else has been.
@@ -64,6 +77,7 @@ export class Canvas {
     const [drawn] = await Promise.all([this.#drawings.take(), this.#fetchStrips(known, facts.top, corner)]);
     const late = stripsTouched(part, drawn).filter((strip) => !known.includes(strip));
     await this.#fetchStrips(late, facts.top, corner);
+    this.#updating = false;
     const path = `/proc/${process.pid}/fd/${this.#descriptor}`;
     return { path, inode: this.#inode, version: ++this.#version, changed: [...known, ...late] };
   }

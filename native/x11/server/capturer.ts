@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { DeskhandError, isOnScreen, type Rect } from '../../port/index.ts';
+import { DeskhandError, isOnScreen, Listeners, type Rect } from '../../port/index.ts';
 import { atMost } from '../at-most.ts';
 import { changedWhilePictured } from '../window-gone.ts';
 import { Backing } from './backing.ts';
-import { Canvas, type CanvasState } from './canvas.ts';
+import { Canvas, type CanvasState, type Edition } from './canvas.ts';
 import { ifRefused } from './connection.ts';
 import type { Display } from './display.ts';
 import { Drawings } from './drawings.ts';
@@ -45,6 +45,8 @@ interface Kept {
 
 /** What windows have drawn, covered or not. A window stays redirected for a minute after the last question. */
 export class Capturer {
+  /** A window has been drawn on since its last shot. */
+  readonly drawings = new Listeners<number>();
   readonly #display: Display;
   readonly #windows: WindowList;
   readonly #local: boolean;
@@ -60,6 +62,11 @@ export class Capturer {
       if (event[0] === eventType.unmap || event[0] === eventType.destroy) this.#drop(event.readUInt32LE(8));
     });
     display.x.losses.subscribe(() => [...this.#kept.keys()].forEach((top) => this.#drop(top)));
+  }
+
+  /** The shots that nothing has been drawn on since. */
+  get still(): Edition[] {
+    return [...this.#kept.values()].flatMap(({ canvas }) => canvas?.still ?? []);
   }
 
   /** One at a time for each window: the next overwrites this one's pixels. */
@@ -105,7 +112,9 @@ export class Capturer {
     if (this.#kept.get(top) !== kept) return undefined;
     const part = { ...info.bounds, x: info.bounds.x - area.x, y: info.bounds.y - area.y };
     if (!isDeepStrictEqual(kept.canvas?.part, part)) dropCanvas(kept);
-    kept.canvas ??= new Canvas(this.#display, info.handle, part, this.#local);
+    kept.canvas ??= new Canvas(this.#display, info.handle, part, this.#local, () =>
+      this.drawings.emit(info.handle),
+    );
     return kept.canvas.update(facts).catch((error: unknown) => {
       dropCanvas(kept);
       throw error;

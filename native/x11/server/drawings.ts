@@ -13,13 +13,19 @@ export class Drawings {
   readonly #unsubscribe: () => void;
   #drawn: { rect: Rect; sequence: number }[] = [];
 
-  constructor(display: Display, window: number) {
+  /** `onFirst` is told when there comes to be something to take. */
+  constructor(
+    display: Display,
+    window: number,
+    private readonly onFirst?: () => void,
+  ) {
     const { x, extensions } = display;
     this.#display = display;
     this.#damage = x.newId();
     x.tell(extensions.damage.op(damageRequest.create), longs(this.#damage, window, DELTA_RECTANGLES));
     this.#unsubscribe = x.events.subscribe((event) => {
       if (!this.#isDrawing(event)) return;
+      if (!this.#drawn.length) onFirst?.();
       const rect = readRect(event, 16);
       const merged = this.#drawn.length < MAX_RECTS ? [] : this.#drawn.splice(0).map((one) => one.rect);
       this.#drawn.push({ rect: merged.reduce(union, rect), sequence: event.readUInt32LE(32) });
@@ -44,6 +50,7 @@ export class Drawings {
     const drawn = this.#drawn;
     // The server will not report these parts again, however often they are drawn on from now.
     this.#drawn = drawn.filter(({ sequence }) => ((sequence - cleared) | 0) >= 0);
+    if (this.#drawn.length) this.onFirst?.();
     return drawn.map(({ rect }) => rect);
   }
 

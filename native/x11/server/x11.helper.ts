@@ -41,6 +41,7 @@ async function connect() {
   });
   emit({ type: 'connection', up: true, hearsPerson });
   const capturer = new Capturer(display, windows, /^(unix)?:/.test(DISPLAY ?? ''));
+  capturer.drawings.subscribe((window) => emit({ type: 'drawn', window }));
   return {
     display,
     windows,
@@ -82,7 +83,10 @@ serveHelper<ServerApi>(
         accessibilityBus: await display.text(display.x.root, 'AT_SPI_BUS'),
       };
     },
-    layout: async () => (await server()).windows.layout(),
+    async layout() {
+      const { windows, capturer } = await server();
+      return { windows: await windows.layout(), still: capturer.still };
+    },
     at: async (point) => (await server()).windows.at(point),
     async operate({ window, operation }) {
       const { display, windows } = await server();

@@ -1,0 +1,68 @@
+import type { WindowHandle } from '../contract/index.ts';
+import { shoot } from '../recording/camera.ts';
+import { compressAhead } from './picture.ts';
+import type { Session } from './session.ts';
+import type { StepObserver } from './step-record.ts';
+import type { Step } from './step.ts';
+
+/** About as long as an agent thinks between two looks. */
+const WATCH_MS = 10_000;
+/** For a toolkit to finish a frame. */
+const DRAWN_WITHIN_MS = 10;
+/** A window that never stops drawing gets at most a tenth of the time. */
+const REST_PER_WORK = 9;
+const LIST_TIMEOUT_MS = 2000;
+
+/**
+ * An agent that has asked for a picture soon asks for another. So what its window draws meanwhile is fetched and
+ * compressed at once. That only fills caches: the next picture is still checked and taken as if this had not been.
+ */
+export class PicturesAhead implements StepObserver {
+  readonly #watches = new WeakMap<Session, Watch>();
+
+  ended({ session, record, pixels }: Step): void {
+    if (record.verb !== 'snapshot' || !record.arguments.image || record.error || !record.window || pixels)
+      return;
+    this.#watches.get(session)?.end();
+    this.#watches.set(session, new Watch(session, record.window.handle));
+  }
+}
+
+class Watch {
+  readonly #unsubscribe?: () => void;
+  readonly #expiry = setTimeout(() => this.end(), WATCH_MS).unref();
+  #next?: NodeJS.Timeout;
+  #restsUntil = 0;
+
+  constructor(
+    private readonly session: Session,
+    private readonly handle: WindowHandle,
+  ) {
+    this.#unsubscribe = session.desk.desktop.windows.onDrawn?.((drawn) => drawn === handle && this.#plan());
+  }
+
+  end(): void {
+    this.#unsubscribe?.();
+    clearTimeout(this.#expiry);
+    clearTimeout(this.#next);
+  }
+
+  #plan(): void {
+    const waitMs = Math.max(DRAWN_WITHIN_MS, this.#restsUntil - performance.now());
+    this.#next ??= setTimeout(() => void this.#prepare().catch(() => this.end()), waitMs).unref();
+  }
+
+  async #prepare(): Promise<void> {
+    const { session, handle } = this;
+    this.#next = undefined;
+    // The agent's own calls come first.
+    if (session.busy) return this.#plan();
+    const began = performance.now();
+    const all = await session.desk.windows(AbortSignal.timeout(LIST_TIMEOUT_MS));
+    const window = all.find((other) => other.handle === handle);
+    if (!window || session.obstacle() || !session.access.find({ window, all }, 'see')) return this.end();
+    const shot = await shoot(session, window, all);
+    if (!('frame' in shot) || !compressAhead(shot.frame)) return this.end();
+    this.#restsUntil = performance.now() + REST_PER_WORK * (performance.now() - began);
+  }
+}
