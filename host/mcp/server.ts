@@ -1,5 +1,4 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { Protocol } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   CallToolRequestSchema,
@@ -15,6 +14,7 @@ import { z } from 'zod';
 import { describeIssue } from '../text.ts';
 import type { Agent } from './agent.ts';
 import { describeServer, methodsOf, noteClaimedName, RequestError } from './methods.ts';
+import { answerPlainCalls, type AnswerCall } from './plain-calls.ts';
 import type { Sampler } from './tool.ts';
 
 const RESOURCE_NOT_FOUND = -32002;
@@ -30,11 +30,15 @@ export async function serveMcp(agent: Agent, transport: Transport): Promise<void
 
   const methods = methodsOf(agent, RESOURCE_NOT_FOUND);
   server.setRequestHandler(checked(ListToolsRequestSchema), methods.listTools);
-  // The server's own method would check each call a second time, and decode every image of the reply.
-  const handle = Protocol.prototype.setRequestHandler.bind(server) as Server['setRequestHandler'];
-  handle(checked(CallToolRequestSchema), ({ params }, { signal, sendNotification, requestId }) =>
-    methods.callTool(params, { signal, notify: sendNotification, sample: samplerOn(server, requestId) }),
-  );
+  const answer: AnswerCall = (params, { signal, requestId }) =>
+    methods.callTool(params, {
+      signal,
+      notify: async (notification) => {
+        if (!signal.aborted) await server.notification(notification, { relatedRequestId: requestId });
+      },
+      sample: samplerOn(server, requestId),
+    });
+  server.setRequestHandler(checked(CallToolRequestSchema), ({ params }, request) => answer(params, request));
   if (toolSet.resources) {
     server.setRequestHandler(checked(ListResourcesRequestSchema), methods.listResources);
     server.setRequestHandler(checked(ListResourceTemplatesRequestSchema), methods.listResourceTemplates);
@@ -45,6 +49,7 @@ export async function serveMcp(agent: Agent, transport: Transport): Promise<void
     server.setRequestHandler(checked(GetPromptRequestSchema), methods.getPrompt);
   }
   await server.connect(transport);
+  answerPlainCalls(transport, answer);
 }
 
 /** The SDK reports params that do not fit as an internal error, where JSON-RPC has a code for them. */
