@@ -21,6 +21,8 @@ export const testFlags = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
 ];
 
+export const named = (name, role = '') => ({ selector: `${role}[name=${name}]` });
+
 /** The desktop's Chromium, kept off the network and able to run as root. */
 export function installChromium({ home, env }, flags) {
   const program = path.join(home, 'chromium');
@@ -86,6 +88,9 @@ export function browserBench(rulesFor, flags = []) {
     const go = (route) => ok('browser', { action: 'navigate', url: bench.site.origin + route });
     return { ok, call, go, plain: agent };
   };
+
+  /** Waits until the site has been sent exactly these. */
+  bench.received = (...values) => expect.poll(() => bench.site.sent).toEqual(values);
 
   /** `end` gives every window that has been active since. */
   bench.watchFocus = async () => {
