@@ -5,11 +5,11 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ensurePgAdmin } from '../../build/setup/electron.mjs';
-import { attachToHost } from '../../host/local-socket/attach.ts';
 import { Trajectory } from '../../host/recording/index.ts';
 import { installChromium, testFlags } from '../browser/bench.ts';
 import { serveHost } from '../rig/agent.ts';
 import { prepareLibreOffice } from '../rig/libreoffice.ts';
+import { allowEveryPrompt } from '../rig/operator.ts';
 import {
   click,
   launchChromium,
@@ -56,14 +56,7 @@ test('Calc and Chromium: a column is fixed, exported and uploaded, under one gra
   ]);
   const host = await serveHost({ env: desktop.env });
   onTestFinished(() => host.close());
-  const { operator, close } = await attachToHost(host.home);
-  onTestFinished(close);
-  const asked = new Map();
-  operator.subscribe(({ prompts: [prompt] }) => {
-    if (!prompt || asked.has(prompt.id)) return;
-    asked.set(prompt.id, prompt.risk ?? 'access');
-    void operator.call('answerPrompt', { id: prompt.id, decision: 'allow' });
-  });
+  const asked = await allowEveryPrompt(host.home);
 
   const { ok } = await host.agent();
   const can = ['see', 'act', 'input', 'window', 'launch', 'record'];
@@ -93,7 +86,7 @@ test('Calc and Chromium: a column is fixed, exported and uploaded, under one gra
   const uploaded = path.join(desktop.home, 'uploaded.pdf');
   await writeFile(uploaded, received.pop());
   expect(await textOf(uploaded)()).toMatch(/Nut\s+30\s+Bolt\s+12/);
-  expect([...asked.values()]).toEqual(['access', 'uploading']);
+  expect(asked.map(({ risk }) => risk ?? 'access')).toEqual(['access', 'uploading']);
   const { steps } = await Trajectory.read(recording);
   expect(steps.map(({ app }) => app)).toEqual(expect.arrayContaining(['soffice.bin', 'chromium']));
 });

@@ -3,9 +3,9 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { attachToHost } from '../../host/local-socket/attach.ts';
 import { cli, serveHost } from '../rig/agent.ts';
 import { temporaryHome } from '../rig/mock-host.ts';
+import { allowEveryPrompt } from '../rig/operator.ts';
 import { superviseDesktop } from '../rig/session.ts';
 
 const text = 'Grüße, café\t— 日本語と中文 🎉👩‍💻\n{second} line: ctrl+s\n';
@@ -50,17 +50,10 @@ test('with no display, "serve --virtual" has a desktop of its own, on which the 
   const env = { PATH: process.env.PATH, HOME };
   const host = await serveHost({ env, args: ['--virtual'] });
   onTestFinished(() => host.close());
-  const { operator, close } = await attachToHost(host.home);
-  onTestFinished(close);
-  const asked = new Map();
-  operator.subscribe(({ prompts: [prompt] }) => {
-    if (!prompt || asked.has(prompt.id)) return;
-    asked.set(prompt.id, prompt);
-    void operator.call('answerPrompt', { id: prompt.id, decision: 'allow' });
-  });
+  const asked = await allowEveryPrompt(host.home);
   const deskhand = (...args) =>
     promisify(execFile)(process.execPath, [cli, ...args], { env: { DESKHAND_HOME: host.home } });
   await deskhand('demo');
-  expect([...asked.values()]).toMatchObject([{ from: { client: 'demo' }, targets: [{ app: 'galculator' }] }]);
+  expect(asked).toMatchObject([{ from: { client: 'demo' }, targets: [{ app: 'galculator' }] }]);
   expect((await deskhand('tree', 'galculator')).stdout).toContain('"69104"');
 });
