@@ -27,11 +27,13 @@ export function stateText(control: Control): string {
   return states.map((state) => (state ? ` [${state}]` : '')).join('') + shownValue;
 }
 
-export function controlLine(control: Control, holder: WindowInfo, refs: Refs): string {
+export function controlLine(control: Control, holder: WindowInfo, refs: Refs, compact = false): string {
+  const ref = refs.refOf(control, holder);
   const name = control.name ? ` ${quote(control.name)}` : '';
   // With no name, these are all that tells one control from the next.
   const hint = control.name ? '' : control.help ? ` [help=${quote(control.help, 60)}]` : idHint(control);
-  return `${control.role}${name} [ref=${refs.refOf(control, holder)}]${hint}${stateText(control)}`;
+  const label = compact ? `${ref} ${control.role}${name}` : `${control.role}${name} [ref=${ref}]`;
+  return label + hint + stateText(control);
 }
 
 /** The ref of the control that it is a picture of, or else one of its own. */
@@ -53,24 +55,25 @@ function idHint({ automationId }: Control): string {
   return automationId ? ` [id=${quote(automationId, 60)}]` : '';
 }
 
-/** `top` and all below it, one control a line. */
-export function outline(top: ControlNode, tree: WindowTree, refs: Refs): string[] {
+/** `top` and all below it, one control a line. `compact` says the same with less punctuation. */
+export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact = false): string[] {
+  const [step, bullet] = compact ? [' ', ''] : ['  ', '- '];
   const lines: string[] = [];
   const add = (node: ControlNode, indent: string, place = ''): void => {
     const isDialog = node !== tree.root && node.window !== undefined && node.role === 'dialog';
-    const line = controlLine(node, tree.holderOf(node), refs);
-    lines.push(`${indent}- ${line}${place}${isDialog ? ` [window=${node.window}]` : ''}`);
+    const line = controlLine(node, tree.holderOf(node), refs, compact);
+    lines.push(`${indent}${bullet}${line}${place}${isDialog ? ` [window=${node.window}]` : ''}`);
     node.children.forEach((child, index) => {
       const [before, after] = [node.children[index - 1], node.children[index + 1]];
       if (saysNothing(child, [node, before, after]) || isEmptyCell(child, before)) return;
       const skipped =
         before && child.cell?.row === before.cell?.row && isEmptyCell(before, node.children[index - 2]);
       const column = skipped ? ` [column=${(child.cell?.column ?? 0) + 1}]` : '';
-      add(child, `${indent}  `, column + labelAfter(child, after));
+      add(child, indent + step, column + labelAfter(child, after));
     });
-    if (node.unlisted) lines.push(`${indent}  - (${UNLISTED})`);
+    if (node.unlisted) lines.push(`${indent}${step}${bullet}(${UNLISTED})`);
     if (node.omitted)
-      lines.push(`${indent}  - (${node.omitted} more not shown: use find, read_text or scroll)`);
+      lines.push(`${indent}${step}${bullet}(${node.omitted} more not shown: use find, read_text or scroll)`);
   };
   add(top, '');
   return lines;

@@ -48,13 +48,16 @@ function treeTurns(arena, apps) {
 }
 
 /** Sizes, and which of the named controls that cua-driver lists are not in the snapshot. */
-async function compareSnapshots({ agent, cua, floor }, app) {
+async function compareSnapshots({ host, cua, floor }, app, View) {
   await floor.activate(app);
   const theirs = await cua.tree(app);
-  let page = await agent.ok('snapshot', { window: app.window });
+  // A new session's refs count from 1, as cua-driver's numbers do.
+  const agent = await host.agent();
+  let page = await agent.ok('snapshot', { window: app.window, view: View });
   let ours = page.text;
   for (let cursor; (cursor = /cursor "(.*)"/.exec(page.text)?.[1]); ours += page.text)
     page = await agent.ok('snapshot', { window: app.window, cursor });
+  await agent.close();
   const showing = new Set((await floor.tree(app)).map(({ name }) => name));
   // U+FFFC stands for a child in the text of a page's wrappers.
   const named = JSON.parse(theirs.structuredJson).elements.filter(({ label }) =>
@@ -66,6 +69,7 @@ async function compareSnapshots({ agent, cua, floor }, app) {
   const lacking = absent.filter(({ label }) => showing.has(label));
   const [own, peer] = [ours, theirs.text].map((text) => Buffer.byteLength(text));
   return {
+    View,
     [`${US}, bytes`]: own,
     'cua-driver, bytes': peer,
     Share: (own / peer).toFixed(2),
@@ -101,7 +105,7 @@ function pictureTurns(arena, apps, computerUse) {
   };
 }
 
-test('trees and pictures', async ({ desktop, agent, cua, computerUse, floor }) => {
+test('trees and pictures', async ({ desktop, host, agent, cua, computerUse, floor }) => {
   const tables = { Tree: [], 'Tree with image': [], Screenshot: [], 'Size of a snapshot': [] };
   for (const [Window, launch] of Object.entries(applications)) {
     await withInstances({ desktop, agent }, launch, readers, async (apps) => {
@@ -115,10 +119,10 @@ test('trees and pictures', async ({ desktop, agent, cua, computerUse, floor }) =
         // It takes the whole screen after a fixed second's wait, so one row tells all.
         await run('Screenshot', pictureTurns(arena, apps, !tables.Screenshot.length && computerUse));
       }
-      tables['Size of a snapshot'].push({
-        Window,
-        ...(await compareSnapshots({ agent, cua, floor }, apps[US])),
-      });
+      for (const view of ['control', 'compact']) {
+        const sizes = await compareSnapshots({ host, cua, floor }, apps[US], view);
+        tables['Size of a snapshot'].push({ Window, ...sizes });
+      }
     });
   }
   for (const [title, rows] of Object.entries(tables)) printTable(title, rows);

@@ -25,7 +25,10 @@ export const snapshotTool = defineTool({
     marks: z.boolean().optional().describe('An image with ref numbers drawn on it'),
     popups: z.array(window).optional().describe('Pixels-only: picture these too, to send them one key'),
     raise: z.boolean().optional().describe('Pixels-only: lift it briefly for a picture'),
-    view: z.enum(['control', 'content', 'raw', 'image']).optional(),
+    view: z
+      .enum(['control', 'compact', 'content', 'raw', 'image'])
+      .optional()
+      .describe('compact: the controls in fewer tokens, each led by its ref'),
     cursor: z.string().optional().describe('From the previous page'),
   }),
   check({ window: _window, image: _image, raise, ...others }) {
@@ -47,13 +50,13 @@ export const snapshotTool = defineTool({
       image: popups ? { maxBytes: DEFAULT_IMAGE_BYTES / (popups.length + 1) } : image || view === 'image',
       marks,
       popups,
-      ...(view === 'image' ? { imageOnly: true } : { view: view ?? 'control' }),
+      ...(view === 'image' ? { imageOnly: true } : { view: !view || view === 'compact' ? 'control' : view }),
     });
     const { tree, observation, picture, marked = [] } = taken;
     const open = taken.pixelsOnly ? observation.family.filter(({ handle }) => handle !== window) : [];
     observation.lines = [
       ...taken.profiles.map((about) => `profile: ${about}`),
-      ...outline(tree.root, tree, call.session.refs),
+      ...outline(tree.root, tree, call.session.refs, view === 'compact'),
       ...marked.map((line) => `  - ${sightingLine(line, call.session.refs)}`),
       ...open.map((member) => `${member.kind}: ${windowLine(member)}`),
       ...(tree.truncated ? ['note: The tree is too large to read whole. Snapshot a part of it by ref.'] : []),

@@ -17,6 +17,19 @@ test('the listing is small and flat, and the instructions short', async () => {
   expect(Buffer.byteLength(client.getInstructions())).toBeLessThan(2000);
 });
 
+test('a compact snapshot says all that a plain one does, with the same refs', async () => {
+  const { agent, window } = await start();
+  const linesOf = async (view) => (await agent.ok('snapshot', { window, view })).text.split('\n').slice(1);
+  const [plain, compact] = [await linesOf('control'), await linesOf('compact')];
+  const spelledOut = compact.map((line) =>
+    line
+      .replace(/^( *)(e\d+) ([a-z ]*[a-z](?: "[^"]*")?)/, '$1$3 [ref=$2]')
+      .replace(/^ */, (indent) => `${indent}${indent}- `),
+  );
+  expect(spelledOut).toEqual(plain);
+  expect(compact).toContainEqual(expect.stringMatching(/^ e\d+ button "Refund" \[disabled\]$/));
+});
+
 test('a picture-only snapshot has no controls, and can be aimed at', async () => {
   const { agent, window } = await start();
   const reply = await agent.ok('snapshot', { window, view: 'image' });
