@@ -44,7 +44,9 @@ function orEmpty(read: () => string): string {
 }
 
 /** Nothing, once the process is gone. */
-export function processStatus(pid: number): { name: string; parent: number; started: string } | undefined {
+export function processStatus(
+  pid: number,
+): { name: string; state: string; parent: number; started: string } | undefined {
   const stat = orEmpty(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   // The name stands in brackets, and may itself hold brackets and spaces.
   const end = stat.lastIndexOf(')');
@@ -52,9 +54,15 @@ export function processStatus(pid: number): { name: string; parent: number; star
   const fields = stat.slice(end + 2).split(' ');
   return {
     name: stat.slice(stat.indexOf('(') + 1, end),
+    state: fields[0] ?? '',
     parent: Number(fields[1]),
     started: fields[19] ?? '',
   };
+}
+
+/** Whether its main thread is at work or waits for a processor, as opposed to sleeping. */
+export function isRunning(pid: number): boolean {
+  return processStatus(pid)?.state === 'R';
 }
 
 export function loadsLibrary(pid: number, name: string): boolean {

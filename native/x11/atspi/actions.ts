@@ -7,7 +7,7 @@ import { Grid, range } from './grid.ts';
 import { clickAction, expandAction, isItem } from './meanings.ts';
 import type { Reading } from './reading.ts';
 import { scroll, scrollIntoView, type Poster } from './scrolling.ts';
-import { insertText } from './text.ts';
+import { insertText, setText } from './text.ts';
 
 const QT_ANIMATION_MS = 1000;
 const LOOK_AGAIN_MS = 4;
@@ -65,7 +65,7 @@ async function attempt(target: Reading, action: ControlAction, poster: Poster): 
         (Boolean(control.expanded) === action.expanded || doAction(node, expandAction(traits)))
       );
     case 'setText':
-      return can.includes('text') && node.act('EditableText', 'SetTextContents', 's', action.text);
+      return can.includes('text') && setText(node, action.text);
     case 'insertText':
       return can.includes('text') && insertText(node, action.text, control.value === '');
     case 'setRange':

@@ -46,7 +46,7 @@ export class Application {
   /** The last control that was read by itself, until anything is done. `count` is of the news. */
   lastRead?: { id: string; at: number; count: number; found: Description & { states: States } };
   /** What was found of a field just after text was put in, until it is read or anything else is done. */
-  lastMeasured?: { path: string; at: number; measures: Measures };
+  lastMeasured?: { path: string; at: number; measures: Measures; text?: string };
   /** The questions of the last readings, oldest first. */
   readonly plans = new Map<string, Map<string, Call>>();
   readonly news = new News();
@@ -67,6 +67,7 @@ export class Application {
 
   private constructor(
     readonly name: string,
+    readonly pid: number,
     readonly toolkit: Toolkit,
     private readonly shared: Bus,
     private readonly ownAddress?: string,
@@ -74,7 +75,7 @@ export class Application {
     this.#reader = ownAddress ? new Bus(ownAddress) : shared;
   }
 
-  static async open(bus: Bus, name: string): Promise<Application> {
+  static async open(bus: Bus, name: string, pid: number): Promise<Application> {
     const root = { destination: name, path: ROOT_PATH };
     const about = 'org.a11y.atspi.Application';
     const get = async (property: string) =>
@@ -96,10 +97,10 @@ export class Application {
             .catch(() => []);
     // The application chooses the address, so only a local socket is followed.
     if (address && /^unix:path=[^;]+$/.test(address)) {
-      const direct = new Application(name, toolkit, bus, address);
+      const direct = new Application(name, pid, toolkit, bus, address);
       if (await direct.#probe(direct.#reader)) return direct;
     }
-    return new Application(name, toolkit, bus);
+    return new Application(name, pid, toolkit, bus);
   }
 
   async read<Reply extends unknown[]>(call: Call, signal: AbortSignal): Promise<Reply> {
@@ -142,6 +143,11 @@ export class Application {
     };
     if (call.member === 'DoAction') return probed.then(ran);
     return (await Promise.race([reply, probed.then(() => undefined)])) ?? Promise.race([reply, ran()]);
+  }
+
+  /** Resolves once the application has finished what it is in the middle of; false if it is gone. */
+  answers(): Promise<boolean> {
+    return this.#probe(this.#reader);
   }
 
   /** Once this resolves, every event that the application has sent so far has been heard. */

@@ -92,7 +92,8 @@ function unchangedIn(
 ): Unchanged | undefined {
   const pathOf = ({ id }: ControlNode) => id.slice(app.name.length);
   const nodes = new Map(flatten(root).map((node) => [pathOf(node), node]));
-  const shownAs = (path: string) => app.lineage(path).find((link) => nodes.has(link));
+  const shownAs = (path: string) =>
+    nodes.has(path) ? path : app.lineage(path).find((link) => nodes.has(link));
   const announced = new Set(named.map(shownAs));
   if (announced.has(undefined)) return undefined;
 

@@ -117,7 +117,7 @@ export class Registry {
   async #open(name: string, member: Member): Promise<Application | undefined> {
     try {
       await this.bus.askDaemon('AddMatch', eventsOf(name));
-      return (member.application = await Application.open(this.bus, name));
+      return (member.application = await Application.open(this.bus, name, member.pid));
     } catch {
       this.#forget(name);
       return undefined;

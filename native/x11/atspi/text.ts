@@ -7,6 +7,7 @@ import {
 } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from './accessible.ts';
 import { ANSWER_HOLDS_MS } from './application.ts';
+import { untilAtRest } from './rest.ts';
 import type { NativeRole } from './vocabulary.ts';
 
 /** In the toolkit's own offsets. A password field, or a control with no text, has only its role. */
@@ -79,20 +80,25 @@ export async function readText(node: Accessible, { start, count }: Span): Promis
   const { app, path } = node;
   const last = app.lastMeasured;
   app.lastMeasured = undefined;
-  const justWritten = last?.path === path && performance.now() - last.at < ANSWER_HOLDS_MS;
-  const { role, total, selection } = justWritten ? last.measures : await measure(node);
+  const written = last?.path === path && performance.now() - last.at < ANSWER_HOLDS_MS ? last : undefined;
+  const { role, total, selection } = written?.measures ?? (await measure(node));
   if (role === 'password text') throw new DeskhandError('hard_denied', 'A password field is never read.');
   const page = (text: string) => {
     const points = [...text];
     return { text: points.slice(start, start + count).join(''), total: points.length };
   };
   if (total === undefined) return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
-  if (!countsUnits(node) && !justWritten)
+  if (!countsUnits(node) && written?.text === undefined)
     return { text: await between(node, start, Math.min(start + count, total)), total, selection };
-  // The application may have added to what was written, since it was measured.
-  const all = await (justWritten ? wholeText(node) : between(node, 0, total));
+  const all = written?.text ?? (await between(node, 0, total));
   const toPoints = (offset: number) => (countsUnits(node) ? [...all.slice(0, offset)].length : offset);
   return { ...page(all), selection: selection && [toPoints(selection[0]), toPoints(selection[1])] };
+}
+
+export async function setText(node: Accessible, text: string): Promise<boolean> {
+  const done = await node.act('EditableText', 'SetTextContents', 's', text);
+  if (done) await untilAtRest(node);
+  return done;
 }
 
 export async function insertText(node: Accessible, text: string, isEmpty: boolean): Promise<boolean> {
@@ -101,13 +107,16 @@ export async function insertText(node: Accessible, text: string, isEmpty: boolea
   if (end > start && !(await node.act('EditableText', 'DeleteText', 'ii', start, end))) return false;
   const size = countsUnits(node) ? text.length : Buffer.byteLength(text);
   if (!(await node.act('EditableText', 'InsertText', 'isi', start, text, size))) return end > start;
-  // The application may have taken less than all of it, or more.
+  await untilAtRest(node);
   const at = performance.now();
-  const measures = await measure(node).catch(ifUnanswered);
+  // A field that was empty holds no secret, so its text need not wait for its role.
+  const [measures, now] =
+    (await Promise.all([measure(node), isEmpty ? wholeText(node) : undefined]).catch(ifUnanswered)) ?? [];
   if (measures?.total === undefined) return true;
+  // The application may have taken less than all of it, or more.
   const caret = end + measures.total - before;
   if (measures.selection?.every((offset) => offset === caret))
-    node.app.lastMeasured = { path: node.path, at, measures };
+    node.app.lastMeasured = { path: node.path, at, measures, text: now };
   else await node.act('Text', 'SetCaretOffset', 'i', caret);
   return true;
 }
