@@ -1,7 +1,7 @@
 import { appendFileSync, mkdtempSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sha256 } from '../../host/home.ts';
 import { flatten, openDesktop } from '../../native/index.ts';
 import { Bus } from '../../native/x11/atspi/bus.ts';
@@ -37,6 +37,12 @@ async function questionsOf(work) {
   }
 }
 
+/** The driver then takes all that it has heard to be recent. */
+function stopTheClock() {
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
+  onTestFinished(() => clock.mockRestore());
+}
+
 async function firstPicture(window) {
   const desktop = await openDesktop({ env: bench.rig.env });
   const driver = await desktop.driverFor(window, signal);
@@ -66,6 +72,42 @@ describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
     }
     const whole = await questionsOf(app.walk);
     await expect.poll(() => questionsOf(app.tree)).toBeLessThan(0.75 * whole);
+  });
+
+  test('a picture is given again only while the list of windows says that nothing was drawn', async () => {
+    const app = await launchRestless(toolkit);
+    const picture = async () => app.driver.capture(await app.info(), signal);
+    await picture();
+    stopTheClock();
+    await expect.poll(async () => (await picture()) === (await picture())).toBe(true);
+    const before = await picture();
+    await app.change('label');
+    expect(sha256((await picture()).pixels)).not.toBe(sha256(before.pixels));
+    await app.moveTo(40, 60);
+    expect((await picture()).source).toMatchObject({ x: 40, y: 60 });
+  });
+
+  test('a control that has changed since it was read is read again before it is worked', async () => {
+    const app = await launchRestless(toolkit);
+    const [{ id }, window] = [await app.control('Go'), await app.info()];
+    stopTheClock();
+    await app.driver.read(window, id, signal);
+    await app.change('disable');
+    await app.control(({ name, enabled }) => name === 'Go' && !enabled);
+    await expect(app.driver.perform(window, id, { type: 'invoke' }, signal)).rejects.toThrow('is disabled');
+  });
+
+  test('a control keeps its place when the toolkit comes to place the window elsewhere', async () => {
+    const app = await launchRestless(toolkit);
+    const [{ id, bounds }, window] = [await app.control('Go'), await app.info()];
+    const { call } = Bus.prototype;
+    const shifted = vi.spyOn(Bus.prototype, 'call').mockImplementation(async function (message) {
+      const reply = await call.call(this, message);
+      return message.member === 'GetExtents' ? [reply[0].with(0, reply[0][0] + 100)] : reply;
+    });
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 1000);
+    onTestFinished(() => [shifted, clock].forEach((spy) => spy.mockRestore()));
+    expect((await app.driver.read(window, id, signal)).bounds).toEqual(bounds);
   });
 
   test('the tree that follows a text is settled only if it holds what the text changed', async () => {

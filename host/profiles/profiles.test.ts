@@ -3,6 +3,8 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { everyday, mockHost, temporaryHome } from '../../e2e/rig/mock-host.ts';
+import { at, formWorkflow, step, workflowHost } from '../../e2e/rig/workflows.ts';
+import { MockControl } from '../../native/mock/index.ts';
 import { fits, riskOf } from './matching.ts';
 import { ProfileStore } from './store.ts';
 
@@ -186,4 +188,26 @@ describe('an agent', () => {
     expect([reply.code, prompt.risk]).toEqual([undefined, 'installing or running a download']);
     expect(launcher.log[0].event).toEqual({ type: 'move', to: { x: 150, y: 116 } });
   });
+});
+
+test("a profile that goes by a page's address guards every step of a workflow, not only the first", async () => {
+  const shop = profile('shop', {
+    selectors: [{ url_hosts: ['shop.example'] }],
+    surfaces: [surface('page', [target('submit', { names: ['Submit'], intent: 'send' })])],
+  });
+  const { run, form } = workflowHost({ home: homeWith({ shop }) });
+  const page = {
+    role: 'document',
+    name: 'Shop',
+    automationId: 'RootWebArea',
+    value: 'https://shop.example/',
+  };
+  form.add(new MockControl({ ...page, box: { x: 0, y: 0, width: 1, height: 1 } }));
+  const steps = [
+    step({ type: 'SetValue', ...at('Customer'), value: 'Ada' }),
+    step({ type: 'Invoke', ...at('Submit') }),
+  ];
+  const { failure } = await run(formWorkflow(steps));
+  expect(form.state).toMatchObject({ customer: 'Ada', orders: [] });
+  expect(failure).toMatchObject({ step: 2, message: expect.stringMatching(/approv/) });
 });

@@ -2,6 +2,7 @@ import { inflateSync } from 'node:zlib';
 import { Transformer } from '@napi-rs/image';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { frameOfStrips, STRIP_ROWS } from '../../native/port/index.ts';
 import { BandedPng, quickPng } from './banded-png.ts';
 
 const patch = fc.record({ start: fc.nat(), length: fc.nat(700), colour: fc.nat(0xffffff) });
@@ -39,6 +40,28 @@ test('each picture of a series decodes to its own pixels, though the caller draw
         expect(decoded.equals(pixels.filter((_, index) => index % 4 < 3))).toBe(true);
       }
     }),
+  );
+});
+
+test('a frame of strips decodes to its pixels, and a copy that was blacked out shows none of them', async () => {
+  const [width, height] = [200, 40];
+  const pixelsIn = async (frame) => new Transformer(quickPng(1, frame)).rawPixels();
+  await fc.assert(
+    fc.asyncProperty(fc.array(patch, { minLength: 1, maxLength: 10 }), async (patches) => {
+      const bytes = new Uint8Array(4 * width * height);
+      paint(bytes, patches);
+      const size = width * STRIP_ROWS;
+      const strips = [0, 1, 2].map((index) =>
+        new Int32Array(bytes.buffer).slice(index * size, (index + 1) * size),
+      );
+      const frame = frameOfStrips({ width, height }, strips);
+      const rgb = bytes.map((_, at) => bytes[at + 2 - 2 * (at % 4)]).filter((_, at) => at % 4 < 3);
+      expect((await pixelsIn(frame)).equals(rgb)).toBe(true);
+      expect(Buffer.from(frame.pixels.filter((_, at) => at % 4 < 3)).equals(rgb)).toBe(true);
+      const hidden = await pixelsIn({ ...frame, pixels: new Uint8Array(bytes.length) });
+      expect(hidden.some(Boolean)).toBe(false);
+    }),
+    { numRuns: 30 },
   );
 });
 
