@@ -61,6 +61,7 @@ describe.each([OLD, NEW])('stdio, revision %s', (revision) => {
     expect({
       method: await codeOf('tools/dance'),
       call: await codeOf('tools/call', { arguments: {} }),
+      list: await codeOf('tools/call', { name: 'automation_system', arguments: [] }),
       cursor: await codeOf('tools/list', { cursor: 'never given' }),
       prompt: await codeOf('prompts/get', { name: 'none' }),
       resource: await codeOf('resources/read', { uri: 'none://none' }),
@@ -68,6 +69,7 @@ describe.each([OLD, NEW])('stdio, revision %s', (revision) => {
     }).toEqual({
       method: -32601,
       call: -32602,
+      list: -32602,
       cursor: -32602,
       prompt: -32602,
       resource: revision === OLD ? -32002 : -32602,

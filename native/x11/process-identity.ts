@@ -1,4 +1,4 @@
-import { readFileSync, readlinkSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readlinkSync, readSync } from 'node:fs';
 import path from 'node:path';
 import type { ProcessIdentity } from '../port/index.ts';
 
@@ -10,6 +10,8 @@ const TAKES_VALUE = /^(-[WXIr]|-cp|-classpath|--class-path|--module-path|-p|--re
 const INLINE_CODE = /^(-c|-e|--eval)$/;
 /** File and folder names that say nothing of the application. */
 const GENERIC = /^(main|__main__|index|app|run|start|cli|dist|build|out|src|lib|bin|resources|electron|\.*)$/;
+
+const statStart = Buffer.alloc(48);
 
 /** What the operator calls a program: its executable's name, or for an interpreter its script's or package's. */
 export function appName(executable: string, commandLine: readonly string[], folder = '/'): string {
@@ -44,9 +46,7 @@ function orEmpty(read: () => string): string {
 }
 
 /** Nothing, once the process is gone. */
-export function processStatus(
-  pid: number,
-): { name: string; state: string; parent: number; started: string } | undefined {
+export function processStatus(pid: number): { name: string; parent: number; started: string } | undefined {
   const stat = orEmpty(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   // The name stands in brackets, and may itself hold brackets and spaces.
   const end = stat.lastIndexOf(')');
@@ -54,7 +54,6 @@ export function processStatus(
   const fields = stat.slice(end + 2).split(' ');
   return {
     name: stat.slice(stat.indexOf('(') + 1, end),
-    state: fields[0] ?? '',
     parent: Number(fields[1]),
     started: fields[19] ?? '',
   };
@@ -62,7 +61,16 @@ export function processStatus(
 
 /** Whether its main thread is at work or waits for a processor, as opposed to sleeping. */
 export function isRunning(pid: number): boolean {
-  return processStatus(pid)?.state === 'R';
+  // Asked in a tight loop, so only the start of the line is read: the id, the name and the state.
+  const start = orEmpty(() => {
+    const file = openSync(`/proc/${pid}/task/${pid}/stat`, 'r');
+    try {
+      return statStart.toString('latin1', 0, readSync(file, statStart));
+    } finally {
+      closeSync(file);
+    }
+  });
+  return start.startsWith(') R', start.lastIndexOf(')'));
 }
 
 export function loadsLibrary(pid: number, name: string): boolean {

@@ -3,9 +3,10 @@ import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
 import { TYPING_GAP_MS } from '../../../host/session/person.ts';
 import { centre } from '../../../native/port/index.ts';
+import { untilAtRest } from '../../../native/x11/atspi/rest.ts';
 import { launchOrderForm } from '../../rig/fixtures.ts';
 import { forms, test, withInstances } from './arena.ts';
-import { printTable, race, ROUNDS, standings, until, US } from './race.ts';
+import { figure, laterMedian, printTable, race, ROUNDS, standings, until, US } from './race.ts';
 
 const actors = [US, 'cua-driver', 'floor'];
 const named = (name) => (found) => found.name === name && found.role !== 'label' && found.role !== 'static';
@@ -109,16 +110,29 @@ test('text', async ({ desktop, agent, cua, computerUse, floor }) => {
           const token = await cua.tokenOf(app, 'Notes');
           return () => cua.call('type_text', app, { element_token: token, text });
         }),
-        floor: turn('floor', (_, text, node) => () => node.ask('EditableText', 'SetTextContents', 's', text)),
+        floor: turn('floor', (_, text, node) => async () => {
+          await node.ask('EditableText', 'SetTextContents', 's', text);
+          await untilAtRest(node);
+          assert.equal(await node.ask('Text', 'GetText', 'ii', 0, -1), text);
+        }),
+        unread: turn(
+          'floor',
+          (_, text, node) => () => node.ask('EditableText', 'SetTextContents', 's', text),
+        ),
       };
       // A page takes text only as keys.
       if (Window !== 'Chromium page') {
-        const { withChanges, ...times } = await race(byInterface);
+        const { withChanges, unread, ...times } = await race(byInterface);
         for (const [Returns, own] of [
           ['the text read back', times[US]],
           ['all changes too', withChanges],
         ])
-          tables['200 characters'].push({ Window, Returns, ...standings({ ...times, [US]: own }) });
+          tables['200 characters'].push({
+            Window,
+            Returns,
+            ...standings({ ...times, [US]: own }),
+            'Writing alone': figure(laterMedian(unread)),
+          });
       }
 
       const keys = await race(

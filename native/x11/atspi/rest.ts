@@ -5,7 +5,7 @@ import type { Accessible } from './accessible.ts';
 /** An application that is never idle is not waited for any longer. */
 const RESTS_WITHIN_MS = 100;
 /** More questions could themselves keep it from resting. */
-const QUESTIONS = 2;
+const QUESTIONS = 6;
 
 /**
  * Waits until the application has done all that a change set off. Toolkits answer questions ahead of their idle
