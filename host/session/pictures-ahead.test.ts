@@ -15,7 +15,7 @@ async function pictured(args = { view: 'image' }) {
   const capture = vi.spyOn(driver, 'capture');
   capture.mockImplementation(async () => frameOfStrips(about, [new Int32Array(256)]));
   const agent = await host.agent();
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
   onTestFinished(() => vi.useRealTimers());
   await agent.ok('snapshot', { window, ...args });
   /** How many captures a drawing leads to. */
@@ -27,7 +27,7 @@ async function pictured(args = { view: 'image' }) {
     for (let turn = 0; turn < 5; turn++) await nextTurn();
     return capture.mock.calls.length;
   }
-  return { ...host, agent, draw };
+  return { ...host, agent, draw, drawings, capture };
 }
 
 test('what is drawn after a picture is fetched, for that window and for a while only', async () => {
@@ -35,6 +35,19 @@ test('what is drawn after a picture is fetched, for that window and for a while 
   expect([await draw(window + 1), await draw()]).toEqual([0, 1]);
   await vi.advanceTimersByTimeAsync(10_000);
   expect(await draw()).toBe(0);
+});
+
+test('a window that never stops drawing gets a tenth of the time', async () => {
+  const { window, drawings, capture } = await pictured();
+  const frame = await capture.mock.results[0].value;
+  capture.mockClear().mockImplementation(() => {
+    drawings.emit(window);
+    return new Promise((resolve) => setTimeout(resolve, 40, frame));
+  });
+  drawings.emit(window);
+  for (let ms = 0; ms < 2000; ms += 5) await Promise.all([vi.advanceTimersByTimeAsync(5), nextTurn()]);
+  expect(capture.mock.calls.length).toBeGreaterThan(1);
+  expect(capture.mock.calls.length).toBeLessThanOrEqual(5);
 });
 
 test('nothing is fetched for an agent that asks for no pictures', async () => {

@@ -32,6 +32,7 @@ class Watch {
   readonly #unsubscribe?: () => void;
   readonly #expiry = setTimeout(() => this.end(), WATCH_MS).unref();
   #next?: NodeJS.Timeout;
+  #working = false;
   #restsUntil = 0;
 
   constructor(
@@ -55,14 +56,16 @@ class Watch {
   async #prepare(): Promise<void> {
     const { session, handle } = this;
     this.#next = undefined;
-    // The agent's own calls come first.
-    if (session.busy) return this.#plan();
     const began = performance.now();
+    // The agent's own calls come first.
+    if (session.busy || this.#working || began < this.#restsUntil) return this.#plan();
+    this.#working = true;
     const all = await session.desk.windows(AbortSignal.timeout(LIST_TIMEOUT_MS));
     const window = all.find((other) => other.handle === handle);
     if (!window || session.obstacle() || !session.access.find({ window, all }, 'see')) return this.end();
     const shot = await shoot(session, window, all);
     if (!('frame' in shot) || !compressAhead(shot.frame)) return this.end();
+    this.#working = false;
     this.#restsUntil = performance.now() + REST_PER_WORK * (performance.now() - began);
   }
 }
