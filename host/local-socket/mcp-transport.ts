@@ -20,6 +20,7 @@ const END_BYTES = 200;
 export class McpTransport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
+  onerror?: (error: Error) => void;
   /** It tells which revision the client speaks. Nothing more is read until `start`. */
   readonly first: Promise<JSONRPCMessage>;
   readonly #socket: Socket;
@@ -46,7 +47,7 @@ export class McpTransport {
   start(): Promise<void> {
     const early = this.#early ?? [];
     this.#early = undefined;
-    for (const message of early) this.onmessage?.(message);
+    for (const message of early) this.#deliver(message);
     this.#socket.resume();
     return Promise.resolve();
   }
@@ -70,9 +71,17 @@ export class McpTransport {
       this.#size = 0;
       if (!message) continue;
       if (this.#early) this.#early.push(message);
-      else this.onmessage?.(message);
+      else this.#deliver(message);
     }
     if (start < chunk.length) this.#keep(chunk.subarray(start));
+  }
+
+  #deliver(message: JSONRPCMessage): void {
+    try {
+      this.onmessage?.(message);
+    } catch (error) {
+      this.onerror?.(error as Error);
+    }
   }
 
   #keep(part: Buffer): void {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { WindowInfo } from '../contract/index.ts';
 import type { Progress } from '../progress.ts';
 import type { Desk } from './desk.ts';
@@ -5,6 +6,7 @@ import type { Desk } from './desk.ts';
 const HOLDS_MS = 5;
 /** Never aborted: the call that it is for does not exist yet, and stops waiting by itself. */
 const NEVER = new AbortController().signal;
+setMaxListeners(0, NEVER);
 
 interface Listing {
   desk: Desk;

@@ -59,7 +59,7 @@ export function processStatus(pid: number): { name: string; parent: number; star
   };
 }
 
-/** Whether its main thread is at work or waits for a processor, as opposed to sleeping. */
+/** Whether its main thread is at work, or waits for a processor or a disk, as opposed to sleeping. */
 export function isRunning(pid: number): boolean {
   // Asked in a tight loop, so only the start of the line is read: the id, the name and the state.
   const start = orEmpty(() => {
@@ -70,7 +70,7 @@ export function isRunning(pid: number): boolean {
       closeSync(file);
     }
   });
-  return start.startsWith(') R', start.lastIndexOf(')'));
+  return /\) [RD][^)]*$/.test(start);
 }
 
 export function loadsLibrary(pid: number, name: string): boolean {

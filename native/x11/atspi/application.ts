@@ -12,9 +12,6 @@ import type { NativeRole, States } from './vocabulary.ts';
 export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
 export const PROPERTIES = 'org.freedesktop.DBus.Properties';
 
-/** For how long an answer is not asked for again, where nothing has been heard or done since. */
-export const ANSWER_HOLDS_MS = 20;
-
 export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'other';
 
 /** What does not change while an object lives and stays enabled or disabled. */
@@ -29,10 +26,17 @@ export interface Traits {
   attributes?: Record<string, string>;
 }
 
+/** When a question was asked, by the clock and by the count of the news. */
+interface Moment {
+  at: number;
+  count: number;
+}
+
 /** More would only queue in the application, and building them all at once would hold up this process. */
 const IN_FLIGHT = 256;
 /** Time for a dialog that an action opened to be listed. */
 const DIALOG_APPEARS_MS = 2000;
+const ANSWER_HOLDS_MS = 20;
 const REMEMBERED_OBJECTS = 20_000;
 
 /** One application on the accessibility bus, reached by its own socket where it has one. */
@@ -43,10 +47,10 @@ export class Application {
   readonly tops = new Map<number, string>();
   /** The last window that was compared with its top-level object. One step asks many times. */
   lastPlaced?: { placing: string; at: number; projection: Projection };
-  /** The last control that was read by itself, until anything is done. `count` is of the news. */
-  lastRead?: { id: string; at: number; count: number; found: Description & { states: States } };
+  /** The last control that was read by itself, until anything is done. */
+  lastRead?: Moment & { id: string; found: Description & { states: States } };
   /** What was found of a field just after text was put in, until it is read or anything else is done. */
-  lastMeasured?: { path: string; at: number; measures: Measures; text?: string };
+  lastMeasured?: Moment & { path: string; measures: Measures; text?: string };
   /** The questions of the last readings, oldest first. */
   readonly plans = new Map<string, Map<string, Call>>();
   readonly news = new News();
@@ -101,6 +105,15 @@ export class Application {
       if (await direct.#probe(direct.#reader)) return direct;
     }
     return new Application(name, pid, toolkit, bus);
+  }
+
+  get moment(): Moment {
+    return { at: performance.now(), count: this.news.count };
+  }
+
+  /** An answer need not be asked for again if it is this new, and nothing has been heard since. */
+  holds({ at, count }: Moment): boolean {
+    return count === this.news.count && performance.now() - at < ANSWER_HOLDS_MS;
   }
 
   async read<Reply extends unknown[]>(call: Call, signal: AbortSignal): Promise<Reply> {

@@ -1,6 +1,5 @@
 import { contains, type Control, type Point } from '../../port/index.ts';
 import { controlGone, ifUnanswered, type Accessible } from './accessible.ts';
-import { ANSWER_HOLDS_MS } from './application.ts';
 import {
   clipsChildren,
   describe,
@@ -34,7 +33,7 @@ export async function settingOf({ stage, ancestors }: Located): Promise<Setting>
 
 export async function readLocated(located: Located, fresh = true): Promise<Reading> {
   const { node, ancestors } = located;
-  const asked = { at: performance.now(), count: node.app.news.count };
+  const asked = node.app.moment;
   const asking = node.states();
   const [states, setting, facts] = await Promise.all([
     asking,
@@ -61,9 +60,7 @@ export async function readLocated(located: Located, fresh = true): Promise<Readi
 export async function readToAct(located: Located): Promise<Reading> {
   const { app, id } = located.node;
   const last = app.lastRead;
-  const holds =
-    last?.id === id && last.count === app.news.count && performance.now() - last.at < ANSWER_HOLDS_MS;
-  return holds ? { ...located, ...last.found } : readLocated(located);
+  return last?.id === id && app.holds(last) ? { ...located, ...last.found } : readLocated(located);
 }
 
 /** Where the focus was last seen is tried first, so that between two keys this costs a few calls. */

@@ -6,7 +6,6 @@ import {
   type TextPage,
 } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from './accessible.ts';
-import { ANSWER_HOLDS_MS } from './application.ts';
 import { untilAtRest } from './rest.ts';
 import type { NativeRole } from './vocabulary.ts';
 
@@ -80,7 +79,7 @@ export async function readText(node: Accessible, { start, count }: Span): Promis
   const { app, path } = node;
   const last = app.lastMeasured;
   app.lastMeasured = undefined;
-  const written = last?.path === path && performance.now() - last.at < ANSWER_HOLDS_MS ? last : undefined;
+  const written = last?.path === path && app.holds(last) ? last : undefined;
   const { role, total, selection } = written?.measures ?? (await measure(node));
   if (role === 'password text') throw new DeskhandError('hard_denied', 'A password field is never read.');
   const page = (text: string) => {
@@ -108,15 +107,17 @@ export async function insertText(node: Accessible, text: string, isEmpty: boolea
   const size = countsUnits(node) ? text.length : Buffer.byteLength(text);
   if (!(await node.act('EditableText', 'InsertText', 'isi', start, text, size))) return end > start;
   await untilAtRest(node);
-  const at = performance.now();
+  const asked = node.app.moment;
   // A field that was empty holds no secret, so its text need not wait for its role.
-  const [measures, now] =
-    (await Promise.all([measure(node), isEmpty ? wholeText(node) : undefined]).catch(ifUnanswered)) ?? [];
+  const [measures, now] = await Promise.all([
+    measure(node).catch(ifUnanswered),
+    isEmpty ? wholeText(node).catch(ifUnanswered) : undefined,
+  ]);
   if (measures?.total === undefined) return true;
   // The application may have taken less than all of it, or more.
   const caret = end + measures.total - before;
   if (measures.selection?.every((offset) => offset === caret))
-    node.app.lastMeasured = { path: node.path, at, measures, text: now };
+    node.app.lastMeasured = { ...asked, path: node.path, measures, text: now };
   else await node.act('Text', 'SetCaretOffset', 'i', caret);
   return true;
 }
