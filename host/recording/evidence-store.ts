@@ -1,6 +1,13 @@
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { frameFile, treeFile, type ControlNode, type Frame, type Moment } from '../contract/index.ts';
+import {
+  frameFile,
+  stripsOf,
+  treeFile,
+  type ControlNode,
+  type Frame,
+  type Moment,
+} from '../contract/index.ts';
 import { sha256 } from '../home.ts';
 import { encodePicture } from '../session/picture.ts';
 import type { Shot } from './camera.ts';
@@ -73,6 +80,12 @@ export class EvidenceStore {
   }
 }
 
-function sameFrame({ pixels: a, ...aRest }: Frame, { pixels: b, ...bRest }: Frame): boolean {
-  return JSON.stringify(aRest) === JSON.stringify(bRest) && Buffer.compare(a, b) === 0;
+function sameFrame(a: Frame, b: Frame): boolean {
+  const about = (frame: Frame) =>
+    JSON.stringify([frame.source, frame.method, frame.maybeCovered, frame.redactions]);
+  if (about(a) !== about(b)) return false;
+  const [first, second] = [stripsOf(a), stripsOf(b)];
+  // Equal strips that are not shared give an equal picture, which is still stored once.
+  if (first && second) return first.every((strip, index) => strip === second[index]);
+  return Buffer.compare(a.pixels, b.pixels) === 0;
 }
