@@ -47,7 +47,7 @@ test('a window that never stops drawing gets a tenth of the time', async () => {
   drawings.emit(window);
   for (let ms = 0; ms < 2000; ms += 5) await Promise.all([vi.advanceTimersByTimeAsync(5), nextTurn()]);
   expect(capture.mock.calls.length).toBeGreaterThan(1);
-  expect(capture.mock.calls.length).toBeLessThanOrEqual(5);
+  expect(capture.mock.calls.length).toBeLessThanOrEqual(6);
 });
 
 test('nothing is fetched for an agent that asks for no pictures', async () => {

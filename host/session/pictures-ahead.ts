@@ -9,8 +9,9 @@ import type { Step } from './step.ts';
 const WATCH_MS = 10_000;
 /** For a toolkit to finish a frame. */
 const DRAWN_WITHIN_MS = 10;
-/** A window that never stops drawing gets at most a tenth of the time. */
-const REST_PER_WORK = 9;
+/** A window that never stops drawing gets a tenth of the time, and may save up this much of it for a burst. */
+const TIME_PER_WORK = 10;
+const SAVED_MS = 200;
 const LIST_TIMEOUT_MS = 2000;
 
 /**
@@ -33,7 +34,7 @@ class Watch {
   readonly #expiry = setTimeout(() => this.end(), WATCH_MS).unref();
   #next?: NodeJS.Timeout;
   #working = false;
-  #restsUntil = 0;
+  #restsUntil = -Infinity;
 
   constructor(
     private readonly session: Session,
@@ -66,6 +67,7 @@ class Watch {
     const shot = await shoot(session, window, all);
     if (!('frame' in shot) || !compressAhead(shot.frame)) return this.end();
     this.#working = false;
-    this.#restsUntil = performance.now() + REST_PER_WORK * (performance.now() - began);
+    this.#restsUntil =
+      Math.max(this.#restsUntil, began - SAVED_MS) + TIME_PER_WORK * (performance.now() - began);
   }
 }
