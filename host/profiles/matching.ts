@@ -38,15 +38,15 @@ export function fits(profile: Profile, window: WindowInfo, { all, platform, url 
 
 function selects(selector: WindowSelector, { process, title, kind }: WindowInfo, url = ''): boolean {
   const { application_names: apps, url_hosts: hosts } = selector;
+  if (apps.length && !apps.some((app) => appKey(app) === process.app)) return false;
   const titles = [
     selector.window_title_contains,
     ...Object.values(selector.localized_window_title_contains),
   ].flat();
-  const host = URL.canParse(url) ? new URL(url).hostname : '';
+  const host = url && URL.canParse(url) ? new URL(url).hostname : '';
   // Any document can have any title, so a title alone picks out only a dialog.
   if (!apps.length && !hosts.length && (!titles.length || kind !== 'dialog')) return false;
   return (
-    (!apps.length || apps.some((app) => appKey(app) === process.app)) &&
     (!titles.length || titles.some((part) => title.toLowerCase().includes(part.toLowerCase()))) &&
     (!hosts.length || hosts.some((name) => `.${host}`.endsWith(`.${name.toLowerCase()}`)))
   );
