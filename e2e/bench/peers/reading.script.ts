@@ -48,9 +48,7 @@ function treeTurns(arena, apps) {
 }
 
 /** Sizes, and which of the named controls that cua-driver lists are not in the snapshot. */
-async function compareSnapshots({ host, cua, floor }, app, View) {
-  await floor.activate(app);
-  const theirs = await cua.tree(app);
+async function compareSnapshots({ host, floor }, app, theirs, View) {
   // A new session's refs count from 1, as cua-driver's numbers do.
   const agent = await host.agent();
   let page = await agent.ok('snapshot', { window: app.window, view: View });
@@ -119,8 +117,10 @@ test('trees and pictures', async ({ desktop, host, agent, cua, computerUse, floo
         // It takes the whole screen after a fixed second's wait, so one row tells all.
         await run('Screenshot', pictureTurns(arena, apps, !tables.Screenshot.length && computerUse));
       }
+      await floor.activate(apps[US]);
+      const theirs = await cua.tree(apps[US]);
       for (const view of ['control', 'compact']) {
-        const sizes = await compareSnapshots({ host, cua, floor }, apps[US], view);
+        const sizes = await compareSnapshots({ host, floor }, apps[US], theirs, view);
         tables['Size of a snapshot'].push({ Window, ...sizes });
       }
     });
