@@ -43,6 +43,18 @@ function stopTheClock() {
   onTestFinished(() => clock.mockRestore());
 }
 
+/** Has the application say that some of its objects lie further right, until the spy is restored. */
+function shiftPlaces(isShifted) {
+  const { call } = Bus.prototype;
+  const spy = vi.spyOn(Bus.prototype, 'call').mockImplementation(async function (message) {
+    const reply = await call.call(this, message);
+    const shifts = message.member === 'GetExtents' && isShifted(message.destination + message.path);
+    return shifts ? [reply[0].with(0, reply[0][0] + 100)] : reply;
+  });
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
+
 async function firstPicture(window) {
   const desktop = await openDesktop({ env: bench.rig.env });
   const driver = await desktop.driverFor(window, signal);
@@ -100,14 +112,23 @@ describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
   test('a control keeps its place when the toolkit comes to place the window elsewhere', async () => {
     const app = await launchRestless(toolkit);
     const [{ id, bounds }, window] = [await app.control('Go'), await app.info()];
-    const { call } = Bus.prototype;
-    const shifted = vi.spyOn(Bus.prototype, 'call').mockImplementation(async function (message) {
-      const reply = await call.call(this, message);
-      return message.member === 'GetExtents' ? [reply[0].with(0, reply[0][0] + 100)] : reply;
-    });
+    shiftPlaces(() => true);
     const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 1000);
-    onTestFinished(() => [shifted, clock].forEach((spy) => spy.mockRestore()));
+    onTestFinished(() => clock.mockRestore());
     expect((await app.driver.read(window, id, signal)).bounds).toEqual(bounds);
+  });
+
+  test('what was read before the server was asked for drawings is not kept', async () => {
+    const app = await launchRestless(toolkit);
+    const { id } = await app.control('Go');
+    for (let round = 0; round < 3; round++) {
+      await app.change('disable');
+      // As if it had moved, and been drawn, just after it answered.
+      const shifted = shiftPlaces((other) => other === id);
+      await app.tree();
+      shifted.mockRestore();
+      expect((await app.tree()).root).toEqual((await app.walk()).root);
+    }
   });
 
   test('the tree that follows a text is settled only if it holds what the text changed', async () => {

@@ -2,7 +2,7 @@ import { DeskhandError, type Point, type Rect } from '../../port/index.ts';
 import { PROPERTIES, ROOT_PATH, type Application, type Traits } from './application.ts';
 import { BusError } from './bus.ts';
 import { hidesText, isBackPage } from './gtk4.ts';
-import { Lookahead } from './lookahead.ts';
+import { Lookahead, subjectOf, type Foreknowledge, type Purpose } from './lookahead.ts';
 import type { Call } from './outbox.ts';
 import { nativeRoleOf, States, type NativeRole } from './vocabulary.ts';
 
@@ -47,11 +47,11 @@ export class Accessible {
 
   /** For `work` that changes nothing, and that asks much the same each time that it has this `purpose`. */
   async readingAhead<T>(
-    purpose: string,
+    purpose: Purpose,
     work: (node: Accessible) => Promise<T>,
-    isSkipped?: (path: string) => boolean,
+    known?: Foreknowledge,
   ): Promise<T> {
-    const lookahead = new Lookahead(this.app, `${this.path} ${purpose}`, this.signal, isSkipped);
+    const lookahead = new Lookahead(this.app, subjectOf(this, purpose), this.signal, known);
     try {
       return await work(new Accessible(this.app, this.path, this.signal, lookahead, this.id));
     } finally {

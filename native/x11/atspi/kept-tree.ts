@@ -1,6 +1,7 @@
 import { flatten, intersection, type ControlNode, type Rect } from '../../port/index.ts';
 import type { Drawn, DrawnRequest } from '../server/capturer.ts';
 import type { Application } from './application.ts';
+import { askEarly, type Foreknowledge } from './lookahead.ts';
 import type { Stage } from './scene.ts';
 
 /** A window's last raw tree, with what tells how it has changed since. */
@@ -13,17 +14,17 @@ export interface KeptTree {
   mark?: number;
   /** The mark is from this very reading. */
   marked?: boolean;
+  /** Objects that were read before that mark, and so may have been drawn on since. */
+  readEarly?: string[];
   placing: string;
 }
 
 export type AskDrawn = (request: DrawnRequest) => Promise<Drawn>;
 
 /** The parts of a window's last tree that are still true. */
-export interface Unchanged {
+export interface Unchanged extends Foreknowledge {
   /** A copy of this object's tree. */
   tree(path: string): ControlNode | undefined;
-  /** Whether the object is inside such a part, shown or not. */
-  covers(path: string): boolean;
 }
 
 export interface Recollection {
@@ -67,18 +68,23 @@ export async function recollect(stage: Stage, askDrawn: AskDrawn): Promise<Recol
   try {
     if (news.restless) return { keep, settled: false };
     const waitMs = before && written ? DRAWS_TEXT_MS : 0;
-    const [{ mark, rects }] = await Promise.all([
+    const asking = Promise.all([
       askDrawn({ window: window.handle, since: last?.mark, waitMs }),
       waitMs || app.heardAll(top.signal),
     ]);
+    // What an event has named must be read whatever was drawn, so the application can begin.
+    next.readEarly = last && before && !waitMs ? news.since(last.count) : undefined;
+    const early = askEarly(top, new Set(next.readEarly?.flatMap((path) => app.lineage(path))));
+    const [{ mark, rects }] = await asking;
     Object.assign(next, { mark, marked: true });
     if (waitMs) await app.heardAll(top.signal);
     next.count = news.count;
     const named = last && news.since(last.count);
     if (!before || !rects || !named || news.restless || (written && !rects.length))
       return { keep, settled: false };
-    const unchanged = unchangedIn(before, app, [...named, ...(written ? [written] : [])], rects);
-    return { keep, unchanged, settled: Boolean(written && unchanged) };
+    const doubted = [...named, ...(last.readEarly ?? []), ...(written ? [written] : [])];
+    const unchanged = unchangedIn(before, app, doubted, rects);
+    return { keep, unchanged: unchanged && { ...unchanged, early }, settled: Boolean(written && unchanged) };
   } finally {
     if (news.written === written) news.written = undefined;
   }
@@ -89,7 +95,7 @@ function unchangedIn(
   app: Application,
   named: string[],
   drawn: Rect[],
-): Unchanged | undefined {
+): Omit<Unchanged, 'early'> | undefined {
   const pathOf = ({ id }: ControlNode) => id.slice(app.name.length);
   const nodes = new Map(flatten(root).map((node) => [pathOf(node), node]));
   const shownAs = (path: string) =>

@@ -1,3 +1,4 @@
+import type { Accessible } from './accessible.ts';
 import type { Application } from './application.ts';
 import type { Call } from './outbox.ts';
 
@@ -28,6 +29,32 @@ const MAX_PLANS = 16;
 /** With fewer questions than this, a bulk read saves nothing. */
 const BULK_FROM = 100;
 
+/** What a reading knows before it begins. */
+export interface Foreknowledge {
+  /** Whether an object need not be read. */
+  covers(path: string): boolean;
+  /** Answers that are already on their way, by their question. */
+  early: ReadonlyMap<string, Promise<unknown[]>>;
+}
+
+export type Purpose = 'showing' | 'all';
+
+/** Asks of some objects what the last reading of all that shows in `top` did. */
+export function askEarly(top: Accessible, paths: ReadonlySet<string>): Foreknowledge['early'] {
+  const early = new Map<string, Promise<unknown[]>>();
+  for (const [key, call] of top.app.plans.get(subjectOf(top, 'showing')) ?? []) {
+    if (!paths.has(call.path)) continue;
+    const answer = top.app.read(call, top.signal);
+    answer.catch(() => undefined);
+    early.set(key, answer);
+  }
+  return early;
+}
+
+export function subjectOf({ path }: Accessible, purpose: Purpose): string {
+  return `${path} ${purpose}`;
+}
+
 /**
  * The answers for one reading of a tree. It begins by asking all that the last reading did, so that the walk seldom
  * waits for a round trip. Only questions are remembered: every answer is given after the reading began.
@@ -41,16 +68,20 @@ export class Lookahead {
     private readonly app: Application,
     private readonly subject: string,
     private readonly signal: AbortSignal,
-    isSkipped?: (path: string) => boolean,
+    known?: Foreknowledge,
   ) {
     const plan = new Map<string, Call>();
     // What this reading skips, the next may need.
     for (const [key, call] of app.plans.get(subject) ?? [])
-      (isSkipped?.(call.path) ? this.#asked : plan).set(key, call);
+      (known?.covers(call.path) ? this.#asked : plan).set(key, call);
     // A bulk read also gives what is hidden, such as long menus, at about the cost of a question each.
     if (app.toolkit === 'gtk3' && plan.size >= Math.max(BULK_FROM, app.itemCount))
       this.#items = this.#readItems();
-    for (const [key, call] of plan) this.#answer(key, call).catch(() => undefined);
+    for (const [key, call] of plan) {
+      const early = known?.early.get(key);
+      if (early) this.#answers.set(key, early);
+      else this.#answer(key, call).catch(() => undefined);
+    }
   }
 
   read(call: Call): Promise<unknown[]> {

@@ -32,7 +32,7 @@ export class Walk {
     this.#seen.add(node.id);
     this.#unchanged = unchanged;
     const read = async (top: Accessible) => this.#read(top, await top.states(), setting);
-    return this.#recall(node) ?? node.readingAhead(this.#hidden ? 'all' : 'showing', read, unchanged?.covers);
+    return this.#recall(node) ?? node.readingAhead(this.#hidden ? 'all' : 'showing', read, unchanged);
   }
 
   #recall({ path }: Accessible): ControlNode | undefined {
