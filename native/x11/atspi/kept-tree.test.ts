@@ -16,6 +16,7 @@ test.each([
     news,
     trees: new Map(),
     traits: new Map(),
+    plans: new Map(),
     heardAll() {},
     lineage: (path) => [path],
   };
