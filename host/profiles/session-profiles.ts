@@ -178,13 +178,13 @@ export class SessionProfiles {
   }
 }
 
-/** The browser driver gives a page's address as the value of its document. */
 /** Tells which windows of the step's family a profile fits. */
 function membersIn({ family, all, desk }: Step, tree: WindowTree): (profile: Profile) => WindowInfo[] {
   const setting = { all, platform: desk.desktop.platform, url: addressIn(tree.root) };
   return (profile) => family.filter((member) => fits(profile, member, setting));
 }
 
+/** The browser driver gives a page's address as the value of its document. */
 function addressIn(root: ControlNode | undefined): string | undefined {
   return root && flatten(root).find(({ automationId }) => automationId === 'RootWebArea')?.value;
 }

@@ -21,9 +21,10 @@ const LIST_TIMEOUT_MS = 2000;
 export class PicturesAhead implements StepObserver {
   readonly #watches = new WeakMap<Session, Watch>();
 
-  ended({ session, record, pixels }: Step): void {
-    if (record.verb !== 'snapshot' || !record.arguments.image || record.error || !record.window || pixels)
-      return;
+  ended(step: Step): void {
+    const { session, record } = step;
+    const pictured = record.verb === 'snapshot' && record.arguments.image && !record.error;
+    if (!pictured || !record.window || step.pixels) return;
     this.#watches.get(session)?.end();
     this.#watches.set(session, new Watch(session, record.window.handle));
   }

@@ -76,7 +76,7 @@ export function flatten(root: ControlNode): ControlNode[] {
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     nodes.push(node);
-    if (node.children.length) for (const child of node.children.toReversed()) pending.push(child);
+    for (const child of node.children.toReversed()) pending.push(child);
   }
   return nodes;
 }

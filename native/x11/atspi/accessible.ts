@@ -171,14 +171,14 @@ export class Accessible {
     );
   }
 
-  /** Remembered, unless `fresh`. Given the states, it notices that Qt lists no actions while a control is disabled. */
-  async traits(states?: States, fresh = false): Promise<Traits> {
+  /** Remembered. Given the states, it notices that Qt lists no actions while a control is disabled. */
+  async traits(states?: States): Promise<Traits> {
     const known = this.app.traits.get(this.path);
-    if (known && !fresh && known.usable === (states?.usable ?? known.usable)) return known;
-    return this.freshTraits(states ?? this.states());
+    if (known && known.usable === (states?.usable ?? known.usable)) return known;
+    return this.freshTraits(states);
   }
 
-  async freshTraits(states: States | Promise<States>): Promise<Traits> {
+  async freshTraits(states: States | Promise<States> = this.states()): Promise<Traits> {
     const known = this.app.traits.get(this.path);
     const readActions = () => this.#actions().catch(ifUnanswered);
     const [role, qualified, { usable }, expected] = await Promise.all([

@@ -102,7 +102,7 @@ export class Application {
     // The application chooses the address, so only a local socket is followed.
     if (address && /^unix:path=[^;]+$/.test(address)) {
       const direct = new Application(name, pid, toolkit, bus, address);
-      if (await direct.#probe(direct.#reader)) return direct;
+      if (await direct.answers()) return direct;
     }
     return new Application(name, pid, toolkit, bus);
   }
@@ -147,11 +147,11 @@ export class Application {
         return done !== false;
       },
       // An action may well end its application.
-      async (error: unknown) => error instanceof BusError && !(await this.#probe(this.#reader)),
+      async (error: unknown) => error instanceof BusError && !(await this.answers()),
     );
-    const probed = this.#probe(this.#reader);
+    const probed = this.answers();
     const ran = async () => {
-      await this.#probe(this.#reader);
+      await this.answers();
       return Promise.race([reply, nextTurn(true)]);
     };
     if (call.member === 'DoAction') return probed.then(ran);

@@ -64,7 +64,7 @@ export async function readFacts(node: Accessible, states: States | Promise<State
   const readTraits = async () => {
     // A field can turn into a password field at any time.
     const turned = known && isField(known) && (await node.role()) !== known.role;
-    return node.traits(await states, turned);
+    return turned ? node.freshTraits(states) : node.traits(await states);
   };
   const [traits, basics, extents, length] = await Promise.all([
     fresh ? node.freshTraits(states) : readTraits(),

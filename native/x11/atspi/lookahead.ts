@@ -42,6 +42,7 @@ export type Purpose = 'showing' | 'all';
 /** Asks of some objects what the last reading of all that shows in `top` did. */
 export function askEarly(top: Accessible, paths: ReadonlySet<string>): Foreknowledge['early'] {
   const early = new Map<string, Promise<unknown[]>>();
+  if (!paths.size) return early;
   for (const [key, call] of top.app.plans.get(subjectOf(top, 'showing')) ?? []) {
     if (!paths.has(call.path)) continue;
     const answer = top.app.read(call, top.signal);

@@ -84,7 +84,7 @@ async function itemsOf(menu: Accessible): Promise<Item[]> {
 }
 
 async function press(node: Accessible): Promise<boolean> {
-  return doAction(node, clickAction('menu item', await node.traits(undefined, true)));
+  return doAction(node, clickAction('menu item', await node.freshTraits()));
 }
 
 async function close(bar: Accessible, trail: Item[]): Promise<void> {

@@ -1,4 +1,4 @@
-import type dbus from 'dbus-native';
+import dbus from 'dbus-native';
 import { marshall } from 'dbus-native/lib/message.js';
 
 export interface Call {
@@ -10,7 +10,6 @@ export interface Call {
   body?: unknown[];
 }
 
-const METHOD_CALL = 1;
 const SERIAL_OFFSET = 8;
 const MAX_KEPT = 4000;
 
@@ -49,7 +48,7 @@ export class Outbox {
 }
 
 function encoded(call: Call): Buffer {
-  const encode = () => marshall({ ...call, type: METHOD_CALL, serial: 1 });
+  const encode = () => marshall({ ...call, type: dbus.messageType.methodCall, serial: 1 });
   // What is written to a control is not kept.
   if (!call.member.startsWith('Get')) return encode();
   const key = `${call.destination} ${call.path} ${call.interface} ${call.member} ${call.body?.join() ?? ''}`;
