@@ -11,6 +11,7 @@ import type { NativeRole, States } from './vocabulary.ts';
 
 export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
 export const PROPERTIES = 'org.freedesktop.DBus.Properties';
+const ABOUT = 'org.a11y.atspi.Application';
 
 export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'other';
 
@@ -79,26 +80,9 @@ export class Application {
     this.#reader = ownAddress ? new Bus(ownAddress) : shared;
   }
 
-  static async open(bus: Bus, name: string, pid: number): Promise<Application> {
-    const root = { destination: name, path: ROOT_PATH };
-    const about = 'org.a11y.atspi.Application';
-    const get = async (property: string) =>
-      (
-        await bus.call<[string]>({
-          ...root,
-          interface: PROPERTIES,
-          member: 'Get',
-          signature: 'ss',
-          body: [about, property],
-        })
-      )[0];
-    const toolkit = toolkitOf(await get('ToolkitName'), await get('Version').catch(() => ''));
-    const [address] =
-      toolkit === 'qt'
-        ? []
-        : await bus
-            .call<[string]>({ ...root, interface: about, member: 'GetApplicationBusAddress' })
-            .catch(() => []);
+  static async open(bus: Bus, name: string, pid: number, toolkit: Toolkit): Promise<Application> {
+    const call = { destination: name, path: ROOT_PATH, interface: ABOUT, member: 'GetApplicationBusAddress' };
+    const [address] = toolkit === 'qt' ? [] : await bus.call<[string]>(call).catch(() => []);
     // The application chooses the address, so only a local socket is followed.
     if (address && /^unix:path=[^;]+$/.test(address)) {
       const direct = new Application(name, pid, toolkit, bus, address);
@@ -227,7 +211,10 @@ export class Application {
   }
 }
 
-function toolkitOf(name: string, version: string): Toolkit {
+export async function askToolkit(bus: Bus, destination: string): Promise<Toolkit> {
+  const call = { destination, path: ROOT_PATH, interface: PROPERTIES, member: 'Get', signature: 'ss' };
+  const get = async (property: string) => (await bus.call<[string]>({ ...call, body: [ABOUT, property] }))[0];
+  const [name, version] = [await get('ToolkitName'), await get('Version').catch(() => '')];
   if (/^(gtk|gail)$/i.test(name)) return version.startsWith('4') ? 'gtk4' : 'gtk3';
   if (/^qt$/i.test(name)) return 'qt';
   return /^chromium$/i.test(name) ? 'chromium' : 'other';

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { DesktopEvent, Listeners } from '../../port/index.ts';
 import { loadsLibrary } from '../process-identity.ts';
-import { Application, ROOT_PATH } from './application.ts';
+import { Application, askToolkit, ROOT_PATH, type Toolkit } from './application.ts';
 import { Bus, type BusSignal } from './bus.ts';
 
 type Change = (DesktopEvent & { type: 'controls' })['change'];
@@ -19,12 +19,21 @@ const wantedEvents = [
   'object:row-deleted',
   'window:',
 ];
+/** The same events, as the bus knows them: `object:row-inserted` is the signal `RowInserted`. */
+const wantedSignals = wantedEvents.map((event) => {
+  const [family, kind] = event
+    .replace(/(?:\b|-)([a-z])/g, (_, first: string) => first.toUpperCase())
+    .split(':');
+  return `interface='org.a11y.atspi.Event.${family}'${kind ? `,member='${kind}'` : ''}`;
+});
 const SHOWN_HINTS = 8;
 const GTK4_JOINS_MS = 6000;
 const LOOK_AGAIN_MS = 50;
 
 interface Member {
   pid: number;
+  /** What the bus has been asked to pass on from it. */
+  matches: string[];
   opening?: Promise<Application | undefined>;
   application?: Application;
 }
@@ -109,15 +118,17 @@ export class Registry {
   async #member(name: string): Promise<Member | undefined> {
     if (!this.#members.has(name)) {
       const pid = await this.bus.askDaemon<number>('GetConnectionUnixProcessID', name).catch(() => 0);
-      if (pid && !this.#members.has(name)) this.#members.set(name, { pid });
+      if (pid && !this.#members.has(name)) this.#members.set(name, { pid, matches: [] });
     }
     return this.#members.get(name);
   }
 
   async #open(name: string, member: Member): Promise<Application | undefined> {
     try {
-      await this.bus.askDaemon('AddMatch', eventsOf(name));
-      return (member.application = await Application.open(this.bus, name, member.pid));
+      const toolkit = await askToolkit(this.bus, name);
+      member.matches = matchesFor(name, toolkit);
+      await Promise.all(member.matches.map((match) => this.bus.askDaemon('AddMatch', match)));
+      return (member.application = await Application.open(this.bus, name, member.pid, toolkit));
     } catch {
       this.#forget(name);
       return undefined;
@@ -128,7 +139,8 @@ export class Registry {
     const member = this.#members.get(name);
     this.#members.delete(name);
     member?.application?.close();
-    if (member?.opening) this.bus.askDaemon('RemoveMatch', eventsOf(name)).catch(() => undefined);
+    for (const match of member?.matches ?? [])
+      this.bus.askDaemon('RemoveMatch', match).catch(() => undefined);
   }
 
   #hear({ sender, path, member: kind, interface: family, body }: BusSignal): void {
@@ -150,8 +162,13 @@ export class Registry {
   }
 }
 
-function eventsOf(name: string): string {
-  return `type='signal',sender='${name}'`;
+/**
+ * GTK 3 sends everyone what anyone has registered for. Beside a screen reader it tells of each control that it lays
+ * out, moved or not, and every such event would have that control read again.
+ */
+function matchesFor(name: string, toolkit: Toolkit): string[] {
+  const all = `type='signal',sender='${name}'`;
+  return toolkit === 'gtk3' ? wantedSignals.map((signal) => `${all},${signal}`) : [all];
 }
 
 function changeOf(kind: string, detail: unknown): Change {
