@@ -24,7 +24,7 @@ export class Browser {
 
   constructor(connection: Connection) {
     this.connection = connection;
-    this.downloads = new Downloads(connection, () => this.changes.emit());
+    this.downloads = new Downloads(this);
     connection.events.subscribe((event) => this.#hear(event));
     connection.send('Target.setDiscoverTargets', { discover: true }).catch(ignore);
   }
@@ -88,6 +88,17 @@ export class Browser {
       });
     }
     return this.noteShowing(window, await this.attach(page.targetId));
+  }
+
+  /** The profile of a tab, unless it is the browser's usual one: that of an incognito window, say. */
+  async otherProfileOf({ id }: Tab): Promise<string | undefined> {
+    const [page, all] = await Promise.all([
+      this.connection.send('Target.getTargetInfo', { targetId: id }).catch(ifRefused),
+      this.connection.send('Target.getBrowserContexts').catch(ifRefused),
+    ]);
+    const [own, usual] = [page?.targetInfo.browserContextId, all?.defaultBrowserContextId];
+    // Older browsers do not say which is the usual one.
+    return usual && own !== usual ? own : undefined;
   }
 
   noteShowing(window: WindowInfo, tab: Tab): Tab {

@@ -1,31 +1,39 @@
 import path from 'node:path';
+import type { Protocol } from 'devtools-protocol';
 import { DeskhandError, type FetchedFile, type Reach } from '../port/index.ts';
-import { ifRefused, ignore, type Connection } from './connection.ts';
+import type { Browser } from './browser.ts';
+import { ifRefused, ignore } from './connection.ts';
 import type { Tab } from './tab.ts';
 
 /** A download that begins this soon after an agent's action is taken to be its doing. */
 const GUARD_MS = 5000;
 const BEGIN_TIMEOUT_MS = 15_000;
 
-/** A browser has one setting for all downloads. This holds it while an agent acts, and then gives it back. */
+type Setting = Pick<Protocol.Browser.SetDownloadBehaviorRequest, 'behavior' | 'downloadPath'>;
+
+/** A profile has one setting for all downloads. This holds it while an agent acts, and then gives it back. */
 export class Downloads {
-  readonly #connection: Connection;
+  readonly #browser: Browser;
+  /** Those that are held besides the browser's usual one. */
+  readonly #profiles = new Set<string>();
   #guarded?: { tab: Tab; timer: NodeJS.Timeout };
   #fetching = false;
 
-  constructor(connection: Connection, onBlocked: () => void) {
-    this.#connection = connection;
-    connection.events.subscribe((event) => {
+  constructor(browser: Browser) {
+    this.#browser = browser;
+    browser.connection.events.subscribe((event) => {
       if (event.method !== 'Browser.downloadWillBegin' || !this.#guarded || this.#fetching) return;
       this.#guarded.tab.blockedDownload = event.params.suggestedFilename;
-      onBlocked();
+      browser.changes.emit();
     });
   }
 
   /** Call before acting on `tab`. */
   async guard(tab: Tab): Promise<void> {
-    const already = this.#guarded;
-    clearTimeout(already?.timer);
+    const profile = await this.#browser.otherProfileOf(tab);
+    const already = this.#guarded && (!profile || this.#profiles.has(profile));
+    if (profile) this.#profiles.add(profile);
+    clearTimeout(this.#guarded?.timer);
     const timer = setTimeout(() => {
       this.#guarded = undefined;
       this.#apply().catch(ignore);
@@ -35,13 +43,14 @@ export class Downloads {
   }
 
   async fetch(
+    tab: Tab,
     folder: string,
     reach: Reach,
     start: () => Promise<void>,
     signal: AbortSignal,
   ): Promise<FetchedFile> {
     if (this.#fetching) throw new DeskhandError('target_unavailable', 'Another download is under way.');
-    const connection = this.#connection;
+    const { connection } = this.#browser;
     const over = new AbortController();
     const waiting = AbortSignal.any([signal, over.signal]);
     const none = new DeskhandError('timeout', 'That control started no download.');
@@ -49,8 +58,8 @@ export class Downloads {
     let guid: string | undefined;
     this.#fetching = true;
     try {
-      const saving = { behavior: 'allowAndName', downloadPath: folder, eventsEnabled: true } as const;
-      await connection.send('Browser.setDownloadBehavior', saving);
+      await this.guard(tab);
+      await this.#set({ behavior: 'allowAndName', downloadPath: folder });
       const begun = connection.next(({ method, params }) => {
         if (method !== 'Browser.downloadWillBegin') return undefined;
         guid = params.guid;
@@ -83,9 +92,22 @@ export class Downloads {
 
   async #apply(): Promise<void> {
     if (this.#fetching) return;
-    const behavior = this.#guarded ? 'deny' : 'default';
-    await this.#connection
-      .send('Browser.setDownloadBehavior', { behavior, eventsEnabled: true })
-      .catch(ifRefused);
+    await this.#set({ behavior: this.#guarded ? 'deny' : 'default' }).catch(ifRefused);
+  }
+
+  async #set(setting: Setting): Promise<void> {
+    const profiles = [...this.#profiles];
+    if (setting.behavior === 'default') this.#profiles.clear();
+    await Promise.all([
+      this.#browser.connection.send('Browser.setDownloadBehavior', { ...setting, eventsEnabled: true }),
+      ...profiles.map((profile) => this.#setFor(profile, setting).catch(ifRefused)),
+    ]);
+  }
+
+  /** The browser's command reaches no other profile. That of any page in one does, and takes the same settings. */
+  async #setFor(profile: string, setting: Setting): Promise<void> {
+    const page = (await this.#browser.targets()).find(({ browserContextId }) => browserContextId === profile);
+    const tab = page && (await this.#browser.attach(page.targetId));
+    await tab?.send('Page.setDownloadBehavior', setting as Protocol.Page.SetDownloadBehaviorRequest);
   }
 }

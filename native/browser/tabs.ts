@@ -46,12 +46,12 @@ function actionsOf(pages: WindowPages): TabActions {
     release: () => pages.showing().then(releaseInput).catch(ignore),
     async open() {
       // A new tab goes to the window that was last in front.
-      await activate((await pages.showing()).id);
-      const { targetId } = await send('Target.createTarget', { url: 'about:blank' }).catch(
+      const showing = await pages.showing();
+      await activate(showing.id);
+      const browserContextId = await browser.otherProfileOf(showing);
+      const { targetId } = await send('Target.createTarget', { url: 'about:blank', browserContextId }).catch(
         (error: unknown) => {
-          throw error instanceof CdpError
-            ? new DeskhandError('unsupported_action', 'This window has no tabs.')
-            : error;
+          throw error instanceof CdpError ? noNewTab(browserContextId) : error;
         },
       );
       await activate(targetId);
@@ -119,9 +119,15 @@ function actionsOf(pages: WindowPages): TabActions {
       const tab = await pages.showing();
       tab.blockedDownload = undefined;
       const start = () => pages.act(tab, signal, (scene) => scene.resolve(id), click);
-      return browser.downloads.fetch(folder, reach, start, signal);
+      return browser.downloads.fetch(tab, folder, reach, start, signal);
     },
   };
+}
+
+function noNewTab(otherProfile: string | undefined): DeskhandError {
+  if (!otherProfile) return new DeskhandError('unsupported_action', 'This window has no tabs.');
+  const message = "The browser opens no tab this way in an incognito window, or in another profile's.";
+  return new DeskhandError('unsupported_action', message, { hint: 'Press ctrl+t with route "foreground".' });
 }
 
 function scriptFailed(cause: string): DeskhandError {
