@@ -5,6 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import type { InputEvent } from '../../native/index.ts';
+import { accessibilityBusAddress, Bus } from '../../native/x11/atspi/bus.ts';
 import { Display } from '../../native/x11/server/display.ts';
 import { core, eventType, longs, typeOf } from '../../native/x11/server/protocol.ts';
 import { startTethered } from '../../native/x11/tethered.ts';
@@ -53,11 +54,27 @@ test.each(['gtk', 'qt'] as const)(
   'more unmapped characters than spare keys are exact in %s',
   async (toolkit) => {
     const form = await bench.use(launchOrderForm(bench.rig, toolkit));
+    await form.control('Customer');
     await form.send({ type: 'text', text: unmappedText });
     await bench.desktop.input.release();
     expect((await form.state()).customer).toBe(unmappedText);
   },
 );
+
+test('keys for Qt resolve only when it has handled them, although it waits for the registry', async () => {
+  const form = await bench.use(launchOrderForm(bench.rig, 'qt'));
+  await form.control('Customer');
+  const bus = await Bus.join(await accessibilityBusAddress(bench.rig.env));
+  const registry = await bus.askDaemon('GetConnectionUnixProcessID', 'org.a11y.atspi.Registry');
+  bus.close();
+  process.kill(registry, 'SIGSTOP');
+  onTestFinished(() => process.kill(registry, 'SIGCONT'));
+
+  await form.send({ type: 'text', text: 'sent' });
+  expect((await form.state()).customer).toBe('sent');
+  await form.driver.post(await form.info(), tap('backspace'), signal);
+  expect((await form.state()).customer).toBe('sen');
+});
 
 test('a send resolves only when a slow application has handled it', async () => {
   const log = await bench.use(launchInputLog(bench.rig, { keyMs: 40 }));

@@ -1,5 +1,6 @@
-import { messageOf, type Desktop } from '../port/index.ts';
+import { messageOf, type Desktop, type RawInput } from '../port/index.ts';
 import { accessibilityBusAddress } from './atspi/bus.ts';
+import { untilQtHasKeys } from './atspi/qt-keys.ts';
 import { Registry } from './atspi/registry.ts';
 import { diagnose } from './diagnose.ts';
 import { createDriver } from './driver.ts';
@@ -34,6 +35,11 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
     }));
   }
 
+  const send: RawInput['send'] = async (events, window, signal) => {
+    await server.input.send(events, window, signal);
+    await untilQtHasKeys(await current?.catch(() => undefined), server.pidOf(window), events, signal);
+  };
+
   // Without the bus, windows still have their pictures; `diagnose` says what is wrong.
   const driver = createDriver(server, () => registry().catch(() => undefined));
   // The person is heard from now on, if there is a display.
@@ -42,7 +48,7 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
   return {
     platform: 'x11',
     windows: server.windows,
-    input: server.input,
+    input: { ...server.input, send },
     clipboard: server.clipboard,
     processes: linuxProcesses(env),
     driverFor: async () => driver,

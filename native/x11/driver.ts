@@ -5,6 +5,7 @@ import {
   untilAborted,
   type Control,
   type ControlId,
+  type InputEvent,
   type WindowDriver,
   type WindowInfo,
 } from '../port/index.ts';
@@ -13,6 +14,7 @@ import { perform } from './atspi/actions.ts';
 import { BusError } from './atspi/bus.ts';
 import { findItem, readTable } from './atspi/items.ts';
 import { runMenu } from './atspi/menus.ts';
+import { untilQtHasKeys } from './atspi/qt-keys.ts';
 import { focusedIn, hitTest, readLocated, readToAct } from './atspi/reading.ts';
 import type { Registry } from './atspi/registry.ts';
 import { Scene } from './atspi/scene.ts';
@@ -55,9 +57,14 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
     return held.every(Boolean) ? seen : inScene(window, signal, work);
   }
 
+  async function post({ handle, process }: WindowInfo, events: readonly InputEvent[], signal: AbortSignal) {
+    await server.post(handle, events, signal);
+    await untilQtHasKeys(await registry(), process.pid, events, signal);
+  }
+
   function poster(signal: AbortSignal): Poster {
     return {
-      post: ({ window }, events) => server.post(window.handle, events, signal),
+      post: ({ window }, events) => post(window, events, signal),
       hasOpenPopup: async ({ window }) =>
         (await server.layout(signal)).some(
           (other) => other.grabsInput && other.process.pid === window.process.pid,
@@ -115,7 +122,7 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
     capture: (window, signal) => server.capture(window.handle, signal),
     async post(window, events, signal) {
       await assertTakesPostedInput(window, events);
-      await server.post(window.handle, events, signal);
+      await post(window, events, signal);
     },
   };
 }

@@ -89,6 +89,11 @@ export class XServer {
     return this.#listedWithin(RECENT_MS)?.windows ?? this.layout(signal);
   }
 
+  /** By the last list of windows; 0 if that lacks it. */
+  pidOf(window: number): number {
+    return this.#listed?.windows.find(({ handle }) => handle === window)?.process.pid ?? 0;
+  }
+
   post(window: number, events: readonly InputEvent[], signal: AbortSignal): Promise<void> {
     return this.#acting(this.#helper.call('post', { events, window }, signal));
   }

@@ -1,6 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { DesktopEvent, Listeners } from '../../port/index.ts';
 import { loadsLibrary } from '../process-identity.ts';
+import { ifUnanswered, type Reference } from './accessible.ts';
 import { Application, askToolkit, ROOT_PATH, type Toolkit } from './application.ts';
 import { Bus, type BusSignal } from './bus.ts';
 
@@ -81,6 +82,11 @@ export class Registry {
     for (const { application } of this.#members.values()) application?.news.voidAll();
   }
 
+  /** Resolves once the registry has answered all that it was asked before, by anyone. */
+  async answers(): Promise<void> {
+    await this.#askRoot('GetRole').catch(ifUnanswered);
+  }
+
   /** Those of this process that have been opened before. */
   known(pid: number): Application[] {
     return [...this.#members.values()].flatMap((member) => (member.pid === pid && member.application) || []);
@@ -101,18 +107,22 @@ export class Registry {
 
   /** A process may be on the bus twice, once for each of two toolkits. No other application is asked anything. */
   async #listed(pid: number): Promise<Application[]> {
-    const [listed] = await this.bus.call<[[string, string][]]>({
-      destination: REGISTRY,
-      path: ROOT_PATH,
-      interface: 'org.a11y.atspi.Accessible',
-      member: 'GetChildren',
-    });
+    const [listed] = await this.#askRoot<[Reference[]]>('GetChildren');
     const found = listed.map(async ([name]) => {
       const member = await this.#member(name);
       if (member?.pid !== pid) return undefined;
       return (member.opening ??= this.#open(name, member));
     });
     return (await Promise.all(found)).filter((application) => application !== undefined);
+  }
+
+  #askRoot<Reply extends unknown[]>(member: string): Promise<Reply> {
+    return this.bus.call({
+      destination: REGISTRY,
+      path: ROOT_PATH,
+      interface: 'org.a11y.atspi.Accessible',
+      member,
+    });
   }
 
   async #member(name: string): Promise<Member | undefined> {
