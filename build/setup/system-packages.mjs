@@ -58,7 +58,12 @@ const toTest = [
   ),
   program('xprop', 'x11-utils'),
   program('setxkbmap', 'x11-xkb-utils'),
-  program('convert', 'imagemagick'),
+  {
+    apt: 'imagemagick',
+    what: 'ImageMagick',
+    // Other programs are also named `convert`.
+    present: () => Boolean(output('convert', ['-version'])?.includes('ImageMagick')),
+  },
   program('gtk3-widget-factory', 'gtk-3-examples'),
   file('PyGObject', 'python3-gi', '/usr/lib/python3/dist-packages/gi'),
   file('PyQt 5', 'python3-pyqt5', '/usr/lib/python3/dist-packages/PyQt5/uic'),
