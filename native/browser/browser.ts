@@ -87,7 +87,14 @@ export class Browser {
         hint: 'Activate the window, and try again.',
       });
     }
-    return this.noteShowing(window, await this.attach(page.targetId));
+    const tab = await this.attach(page.targetId).catch(ifRefused);
+    if (tab) return this.noteShowing(window, tab);
+    // It has closed since it was listed.
+    const left = pages.filter((one) => one !== page);
+    if (left.length) return this.showing(window, left);
+    throw new DeskhandError('missing_window', "The window's last tab has closed.", {
+      hint: 'Call list_windows.',
+    });
   }
 
   /** The profile of a tab, unless it is the browser's usual one: that of an incognito window, say. */

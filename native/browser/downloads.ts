@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { DeskhandError, type FetchedFile, type Reach } from '../port/index.ts';
-import type { Browser } from './browser.ts';
+import type { Browser, Target } from './browser.ts';
 import { ifRefused, ignore } from './connection.ts';
 import type { Tab } from './tab.ts';
 
@@ -106,8 +106,14 @@ export class Downloads {
 
   /** The browser's command reaches no other profile. That of any page in one does, and takes the same settings. */
   async #setFor(profile: string, setting: Setting): Promise<void> {
-    const page = (await this.#browser.targets()).find(({ browserContextId }) => browserContextId === profile);
-    const tab = page && (await this.#browser.attach(page.targetId));
-    await tab?.send('Page.setDownloadBehavior', setting as Protocol.Page.SetDownloadBehaviorRequest);
+    const setThrough = async ({ targetId }: Target) => {
+      const tab = await this.#browser.attach(targetId);
+      await tab.send('Page.setDownloadBehavior', setting as Protocol.Page.SetDownloadBehaviorRequest);
+      return true;
+    };
+    for (const page of await this.#browser.targets()) {
+      // A page that is closing refuses, and the next is asked.
+      if (page.browserContextId === profile && (await setThrough(page).catch(ifRefused))) return;
+    }
   }
 }

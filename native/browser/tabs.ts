@@ -7,7 +7,7 @@ import { answerDialog } from './page-dialog.ts';
 import { releaseInput } from './page-input.ts';
 import { scriptFailure, type Handle, type Scene } from './scene.ts';
 import { addressOf, DialogOpen, type Tab } from './tab.ts';
-import { shortId, type WindowPages } from './window-pages.ts';
+import { asClosedTab, shortId, type WindowPages } from './window-pages.ts';
 
 const PICKER_TIMEOUT_MS = 3000;
 
@@ -39,8 +39,8 @@ function actionsOf(pages: WindowPages): TabActions {
   const { browser, window, reach } = pages.site;
   const { send } = browser.connection;
   const activate = async (targetId: string) => {
-    await send('Target.activateTarget', { targetId });
-    browser.noteShowing(window, await browser.attach(targetId));
+    await send('Target.activateTarget', { targetId }).catch(asClosedTab);
+    browser.noteShowing(window, await browser.attach(targetId).catch(asClosedTab));
   };
   return {
     release: () => pages.showing().then(releaseInput).catch(ignore),
@@ -63,7 +63,7 @@ function actionsOf(pages: WindowPages): TabActions {
     },
     async close(id) {
       pages.requireInReach(id);
-      await send('Target.closeTarget', { targetId: pages.target(id).targetId });
+      await send('Target.closeTarget', { targetId: pages.target(id).targetId }).catch(asClosedTab);
     },
     async navigate(id, to, signal) {
       if (to === 'reload') pages.requireInReach(id);

@@ -11,6 +11,15 @@ export function shortId(targetId: string): string {
   return targetId.slice(0, 8);
 }
 
+function noSuchTab(): DeskhandError {
+  return new DeskhandError('not_found', 'This window has no such tab.', { hint: 'List its tabs.' });
+}
+
+/** For `catch`: the browser refuses a command about a tab that has closed since it was listed. */
+export function asClosedTab(error: unknown): never {
+  throw error instanceof CdpError ? noSuchTab() : error;
+}
+
 /** The pages of one window, as one caller may reach them. */
 export class WindowPages {
   readonly site: Site;
@@ -28,11 +37,11 @@ export class WindowPages {
   target(id: string): Target {
     const page = this.pages.find(({ targetId }) => shortId(targetId) === shortId(id));
     if (page) return page;
-    throw new DeskhandError('not_found', 'This window has no such tab.', { hint: 'List its tabs.' });
+    throw noSuchTab();
   }
 
   tab(id: string): Promise<Tab> {
-    return this.site.browser.attach(this.target(id).targetId);
+    return this.site.browser.attach(this.target(id).targetId).catch(asClosedTab);
   }
 
   /** By the address that the browser lists, which needs no answer from the page. */

@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Browser } from '../../native/browser/browser.ts';
+import { Connection } from '../../native/browser/connection.ts';
+import { tabsOf } from '../../native/browser/tabs.ts';
+import { shortId, WindowPages } from '../../native/browser/window-pages.ts';
+import { browserBench } from './bench.ts';
+
+const bench = browserBench(() => [], ['--incognito']);
+const { signal } = new AbortController();
+const reach = { refusal: () => undefined };
+
+const run = (tab, expression) => tab.send('Runtime.evaluate', { expression, userGesture: true });
+
+/** A tab can close between its listing and its use. Through the host that is a race, so this keeps the listing. */
+async function listedThenClosed() {
+  const port = parseInt(
+    readFileSync(path.join(bench.host.home, 'browsers/chromium/DevToolsActivePort'), 'utf8'),
+  );
+  const browser = new Browser(await Connection.open({ host: '127.0.0.1', port }));
+  onTestFinished(() => browser.connection.close());
+  const closed = await browser.attach((await browser.targets())[0].targetId);
+  await run(closed, `open('${bench.site.origin}/files', '', 'noopener')`);
+  await expect.poll(async () => (await browser.targets())[1]?.title).toBe('Page files');
+  const listed = await browser.targets();
+  const left = await browser.attach(listed[1].targetId);
+  const gone = browser.connection.next(
+    ({ method, params }) =>
+      (method === 'Target.targetDestroyed' && params.targetId === closed.id) || undefined,
+    signal,
+  );
+  await browser.connection.send('Target.closeTarget', { targetId: closed.id });
+  await gone;
+
+  const window = { handle: bench.window, title: 'Not yet retitled' };
+  browser.noteShowing(window, closed);
+  const tabsAmong = (pages) => tabsOf(new WindowPages({ browser, window, reach }, pages));
+  return { browser, listed, closed, left, tabsAmong };
+}
+
+test('the tab that is left is taken to show', async () => {
+  const { listed, left, tabsAmong } = await listedThenClosed();
+  // As in a covered window, it cannot say that it is visible.
+  await left.setAwake(true);
+  expect((await tabsAmong(listed).list(signal)).find(({ showing }) => showing).id).toBe(shortId(left.id));
+  await expect(tabsAmong([listed[0]]).list(signal)).rejects.toMatchObject({ code: 'missing_window' });
+});
+
+test('the closed tab is not found, whatever is asked of it', async () => {
+  const { listed, closed, tabsAmong } = await listedThenClosed();
+  const { html, activity, actions } = tabsAmong(listed);
+  for (const ask of [html, activity, actions.select, actions.close])
+    await expect(ask(closed.id, signal)).rejects.toMatchObject({ code: 'not_found' });
+});
+
+test("an incognito window's downloads are set through the tab that is left", async () => {
+  const { browser, listed, left } = await listedThenClosed();
+  vi.spyOn(browser, 'targets').mockResolvedValue(listed);
+  const start = () => run(left, "location = '/report'");
+  const { file } = await browser.downloads.fetch(
+    left,
+    bench.host.home,
+    reach,
+    start,
+    AbortSignal.timeout(20_000),
+  );
+  expect(readFileSync(file, 'utf8')).toBe('figures');
+});
