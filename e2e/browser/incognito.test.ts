@@ -29,13 +29,19 @@ test('a tab that is asked for there is not opened in the usual profile', async (
 test('it downloads as usual again afterwards, even if the tab that was worked has closed', async () => {
   const { ok, go, plain } = await bench.agent('trusted');
   const first = (await go('/files')).field('tab').split(' ')[0];
-  await ok('browser', { action: 'script', text: "void setTimeout(() => (location = '/report'), 8000)" });
+  await ok('browser', {
+    action: 'script',
+    text: "void fetch('/held').then(() => setInterval(() => (location = '/report'), 1000))",
+  });
+  await expect.poll(() => bench.site.held).toHaveLength(1);
   await ok('press', { keys: 'ctrl+t', route: 'foreground' });
   await expect.poll(async () => (await ok('browser', { action: 'tabs' })).text.split('\n')).toHaveLength(2);
   const second = (await go('/exits')).field('tab').split(' ')[0];
   expect(second).not.toBe(first);
   await ok('browser', { action: 'close', tab: second });
 
+  // The page tries until the guard has ended.
+  bench.site.held.pop().end();
   // There, Chromium always asks where to save.
   await expect.poll(async () => (await plain.ok('list_windows')).text).toContain('"Save File"');
 });
