@@ -67,3 +67,26 @@ test("an incognito window's downloads are set through the tab that is left", asy
   );
   expect(readFileSync(file, 'utf8')).toBe('figures');
 });
+
+// Chromium answers such a navigation as if it had begun well.
+test('an agent is not told that a page loaded in a tab that closed first', async () => {
+  const { browser, left } = await listedThenClosed();
+  await run(left, "open('about:blank', '', 'noopener')");
+  await expect.poll(() => browser.targets()).toHaveLength(2);
+  const { call } = await bench.agent();
+  const url = `${bench.site.origin}/held`;
+  const going = call('browser', { action: 'navigate', tab: shortId(left.id), url });
+  await expect.poll(() => bench.site.held).toHaveLength(1);
+  await browser.connection.send('Target.closeTarget', { targetId: left.id });
+  bench.site.held.pop();
+  expect((await going).text).toContain('not_found');
+});
+
+test('a tab that closes as it is sent anywhere says that the page did not load', async () => {
+  const { browser, listed, closed, tabsAmong } = await listedThenClosed();
+  vi.spyOn(browser, 'attach').mockResolvedValue(closed);
+  for (const to of ['reload', 'back', { url: `${bench.site.origin}/files` }])
+    await expect(tabsAmong(listed).actions.navigate(closed.id, to, signal)).rejects.toMatchObject({
+      code: 'target_unavailable',
+    });
+});

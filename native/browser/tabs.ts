@@ -1,4 +1,11 @@
-import { DeskhandError, untilAborted, type Navigation, type TabActions, type Tabs } from '../port/index.ts';
+import {
+  DeskhandError,
+  untilAborted,
+  type InputSent,
+  type Navigation,
+  type TabActions,
+  type Tabs,
+} from '../port/index.ts';
 import { CdpError, ignore } from './connection.ts';
 import { SECRET_FIELDS } from './describe.ts';
 import { fileNames, markupWithout, takesManyFiles } from './in-page.ts';
@@ -75,6 +82,7 @@ function actionsOf(pages: WindowPages): TabActions {
         tab.unlessDialog(() => navigate(pages, tab, to)),
         signal,
       ).catch((error: unknown) => {
+        if (error instanceof CdpError) throw notLoaded(error.message, 'unknown');
         if (!(error instanceof DialogOpen)) throw error;
       });
     },
@@ -134,6 +142,11 @@ function scriptFailed(cause: string): DeskhandError {
   return new DeskhandError('invalid_action', `The script failed: ${cause}`, { inputSent: 'yes' });
 }
 
+function notLoaded(cause: string, inputSent: InputSent): DeskhandError {
+  const message = `The page did not load: ${cause.replace(/\.$/, '')}.`;
+  return new DeskhandError('target_unavailable', message, { inputSent });
+}
+
 async function navigate({ site }: WindowPages, tab: Tab, to: Navigation): Promise<void> {
   if (to === 'reload') return tab.send('Page.reload', {});
   const requireInReach = (url: string) => {
@@ -153,7 +166,7 @@ async function navigate({ site }: WindowPages, tab: Tab, to: Navigation): Promis
   if (!errorText || errorText === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') return;
   // Older browsers do not say `isDownload`.
   if (isDownload ?? tab.blockedDownload) return;
-  throw new DeskhandError('target_unavailable', `The page did not load: ${errorText}.`, { inputSent: 'yes' });
+  throw notLoaded(errorText, 'yes');
 }
 
 /** `handle` itself, or the field whose picker a click on it opens. The picker is never shown. */
