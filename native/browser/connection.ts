@@ -142,3 +142,10 @@ export function ifRefused(error: unknown): undefined {
   if (error instanceof CdpError) return undefined;
   throw error;
 }
+
+/** For `catch`: the browser's refusal becomes the error that `explain` makes of its words. */
+export function refusedAs(explain: (cause: string) => Error): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof CdpError ? explain(error.message) : error;
+  };
+}

@@ -6,7 +6,7 @@ import {
   type TabActions,
   type Tabs,
 } from '../port/index.ts';
-import { CdpError, ignore } from './connection.ts';
+import { CdpError, ignore, refusedAs } from './connection.ts';
 import { SECRET_FIELDS } from './describe.ts';
 import { fileNames, markupWithout, takesManyFiles } from './in-page.ts';
 import { click } from './page-actions.ts';
@@ -57,9 +57,7 @@ function actionsOf(pages: WindowPages): TabActions {
       await activate(showing.id);
       const browserContextId = await browser.otherProfileOf(showing);
       const { targetId } = await send('Target.createTarget', { url: 'about:blank', browserContextId }).catch(
-        (error: unknown) => {
-          throw error instanceof CdpError ? noNewTab(browserContextId) : error;
-        },
+        refusedAs(() => noNewTab(browserContextId)),
       );
       await activate(targetId);
       return shortId(targetId);
@@ -93,9 +91,7 @@ function actionsOf(pages: WindowPages): TabActions {
         const request = { expression, awaitPromise: true, returnByValue: true };
         const { result, exceptionDetails } = await tab
           .send('Runtime.evaluate', request)
-          .catch((error: unknown) => {
-            throw error instanceof CdpError ? scriptFailed(error.message) : error;
-          });
+          .catch(refusedAs(scriptFailed));
         if (exceptionDetails) throw scriptFailed(scriptFailure(exceptionDetails));
         text =
           typeof result.value === 'string'

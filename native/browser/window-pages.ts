@@ -1,6 +1,6 @@
 import { DeskhandError, untilAborted } from '../port/index.ts';
 import type { Target } from './browser.ts';
-import { CdpError, ignore } from './connection.ts';
+import { CdpError, ignore, refusedAs } from './connection.ts';
 import { releaseInput } from './page-input.ts';
 import { controlGone, Scene, type Site } from './scene.ts';
 import { DialogOpen, type Tab } from './tab.ts';
@@ -16,9 +16,7 @@ function noSuchTab(): DeskhandError {
 }
 
 /** For `catch`: the browser refuses a command about a tab that has closed since it was listed. */
-export function asClosedTab(error: unknown): never {
-  throw error instanceof CdpError ? noSuchTab() : error;
-}
+export const asClosedTab = refusedAs(noSuchTab);
 
 /** The pages of one window, as one caller may reach them. */
 export class WindowPages {
