@@ -43,8 +43,29 @@ export function isConsolePage(url: string): boolean {
 }
 
 export function loadPage(window: BrowserWindow, page: string): void {
-  // A load fails when the window closes or moves on to another address first.
+  // A load fails when the window closes or its page dies first.
   window.loadURL(`${ORIGIN}/${page}`).catch(() => undefined);
+}
+
+/**
+ * For a window whose address changes: it loads the last one given, and never while a load is under way.
+ * With a debugger attached, a load that overtakes another can crash the renderer that all pages share.
+ */
+export function pageSwitch(window: BrowserWindow): (page: string) => void {
+  const contents = window.webContents;
+  let wanted: string | undefined;
+  let begun: string | undefined;
+  const catchUp = () => {
+    if (window.isDestroyed() || contents.isLoading() || contents.isCrashed()) return;
+    if (wanted !== undefined && wanted !== begun) loadPage(window, (begun = wanted));
+  };
+  contents.on('did-stop-loading', () => setImmediate(catchUp));
+  // A page that has died is reloaded at the last address that it had reached.
+  contents.on('render-process-gone', () => (begun = undefined));
+  return (page) => {
+    wanted = page;
+    catchUp();
+  };
 }
 
 /** Stop, a prompt or a banner must not be lost with a page that crashed or was killed. */

@@ -98,6 +98,36 @@ test('overlays follow the window, take no input, are in no capture, and go with 
   expect(await screenColour(desktop, onBorder)).not.toBe(hex);
 });
 
+test('a banner whose words change while it loads is loaded once, and shows the last words', async ({
+  deskhand,
+  desktop,
+  page,
+  connect,
+}) => {
+  const [{ window }, agent] = await Promise.all([launchInputLog(desktop), connect('early')]);
+  const loads = await deskhand.app.evaluateHandle(({ session }) => {
+    const held = [];
+    const { webRequest } = session.defaultSession;
+    webRequest.onBeforeRequest(({ url }, go) => (url.includes('/banner.html') ? held.push(go) : go({})));
+    const release = () => (webRequest.onBeforeRequest(null), held.map((go) => go({})).length);
+    return { held, release };
+  });
+  let released;
+  try {
+    await approve(page, agent, { windows: [window], can: ['see', 'act', 'record'] });
+    await expect.poll(() => loads.evaluate(({ held }) => held.length)).toBe(1);
+    await agent.ok('recording', { action: 'start' });
+    await button(page, 'Pause').click();
+    await expect(button(page, 'Continue')).toBeVisible();
+  } finally {
+    released = await loads.evaluate(({ release }) => release());
+  }
+  expect(released).toBe(1);
+  await expect((await deskhand.pageAt('banner')).locator('#status')).toHaveText('is paused · ● recording');
+  await button(page, 'Continue').click();
+  await expect((await deskhand.pageAt('banner')).locator('#status')).toHaveText(/^is working here/);
+});
+
 test('at twice the scale, a console attaches to a running host, marks its windows, and ends with it', async ({
   desktop,
 }) => {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BaseWindow, BrowserWindow, type BaseWindowConstructorOptions } from 'electron';
 import { messageOf, type OperatorApi } from '../../host/contract/index.ts';
-import { loadPage, lockedDown, reloadWhenGone } from '../pages.ts';
+import { lockedDown, pageSwitch, reloadWhenGone } from '../pages.ts';
 import type { Piece } from './layout.ts';
 
 const untouchable: BaseWindowConstructorOptions = {
@@ -19,6 +19,7 @@ const untouchable: BaseWindowConstructorOptions = {
 /** Draws one piece. Only a banner has a page; a border or marker is a shaped window of one colour. */
 export class OverlayWindow {
   readonly #window: BaseWindow;
+  readonly #showPage?: (page: string) => void;
   #drawn?: Piece;
 
   constructor(piece: Piece, operator: OperatorApi) {
@@ -26,7 +27,10 @@ export class OverlayWindow {
     const window = (this.#window = piece.text
       ? new BrowserWindow({ ...options, webPreferences: lockedDown })
       : new BaseWindow(options));
-    if (window instanceof BrowserWindow) reloadWhenGone(window);
+    if (window instanceof BrowserWindow) {
+      reloadWhenGone(window);
+      this.#showPage = pageSwitch(window);
+    }
     window.setIgnoreMouseEvents(true);
     window.setContentProtection(true);
     this.draw(piece);
@@ -41,9 +45,7 @@ export class OverlayWindow {
     const changed = (part: keyof Piece) => !isDeepStrictEqual(piece[part], this.#drawn?.[part]);
     if (changed('bounds')) this.#window.setBounds(piece.bounds);
     if (changed('shape')) this.#window.setShape(piece.shape);
-    if (changed('text') && this.#window instanceof BrowserWindow) {
-      loadPage(this.#window, `banner.html#${encodeURIComponent(JSON.stringify(piece.text))}`);
-    }
+    if (changed('text')) this.#showPage?.(`banner.html#${encodeURIComponent(JSON.stringify(piece.text))}`);
     this.#drawn = piece;
   }
 
