@@ -16,14 +16,21 @@ export class Downloads {
   readonly #browser: Browser;
   /** Those that are held besides the browser's usual one. */
   readonly #profiles = new Set<string>();
-  #guarded?: { tab: Tab; timer: NodeJS.Timeout };
+  /** Those that refused the last setting, as older Electron and CEF applications do. The usual one is `undefined`. */
+  readonly #refusing = new Set<string | undefined>();
+  #guarded?: { tab: Tab; profile?: string; timer: NodeJS.Timeout };
   #fetching = false;
 
   constructor(browser: Browser) {
     this.#browser = browser;
     browser.connection.events.subscribe((event) => {
-      if (event.method !== 'Browser.downloadWillBegin' || !this.#guarded || this.#fetching) return;
-      this.#guarded.tab.blockedDownload = event.params.suggestedFilename;
+      if (!this.#guarded || this.#fetching) return;
+      const { tab, profile } = this.#guarded;
+      const blocked = !this.#refusing.has(profile);
+      // The browser's own event comes only once it has taken a setting.
+      if (event.method !== (blocked ? 'Browser.downloadWillBegin' : 'Page.downloadWillBegin')) return;
+      const { suggestedFilename: name } = event.params as { suggestedFilename: string };
+      tab.unaskedDownload = { name, blocked };
       browser.changes.emit();
     });
   }
@@ -31,14 +38,15 @@ export class Downloads {
   /** Call before acting on `tab`. */
   async guard(tab: Tab): Promise<void> {
     const profile = await this.#browser.otherProfileOf(tab);
-    const already = this.#guarded && (!profile || this.#profiles.has(profile));
+    const already =
+      this.#guarded && (!profile || this.#profiles.has(profile)) && !this.#refusing.has(profile);
     if (profile) this.#profiles.add(profile);
     clearTimeout(this.#guarded?.timer);
     const timer = setTimeout(() => {
       this.#guarded = undefined;
       this.#apply().catch(ignore);
     }, GUARD_MS).unref();
-    this.#guarded = { tab, timer };
+    this.#guarded = { tab, profile, timer };
     if (!already) await this.#apply();
   }
 
@@ -60,6 +68,7 @@ export class Downloads {
     try {
       await this.guard(tab);
       await this.#set({ behavior: 'allowAndName', downloadPath: folder });
+      if (this.#refusing.has(await this.#browser.otherProfileOf(tab))) throw uncontrolled();
       const begun = connection.next(({ method, params }) => {
         if (method !== 'Browser.downloadWillBegin') return undefined;
         guid = params.guid;
@@ -92,20 +101,24 @@ export class Downloads {
 
   async #apply(): Promise<void> {
     if (this.#fetching) return;
-    await this.#set({ behavior: this.#guarded ? 'deny' : 'default' }).catch(ifRefused);
+    await this.#set({ behavior: this.#guarded ? 'deny' : 'default' });
   }
 
   async #set(setting: Setting): Promise<void> {
     const profiles = [...this.#profiles];
     if (setting.behavior === 'default') this.#profiles.clear();
-    await Promise.all([
-      this.#browser.connection.send('Browser.setDownloadBehavior', { ...setting, eventsEnabled: true }),
-      ...profiles.map((profile) => this.#setFor(profile, setting).catch(ifRefused)),
-    ]);
+    const offer = async (profile?: string) => {
+      const taking = profile
+        ? this.#setFor(profile, setting)
+        : this.#browser.connection.send('Browser.setDownloadBehavior', { ...setting, eventsEnabled: true });
+      if (await taking.catch(ifRefused)) this.#refusing.delete(profile);
+      else this.#refusing.add(profile);
+    };
+    await Promise.all([undefined, ...profiles].map(offer));
   }
 
   /** The browser's command reaches no other profile. That of any page in one does, and takes the same settings. */
-  async #setFor(profile: string, setting: Setting): Promise<void> {
+  async #setFor(profile: string, setting: Setting): Promise<boolean> {
     const setThrough = async ({ targetId }: Target) => {
       const tab = await this.#browser.attach(targetId);
       await tab.send('Page.setDownloadBehavior', setting as Protocol.Page.SetDownloadBehaviorRequest);
@@ -113,7 +126,14 @@ export class Downloads {
     };
     for (const page of await this.#browser.targets()) {
       // A page that is closing refuses, and the next is asked.
-      if (page.browserContextId === profile && (await setThrough(page).catch(ifRefused))) return;
+      if (page.browserContextId === profile && (await setThrough(page).catch(ifRefused))) return true;
     }
+    return false;
   }
+}
+
+function uncontrolled(): DeskhandError {
+  return new DeskhandError('unsupported_action', 'This browser does not let Deskhand control downloads.', {
+    hint: 'Ask the person to download the file.',
+  });
 }

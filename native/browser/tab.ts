@@ -40,8 +40,8 @@ export class Tab {
   readonly send: Send;
   readonly changes = new Listeners();
   dialog?: Protocol.Page.JavascriptDialogOpeningEvent & { address: string; answer: string; serial: number };
-  /** The name of a file that the page tried to download unasked. */
-  blockedDownload?: string;
+  /** A file that the page tried to download unasked. */
+  unaskedDownload?: { name: string; blocked: boolean };
   loading = false;
   /** It is told that it shows and has the focus, so that it works while covered. */
   awake = false;
@@ -183,7 +183,7 @@ export class Tab {
       case 'Page.frameNavigated': {
         const { id, loaderId, parentId } = event.params.frame;
         this.#worlds.clear();
-        if (!parentId) this.blockedDownload = undefined;
+        if (!parentId) this.unaskedDownload = undefined;
         this.#forgetRequests((made) => made.loaderId !== loaderId && (!parentId || made.frameId === id));
         break;
       }

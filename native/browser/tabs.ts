@@ -121,7 +121,7 @@ function actionsOf(pages: WindowPages): TabActions {
     },
     async download(id, folder, signal) {
       const tab = await pages.showing();
-      tab.blockedDownload = undefined;
+      tab.unaskedDownload = undefined;
       const start = () => pages.act(tab, signal, (scene) => scene.resolve(id), click);
       return browser.downloads.fetch(tab, folder, reach, start, signal);
     },
@@ -161,7 +161,7 @@ async function navigate({ site }: WindowPages, tab: Tab, to: Navigation): Promis
   // An error page of the site's own is still the page that was asked for.
   if (!errorText || errorText === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') return;
   // Older browsers do not say `isDownload`.
-  if (isDownload ?? tab.blockedDownload) return;
+  if (isDownload ?? tab.unaskedDownload) return;
   throw notLoaded(errorText, 'yes');
 }
 
