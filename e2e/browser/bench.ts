@@ -1,10 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { attachToHost } from '../../host/local-socket/attach.ts';
+import { Browser } from '../../native/browser/browser.ts';
+import { Connection } from '../../native/browser/connection.ts';
 import { findProgram } from '../../native/x11/programs.ts';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
@@ -87,6 +89,14 @@ export function browserBench(rulesFor, flags = []) {
     const call = (tool, args) => agent.call(tool, { window: bench.window, ...args });
     const go = (route) => ok('browser', { action: 'navigate', url: bench.site.origin + route });
     return { ok, call, go, plain: agent };
+  };
+
+  /** A debugging connection of the test's own, beside the host's. The test closes it. */
+  bench.openBrowser = async () => {
+    const port = parseInt(
+      readFileSync(path.join(bench.host.home, 'browsers/chromium/DevToolsActivePort'), 'utf8'),
+    );
+    return new Browser(await Connection.open({ host: '127.0.0.1', port }));
   };
 
   /** Waits until the site has been sent exactly these. */

@@ -1,8 +1,5 @@
 import { readFileSync } from 'node:fs';
-import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Browser } from '../../native/browser/browser.ts';
-import { Connection } from '../../native/browser/connection.ts';
 import { tabsOf } from '../../native/browser/tabs.ts';
 import { shortId, WindowPages } from '../../native/browser/window-pages.ts';
 import { browserBench } from './bench.ts';
@@ -15,10 +12,7 @@ const run = (tab, expression) => tab.send('Runtime.evaluate', { expression, user
 
 /** A tab can close between its listing and its use. Through the host that is a race, so this keeps the listing. */
 async function listedThenClosed() {
-  const port = parseInt(
-    readFileSync(path.join(bench.host.home, 'browsers/chromium/DevToolsActivePort'), 'utf8'),
-  );
-  const browser = new Browser(await Connection.open({ host: '127.0.0.1', port }));
+  const browser = await bench.openBrowser();
   onTestFinished(() => browser.connection.close());
   const closed = await browser.attach((await browser.targets())[0].targetId);
   await run(closed, `open('${bench.site.origin}/files', '', 'noopener')`);

@@ -1,9 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
-import { Browser } from '../../native/browser/browser.ts';
-import { Connection } from '../../native/browser/connection.ts';
 import { readPage } from '../../native/browser/page-tree.ts';
 import { WindowPages } from '../../native/browser/window-pages.ts';
 import { windowsTitled } from '../rig/desktop.ts';
@@ -18,10 +16,7 @@ async function lacking(bench, command) {
   const renaming = vi.spyOn(WebSocket.prototype, 'send').mockImplementation(function (text) {
     send.call(this, text.replace(`"${command}"`, '"Browser.unknown"'));
   });
-  const port = parseInt(
-    readFileSync(path.join(bench.host.home, 'browsers/chromium/DevToolsActivePort'), 'utf8'),
-  );
-  const browser = new Browser(await Connection.open({ host: '127.0.0.1', port }));
+  const browser = await bench.openBrowser();
   const listed = await browser.targets();
   const tab = await browser.attach(listed[0].targetId);
   onTestFinished(async () => {

@@ -23,20 +23,20 @@ export class Downloads {
 
   constructor(browser: Browser) {
     this.#browser = browser;
-    browser.connection.events.subscribe((event) => {
+    browser.connection.events.subscribe(({ method, params }) => {
+      if (method !== 'Browser.downloadWillBegin' && method !== 'Page.downloadWillBegin') return;
       if (!this.#guarded || this.#fetching) return;
       const { tab, profile } = this.#guarded;
       const blocked = !this.#refusing.has(profile);
       // The browser's own event comes only once it has taken a setting.
-      if (event.method !== (blocked ? 'Browser.downloadWillBegin' : 'Page.downloadWillBegin')) return;
-      const { suggestedFilename: name } = event.params as { suggestedFilename: string };
-      tab.unaskedDownload = { name, blocked };
+      if (blocked !== (method === 'Browser.downloadWillBegin')) return;
+      tab.unaskedDownload = { name: params.suggestedFilename, blocked };
       browser.changes.emit();
     });
   }
 
-  /** Call before acting on `tab`. */
-  async guard(tab: Tab): Promise<void> {
+  /** Call before acting on `tab`. Gives its profile, unless that is the usual one. */
+  async guard(tab: Tab): Promise<string | undefined> {
     const profile = await this.#browser.otherProfileOf(tab);
     const already =
       this.#guarded && (!profile || this.#profiles.has(profile)) && !this.#refusing.has(profile);
@@ -48,6 +48,7 @@ export class Downloads {
     }, GUARD_MS).unref();
     this.#guarded = { tab, profile, timer };
     if (!already) await this.#apply();
+    return profile;
   }
 
   async fetch(
@@ -66,9 +67,9 @@ export class Downloads {
     let guid: string | undefined;
     this.#fetching = true;
     try {
-      await this.guard(tab);
+      const profile = await this.guard(tab);
       await this.#set({ behavior: 'allowAndName', downloadPath: folder });
-      if (this.#refusing.has(await this.#browser.otherProfileOf(tab))) throw uncontrolled();
+      if (this.#refusing.has(profile)) throw uncontrolled();
       const begun = connection.next(({ method, params }) => {
         if (method !== 'Browser.downloadWillBegin') return undefined;
         guid = params.guid;
