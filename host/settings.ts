@@ -4,7 +4,8 @@ import { z } from 'zod';
 import { DeskhandError, messageOf, SettingsFields, type Settings } from './contract/index.ts';
 import { writePrivateFile } from './home.ts';
 import { parseChord } from './session/chord.ts';
-import { decodeText, describeIssue } from './text.ts';
+import { decodeText } from './base/decode-text.ts';
+import { describeIssue } from './text.ts';
 
 export type { Settings };
 

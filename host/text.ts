@@ -36,14 +36,6 @@ export function describeIssue(issue: z.core.$ZodIssue): string {
   return issue.path.length ? `${issue.path.join('.')}: ${issue.message}` : issue.message;
 }
 
-/** Decodes a file as editors save it: UTF-8 or UTF-16, with or without a byte order mark. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const littleEndian = (first === 0xff && second === 0xfe) || (!!first && second === 0);
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && !!second);
-  return new TextDecoder(littleEndian ? 'utf-16le' : bigEndian ? 'utf-16be' : 'utf-8').decode(bytes);
-}
-
 /** `undefined` for what is not JSON; whoever checks its shape then refuses it. */
 export function parseJson(text: Buffer | string): unknown {
   try {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -158,4 +158,18 @@ test('without exec, a file is not even read', async () => {
     'approval_pending',
   );
   expect(operator.state.prompts).toMatchObject([{ can: expect.arrayContaining(['exec']) }]);
+});
+
+test('text in another encoding is refused until that is named', async () => {
+  const { use, agent, home } = await onMock();
+  const file = path.join(home, 'names.txt');
+  writeFileSync(file, Uint8Array.of(...Buffer.from('Müller ', 'latin1'), 0x80));
+  const args = [process.execPath, '-e', 'process.stdout.write(fs.readFileSync(process.argv[1]))', file];
+  expect((await agent.call('file', { action: 'read', path: file })).text).toMatch(/not UTF-8.*encoding/s);
+  expect((await agent.call('system', { action: 'exec', args })).text).toMatch(
+    /not UTF-8.*input_sent: (yes|unknown)/s,
+  );
+  const encoding = 'windows-1252';
+  expect(await use('file', 'read', { path: file, encoding })).toEqual({ content: 'Müller €' });
+  expect(await use('system', 'exec', { args, encoding })).toMatchObject({ stdout: 'Müller €' });
 });

@@ -8,7 +8,7 @@ import {
   type StandingRule,
 } from '../contract/index.ts';
 import { sha256, writePrivateFile } from '../home.ts';
-import { decodeText } from '../text.ts';
+import { decodeText } from '../base/decode-text.ts';
 import { parsePolicy, withRules, type ParsedPolicy } from './policy-file.ts';
 import { allowanceFor, allowsWorkflow, narrowerOf, widens, type Allowance } from './rules.ts';
 

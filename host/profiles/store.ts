@@ -5,7 +5,8 @@ import semver from 'semver';
 import { z } from 'zod';
 import { packageRoot } from '../../native/helper/package-root.ts';
 import { DeskhandError, messageOf } from '../contract/index.ts';
-import { decodeText, describeIssue, quote } from '../text.ts';
+import { decodeText } from '../base/decode-text.ts';
+import { describeIssue, quote } from '../text.ts';
 import { inherit, Profile } from './format.ts';
 
 /** A profile with all that it inherits, or why its file cannot be used. */

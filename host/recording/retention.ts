@@ -4,7 +4,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import { Retention, type ListedRecording } from '../contract/index.ts';
 import { makePrivateFolder, writePrivateFile } from '../home.ts';
-import { decodeText, parseJson } from '../text.ts';
+import { decodeText } from '../base/decode-text.ts';
+import { parseJson } from '../text.ts';
 import type { AuditLog } from './audit-log.ts';
 import type { Library } from './library.ts';
 
@@ -22,7 +23,12 @@ const fileIn = (home: string) => path.join(home, 'retention.json');
 export function loadRetention(home: string): Retention & { problem?: string } {
   const file = fileIn(home);
   if (!existsSync(file)) return defaults;
-  const stored = RetentionFile.safeParse(parseJson(decodeText(readFileSync(file)))).data;
+  let stored;
+  try {
+    stored = RetentionFile.safeParse(parseJson(decodeText(readFileSync(file)))).data;
+  } catch {
+    // Said below.
+  }
   if (!stored)
     return { ...defaults, problem: `${file} cannot be read. Nothing is deleted until you save new limits.` };
   const { version, ...limits } = stored;

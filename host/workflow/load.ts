@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { messageOf, type Finding } from '../contract/index.ts';
 import { sha256 } from '../home.ts';
-import { decodeText, quote } from '../text.ts';
+import { quote } from '../text.ts';
 import { decode } from './format/decode.ts';
 import { formatFinding } from './format/findings.ts';
 import { Linter } from './format/lint.ts';
@@ -100,7 +100,7 @@ class Loader {
 
   #read(file: string): Source {
     this.#options.mayRead?.(path.resolve(file));
-    return this.#add(new Source(file, decodeText(readSmallFile(file, limits.fileBytes))));
+    return this.#add(new Source(file, readSmallFile(file, limits.fileBytes)));
   }
 
   #flow(

@@ -6,12 +6,15 @@ import { readWholeFile, resolveNamed, runProgram } from '../../session/actions/f
 import { changeOutside, readOutside } from '../../session/actions/outside.ts';
 import { listWindows } from '../../session/queries/windows.ts';
 import type { Call } from '../../session/session.ts';
-import { decodeText, quote } from '../../text.ts';
+import { decodeText } from '../../base/decode-text.ts';
+import { quote } from '../../text.ts';
 import { fitsWildcards } from '../compat/wildcards.ts';
 import { actionTool, changed, given, json } from './define.ts';
 
 const MAX_READ_BYTES = 500_000;
 const MAX_GLOB_MATCHES = 1000;
+
+const encoding = z.string().optional().describe('Of the text that is read, if not UTF-8: windows-1252');
 
 interface FileArguments {
   action?: string;
@@ -19,6 +22,7 @@ interface FileArguments {
   destination?: string;
   content?: string;
   pattern?: string;
+  encoding?: string;
 }
 
 type FileWork = (file: string, args: FileArguments, signal: AbortSignal) => Promise<object>;
@@ -60,11 +64,15 @@ export const fileTool = actionTool({
     destination: z.string().min(1).optional(),
     content: z.string().optional(),
     pattern: z.string().max(100).optional().describe('For glob: names in the folder at path, with * and ?'),
+    encoding,
   },
   actions: {
     exists: reading((file) => Promise.resolve({ exists: existsSync(file) })),
-    read: reading(async (file, _args, signal) => ({
-      content: decodeText(await readWholeFile(file, signal, MAX_READ_BYTES)),
+    read: reading(async (file, args, signal) => ({
+      content: decodeText(await readWholeFile(file, signal, MAX_READ_BYTES), {
+        encoding: args.encoding,
+        hint: 'Name its encoding, as in encoding: "windows-1252".',
+      }),
     })),
     stat: reading(async (file) => {
       const stats = await stat(file);
@@ -95,13 +103,14 @@ export const systemTool = actionTool({
   fields: {
     args: z.array(z.string()).min(1).optional(),
     timeout_secs: z.number().positive().max(3600).default(30),
+    encoding,
   },
   actions: {
     async exec(call, request) {
       const args = await given(call, request, 'args');
       const run = (within: Call) =>
         within.progress.child({ timeoutMs: request.timeout_secs * 1000 }, (progress) =>
-          runProgram({ ...within, progress }, args),
+          runProgram({ ...within, progress }, args, request.encoding),
         );
       const done = await call.session.longCalls.join(call, JSON.stringify(request), run);
       if (!done) return json({ status: 'running', next: 'Repeat the same call to go on waiting.' });

@@ -4,7 +4,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { makePrivateFolder } from '../../home.ts';
-import { decodeText, describeIssue, parseJson } from '../../text.ts';
+import { decodeText } from '../../base/decode-text.ts';
+import { describeIssue, parseJson } from '../../text.ts';
 import { MissionStep, MissionSteps } from './mission-plan.ts';
 
 export const FileName = z.string().regex(/^\w[\w.-]{0,79}$/, 'may hold only letters, digits and . _ -');
@@ -52,7 +53,11 @@ export class MissionFiles {
     const file = path.join(this.#home, 'presets', `${checked(FileName, name, 'preset_name')}.json`);
     if (!existsSync(file))
       throw new DeskhandError('not_found', `There is no preset ${name}.`, { hint: `It would be ${file}.` });
-    return checked(z.object({ steps: MissionSteps }), parseJson(decodeText(readFileSync(file))), file).steps;
+    return checked(
+      z.object({ steps: MissionSteps }),
+      parseJson(decodeText(readFileSync(file), { subject: file })),
+      file,
+    ).steps;
   }
 
   append(id: string, steps: readonly object[]): void {
@@ -71,7 +76,7 @@ export class MissionFiles {
       existsSync,
     );
     if (!file) throw new DeskhandError('not_found', `No mission ${id} has been recorded.`);
-    const lines = decodeText(readFileSync(file)).split(/\r?\n/);
+    const lines = decodeText(readFileSync(file), { subject: file }).split(/\r?\n/);
     return lines.flatMap((line, index) =>
       line.trim() ? checked(RecordedLine, parseJson(line), `${file}:${index + 1}`) : [],
     );

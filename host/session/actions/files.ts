@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { decodeText } from '../../base/decode-text.ts';
 import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../text.ts';
 import type { Call } from '../session.ts';
@@ -47,16 +48,17 @@ export async function writeNamedFile(
   return (await changeOutside(call, errandFor(call, 'Write', file), () => writeFile(full, bytes))) && full;
 }
 
-export interface ProgramResult {
+export interface ProgramResult<Output = string> {
   exitCode: number;
-  stdout: string;
-  stderr: string;
+  stdout: Output;
+  stderr: Output;
 }
 
 /** Runs a program to its end, with no shell. Stop kills it. Nothing in a dry run. */
 export async function runProgram(
   call: Call,
   [program = '', ...args]: readonly string[],
+  encoding?: string,
 ): Promise<ProgramResult | undefined> {
   const errand = {
     verb: 'exec',
@@ -64,9 +66,17 @@ export async function runProgram(
     ability: 'exec',
     arguments: { args },
   } as const;
-  const run = (signal: AbortSignal) =>
-    execute(program, args, { signal, cwd: call.session.folder(), maxBuffer: MAX_OUTPUT_BYTES });
+  const run = async (signal: AbortSignal) => {
+    const options = { signal, cwd: call.session.folder(), maxBuffer: MAX_OUTPUT_BYTES };
+    const { exitCode, stdout, stderr } = await execute(program, args, options);
+    return { exitCode, stdout: printedText(stdout, encoding), stderr: printedText(stderr, encoding) };
+  };
   return (await changeOutside(call, errand, run))?.result;
+}
+
+export function printedText(bytes: Uint8Array, encoding?: string): string {
+  const hint = 'The program has run. Name the encoding that it prints in, as in encoding: windows-1252.';
+  return decodeText(bytes, { encoding, subject: 'what the program printed', hint });
 }
 
 /** For use inside `changeOutside`. */
@@ -74,12 +84,12 @@ export function execute(
   program: string,
   args: readonly string[],
   options: { signal: AbortSignal; cwd: string; maxBuffer: number },
-): Promise<ProgramResult> {
+): Promise<ProgramResult<Buffer>> {
   return new Promise((resolve, reject) => {
     const child = execFile(
       program,
       args,
-      { ...options, killSignal: 'SIGKILL', windowsHide: true },
+      { ...options, encoding: 'buffer', killSignal: 'SIGKILL', windowsHide: true },
       (error, stdout, stderr) => {
         const exitCode = error ? error.code : 0;
         if (typeof exitCode === 'number') resolve({ exitCode, stdout, stderr });

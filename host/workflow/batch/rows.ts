@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { messageOf } from '../../contract/index.ts';
-import { decodeText, quote } from '../../text.ts';
+import { decodeText } from '../../base/decode-text.ts';
+import { quote } from '../../text.ts';
 import type { Workflow } from '../format/schema.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 
@@ -56,16 +57,10 @@ function split(text: string, delimiter: string, to?: number, ltrim = false): Lin
 }
 
 function decodeRows(bytes: Uint8Array, encoding?: string): string {
-  const text = (encoding ? new TextDecoder(encoding).decode(bytes) : decodeText(bytes)).replace(
-    /\r\n?/g,
-    '\n',
-  );
-  const broken = text.search(/[\uFFFD\0]/);
-  if (broken < 0) return text;
-  throw mistake(
-    `Line ${text.slice(0, broken).split('\n').length} of the rows is not ${encoding ?? 'UTF-8 or UTF-16'} text.`,
-    'Save the sheet as "CSV UTF-8", or name its encoding, as in --encoding windows-1252.',
-  );
+  const hint = 'Save the sheet as "CSV UTF-8", or name its encoding, as in --encoding windows-1252.';
+  const text = decodeText(bytes, { encoding, subject: 'the rows', hint });
+  if (text.includes('\0')) throw mistake('The rows are not text: they hold a NUL.', hint);
+  return text.replace(/\r\n?/g, '\n');
 }
 
 /** The delimiter and line that give the widest header with the key column in it. */

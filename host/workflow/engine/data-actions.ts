@@ -3,7 +3,7 @@ import { copyFile, link, mkdir, unlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { DeskhandError } from '../../contract/index.ts';
-import { execute } from '../../session/actions/files.ts';
+import { execute, printedText } from '../../session/actions/files.ts';
 import { changeOutside, type Errand } from '../../session/actions/outside.ts';
 import { quote } from '../../text.ts';
 import type { ActionOf } from '../format/actions.ts';
@@ -76,11 +76,13 @@ function exec(context: Context, action: ActionOf<'Exec'>, attempt: Attempt): Pro
       });
       variables.locals.set(EXIT_CODE, String(exitCode));
       if (exitCode !== 0) {
-        const lastWords = stderr.trim() && ` It said ${quote(stderr.trim().slice(-300), 300)}`;
+        const said = stderr.toString().trim();
+        const lastWords = said && ` It said ${quote(said.slice(-300), 300)}`;
         throw new DeskhandError('input_failed', `${quote(command)} exited with ${exitCode}.${lastWords}`);
       }
-      if (!action.key || !stdout) return;
-      for (const line of stdout.replace(/\r?\n$/, '').split(/\r?\n/)) variables.append(action.key, line);
+      if (!action.key || !stdout.length) return;
+      const printed = printedText(stdout, action.encoding);
+      for (const line of printed.replace(/\r?\n$/, '').split(/\r?\n/)) variables.append(action.key, line);
     },
   );
 }

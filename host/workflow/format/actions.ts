@@ -105,6 +105,7 @@ export const Action = z
       command: Name,
       args: z.array(Text).default([]),
       key: Name.optional(),
+      encoding: Name.optional().describe('Of what it prints, if not UTF-8.'),
     }),
     variant('MoveFile', 'Moves a file; fails if the destination exists.', {
       source: Name,

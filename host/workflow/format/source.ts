@@ -9,6 +9,7 @@ import {
   type Document,
   type Node,
 } from 'yaml';
+import { decodeText, NotText } from '../../base/decode-text.ts';
 import { messageOf, type Finding } from '../../contract/index.ts';
 import { mistake } from '../language/mistake.ts';
 import { limits } from '../limits.ts';
@@ -28,17 +29,18 @@ const formatPath = (path: Path): string =>
 export class Source {
   readonly file: string;
   /** With "\n" line ends and no byte order mark, however it was saved. */
-  readonly text: string;
+  readonly text: string = '';
   readonly findings: Finding[] = [];
   /** Every scalar is the text that was written, so `007` and `1.50` keep their zeros. Absent after an error. */
   readonly value?: unknown;
   readonly #lines = new LineCounter();
   readonly #document?: Document;
 
-  constructor(file: string, text: string) {
+  constructor(file: string, content: string | Uint8Array) {
     this.file = file;
-    this.text = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
     try {
+      const text = typeof content === 'string' ? content.replace(/^\uFEFF/, '') : decodeText(content);
+      this.text = text.replace(/\r\n?/g, '\n');
       if (text.length > limits.fileBytes) throw mistake('The file is over the limit of 1 MB.');
       const options = { schema: 'failsafe', merge: true, prettyErrors: false, logLevel: 'silent' } as const;
       this.#document = parseDocument(this.text, {
@@ -47,15 +49,20 @@ export class Source {
         lineCounter: this.#lines,
       });
       const [error] = this.#document.errors;
-      const undecoded = this.text.indexOf('\uFFFD');
-      if (undecoded >= 0) {
-        this.#add([undecoded, undecoded + 1], [], {
-          message: 'This is not UTF-8 or UTF-16 text.',
+      const nul = this.text.indexOf('\0');
+      if (nul >= 0) {
+        this.#add([nul, nul + 1], [], {
+          message: 'This is not UTF-8 text: it holds a NUL.',
           suggestion: 'Save the file as UTF-8.',
         });
       } else if (error) this.#add(error.pos, [], { message: `${error.message.split(';')[0]}.` });
       else this.value = withinLimits(this.#document.toJS({ maxAliasCount: 2000 })) ?? {};
     } catch (error) {
+      if (error instanceof NotText) {
+        const place = { file, line: error.line, col: 1, end_col: 2, path: '', source: '' };
+        this.findings.push({ severity: 'error', ...place, message: error.message, suggestion: error.hint });
+        return;
+      }
       const bomb = /alias count/i.test(messageOf(error));
       this.#add([0, 1], [], {
         message: bomb ? 'Aliases are expanded more than the limit of 2000 times.' : messageOf(error),

@@ -84,7 +84,7 @@ export async function promote(trajectory: Trajectory, wantedName?: string): Prom
   document.commentBefore = ['Promoted from a recording.', ...notes]
     .map((line) => ` ${line.replace(/\p{Cc}/gu, ' ')}`)
     .join('\n');
-  const yaml = document.toString({ lineWidth: 0 }).replaceAll('\uFFFD', '?');
+  const yaml = document.toString({ lineWidth: 0 });
   loadWorkflow({ yaml, folder: trajectory.folder });
   return { name, yaml, notes };
 }
