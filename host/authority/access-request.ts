@@ -121,7 +121,7 @@ function allow(
     }
     const exact = access.workflow && { workflow: access.workflow.hash, name: access.workflow.name };
     const limit = offer.origins && { origins: [...offer.origins] };
-    access.authority.policy.add(
+    access.policy.add(
       apps.map((app) => ({ app, can, client, ...limit, ...exact, ...(record && { record }) })),
     );
   }

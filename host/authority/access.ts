@@ -13,6 +13,7 @@ import {
 import { windowLabel, word } from '../text.ts';
 import type { Authority } from './authority.ts';
 import { Grant, ownerChain, type GrantTerms, type Limits, type Scope } from './grant.ts';
+import type { Policy } from './policy.ts';
 import { RateWindow } from './rate.ts';
 
 /** What a step works on: a window among all windows, or an application that it would start. */
@@ -24,6 +25,8 @@ const MAX_ENDED_GRANTS = 20;
 export class Access {
   readonly changes = new Listeners();
   readonly authority: Authority;
+  /** The standing rules that hold for this session. */
+  readonly policy: Policy;
   readonly requester: Requester;
   /** Set when the session does nothing but run this workflow, so that rules for it apply. */
   readonly workflow?: { name: string; hash: string };
@@ -38,11 +41,17 @@ export class Access {
   readonly #unsubscribe: () => void;
   #expiryTimer?: NodeJS.Timeout;
 
-  constructor(authority: Authority, requester: Requester, workflow?: Access['workflow']) {
+  constructor(
+    authority: Authority,
+    requester: Requester,
+    workflow?: Access['workflow'],
+    policy = authority.policy,
+  ) {
+    this.policy = policy;
     this.workflow = workflow;
     this.authority = authority;
     this.requester = requester;
-    this.#unsubscribe = authority.policy.changes.subscribe(() => this.#followRules());
+    this.#unsubscribe = policy.changes.subscribe(() => this.#followRules());
   }
 
   live(): Grant[] {
@@ -73,7 +82,7 @@ export class Access {
     const usable = this.#covering(subject).filter((grant) => grant.live && grant.stepsLeft > 0);
     if (usable.length) return usable.every((grant) => grant.pixels) ? usable[0]?.pixels : undefined;
     return scopesOf(subject)
-      .map(({ app }) => this.authority.policy.allowance(this.requester.client, app, this.workflow?.hash))
+      .map(({ app }) => this.policy.allowance(this.requester.client, app, this.workflow?.hash))
       .find(Boolean)?.pixels;
   }
 
@@ -88,9 +97,7 @@ export class Access {
   }
 
   ruleOrigins(app: string, ability: Ability): Origins {
-    return this.authority.policy.allowance(this.requester.client, app, this.workflow?.hash)?.ruleOrigins[
-      ability
-    ];
+    return this.policy.allowance(this.requester.client, app, this.workflow?.hash)?.ruleOrigins[ability];
   }
 
   /** Whether `ability` is given, or would be on first touch. Changes nothing. */
@@ -106,12 +113,12 @@ export class Access {
 
   ruleAbilities(app: string): Ability[] {
     if (this.#revokedApps.has(app)) return [];
-    return this.authority.policy.allowance(this.requester.client, app, this.workflow?.hash)?.can ?? [];
+    return this.policy.allowance(this.requester.client, app, this.workflow?.hash)?.can ?? [];
   }
 
   /** The standing rules' grant for one process, in place of any earlier one, held to `limits`. */
   grantByRule({ app, process, window }: Scope, task = '', limits: Limits = { can: abilities }): Grant {
-    const allowance = this.authority.policy.allowance(this.requester.client, app, this.workflow?.hash);
+    const allowance = this.policy.allowance(this.requester.client, app, this.workflow?.hash);
     if (!allowance) throw this.refusal({ app }, limits.can);
     const isSame = (scope: Scope) =>
       scope.app === app && (!scope.process || !process || sameProcess(scope.process, process));
@@ -195,7 +202,7 @@ export class Access {
     const last = covering.at(-1);
     if (last?.revoked) return refuse(`The operator revoked access to ${name}.`, 'Stop, and tell the user.');
     if (last) return refuse(`The grant for ${name} has expired.`, 'Ask again with request_access.');
-    const problem = this.authority.policy.describeProblem();
+    const problem = this.policy.describeProblem();
     const broken = problem ? ` The standing rules allow nothing while their file is broken: ${problem}` : '';
     return refuse(`There is no grant for ${name}.${broken}`, 'Ask for one with request_access.');
   }
@@ -240,11 +247,7 @@ export class Access {
       const ceiling = this.#ceilings.get(grant);
       const [scope] = grant.scopes;
       if (!ceiling || !scope) continue;
-      const allowance = this.authority.policy.allowance(
-        this.requester.client,
-        scope.app,
-        this.workflow?.hash,
-      );
+      const allowance = this.policy.allowance(this.requester.client, scope.app, this.workflow?.hash);
       if (allowance) {
         Object.assign(grant, allowance, {
           can: allowance.can.filter((ability) => ceiling.includes(ability)),

@@ -43,8 +43,8 @@ export class StepApprovals {
       });
     }
     if (risk.needs === 'handoff') throw this.handOff(risk.what, target);
-    const { workflow, authority } = this.#access;
-    if (this.#spend(key) || (workflow && authority.policy.allowsWorkflow(from.client, workflow.hash))) return;
+    const { workflow, policy } = this.#access;
+    if (this.#spend(key) || (workflow && policy.allowsWorkflow(from.client, workflow.hash))) return;
     if (unattended) {
       throw new DeskhandError(
         'approval_required',

@@ -3,6 +3,7 @@ import { rmdir } from 'node:fs';
 import path from 'node:path';
 import { Access } from '../authority/access.ts';
 import type { Authority } from '../authority/authority.ts';
+import type { Policy } from '../authority/policy.ts';
 import { RateWindow } from '../authority/rate.ts';
 import { StepApprovals } from '../authority/step-approvals.ts';
 import {
@@ -47,6 +48,8 @@ export interface SessionOptions {
   desk?: Desk;
   /** A further Stop corner, for this session alone. */
   brake?: BrakeZone;
+  /** Standing rules for this session alone, in place of the host's. */
+  policy?: Policy;
   /** The one workflow that this session exists to run. */
   workflow?: Access['workflow'];
 }
@@ -117,7 +120,7 @@ export class Session {
     this.context = context;
     this.profiles = new SessionProfiles(context.profiles);
     const requester = { sessionId: this.id, client: options.client, colour: context.colour };
-    this.access = new Access(context.authority, requester, options.workflow);
+    this.access = new Access(context.authority, requester, options.workflow, options.policy);
     this.approvals = new StepApprovals(this.access, () => this.setStatus('taken_over'));
     this.access.changes.subscribe(() => this.changes.emit());
     this.#brake = options.brake && new Brake(context.desk, options.brake, (reason) => this.halt(reason));

@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { z } from 'zod';
+import type { Policy } from '../authority/policy.ts';
 import type { Failure, Outputs, RunDetail } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
 import { restrictionsFrom } from '../session/restrictions.ts';
 import { quote } from '../text.ts';
-import { readRows, type Item } from './batch/rows.ts';
+import type { Item } from './batch/rows.ts';
 import { mistake } from './language/mistake.ts';
-import { limits } from './limits.ts';
-import { loadWorkflow, type Loaded } from './load.ts';
-import { readSmallFile } from './read-file.ts';
+import type { Loaded } from './load.ts';
 import type { Run, RunEvent } from './runs/run.ts';
+import { workflowHelper } from './workflow-helper.ts';
 
 const texts = z.record(z.string(), z.string());
 
@@ -40,13 +40,13 @@ export type RunOrder = z.infer<typeof RunOrder>;
 export type RunMessage =
   RunEvent | { type: 'Ended'; run: RunDetail; outputs: Outputs } | { type: 'Refused'; failure: Failure };
 
-function itemsOf({ flow }: Loaded, { params, each }: RunOrder, warn: (message: string) => void): Item[] {
+async function itemsOf(
+  { flow }: Loaded,
+  { params, each }: RunOrder,
+  warn: (message: string) => void,
+): Promise<Item[]> {
   if (!each) return [{ key: '', params }];
-  const { items, unused, used } = readRows(
-    readSmallFile(each.file, limits.rowsFileBytes),
-    flow.workflow,
-    each,
-  );
+  const { items, unused, used } = await workflowHelper.call('rows', { workflow: flow.workflow, each });
   const twice = used.find((name) => Object.hasOwn(params, name));
   if (twice) throw mistake(`${quote(twice)} is given both by --param and by a column.`);
   if (unused.length)
@@ -58,17 +58,30 @@ export async function startOrder(
   { workflows }: Engine,
   order: RunOrder,
   tell: (event: RunEvent) => void,
+  /** Standing rules for this run alone. */
+  policy?: Policy,
 ): Promise<Run> {
   const { file, params, env, cwd, client, unattended, each } = order;
-  const loaded = loadWorkflow({ file }, { params, env, libraries: workflows.library.folders });
-  const items = itemsOf(loaded, order, (message) => tell({ type: 'Log', level: 'WARN', message }));
+  const loaded = await workflowHelper.call('load', {
+    input: { file },
+    options: { params, env, libraries: workflows.library.folders },
+  });
+  const items = await itemsOf(loaded, order, (message) => tell({ type: 'Log', level: 'WARN', message }));
   if (each && [each.file, file].some((input) => path.relative(input, each.results) === '')) {
     throw mistake('The results would overwrite an input file.', 'Name another with --results.');
   }
   const rows = each && { file: each.file, key: each.key };
   const secrets = loaded.flow.workflow.params.filter(({ secret }) => secret);
   const run = await workflows.start({
-    ...{ loaded, items, env, cwd, unattended, rows, from: { client, restrictions: restrictionsFrom(env) } },
+    ...{
+      loaded,
+      items,
+      env,
+      cwd,
+      unattended,
+      rows,
+      from: { client, policy, restrictions: restrictionsFrom(env) },
+    },
     resumes:
       each && each.start !== 'restart'
         ? workflows.earlierBatch({ loaded, rows, items }, each.start)

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import { Trajectory } from '../recording/index.ts';
-import { promote, type Promotion } from './promotion/promote.ts';
+import type { Promotion } from './promotion/promote.ts';
 import { DeskhandError, type Finding, type WindowInfo } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
-import { pathInFolder } from '../session/actions/launch.ts';
+import type { Progress } from '../progress.ts';
 import type { Session } from '../session/session.ts';
 import { quote } from '../text.ts';
-import { checkWorkflow, loadWorkflow, type LoadOptions, type WorkflowInput } from './load.ts';
+import { requireReadable, type LoadOptions, type WorkflowInput } from './load.ts';
 import type { Run } from './runs/run.ts';
+import { workflowHelper } from './workflow-helper.ts';
 
 /** A path, a library id, or the workflow's text. */
 export type AgentSource = { file: string } | { yaml: string };
@@ -20,8 +21,10 @@ export class AgentWorkflows {
   readonly #engine: Engine;
   readonly #session: Session;
   readonly #runs: Map<string, Run>;
+  readonly #signal?: AbortSignal;
 
-  constructor({ engine, session }: { engine: Engine; session: Session }) {
+  constructor({ engine, session, progress }: { engine: Engine; session: Session; progress?: Progress }) {
+    this.#signal = progress?.signal;
     this.#engine = engine;
     this.#session = session;
     this.#runs = runsBySession.get(session) ?? new Map();
@@ -43,18 +46,23 @@ export class AgentWorkflows {
     );
   }
 
-  check(source: AgentSource): { findings: Finding[]; hash: string } {
-    return checkWorkflow(this.#input(source), this.#options());
+  check(source: AgentSource): Promise<{ findings: Finding[]; hash: string }> {
+    return workflowHelper.call(
+      'check',
+      { input: this.#input(source), options: this.#options() },
+      this.#signal,
+    );
   }
 
-  start(
+  async start(
     source: AgentSource,
     params: Record<string, string> = {},
     locked?: Record<string, number>,
   ): Promise<Run> {
     const input = this.#input(source);
     const loaded =
-      this.#allowedByItsOwnRule(input, params) ?? loadWorkflow(input, { ...this.#options(), params });
+      (await this.#allowedByItsOwnRule(input, params)) ??
+      (await this.#load(input, { ...this.#options(), params }));
     const request = {
       loaded,
       locked,
@@ -91,22 +99,13 @@ export class AgentWorkflows {
     );
     const { agent, startedBy } = trajectory.header ?? {};
     if (agent?.sessionId !== this.#session.id || startedBy !== 'agent')
-      this.#requireReadable(trajectory.folder);
-    return promote(trajectory);
+      requireReadable(trajectory.folder, this.#options().readable);
+    return workflowHelper.call('promote', trajectory.folder, this.#signal);
   }
 
-  /** Throws unless the file is in the session's own folder or the library, or the session holds `exec`. */
-  readonly #requireReadable = (file: string): void => {
-    const folders = [this.#session.folder(), ...this.#engine.workflows.library.folders];
-    if (this.#holdsExec() || folders.some((folder) => pathInFolder(folder, file))) return;
-    throw new DeskhandError(
-      'permission_denied',
-      'A path outside the library and the session’s own folder needs the "exec" ability.',
-      {
-        hint: `Pass the text as yaml, or put the file in ${this.#session.folder()}.`,
-      },
-    );
-  };
+  #load(input: WorkflowInput, options: LoadOptions) {
+    return workflowHelper.call('load', { input, options }, this.#signal);
+  }
 
   #holdsExec(): boolean {
     const { access } = this.#session;
@@ -125,18 +124,19 @@ export class AgentWorkflows {
   }
 
   #options(): LoadOptions {
-    const env = this.#holdsExec() ? process.env : {};
-    return { libraries: this.#engine.workflows.library.folders, env, mayRead: this.#requireReadable };
+    const libraries = this.#engine.workflows.library.folders;
+    if (this.#holdsExec()) return { libraries, env: { ...process.env } };
+    return { libraries, env: {}, readable: [this.#session.folder(), ...libraries] };
   }
 
   /** The operator has named this very text, so it may be read from anywhere. Nothing else about a file gets out. */
-  #allowedByItsOwnRule(input: WorkflowInput, params: Record<string, string>) {
+  async #allowedByItsOwnRule(input: WorkflowInput, params: Record<string, string>) {
     const { policy } = this.#engine.authority;
     if (!policy.view().rules.some((rule) => rule.workflow)) return undefined;
     try {
-      const loaded = loadWorkflow(input, {
+      const loaded = await this.#load(input, {
         libraries: this.#engine.workflows.library.folders,
-        env: process.env,
+        env: { ...process.env },
         params,
       });
       return policy.allowsWorkflow(this.#session.options.client, loaded.hash) ? loaded : undefined;

@@ -8,24 +8,26 @@ import { makePrivateFolder } from '../home.ts';
 import type { Handlers } from '../operator/operator.ts';
 import { inspect } from './inspect.ts';
 import { mistake } from './language/mistake.ts';
-import { loadWorkflow } from './load.ts';
-import { promote } from './promotion/promote.ts';
+import { workflowHelper } from './workflow-helper.ts';
 
 const CONSOLE_CLIENT = 'console';
 const MAX_LISTED_RUNS = 200;
 const stepsAllowed = { pause: 0, step: 1, continue: Infinity };
 
 export function workflowHandlers(
-  { workflows, recorder, desk, authority }: Engine,
+  { home, workflows, recorder, desk, authority }: Engine,
   treeOf: (window: number) => Tree | Promise<Tree>,
 ): Handlers<keyof typeof workflowCommands> {
   const { library } = workflows;
   const from = { client: CONSOLE_CLIENT };
   const load = (file: string, params?: Record<string, string>) =>
-    loadWorkflow({ file }, { params, libraries: library.folders, env: process.env });
+    workflowHelper.call('load', {
+      input: { file },
+      options: { params, libraries: library.folders, env: { ...process.env } },
+    });
 
   return {
-    listWorkflows: () => ({ folder: library.folder, entries: library.list() }),
+    listWorkflows: async () => ({ folder: library.folder, entries: await workflowHelper.call('list', home) }),
     listRuns: () => workflows.runs().slice(0, MAX_LISTED_RUNS),
     readRun: ({ runId }) => workflows.detail(runId),
     inspect: async (request) => inspect((await treeOf(request.window)).root, request),
@@ -41,7 +43,7 @@ export function workflowHandlers(
 
     async runWorkflow({ file, params, stepByStep }) {
       const request = {
-        loaded: load(file, params),
+        loaded: await load(file, params),
         items: [{ key: '', params }],
         from,
         stepByStep,
@@ -77,7 +79,7 @@ export function workflowHandlers(
       }
       const again = items.map((item) => ({ key: item.key, params: { ...item.params, ...params } }));
       await workflows.start({
-        loaded: load(file, again[0]?.params),
+        loaded: await load(file, again[0]?.params),
         items: again,
         from,
         cwd,
@@ -96,7 +98,7 @@ export function workflowHandlers(
     },
 
     async promoteRecording({ id }) {
-      const { name, yaml } = await promote(await recorder.library.open(id));
+      const { name, yaml } = await workflowHelper.call('promote', recorder.library.folderOf(id));
       const folder = makePrivateFolder(library.folder);
       let file = path.join(folder, `${name}.yaml`);
       for (let count = 2; existsSync(file); count++) file = path.join(folder, `${name}-${count}.yaml`);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { messageOf, type Finding } from '../contract/index.ts';
+import { pathInFolder } from '../base/path-in-folder.ts';
+import { DeskhandError, messageOf, type Finding } from '../contract/index.ts';
 import { sha256 } from '../home.ts';
 import { quote } from '../text.ts';
 import { decode } from './format/decode.ts';
@@ -36,8 +37,8 @@ export interface LoadOptions {
   /** Needed only where a subflow's path has tokens. */
   params?: Record<string, string>;
   env?: NodeJS.ProcessEnv;
-  /** Throws for a file that the caller may not read. */
-  mayRead?: (file: string) => void;
+  /** The only folders that the caller may read from, its own first. */
+  readable?: readonly string[];
 }
 
 export interface Checked {
@@ -61,6 +62,15 @@ export function loadWorkflow(input: WorkflowInput, options: LoadOptions = {}): L
   if (flow) return { flow, findings, hash };
   throw mistake(
     `The workflow has errors, so nothing was run.\n${findings.slice(0, 10).map(formatFinding).join('\n')}`,
+  );
+}
+
+export function requireReadable(file: string, folders: LoadOptions['readable']): void {
+  if (!folders || folders.some((folder) => pathInFolder(folder, file))) return;
+  throw new DeskhandError(
+    'permission_denied',
+    'A path outside the library and the session’s own folder needs the "exec" ability.',
+    { hint: `Pass the text as yaml, or put the file in ${folders[0]}.` },
   );
 }
 
@@ -99,7 +109,7 @@ class Loader {
   }
 
   #read(file: string): Source {
-    this.#options.mayRead?.(path.resolve(file));
+    requireReadable(path.resolve(file), this.#options.readable);
     return this.#add(new Source(file, readSmallFile(file, limits.fileBytes)));
   }
 
@@ -185,7 +195,7 @@ class Loader {
     const candidates = folders.map((folder) => path.resolve(folder, written.replaceAll('\\', path.sep)));
     try {
       const file = candidates.find((candidate) => existsSync(candidate));
-      this.#options.mayRead?.(file ?? path.resolve(flow.folder, written));
+      requireReadable(file ?? path.resolve(flow.folder, written), this.#options.readable);
       if (file) readSmallFile(file, limits.fileBytes);
       else
         source.report(at, {

@@ -10,8 +10,7 @@ import {
   type WorkflowsState,
 } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
-import type { Restrictions } from '../session/restrictions.ts';
-import type { Session } from '../session/session.ts';
+import type { Session, SessionOptions } from '../session/session.ts';
 import { plural, word } from '../text.ts';
 import type { Item } from './batch/rows.ts';
 import { defaultBrowser } from './engine/browser.ts';
@@ -32,7 +31,7 @@ interface RunRequest {
   /** One item with an empty key is a single run. */
   items: Item[];
   /** An agent's session, or else the name that rules know this caller by. */
-  from: Session | { client: string; restrictions?: Restrictions };
+  from: Session | Pick<SessionOptions, 'client' | 'restrictions' | 'policy'>;
   /** Where relative paths start. */
   cwd: string;
   /** The values of `{env.…}`; the host's own by default. */

@@ -1,5 +1,6 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import path from 'node:path';
 import { DeskhandError, Listeners, untilAborted } from '../port/index.ts';
 import type { FromHelper, HelperApi, ToHelper } from './messages.ts';
@@ -57,6 +58,13 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
     } finally {
       if (this.#pending.has(id)) this.#giveUp(child, id);
     }
+  }
+
+  /** Whether the helper that is running now holds this process back from ending. It does at first. */
+  keepsHostAlive(keeps: boolean): void {
+    const child = this.#child;
+    for (const handle of [child, child?.channel, child?.stderr as Socket | undefined])
+      handle?.[keeps ? 'ref' : 'unref']();
   }
 
   async close(): Promise<void> {

@@ -10,6 +10,7 @@ import { quote } from '../../text.ts';
 import { AgentWorkflows, type AgentSource } from '../../workflow/for-agents.ts';
 import { describeEnding } from '../../workflow/report.ts';
 import type { Run } from '../../workflow/runs/run.ts';
+import { workflowHelper } from '../../workflow/workflow-helper.ts';
 import { defineTool, type Reply, type ToolCall } from '../tool.ts';
 import { actionTool, given, json, matchOf, windowFields } from './define.ts';
 
@@ -100,7 +101,7 @@ const answering =
   (call: ToolCall, args: Args) =>
     runStep(call, { verb: call.tool }, async () => answer(new AgentWorkflows(call), args, call));
 
-const library = ({ engine }: ToolCall) => engine.workflows.library.list();
+const library = ({ engine, progress }: ToolCall) => workflowHelper.call('list', engine.home, progress.signal);
 
 export const workflowTool = actionTool({
   name: 'workflow',
@@ -110,9 +111,14 @@ export const workflowTool = actionTool({
   usual: 'run',
   actions: {
     run: (call, { file, yaml, params }) => startFile(call, { file, yaml, params }),
-    list: answering((_workflows, _args, call) =>
+    list: answering(async (_workflows, _args, call) =>
       json(
-        library(call).map(({ id, name, description, params }) => ({ file: id, name, description, params })),
+        (await library(call)).map(({ id, name, description, params }) => ({
+          file: id,
+          name,
+          description,
+          params,
+        })),
       ),
     ),
     list_runs: answering(({ runs }) => json(runs.map((run) => summaryOf(run.summary)))),
@@ -122,8 +128,8 @@ export const workflowTool = actionTool({
       run.cancel();
       return json(summaryOf(run.summary));
     }),
-    lint: answering((workflows, args) => {
-      const { findings } = workflows.check(sourceOf(args));
+    lint: answering(async (workflows, args) => {
+      const { findings } = await workflows.check(sourceOf(args));
       return json({ ok: findings.every(({ severity }) => severity !== 'error'), findings });
     }),
   },
@@ -135,10 +141,10 @@ export const resourcesTool = actionTool({
   readOnly: true,
   fields: { path: z.string().optional() },
   actions: {
-    list: answering((_workflows, _args, call) => json(library(call).map(({ id }) => id))),
+    list: answering(async (_workflows, _args, call) => json((await library(call)).map(({ id }) => id))),
     read: answering(async (_workflows, args, call) => {
       const wanted = (await given(call, args, 'path')).replace(/\.ya?ml$/, '');
-      const entry = library(call).find(({ id }) => id === wanted);
+      const entry = (await library(call)).find(({ id }) => id === wanted);
       if (!entry) throw new DeskhandError('not_found', `The library has no ${quote(wanted)}.`);
       return { text: decodeText(readFileSync(entry.file)) };
     }),

@@ -7,6 +7,7 @@ import { AgentWorkflows, type AgentSource } from '../../workflow/for-agents.ts';
 import { formatFinding } from '../../workflow/format/findings.ts';
 import { describeEnding } from '../../workflow/report.ts';
 import type { Run } from '../../workflow/runs/run.ts';
+import { workflowHelper } from '../../workflow/workflow-helper.ts';
 import { defineTool, type Reply, type ToolCall } from '../tool.ts';
 
 const MAX_TEXT_BYTES = 7000;
@@ -76,8 +77,9 @@ async function report({ progress, session }: ToolCall, run: Run, cancelIfAbandon
   return { text: clipped(text, `All the outputs are in ${file}`), isError: status !== 'completed' };
 }
 
-function list({ engine }: ToolCall): Reply {
-  const lines = engine.workflows.library.list().map(({ id, description = '', params, findings }) => {
+async function list({ engine, progress }: ToolCall): Promise<Reply> {
+  const entries = await workflowHelper.call('list', engine.home, progress.signal);
+  const lines = entries.map(({ id, description = '', params, findings }) => {
     const names = params.map((param) => `${param.name}${param.default === undefined ? '' : '?'}`).join(', ');
     const broken = findings.some(({ severity }) => severity === 'error') ? ' [has errors]' : '';
     return `- ${quote(id)} (${names})${broken}: ${quote(description.split('\n')[0] ?? '', 120)}`;
@@ -105,7 +107,7 @@ export const workflowTool = defineTool({
       case 'list':
         return list(call);
       case 'check': {
-        const { findings, hash } = workflows.check(sourceOf(args));
+        const { findings, hash } = await workflows.check(sourceOf(args));
         const isError = findings.some(({ severity }) => severity === 'error');
         const heading = isError ? 'invalid_request: The workflow has errors.' : `ok\nhash: ${hash}`;
         return {

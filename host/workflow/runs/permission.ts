@@ -82,7 +82,8 @@ export function obtain(
   const { session } = call;
   const { name } = loaded.flow.workflow;
   return runStep(call, { verb: 'run_workflow', arguments: { name, hash: loaded.hash } }, async (step) => {
-    const { protection, policy } = session.context.authority;
+    const { protection } = session.context.authority;
+    const { policy } = session.access;
     step.record.target = quote(name, 80);
     // A run of nothing but expressions needs no desktop.
     if (plan.apps.length) await step.refresh();

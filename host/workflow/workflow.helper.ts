@@ -1,0 +1,53 @@
+import { serveHelper } from '../../native/helper/serve-helper.ts';
+import type { Finding } from '../contract/index.ts';
+import { Trajectory } from '../recording/trajectory.ts';
+import { readRows } from './batch/rows.ts';
+import type { Workflow } from './format/schema.ts';
+import { Library } from './library.ts';
+import { limits } from './limits.ts';
+import { checkWorkflow, loadWorkflow, type LoadOptions, type WorkflowInput } from './load.ts';
+import { promote } from './promotion/promote.ts';
+import { readSmallFile } from './read-file.ts';
+
+interface Request {
+  input: WorkflowInput;
+  options: LoadOptions;
+}
+
+const MAX_FINDINGS = 200;
+
+/** Nobody reads more, and taking them in would hold up the host. Errors are kept before warnings. */
+function fewer(findings: Finding[]): Finding[] {
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const byWeight = [...new Set([...errors, ...findings])];
+  const next = byWeight[MAX_FINDINGS];
+  if (!next) return findings;
+  const kept = new Set(byWeight.slice(0, MAX_FINDINGS));
+  const message = `${findings.length - MAX_FINDINGS} more findings are not listed; this is the first of them.`;
+  return [...findings.filter((finding) => kept.has(finding)), { ...next, message, suggestion: undefined }];
+}
+
+const api = {
+  check({ input, options }: Request) {
+    const { findings, hash } = checkWorkflow(input, options);
+    return { findings: fewer(findings), hash };
+  },
+  load({ input, options }: Request) {
+    const loaded = loadWorkflow(input, options);
+    return { ...loaded, findings: fewer(loaded.findings) };
+  },
+  list: (home: string) =>
+    new Library(home).list().map((entry) => ({ ...entry, findings: fewer(entry.findings) })),
+  rows: ({
+    workflow,
+    each,
+  }: {
+    workflow: Workflow;
+    each: Parameters<typeof readRows>[2] & { file: string };
+  }) => readRows(readSmallFile(each.file, limits.rowsFileBytes), workflow, each),
+  promote: async (folder: string) => promote(await Trajectory.read(folder)),
+};
+
+export type WorkflowHelperApi = typeof api;
+
+serveHelper(api);
