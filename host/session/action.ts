@@ -46,6 +46,13 @@ export interface Acted {
   /** `read back` and `not read back` are the action's own finding; otherwise the window's changes decide. */
   evidence: 'read back' | 'not read back' | 'changes' | 'movement' | 'focus';
   note?: string;
+  mismatch?: Mismatch;
+}
+
+/** The control was read back, and does not hold the value. It is absent where nothing could be read back. */
+export interface Mismatch {
+  /** What it holds instead. Absent without the `see` ability. */
+  holds?: string;
 }
 
 export interface Outcome {
@@ -54,6 +61,7 @@ export interface Outcome {
   route?: Route;
   effect: Effect;
   notes: string[];
+  mismatch?: Mismatch;
   /** The window closed, so there is no tree after. */
   closed: boolean;
   /** The rest is absent without the `see` ability. */
@@ -109,6 +117,7 @@ export function runAction(
         step.record.route = outcome.route = acted.route;
         outcome.effect = acted.evidence === 'read back' ? 'confirmed' : 'unverified';
         if (acted.note) outcome.notes.push(acted.note);
+        if (acted.mismatch) outcome.mismatch = acted.mismatch;
         if (acted.evidence === 'read back' && (await staysHidden(step, outcome.located))) {
           outcome.effect = 'unverified';
           outcome.notes.push('That control is not showing, and may never be: open what holds it, and look.');

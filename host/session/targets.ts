@@ -165,6 +165,11 @@ export function obstacleTo(step: Step, { control, holder, point }: Located): Des
       hint: 'Deal with that dialog first.',
     });
   }
+  if (control?.hidden && !point) {
+    return new DeskhandError('not_found', `${controlLabel(control)} is hidden by the application.`, {
+      hint: 'Do first what shows it.',
+    });
+  }
   if (control && step.desk.buttons.isStillDown(control)) {
     return new DeskhandError(
       'target_unavailable',
@@ -178,17 +183,17 @@ export function obstacleTo(step: Step, { control, holder, point }: Located): Des
 }
 
 /** Not merely scrolled away: it has no place on the screen. A menu's items and a table's rows need none. */
-function isHidden({ offscreen, bounds, role, cell }: Control): boolean {
+function isUnplaced({ offscreen, bounds, role, cell }: Control): boolean {
   return offscreen && !bounds && !cell && role !== 'menu item';
 }
 
 /** Applications keep controls that they never show or read, so what such a one holds is no evidence. */
 export async function staysHidden(step: Step, located: Located | undefined): Promise<boolean> {
-  if (!located?.control || !isHidden(located.control)) return false;
+  if (!located?.control || !isUnplaced(located.control)) return false;
   const now = await new Eyes(step)
     .read(located.holder, located.control.id)
     .catch(() => step.progress.check());
-  return !now || isHidden(now);
+  return !now || isUnplaced(now);
 }
 
 /** The topmost modal dialog that blocks `window`. */
@@ -233,6 +238,7 @@ async function recall(step: Step, known: KnownControl, ref: string, tree?: Windo
   const control = await new Eyes(step).read(holder, known.id).catch((error) => {
     throw hasCode(error, 'stale_observation') ? stale('is gone') : error;
   });
+  if (control.hidden) throw stale('has been hidden by the application');
   if (!isSameControl(known, control)) throw stale(`has become ${controlLabel(control)}`);
   return { control, holder };
 }

@@ -14,7 +14,7 @@ export interface Placed {
   holder: WindowInfo;
 }
 
-/** A window's tree, without the parts that are in protected windows, and indexed. */
+/** A window's tree, without what the application hides or what is in protected windows, and indexed. */
 export class WindowTree {
   readonly root: ControlNode;
   readonly truncated: boolean;
@@ -32,7 +32,10 @@ export class WindowTree {
       tooDeep ||= depth === MAX_TREE_DEPTH && node.children.length > 0;
       const holder = family.find((member) => member.handle === node.window) ?? outer;
       const children = node.children.filter(
-        (child) => depth < MAX_TREE_DEPTH && (child.window === undefined || !withheld.has(child.window)),
+        (child) =>
+          depth < MAX_TREE_DEPTH &&
+          !child.hidden &&
+          (child.window === undefined || !withheld.has(child.window)),
       );
       const control = {
         ...withoutSecret(node),

@@ -91,7 +91,8 @@ export class InputDevice {
     if (key === 'space') return this.#type(window, ' ');
     if ([...key].length === 1) return this.#type(window, shift ? key.toUpperCase() : key);
     if (key === 'enter' && focus?.role === 'button') return window.activateControl(focus);
-    if (key === 'enter' && focus?.multiline) focus.buffer?.insert('\n');
+    if (key === 'enter' && focus?.onEnter) focus.onEnter();
+    else if (key === 'enter' && focus?.multiline) focus.buffer?.insert('\n');
     focus?.buffer?.press(key, shift);
     window.changed('value');
   }

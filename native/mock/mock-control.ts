@@ -18,9 +18,13 @@ export class MockControl {
   box!: Rect;
   automationId?: string;
   enabled = true;
+  /** The application has hidden it, with all that is inside it. */
+  hidden?: boolean;
   password?: boolean;
   multiline?: boolean;
   buffer?: TextBuffer;
+  /** What Enter does in this field, in place of any line break. */
+  onEnter?: () => void;
   checked?: boolean;
   selected?: boolean;
   range?: { min: number; max: number };
@@ -45,7 +49,7 @@ export class MockControl {
   /** What is drawn inside it now. */
   get showing(): MockControl[] {
     if (this.rows) return this.rows.inView();
-    return this.expanded === undefined ? this.children : [];
+    return this.expanded === undefined ? this.children.filter((child) => !child.hidden) : [];
   }
 
   get text(): string | undefined {

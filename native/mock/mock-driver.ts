@@ -31,11 +31,16 @@ function describe({ window, control }: Placed, showing = window.showing().includ
   return {
     ...control.describe(showing ? window.boundsOf(control) : undefined, window.focus === control),
     window: control === window.root ? window.handle : undefined,
+    hidden: (!showing && window.hides(control)) || undefined,
   };
 }
 
 function unsupported(control: MockControl, what: string): DeskhandError {
   return new DeskhandError('unsupported_action', `${control.role} "${control.name}" cannot do "${what}".`);
+}
+
+function offered(control: MockControl): MockControl[] {
+  return control.children.filter((child) => !child.hidden);
 }
 
 function rowsOf(control: MockControl): Rows {
@@ -62,7 +67,7 @@ export class MockDriver implements WindowDriver {
       return { root: { ...describe(start), children: [] }, truncated: false, unavailable: top.unavailable };
     }
     const read = ({ window, control }: Placed, showing: boolean): ControlNode => {
-      const closed = options.hidden && control.expanded === false ? control.children : [];
+      const closed = options.hidden && control.expanded === false ? offered(control) : [];
       const owned = control === window.root ? window.owned : [];
       const children = [
         ...control.showing.map((child) => read({ window, control: child }, showing)),
@@ -140,11 +145,11 @@ export class MockDriver implements WindowDriver {
 
   async menu(info: WindowInfo, path: readonly string[], signal: AbortSignal): Promise<void> {
     const window = await this.#reach(info, signal);
-    const bar = window.all().find((control) => control.role === 'menu bar');
+    const bar = window.all().find((control) => control.role === 'menu bar' && !control.hidden);
     if (!bar) throw new DeskhandError('not_found', 'This window has no menu bar.');
     let item = bar;
     for (const label of path) {
-      item = pickByLabel(item.children, label, item.name ? `the menu "${item.name}"` : 'the menu bar');
+      item = pickByLabel(offered(item), label, item.name ? `the menu "${item.name}"` : 'the menu bar');
       requireEnabled(item);
     }
     if (!item.onInvoke) throw new DeskhandError('invalid_target', `"${item.name}" is a menu, not a command.`);
@@ -205,7 +210,7 @@ export class MockDriver implements WindowDriver {
       case 'choose': {
         if (!rows && control.role !== 'combo box') return undefined;
         const row = rows?.named(action.option);
-        const option = row ?? pickByLabel(control.children, action.option, `"${control.name}"`);
+        const option = row ?? pickByLabel(offered(control), action.option, `"${control.name}"`);
         return () => window.activateControl(option);
       }
     }

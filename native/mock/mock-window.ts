@@ -119,6 +119,10 @@ export class MockWindow {
     return [from, ...children.flatMap((child) => this.all(child))];
   }
 
+  hides(control: MockControl): boolean {
+    return this.all().some((outer) => outer.hidden && this.all(outer).includes(control));
+  }
+
   control(name: string): MockControl {
     const control = this.all().findLast((candidate) => candidate.name === name);
     if (!control) throw new Error(`"${this.title}" has no control "${name}".`);
@@ -142,7 +146,7 @@ export class MockWindow {
     this.changed('structure');
   }
 
-  /** Renames, disables, moves or otherwise alters a control. */
+  /** Renames, disables, hides, moves or otherwise alters a control. */
   change(name: string, changes: Partial<MockControl>): void {
     Object.assign(this.control(name), changes);
     this.changed('state');

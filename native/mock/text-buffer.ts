@@ -4,7 +4,10 @@ export class TextBuffer {
   #anchor = 0;
   #caret = 0;
 
-  constructor(text = '') {
+  readonly #maxLength: number;
+
+  constructor(text = '', maxLength = Infinity) {
+    this.#maxLength = maxLength;
     this.insert(text);
   }
 
@@ -22,7 +25,7 @@ export class TextBuffer {
 
   insert(text: string): void {
     const [start, end] = this.selection;
-    const added = [...text];
+    const added = [...text].slice(0, this.#maxLength - this.#characters.length + end - start);
     this.#characters = this.#characters.slice(0, start).concat(added, this.#characters.slice(end));
     this.moveTo(start + added.length);
   }

@@ -9,7 +9,10 @@ export interface TreeOptions {
   view: View;
   /** Read only this control and what is below it. */
   root?: ControlId;
-  /** Also read what is not showing: closed menus, other tabs. Long tables still give only rows on screen. */
+  /**
+   * Also read what is not showing: closed menus, other tabs. Long tables still give only rows on screen. What the
+   * application has hidden is left out, or marked `hidden`.
+   */
   hidden?: boolean;
   maxNodes: number;
 }

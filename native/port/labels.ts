@@ -11,6 +11,12 @@ export function plainLabel(label: string): string {
     .toLowerCase();
 }
 
+const MAX_QUOTED = 80;
+
+function quoteStart(text: string): string {
+  return JSON.stringify(text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text);
+}
+
 /** The one item with this label. An exact match wins over a plain one. */
 export function pickByLabel<Item extends { name: string }>(
   items: readonly Item[],
@@ -21,9 +27,9 @@ export function pickByLabel<Item extends { name: string }>(
   const [match, ...others] = exact.length
     ? exact
     : items.filter((item) => plainLabel(item.name) === plainLabel(label));
-  const quoted = JSON.stringify(label);
+  const quoted = quoteStart(label);
   if (!match) {
-    const names = items.filter((item) => item.name).map((item) => JSON.stringify(item.name.trim()));
+    const names = items.filter((item) => item.name).map((item) => quoteStart(item.name.trim()));
     throw new DeskhandError('not_found', `There is no ${quoted} in ${where}.`, {
       hint: names.length ? `It has ${names.slice(0, 40).join(', ')}.` : 'It is empty.',
     });

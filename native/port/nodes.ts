@@ -40,12 +40,19 @@ export interface Control {
   enabled: boolean;
   focused: boolean;
   offscreen: boolean;
+  /**
+   * The application has hidden it, or something around it. A closed menu, another tab, a row off screen and a
+   * minimised window are only `offscreen`.
+   */
+  hidden?: boolean;
   password?: boolean;
   /** An empty field that will show whether it is a password field only once it holds a character. */
   maybePassword?: boolean;
   readOnly?: boolean;
   /** Takes line breaks and tabs as text. */
   multiline?: boolean;
+  /** Its text can be set whole, but only keys add to it at the caret. */
+  insertsByKeys?: boolean;
   /** These three are absent where the control has no such state. */
   checked?: boolean | 'mixed';
   selected?: boolean;

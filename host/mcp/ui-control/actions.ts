@@ -120,13 +120,7 @@ const performers = {
       : performSemantic(call, request, { verb: 'click', choose: semanticClick }),
   ),
   set_text: semantic(['text'], ({ call, request, policy }, { text = '' }) =>
-    policy.allow_keyboard_shortcuts
-      ? setValue(call, { ...request, value: text })
-      : performSemantic(call, request, {
-          verb: 'set_value',
-          choose: ({ can }) => (can.includes('text') ? { type: 'setText', text } : undefined),
-          shows: ({ value }) => value === text,
-        }),
+    setValue(call, { ...request, value: text, semanticOnly: !policy.allow_keyboard_shortcuts }),
   ),
   toggle: semantic([], ({ call, request }) =>
     performSemantic(call, request, {

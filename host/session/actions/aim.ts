@@ -53,9 +53,9 @@ export function isSheetCell(control: Control | undefined): boolean {
 }
 
 /** The word processor's document of which this is a paragraph. */
-export function documentAround({ record }: Step, control: Control | undefined): Control | undefined {
-  if (control?.nativeRole !== 'paragraph' || !record.before) return undefined;
-  return flatten(record.before).find(
+export async function documentAround(step: Step, control: Control): Promise<Control | undefined> {
+  if (control.nativeRole !== 'paragraph') return undefined;
+  return flatten(step.record.before ?? (await new Eyes(step).tree()).root).find(
     ({ nativeRole, children }) =>
       nativeRole === 'document text' && children.some(({ id }) => id === control.id),
   );

@@ -1,10 +1,13 @@
 import { DeskhandError, hasCode, type Control } from '../../../native/port/index.ts';
+import { quote } from '../../text.ts';
 import type { Acted } from '../action.ts';
 import { Eyes } from '../eyes.ts';
 import type { Step } from '../step.ts';
 import type { Placed } from '../window-tree.ts';
 
 const READ_BACK_TIMEOUT_MS = 1000;
+
+export type Verdict = Omit<Acted, 'route'>;
 
 /**
  * Waits for the application's own state to show an effect. `mismatch` says what is there instead, or gives
@@ -14,7 +17,7 @@ export async function readBack(
   step: Step,
   mismatch: () => Promise<string | undefined>,
   timeoutMs = READ_BACK_TIMEOUT_MS,
-): Promise<Omit<Acted, 'route'>> {
+): Promise<Verdict> {
   try {
     const wrong = await step.until(timeoutMs, async () => {
       const found = await mismatch();
@@ -34,6 +37,20 @@ export function readBackControl(
   step: Step,
   { control, holder }: Placed,
   mismatch: (now: Control) => string | undefined,
-): Promise<Omit<Acted, 'route'>> {
+): Promise<Verdict> {
   return readBack(step, async () => mismatch(await new Eyes(step).read(holder, control.id)));
+}
+
+/** Like `readBack`, for a value. `heldInstead` gives what the control holds for as long as that is wrong. */
+export async function readBackValue(
+  step: Step,
+  heldInstead: () => Promise<string | undefined>,
+  timeoutMs?: number,
+): Promise<Verdict> {
+  let holds: string | undefined;
+  const verdict = await readBack(step, async () => (holds = await heldInstead()), timeoutMs);
+  if (verdict.evidence !== 'not read back') return verdict;
+  const said = 'The control does not hold the value';
+  if (!step.may('see')) return { ...verdict, note: `${said}.`, mismatch: {} };
+  return { ...verdict, note: `${said}. It now holds ${quote(holds ?? '')}.`, mismatch: { holds } };
 }

@@ -19,15 +19,22 @@ import { obstacleTo, type Target } from '../targets.ts';
 import type { Placed } from '../window-tree.ts';
 import { abilitiesFor, isSheetCell, pointOf, requireControl } from './aim.ts';
 import { clickAt, semanticClick } from './click.ts';
-import { readBack, readBackControl } from './read-back.ts';
+import { textOf } from './entered-text.ts';
+import { readBackValue } from './read-back.ts';
+import { exactDecimal, isSameValue, readingsOf } from './same-value.ts';
+import { requireOneLine, type TextPart } from './text-runs.ts';
 import { enterText } from './type.ts';
 
 export interface SetValueRequest extends ActionRequest {
   target: Target;
   value: string;
+  /** Only a control's text is set, and never by keys. */
+  semanticOnly?: boolean;
 }
 
 const LIST_OPENS_MS = 3000;
+/** A spreadsheet rounds a number that has more. */
+const CELL_DIGITS = 15;
 
 const truths = new Map([
   ...['true', 'checked', 'on', 'yes', '1'].map((name) => [name, true] as const),
@@ -38,22 +45,31 @@ export function setValue(call: Call, request: SetValueRequest): Promise<Outcome>
   const { value } = request;
   return runAction(call, request, {
     verb: 'set_value',
-    anyOf: abilitiesFor(request.route),
+    anyOf: request.semanticOnly ? ['act'] : abilitiesFor(request.route),
     perform(step, located) {
       const placed = requireControl(located);
       const { control } = placed;
       const hands = new Hands(step, { action: `Set ${step.record.target}`, located, text: value });
+      if (request.semanticOnly && !control.can.includes('text'))
+        throw new DeskhandError('unsupported_action', `${controlLabel(control)} has no text to set.`);
       if (control.checked !== undefined) return setChecked(step, hands, placed, value);
-      if (control.can.includes('range')) return setNumber(step, hands, placed, value);
-      if (isSheetCell(control)) return setCell(step, placed, request);
+      if (!control.multiline) requireOneLine(control, value);
       const editable = control.can.includes('text') || control.role === 'edit';
-      if (editable) return enterText(step, placed, { ...request, text: value, replace: true });
+      // A date's or a time's spin box has a range too, but takes its value as text.
+      const isDate = editable && (!control.range || /^\d+[-/.:]\d+[-/.:]\d|^\d+:\d/.test(value));
+      if (control.can.includes('range') && !isDate) return setNumber(step, hands, placed, value);
+      if (isSheetCell(control)) return setCell(step, placed, request);
+      if (editable) return enterText(step, placed, { ...request, text: [asValue(value)], replace: true });
       if (control.role === 'combo box' || control.role === 'list') return choose(step, hands, placed, value);
       throw new DeskhandError('unsupported_action', `${controlLabel(control)} has no value to set.`, {
         hint: 'Click it instead.',
       });
     },
   });
+}
+
+function asValue(text: string): TextPart {
+  return { kind: 'value', text };
 }
 
 function unfit(control: Control, wanted: string, value: string): DeskhandError {
@@ -79,32 +95,55 @@ async function setChecked(step: Step, hands: Hands, placed: Placed, value: strin
     : hands.input(holder, 'foreground', async (sender) =>
         clickAt(sender, placed, await pointOf(step, hands, placed)),
       ));
-  const mismatch = (now: Control) =>
-    now.checked === wanted ? undefined : `Its state is now ${now.checked}.`;
-  return { route, ...(await readBackControl(step, placed, mismatch)) };
+  const verdict = await readBackValue(step, async () => {
+    const { checked } = await new Eyes(step).read(holder, control.id);
+    return checked === wanted ? undefined : String(checked);
+  });
+  return { route, ...verdict };
 }
 
 async function setCell(step: Step, placed: Placed, request: SetValueRequest): Promise<Acted> {
   const { value } = request;
-  if (/[\t\r\n]/.test(value)) throw unfit(placed.control, 'one line with no tab', value);
-  const { route } = await enterText(step, placed, { ...request, text: value && `${value}\n`, replace: true });
-  const mismatch = (now: Control) =>
-    now.value === value ? undefined : `It now shows ${quote(now.value ?? '')}.`;
-  return { route, ...(await readBackControl(step, placed, mismatch)) };
+  const text: TextPart[] = value ? [asValue(value), { kind: 'literal', text: '\n' }] : [];
+  const { route } = await enterText(step, placed, { ...request, text, replace: true });
+  let shown = '';
+  const verdict = await readBackValue(step, async () => {
+    const now = await new Eyes(step).read(placed.holder, placed.control.id);
+    shown = (now.valueCut ? (await textOf(step, placed))?.text : now.value) ?? '';
+    // A cell takes "007" for the number 7, and the zeros are lost.
+    return isSameValue(value, shown, /^\s*0\d/.test(value) ? 'text' : 'number') ? undefined : shown;
+  });
+  if (!verdict.mismatch || !mayShowOtherwise(value, shown)) return { route, ...verdict };
+  const shows = step.may('see') ? ` It shows ${quote(shown)}.` : '';
+  return { route, evidence: 'not read back', note: `What the cell holds could not be read back.${shows}` };
+}
+
+/** A cell shows a formula's result, and a number only to as many places as its format has. */
+function mayShowOtherwise(value: string, shown: string): boolean {
+  if (value.startsWith('=') || /^#+$/.test(shown)) return true;
+  const digits = exactDecimal(value)?.replace(/^-|e.*/g, '').length ?? Infinity;
+  if (digits > CELL_DIGITS || /^\s*0\d/.test(value)) return false;
+  const rounded = Array.from({ length: CELL_DIGITS }, (_, places) => Number(value).toFixed(places));
+  return rounded.some((one) => isSameValue(one, shown, 'number'));
 }
 
 async function setNumber(step: Step, hands: Hands, placed: Placed, value: string): Promise<Acted> {
-  const { control } = placed;
-  const number = value.trim() ? Number(value) : NaN;
-  if (!Number.isFinite(number)) throw unfit(control, 'a number', value);
+  const { control, holder } = placed;
+  const [exact, number] = [exactDecimal(value), Number(value)];
+  if (exact === undefined) throw unfit(control, 'a number', value);
   const { min = -Infinity, max = Infinity } = control.range ?? {};
   if (number < min || number > max) throw unfit(control, `a number from ${min} to ${max}`, value);
+  if (exactDecimal(String(number)) !== exact) throw unfit(control, 'a number of at most 15 digits', value);
   const route = await hands.perform(placed, { type: 'setRange', value: number });
-  const mismatch = (now: Control) =>
-    Math.abs(Number.parseFloat(now.value ?? '') - number) <= 1e-6 * Math.max(1, Math.abs(number))
-      ? undefined
-      : `It now holds ${quote(now.value ?? '')}.`;
-  return { route, ...(await readBackControl(step, placed, mismatch)) };
+  const verdict = await readBackValue(step, async () => {
+    const { value: held = '' } = await new Eyes(step).read(holder, control.id);
+    if (!isSameValue(value, held, 'number')) return held;
+    // A spin box may keep more places than it shows, until it is left and takes what it shows.
+    const shown =
+      control.role === 'spinner' && control.can.includes('text') && (await textOf(step, placed))?.text;
+    return shown && readingsOf(shown).length && !isSameValue(value, shown, 'number') ? shown : undefined;
+  });
+  return { route, ...verdict };
 }
 
 /** For a combo box whose options exist only while its list is open. */
@@ -139,12 +178,16 @@ async function choose(step: Step, hands: Hands, placed: Placed, option: string):
     return chooseByPointer(step, hands, placed, option);
   });
   const eyes = new Eyes(step);
+  let tells = true;
   const isOption = (text = '') => plainLabel(text) === plainLabel(option);
-  const verdict = await readBack(step, async () => {
+  const verdict = await readBackValue(step, async () => {
     const now = await eyes.read(placed.holder, placed.control.id);
+    tells = true;
     if (isOption(now.value)) return undefined;
     const item = now.role === 'list' ? await eyes.findItem(placed, option) : undefined;
-    return item?.selected ? undefined : `It now shows ${quote(now.value ?? '')}.`;
+    tells = now.role === 'list' || now.value !== undefined;
+    return item?.selected ? undefined : (now.value ?? '');
   });
+  if (!tells) return { route, evidence: 'not read back', note: 'The choice could not be read back.' };
   return { route, ...verdict };
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isInsertion } from './type.ts';
+import { isInsertion } from './entered-text.ts';
 
 const text = fc.string({ unit: fc.constantFrom('a', 'b', '\n', '😀') });
 
