@@ -55,7 +55,7 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
     const socket = keep(await claimSocket(home));
     const virtualEnv = options.virtual ? keep(await startVirtualDesktop({ env })).env : undefined;
     const desktop = keep(
-      options.desktop ?? (await openDesktop({ driver: driverFrom(env), env: virtualEnv ?? env })),
+      options.desktop ?? (await openDesktop({ driver: driverFrom(env), env: virtualEnv ?? env, home })),
     );
     const engine = new Engine({ home, policyFile, desktop, restrictions, env, virtual: options.virtual });
     // The engine closes its desktops from here on.

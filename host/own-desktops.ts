@@ -61,7 +61,10 @@ export class OwnDesktops {
       throw new DeskhandError('unsupported', 'An agent can have a desktop of its own only on Linux.');
     const virtual = await startVirtualDesktop({ env: this.#env });
     try {
-      const desk = this.#engine.addDesk(await openDesktop({ env: virtual.env }), true);
+      const desk = this.#engine.addDesk(
+        await openDesktop({ env: virtual.env, home: this.#engine.home }),
+        true,
+      );
       this.#running.set(client, { desk, virtual });
       return desk;
     } catch (error) {

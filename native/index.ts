@@ -11,12 +11,14 @@ export interface DesktopOptions {
   driver?: 'native' | 'mock';
   /** Says which display and buses to use, and is what launched applications inherit. */
   env?: NodeJS.ProcessEnv;
+  /** Deskhand's home, in which the browsers that it launched can be found again. */
+  home?: string;
 }
 
 /** Succeeds with no display too: calls then give `desktop_unavailable` until there is one. */
 export async function openDesktop(options: DesktopOptions = {}): Promise<Desktop> {
   if (options.driver === 'mock') return (await import('./mock/index.ts')).openMockDesktop();
-  return withBrowsers(await openNativeDesktop(options));
+  return withBrowsers(await openNativeDesktop(options), options.home);
 }
 
 async function openNativeDesktop(options: DesktopOptions): Promise<Desktop> {

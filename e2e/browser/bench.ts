@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { attachToHost } from '../../host/local-socket/attach.ts';
 import { Browser } from '../../native/browser/browser.ts';
-import { Connection } from '../../native/browser/connection.ts';
+import { connectKept } from '../../native/browser/keepers.ts';
+import { processStatus } from '../../native/x11/process-identity.ts';
 import { findProgram } from '../../native/x11/programs.ts';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
@@ -67,6 +68,7 @@ export function browserBench(rulesFor, flags = []) {
     const pid = Number(
       readlinkSync(path.join(host.home, 'browsers/chromium/SingletonLock')).split('-').at(-1),
     );
+    bench.pid = pid;
     closers.push(() => process.kill(-pid, 'SIGKILL'));
   });
 
@@ -93,10 +95,12 @@ export function browserBench(rulesFor, flags = []) {
 
   /** A debugging connection of the test's own, beside the host's. The test closes it. */
   bench.openBrowser = async () => {
-    const port = parseInt(
-      readFileSync(path.join(bench.host.home, 'browsers/chromium/DevToolsActivePort'), 'utf8'),
+    const folder = path.join(bench.host.home, 'browsers');
+    const keeper = processStatus(bench.pid).parent;
+    return new Browser(
+      await connectKept([keeper], path.join(folder, 'keepers')),
+      path.join(folder, 'incoming'),
     );
-    return new Browser(await Connection.open({ host: '127.0.0.1', port }));
   };
 
   /** Waits until the site has been sent exactly these. */

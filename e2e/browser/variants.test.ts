@@ -31,7 +31,7 @@ test('at a scale of 1.5, a control and a withheld frame are where the picture ha
 
 test("a page's markup has no password in it", async () => {
   await (await bench.agent()).go('/form');
-  const desktop = await openDesktop({ env: bench.desktop.env });
+  const desktop = await openDesktop({ env: bench.desktop.env, home: bench.host.home });
   onTestFinished(() => desktop.close());
   const { signal } = new AbortController();
   const window = (await desktop.windows.list(signal)).find(({ handle }) => handle === bench.window);

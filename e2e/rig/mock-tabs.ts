@@ -14,6 +14,7 @@ export function addMockTabs({ desktop, form, engine }) {
         withheld: false,
         showing: id === 'first',
       })),
+    guard: async () => undefined,
     activity: async () => ({ loading: false, asking: false, quietMs: Infinity }),
   };
   const driverFor = desktop.driverFor.bind(desktop);

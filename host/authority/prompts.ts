@@ -88,6 +88,11 @@ export class Prompts {
     this.changes.emit();
   }
 
+  /** Takes down one prompt that no longer asks anything. */
+  dismiss(id: string): void {
+    if (this.#open.delete(id)) this.changes.emit();
+  }
+
   withdraw(sessionId: string): void {
     for (const [id, { prompt }] of this.#open) if (prompt.from.sessionId === sessionId) this.#open.delete(id);
     this.changes.emit();

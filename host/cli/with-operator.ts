@@ -23,7 +23,7 @@ async function openAlone(home: string): Promise<{ operator: OperatorApi; close()
     import('../operator/index.ts'),
     import('../host.ts'),
   ]);
-  const desktop = await openDesktop({ driver: driverFrom(process.env) });
+  const desktop = await openDesktop({ driver: driverFrom(process.env), home });
   const engine = new Engine({ home: makePrivateFolder(home), desktop });
   return { operator: createOperator(engine), close: () => engine.close() };
 }

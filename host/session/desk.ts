@@ -8,7 +8,7 @@ import {
   type WindowInfo,
 } from '../../native/port/index.ts';
 import type { Progress } from '../progress.ts';
-import { PageHolds } from './browser/holds.ts';
+import { PageHolds } from './browser/page-holds.ts';
 import { InputLease } from './input-lease.ts';
 import { Person } from './person.ts';
 import { SpringyButtons } from './springy-buttons.ts';

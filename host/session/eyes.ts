@@ -155,7 +155,7 @@ export function tabsOf({ tabs }: WindowDriver, window: WindowInfo): Tabs {
   if (tabs) return tabs;
   throw new DeskhandError(
     'unsupported_action',
-    `${windowLabel(window)} shows no page with a debugging port.`,
+    `${windowLabel(window)} shows no page that can be reached by the DevTools protocol.`,
     {
       hint: 'Start the browser with launch, or have the user start it with --remote-debugging-port=0 and a --user-data-dir.',
     },

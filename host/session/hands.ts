@@ -1,5 +1,4 @@
 import { promptTarget } from '../authority/access-request.ts';
-import type { Grant } from '../authority/grant.ts';
 import { riskOfIntent, type Risk } from '../authority/intents.ts';
 import {
   DeskhandError,
@@ -16,7 +15,10 @@ import {
   type WindowInfo,
   type WindowOperation,
 } from '../contract/index.ts';
+import { fileRisk } from './browser/file-routes.ts';
+import { holdPages } from './browser/holds.ts';
 import { requireWholeWindow } from './browser/reach.ts';
+import { requireOrdinaryAddress } from './browser/typed-addresses.ts';
 import { askDriver, Eyes, requireNoPassword, tabsOf } from './eyes.ts';
 import { keyboardWindow, notInFront } from './fence.ts';
 import { Foreground, type Sender } from './foreground.ts';
@@ -36,6 +38,10 @@ export interface Plan {
   /** For a menu command, which has no control to show. */
   menuPath?: readonly string[];
   text?: string;
+  /** The chords that it presses, as `chordLabel` writes them. */
+  keys?: readonly string[];
+  /** The places that a drag passes and ends at. */
+  through?: readonly Located[];
   /** Known to the action, where neither the intent nor the control tells it. */
   risk?: Risk;
   onlyIfInFront?: boolean;
@@ -210,7 +216,8 @@ export class Hands {
     const { located, menuPath } = this.#plan;
     const label = menuPath?.at(-1) ?? (located?.control?.role === 'menu item' ? located.control.name : '');
     if (/^paste\b/.test(plainLabel(label))) await step.need('clipboard');
-    if (this.#plan.tabs || ability === 'act' || ability === 'input') await this.#holdPages(grant);
+    if (this.#plan.tabs || ability === 'act' || ability === 'input') await holdPages(step, this.#plan.tabs);
+    await requireOrdinaryAddress(step, this.#plan);
     await this.#approve();
     requireWithinCeiling(step);
 
@@ -249,16 +256,6 @@ export class Hands {
     return !!under && isPageControl(under.id);
   }
 
-  async #holdPages(grant: Grant): Promise<void> {
-    const step = this.#step;
-    const { session, desk, spec } = step;
-    if (spec.window === undefined) return;
-    const showing = async ({ tabs }: WindowDriver, signal: AbortSignal) =>
-      (await tabs?.list(signal))?.flatMap(({ id, showing }) => (showing ? id : [])) ?? [];
-    for (const tab of this.#plan.tabs ?? (await askDriver(step, step.window, showing)))
-      desk.pageHolds.take(tab, { session, grant, window: spec.window });
-  }
-
   async #approve(): Promise<void> {
     const step = this.#step;
     const { session, spec, record } = step;
@@ -275,7 +272,7 @@ export class Hands {
     const seen = located?.sighting?.text;
     const aimed = control || seen ? { role: 'text' as const, name: '', ...control, seen } : undefined;
     const profiled = window && aimed && session.profiles.risk(step, window, aimed);
-    const risks = [riskOfIntent(spec.intent), profiled, this.#plan.risk];
+    const risks = [riskOfIntent(spec.intent), profiled, this.#plan.risk, await fileRisk(step, this.#plan)];
     const risk = risks.find((one) => one && one.needs !== 'approval') ?? risks.find(Boolean);
     if (!risk || (session.context.restrictions.dryRun && risk.needs !== 'refusal')) return;
 

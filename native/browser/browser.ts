@@ -2,15 +2,17 @@ import type { Protocol } from 'devtools-protocol';
 import { DeskhandError, Listeners, type Point, type WindowInfo } from '../port/index.ts';
 import { ifRefused, ignore, type CdpEvent, type Connection } from './connection.ts';
 import { Downloads } from './downloads.ts';
+import { Guards } from './guards.ts';
 import { fitsTitle, matchWindow, type PageGroup } from './match-window.ts';
 import { addressOf, Tab } from './tab.ts';
 
 export type Target = Protocol.Target.TargetInfo;
 
-/** One process with a debugging port: its pages, and which window shows each. */
+/** One browser's process: its pages, and which window shows each. */
 export class Browser {
   readonly connection: Connection;
   readonly downloads: Downloads;
+  readonly guards: Guards;
   readonly changes = new Listeners();
   /** Where the page lies in a window, as its own controls last showed, by the sizes of both. */
   readonly pageOffsets = new Map<string, Point>();
@@ -18,15 +20,48 @@ export class Browser {
   readonly #tabs = new Map<string, Tab>();
   /** The address of the page that opened each tab, as it was then. */
   readonly #openers = new Map<string, string>();
+  readonly #pages = new Map<string, Target>();
   readonly #urls = new Map<string, string>();
   readonly #groupOfWindow = new Map<number, string>();
   readonly #shownInWindow = new Map<number, Tab>();
+  #usualProfile?: Promise<string | undefined>;
 
-  constructor(connection: Connection) {
+  /** Downloads wait in `incoming` until they are whole. */
+  constructor(connection: Connection, incoming: string) {
     this.connection = connection;
-    this.downloads = new Downloads(this);
+    this.downloads = new Downloads(this, incoming);
+    this.guards = new Guards(this);
     connection.events.subscribe((event) => this.#hear(event));
     connection.send('Target.setDiscoverTargets', { discover: true }).catch(ignore);
+  }
+
+  /** Those that are attached to. */
+  get tabs(): Tab[] {
+    return [...this.#tabs.values()];
+  }
+
+  attached(targetId: string): Tab | undefined {
+    return this.#tabs.get(targetId);
+  }
+
+  /** A page's main frame has the page's id. */
+  isPage(frameId: string): boolean {
+    return this.#pages.has(frameId);
+  }
+
+  openerOf(targetId: string): string | undefined {
+    return this.#pages.get(targetId)?.openerId;
+  }
+
+  profileOf(targetId: string): string | undefined {
+    return this.#pages.get(targetId)?.browserContextId;
+  }
+
+  /** Older browsers do not say which it is. */
+  usualProfile(): Promise<string | undefined> {
+    const ask = async () =>
+      (await this.connection.send('Target.getBrowserContexts').catch(ifRefused))?.defaultBrowserContextId;
+    return (this.#usualProfile ??= ask());
   }
 
   addressOf({ targetId, url }: Target): string {
@@ -99,12 +134,7 @@ export class Browser {
 
   /** The profile of a tab, unless it is the browser's usual one: that of an incognito window, say. */
   async otherProfileOf({ id }: Tab): Promise<string | undefined> {
-    const [page, all] = await Promise.all([
-      this.connection.send('Target.getTargetInfo', { targetId: id }).catch(ifRefused),
-      this.connection.send('Target.getBrowserContexts').catch(ifRefused),
-    ]);
-    const [own, usual] = [page?.targetInfo.browserContextId, all?.defaultBrowserContextId];
-    // Older browsers do not say which is the usual one.
+    const [own, usual] = [this.profileOf(id), await this.usualProfile()];
     return usual && own !== usual ? own : undefined;
   }
 
@@ -150,13 +180,15 @@ export class Browser {
     for (const tab of this.#tabs.values()) tab.hear(event);
     if (event.sessionId) return;
     if (event.method === 'Target.targetCreated' || event.method === 'Target.targetInfoChanged') {
-      const { targetId, openerId = '' } = event.params.targetInfo;
+      const { targetId, type, openerId = '' } = event.params.targetInfo;
+      if (type === 'page') this.#pages.set(targetId, event.params.targetInfo);
       const opener = this.#urls.get(openerId);
       if (opener && !this.#openers.has(targetId)) this.#openers.set(targetId, opener);
       this.#urls.set(targetId, this.addressOf(event.params.targetInfo));
     } else if (event.method === 'Target.targetDestroyed') {
-      for (const map of [this.#tabs, this.#attaching, this.#openers, this.#urls])
+      for (const map of [this.#tabs, this.#attaching, this.#openers, this.#urls, this.#pages])
         map.delete(event.params.targetId);
     }
+    this.guards.hear(event);
   }
 }

@@ -1,7 +1,9 @@
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { WebSocket } from 'ws';
 import { DeskhandError, Listeners, untilAborted, type LoopbackPort } from '../port/index.ts';
+import { readMessages, writeMessage } from './pipe-messages.ts';
 
 type Commands = ProtocolMapping.Commands;
 type Events = ProtocolMapping.Events;
@@ -24,26 +26,37 @@ interface Pending {
   reject(error: Error): void;
 }
 
+interface Wire {
+  send(text: string): void;
+  close(): void;
+}
+
 const CONNECT_TIMEOUT_MS = 5000;
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 
-/** One DevTools protocol socket to a browser. */
+/** One DevTools protocol connection to a browser: to its port, or to the keeper of its pipe. */
 export class Connection {
   readonly events = new Listeners<CdpEvent>();
   readonly closes = new Listeners();
   /** Commands to the browser itself. */
   readonly send = this.session(undefined);
-  readonly #socket: WebSocket;
+  readonly #wire: Wire;
   readonly #pending = new Map<number, Pending>();
   #count = 0;
+  #closed = false;
 
-  private constructor(socket: WebSocket) {
-    this.#socket = socket;
-    socket.on('message', (data) => this.#receive(String(data)));
-    socket.on('close', () => {
-      this.#fail(() => true, browserGone());
-      this.closes.emit();
+  private constructor(wire: Wire) {
+    this.#wire = wire;
+  }
+
+  static over(socket: Socket): Connection {
+    const connection = new Connection({
+      send: (text) => writeMessage(socket, text),
+      close: () => socket.destroy(),
     });
+    readMessages(socket, (text) => connection.#receive(text));
+    socket.once('close', () => connection.#end());
+    return connection;
   }
 
   /** `undefined` if what listens there is not a browser. Only the path of its answer is used, never the host. */
@@ -58,7 +71,14 @@ export class Connection {
       const opening = (socket = new WebSocket(`ws://${host}:${port}${pathname}`, options));
       opening.on('error', () => opening.terminate());
       await once(opening, 'open', { signal });
-      return new Connection(opening);
+      const connection = new Connection({
+        send: (text) => opening.send(text),
+        close: () => opening.terminate(),
+      });
+      opening
+        .on('message', (data) => connection.#receive(String(data)))
+        .once('close', () => connection.#end());
+      return connection;
     } catch {
       socket?.terminate();
       return undefined;
@@ -68,10 +88,10 @@ export class Connection {
   session(sessionId: string | undefined): Send {
     return (method, ...[params]) =>
       new Promise((resolve, reject) => {
-        if (this.#socket.readyState !== WebSocket.OPEN) return reject(browserGone());
+        if (this.#closed) return reject(browserGone());
         const id = ++this.#count;
         this.#pending.set(id, { sessionId, resolve, reject });
-        this.#socket.send(JSON.stringify({ id, method, params, sessionId }));
+        this.#wire.send(JSON.stringify({ id, method, params, sessionId }));
       });
   }
 
@@ -95,7 +115,13 @@ export class Connection {
   }
 
   close(): void {
-    this.#socket.terminate();
+    this.#wire.close();
+  }
+
+  #end(): void {
+    this.#closed = true;
+    this.#fail(() => true, browserGone());
+    this.closes.emit();
   }
 
   #receive(text: string): void {

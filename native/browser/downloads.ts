@@ -1,140 +1,170 @@
+import { mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Protocol } from 'devtools-protocol';
-import { DeskhandError, type FetchedFile, type Reach } from '../port/index.ts';
-import type { Browser, Target } from './browser.ts';
-import { ifRefused, ignore } from './connection.ts';
+import { DeskhandError, untilAborted, type HeldFile, type PageRules } from '../port/index.ts';
+import type { Browser } from './browser.ts';
+import { ifRefused, ignore, type CdpEvent } from './connection.ts';
+import { holdFile } from './held-file.ts';
 import type { Tab } from './tab.ts';
 
-/** A download that begins this soon after an agent's action is taken to be its doing. */
-const GUARD_MS = 5000;
 const BEGIN_TIMEOUT_MS = 15_000;
 
 type Setting = Pick<Protocol.Browser.SetDownloadBehaviorRequest, 'behavior' | 'downloadPath'>;
 
-/** A profile has one setting for all downloads. This holds it while an agent acts, and then gives it back. */
+interface Transfer {
+  guid: string;
+  /** Nothing, if it failed or was cancelled. */
+  file: Promise<HeldFile | undefined>;
+}
+
+/**
+ * A profile has one setting for all downloads. While any page is guarded, it sends them to a private folder,
+ * from which none leaves unless the host keeps it.
+ */
 export class Downloads {
   readonly #browser: Browser;
-  /** Those that are held besides the browser's usual one. */
-  readonly #profiles = new Set<string>();
-  /** Those that refused the last setting, as older Electron and CEF applications do. The usual one is `undefined`. */
-  readonly #refusing = new Set<string | undefined>();
-  #guarded?: { tab: Tab; profile?: string; timer: NodeJS.Timeout };
-  #fetching = false;
+  readonly #folder: string;
+  /** The profiles that were set through a page of theirs. */
+  readonly #setByPage = new Set<string | undefined>();
+  readonly #underWay = new Map<string, (completed: boolean) => void>();
+  #diverting = false;
+  #expected?: { rules: PageRules; begin(transfer: Transfer): void };
 
-  constructor(browser: Browser) {
+  constructor(browser: Browser, folder: string) {
     this.#browser = browser;
-    browser.connection.events.subscribe(({ method, params }) => {
-      if (method !== 'Browser.downloadWillBegin' && method !== 'Page.downloadWillBegin') return;
-      if (!this.#guarded || this.#fetching) return;
-      const { tab, profile } = this.#guarded;
-      const blocked = !this.#refusing.has(profile);
-      // The browser's own event comes only once it has taken a setting.
-      if (blocked !== (method === 'Browser.downloadWillBegin')) return;
-      tab.unaskedDownload = { name: params.suggestedFilename, blocked };
-      browser.changes.emit();
+    this.#folder = folder;
+    browser.connection.events.subscribe((event) => this.#hear(event));
+  }
+
+  /** Diverts the downloads of these tabs' profiles, and gives the others back. Gives the tabs where that is refused. */
+  async divert(tabs: readonly Tab[]): Promise<Tab[]> {
+    if (!tabs.length && !this.#diverting) return [];
+    const [usual, diverted]: [Setting, Setting] = [
+      { behavior: 'default' },
+      { behavior: 'allowAndName', downloadPath: this.#folder },
+    ];
+    const browser = this.#browser;
+    if (tabs.length) {
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+      this.#diverting = true;
+    }
+    const [taken, usualProfile] = await Promise.all([
+      browser.connection
+        .send('Browser.setDownloadBehavior', { ...(tabs.length ? diverted : usual), eventsEnabled: true })
+        .catch(ifRefused),
+      browser.usualProfile(),
+    ]);
+    const others = tabs.filter(
+      (tab) => !taken || !usualProfile || browser.profileOf(tab.id) !== usualProfile,
+    );
+    const wanted = new Set(others.map((tab) => browser.profileOf(tab.id)));
+    for (const profile of this.#setByPage) if (!wanted.has(profile)) await this.#setFor(profile, usual);
+    this.#setByPage.clear();
+    for (const profile of wanted) if (await this.#setFor(profile, diverted)) this.#setByPage.add(profile);
+    this.#diverting = tabs.length > 0;
+    return others.filter((tab) => !this.#setByPage.has(browser.profileOf(tab.id)));
+  }
+
+  /** The file that `start` sets off in a guarded tab. */
+  async fetch(tab: Tab, start: () => Promise<void>, signal: AbortSignal): Promise<HeldFile> {
+    const rules = this.#browser.guards.rulesOf(tab.id);
+    if (!rules || tab.guard.blocksDownloads) throw uncontrolled();
+    if (this.#expected) throw new DeskhandError('target_unavailable', 'Another download is under way.');
+    let transfer: Transfer | undefined;
+    let timer: NodeJS.Timeout | undefined;
+    const begun = new Promise<Transfer | undefined>((resolve) => {
+      this.#expected = { rules, begin: (one) => resolve((transfer = one)) };
+      timer = setTimeout(() => resolve(undefined), BEGIN_TIMEOUT_MS);
     });
-  }
-
-  /** Call before acting on `tab`. Gives its profile, unless that is the usual one. */
-  async guard(tab: Tab): Promise<string | undefined> {
-    const profile = await this.#browser.otherProfileOf(tab);
-    const already =
-      this.#guarded && (!profile || this.#profiles.has(profile)) && !this.#refusing.has(profile);
-    if (profile) this.#profiles.add(profile);
-    clearTimeout(this.#guarded?.timer);
-    const timer = setTimeout(() => {
-      this.#guarded = undefined;
-      this.#apply().catch(ignore);
-    }, GUARD_MS).unref();
-    this.#guarded = { tab, profile, timer };
-    if (!already) await this.#apply();
-    return profile;
-  }
-
-  async fetch(
-    tab: Tab,
-    folder: string,
-    reach: Reach,
-    start: () => Promise<void>,
-    signal: AbortSignal,
-  ): Promise<FetchedFile> {
-    if (this.#fetching) throw new DeskhandError('target_unavailable', 'Another download is under way.');
-    const { connection } = this.#browser;
-    const over = new AbortController();
-    const waiting = AbortSignal.any([signal, over.signal]);
-    const none = new DeskhandError('timeout', 'That control started no download.');
-    const timer = setTimeout(() => over.abort(none), BEGIN_TIMEOUT_MS);
-    let guid: string | undefined;
-    this.#fetching = true;
+    const expected = this.#expected;
+    let stop = ignore as () => void;
+    const refused = new Promise<Error>((resolve) => (stop = tab.guard.refusals.subscribe(resolve)));
     try {
-      const profile = await this.guard(tab);
-      await this.#set({ behavior: 'allowAndName', downloadPath: folder });
-      if (this.#refusing.has(profile)) throw uncontrolled();
-      const begun = connection.next(({ method, params }) => {
-        if (method !== 'Browser.downloadWillBegin') return undefined;
-        guid = params.guid;
-        return params;
-      }, waiting);
-      const ended = connection.next(
-        ({ method, params }) =>
-          method === 'Browser.downloadProgress' && params.guid === guid && params.state !== 'inProgress'
-            ? params.state
-            : undefined,
-        waiting,
-      );
       await start();
-      const { url, suggestedFilename, guid: name } = await begun;
-      clearTimeout(timer);
-      const refusal = url.startsWith('data:') ? undefined : reach.refusal(url);
-      if (refusal) throw refusal;
-      if ((await ended) !== 'completed') throw new DeskhandError('backend_error', 'The download failed.');
-      return { url, suggestedName: suggestedFilename, file: path.join(folder, name) };
+      const coming = await untilAborted(Promise.race([begun, refused]), signal);
+      if (coming instanceof Error) throw coming;
+      if (!coming) throw noneBegun();
+      const file = await untilAborted(coming.file, signal);
+      if (!file) throw new DeskhandError('backend_error', 'The download failed.');
+      return file;
     } catch (error) {
-      if (guid) await connection.send('Browser.cancelDownload', { guid }).catch(ignore);
+      if (transfer) this.#drop(transfer);
       throw error;
     } finally {
+      stop();
       clearTimeout(timer);
-      over.abort();
-      this.#fetching = false;
-      await this.#apply().catch(ignore);
+      if (this.#expected === expected) this.#expected = undefined;
     }
   }
 
-  async #apply(): Promise<void> {
-    if (this.#fetching) return;
-    await this.#set({ behavior: this.#guarded ? 'deny' : 'default' });
+  #hear({ method, params }: CdpEvent): void {
+    // A browser that refuses its own command tells only its pages.
+    if (method === 'Browser.downloadWillBegin' || method === 'Page.downloadWillBegin') {
+      if (this.#diverting && !this.#underWay.has(params.guid)) this.#begin(params);
+    } else if (method === 'Browser.downloadProgress' || method === 'Page.downloadProgress') {
+      if (params.state !== 'inProgress') this.#underWay.get(params.guid)?.(params.state === 'completed');
+    }
   }
 
-  async #set(setting: Setting): Promise<void> {
-    const profiles = [...this.#profiles];
-    if (setting.behavior === 'default') this.#profiles.clear();
-    const offer = async (profile?: string) => {
-      const taking = profile
-        ? this.#setFor(profile, setting)
-        : this.#browser.connection.send('Browser.setDownloadBehavior', { ...setting, eventsEnabled: true });
-      if (await taking.catch(ifRefused)) this.#refusing.delete(profile);
-      else this.#refusing.add(profile);
-    };
-    await Promise.all([undefined, ...profiles].map(offer));
+  #begin({
+    guid,
+    url,
+    frameId,
+    suggestedFilename: suggestedName,
+  }: Protocol.Browser.DownloadWillBeginEvent): void {
+    const { guards } = this.#browser;
+    const place = path.join(this.#folder, path.basename(guid));
+    const file = new Promise<boolean>((resolve) => this.#underWay.set(guid, resolve))
+      .then((completed) =>
+        completed ? holdFile(place, { url, suggestedName }) : rm(place, { force: true }).then(ignore),
+      )
+      .catch(ignore)
+      .finally(() => this.#underWay.delete(guid));
+    const own = guards.holderOf(frameId);
+    const rules = own?.rules ?? guards.latest;
+    if (own && own.rules === this.#expected?.rules) {
+      this.#expected.begin({ guid, file });
+      this.#expected = undefined;
+    } else if (!rules || own?.tab.guard.blocksDownloads) {
+      this.#drop({ guid, file });
+    } else {
+      own?.tab.note(`Download blocked until the operator approves it: ${suggestedName}`);
+      rules.downloading({ url, suggestedName, file, own: !!own, cancel: () => this.#drop({ guid, file }) });
+    }
+  }
+
+  #drop({ guid, file }: Transfer): void {
+    this.#browser.connection.send('Browser.cancelDownload', { guid }).catch(ignore);
+    file.then((held) => held?.discard()).catch(ignore);
   }
 
   /** The browser's command reaches no other profile. That of any page in one does, and takes the same settings. */
-  async #setFor(profile: string, setting: Setting): Promise<boolean> {
-    const setThrough = async ({ targetId }: Target) => {
+  async #setFor(profile: string | undefined, setting: Setting): Promise<boolean> {
+    const setThrough = async (targetId: string) => {
       const tab = await this.#browser.attach(targetId);
       await tab.send('Page.setDownloadBehavior', setting as Protocol.Page.SetDownloadBehaviorRequest);
       return true;
     };
-    for (const page of await this.#browser.targets()) {
+    for (const { targetId, browserContextId } of await this.#browser.targets()) {
       // A page that is closing refuses, and the next is asked.
-      if (page.browserContextId === profile && (await setThrough(page).catch(ifRefused))) return true;
+      if (browserContextId === profile && (await setThrough(targetId).catch(ifRefused))) return true;
     }
     return false;
   }
 }
 
+function noneBegun(): DeskhandError {
+  return new DeskhandError(
+    'timeout',
+    `That control started no download within ${BEGIN_TIMEOUT_MS / 1000} s.`,
+    {
+      hint: 'If one comes later, the operator is asked about it, and a later reply names the file.',
+    },
+  );
+}
+
 function uncontrolled(): DeskhandError {
-  return new DeskhandError('unsupported_action', 'This browser does not let Deskhand control downloads.', {
-    hint: 'Ask the person to download the file.',
+  return new DeskhandError('unsupported_action', 'This browser does not let Deskhand take a download.', {
+    hint: 'Ask the person to take over and download the file.',
   });
 }

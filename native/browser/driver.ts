@@ -183,10 +183,7 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
     async perform(_window, id, action, signal) {
       if (!isPageControl(id)) return (await ownControls(signal)).perform(window, id, action, signal);
       const [tab, dialog] = [await pages.showing(), await openDialog()];
-      if (dialog) {
-        await site.browser.downloads.guard(tab);
-        return workDialog(site, tab, partOf(dialog, id), action);
-      }
+      if (dialog) return workDialog(site, tab, partOf(dialog, id), action);
       await pages.act(
         tab,
         signal,

@@ -191,3 +191,35 @@ export function markupWithout(_document: Node, secrets: string): string {
 export function viewMetrics(): { width: number; height: number; ratio: number } {
   return { width: innerWidth, height: innerHeight, ratio: devicePixelRatio };
 }
+
+/**
+ * For a browser that refuses the download setting: stops the downloads that make no request, and those that a link
+ * asks for by name. `report` is the name of a binding that hears of each.
+ */
+export function blockDownloads(on: boolean, report: string): void {
+  const world = globalThis as unknown as Record<string, unknown> & {
+    blocking?: AbortController;
+    navigation?: EventTarget;
+  };
+  world.blocking?.abort();
+  if (!on) return;
+  const options = { capture: true, signal: (world.blocking = new AbortController()).signal };
+  const stop = (event: Event) => {
+    event.preventDefault();
+    (world[report] as ((payload: string) => void) | undefined)?.('');
+  };
+  const onNavigate = (event: Event) => {
+    const { downloadRequest, destination } = event as Event & {
+      downloadRequest: string | null;
+      destination: { url: string };
+    };
+    if (downloadRequest !== null || /^(blob|data):/.test(destination.url)) stop(event);
+  };
+  const onClick = (event: Event) => {
+    const saves = (node: EventTarget) =>
+      node instanceof Element && node.matches('a[download], a[href^="blob:"]');
+    if (event.composedPath().some(saves)) stop(event);
+  };
+  world.navigation?.addEventListener('navigate', onNavigate, options);
+  addEventListener('click', onClick, options);
+}

@@ -1,11 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import {
   browserApps,
+  isBrowser,
   Listeners,
+  PIPE_ARGUMENT,
   untilAborted,
   type Desktop,
   type DesktopEvent,
+  type ProcessIdentity,
+  type ProgramCommand,
   type Reach,
   type WindowDriver,
   type WindowInfo,
@@ -13,11 +19,14 @@ import {
 import { Browser } from './browser.ts';
 import { Connection, ignore } from './connection.ts';
 import { browserDriver } from './driver.ts';
+import { connectKept, startKept } from './keepers.ts';
+import { unconnectedDriver } from './unconnected.ts';
 import { WindowPages } from './window-pages.ts';
 
-/** A process that had no debugging port is asked again after this long. */
+/** A process that could not be reached is asked again after this long. */
 const RECHECK_MS = 2000;
 const FIND_TIMEOUT_MS = 10_000;
+const CLOSE_TIMEOUT_MS = 1000;
 
 const everything: Reach = { refusal: () => undefined, pageOnly: false };
 
@@ -34,33 +43,43 @@ function isChromium({ className, process: { app, executable } }: WindowInfo): bo
   return embeds;
 }
 
-/** `desktop`, with the browser driver for each window whose own process has a debugging port. */
-export function withBrowsers(desktop: Desktop): Desktop {
+/** `desktop`, with the browser driver for each window whose process has a pipe of ours, or a debugging port. */
+export function withBrowsers(desktop: Desktop, home?: string): Desktop {
   const events = new Listeners<DesktopEvent>();
   const browsers = new Map<string, Promise<Browser | undefined>>();
+  const folder = home ? path.join(home, 'browsers') : path.join(tmpdir(), `deskhand-${randomUUID()}`);
+  const keepers = path.join(folder, 'keepers');
 
-  async function connect(pid: number): Promise<Browser | undefined> {
+  async function connectByPort(pid: number): Promise<Connection | undefined> {
     const ports = () => desktop.processes.listening(pid, AbortSignal.timeout(FIND_TIMEOUT_MS));
     for (const candidate of await ports()) {
       const connection = await Connection.open(candidate);
       if (!connection) continue;
       // The port could have changed hands between the look and the connection.
       const owned = await ports().catch(() => []);
-      if (owned.some(({ host, port }) => host === candidate.host && port === candidate.port)) {
-        const browser = new Browser(connection);
-        browser.changes.subscribe(() => events.emit({ type: 'controls', pid, change: 'structure' }));
-        return browser;
-      }
+      if (owned.some(({ host, port }) => host === candidate.host && port === candidate.port))
+        return connection;
       connection.close();
     }
     return undefined;
   }
 
-  function browserOf({ process: { pid, started } }: WindowInfo): Promise<Browser | undefined> {
-    const key = `${pid}/${started}`;
+  async function connect({ pid, app }: ProcessIdentity): Promise<Browser | undefined> {
+    // An application that a browser started descends from its keeper too.
+    const ancestors = browserApps.includes(app)
+      ? await desktop.processes.ancestors(pid, AbortSignal.timeout(FIND_TIMEOUT_MS))
+      : [];
+    const connection = (await connectKept(ancestors, keepers)) ?? (await connectByPort(pid));
+    const browser = connection && new Browser(connection, path.join(folder, 'incoming'));
+    browser?.changes.subscribe(() => events.emit({ type: 'controls', pid, change: 'structure' }));
+    return browser;
+  }
+
+  function browserOf({ process }: WindowInfo): Promise<Browser | undefined> {
+    const key = `${process.pid}/${process.started}`;
     const known = browsers.get(key);
     if (known) return known;
-    const found = connect(pid);
+    const found = connect(process);
     const forget = () => void browsers.delete(key);
     browsers.set(key, found);
     found.then(
@@ -72,27 +91,50 @@ export function withBrowsers(desktop: Desktop): Desktop {
   }
 
   async function driverFor(window: WindowInfo, native: WindowDriver, reach: Reach): Promise<WindowDriver> {
-    const browser = await browserOf(window);
-    if (!browser) return native;
+    const byTree = () => {
+      const isLimited =
+        isBrowser(window.process.app) && window.kind === 'normal' && reach.refusal('file:///');
+      return isLimited ? unconnectedDriver(window, native, reach) : native;
+    };
+    const browser = isChromium(window) && (await browserOf(window));
+    if (!browser) return byTree();
     // The developer tools run scripts in any page, and their pixels and keys are the window's.
     const tools = !reach.pageOnly && reach.refusal('devtools:');
     if (tools && (await browser.targets()).some(({ url }) => url.startsWith('devtools:'))) throw tools;
     const pages = window.kind === 'normal' ? await browser.pagesOf(window) : [];
-    return pages.length ? browserDriver(new WindowPages({ browser, window, reach }, pages), native) : native;
+    return pages.length
+      ? browserDriver(new WindowPages({ browser, window, reach }, pages), native)
+      : byTree();
   }
 
   return {
     ...desktop,
     async driverFor(window, signal, reach = everything) {
       const native = await desktop.driverFor(window, signal);
-      return isChromium(window) ? untilAborted(driverFor(window, native, reach), signal) : native;
+      const isWeb = isChromium(window) || isBrowser(window.process.app);
+      return isWeb ? untilAborted(driverFor(window, native, reach), signal) : native;
+    },
+    processes: {
+      ...desktop.processes,
+      launch(app, args, signal) {
+        const start = args.includes(PIPE_ARGUMENT)
+          ? (command: ProgramCommand) => startKept(command, keepers, signal)
+          : undefined;
+        return desktop.processes.launch(app, args, signal, start);
+      },
     },
     subscribe(listener) {
       const stops = [desktop.subscribe(listener), events.subscribe(listener)];
       return () => stops.forEach((stop) => stop());
     },
     async close() {
-      for (const browser of browsers.values()) browser.then((open) => open?.connection.close()).catch(ignore);
+      const leave = async (browser: Browser | undefined) => {
+        if (browser)
+          await untilAborted(browser.guards.close(), AbortSignal.timeout(CLOSE_TIMEOUT_MS)).catch(ignore);
+        browser?.connection.close();
+      };
+      const left = Promise.allSettled([...browsers.values()].map((browser) => browser.then(leave)));
+      await untilAborted(left, AbortSignal.timeout(CLOSE_TIMEOUT_MS)).catch(ignore);
       await desktop.close();
     },
   };

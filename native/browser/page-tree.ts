@@ -85,11 +85,8 @@ export async function readPage(scene: Scene, hidden: boolean): Promise<ControlNo
 
   const page = await readFrame(scene.frames[0]);
   await scene.requireUnchanged();
-  const download = scene.tab.unaskedDownload;
-  if (!download) return page;
-  const note = download.blocked
-    ? `Download blocked, since it needs the browser tool's download action: ${download.name}`
-    : `Download not blocked, since this browser does not let Deskhand control downloads: ${download.name}`;
+  const note = scene.tab.blocked;
+  if (!note) return page;
   return {
     ...page,
     children: [madeUp(idOf(scene.frames[0], 'blocked'), 'status bar', note), ...page.children],

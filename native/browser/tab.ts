@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import { DeskhandError, Listeners, untilAborted } from '../port/index.ts';
 import { ifRefused, ignore, type CdpEvent, type Connection, type Send } from './connection.ts';
+import { TabGuard } from './tab-guard.ts';
 
 /** One document of a tab, as it was when the frames were listed. */
 export interface PageFrame {
@@ -40,8 +41,9 @@ export class Tab {
   readonly send: Send;
   readonly changes = new Listeners();
   dialog?: Protocol.Page.JavascriptDialogOpeningEvent & { address: string; answer: string; serial: number };
-  /** A file that the page tried to download unasked. */
-  unaskedDownload?: { name: string; blocked: boolean };
+  /** What the page was last kept from doing, for its tree. */
+  blocked?: string;
+  readonly guard: TabGuard;
   loading = false;
   /** It is told that it shows and has the focus, so that it works while covered. */
   awake = false;
@@ -63,12 +65,18 @@ export class Tab {
     this.id = id;
     this.#sessionId = sessionId;
     this.#opener = opener;
+    this.guard = new TabGuard(this, this.#sessions);
     this.send = this.#adopt(sessionId);
     this.send('Inspector.enable').catch(ignore);
   }
 
   get quietMs(): number {
     return this.#requests.size || this.loading ? 0 : performance.now() - this.#lastRequestAt;
+  }
+
+  note(blocked: string): void {
+    this.blocked = blocked;
+    this.changes.emit();
   }
 
   requireAlive(): void {
@@ -155,6 +163,7 @@ export class Tab {
 
   hear(event: CdpEvent): void {
     if (!this.#sessions.has(event.sessionId ?? '')) return;
+    this.guard.hear(event);
     switch (event.method) {
       case 'Target.attachedToTarget':
         if (event.params.targetInfo.type === 'iframe') this.#adopt(event.params.sessionId);
@@ -183,7 +192,7 @@ export class Tab {
       case 'Page.frameNavigated': {
         const { id, loaderId, parentId } = event.params.frame;
         this.#worlds.clear();
-        if (!parentId) this.unaskedDownload = undefined;
+        if (!parentId) this.blocked = undefined;
         this.#forgetRequests((made) => made.loaderId !== loaderId && (!parentId || made.frameId === id));
         break;
       }
@@ -224,6 +233,7 @@ export class Tab {
     send('Target.setAutoAttach', { ...frames, filter: [{ type: 'iframe' }] }).catch(ignore);
     send('Page.enable', {}).catch(ignore);
     send('Network.enable', { maxTotalBufferSize: 1, maxResourceBufferSize: 1 }).catch(ignore);
+    this.guard.adopt(send);
     return send;
   }
 }

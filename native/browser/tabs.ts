@@ -29,6 +29,8 @@ export function tabsOf(pages: WindowPages): Tabs {
         return { id: shortId(targetId), ...shown, withheld, showing: targetId === showing.id };
       });
     },
+    guard: async (id, rules, signal) =>
+      untilAborted(pages.site.browser.guards.add((await pages.tab(id)).id, rules), signal),
     html: async (id, signal) =>
       pages.read(await pages.tab(id), signal, async (scene) =>
         scene.call(await scene.document(scene.frames[0]), markupWithout, SECRET_FIELDS),
@@ -74,7 +76,6 @@ function actionsOf(pages: WindowPages): TabActions {
       if (to === 'reload') pages.requireInReach(id);
       const tab = await pages.tab(id);
       if (tab.dialog) throw new DialogOpen();
-      await browser.downloads.guard(tab);
       // The page may ask whether to leave it.
       await untilAborted(
         tab.unlessDialog(() => navigate(pages, tab, to)),
@@ -104,7 +105,6 @@ function actionsOf(pages: WindowPages): TabActions {
     async answerDialog(id, accept, text) {
       pages.requireInReach(id);
       const tab = await pages.tab(id);
-      await browser.downloads.guard(tab);
       await answerDialog(pages.site, tab, accept, text);
     },
     async upload(id, files, signal) {
@@ -119,11 +119,15 @@ function actionsOf(pages: WindowPages): TabActions {
       await pages.act(await pages.showing(), signal, (scene) => scene.resolve(id), fill);
       return names;
     },
-    async download(id, folder, signal) {
+    async download(id, signal) {
       const tab = await pages.showing();
-      tab.unaskedDownload = undefined;
+      tab.blocked = undefined;
       const start = () => pages.act(tab, signal, (scene) => scene.resolve(id), click);
-      return browser.downloads.fetch(tab, folder, reach, start, signal);
+      const file = await browser.downloads.fetch(tab, start, signal);
+      const refusal = file.url.startsWith('data:') ? undefined : reach.refusal(file.url);
+      if (!refusal) return file;
+      await file.discard();
+      throw refusal;
     },
   };
 }
@@ -157,11 +161,15 @@ async function navigate({ site }: WindowPages, tab: Tab, to: Navigation): Promis
     return tab.send('Page.navigateToHistoryEntry', { entryId: entry.id });
   }
   requireInReach(to.url);
-  const { errorText, isDownload } = await tab.send('Page.navigate', to);
+  let refusal: Error | undefined;
+  const stop = tab.guard.refusals.subscribe((one) => (refusal = one));
+  const noted = tab.blocked;
+  const { errorText, isDownload } = await tab.send('Page.navigate', to).finally(stop);
+  if (errorText && refusal) throw Object.assign(DeskhandError.from(refusal), { inputSent: 'yes' });
   // An error page of the site's own is still the page that was asked for.
   if (!errorText || errorText === 'net::ERR_HTTP_RESPONSE_CODE_FAILURE') return;
   // Older browsers do not say `isDownload`.
-  if (isDownload ?? tab.unaskedDownload) return;
+  if (isDownload ?? tab.blocked !== noted) return;
   throw notLoaded(errorText, 'yes');
 }
 
@@ -170,7 +178,8 @@ async function fileField(scene: Scene, handle: Handle, signal: AbortSignal): Pro
   const { tag, attributes } = await scene.facts(handle);
   if (tag === 'INPUT' && attributes.type?.toLowerCase() === 'file') return handle;
   const { frame } = handle;
-  await frame.send('Page.setInterceptFileChooserDialog', { enabled: true });
+  // The tab is guarded, so its pickers are already held back.
+  scene.tab.guard.expectsPicker = true;
   try {
     const opened = scene.site.browser.connection.next(
       ({ method, params }) =>
@@ -182,6 +191,6 @@ async function fileField(scene: Scene, handle: Handle, signal: AbortSignal): Pro
     if (backendNodeId) return await scene.node(frame, backendNodeId);
     throw new DeskhandError('invalid_target', 'That control opened no file picker.', { inputSent: 'yes' });
   } finally {
-    frame.send('Page.setInterceptFileChooserDialog', { enabled: false }).catch(ignore);
+    scene.tab.guard.expectsPicker = false;
   }
 }

@@ -75,7 +75,7 @@ export class WindowPages {
     const over = new AbortController();
     const going = AbortSignal.any([signal, over.signal]);
     const run = async (scene: Scene) => {
-      await Promise.all([tab.setAwake(true), this.site.browser.downloads.guard(tab)]);
+      await tab.setAwake(true);
       const aim = await find(scene);
       going.throwIfAborted();
       begun = true;

@@ -1,4 +1,5 @@
 import type { ControlId } from './nodes.ts';
+import type { Listeners } from './signals.ts';
 
 /** Applications that show any address that they are given. The first that is installed is the default. */
 // prettier-ignore
@@ -11,6 +12,17 @@ export const browserApps = [
 export function browserFamily(app: string): string | undefined {
   return browserApps.includes(app) ? /edge|chromium|chrome|brave|vivaldi/.exec(app)?.[0] : undefined;
 }
+
+const otherBrowsers =
+  /^(firefox|librewolf|waterfox|floorp|zen|seamonkey|epiphany|falkon|konqueror|qutebrowser|opera|iexplore)(-|$)/;
+
+/** Also those that Deskhand cannot drive by the DevTools protocol. */
+export function isBrowser(app: string): boolean {
+  return browserApps.includes(app) || otherBrowsers.test(app);
+}
+
+/** A browser that is launched with this is driven over a pipe, which a process that outlives the host holds. */
+export const PIPE_ARGUMENT = '--remote-debugging-pipe';
 
 export const PAGE_CONTROL_PREFIX = 'web:';
 
@@ -38,11 +50,38 @@ export interface TabInfo {
 
 export type Navigation = { url: string } | 'back' | 'forward' | 'reload';
 
-export interface FetchedFile {
+/** A download that has come in full, and has no name on the disk until it is kept. */
+export interface HeldFile {
   url: string;
   /** As the site gave it, so not to be trusted as a path. */
   suggestedName: string;
-  file: string;
+  bytes: number;
+  /** Writes it to a new file, and lets go of it. */
+  keep(file: string): Promise<void>;
+  discard(): Promise<void>;
+}
+
+export interface ComingDownload extends Pick<HeldFile, 'url' | 'suggestedName'> {
+  /** It began in a guarded page, and not in another tab of the same profile. */
+  own: boolean;
+  /** Nothing, if it fails. */
+  file: Promise<HeldFile | undefined>;
+  cancel(): void;
+}
+
+/** What holds in a caller's pages between its calls too. The host decides; the driver enforces. */
+export interface PageRules {
+  /** Tells of each change of `state` or `confined`. */
+  readonly changes: Listeners;
+  /** While `leaving`, only downloads are still guarded. While `lifted`, the person has the pages. */
+  readonly state: 'held' | 'leaving' | 'lifted' | 'ended';
+  /** The pages are limited to origins. */
+  readonly confined: boolean;
+  /** Why no page or form may go to this address, if that is so. */
+  refusal(address: string): Error | undefined;
+  keptFromLeaving(refusal: Error): void;
+  /** Takes charge of a download that no `download` call asked for. */
+  downloading(download: ComingDownload): void;
 }
 
 /** What changes a browser. */
@@ -61,13 +100,15 @@ export interface TabActions {
   /** `id` is a file field, or a control that opens a file picker. Gives the names that the field then holds. */
   upload(id: ControlId, files: readonly string[], signal: AbortSignal): Promise<string[]>;
   /** Clicks `id`, and waits for the file that this fetches. */
-  download(id: ControlId, folder: string, signal: AbortSignal): Promise<FetchedFile>;
+  download(id: ControlId, signal: AbortSignal): Promise<HeldFile>;
 }
 
 /** The tabs of one window. */
 export interface Tabs {
   readonly actions: TabActions;
   list(signal: AbortSignal): Promise<TabInfo[]>;
+  /** Resolves once `rules` hold in the tab. They also hold in every tab that it opens. */
+  guard(tab: string, rules: PageRules, signal: AbortSignal): Promise<void>;
   /** Without the values of password fields. */
   html(tab: string, signal: AbortSignal): Promise<string>;
   /** `quietMs` is how long no request has been open. A page that waits on a dialog is `asking`, not `loading`. */

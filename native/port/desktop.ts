@@ -32,10 +32,26 @@ export interface InstalledApp {
   unlisted?: boolean;
 }
 
+/** How a program would be started. */
+export interface ProgramCommand {
+  program: string;
+  args: readonly string[];
+  env: NodeJS.ProcessEnv;
+  cwd?: string;
+}
+
+/** Starts a program in the driver's place, and gives its process id. */
+export type ProgramStarter = (command: ProgramCommand) => Promise<number | undefined>;
+
 export interface Processes {
   installed(signal: AbortSignal): Promise<InstalledApp[]>;
   /** Starts it on this desktop with accessibility on, with no shell, to outlive the host. */
-  launch(app: InstalledApp, args: readonly string[], signal: AbortSignal): Promise<{ pid?: number }>;
+  launch(
+    app: InstalledApp,
+    args: readonly string[],
+    signal: AbortSignal,
+    start?: ProgramStarter,
+  ): Promise<{ pid?: number }>;
   /** Its parent, that one's parent, and so on. */
   ancestors(pid: number, signal: AbortSignal): Promise<number[]>;
   /** The local processes that hold the client's end of a loopback TCP connection. */

@@ -58,10 +58,11 @@ export async function openWin32Desktop(env: NodeJS.ProcessEnv = process.env): Pr
     },
     processes: {
       installed: (signal) => shell.call(ONLY, 'installedApps', undefined, signal),
-      async launch(app, args, signal) {
+      async launch(app, args, signal, start) {
         signal.throwIfAborted();
         // Node gives a detached program no console, so one that needs it goes to the shell.
-        if (isLocalProgram(app.id) && !app.terminal) return { pid: await launchProgram(app, args, env) };
+        if (isLocalProgram(app.id) && !app.terminal)
+          return { pid: await launchProgram(app, args, env, start) };
         return {
           pid: await shell.call(ONLY, 'launchByShell', { ...app, commandLine: commandLineOf(args) }, signal),
         };

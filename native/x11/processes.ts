@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readdir, readFile, readlink } from 'node:fs/promises';
+import { startDetached } from '../helper/start-detached.ts';
 import { DeskhandError, messageOf, untilAborted, type LoopbackPort, type Processes } from '../port/index.ts';
 import { desktopEntries, withArguments } from './desktop-entries.ts';
 import { processStatus } from './process-identity.ts';
@@ -13,7 +12,7 @@ export function linuxProcesses(env: NodeJS.ProcessEnv): Processes {
       return entries.map(({ id, app, label, terminal }) => ({ id, app, label, terminal }));
     },
 
-    async launch({ id, label, unlisted }, args, signal) {
+    async launch({ id, label, unlisted }, args, signal, start = startDetached) {
       const entry = unlisted
         ? { command: /^[a-z][a-z\d+.-]+:/i.test(id) ? ['xdg-open', id] : [id], folder: '' }
         : (await untilAborted(desktopEntries(env), signal)).find((other) => other.id === id);
@@ -23,15 +22,8 @@ export function linuxProcesses(env: NodeJS.ProcessEnv): Processes {
         ([name]) => !name.startsWith('DESKHAND_'),
       );
       try {
-        const child = spawn(program, words, {
-          env: Object.fromEntries(inherited),
-          cwd: entry.folder || env.HOME,
-          detached: true,
-          stdio: 'ignore',
-        });
-        await once(child, 'spawn');
-        child.unref();
-        return { pid: child.pid };
+        const cwd = entry.folder || env.HOME;
+        return { pid: await start({ program, args: words, env: Object.fromEntries(inherited), cwd }) };
       } catch (error) {
         throw new DeskhandError('backend_error', `${label} did not start: ${messageOf(error)}`);
       }

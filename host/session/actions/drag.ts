@@ -40,7 +40,7 @@ export function drag(call: Call, request: DragRequest): Promise<Outcome> {
         }
       }
       await authorizePointerModifiers(step, modifiers);
-      const hands = new Hands(step, { action: `Drag ${step.record.target}`, located: start });
+      const hands = new Hands(step, { action: `Drag ${step.record.target}`, located: start, through: stops });
       const used = await hands.input(start.holder, route, async (sender) => {
         const from = await pointOf(step, hands, start);
         const corners = [from];

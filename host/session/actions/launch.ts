@@ -1,15 +1,17 @@
-import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Intent } from '../../authority/intents.ts';
 import { appKey } from '../../authority/rules.ts';
 import { browserFamily, DeskhandError, type InstalledApp, type WindowInfo } from '../../contract/index.ts';
 import { quote, word } from '../../text.ts';
-import { awaitFirstPage, browserArguments } from '../browser/profile.ts';
+import { browserStart, openFirstPages } from '../browser/start.ts';
 import { reachOf } from '../browser/reach.ts';
 import { DryRunReached, Hands } from '../hands.ts';
 import { runStep } from '../pipeline.ts';
 import type { Call, Session } from '../session.ts';
+import { pathInFolder } from '../session-folder.ts';
 import type { Step } from '../step.ts';
+
+export { pathInFolder };
 
 export interface LaunchRequest {
   app: string;
@@ -57,12 +59,10 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
     if (refusal) throw refusal;
     const before = step.all;
     try {
-      const forBrowser = browserArguments(session.context.home, app, args);
+      const given = args.map((argument, index) => harmless[index] ?? argument);
+      const browser = browserStart(session.context.home, app, given);
       const hands = new Hands(step, { action: `Start ${app.app}`, text: args.join(' ') || undefined });
-      const { pid } = await hands.launch(app, [
-        ...forBrowser,
-        ...args.map((argument, index) => harmless[index] ?? argument),
-      ]);
+      const { pid } = await hands.launch(app, browser?.args ?? given);
       const window = await newWindow(step, app, pid, before, args, timeoutMs);
       if (window instanceof DeskhandError) {
         if (!request.windowOptional) throw window;
@@ -70,13 +70,13 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
         return { app };
       }
       session.context.authority.protection.requireWindow(window, step.all);
-      if (forBrowser.length) await awaitFirstPage(step, window);
       record.grant?.scopes.push({ app: window.process.app, process: window.process });
       session.identities.set(window.handle, window.process);
       session.touched.add(window.handle);
       session.access.changed();
-      Object.assign(record, { window, route: 'semantic', effect: 'confirmed' });
-      return { app, window };
+      const shown = browser ? await openFirstPages(step, hands, window, browser) : window;
+      Object.assign(record, { window: shown, route: 'semantic', effect: 'confirmed' });
+      return { app, window: shown };
     } catch (error) {
       if (!(error instanceof DryRunReached)) throw error;
       record.effect = 'skipped';
@@ -100,17 +100,6 @@ export async function findInstalled({ desk, progress }: Step, name: string): Pro
 function harmlessArgument(session: Session, argument: string): string | undefined {
   if (/^https?:\/\//i.test(argument)) return URL.canParse(argument) ? new URL(argument).href : undefined;
   return /^-|^[a-z][a-z\d+.-]+:/i.test(argument) ? undefined : pathInFolder(session.folder(), argument);
-}
-
-/** `file` as an absolute path, if it is inside `folder` once links are followed. */
-export function pathInFolder(folder: string, file: string): string | undefined {
-  const real = (place: string): string =>
-    existsSync(place) || path.dirname(place) === place
-      ? realpathSync(place)
-      : path.join(real(path.dirname(place)), path.basename(place));
-  if (!file || file.includes('\0')) return undefined;
-  const resolved = real(path.resolve(folder, file));
-  return resolved.startsWith(real(folder) + path.sep) ? resolved : undefined;
 }
 
 /**

@@ -42,6 +42,7 @@ export function press(call: Call, request: PressRequest): Promise<Outcome> {
       const hands = new Hands(step, {
         action: `Press ${labels.join(', ')}`,
         located: onlyLeaves ? { holder } : located,
+        keys: labels,
         risk: bound?.risk,
         onlyIfInFront: request.onlyIfInFront,
       });

@@ -1,26 +1,13 @@
-import type { Grant } from '../../authority/grant.ts';
-import { DeskhandError, type WindowHandle } from '../../contract/index.ts';
-import { word } from '../../text.ts';
-import type { Session } from '../session.ts';
+import { askDriver } from '../eyes.ts';
+import type { Step } from '../step.ts';
 
-interface Hold {
-  session: Session;
-  grant: Grant;
-  window: WindowHandle;
-}
-
-/** Which session holds each page. A hold lasts from its first action there until its task or grant ends. */
-export class PageHolds {
-  readonly #holds = new Map<string, Hold>();
-
-  take(tab: string, hold: Hold): void {
-    for (const [id, { session, grant, window }] of this.#holds) {
-      if (!session.access.live().includes(grant) || !session.touched.has(window)) this.#holds.delete(id);
-    }
-    const holder = this.#holds.get(tab)?.session ?? hold.session;
-    if (holder === hold.session) return void this.#holds.set(tab, hold);
-    throw new DeskhandError('target_unavailable', `${word(holder.options.client)} is working in that page.`, {
-      hint: 'Wait until it has finished, or launch a window of your own.',
-    });
-  }
+/** Takes the tabs that a step is about to change, by default the one showing, and has its rules hold there. */
+export async function holdPages(step: Step, wanted?: readonly string[]): Promise<void> {
+  if (step.spec.window === undefined) return;
+  const { pageHolds } = step.desk;
+  await askDriver(step, step.window, async ({ tabs }, signal) => {
+    if (!tabs) return;
+    const ids = wanted ?? (await tabs.list(signal)).flatMap(({ id, showing }) => (showing ? id : []));
+    for (const id of ids) await tabs.guard(id, pageHolds.take(id, step), signal);
+  });
 }

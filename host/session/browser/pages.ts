@@ -13,7 +13,7 @@ import { Eyes } from '../eyes.ts';
 import { runStep } from '../pipeline.ts';
 import type { Call } from '../session.ts';
 import type { Step } from '../step.ts';
-import { hasPage } from './profile.ts';
+import { hasPage } from './start.ts';
 
 export interface TabRequest {
   window: WindowHandle;
@@ -89,7 +89,7 @@ async function installedBrowser(
   );
 }
 
-/** A browser window that has a debugging port: one that is open, or else a new one. Nothing in a dry run. */
+/** A browser window that can be reached by the protocol: one that is open, or else a new one. Nothing in a dry run. */
 export async function ensureBrowser(call: Call, app?: string): Promise<WindowInfo | undefined> {
   const { desk, access, context } = call.session;
   const { signal } = call.progress;

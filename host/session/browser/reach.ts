@@ -1,5 +1,5 @@
 import {
-  browserFamily,
+  isBrowser,
   DeskhandError,
   originsWithin,
   sharedOrigins,
@@ -14,7 +14,9 @@ import { quote, windowLabel } from '../../text.ts';
 import type { Session } from '../session.ts';
 import type { Step } from '../step.ts';
 
-const startPage = /^(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?$/;
+/** A new tab, and the browser's own page for a site that did not answer. */
+const startPage =
+  /^((chrome|edge|brave):\/\/(newtab|new-tab-page(-third-party)?)\/?$|chrome-error:|about:(home|newtab|welcome|privatebrowsing|neterror|certerror)([#?]|$))/;
 
 /** The origins on which all of `abilities` hold. What is done is also read back, so `see` counts where it is given. */
 function originsFor({ access }: Session, subject: Subject, abilities: readonly Ability[]): Origins {
@@ -25,7 +27,7 @@ function originsFor({ access }: Session, subject: Subject, abilities: readonly A
 /** Which documents a session may reach with these abilities. It follows the grants as they change. */
 export function reachOf(session: Session, subject: Subject, abilities: readonly Ability[]): Reach {
   const { access, context } = session;
-  const isApplication = 'window' in subject && !browserFamily(subject.window.process.app);
+  const isApplication = 'window' in subject && !isBrowser(subject.window.process.app);
   return {
     pageOnly: !!originsFor(session, subject, abilities),
     refusal(address) {

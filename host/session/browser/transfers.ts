@@ -1,16 +1,16 @@
-import { mkdtemp, rename, rm, stat } from 'node:fs/promises';
-import { existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../text.ts';
 import { runAction, type ActionRequest, type Outcome } from '../action.ts';
 import { requireControl } from '../actions/aim.ts';
-import { pathInFolder } from '../actions/launch.ts';
 import { Hands } from '../hands.ts';
 import type { Call } from '../session.ts';
+import { pathInFolder } from '../session-folder.ts';
 import type { Step } from '../step.ts';
 import type { Target } from '../targets.ts';
 import { tabOf } from './pages.ts';
+import { saveIn, siteLabel } from './saving.ts';
 
 export type TransferRequest = ActionRequest & { target: Target };
 
@@ -18,8 +18,7 @@ const DOWNLOAD_TIMEOUT_MS = 40_000;
 
 /** Where the page is, for the operator. The approval holds for that site alone. */
 async function siteOf(step: Step): Promise<string> {
-  const { url } = await tabOf(step, undefined);
-  return URL.canParse(url) && /^https?:/.test(url) ? new URL(url).origin : quote(url, 80);
+  return siteLabel((await tabOf(step, undefined)).url);
 }
 
 export function upload(
@@ -69,32 +68,18 @@ export async function download(call: Call, request: TransferRequest): Promise<Ou
         located,
         risk: { needs: 'approval', what: 'downloading' },
       });
-      await hands.commit('act');
-      const folder = call.session.folder();
-      const incoming = await mkdtemp(path.join(folder, '.download-'));
-      try {
+      const waiting = step.desk.pageHolds.of(step.session, step.window)?.takeDownloadOf(control.id);
+      if (waiting) file = await step.aside(() => waiting.result(step.progress));
+      else {
         const got = await hands.inBrowser(
           'act',
-          (actions, signal) => actions.download(control.id, incoming, signal),
+          (actions, signal) => actions.download(control.id, signal),
           DOWNLOAD_TIMEOUT_MS,
         );
-        file = freePath(folder, got.suggestedName);
-        await rename(got.file, file);
-      } finally {
-        await rm(incoming, { recursive: true, force: true, maxRetries: 3 });
+        file = await saveIn(call.session.folder(), got);
       }
       return { route: 'browser', evidence: 'read back' };
     },
   });
   return { ...outcome, file };
-}
-
-function freePath(folder: string, suggested: string): string {
-  const { name, ext } = path.parse(
-    suggested.replace(/[\p{C}\\/:*?"<>|]|^\.+/gu, '_').slice(-100) || 'download',
-  );
-  for (let copy = 0; ; copy++) {
-    const file = path.join(folder, `${name}${copy ? ` (${copy})` : ''}${ext}`);
-    if (!existsSync(file)) return file;
-  }
 }

@@ -7,7 +7,15 @@ import type { Call } from './outbox.ts';
 import { nativeRoleOf, States, type NativeRole } from './vocabulary.ts';
 
 type Interface =
-  'Accessible' | 'Action' | 'Component' | 'EditableText' | 'Selection' | 'Table' | 'Text' | 'Value';
+  | 'Accessible'
+  | 'Action'
+  | 'Component'
+  | 'Document'
+  | 'EditableText'
+  | 'Selection'
+  | 'Table'
+  | 'Text'
+  | 'Value';
 export type Reference = [busName: string, path: string];
 
 const NULL_PATH = '/org/a11y/atspi/null';

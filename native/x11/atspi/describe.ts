@@ -1,4 +1,4 @@
-import { intersection, type Control, type Rect, type Role } from '../../port/index.ts';
+import { intersection, VALUE_PREVIEW_LENGTH, type Control, type Rect, type Role } from '../../port/index.ts';
 import { ifUnanswered, type Accessible, type Reference } from './accessible.ts';
 import type { Traits } from './application.ts';
 import { labelWithin, mayHideText, namingInGtk4 } from './gtk4.ts';
@@ -166,6 +166,7 @@ async function readValue(
 ): Promise<Partial<Control>> {
   const has = (face: string) => traits.interfaces.includes(face);
   if (control.password) return {};
+  if (traits.role === 'document web' && has('Document')) return { value: await addressOf(node) };
   if (isGrid(node, traits)) return { grid: await gridSize(node) };
   if (ranged.has(control.role) && has('Value')) {
     const { value, min, max } = await readRange(node);
@@ -179,6 +180,12 @@ async function readValue(
   const holder = node.app.toolkit === 'chromium' ? (await node.children())[0] : node;
   const chosen = await holder?.find('Selection', 'GetSelectedChild', 'i', 0);
   return chosen ? { value: await chosen.name() } : {};
+}
+
+/** Browsers differ in what they call it. */
+async function addressOf(page: Accessible): Promise<string> {
+  const { URI, DocURL } = await page.ask<Record<string, string>>('Document', 'GetAttributes');
+  return (URI ?? DocURL ?? '').slice(0, VALUE_PREVIEW_LENGTH);
 }
 
 export async function gridSize(node: Accessible): Promise<{ rows: number; columns: number }> {

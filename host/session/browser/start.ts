@@ -1,0 +1,128 @@
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import {
+  browserFamily,
+  DeskhandError,
+  hasCode,
+  PIPE_ARGUMENT,
+  type Desktop,
+  type InstalledApp,
+  type Tabs,
+  type WindowInfo,
+} from '../../contract/index.ts';
+import { makePrivateFolder } from '../../home.ts';
+import type { Hands } from '../hands.ts';
+import type { Step } from '../step.ts';
+import { reachOf } from './reach.ts';
+
+const FIRST_PAGE_TIMEOUT_MS = 10_000;
+const ANSWER_TIMEOUT_MS = 5000;
+const BLANK = 'about:blank';
+
+export interface BrowserStart {
+  app: InstalledApp;
+  args: string[];
+  /** Opened only once the first tab is guarded: any of them may redirect, or be a download. */
+  addresses: string[];
+  /** For a browser that turns out to take no commands. */
+  plainArgs: string[];
+}
+
+/** How a browser gets a lasting profile of Deskhand's own, and a pipe. Nothing, for other programs. */
+export function browserStart(
+  home: string,
+  app: InstalledApp,
+  given: readonly string[],
+): BrowserStart | undefined {
+  const family = browserFamily(app.app);
+  if (!family) return undefined;
+  const has = (flag: string) => given.some((argument) => argument.startsWith(flag));
+  const addresses = given.flatMap((argument) => {
+    if (/^https?:\/\//i.test(argument)) return argument;
+    return path.isAbsolute(argument) ? pathToFileURL(argument).href : [];
+  });
+  const rest = given.filter((argument) => !/^https?:\/\//i.test(argument) && !path.isAbsolute(argument));
+  const flags = [
+    ...(has('--user-data-dir')
+      ? []
+      : [`--user-data-dir=${makePrivateFolder(path.join(home, 'browsers', family))}`]),
+    '--no-first-run',
+    '--no-default-browser-check',
+    '--hide-crash-restore-bubble',
+    '--disable-backgrounding-occluded-windows',
+    // Edge on Windows would start itself again, without the pipe.
+    ...(family === 'edge' ? ['--edge-skip-compat-layer-relaunch'] : []),
+  ];
+  const namesPage = has('--app') || rest.some((argument) => !argument.startsWith('-'));
+  const pipe = has('--remote-debugging-') ? [] : [PIPE_ARGUMENT];
+  // With a page of its own to show, the first tab is not free for these.
+  if (namesPage)
+    return { app, args: [...flags, ...pipe, '--new-window', ...given], addresses: [], plainArgs: [] };
+  return {
+    app,
+    args: [...flags, ...pipe, '--new-window', ...rest, BLANK],
+    addresses,
+    plainArgs: [...flags, ...given],
+  };
+}
+
+export async function hasPage(desktop: Desktop, window: WindowInfo, signal: AbortSignal): Promise<boolean> {
+  const driver = await desktop.driverFor(window, signal).catch(() => signal.throwIfAborted());
+  return !!driver?.tabs;
+}
+
+/** Guards the new window's tab, and opens the addresses. Gives the window as it then is. */
+export async function openFirstPages(
+  step: Step,
+  hands: Hands,
+  window: WindowInfo,
+  start: BrowserStart,
+): Promise<WindowInfo> {
+  const { desk, progress, session } = step;
+  const now = () => step.all.find((one) => one.handle === window.handle);
+  const reach = reachOf(session, { window, all: step.all }, ['launch']);
+  // A browser shows its window before it lists the page in it.
+  const tabs = await step.until(FIRST_PAGE_TIMEOUT_MS, async () => {
+    const driver = await desk.desktop
+      .driverFor(now() ?? window, progress.signal)
+      .catch(() => progress.check());
+    if (driver?.tabs || !now()) return driver?.tabs;
+    return new DeskhandError(
+      'timeout',
+      'The browser takes no commands from Deskhand; a policy may forbid that.',
+    );
+  });
+  if (tabs instanceof DeskhandError) {
+    session.notices.add(tabs.message);
+    if (start.addresses.length && !reach.pageOnly) await hands.launch(start.app, start.plainArgs);
+  } else if (tabs) {
+    const fresh = async () => (await desk.desktop.driverFor(now() ?? window, progress.signal)).tabs ?? tabs;
+    const [first] = (await tabs.list(progress.signal)).filter(({ showing }) => showing);
+    for (const [index, url] of start.addresses.entries()) {
+      const id =
+        first && !index ? first.id : await hands.change('launch', (signal) => tabs.actions.open(signal));
+      const current = await fresh();
+      await current.guard(id, desk.pageHolds.rulesFor(step, window), progress.signal);
+      await hands.change('launch', () => load(step, current, id, url));
+    }
+  }
+  await step.refresh();
+  return now() ?? window;
+}
+
+/** The window is there whatever the site does, so a page that does not come is only reported. */
+async function load(step: Step, tabs: Tabs, id: string, url: string): Promise<void> {
+  const slow = () => new DeskhandError('timeout', 'The page is still loading.');
+  try {
+    await step.progress.limited(ANSWER_TIMEOUT_MS, slow, async (signal) => {
+      await tabs.actions.navigate(id, { url }, signal);
+      await step.until(ANSWER_TIMEOUT_MS, async () =>
+        (await tabs.activity(id, signal)).loading ? slow() : undefined,
+      );
+    });
+  } catch (error) {
+    step.progress.check();
+    if (!hasCode(error, 'timeout', 'target_unavailable', 'permission_denied', 'hard_denied')) throw error;
+    step.session.notices.add(error.message);
+  }
+}

@@ -1,0 +1,69 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, readFile } from 'node:fs/promises';
+import { connect, type Socket } from 'node:net';
+import path from 'node:path';
+import { packageRoot } from '../helper/package-root.ts';
+import { untilAborted, type ProgramCommand } from '../port/index.ts';
+import { Connection, ignore } from './connection.ts';
+import {
+  linkFile,
+  SECRET_BYTES,
+  type KeeperLink,
+  type KeeperOrder,
+  type KeeperReport,
+} from './keeper-link.ts';
+
+/** A browser that a policy keeps from being debugged never answers. */
+const FIRST_ANSWER_TIMEOUT_MS = 15_000;
+const GREETING_TIMEOUT_MS = 5000;
+
+/** Starts a browser under a keeper. Resolves once it can be reached, or has handed its job to a running copy. */
+export async function startKept(command: ProgramCommand, folder: string, signal: AbortSignal) {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const keeper = fork(path.join(packageRoot, 'dist', 'helpers', 'browser-keeper.js'), {
+    env: { ...command.env, ELECTRON_RUN_AS_NODE: '1' },
+    cwd: path.parse(folder).root,
+    execArgv: ['--max-semi-space-size=2'],
+    detached: true,
+    ...{ windowsHide: true },
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  let pid: number | undefined;
+  const settled = new Promise<void>((resolve, reject) => {
+    keeper.on('message', (report: KeeperReport) => {
+      if ('pid' in report) pid = report.pid;
+      else reject(Object.assign(new Error(), report.failure));
+    });
+    keeper.on('error', reject).once('disconnect', resolve);
+    setTimeout(resolve, FIRST_ANSWER_TIMEOUT_MS).unref();
+  });
+  keeper.send({ command, folder } satisfies KeeperOrder);
+  keeper.unref();
+  await untilAborted(settled, signal).finally(() => keeper.channel?.unref());
+  if (!pid) throw new Error('the process that holds its pipe ended');
+  return pid;
+}
+
+/** The connection that the nearest keeper among a process's `ancestors` offers, if one does. */
+export async function connectKept(ancestors: readonly number[], folder: string) {
+  for (const pid of ancestors) {
+    const socket = await greet(linkFile(folder, pid)).catch(ignore);
+    if (socket) return Connection.over(socket);
+  }
+  return undefined;
+}
+
+async function greet(file: string): Promise<Socket | undefined> {
+  const link: KeeperLink = JSON.parse(await readFile(file, 'utf8'));
+  if (link.version !== 1) return undefined;
+  const socket = connect(link.address).on('error', ignore);
+  try {
+    socket.write(Buffer.from(link.hostSecret, 'hex'));
+    await once(socket, 'readable', { signal: AbortSignal.timeout(GREETING_TIMEOUT_MS) });
+    if (socket.read(SECRET_BYTES)?.toString('hex') === link.keeperSecret) return socket;
+  } catch {
+    // A keeper that was killed leaves its link behind.
+  }
+  return void socket.destroy();
+}
