@@ -5,7 +5,7 @@ import { decodeText } from '../../base/decode-text.ts';
 import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../text.ts';
 import type { Call } from '../session.ts';
-import { pathInFolder } from './launch.ts';
+import { pathInFolder } from '../../base/path-in-folder.ts';
 import { changeOutside, readOutside, type Errand } from './outside.ts';
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;

@@ -8,10 +8,8 @@ import { reachOf } from '../browser/reach.ts';
 import { DryRunReached, Hands } from '../hands.ts';
 import { runStep } from '../pipeline.ts';
 import type { Call, Session } from '../session.ts';
-import { pathInFolder } from '../session-folder.ts';
+import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../step.ts';
-
-export { pathInFolder };
 
 export interface LaunchRequest {
   app: string;

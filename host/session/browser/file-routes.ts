@@ -13,7 +13,7 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import type { Plan } from '../hands.ts';
-import { pathInFolder } from '../session-folder.ts';
+import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../step.ts';
 
 const approval = (what: string): Risk => ({ needs: 'approval', what });

@@ -6,7 +6,7 @@ import { runAction, type ActionRequest, type Outcome } from '../action.ts';
 import { requireControl } from '../actions/aim.ts';
 import { Hands } from '../hands.ts';
 import type { Call } from '../session.ts';
-import { pathInFolder } from '../session-folder.ts';
+import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../step.ts';
 import type { Target } from '../targets.ts';
 import { tabOf } from './pages.ts';

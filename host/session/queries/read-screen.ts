@@ -7,7 +7,7 @@ import {
   type Template,
   type TemplateSearch,
 } from '../../vision/template.ts';
-import { pathInFolder } from '../actions/launch.ts';
+import { pathInFolder } from '../../base/path-in-folder.ts';
 import { Eyes } from '../eyes.ts';
 import type { Observation } from '../observations.ts';
 import { geometryOf } from '../picture.ts';

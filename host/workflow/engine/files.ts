@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { pathInFolder } from '../../session/actions/launch.ts';
+import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Errand } from '../../session/actions/outside.ts';
 import type { Context, Surroundings } from './context.ts';
 
