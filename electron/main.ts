@@ -96,7 +96,7 @@ async function run(home: string): Promise<void> {
     );
   });
   // A console without its host could only show what is no longer true.
-  void running?.closed.then(() => app.quit());
+  void host.closed.then(() => app.quit());
 }
 
 function start(): void {

@@ -1,7 +1,9 @@
 import { Authority, type AuthorityOptions } from './authority/authority.ts';
 import { StopListener } from './authority/stop-listener.ts';
+import { Accepted } from './base/accepted.ts';
 import { ClientTokens } from './connect/client-tokens.ts';
 import { DeskhandError, familyOf, Listeners, type Desktop, type WindowInfo } from './contract/index.ts';
+import { Guards } from './guards.ts';
 import { Recorder } from './recording/index.ts';
 import { OwnDesktops } from './own-desktops.ts';
 import { ProfileStore } from './profiles/store.ts';
@@ -11,13 +13,15 @@ import { PicturesAhead } from './session/pictures-ahead.ts';
 import { tightest, type Restrictions } from './session/restrictions.ts';
 import { Session, type SessionOptions } from './session/session.ts';
 import type { StepObserver } from './session/step-record.ts';
-import { loadSettings, saveSettings, type Settings } from './settings.ts';
+import { SettingsStore, type Settings } from './settings.ts';
 import { Vision } from './vision/vision.ts';
 import { Workflows } from './workflow/workflows.ts';
 
 interface EngineOptions extends AuthorityOptions {
   desktop: Desktop;
   virtual?: boolean;
+  /** Its host holds the home's lock. */
+  ownsHome?: boolean;
   /** What the programs on agents' own desktops inherit. */
   env?: NodeJS.ProcessEnv;
   /** Applies to every session. */
@@ -47,18 +51,21 @@ export class Engine {
   readonly vision: Vision;
   readonly profiles: ProfileStore;
   readonly tokens: ClientTokens;
-  settings: Settings;
+  readonly guards: Guards;
+  readonly #settings: SettingsStore;
   readonly #preparations: Preparations;
   readonly #desks = new Map<Desk, StopListener>();
+  #closing = false;
 
   constructor(options: EngineOptions) {
     this.home = options.home;
     this.restrictions = options.restrictions ?? {};
-    this.settings = loadSettings(options.home);
+    const accepted = new Accepted(this.home, options.ownsHome);
+    this.#settings = new SettingsStore(this.home, accepted);
     this.vision = new Vision({ home: this.home, languages: () => this.settings.ocr_languages });
-    this.profiles = new ProfileStore(this.home);
-    this.tokens = new ClientTokens(this.home);
-    this.authority = new Authority(options);
+    this.profiles = new ProfileStore(this.home, process.env, accepted);
+    this.tokens = new ClientTokens(this.home, accepted);
+    this.authority = new Authority(options, accepted);
     this.observers.push((this.recorder = new Recorder(this)), new PicturesAhead());
     this.workflows = new Workflows(this);
     this.desk = this.addDesk(options.desktop, options.virtual);
@@ -66,11 +73,18 @@ export class Engine {
     this.#preparations = new Preparations(this.home, this.desk);
     const { stop, prompts, policy, protection } = this.authority;
     stop.changes.subscribe(() => this.#followStop());
-    for (const { changes } of [prompts, policy, protection]) changes.subscribe(() => this.changes.emit());
+    this.#settings.confined.subscribe((client) => this.ownDesktops.confine(client));
+    this.guards = new Guards(this.authority, [this.#settings, this.profiles, this.tokens], accepted);
+    for (const { changes } of [prompts, policy, protection, this.guards])
+      changes.subscribe(() => this.changes.emit());
+  }
+
+  get settings(): Settings {
+    return this.#settings.current;
   }
 
   changeSettings(changes: Partial<Settings>): void {
-    this.settings = saveSettings(this.home, changes);
+    this.#settings.save(changes);
     this.changes.emit();
   }
 
@@ -107,6 +121,8 @@ export class Engine {
   }
 
   openSession(options: SessionOptions): Session {
+    if (this.#closing) throw new DeskhandError('backend_unavailable', 'Deskhand is shutting down.');
+    if (this.sessions.size >= MAX_SESSIONS) this.#mostIdle()?.close();
     if (this.sessions.size >= MAX_SESSIONS) {
       throw new DeskhandError('session_limit_reached', `The host already has ${MAX_SESSIONS} sessions.`, {
         hint: 'Close a client that is no longer needed.',
@@ -137,8 +153,9 @@ export class Engine {
   }
 
   async close(): Promise<void> {
+    if (this.#closing) return;
+    this.#closing = true;
     for (const session of this.sessions.values()) session.close();
-    this.authority.policy.close();
     await Promise.all([this.vision.close(), this.#preparations.close()]);
     for (const [desk, listener] of this.#desks) {
       listener.close();
@@ -147,7 +164,22 @@ export class Engine {
     await this.workflows.close();
     await this.recorder.close();
     await this.ownDesktops.close();
+    this.guards.close();
+    this.authority.policy.close();
     await this.removeDesk(this.desk);
+  }
+
+  /** The session that has least to lose by giving way. One that the operator is dealing with never does. */
+  #mostIdle(): Session | undefined {
+    const asking = new Set(this.authority.prompts.list().map(({ from }) => from.sessionId));
+    // A run has a session of its own, and ends with the one that started it.
+    const running = new Set(this.workflows.state.active.map(({ client }) => client));
+    const stake = ({ access }: Session) =>
+      Math.max(0, ...access.live().map(({ origin }) => (origin === 'rule' ? 1 : 2)));
+    return [...this.sessions.values()]
+      .filter(({ id, status, access }) => status === 'active' && !asking.has(id) && !access.hasRevocations)
+      .filter((session) => session.idleMs > session.givesWayAfterMs && !running.has(session.options.client))
+      .sort((a, b) => stake(a) - stake(b) || b.idleMs - a.idleMs)[0];
   }
 
   #followStop(): void {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { DeskhandError, hasCode, openDesktop, startVirtualDesktop, type Desktop } from '../native/index.ts';
+import { Policy } from './authority/policy.ts';
 import { Engine } from './engine.ts';
 import { makePrivateFolder, resolveHome } from './home.ts';
 import { startAgentServer, type AgentServer } from './http/agent-server.ts';
@@ -14,6 +15,8 @@ import { quote } from './text.ts';
 export interface HostOptions {
   home?: string;
   policyFile?: string;
+  /** The host is for one run: the one that connects with `key`. Only that run has the rules in `policyFile`. */
+  run?: { key: string; policyFile?: string };
   /** For MCP over HTTP; 0 picks a free one, and `false` leaves it out. */
   port?: number | false;
   /** Serves the console to a browser on this port. */
@@ -35,21 +38,28 @@ export interface Host {
   consoleUrl?: string;
   /** The environment for programs on the virtual desktop. */
   virtualEnv?: Record<string, string>;
+  /** Resolves when it has ended, as it does by itself if another host comes to have its home. */
+  closed: Promise<void>;
   close(): Promise<void>;
 }
 
 /** Starts the one host of a home. */
 export async function startHost(options: HostOptions = {}): Promise<Host> {
-  const { env = process.env, policyFile, consolePort } = options;
+  const { env = process.env, policyFile, consolePort, run } = options;
   const home = makePrivateFolder(path.resolve(options.home ?? resolveHome(env)));
-  if (policyFile && !existsSync(policyFile)) {
-    throw new DeskhandError('not_found', `There is no policy file at ${policyFile}.`);
-  }
+  const missing = [policyFile, run?.policyFile].find((file) => file && !existsSync(file));
+  if (missing) throw new DeskhandError('not_found', `There is no policy file at ${missing}.`);
   const opened: { close(): Promise<void> }[] = [];
   const keep = <Part extends { close(): Promise<void> }>(part: Part): Part => (opened.push(part), part);
-  const close = async () => {
-    for (const part of opened.splice(0).reverse()) await part.close();
+  let ended!: () => void;
+  const closed = new Promise<void>((resolve) => (ended = resolve));
+  const closeParts = async (): Promise<void> => {
+    const part = opened.pop();
+    // The lock, which is last, is given up even if another part fails to close.
+    if (part) await part.close().finally(closeParts);
   };
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= closeParts().finally(ended));
   try {
     const restrictions = restrictionsFrom(env);
     const socket = keep(await claimSocket(home));
@@ -57,7 +67,15 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
     const desktop = keep(
       options.desktop ?? (await openDesktop({ driver: driverFrom(env), env: virtualEnv ?? env, home })),
     );
-    const engine = new Engine({ home, policyFile, desktop, restrictions, env, virtual: options.virtual });
+    const engine = new Engine({
+      home,
+      policyFile,
+      desktop,
+      restrictions,
+      env,
+      virtual: options.virtual,
+      ownsHome: true,
+    });
     // The engine closes its desktops from here on.
     opened.splice(-1, 1, engine);
     if (options.videoEncoder) engine.recorder.encoders.push(options.videoEncoder);
@@ -65,7 +83,10 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
     const operator = createOperator(engine, () => ({ mcpUrl: agents?.url }));
     const browser =
       consolePort === undefined ? undefined : keep(await startConsoleServer(engine, operator, consolePort));
-    socket.serve(engine, operator);
+    const policy = run?.policyFile ? new Policy(run.policyFile) : undefined;
+    socket.serve({ engine, operator, run: run && { key: run.key, policy } });
+    socket.ousted.subscribe(() => void close());
+    keep({ close: socket.stopListening });
     return {
       engine,
       operator,
@@ -73,6 +94,7 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
       agentToken: agents?.token,
       consoleUrl: browser?.url,
       virtualEnv,
+      closed,
       close,
     };
   } catch (error) {

@@ -24,6 +24,7 @@ export class OwnDesktops {
 
   /** Where that client works. A desktop that cannot start is an error: the person's own is no substitute. */
   async deskFor(client: string): Promise<Desk> {
+    this.#engine.guards.look();
     const shared = () => !this.#engine.settings.own_desktop.includes(client);
     if (shared()) return this.#engine.desk;
     return this.#inTurn(async () => (shared() ? this.#engine.desk : this.#start(client)));
@@ -42,6 +43,13 @@ export class OwnDesktops {
         if (!engine.settings.own_desktop.includes(client)) await this.#end(client);
       }
     });
+  }
+
+  /** For a client that the settings have come to list. Its sessions lose the person's desktop at once. */
+  confine(client: string): void {
+    const { sessions, desk } = this.#engine;
+    for (const session of sessions.values())
+      if (session.options.client === client && session.desk === desk) session.close();
   }
 
   close(): Promise<unknown> {

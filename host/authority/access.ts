@@ -14,7 +14,7 @@ import { windowLabel, word } from '../text.ts';
 import type { Authority } from './authority.ts';
 import { Grant, ownerChain, type GrantTerms, type Limits, type Scope } from './grant.ts';
 import type { Policy } from './policy.ts';
-import { RateWindow } from './rate.ts';
+import type { RateWindow } from './rate.ts';
 
 /** What a step works on: a window among all windows, or an application that it would start. */
 export type Subject = { window: WindowInfo; all: readonly WindowInfo[] } | { app: string };
@@ -33,8 +33,8 @@ export class Access {
   #grants: Grant[] = [];
   /** What the session asked to be held to under a rule; the rule itself may change beneath it. */
   readonly #ceilings = new WeakMap<Grant, readonly Ability[]>();
-  /** By application, so that releasing and starting again does not reset a rule's rate. */
-  readonly #ruleRates = new Map<string, RateWindow>();
+  /** By application. A call counts once in each, though it may outlast a grant. */
+  readonly #rates = new Map<string, RateWindow>();
   /** A rule would at once give back what the operator just took. */
   readonly #revokedApps = new Set<string>();
   readonly #expired = new WeakSet<Grant>();
@@ -107,6 +107,10 @@ export class Access {
     return scopesOf(subject).some(({ app }) => this.ruleAbilities(app).includes(ability));
   }
 
+  get hasRevocations(): boolean {
+    return this.#revokedApps.size > 0;
+  }
+
   wasRevoked(subject: Subject): boolean {
     return scopesOf(subject).some(({ app }) => this.#revokedApps.has(app));
   }
@@ -123,8 +127,6 @@ export class Access {
     const isSame = (scope: Scope) =>
       scope.app === app && (!scope.process || !process || sameProcess(scope.process, process));
     this.#grants = this.#grants.filter((grant) => grant.origin !== 'rule' || !grant.scopes.some(isSame));
-    const rate = this.#ruleRates.get(app) ?? new RateWindow();
-    this.#ruleRates.set(app, rate);
     const can = allowance.can.filter((ability) => limits.can.includes(ability));
     const grant = this.add({
       ...limits,
@@ -134,14 +136,16 @@ export class Access {
       origin: 'rule',
       scopes: [{ app, process, ...(allowance.pixels && { window }) }],
       video: allowance.pixels && allowance.record,
-      rate,
     });
     this.#ceilings.set(grant, limits.can);
     return grant;
   }
 
   add(terms: GrantTerms): Grant {
-    const grant = new Grant(terms);
+    const apps = terms.scopes.map(({ app }) => app);
+    const rate = this.#rates.get(apps.join()) ?? this.authority.rates.of(this.requester.client, apps);
+    this.#rates.set(apps.join(), rate);
+    const grant = new Grant(terms, rate);
     const spent = (old: Grant) => old.stepsLeft <= 0 && old.scopes.every((scope) => grant.includes(scope));
     const ended = this.#grants.filter((old) => !old.live).slice(-MAX_ENDED_GRANTS);
     this.#grants = [...ended, ...this.live().filter((old) => !spent(old)), grant];
@@ -204,7 +208,8 @@ export class Access {
     if (last) return refuse(`The grant for ${name} has expired.`, 'Ask again with request_access.');
     const problem = this.policy.describeProblem();
     const broken = problem ? ` The standing rules allow nothing while their file is broken: ${problem}` : '';
-    return refuse(`There is no grant for ${name}.${broken}`, 'Ask for one with request_access.');
+    const waits = this.policy.view().waiting ? ' An edit of the standing rules waits for the operator.' : '';
+    return refuse(`There is no grant for ${name}.${broken}${waits}`, 'Ask for one with request_access.');
   }
 
   /** Call after changing a grant. */

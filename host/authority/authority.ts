@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { Accepted } from '../base/accepted.ts';
 import { Listeners } from '../contract/index.ts';
 import type { Decision } from './decisions.ts';
 import { Denials } from './denials.ts';
@@ -6,6 +7,7 @@ import { Handoffs } from './handoffs.ts';
 import { Policy } from './policy.ts';
 import { Prompts } from './prompts.ts';
 import { Protection } from './protection.ts';
+import { Rates } from './rate.ts';
 import { Stop } from './stop.ts';
 
 export interface AuthorityOptions {
@@ -19,13 +21,20 @@ export class Authority {
   readonly decisions = new Listeners<Decision>();
   readonly protection = new Protection();
   readonly denials = new Denials();
+  readonly rates = new Rates();
   readonly policy: Policy;
+  /** The home's own rules, while another file is used: an edit of them must still wait for the operator. */
+  readonly unusedPolicy?: Policy;
   readonly prompts: Prompts;
   readonly handoffs: Handoffs;
   readonly stop: Stop;
 
-  constructor({ home, policyFile, promptWaitMs }: AuthorityOptions) {
-    this.policy = new Policy(policyFile ?? path.join(home, 'policy.yaml'));
+  constructor({ home, policyFile, promptWaitMs }: AuthorityOptions, accepted: Accepted) {
+    const ownFile = path.join(home, 'policy.yaml');
+    const own = new Policy(ownFile, { accepted, guard: 'policy' });
+    const other = policyFile && policyFile !== ownFile;
+    this.policy = other ? new Policy(policyFile, { accepted, guard: `policy ${policyFile}` }) : own;
+    this.unusedPolicy = other ? own : undefined;
     this.prompts = new Prompts(this.decisions, promptWaitMs);
     this.handoffs = new Handoffs(this.prompts, this.decisions);
     this.stop = new Stop(home);

@@ -12,7 +12,7 @@ import {
   type WindowInfo,
 } from '../contract/index.ts';
 import { minutesOf } from './pixel-ceilings.ts';
-import { RateWindow } from './rate.ts';
+import type { RateWindow } from './rate.ts';
 import type { OriginsByAbility } from './rules.ts';
 
 /** An application, one running process of it, or one window of that process. */
@@ -40,7 +40,6 @@ export interface GrantTerms extends Limits {
   video?: boolean;
   pixels?: PixelsOnly;
   ruleOrigins?: OriginsByAbility;
-  rate?: RateWindow;
   /** The request that it answers, so that asking again finds it. */
   requestKey?: string;
 }
@@ -86,10 +85,10 @@ export class Grant {
   /** On both clocks: the wall clock can be set back, and the steady one stands still in sleep. */
   #expiry?: { wall: number; steady: number };
 
-  constructor(terms: GrantTerms) {
+  constructor(terms: GrantTerms, rate: RateWindow) {
     this.task = terms.task;
     this.origin = terms.origin;
-    this.rate = terms.rate ?? new RateWindow();
+    this.rate = rate;
     this.requestKey = terms.requestKey;
     this.scopes = [...terms.scopes];
     this.can = [...terms.can];

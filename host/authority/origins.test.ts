@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { joinedOrigins, Origin, originsWithin, sharedOrigins } from '../contract/index.ts';
-import { allowanceFor, narrowerOf, widens } from './rules.ts';
+import { narrowerOf, RuleSet, widens } from './rules.ts';
 
 const host = fc
   .array(fc.constantFrom('a', 'b', 'ab'), { minLength: 1, maxLength: 3 })
@@ -16,7 +16,7 @@ const limit = fc.option(fc.array(originOf(fc.constantFrom('', '*.')), { minLengt
 });
 const admits = (origins, origin) => originsWithin([origin], origins);
 const rule = (origins, can = ['see']) => ({ app: 'chromium', can, origins });
-const allowance = (...rules) => allowanceFor(rules, 'agent', 'chromium');
+const allowance = (...rules) => new RuleSet(rules).allowance('agent', 'chromium');
 
 test.each([
   ['HTTPS://Example.com:443/', 'https://example.com'],

@@ -1,9 +1,9 @@
-import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, isScalar, LineCounter, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { messageOf, StandingRule, type PolicyView } from '../contract/index.ts';
 import { describeIssue } from '../text.ts';
 
-const POLICY_VERSION = 1;
+export const POLICY_VERSION = 1;
 
 const PolicyFile = z.strictObject({
   version: z.literal(POLICY_VERSION, {
@@ -20,7 +20,11 @@ export type ParsedPolicy = Pick<PolicyView, 'rules' | 'problem'>;
 /** A file with any fault gives no rules at all. */
 export function parsePolicy(text: string): ParsedPolicy {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+  });
   const broken = (offset: number, message: string): ParsedPolicy => {
     const { line, col } = lineCounter.linePos(offset);
     return { rules: [], problem: { line: Math.max(line, 1), column: Math.max(col, 1), message } };
@@ -53,31 +57,4 @@ function offsetOf(document: Document, issue: z.core.$ZodIssue): number {
     if (isNode(node)) return node.range?.[0] ?? 0;
   }
   return 0;
-}
-
-/** `text` with its rules replaced. Comments stay, those of unchanged rules too. */
-export function withRules(text: string, rules: readonly StandingRule[]): string {
-  const existing = parseDocument(text, { merge: true });
-  const document: Document = isMap(existing.contents) ? existing : new Document({ version: POLICY_VERSION });
-  if (document !== existing) document.commentBefore = existing.commentBefore ?? existing.comment;
-  const old = document.get('allow');
-  const oldRules = parsePolicy(text).rules.map((rule) => JSON.stringify(rule));
-  // An alias would dangle once the rule with its anchor is removed, so such files are written afresh.
-  const keepsNodes = isSeq(old) && !/(^|[\s[,])\*[\w-]/m.test(text);
-  const nodes = rules.map((rule) => {
-    const index = oldRules.indexOf(JSON.stringify(StandingRule.parse(rule)));
-    if (keepsNodes && index >= 0) {
-      oldRules[index] = '';
-      return old.items[index];
-    }
-    const node = document.createNode(rule, { aliasDuplicateObjects: false });
-    const can = node.get('can', true);
-    if (isSeq(can)) can.flow = true;
-    return node;
-  });
-  const list = isSeq(old) ? old : document.createNode<unknown[]>([]);
-  list.items = nodes;
-  list.flow = nodes.length === 0;
-  document.set('allow', list);
-  return document.toString({ flowCollectionPadding: false });
 }

@@ -4,10 +4,14 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { writePolicy } from '../../e2e/rig/agent.ts';
 import { mockHost } from '../../e2e/rig/mock-host.ts';
-import { abilities } from '../contract/index.ts';
+import { abilities, originsWithin } from '../contract/index.ts';
 import { Grant } from './grant.ts';
-import { parsePolicy, withRules } from './policy-file.ts';
-import { allowanceFor, widens } from './rules.ts';
+import { withRules } from './policy-edit.ts';
+import { parsePolicy } from './policy-file.ts';
+import { raisesCeiling } from './pixel-ceilings.ts';
+import { RuleSet, widens } from './rules.ts';
+
+const allowanceFor = (rules, ...reach) => new RuleSet(rules).allowance(...reach);
 
 const can = fc.uniqueArray(fc.constantFrom(...abilities), { minLength: 1 });
 const rulesWith = (name) =>
@@ -149,6 +153,58 @@ describe('properties', () => {
         if (gains.length) expect(widens(current, next)).toBe(true);
         expect(widens(current, current.toReversed())).toBe(false);
       }),
+    );
+  });
+
+  test('an edit that frees anyone of any limit widens, and one that only takes a plain rule away does not', () => {
+    const name = fc.constantFrom('*', 'a', 'b');
+    const hash = `sha256:${'0'.repeat(64)}`;
+    const rule = fc.record(
+      {
+        app: name,
+        can: fc.subarray(['see', 'act'], { minLength: 1 }),
+        client: name,
+        workflow: fc.constant(hash),
+        actions_per_minute: fc.constantFrom(10, 200),
+        record: fc.boolean(),
+        origins: fc.subarray(['https://a.example', 'https://*.example'], { minLength: 1 }),
+        pixels_only: fc.constantFrom(
+          {},
+          { allowed_actions: ['click'] },
+          { capture_preparation: {} },
+          { ttl_minutes: 1 },
+        ),
+      },
+      { requiredKeys: ['app', 'can'] },
+    );
+    const exceeds = (next, had) =>
+      !!next &&
+      (!had ||
+        next.can.some(
+          (one) => !had.can.includes(one) || !originsWithin(next.ruleOrigins[one], had.ruleOrigins[one]),
+        ) ||
+        next.actionsPerMinute > had.actionsPerMinute ||
+        (had.record && !next.record) ||
+        raisesCeiling(next.pixels, had.pixels));
+    const names = ['a', 'b', 'unnamed'];
+    const everyone = names.flatMap((client) =>
+      names.flatMap((app) => [
+        [client, app],
+        [client, app, hash],
+      ]),
+    );
+    fc.assert(
+      fc.property(fc.array(rule, { maxLength: 5 }), fc.array(rule, { maxLength: 1 }), (current, added) => {
+        const next = [...current.slice(1), ...added];
+        const [before, after] = [new RuleSet(current), new RuleSet(next)];
+        const frees = everyone.some((reach) =>
+          exceeds(after.allowance(...reach), before.allowance(...reach)),
+        );
+        if (frees) expect(widens(current, next)).toBe(true);
+        if (!current[0]?.record && !current[0]?.pixels_only)
+          expect(widens(current, current.slice(1))).toBe(false);
+      }),
+      { numRuns: 2000 },
     );
   });
 

@@ -1,19 +1,31 @@
-import { existsSync, readFileSync, realpathSync, watch, type FSWatcher } from 'node:fs';
-import path from 'node:path';
+import type { Accepted } from '../base/accepted.ts';
+import { decodeText, NotText } from '../base/decode-text.ts';
+import { encodeLike } from '../base/encode-text.ts';
+import { readPlainFile, stampOf } from '../base/plain-file.ts';
+import { replaceFile } from '../base/replace-file.ts';
 import {
   DeskhandError,
   Listeners,
   messageOf,
+  StandingRule,
+  type GuardNotice,
   type PolicyView,
-  type StandingRule,
 } from '../contract/index.ts';
 import { sha256, writePrivateFile } from '../home.ts';
-import { decodeText } from '../base/decode-text.ts';
-import { parsePolicy, withRules, type ParsedPolicy } from './policy-file.ts';
-import { allowanceFor, allowsWorkflow, narrowerOf, widens, type Allowance } from './rules.ts';
+import { withRules } from './policy-edit.ts';
+import { parsePolicy } from './policy-file.ts';
+import { narrowerOf, RuleSet, widens, type Allowance } from './rules.ts';
 
-/** Editors empty a file before they fill it; this lets them finish. */
-const EDIT_SETTLES_MS = 50;
+/** Editors empty or remove a file before they fill it; this lets them finish. */
+const EDIT_SETTLES_MS = 100;
+const MAX_MEGABYTES = 4;
+
+interface OnDisk {
+  bytes?: Buffer;
+  text: string;
+  rules: RuleSet;
+  problem?: PolicyView['problem'];
+}
 
 /**
  * The standing rules in force. An agent may be able to write policy.yaml through a granted editor, so while
@@ -22,47 +34,48 @@ const EDIT_SETTLES_MS = 50;
 export class Policy {
   readonly changes = new Listeners();
   readonly #file: string;
-  readonly #watcher: FSWatcher;
-  #accepted: StandingRule[];
-  #onDisk: ParsedPolicy & { text: string };
+  readonly #memory?: { accepted: Accepted; guard: string };
+  #accepted: RuleSet;
+  #onDisk: OnDisk;
+  #stamp: string;
+  /** The file allowed more than was accepted, when it could last be read. */
+  #widens: boolean;
+  #waiting: PolicyView['waiting'];
   #revision = 0;
   #timer?: NodeJS.Timeout;
 
-  constructor(file: string) {
-    this.#file = existsSync(file) ? realpathSync(file) : file;
-    // The folder, because editors replace the file.
-    this.#watcher = watch(path.dirname(this.#file), { persistent: false }, (_event, name) => {
-      if (name && name !== path.basename(this.#file)) return;
-      clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.reload(), EDIT_SETTLES_MS);
-    }).on('error', () => this.reload());
+  /** With `memory`, an edit that waits goes on waiting after a restart. */
+  constructor(file: string, memory?: { accepted: Accepted; guard: string }) {
+    this.#file = file;
+    this.#memory = memory;
+    this.#stamp = stampOf(file);
     this.#onDisk = this.#read();
-    this.#accepted = this.#onDisk.rules;
+    const earlier = memory?.accepted.earlier(memory.guard, StandingRule);
+    this.#accepted = earlier ? new RuleSet(earlier) : this.#onDisk.rules;
+    this.#widens = !!earlier;
+    this.#judge();
   }
 
-  /** Applies `ask` to the accepted rules and to the file's; only what both give holds. */
-  consult<T>(ask: (rules: readonly StandingRule[]) => T): [accepted: T, onDisk: T] {
-    return [ask(this.#accepted), ask(this.#onDisk.rules)];
-  }
-
+  /** Only what both the accepted rules and the file give holds. */
   allowance(client: string, app: string, workflow?: string): Allowance | undefined {
-    return narrowerOf(...this.consult((rules) => allowanceFor(rules, client, app, workflow)));
+    const accepted = this.#accepted.allowance(client, app, workflow);
+    if (this.#accepted === this.#onDisk.rules) return accepted;
+    return narrowerOf(accepted, this.#onDisk.rules.allowance(client, app, workflow));
   }
 
   /** Whether a rule names this exact workflow. */
   allowsWorkflow(client: string, workflow: string): boolean {
-    return this.consult((rules) => allowsWorkflow(rules, client, workflow)).every(Boolean);
+    return [this.#accepted, this.#onDisk.rules].every((rules) => rules.allowsWorkflow(client, workflow));
   }
 
   view(): PolicyView {
-    const { problem, rules, text } = this.#onDisk;
-    const waiting = widens(this.#accepted, rules) ? { digest: sha256(text), rules } : undefined;
+    const { problem, rules } = this.#onDisk;
     return {
       file: this.#file,
-      rules: problem ? [] : this.#accepted,
+      rules: rules.rules.length ? this.#accepted.rules : [],
       revision: this.#revision,
       problem,
-      waiting,
+      waiting: this.#waiting,
     };
   }
 
@@ -72,13 +85,37 @@ export class Policy {
     return problem && `${this.#file}:${problem.line}:${problem.column}: ${problem.message}`;
   }
 
+  notices(): GuardNotice[] {
+    const file = this.#file;
+    const { problem } = this.#onDisk;
+    if (problem) {
+      const place = `Line ${problem.line}: ${problem.message.replace(/\.?$/, '.')}`;
+      return [{ file, problem: `${place} The standing rules allow nothing until that is corrected.` }];
+    }
+    const waits =
+      "It allows more than you have accepted. Accept or reject that on the console's Access page.";
+    return this.#waiting ? [{ file, problem: waits }] : [];
+  }
+
+  /** Cheap unless the file has changed. */
+  look(): void {
+    if (stampOf(this.#file) !== this.#stamp) this.reload();
+  }
+
   reload(): void {
-    const onDisk = this.#read();
-    if (onDisk.text === this.#onDisk.text && onDisk.problem?.message === this.#onDisk.problem?.message)
-      return;
-    this.#onDisk = onDisk;
-    if (!onDisk.problem && !widens(this.#accepted, onDisk.rules)) this.#accepted = onDisk.rules;
-    this.#changed();
+    this.#stamp = stampOf(this.#file);
+    const before = this.#onDisk;
+    const onDisk = (this.#onDisk = this.#read(before));
+    if (onDisk.text === before.text && onDisk.problem?.message === before.problem?.message) return;
+    clearTimeout(this.#timer);
+    if (onDisk.text || onDisk.problem) return this.#changed();
+    // It allows nothing from now on. Whether the rules that it had are forgotten is settled in a moment.
+    this.#timer = setTimeout(() => {
+      this.reload();
+      if (!this.#onDisk.text) this.#changed();
+    }, EDIT_SETTLES_MS).unref();
+    this.#waiting = undefined;
+    this.#announce();
   }
 
   save(rules: StandingRule[], revision: number): void {
@@ -97,25 +134,23 @@ export class Policy {
 
   add(rules: StandingRule[]): void {
     this.#requireEditable();
-    this.#write([...this.#accepted, ...rules]);
+    this.#write([...this.#onDisk.rules.rules, ...rules]);
   }
 
   answerEdit(digest: string, accept: boolean): void {
     this.reload();
-    if (this.view().waiting?.digest !== digest) {
+    if (this.#waiting?.digest !== digest) {
       throw new DeskhandError('stale_observation', 'policy.yaml has changed since you looked at that edit.');
     }
     if (accept) {
       this.#accepted = this.#onDisk.rules;
       return this.#changed();
     }
-    // Left in place, a rejected edit would come into force at the next start.
-    writePrivateFile(`${this.#file}.rejected`, this.#onDisk.text);
-    this.#write(this.#accepted);
+    writePrivateFile(`${this.#file}.rejected`, this.#onDisk.bytes ?? '');
+    this.#write(this.#accepted.rules);
   }
 
   close(): void {
-    this.#watcher.close();
     clearTimeout(this.#timer);
   }
 
@@ -131,31 +166,50 @@ export class Policy {
         },
       );
     }
-    if (this.view().waiting) {
+    if (this.#waiting) {
       throw new DeskhandError('invalid_request', 'An edit of policy.yaml is waiting for your answer.', {
         hint: 'Accept or reject it on the Access page first.',
       });
     }
   }
 
-  #write(rules: StandingRule[]): void {
+  #write(rules: readonly StandingRule[]): void {
     const text = withRules(this.#onDisk.text, rules);
-    writePrivateFile(this.#file, text);
-    this.#onDisk = { ...parsePolicy(text), text };
-    this.#accepted = this.#onDisk.rules;
+    const bytes = encodeLike(this.#onDisk.bytes, text);
+    replaceFile(this.#file, bytes);
+    this.#accepted = new RuleSet(rules.map((rule) => StandingRule.parse(rule)));
+    this.#onDisk = { bytes, text, rules: this.#accepted };
     this.#changed();
   }
 
-  #read(): ParsedPolicy & { text: string } {
+  #read(before?: OnDisk): OnDisk {
     try {
-      const text = existsSync(this.#file) ? decodeText(readFileSync(this.#file)).replace(/\r\n?/g, '\n') : '';
-      return { ...parsePolicy(text), text };
+      const bytes = readPlainFile(this.#file, MAX_MEGABYTES);
+      const text = bytes ? decodeText(bytes) : '';
+      if (text && text === before?.text) return { ...before, bytes };
+      const { rules, problem } = parsePolicy(text);
+      return { bytes, text, rules: new RuleSet(rules), problem };
     } catch (error) {
-      return { rules: [], problem: { line: 1, column: 1, message: messageOf(error) }, text: '' };
+      const line = error instanceof NotText ? error.line : 1;
+      return { text: '', rules: new RuleSet([]), problem: { line, column: 1, message: messageOf(error) } };
     }
   }
 
+  /** Takes the file's rules as the accepted ones, unless they allow more. */
+  #judge(): void {
+    const { problem, rules, text } = this.#onDisk;
+    if (!problem) this.#widens = rules !== this.#accepted && widens(this.#accepted.rules, rules.rules);
+    if (!problem && !this.#widens) this.#accepted = rules;
+    this.#waiting = this.#widens && !problem ? { digest: sha256(text), rules: rules.rules } : undefined;
+    this.#memory?.accepted.keep(this.#memory.guard, this.#accepted.rules, !this.#widens);
+  }
+
   #changed(): void {
+    this.#judge();
+    this.#announce();
+  }
+
+  #announce(): void {
     this.#revision++;
     this.changes.emit();
   }

@@ -1,8 +1,7 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import path from 'node:path';
 import { z } from 'zod';
-import { DeskhandError, Listeners, messageOf, type StopState } from '../contract/index.ts';
-import { writePrivateFile } from '../home.ts';
+import { clearPlace, readPlainFile } from '../base/plain-file.ts';
+import { DeskhandError, Listeners, messageOf, type GuardNotice, type StopState } from '../contract/index.ts';
+import { isStopSaved, saveStop, stopDescriptions, stopFileIn } from './stop-file.ts';
 
 const StopFile = z.object({
   version: z.literal(1),
@@ -11,20 +10,15 @@ const StopFile = z.object({
   at: z.number(),
 });
 
-const descriptions = {
-  button: 'The Stop button was pressed.',
-  tray: 'Stop was chosen in the tray.',
-  command: '"deskhand stop" was run.',
-};
-
-/** Halts every session, and holds across restarts until the operator resumes. */
+/** Halts every session, and holds across restarts until the operator resumes. Its file can stop, and never resumes. */
 export class Stop {
   readonly changes = new Listeners<StopState | undefined>();
-  readonly #file: string;
+  readonly #home: string;
   #state?: StopState;
+  #whyUnsaved?: string;
 
   constructor(home: string) {
-    this.#file = path.join(home, 'stop.json');
+    this.#home = home;
     this.#state = this.#read();
   }
 
@@ -43,40 +37,59 @@ export class Stop {
     );
   }
 
-  pull(cause: keyof typeof descriptions): void {
-    this.trigger(cause, descriptions[cause]);
+  /** Takes up a Stop that another process has saved. */
+  look(): void {
+    if (this.#state) return;
+    this.#state = this.#read();
+    if (this.#state) this.changes.emit(this.#state);
+  }
+
+  pull(cause: keyof typeof stopDescriptions): void {
+    this.trigger(cause, stopDescriptions[cause]);
   }
 
   trigger(cause: StopState['cause'], description: string): void {
     if (this.#state) return;
-    const state = (this.#state = { cause, description, at: Date.now() });
     // Halt first: a slow or full disk must not delay or prevent it.
-    this.changes.emit(state);
-    try {
-      writePrivateFile(this.#file, JSON.stringify({ version: 1, ...state }));
-    } catch (error) {
-      state.description += ` A restart would clear this Stop, as it could not be saved: ${messageOf(error)}`;
-    }
+    this.changes.emit((this.#state = { cause, description, at: Date.now() }));
+    this.save();
+  }
+
+  /** Also puts back a file that has been removed. */
+  save(): void {
+    this.#whyUnsaved = this.#state && saveStop(this.#home, this.#state);
+  }
+
+  notices(): GuardNotice[] {
+    if (!this.#whyUnsaved) return [];
+    const problem = `The Stop could not be saved, so a restart would clear it: ${this.#whyUnsaved}`;
+    return [{ file: stopFileIn(this.#home), problem }];
   }
 
   resume(): void {
+    this.look();
     if (!this.#state) return;
-    rmSync(this.#file, { force: true });
-    this.#state = undefined;
+    clearPlace(stopFileIn(this.#home));
+    this.#state = this.#whyUnsaved = undefined;
     this.changes.emit(undefined);
   }
 
   #read(): StopState | undefined {
-    if (!existsSync(this.#file)) return undefined;
+    const file = stopFileIn(this.#home);
+    const unreadable = (why: string): StopState => ({
+      cause: 'unreadable',
+      description: `The saved Stop, ${file}, could not be read, so it holds. ${why}`,
+      at: Date.now(),
+    });
     try {
-      const { cause, description, at } = StopFile.parse(JSON.parse(readFileSync(this.#file, 'utf8')));
+      if (!isStopSaved(this.#home)) return undefined;
+      const bytes = readPlainFile(file, 1);
+      if (!bytes?.length) return unreadable('It is empty, as when it was saved on a full disk.');
+      const { cause, description, at } = StopFile.parse(JSON.parse(bytes.toString()));
       return { cause, description, at };
-    } catch {
-      return {
-        cause: 'unreadable',
-        description: 'A saved Stop could not be read, so it holds.',
-        at: Date.now(),
-      };
+    } catch (error) {
+      const misshapen = error instanceof z.ZodError || error instanceof SyntaxError;
+      return unreadable(misshapen ? 'It is damaged, or from a newer Deskhand.' : messageOf(error));
     }
   }
 }

@@ -121,7 +121,7 @@ command('stop', 'halt every agent until you resume').action(async () =>
 );
 
 command('resume', 'let agents work again; asks first, at a terminal').action(async () =>
-  (await import('./commands/stop.ts')).resume(),
+  (await import('./commands/resume.ts')).resume(),
 );
 
 command('profiles', 'list the semantic profiles, as JSON').action(async () =>

@@ -44,13 +44,13 @@ export type StandingRule = z.infer<typeof StandingRule>;
 export interface PolicyView {
   file: string;
   /** The rules in force. */
-  rules: StandingRule[];
+  rules: readonly StandingRule[];
   /** Changes whenever `rules` does; an edit names the revision that it was made on. */
   revision: number;
   /** The file is broken: it allows nothing, and the console does not overwrite it. */
   problem?: { line: number; column: number; message: string };
   /** The file was edited to allow more. These rules wait for the operator. */
-  waiting?: { digest: string; rules: StandingRule[] };
+  waiting?: { digest: string; rules: readonly StandingRule[] };
 }
 
 export interface GrantView {

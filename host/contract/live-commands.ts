@@ -27,6 +27,8 @@ export const liveCommands = {
   revokeGrant: command(z.strictObject({ grantId: z.string() })),
   saveRules: command(z.strictObject({ revision: z.int(), rules: z.array(StandingRule) })),
   answerPolicyEdit: command(z.strictObject({ digest: z.string(), accept: z.boolean() })),
+  /** Brings into force the edit that a guard's notice names. */
+  acceptEdit: command(z.strictObject({ digest: z.string() })),
   /** A window as it is now. Handles are those of the session's desktop, or with none, of the first. */
   windowPicture: returning<Picture>()(
     z.strictObject({ window: handle, sessionId: z.string().optional(), maxWidth: z.int().min(16).max(4096) }),

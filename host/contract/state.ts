@@ -65,6 +65,15 @@ export interface StopState {
   at: number;
 }
 
+/** A file that guards something is not as it should be. */
+export interface GuardNotice {
+  file: string;
+  /** What is wrong, and what holds meanwhile. */
+  problem: string;
+  /** Set for an edit that allows more and waits for the operator, who accepts it by this. */
+  digest?: string;
+}
+
 /** All that the console shows live. The host pushes it whole after each change. */
 export interface ConsoleState {
   version: string;
@@ -80,6 +89,7 @@ export interface ConsoleState {
   sessions: SessionView[];
   prompts: Prompt[];
   policy: PolicyView;
+  guards: GuardNotice[];
   workflows?: WorkflowsState;
   /** `lines` counts those of this run. */
   audit: { lines: number; problem?: string };

@@ -5,11 +5,11 @@ import { CancelledNotificationSchema } from '@modelcontextprotocol/sdk/types.js'
 import { RUN_CLIENT } from '../connect/client-tokens.ts';
 import { DeskhandError } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
-import { TOO_LARGE } from '../limits.ts';
-import { openAgent } from '../mcp/agent.ts';
+import { isTooIntricate, TOO_INTRICATE, TOO_LARGE } from '../limits.ts';
+import { CONNECTED_GIVES_WAY_AFTER_MS, openAgent } from '../mcp/agent.ts';
 import { isStateless } from '../mcp/revisions.ts';
 import { serveMcp } from '../mcp/server.ts';
-import type { Session } from '../session/session.ts';
+import { MAX_CALLS_AT_ONCE, type Session } from '../session/session.ts';
 import { parseJson } from '../text.ts';
 import {
   bodyOf,
@@ -83,7 +83,10 @@ export async function startAgentServer(engine: Engine, port: number): Promise<Ag
     const toolSet = route[1] ?? 'deskhand';
     const body = await bodyOf(request);
     if (body === undefined) return refuse(response, 413, TOO_LARGE);
+    if (isTooIntricate(body)) return refuse(response, 413, TOO_INTRICATE);
     const message = parseJson(body) ?? null;
+    if (Array.isArray(message) && message.length > MAX_CALLS_AT_ONCE)
+      return refuse(response, 413, `A batch may have at most ${MAX_CALLS_AT_ONCE} messages.`);
     if (isStateless(message, request.headers['mcp-protocol-version']?.toString())) {
       const { serveStatelessRequest } = await import('../mcp/stateless-server.ts');
       return serveStatelessRequest(await standing.of(client, toolSet), request, response, message);
@@ -118,9 +121,11 @@ export async function startAgentServer(engine: Engine, port: number): Promise<Ag
 /** HTTP does not say when a client dies. Every one of its connections breaking is the nearest sign. */
 function follow(connection: Connection, response: ServerResponse): void {
   connection.open++;
+  connection.session.givesWayAfterMs = CONNECTED_GIVES_WAY_AFTER_MS;
   clearTimeout(connection.idle);
   response.once('close', () => {
     if (--connection.open > 0) return;
+    connection.session.givesWayAfterMs = 0;
     if (!response.writableFinished) connection.session.abandon();
     connection.idle = setTimeout(() => connection.session.close(), IDLE_SESSION_MS).unref();
   });

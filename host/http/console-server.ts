@@ -42,7 +42,10 @@ export async function startConsoleServer(
     // Before the page is shown anything, so that no agent can work it even for a moment.
     const unprotect = engine.authority.protection.addConsole(await browserBehind(engine, request));
     if (socket.readyState !== socket.OPEN) return unprotect();
-    const channel = serveOperator(operator, (message) => socket.send(JSON.stringify(message)));
+    const channel = serveOperator(
+      operator,
+      (message) => new Promise((resolve) => socket.send(JSON.stringify(message), () => resolve())),
+    );
     socket.off('message', keep).on('message', (data) => channel.receive(parseJson(String(data))));
     for (const message of early) channel.receive(parseJson(message));
     socket.once('close', () => {

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { z } from 'zod';
 import type { Engine } from '../engine.ts';
-import { MAX_REQUEST_BYTES } from '../limits.ts';
+import { isTooIntricate, MAX_REQUEST_BYTES, TOO_INTRICATE } from '../limits.ts';
 import { callTool } from '../mcp/agent.ts';
 import { listing } from '../mcp/methods.ts';
 import { parseJson } from '../text.ts';
@@ -49,7 +49,9 @@ export function restRoutes(engine: Engine, agents: StandingAgents) {
       case 'GET tools':
         return answer(response, { tools: (await agentOf(client)).toolSet.tools.map(listing) });
       case 'POST tools/call': {
-        const asked = ToolRequest.safeParse(parseJson((await bodyOf(request)) ?? '')).data;
+        const body = (await bodyOf(request)) ?? '';
+        if (isTooIntricate(body)) return refuse(response, 413, TOO_INTRICATE);
+        const asked = ToolRequest.safeParse(parseJson(body)).data;
         if (!asked)
           return refuse(
             response,

@@ -20,7 +20,10 @@ export class StandingAgents {
     const agent = openAgent(this.#engine, { client, toolSet, env: {} });
     const idle = setTimeout(() => void agent.then(({ session }) => session.close()), IDLE_SESSION_MS).unref();
     const forget = () => (clearTimeout(idle), this.#agents.delete(key));
-    agent.then(({ session }) => session.closed.subscribe(forget), forget);
+    agent.then(({ session }) => {
+      session.givesWayAfterMs = 0;
+      session.closed.subscribe(forget);
+    }, forget);
     this.#agents.set(key, { client, agent, idle });
     return agent;
   }

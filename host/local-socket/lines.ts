@@ -1,10 +1,23 @@
 import type { Socket } from 'node:net';
+import type { Writable } from 'node:stream';
 import { DeskhandError } from '../../native/port/index.ts';
 import { MAX_REQUEST_BYTES } from '../limits.ts';
 import { parseJson } from '../text.ts';
 
-export function writeLine(socket: Socket, message: unknown): void {
+export function writeLine(socket: Writable, message: unknown): void {
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+}
+
+/** Resolves when the reader has caught up, or has gone. */
+export async function drained(stream: Writable): Promise<void> {
+  if (!stream.writableNeedDrain) return;
+  await new Promise<void>((resolve) => {
+    const done = () => {
+      stream.off('drain', done).off('close', done);
+      resolve();
+    };
+    stream.on('drain', done).on('close', done);
+  });
 }
 
 /** Reads one JSON line, and leaves the socket paused with all that follows it unread. */

@@ -1,15 +1,16 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import type { Policy } from '../authority/policy.ts';
 import { DeskhandError } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
 import { RunOrder, startOrder, type RunMessage } from '../workflow/command-line-run.ts';
 import { readGreeting, writeLine } from './lines.ts';
 
 /** Runs a workflow for `deskhand run`. Any line from it cancels the run; if it goes away, the run ends at once. */
-export async function serveRun(socket: Socket, engine: Engine): Promise<void> {
+export async function serveRun(socket: Socket, engine: Engine, policy?: Policy): Promise<void> {
   const tell = (message: RunMessage) => writeLine(socket, message);
   try {
-    const run = await startOrder(engine, RunOrder.parse(await readGreeting(socket.resume())), tell);
+    const run = await startOrder(engine, RunOrder.parse(await readGreeting(socket.resume())), tell, policy);
     if (socket.destroyed) run.abort();
     socket.once('close', () => run.abort());
     createInterface({ input: socket })

@@ -1,18 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, constants, openSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { EXCLUSIVELY } from '../base/home-lock.ts';
+import { clearPlace, stampOf } from '../base/plain-file.ts';
 import { errnoOf } from '../errno.ts';
 import { writePrivateFile } from '../home.ts';
-
-/** libuv's flag for opening a file that nobody else may open meanwhile. Windows lets go when the process ends. */
-const EXCLUSIVELY = 0x10000000;
 
 const lockFile = (home: string) => path.join(home, 'host.lock');
 const nameFile = (home: string) => path.join(home, 'host.pipe');
 
 interface PipeClaim {
   address: string;
-  /** Tells clients the address, once the pipe exists. */
+  /** Tells clients the address, once the pipe exists, and again if its file has been changed. */
   publish(): void;
   release(): void;
 }
@@ -29,11 +28,17 @@ export function claimPipe(home: string): PipeClaim | undefined {
     if (errnoOf(error) === 'EBUSY') return undefined;
     throw error;
   }
-  rmSync(nameFile(home), { force: true });
+  clearPlace(nameFile(home));
+  let stamp: string | undefined;
   const address = `\\\\.\\pipe\\deskhand-${randomUUID()}`;
   return {
     address,
-    publish: () => writePrivateFile(nameFile(home), address),
+    publish() {
+      if (stampOf(nameFile(home)) === stamp) return;
+      stamp = stampOf(nameFile(home));
+      if (!stamp || readFileSync(nameFile(home), 'utf8') !== address)
+        writePrivateFile(nameFile(home), address);
+    },
     release() {
       rmSync(nameFile(home), { force: true });
       closeSync(lock);

@@ -27,6 +27,9 @@ interface AgentRequest {
   env: Record<string, string>;
 }
 
+/** A client that is still connected may be thinking about what it was just shown. */
+export const CONNECTED_GIVES_WAY_AFTER_MS = 60_000;
+
 /** Every call answers within 45 s; some clients give up at 60. */
 const CALL_TIMEOUT_MS = 44_000;
 

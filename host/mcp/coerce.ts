@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { isTooIntricate } from '../limits.ts';
 
 type Schema = z.core.JSONSchema._JSONSchema | z.core.JSONSchema._JSONSchema[] | undefined;
 
@@ -29,6 +30,7 @@ export function coerce(value: unknown, schema: Schema): unknown {
 }
 
 function fromJson(text: string): unknown {
+  if (isTooIntricate(text)) return text;
   try {
     return JSON.parse(/^(True|False)$/.test(text) ? text.toLowerCase() : text);
   } catch {

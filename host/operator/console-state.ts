@@ -31,6 +31,7 @@ export function consoleState(engine: Engine): ConsoleState {
     sessions: [...engine.sessions.values()].map((session) => sessionView(engine, session)),
     prompts: authority.prompts.list(),
     policy: authority.policy.view(),
+    guards: engine.guards.notices(),
     workflows: engine.workflows.state,
     audit: { lines: engine.recorder.audit.lines, problem: engine.recorder.audit.problem },
   };

@@ -3,7 +3,25 @@ import type { Engine } from '../engine.ts';
 import { plural } from '../text.ts';
 
 export async function diagnose(engine: Engine, signal: AbortSignal): Promise<Check[]> {
-  return [...(await engine.desk.desktop.diagnose(signal)), policyCheck(engine), stopCheck(engine)];
+  return [
+    ...(await engine.desk.desktop.diagnose(signal)),
+    policyCheck(engine),
+    ...guardChecks(engine),
+    stopCheck(engine),
+  ];
+}
+
+function guardChecks({ guards, authority }: Engine): Check[] {
+  guards.look();
+  return guards
+    .notices()
+    .filter(({ file }) => file !== authority.policy.view().file)
+    .map(({ file, problem, digest }) => ({
+      name: file,
+      status: digest ? 'warning' : 'failed',
+      detail: problem,
+      fix: digest && 'Undo that edit, or accept it at the top of the console.',
+    }));
 }
 
 function policyCheck({ authority: { policy } }: Engine): Check {

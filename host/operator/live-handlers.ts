@@ -67,6 +67,7 @@ export function liveHandlers(engine: Engine): Handlers<Names> {
     },
     saveRules: ({ rules, revision }) => authority.policy.save(rules, revision),
     answerPolicyEdit: ({ digest, accept }) => authority.policy.answerEdit(digest, accept),
+    acceptEdit: ({ digest }) => engine.guards.accept(digest),
     windowPicture: ({ window: handle, sessionId, maxWidth }) =>
       inTime(async (signal) => {
         const on = sessionId ? session(sessionId).desk : desk;

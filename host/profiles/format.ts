@@ -14,7 +14,8 @@ function distinct<Item extends z.ZodType<{ id: string }>>(item: Item) {
   return z
     .array(item)
     .superRefine((items, context) => {
-      const twice = items.findIndex((one, index) => items.findIndex((other) => other.id === one.id) < index);
+      const seen = new Set<string>();
+      const twice = items.findIndex(({ id }) => seen.has(id) || !seen.add(id));
       if (twice >= 0) context.addIssue({ code: 'custom', path: [twice, 'id'], message: 'is used twice' });
     })
     .default([]);

@@ -25,9 +25,13 @@ interface Setting {
 export type Aimed = Pick<Control, 'role' | 'name' | 'automationId' | 'multiline'> & { seen?: string };
 
 /** A profile for a window also fits that window's dialogs and popups. */
-export function fits(profile: Profile, window: WindowInfo, { all, platform, url }: Setting): boolean {
+export function fits(
+  profile: Pick<Profile, 'selectors'> & Partial<Profile>,
+  window: WindowInfo,
+  { all, platform, url }: Setting,
+): boolean {
   if (profile.platforms?.every((name) => name !== platform)) return false;
-  const { versions } = profile.application;
+  const { versions = [] } = profile.application ?? {};
   return ownerChain(window, all).some(
     (member) =>
       profile.selectors.some((selector) => selects(selector, member, url)) &&
@@ -122,6 +126,24 @@ export function riskOf(
     : undefined;
 }
 
+/** All that a profile marks as risky, in pieces. A profile that has another's pieces guards all that the other does. */
+export function marksOf(profile: Profile): string[] {
+  const { selectors, platforms, application, surfaces } = profile;
+  return surfaces.flatMap((surface) =>
+    surface.targets.flatMap((target) => {
+      const risk = riskOf(profile, target);
+      if (!risk) return [];
+      const named = [...namesOf(target), ...target.automation_ids.map((id) => ({ id }))];
+      const keys = Object.values(target.key_bindings).map((bound) => ({ bound }));
+      return [...(named.length ? named : [target.label]), ...keys].flatMap((way) =>
+        selectors.map((selector) =>
+          JSON.stringify([selector, platforms, application.versions, target.role, way, risk.needs]),
+        ),
+      );
+    }),
+  );
+}
+
 /** The gravest risk that any of `profiles` sees in working `control`, by whatever route it is reached. */
 export function riskIn(profiles: readonly Profile[], control: Aimed): Risk | undefined {
   const risks = profiles.flatMap((profile) =>
@@ -129,5 +151,11 @@ export function riskIn(profiles: readonly Profile[], control: Aimed): Risk | und
       .flatMap(({ targets }) => targets)
       .flatMap((target) => (isTarget(target, control) && riskOf(profile, target)) || []),
   );
-  return risks.find(({ needs }) => needs !== 'approval') ?? risks[0];
+  return gravest(risks);
+}
+
+export function gravest(risks: readonly Risk[]): Risk | undefined {
+  return ['refusal', 'handoff', 'approval'].flatMap((grade) =>
+    risks.filter(({ needs }) => needs === grade),
+  )[0];
 }

@@ -9,7 +9,16 @@ import type { Placed, WindowTree } from '../session/window-tree.ts';
 import { quote, word } from '../text.ts';
 import { findPhrase } from '../vision/phrases.ts';
 import { isTypedApi, type Profile, type ProfileTarget, type Surface } from './format.ts';
-import { controlsOf, fits, namesOf, preferringSurface, riskIn, riskOf, type Aimed } from './matching.ts';
+import {
+  controlsOf,
+  fits,
+  gravest,
+  namesOf,
+  preferringSurface,
+  riskIn,
+  riskOf,
+  type Aimed,
+} from './matching.ts';
 import type { ProfileStore } from './store.ts';
 
 interface Named {
@@ -56,16 +65,26 @@ export class SessionProfiles {
       .map((profile) => (isNews(profile.id) ? introduction(profile) : profile.id));
   }
 
-  /** A profile that another file replaces still counts here, so that adding a file removes no check. */
+  /** Throws while a profile that may be for this window cannot be read: any control might be one that it marks. */
+  requireReadable(step: Step, window: WindowInfo): void {
+    const blocking = this.#store
+      .unreadable()
+      .find(({ selectors }) => !selectors || fits({ selectors }, window, settingOf(step)));
+    if (!blocking) return;
+    throw new DeskhandError(
+      'policy_disabled',
+      `Nothing is sent while it cannot be told which steps are risky. ${blocking.problem.message}`,
+      {
+        hint: 'Ask the user to mend or remove that file. Reading still works.',
+      },
+    );
+  }
+
   risk(step: Step, window: WindowInfo, control: Aimed): Risk | undefined {
-    const profiles = this.#store.all().flatMap(({ profile }) => profile ?? []);
-    const setting = {
-      all: step.all,
-      platform: step.desk.desktop.platform,
-      url: addressIn(step.record.before ?? step.foundIn),
-    };
+    this.requireReadable(step, window);
+    const setting = settingOf(step);
     return riskIn(
-      profiles.filter((profile) => fits(profile, window, setting)),
+      this.#store.guarding().filter((profile) => fits(profile, window, setting)),
       control,
     );
   }
@@ -106,7 +125,22 @@ export class SessionProfiles {
   binding(step: Step, id: string, action: string, tree: WindowTree): { chord: Chord; risk?: Risk } {
     const { profile, target } = this.#usable(step, id, tree).named;
     const keys = Object.entries(target.key_bindings).find(([name]) => name === action)?.[1];
-    if (keys) return { chord: chordOf(keys), risk: riskOf(profile, target) };
+    // A version of the target that has been replaced or edited still counts.
+    const [bound, members] = [JSON.stringify(keys), membersIn(step, tree)];
+    const others = this.#store
+      .guarding()
+      .filter((other) => members(other).length)
+      .flatMap((other) =>
+        other.surfaces
+          .flatMap(({ targets }) => targets)
+          .filter(
+            (one) =>
+              one.id === target.id &&
+              Object.values(one.key_bindings).some((its) => JSON.stringify(its) === bound),
+          )
+          .flatMap((one) => riskOf(other, one) ?? []),
+      );
+    if (keys) return { chord: chordOf(keys), risk: gravest([riskOf(profile, target) ?? [], others].flat()) };
     throw new DeskhandError('not_found', `${id} binds no keys to ${quote(action, 80)}.`, {
       hint: `It binds: ${Object.keys(target.key_bindings).join(', ') || 'nothing'}.`,
     });
@@ -176,6 +210,10 @@ export class SessionProfiles {
       );
     }
   }
+}
+
+function settingOf({ all, desk, record, foundIn }: Step) {
+  return { all, platform: desk.desktop.platform, url: addressIn(record.before ?? foundIn) };
 }
 
 /** Tells which windows of the step's family a profile fits. */

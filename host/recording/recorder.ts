@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import type { Decision } from '../authority/decisions.ts';
 import { DeskhandError, messageOf, type WindowHandle } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
@@ -23,6 +24,7 @@ interface StartOptions {
   folder?: string;
 }
 
+const UNWIND_MS = 5000;
 const TIDY_EVERY_MS = 60_000;
 /** Going through the recordings costs more than going through loose files. */
 const TIDIES_A_FULL_ONE = 60;
@@ -149,8 +151,12 @@ export class Recorder implements StepObserver {
   /** Call it after the sessions have closed, and while their desktops are still open. */
   async close(): Promise<void> {
     clearInterval(this.#timer);
-    const running = [...this.#sessions.values()].flatMap(({ takes }) =>
-      takes.map(({ recording }) => recording),
+    // A step that was cut off is recorded once it has unwound.
+    const busy = () => [...this.#sessions.values()].some(({ session }) => session.busy);
+    for (const until = performance.now() + UNWIND_MS; busy() && performance.now() < until;) await pause(5);
+    // A recording whose last step never came gets no end, and so is known as cut short.
+    const running = [...this.#sessions.values()].flatMap(({ takes, session }) =>
+      session.busy ? [] : takes.map(({ recording }) => recording),
     );
     await Promise.allSettled(
       [...new Set([...running, ...this.#unfinished])].map((recording) => this.stop(recording)),

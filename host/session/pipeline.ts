@@ -72,6 +72,7 @@ async function authorize(step: Step): Promise<void> {
   }
   if (spec.acting && spec.window !== undefined) {
     requireNoHandoff(step);
+    session.profiles.requireReadable(step, step.window);
     session.context.preparations.requireNoneOn(step);
   }
   grant.stepsUsed++;

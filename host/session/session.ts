@@ -4,7 +4,7 @@ import path from 'node:path';
 import { Access } from '../authority/access.ts';
 import type { Authority } from '../authority/authority.ts';
 import type { Policy } from '../authority/policy.ts';
-import { RateWindow } from '../authority/rate.ts';
+import type { RateWindow } from '../authority/rate.ts';
 import { StepApprovals } from '../authority/step-approvals.ts';
 import {
   DeskhandError,
@@ -100,7 +100,7 @@ export class Session {
   readonly landmarks = new Landmarks();
   readonly observations = new Observations();
   readonly longCalls = new LongCalls(this);
-  readonly rate = new RateWindow();
+  readonly rate: RateWindow;
   /** Who owned each window when this session last listed or touched it. */
   readonly identities = new Map<WindowHandle, ProcessIdentity>();
   /** The windows that it has worked under a grant, the latest last. */
@@ -109,8 +109,11 @@ export class Session {
   readonly notices = new Set<string>();
   readonly feed: StepView[] = [];
   pointer?: Point & { at: number };
+  /** Idle for longer than this, it may be closed to make room. Its transport says, by how well the client recovers. */
+  givesWayAfterMs = Infinity;
   #status: SessionView['status'] = 'active';
   #stepCount = 0;
+  #idleSince = performance.now();
   #ended = false;
   readonly #brake?: Brake;
   readonly #running = new Set<Progress>();
@@ -118,6 +121,7 @@ export class Session {
   constructor(options: SessionOptions, context: SessionContext) {
     this.options = options;
     this.context = context;
+    this.rate = context.authority.rates.of(options.client);
     this.profiles = new SessionProfiles(context.profiles);
     const requester = { sessionId: this.id, client: options.client, colour: context.colour };
     this.access = new Access(context.authority, requester, options.workflow, options.policy);
@@ -132,6 +136,11 @@ export class Session {
 
   get status(): SessionView['status'] {
     return this.#status;
+  }
+
+  /** How long it has had no call going. */
+  get idleMs(): number {
+    return this.#running.size ? 0 : performance.now() - this.#idleSince;
   }
 
   /** A step is running. */
@@ -166,6 +175,7 @@ export class Session {
         return await work(call);
       } finally {
         this.#running.delete(progress);
+        this.#idleSince = performance.now();
         if (call.keepsLease && !this.desk.agentMenus.size) this.desk.lease.leave(this);
       }
     });
@@ -174,6 +184,9 @@ export class Session {
   /** Why nothing at all may be done now, if that is so. */
   obstacle(): DeskhandError | undefined {
     if (this.#ended) return new DeskhandError('cancelled', 'The session has ended.');
+    // Asked before each thing that is sent, so a file that stops or narrows holds from the moment that it is written.
+    this.context.authority.stop.look();
+    this.access.policy.look();
     const stopped = this.context.authority.stop.error() ?? this.#brake?.engaged;
     if (stopped || this.#status !== 'taken_over') return stopped;
     return new DeskhandError('user_active', 'The operator has taken over.', {

@@ -6,6 +6,7 @@ import { Button, formatTime, Notice } from '../ui/index.ts';
 export function HostNotices() {
   const stop = useHost((state) => state.stop);
   const killSwitch = useHost((state) => state.killSwitch);
+  const guards = useHost((state) => state.guards);
   const problem = useHost((state) => state.desktop.problem);
   const auditProblem = useHost((state) => state.audit.problem);
   const recordingProblem = useHost(
@@ -30,6 +31,16 @@ export function HostNotices() {
           {stop.description} Nothing acts until you resume.
         </Notice>
       )}
+      {guards.map(({ file, problem, digest }) => (
+        <Notice
+          key={file + problem}
+          tone="warning"
+          title={file}
+          actions={digest && <Button onClick={() => run('acceptEdit', { digest })}>Accept the edit</Button>}
+        >
+          {problem}
+        </Notice>
+      ))}
       {killSwitch && (
         <Notice tone="warning" title="The kill switch is on">
           No agent can act until the host is started without it.

@@ -1,5 +1,8 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { DeskhandError } from '../../../native/port/index.ts';
 import { resolveHome } from '../../home.ts';
 import { connectToHost } from '../../local-socket/connect.ts';
+import { LastingConnection } from '../../local-socket/lasting-connection.ts';
 import { reachHost } from '../start-console.ts';
 
 /** The variables that tool sets read. They narrow this session alone. */
@@ -10,17 +13,28 @@ export function clientVariables(): Record<string, string> {
   return Object.fromEntries(variables.map(([name, value]) => [name.toUpperCase(), value ?? '']));
 }
 
-/** A pipe between the client's stdio and the host. */
+/** Long enough for a host that is being restarted. */
+const RETURN_WAIT_MS = 4000;
+const RETRY_MS = 100;
+
+/** Joins the client's stdio to the host, and to the next one if that ends. */
 export async function mcp({ tools, client }: { tools: string; client: string }): Promise<void> {
   const env = clientVariables();
-  const socket = await reachHost(() =>
-    connectToHost(resolveHome(), { role: 'agent', client, toolSet: tools, env }),
-  );
-  let clientLeft = false;
-  process.stdin.once('end', () => (clientLeft = true)).pipe(socket);
-  socket.pipe(process.stdout, { end: false });
-  socket.once('close', () => {
-    if (!clientLeft) console.error('transport_error: The Deskhand host closed the connection.');
-    process.stdout.write('', () => process.exit(clientLeft ? 0 : 1));
+  const connect = () => connectToHost(resolveHome(), { role: 'agent', client, toolSet: tools, env });
+  let socket = await reachHost(connect);
+  // A host that the person has quit is not started again behind their back. One that ended with its run was never theirs.
+  const reconnect = async () =>
+    (socket = await (socket.forOneRun ? reachHost(connect) : awaitReturn(connect)));
+  await new LastingConnection(socket, process.stdout, reconnect).serve(process.stdin);
+  process.stdout.write('', () => process.exit(0));
+}
+
+async function awaitReturn<T>(connect: () => Promise<T | undefined>): Promise<T> {
+  for (const until = performance.now() + RETURN_WAIT_MS; performance.now() < until; await pause(RETRY_MS)) {
+    const socket = await connect();
+    if (socket) return socket;
+  }
+  throw new DeskhandError('transport_error', 'The Deskhand host has ended, and none is running now.', {
+    hint: 'Ask the user to start Deskhand again, then repeat the call.',
   });
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
@@ -104,10 +105,14 @@ async function reach(home: string, policy?: string): Promise<{ socket: Socket; c
     );
   }
   if (running) return { socket: running, close: () => Promise.resolve(void running.destroy()) };
-  const host = await (
-    await import('../../host.ts')
-  ).startHost({ home, port: false, policyFile: policy && path.resolve(policy) });
-  const socket = await connectToHost(home, { role: 'run' });
+  const run = { key: randomUUID(), policyFile: policy && path.resolve(policy) };
+  const { startHost } = await import('../../host.ts');
+  const host = await startHost({ home, port: false, run }).catch(async (error: unknown) => {
+    // Another command has started one in the same moment.
+    if (!(await connectToHost(home, { role: 'run' }))?.destroy()) throw error;
+  });
+  if (!host) return reach(home, policy);
+  const socket = await connectToHost(home, { role: 'run', key: run.key });
   const close = async () => {
     socket?.destroy();
     // Another `deskhand run` may have joined this host meanwhile.

@@ -23,19 +23,20 @@ export async function serve({ policy, port, consolePort, virtual }: ServeOptions
   });
   // One fault must not take Stop and every other session with it.
   process.on('unhandledRejection', (error) => console.error(error));
-  const leave = () => void host.close().finally(() => process.exit(0));
+  void host.closed.then(() => process.exit(0));
+  const leave = () => void host.close().catch((error) => console.error(error));
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.once(signal, leave);
 
-  const { policy: rules, stop } = host.engine.authority;
-  let reported: string | undefined;
-  const reportProblem = () => {
-    const problem = rules.describeProblem();
-    if (problem && problem !== reported)
-      console.error(`${problem}\nThe standing rules allow nothing until that is corrected.`);
-    reported = problem;
+  const { guards, authority } = host.engine;
+  const { stop } = authority;
+  let reported: string[] = [];
+  const report = () => {
+    const notices = guards.notices().map(({ file, problem }) => `${file}: ${problem}`);
+    for (const notice of notices) if (!reported.includes(notice)) console.error(notice);
+    reported = notices;
   };
-  reportProblem();
-  rules.changes.subscribe(reportProblem);
+  report();
+  guards.changes.subscribe(report);
   if (stop.state) console.error(`All work is stopped until you resume. ${stop.state.description}`);
 
   const { DISPLAY, DBUS_SESSION_BUS_ADDRESS } = host.virtualEnv ?? {};

@@ -1,39 +1,54 @@
-import { createInterface } from 'node:readline/promises';
-import { DeskhandError } from '../../../native/port/index.ts';
-import { Stop } from '../../authority/stop.ts';
-import { makePrivateFolder, resolveHome } from '../../home.ts';
-import { attachToHost } from '../../local-socket/attach.ts';
+import { mkdirSync } from 'node:fs';
+import { DeskhandError, messageOf } from '../../../native/port/index.ts';
+import { saveStop, stopDescriptions } from '../../authority/stop-file.ts';
+import { isHomeLocked } from '../../base/home-lock.ts';
+import { resolveHome } from '../../home.ts';
+import { silentHost } from '../../local-socket/connect.ts';
+import { findHostProcess } from '../../local-socket/host-process.ts';
+import { askHostToStop } from '../../local-socket/stop-host.ts';
 
-/** With no host running, the saved Stop holds the next one. */
+const PROMPT_ANSWER_MS = 300;
+const LATE_ANSWER_MS = 15_000;
+const STOPPED = 'Stopped. No agent can work until you resume, in the console or with "deskhand resume".';
+
+/** The file comes first: a host that holds the home's lock looks for it before each thing that it sends. */
 export async function stop(): Promise<void> {
   const home = resolveHome();
-  const host = await attachToHost(home);
-  if (host) await host.operator.call('stop', { cause: 'command' }).finally(host.close);
-  else new Stop(makePrivateFolder(home)).pull('command');
-  console.log('Stopped. No agent can work until you resume, in the console or with "deskhand resume".');
+  const whyUnsaved = save(home);
+  const request = await askHostToStop(home);
+  try {
+    let confirmed = await request?.confirmed(PROMPT_ANSWER_MS);
+    const locked = !confirmed && (await isHomeLocked(home));
+    if (!whyUnsaved && (confirmed || locked)) return console.log(STOPPED);
+    const host = confirmed ? undefined : findHostProcess(home);
+    if (!host?.suspended) confirmed ||= await request?.confirmed(LATE_ANSWER_MS);
+    const stillWorks = !confirmed && (locked || !!host || !!request);
+    if (!stillWorks && !whyUnsaved) return console.log(STOPPED);
+    if (stillWorks) throw notStopped(host, whyUnsaved);
+    const now = confirmed ? 'The host that is running has halted all work' : 'No host is running';
+    throw new DeskhandError('backend_error', `${now}, but one that starts later will let agents work.`, {
+      hint: `The Stop could not be saved: ${whyUnsaved}\nMend that, and run "deskhand stop" again.`,
+    });
+  } finally {
+    request?.close();
+  }
 }
 
-export async function resume(): Promise<void> {
-  const home = resolveHome();
-  if (!process.stdin.isTTY) {
-    throw new DeskhandError(
-      'permission_denied',
-      'Only a person can resume, so this command needs a terminal.',
-      {
-        hint: 'Run it in one, or press Resume in the console.',
-      },
-    );
+function save(home: string): string | undefined {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    return messageOf(error);
   }
-  const saved = new Stop(home);
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question(
-    `${saved.state?.description ?? ''} Let agents work again? [y/N] `.trimStart(),
-  );
-  terminal.close();
-  if (!/^y(es)?$/i.test(answer.trim()))
-    throw new DeskhandError('confirmation_denied', 'Nothing was changed.');
-  const host = await attachToHost(home);
-  if (host) await host.operator.call('resume', {}).finally(host.close);
-  else saved.resume();
-  console.log('Resumed.');
+  return saveStop(home, { cause: 'command', description: stopDescriptions.command, at: Date.now() });
+}
+
+function notStopped(host: ReturnType<typeof findHostProcess>, whyUnsaved?: string): DeskhandError {
+  const why = whyUnsaved
+    ? `The Stop could not be saved: ${whyUnsaved}`
+    : 'It is of an earlier version, which reads a saved Stop only when it starts.';
+  const end = host ? `end it with "kill ${host.suspended ? '-KILL ' : ''}${host.pid}"` : 'end it';
+  return new DeskhandError('transport_error', `Agents may still work. ${silentHost(host).message} ${why}`, {
+    hint: host?.suspended ? `To be sure, ${end}.` : `Use its Stop button or keys, or ${end}.`,
+  });
 }

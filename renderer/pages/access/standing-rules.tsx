@@ -138,7 +138,10 @@ function RuleSummary({ rule }: { rule: StandingRule }) {
   );
 }
 
-function WaitingEdit(props: { waiting: NonNullable<PolicyView['waiting']>; inForce: StandingRule[] }) {
+function WaitingEdit(props: {
+  waiting: NonNullable<PolicyView['waiting']>;
+  inForce: readonly StandingRule[];
+}) {
   const { digest, rules } = props.waiting;
   const answer = (accept: boolean) => run('answerPolicyEdit', { digest, accept });
   return (

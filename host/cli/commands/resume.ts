@@ -1,0 +1,30 @@
+import { createInterface } from 'node:readline/promises';
+import { DeskhandError } from '../../../native/port/index.ts';
+import { Stop } from '../../authority/stop.ts';
+import { resolveHome } from '../../home.ts';
+import { attachToHost } from '../../local-socket/attach.ts';
+
+export async function resume(): Promise<void> {
+  const home = resolveHome();
+  if (!process.stdin.isTTY) {
+    throw new DeskhandError(
+      'permission_denied',
+      'Only a person can resume, so this command needs a terminal.',
+      {
+        hint: 'Run it in one, or press Resume in the console.',
+      },
+    );
+  }
+  const saved = new Stop(home);
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await terminal.question(
+    `${saved.state?.description ?? ''} Let agents work again? [y/N] `.trimStart(),
+  );
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim()))
+    throw new DeskhandError('confirmation_denied', 'Nothing was changed.');
+  const host = await attachToHost(home);
+  if (host) await host.operator.call('resume', {}).finally(host.close);
+  else saved.resume();
+  console.log('Resumed.');
+}
