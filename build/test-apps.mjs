@@ -1,6 +1,7 @@
 // `npm run test:apps [-- --compositor] [--runs N] [NAME…]`: whole tasks on real applications.
 import { parseArgs } from 'node:util';
 import { ensurePgAdmin } from './setup/electron.mjs';
+import { ensureGtk } from './setup/gtk.mjs';
 import { ensurePackages, node, setUp } from './setup/run.mjs';
 import { ensureSystemPackages } from './setup/system-packages.mjs';
 
@@ -16,6 +17,8 @@ await setUp(async () => {
   ensurePackages();
   await ensureSystemPackages('apps');
   ensurePgAdmin();
+  ensureGtk('4.14');
+  ensureGtk('4.22');
 });
 node('build/build.mjs', '--host');
 if (values.compositor) process.env.DESKHAND_APPS_COMPOSITOR = '1';

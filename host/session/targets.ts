@@ -158,10 +158,11 @@ export async function whenReady(
 
 export function obstacleTo(step: Step, { control, holder, point }: Located): DeskhandError | undefined {
   const modal = modalOver(step, holder);
-  if (modal) {
-    step.session.context.authority.protection.requireWindow(modal, step.all);
+  if (modal) step.session.context.authority.protection.requireWindow(modal, step.all);
+  const dialog = modal?.title ?? (point ? undefined : control?.behindDialog);
+  if (dialog !== undefined) {
     const what = control ? controlLabel(control) : 'The window';
-    return new DeskhandError('target_covered', `${what} is behind the dialog ${quote(modal.title, 80)}.`, {
+    return new DeskhandError('target_covered', `${what} is behind the dialog ${quote(dialog, 80)}.`, {
       hint: 'Deal with that dialog first.',
     });
   }

@@ -45,6 +45,8 @@ export interface Control {
    * minimised window are only `offscreen`.
    */
   hidden?: boolean;
+  /** The name of a modal dialog that is drawn inside its window, and over it. */
+  behindDialog?: string;
   password?: boolean;
   /** An empty field that will show whether it is a password field only once it holds a character. */
   maybePassword?: boolean;

@@ -1,11 +1,14 @@
 import { abilityForChord } from '../../authority/chords.ts';
+import type { Control, WindowInfo } from '../../contract/index.ts';
 import { aimAt, runAction, type ActionRequest, type Outcome } from '../action.ts';
 import { chordLabel, isModifier, keysDown, keysUp, tap, type Chord } from '../chord.ts';
 import { Eyes, requireNoPassword } from '../eyes.ts';
+import type { Sender } from '../foreground.ts';
 import { Hands } from '../hands.ts';
 import type { Call } from '../session.ts';
+import type { Step } from '../step.ts';
 import { keyboardHolder } from './aim.ts';
-import { focusTarget, sendFocusKey } from './typing.ts';
+import { focusTarget, isMasking, keyTarget, sendFocusKey, tryFieldByKeys } from './typing.ts';
 
 export interface PressRequest extends ActionRequest {
   /** Pressed one after another. */
@@ -49,11 +52,13 @@ export function press(call: Call, request: PressRequest): Promise<Outcome> {
       const used = await hands.input(holder, route, async (sender) => {
         if (target) await focusTarget(step, hands, sender, target);
         for (const group of request.together ? [chords] : chords.map((chord) => [chord])) {
-          if (group.some((chord) => !leavesControl.has(chordLabel(chord)) && !isModifier(chord.key))) {
-            const focused = await eyes.focused(holder);
-            requireNoPassword(focused);
-            if (focused) hands.requireNotDenied(holder, focused);
-          }
+          const entering = group.some(
+            (chord) => !leavesControl.has(chordLabel(chord)) && !isModifier(chord.key),
+          );
+          const focused = entering ? await keyTarget(step, holder) : undefined;
+          if (focused) hands.requireNotDenied(holder, focused);
+          if (focused && group.some((chord) => abilityForChord(chord) === 'clipboard'))
+            await tryFieldByKeys(step, sender, { control: focused, holder }, '0');
           const keys = [...new Set(group.flatMap((chord) => [...chord.modifiers, chord.key]))];
           const send = () => sender.send(holdMs ? keysDown(keys) : group.flatMap(tap));
           const isTab = !holdMs && group.some((chord) => /^(shift\+)?tab$/.test(chordLabel(chord)));
@@ -62,10 +67,26 @@ export function press(call: Call, request: PressRequest): Promise<Outcome> {
             await sender.hold(holdMs);
             await sender.send(keysUp(keys));
           }
+          if (focused?.maybePassword) await undoInPasswordField(step, sender, holder, focused, keys.at(-1));
           if (request.gapMs) await sender.hold(request.gapMs);
         }
       });
       return { route: used, evidence: target ? 'changes' : 'focus' };
     },
   });
+}
+
+/** An empty field may show only by this key that it hides its text. It is then left empty again. */
+async function undoInPasswordField(
+  step: Step,
+  sender: Sender,
+  holder: WindowInfo,
+  field: Control,
+  key = '',
+): Promise<void> {
+  // The key may have closed the window.
+  const now = await new Eyes(step).focused(holder).catch(() => step.progress.check());
+  if (!now || now.id !== field.id || !isMasking(now, key)) return;
+  await sender.send([...tap({ modifiers: ['ctrl'], key: 'a' }), ...tap({ modifiers: [], key: 'backspace' })]);
+  requireNoPassword({ ...now, password: true });
 }

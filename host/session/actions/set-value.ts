@@ -55,9 +55,7 @@ export function setValue(call: Call, request: SetValueRequest): Promise<Outcome>
       if (control.checked !== undefined) return setChecked(step, hands, placed, value);
       if (!control.multiline) requireOneLine(control, value);
       const editable = control.can.includes('text') || control.role === 'edit';
-      // A date's or a time's spin box has a range too, but takes its value as text.
-      const isDate = editable && (!control.range || /^\d+[-/.:]\d+[-/.:]\d|^\d+:\d/.test(value));
-      if (control.can.includes('range') && !isDate) return setNumber(step, hands, placed, value);
+      if (control.can.includes('range')) return setNumber(step, hands, placed, value);
       if (isSheetCell(control)) return setCell(step, placed, request);
       if (editable) return enterText(step, placed, { ...request, text: [asValue(value)], replace: true });
       if (control.role === 'combo box' || control.role === 'list') return choose(step, hands, placed, value);

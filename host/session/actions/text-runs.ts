@@ -1,4 +1,4 @@
-import { DeskhandError, type Control } from '../../contract/index.ts';
+import { DeskhandError, type Control, type Role } from '../../contract/index.ts';
 import { controlLabel } from '../../text.ts';
 
 /** A `literal` part may ask for Tab and Enter. A `value` is data: nothing in it is ever a key. */
@@ -22,6 +22,20 @@ export interface KeysKept {
   tab: boolean;
   lastLineBreak: boolean;
 }
+
+/** With the focus on one of these, the application has not said what takes the keys. */
+const showsNoControls = new Set<Role>([
+  'window',
+  'dialog',
+  'pane',
+  'group',
+  'custom',
+  'document',
+  'image',
+  'data item',
+  'data grid',
+  'table',
+]);
 
 export function isOneLineField({ role, multiline, can, cell }: Control): boolean {
   const isField = role === 'edit' || role === 'spinner' || role === 'combo box' || can.includes('text');
@@ -91,15 +105,15 @@ export class TypedText {
     if (this.#asKeystrokes) return true;
     const [isTab, isLast] = [this.text[index] === '\t', index === this.text.length - 1];
     if (control.multiline) return isTab ? kept.tab : isLast && kept.lastLineBreak;
-    return isTab || isLast || !isOneLineField(control);
+    return isTab || isLast || showsNoControls.has(control.role);
   }
 }
 
 function onlyAsKey(character: string, where: string): DeskhandError {
   return new DeskhandError(
     'invalid_request',
-    `The value has a ${nameOf(character)}, which ${where} would take as a key.`,
-    { hint: 'Take it out of the value, or enter the value in a field of several lines.' },
+    `The text has a ${nameOf(character)}, which ${where} would take as a key.`,
+    { hint: 'Take it out, or enter the text in a field of several lines. For a key, use press.' },
   );
 }
 

@@ -25,7 +25,7 @@ export async function keyTarget(step: Step, holder: WindowInfo): Promise<Control
   return control;
 }
 
-/** Tries the text's first character in a field that may be a password field, and takes it out again. */
+/** Tries one of the text's characters in a field that may be a password field, and takes it out again. */
 export async function tryField(
   step: Step,
   { control, holder }: Placed,
@@ -33,12 +33,17 @@ export async function tryField(
   enter: (character: string) => Promise<unknown>,
   erase: () => Promise<unknown>,
 ): Promise<void> {
-  const [first] = text;
-  if (!control.maybePassword || !first || first === '\t' || first === '\n') return;
+  const [first] = /[\p{L}\p{N}]/u.exec(text) ?? /[^\t\n]/u.exec(text) ?? [];
+  if (!control.maybePassword || !first || /^[\t\n]/.test(text)) return;
   await enter(first);
   const now = await new Eyes(step).read(holder, control.id);
   if (!now.maybePassword) await erase();
-  requireNoPassword(now);
+  requireNoPassword({ ...now, password: isMasking(now, first) });
+}
+
+/** Whether a field that was empty shows a mark in place of the character that it has been given. */
+export function isMasking({ password, value = '' }: Control, entered: string): boolean {
+  return !!password || (/^[\p{L}\p{N}]$/u.test(entered) && /^[\p{P}\p{S}]$/u.test(value));
 }
 
 export function tryFieldByKeys(step: Step, sender: Sender, placed: Placed, text: string): Promise<void> {

@@ -18,6 +18,8 @@ type Interface =
   | 'Value';
 export type Reference = [busName: string, path: string];
 
+/** Of AtspiRelationType. */
+const relations = { labelledBy: 2, controllerFor: 3, popupFor: 15 };
 const NULL_PATH = '/org/a11y/atspi/null';
 /** GTK puts what has no place on the screen at the smallest integer. */
 const NOWHERE = -(2 ** 30);
@@ -134,6 +136,14 @@ export class Accessible {
 
   name(): Promise<string> {
     return this.get('Accessible', 'Name');
+  }
+
+  /** The paths of the objects that it stands in this relation to. */
+  async related(relation: keyof typeof relations): Promise<string[]> {
+    const all = await this.ask<[number, Reference[]][]>('Accessible', 'GetRelationSet');
+    return all.flatMap(([kind, targets]) =>
+      kind === relations[relation] ? targets.map(([, path]) => path) : [],
+    );
   }
 
   async children(): Promise<Accessible[]> {

@@ -4,7 +4,9 @@ import { atMost } from '../at-most.ts';
 import { ifUnanswered, type Accessible } from './accessible.ts';
 import { cellText, isGrid, readRange } from './describe.ts';
 import { Grid, range } from './grid.ts';
+import { hidesItself } from './hiding.ts';
 import { clickAction, expandAction, isItem } from './meanings.ts';
+import { isHiddenOnItsTab } from './qt-tabs.ts';
 import type { Reading } from './reading.ts';
 import { scroll, scrollIntoView, type Poster } from './scrolling.ts';
 import { insertText, setText } from './text.ts';
@@ -36,6 +38,11 @@ export async function perform(target: Reading, action: ControlAction, poster: Po
       'invalid_request',
       'The text holds a NUL or half a character, which no control takes.',
     );
+  }
+  if (target.control.hidden || (await isHiddenOnItsTab(target))) {
+    throw new DeskhandError('not_found', `${what} is hidden by the application.`, {
+      hint: 'Do first what shows it.',
+    });
   }
   if (await attempt(target, action, poster)) return;
   throw new DeskhandError(
@@ -139,7 +146,10 @@ async function optionsOf(list: Accessible): Promise<{ node: Accessible; name: st
   const nodes = grid
     ? await Promise.all(range(0, grid.rows).map((row) => grid.cell(row, 0)))
     : await list.children();
-  const named = nodes.map(async (node, index) => (node ? [{ node, index, name: await cellText(node) }] : []));
+  const isOffered = async (node: Accessible) => !!grid || !(await hidesItself(node, await node.states()));
+  const named = nodes.map(async (node, index) =>
+    node && (await isOffered(node)) ? [{ node, index, name: await cellText(node) }] : [],
+  );
   return (await Promise.all(named)).flat();
 }
 

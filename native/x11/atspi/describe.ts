@@ -1,5 +1,5 @@
 import { intersection, VALUE_PREVIEW_LENGTH, type Control, type Rect, type Role } from '../../port/index.ts';
-import { ifUnanswered, type Accessible, type Reference } from './accessible.ts';
+import { ifUnanswered, type Accessible } from './accessible.ts';
 import type { Traits } from './application.ts';
 import { labelWithin, mayHideText, namingInGtk4 } from './gtk4.ts';
 import { capabilities, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
@@ -31,7 +31,6 @@ interface Basics {
   ChildCount?: number;
 }
 
-const LABELLED_BY = 2;
 // prettier-ignore
 const labelled = new Set<Role>([
   'edit', 'combo box', 'spinner', 'slider', 'progress bar', 'table', 'tree', 'list', 'check box', 'button',
@@ -109,7 +108,7 @@ export async function describe(
   if (basics.AccessibleId) control.automationId = basics.AccessibleId;
   if (role === 'menu item') control.name = control.name.trim();
   if (traits.role === 'password text') control.password = true;
-  if (role === 'edit' && states.has('multiline')) control.multiline = true;
+  if ((role === 'edit' || states.has('editable')) && states.has('multiline')) control.multiline = true;
   if (role === 'edit' && (!states.has('editable') || states.has('readOnly'))) control.readOnly = true;
   if (isCheckable(traits, states)) {
     const pressed = role === 'button' && states.has('pressed');
@@ -170,7 +169,7 @@ async function readValue(
   if (isGrid(node, traits)) return { grid: await gridSize(node) };
   if (ranged.has(control.role) && has('Value')) {
     const { value, min, max } = await readRange(node);
-    return { value: String(Number(value.toPrecision(12))), range: { min, max } };
+    return { value: asWritten(value, node.app.toolkit === 'chromium'), range: { min, max } };
   }
   if (has('Text') && (control.role === 'edit' || states.has('editable')))
     return preview(node, length ?? (await lengthOf(node)));
@@ -186,6 +185,15 @@ async function readValue(
 async function addressOf(page: Accessible): Promise<string> {
   const { URI, DocURL } = await page.ask<Record<string, string>>('Document', 'GetAttributes');
   return (URI ?? DocURL ?? '').slice(0, VALUE_PREVIEW_LENGTH);
+}
+
+/** Without the noise of binary fractions. Chromium keeps its numbers in 32 bits. */
+function asWritten(value: number, isSingle: boolean): string {
+  if (Number.isInteger(value)) return String(value);
+  const shorter = Array.from({ length: isSingle ? 9 : 0 }, (_, digits) =>
+    Number(value.toPrecision(digits + 1)),
+  );
+  return String(shorter.find((one) => Math.fround(one) === value) ?? Number(value.toPrecision(15)));
 }
 
 export async function gridSize(node: Accessible): Promise<{ rows: number; columns: number }> {
@@ -218,11 +226,10 @@ async function readNaming(
   const naming: Partial<Control> = {};
   if (traits.role === 'table cell' && !name && basics.ChildCount) return { name: await cellText(node) };
   // A combo box gives its chosen option as its name.
-  if (labelled.has(role) && (!name || (role === 'combo box' && toolkit !== 'chromium'))) {
-    traits.labelPaths ??= (await node.ask<[number, Reference[]][]>('Accessible', 'GetRelationSet'))
-      .filter(([relation]) => relation === LABELLED_BY)
-      .flatMap(([, targets]) => targets.map(([, path]) => path));
-    const labels = await Promise.all(traits.labelPaths.map((path) => node.at(path).name()));
+  const mayBeLabelled = labelled.has(role) || (role === 'menu item' && toolkit === 'gtk4');
+  if (mayBeLabelled && (!name || (role === 'combo box' && toolkit !== 'chromium'))) {
+    traits.labelPaths ??= await node.related('labelledBy');
+    const labels = await Promise.all(traits.labelPaths.map((path) => labelOf(node.at(path))));
     if (labels.some(Boolean)) naming.name = labels.join(' ').trim();
   }
   if (toolkit === 'gtk4') {
@@ -240,6 +247,15 @@ async function readNaming(
   // A button with only an icon has its tool tip to go by.
   if (nameless && role === 'button' && control.help) naming.name = control.help;
   return naming;
+}
+
+/** Since GTK 4.14 the label of a menu's item has a text, and no name. */
+async function labelOf(label: Accessible): Promise<string> {
+  const name = await label.name();
+  if (name || label.app.toolkit !== 'gtk4') return name;
+  const { interfaces } = await label.traits();
+  const isLabel = interfaces.includes('Text') && !interfaces.includes('EditableText');
+  return isLabel ? label.ask('Text', 'GetText', 'ii', 0, await lengthOf(label)) : '';
 }
 
 /** A GTK cell with an icon and a text is a nameless holder of two cells. */

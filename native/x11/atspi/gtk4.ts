@@ -9,6 +9,10 @@ const LABEL_DEPTH = 7;
 const MAX_PAGE_DEPTH = 64;
 const TOOLKIT_CLASS = /^(Gtk|Adw)[A-Z]\w+$/;
 const ANY_CLASS = /^([A-Z][a-z\d]+){2,}$/;
+const MASK_CHARACTER = /^[●✱✺•*#]$/;
+/** One or two stars or bullets are as likely to be text. */
+const MASKED = /^(?:([●✱✺])\1*|([•*#])\2{2,})$/;
+const MASK_SAMPLE = 64;
 const unlabelled = new Set<Role>(['pane', 'group', 'edit', 'custom']);
 
 /** GTK 4 measures a window or popover inside its border, and scales only by whole numbers. */
@@ -52,14 +56,21 @@ export async function labelWithin(node: Accessible, depth = LABEL_DEPTH): Promis
   return '';
 }
 
-/** GTK 4.8 calls an entry that hides its text an ordinary one, and gives that text away. Its layout has the dots. */
+/**
+ * GTK 4 calls an entry that hides its text an ordinary one. Up to 4.14 it gives that text away, and its layout has
+ * the dots; later its text is the dots.
+ */
 export async function hidesText(node: Accessible): Promise<boolean> {
   const BY_CHARACTER = 0;
   const [drawn, held] = await Promise.all([
     node.ask<string>('Text', 'GetStringAtOffset', 'iu', 0, BY_CHARACTER),
     node.ask<string>('Text', 'GetText', 'ii', 0, 1),
   ]).catch(() => []);
-  return Boolean(drawn && held && !drawn.startsWith(held));
+  if (!drawn || !held) return false;
+  if (!drawn.startsWith(held)) return true;
+  if (!MASK_CHARACTER.test(held) || (await node.states()).has('multiline')) return false;
+  const length = await node.get<number>('Text', 'CharacterCount');
+  return MASKED.test(await node.ask<string>('Text', 'GetText', 'ii', 0, Math.min(length, MASK_SAMPLE)));
 }
 
 /** While it is empty, such an entry is like any other in all that GTK tells. */

@@ -1,9 +1,10 @@
 import { DeskhandError, pickByLabel } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from './accessible.ts';
 import { doAction } from './actions.ts';
+import { hidesItself } from './hiding.ts';
 import { clickAction } from './meanings.ts';
 import type { Stage } from './scene.ts';
-import { search } from './walk.ts';
+import { search } from './search.ts';
 
 interface Item {
   node: Accessible;
@@ -19,7 +20,9 @@ export async function runMenu(stage: Stage | undefined, path: readonly string[])
     (await search(
       stage.top,
       async (node, states) =>
-        (await node.traits(states)).role === 'menu bar' && !(await node.isUnplaced(states)),
+        (await node.traits(states)).role === 'menu bar' &&
+        !(await node.isUnplaced(states)) &&
+        !(await hidesItself(node, states)),
     ));
   if (!bar) throw pointerOnly('The window shows no menu bar to accessibility.');
   const trail: Item[] = [];
@@ -76,9 +79,9 @@ async function isOpen(node: Accessible): Promise<boolean> {
 async function itemsOf(menu: Accessible): Promise<Item[]> {
   const read = async (node: Accessible) => {
     const [name, states] = await Promise.all([node.name(), node.states()]);
-    // Qt calls every item of a closed menu invisible.
-    const offered = node.app.toolkit === 'qt' || states.has('visible');
-    return offered && name.trim() ? [{ node, name: name.trim(), usable: states.usable }] : [];
+    return name.trim() && !(await hidesItself(node, states))
+      ? [{ node, name: name.trim(), usable: states.usable }]
+      : [];
   };
   return (await Promise.all((await (await holderOf(menu)).children()).map(read))).flat();
 }

@@ -10,11 +10,13 @@ import {
   type Setting,
 } from './describe.ts';
 import { Grid } from './grid.ts';
+import { isHidden } from './hiding.ts';
+import { dialogOver } from './inner-dialogs.ts';
 import { fromScreen, toScreen } from './projection.ts';
 import type { Located, Scene, Stage } from './scene.ts';
 import { placeAt, Sheet } from './sheet.ts';
 import type { States } from './vocabulary.ts';
-import { search } from './walk.ts';
+import { search } from './search.ts';
 
 export type Reading = Located & Description & { states: States };
 
@@ -41,7 +43,13 @@ export async function readLocated(located: Located, fresh = true): Promise<Readi
     readFacts(node, asking, fresh),
   ]);
   if (states.has('defunct')) throw controlGone();
-  const description = await describe(node, states, setting, facts);
+  const [description, hidden, dialog] = await Promise.all([
+    describe(node, states, setting, facts),
+    fresh && isHidden(node, states, ancestors),
+    fresh && node.app.toolkit === 'gtk4' ? dialogOver(node, ancestors) : undefined,
+  ]);
+  if (hidden) Object.assign(description.control, { hidden, offscreen: true });
+  if (dialog !== undefined) description.control.behindDialog = dialog;
   const [parent] = ancestors;
   if (parent && description.control.role !== 'header item' && isGrid(parent, await parent.traits())) {
     const [grid, { control }] = [await Grid.of(parent), description];

@@ -16,7 +16,7 @@ import { Grid } from './grid.ts';
 import { IDENTITY, project, type Projection } from './projection.ts';
 import type { Registry } from './registry.ts';
 import { Sheet } from './sheet.ts';
-import { search } from './walk.ts';
+import { search } from './search.ts';
 
 /** An X window with the top-level object that stands for it. */
 export interface Stage {

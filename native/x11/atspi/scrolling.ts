@@ -5,7 +5,7 @@ import { Grid } from './grid.ts';
 import { toScreen } from './projection.ts';
 import type { Located, Stage } from './scene.ts';
 import { placeAt, Sheet } from './sheet.ts';
-import { search } from './walk.ts';
+import { search } from './search.ts';
 
 /** The way to the X server, for what Qt 5 offers in no other way. */
 export interface Poster {

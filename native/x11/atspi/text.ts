@@ -25,7 +25,9 @@ function between(node: Accessible, start: number, end: number): Promise<string> 
   return end > start ? node.ask('Text', 'GetText', 'ii', start, end) : Promise.resolve('');
 }
 
-function wholeText(node: Accessible): Promise<string> {
+async function wholeText(node: Accessible): Promise<string> {
+  // To some versions of GTK 4, -1 is not the end.
+  if (node.app.toolkit === 'gtk4') return between(node, 0, await lengthOf(node));
   return node.ask('Text', 'GetText', 'ii', 0, -1);
 }
 

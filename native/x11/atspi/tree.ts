@@ -9,6 +9,7 @@ import {
   type WindowInfo,
 } from '../../port/index.ts';
 import type { Setting } from './describe.ts';
+import { markBehindDialogs } from './inner-dialogs.ts';
 import { drawsItsChanges, recollect, type AskDrawn, type Recollection } from './kept-tree.ts';
 import { settingOf } from './reading.ts';
 import type { Scene, Stage } from './scene.ts';
@@ -89,6 +90,7 @@ async function readWindows(
   const read = async ({ window, top, projection }: Stage) => {
     const setting: Setting = { projection, clip: window.bounds };
     const node = await walk.from(top, setting, past?.unchanged);
+    if (top.app.toolkit === 'gtk4') markBehindDialogs(node);
     if (!walk.truncated) past?.keep(node);
     // GTK wraps a context menu in a window of its own.
     const [only, ...others] = node.children;

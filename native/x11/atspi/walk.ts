@@ -2,6 +2,7 @@ import { centre, contains, flatten, type Control, type ControlNode, type Rect } 
 import { ifUnanswered, type Accessible } from './accessible.ts';
 import { describe, isGrid, settingBelow, type Description, type Setting } from './describe.ts';
 import { Grid, range } from './grid.ts';
+import { hidesItself } from './hiding.ts';
 import type { Unchanged } from './kept-tree.ts';
 import { toScreen } from './projection.ts';
 import { Sheet } from './sheet.ts';
@@ -126,6 +127,7 @@ export class Walk {
           parent.omitted = (parent.omitted ?? 0) + 1;
         return undefined;
       }
+      if (await hidesItself(child, states)) return undefined;
       if (!this.#hidden && (await this.#isClosedList(child, setting))) return undefined;
       if ((await child.traits(states)).role === 'menu bar' && (await child.isUnplaced(states)))
         return undefined;
@@ -149,33 +151,4 @@ export class Walk {
     this.truncated = true;
     parent.omitted = (parent.omitted ?? 0) + count;
   }
-}
-
-/** The first object below `root` that `wanted` accepts, level by level, without entering tables or closed parts. */
-export async function search(
-  root: Accessible,
-  wanted: (node: Accessible, states: States) => boolean | Promise<boolean>,
-): Promise<Accessible | undefined> {
-  const seen = new Set([root.path]);
-  const examine = async (node: Accessible) => {
-    const states = await node.states();
-    if (await wanted(node, states)) return { found: node, below: [] };
-    if (node !== root && !states.has('showing')) return undefined;
-    const traits = await node.traits(states);
-    const closed =
-      traits.role === 'menu' &&
-      node.app.toolkit === 'gtk3' &&
-      traits.actions.length &&
-      !states.has('selected');
-    return closed || isGrid(node, traits) ? undefined : { found: undefined, below: await node.children() };
-  };
-  for (let level = [root]; level.length;) {
-    const results = await Promise.all(level.map((node) => examine(node).catch(ifUnanswered)));
-    const found = results.find((result) => result?.found)?.found;
-    if (found) return found;
-    level = results
-      .flatMap((result) => result?.below ?? [])
-      .filter(({ path }) => !seen.has(path) && seen.add(path));
-  }
-  return undefined;
 }
