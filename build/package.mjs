@@ -3,8 +3,8 @@
 import { ensureElectron } from './setup/electron.mjs';
 import { buildAfresh, ensurePackages, node, setUp } from './setup/run.mjs';
 
-await setUp(() => {
-  ensurePackages();
+await setUp(async () => {
+  await ensurePackages();
   ensureElectron();
 });
 buildAfresh();

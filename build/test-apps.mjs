@@ -14,7 +14,7 @@ const runs = Number(values.runs);
 await setUp(async () => {
   if (process.platform !== 'linux') throw new Error('These tests need Linux.');
   if (!Number.isInteger(runs) || runs < 1) throw new Error('--runs takes a whole number, 1 or more.');
-  ensurePackages();
+  await ensurePackages();
   await ensureSystemPackages('apps');
   ensurePgAdmin();
   ensureGtk('4.14');

@@ -5,7 +5,7 @@ import { ensureSystemPackages } from './setup/system-packages.mjs';
 
 await setUp(async () => {
   if (process.getuid?.() !== 0) throw new Error('These tests need Linux, and root to mount a small disk.');
-  ensurePackages();
+  await ensurePackages();
   await ensureSystemPackages('faults');
   ensureElectron();
 });

@@ -9,7 +9,7 @@ await setUp(async () => {
       'These tests run under Wine on x64 Debian. On Windows, run "npm start -- doctor --self-test".',
     );
   }
-  ensurePackages();
+  await ensurePackages();
   await ensureSystemPackages('windows');
   await setUpWine();
 });

@@ -7,7 +7,7 @@ const vitest = 'node_modules/vitest/vitest.mjs';
 const onLinux = process.platform === 'linux';
 
 await setUp(async () => {
-  ensurePackages();
+  await ensurePackages();
   await ensureSystemPackages('test');
   if (onLinux) ensureElectron();
 });

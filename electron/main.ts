@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { app, dialog, Menu } from 'electron';
 import { DeskhandError, messageOf, type OperatorApi } from '../host/contract/index.ts';
-import { attachToHost, resolveHome, startHost } from '../host/index.ts';
+import { attachToHost, CHECK_SANDBOX, resolveHome, startHost } from '../host/index.ts';
 import { setLoginItem } from './login-item.ts';
 import { MainWindow } from './main-window.ts';
 import { desktopNotices } from './notifications.ts';
@@ -100,6 +100,7 @@ async function run(home: string): Promise<void> {
 }
 
 function start(): void {
+  if (process.argv.includes(CHECK_SANDBOX)) return app.exit(0);
   const home = resolveHome();
   const userData = path.join(home, 'console');
   mkdirSync(userData, { recursive: true, mode: 0o700 });

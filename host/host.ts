@@ -5,7 +5,7 @@ import { Policy } from './authority/policy.ts';
 import { Engine } from './engine.ts';
 import { makePrivateFolder, resolveHome } from './home.ts';
 import { startAgentServer, type AgentServer } from './http/agent-server.ts';
-import { startConsoleServer } from './http/console-server.ts';
+import { startConsoleServer, type ConsoleServer } from './http/console-server.ts';
 import { claimSocket } from './local-socket/server.ts';
 import { createOperator, type Operator } from './operator/index.ts';
 import type { VideoEncoder } from './recording/video/encoder.ts';
@@ -19,8 +19,8 @@ export interface HostOptions {
   run?: { key: string; policyFile?: string };
   /** For MCP over HTTP; 0 picks a free one, and `false` leaves it out. */
   port?: number | false;
-  /** Serves the console to a browser on this port. */
-  consolePort?: number;
+  /** Serves the console to a browser on this port. `preferred` is that of the settings, or else a free one. */
+  consolePort?: number | 'preferred';
   /** Works a private virtual desktop in place of the user's. */
   virtual?: boolean;
   /** A desktop that is already open. The host closes it. */
@@ -80,9 +80,13 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
     opened.splice(-1, 1, engine);
     if (options.videoEncoder) engine.recorder.encoders.push(options.videoEncoder);
     const agents = options.port === false ? undefined : keep(await serveAgents(engine, options.port, env));
-    const operator = createOperator(engine, () => ({ mcpUrl: agents?.url }));
+    const operator = createOperator(
+      engine,
+      () => ({ mcpUrl: agents?.url }),
+      (): ConsoleServer | undefined => browser,
+    );
     const browser =
-      consolePort === undefined ? undefined : keep(await startConsoleServer(engine, operator, consolePort));
+      consolePort === undefined ? undefined : keep(await serveConsole(engine, operator, consolePort));
     const policy = run?.policyFile ? new Policy(run.policyFile) : undefined;
     socket.serve({ engine, operator, run: run && { key: run.key, policy } });
     socket.ousted.subscribe(() => void close());
@@ -118,16 +122,31 @@ export function driverFrom({ DESKHAND_DRIVER: name }: NodeJS.ProcessEnv): 'nativ
 }
 
 /** A port that was asked for must be had. The one from the settings gives way, so that the console still opens. */
-async function serveAgents(
-  engine: Engine,
-  port: number | undefined,
-  env: NodeJS.ProcessEnv,
-): Promise<AgentServer> {
-  const asked = port ?? (env.DESKHAND_PORT ? parsePort(env.DESKHAND_PORT) : undefined);
+async function onPort<Server>(
+  asked: number | undefined,
+  preferred: number,
+  start: (port: number) => Promise<Server>,
+): Promise<Server> {
   try {
-    return await startAgentServer(engine, asked ?? engine.settings.port);
+    return await start(asked ?? preferred);
   } catch (error) {
     if (asked !== undefined || !hasCode(error, 'backend_unavailable')) throw error;
-    return startAgentServer(engine, 0);
+    return start(0);
   }
+}
+
+function serveAgents(engine: Engine, port: number | undefined, env: NodeJS.ProcessEnv): Promise<AgentServer> {
+  const asked = port ?? (env.DESKHAND_PORT ? parsePort(env.DESKHAND_PORT) : undefined);
+  return onPort(asked, engine.settings.port, (chosen) => startAgentServer(engine, chosen));
+}
+
+function serveConsole(
+  engine: Engine,
+  operator: Operator,
+  port: number | 'preferred',
+): Promise<ConsoleServer> {
+  const asked = port === 'preferred' ? undefined : port;
+  return onPort(asked, engine.settings.console_port, (chosen) =>
+    startConsoleServer(engine, operator, chosen),
+  );
 }

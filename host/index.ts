@@ -1,3 +1,4 @@
+export { CHECK_SANDBOX } from './console-sandbox.ts';
 export { resolveHome } from './home.ts';
 export { startHost, type Host, type HostOptions } from './host.ts';
 export { launcher } from './launcher.ts';

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { root } from './paths.mjs';
+import { step } from './steps.mjs';
 
 /**
  * Runs a script with this Node, and ends this process too if it fails.
@@ -33,14 +34,19 @@ export function buildAfresh() {
 }
 
 /** Installs the locked packages, unless this lock file's are already there. */
-export function ensurePackages() {
+export async function ensurePackages() {
   const lock = createHash('sha256')
     .update(readFileSync(path.join(root, 'package-lock.json')))
     .digest('hex');
   const stamp = path.join(root, 'node_modules', '.deskhand-lock');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) return;
   const listed = spawnSync('npm ls --include=dev', { cwd: root, shell: true, stdio: 'ignore' });
-  if (listed.status !== 0) npm('ci', '--include=dev');
+  if (listed.status !== 0) {
+    const script = process.env.npm_execpath;
+    const [command = '', ...args] = script?.endsWith('npm-cli.js') ? [process.execPath, script] : ['npm'];
+    const shell = command === 'npm' && process.platform === 'win32';
+    await step('Installing the npm packages', command, [...args, 'ci', '--include=dev'], { shell });
+  }
   writeFileSync(stamp, lock);
 }
 

@@ -27,7 +27,7 @@ command('serve', 'run the host without Electron, with the console in a browser')
   .option('--port <n>', 'port for MCP over HTTP; 0 picks a free one (default: 10789)')
   .option('--console-port <n>', 'port for the console; 0 picks a free one (default: 10788)')
   .option('--virtual', "work a private virtual desktop in place of the user's")
-  .action(async (options) => (await import('./commands/serve.ts')).serve(options));
+  .action(async (options) => void (await (await import('./commands/serve.ts')).serve(options)));
 
 command('mcp', 'speak MCP on stdio, through the running host')
   .option('--tools <set>', 'the tool set to offer', 'deskhand')

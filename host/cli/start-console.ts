@@ -1,11 +1,11 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
-import { packageRoot } from '../../native/helper/package-root.ts';
 import { DeskhandError, messageOf } from '../../native/port/index.ts';
-import { isPackaged, ownAppImage } from '../launcher.ts';
+import { consoleEnvironment, electronCommand, sandboxProblem } from '../console-sandbox.ts';
+import { resolveHome } from '../home.ts';
+import { launcher, ownAppImage } from '../launcher.ts';
+import { explainBrowserConsole, openInBrowser } from './browser-console.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
@@ -44,40 +44,57 @@ function displayOfAncestors(): Record<string, string> | undefined {
   return undefined;
 }
 
-async function electronCommand(detached: boolean): Promise<string[]> {
-  // An AppImage's files go when the process that opened it does, so a console that outlives it opens its own.
-  if (isPackaged) return [(detached && ownAppImage()) || process.execPath];
-  if (process.versions.electron) return [process.execPath, packageRoot];
-  try {
-    const setUp = pathToFileURL(path.join(packageRoot, 'build', 'setup', 'electron.mjs')).href;
-    const { ensureElectron } = (await import(setUp)) as { ensureElectron(): string };
-    return [ensureElectron(), packageRoot];
-  } catch (error) {
-    throw new DeskhandError('desktop_unavailable', `The console cannot start. ${messageOf(error)}`, {
-      hint: '"deskhand serve" gives the same console in a browser.',
-    });
-  }
-}
-
-export async function spawnConsole(args: string[], detached: boolean): Promise<ChildProcess> {
+/** This process's environment, with the display's variables. */
+export function desktopEnvironment(): NodeJS.ProcessEnv {
   const display = process.platform !== 'linux' || process.env.DISPLAY ? {} : displayOfAncestors();
   if (!display) throw noDisplay();
-  const [program = '', ...appArgs] = await electronCommand(detached);
-  const inherited = Object.entries({
-    ...display,
-    ...process.env,
-    ...(display.DISPLAY && { DISPLAY: display.DISPLAY }),
-  }).filter(([name]) => name !== 'ELECTRON_RUN_AS_NODE' && !(detached && clientVariables.test(name)));
-  // Chromium's sandbox refuses to run as root.
+  return { ...display, ...process.env, ...(display.DISPLAY && { DISPLAY: display.DISPLAY }) };
+}
+
+export async function spawnConsole(
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  detached: boolean,
+): Promise<ChildProcess> {
+  const [program = '', ...appArgs] =
+    (await electronCommand(true).catch((error: unknown) => {
+      throw new DeskhandError('desktop_unavailable', `The console cannot start. ${messageOf(error)}`, {
+        hint: '"deskhand serve" gives the same console in a browser.',
+      });
+    })) ?? [];
+  // Chromium refuses to run as root with its sandbox.
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   // In a Wayland session Electron would be a Wayland client, which can neither place an overlay nor show a
   // prompt without taking the keyboard.
   const x11 = process.platform === 'linux' ? ['--ozone-platform=x11'] : [];
   return spawn(program, [...appArgs, ...sandbox, ...x11, ...args], {
-    env: Object.fromEntries(inherited),
+    env: consoleEnvironment(env),
     detached,
     stdio: detached ? 'ignore' : 'inherit',
   });
+}
+
+/** For a console that is not Electron's, and for an AppImage, whose files go when the process that opened it does. */
+function spawnCommand(args: string[], env: NodeJS.ProcessEnv): ChildProcess {
+  const own = launcher();
+  return spawn(own.command, [...own.args, ...args], {
+    env: { ...env, ...own.env },
+    detached: true,
+    stdio: 'ignore',
+  });
+}
+
+/** Its output may end in a client's log, so the address that it prints holds no token. */
+async function showBrowserConsole(env: NodeJS.ProcessEnv): Promise<void> {
+  const host = await (await import('../local-socket/attach.ts')).attachToHost(resolveHome());
+  if (!host) return;
+  try {
+    await openInBrowser(host.operator, env);
+    const { once } = await host.operator.call('browserConsole', {});
+    console.error(`If no browser opens, run "deskhand", or use this address, which works once: ${once}`);
+  } finally {
+    await host.close();
+  }
 }
 
 /** Gives what `connect` does, starting the console first if no host is running. */
@@ -87,7 +104,15 @@ export async function reachHost<T>(
 ): Promise<T> {
   const running = await connect();
   if (running) return running;
-  const child = await spawnConsole(args, true);
+  const env = Object.fromEntries(
+    Object.entries(desktopEnvironment()).filter(([name]) => !clientVariables.test(name)),
+  );
+  const problem = await sandboxProblem();
+  if (problem) explainBrowserConsole(problem);
+  const child =
+    problem || ownAppImage()
+      ? spawnCommand(problem ? ['--background'] : args, env)
+      : await spawnConsole(args, env, true);
   let failure: string | undefined;
   child.once('error', (error) => (failure = error.message)).unref();
   // Code 0 is a console that found another starting, and left the job to it.
@@ -98,8 +123,13 @@ export async function reachHost<T>(
     await pause(POLL_MS)
   ) {
     const started = await connect();
-    if (started) return started;
+    if (!started) continue;
+    if (problem) await showBrowserConsole(env);
+    return started;
   }
+  // It may have failed only because another host started in the same moment.
+  const other = await connect();
+  if (other) return other;
   throw new DeskhandError(
     'desktop_unavailable',
     `The console did not start: ${failure ?? 'it took too long'}.`,

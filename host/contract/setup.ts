@@ -54,6 +54,8 @@ export const setupCommands = {
   writeClient: returning<{ file: string; backup?: string }>()(
     z.strictObject({ client: z.enum(knownClients) }),
   ),
+  /** The address of the console for a browser, and one that holds no token and leads there once. */
+  browserConsole: returning<{ url: string; once: string }>()(nothing),
   listTokens: returning<TokenView[]>()(nothing),
   /** Takes the place of that client's earlier token. It is never shown again. */
   issueToken: returning<string>()(named),

@@ -14,10 +14,13 @@ import {
   sameToken,
 } from './loopback.ts';
 import { readPage } from './pages.ts';
+import { Tickets } from './tickets.ts';
 
-interface ConsoleServer {
+export interface ConsoleServer {
   /** Holds the operator's token, which exists nowhere else. */
   url: string;
+  /** An address that leads to `url` once. */
+  ticket(): string;
   close(): Promise<void>;
 }
 
@@ -31,7 +34,12 @@ export async function startConsoleServer(
 ): Promise<ConsoleServer> {
   const token = newToken();
   const sockets = new WebSocketServer({ noServer: true });
-  const server = createServer((request, response) => void servePage(request, response));
+  const tickets = new Tickets();
+  const server = createServer((request, response) => {
+    if (!isFromLoopback(request) || !tickets.redeem(pathOf(request), request.socket))
+      return void servePage(request, response);
+    response.writeHead(303, { location: `/#token=${token}`, 'cache-control': 'no-store' }).end();
+  });
 
   async function admit(socket: WebSocket, request: IncomingMessage, first: string): Promise<void> {
     const given = z.object({ token: z.string() }).safeParse(parseJson(first)).data?.token ?? '';
@@ -76,6 +84,7 @@ export async function startConsoleServer(
   engine.authority.protection.consolePort = new URL(origin).port || undefined;
   return {
     url: `${origin}/#token=${token}`,
+    ticket: () => origin + tickets.issue(),
     close() {
       for (const socket of sockets.clients) socket.terminate();
       return closeServer(server);

@@ -1,3 +1,4 @@
+import { sandboxProblem } from '../console-sandbox.ts';
 import type { Check } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
 import { plural } from '../text.ts';
@@ -5,10 +6,18 @@ import { plural } from '../text.ts';
 export async function diagnose(engine: Engine, signal: AbortSignal): Promise<Check[]> {
   return [
     ...(await engine.desk.desktop.diagnose(signal)),
+    ...(await sandboxCheck()),
     policyCheck(engine),
     ...guardChecks(engine),
     stopCheck(engine),
   ];
+}
+
+async function sandboxCheck(): Promise<Check[]> {
+  const problem = await sandboxProblem();
+  if (!problem) return [];
+  const detail = `${problem.cause} The console is served to a browser, with no tray or overlays.`;
+  return [{ name: 'Console window', status: 'warning', detail, fix: problem.cure }];
 }
 
 function guardChecks({ guards, authority }: Engine): Check[] {

@@ -1,9 +1,14 @@
 import { describeClient, shellCommand, writeClient } from '../connect/configure.ts';
-import { knownClients, type setupCommands } from '../contract/index.ts';
+import { DeskhandError, knownClients, type setupCommands } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
 import type { Handlers } from './operator.ts';
 
-export function setupHandlers(engine: Engine): Handlers<keyof typeof setupCommands> {
+export type BrowserConsole = () => { url: string; ticket(): string } | undefined;
+
+export function setupHandlers(
+  engine: Engine,
+  browser?: BrowserConsole,
+): Handlers<keyof typeof setupCommands> {
   const { home, tokens } = engine;
   return {
     listClients: () => ({
@@ -11,6 +16,13 @@ export function setupHandlers(engine: Engine): Handlers<keyof typeof setupComman
       command: shellCommand('my-agent', { home }),
     }),
     writeClient: ({ client }) => writeClient(client, { home }),
+    browserConsole() {
+      const served = browser?.();
+      if (served) return { url: served.url, once: served.ticket() };
+      throw new DeskhandError('unsupported', 'The host that is running serves no console to a browser.', {
+        hint: 'Use its own window, or wait for its run to end.',
+      });
+    },
     listTokens: () => tokens.list(),
     issueToken: ({ client }) => tokens.issue(client),
     revokeToken: ({ client }) => tokens.revoke(client),

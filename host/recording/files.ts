@@ -1,9 +1,9 @@
+import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
 import { lstat, open, readdir, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { DeskhandError, LOG_FILE, messageOf, RecordingFile } from '../contract/index.ts';
 import { errnoOf } from '../errno.ts';
-import { sha256 } from '../home.ts';
 
 export const SUBFOLDERS = ['frames', 'trees', 'video'];
 
@@ -23,16 +23,32 @@ export async function openInside(folder: string, file: string): Promise<FileHand
   return open(full, constants.O_RDONLY | constants.O_NOFOLLOW);
 }
 
-/** Reads a frame, tree or video segment. One that is named by its hash must match it. */
-export async function readInside(folder: string, file: string): Promise<Buffer> {
+/** Piece by piece, so that a file of any size neither holds up the host nor fills its memory. Gives its SHA-256. */
+export async function hashInside(
+  folder: string,
+  file: string,
+  take?: (piece: Buffer) => void,
+): Promise<string> {
   const handle = await openInside(folder, RecordingFile.parse(file)).catch((error) => {
     throw errnoOf(error) === 'ENOENT' ? new DeskhandError('not_found', `${file} is missing.`) : error;
   });
-  const bytes = await handle.readFile().finally(() => handle.close());
-  if (!file.startsWith('video/') && sha256(bytes) !== path.parse(file).name) {
+  const hash = createHash('sha256');
+  for await (const piece of handle.createReadStream() as AsyncIterable<Buffer>) {
+    hash.update(piece);
+    take?.(piece);
+  }
+  const digest = hash.digest('hex');
+  if (!file.startsWith('video/') && digest !== path.parse(file).name) {
     throw new DeskhandError('invalid_request', `${file} was changed after it was recorded.`);
   }
-  return bytes;
+  return digest;
+}
+
+/** Reads a frame, tree or video segment. One that is named by its hash must match it. */
+export async function readInside(folder: string, file: string): Promise<Buffer> {
+  const pieces: Buffer[] = [];
+  await hashInside(folder, file, (piece) => pieces.push(piece));
+  return Buffer.concat(pieces);
 }
 
 /** The recording's own plain files, the log first. */

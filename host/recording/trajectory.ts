@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   DeskhandError,
   frameFile,
@@ -16,6 +17,7 @@ import {
   type VideoSegment,
 } from '../contract/index.ts';
 import { errnoOf } from '../errno.ts';
+import { isTooIntricate, MAX_JSON_VALUES } from '../limits.ts';
 import { parseJson } from '../text.ts';
 import { checkLine } from './chain.ts';
 import { openInside, readInside } from './files.ts';
@@ -24,7 +26,10 @@ import { addToTally, emptyTally, outcomeOf } from './tally.ts';
 const LINE_FEED = 0x0a;
 /** Small enough that reading a long log never holds up Stop. */
 const READ_BYTES = 256 * 1024;
-const MAX_LINE_BYTES = 64 << 20;
+/** A line holds at most one request, with its echo in an error. */
+const MAX_LINE_BYTES = 16 << 20;
+const MAX_LINE_VALUES = 4 * MAX_JSON_VALUES;
+const LINES_A_TURN = 200;
 const MAX_PROBLEMS = 20;
 
 /** A recording's folder, read as far as it can be. Nothing in it is trusted. */
@@ -45,9 +50,12 @@ export class Trajectory {
   ended = false;
   head = '';
   readonly #byNumber = new Map<number, RecordedStep>();
+  readonly #segmentsByFile = new Map<string, VideoSegment>();
   #offset = 0;
   #lines = 0;
-  #rest: Buffer = Buffer.alloc(0);
+  /** The pieces of a line whose end has not been read. */
+  #rest: Buffer[] = [];
+  #restBytes = 0;
   #reading: Promise<unknown> = Promise.resolve();
 
   private constructor(folder: string) {
@@ -135,7 +143,7 @@ export class Trajectory {
         );
         if (bytesRead === 0) break;
         this.#offset += bytesRead;
-        this.#split(Buffer.concat([this.#rest, buffer.subarray(0, bytesRead)]));
+        await this.#split(buffer.subarray(0, bytesRead));
       }
     } finally {
       await file.close();
@@ -143,18 +151,22 @@ export class Trajectory {
     if (this.#lines === 0)
       this.unreadable = `This is not a Deskhand recording: ${LOG_FILE} has no whole line.`;
     // A crash can cut a line short. It cannot put anything after a whole line, or after the last.
-    const afterWholeLine = checkLine(this.head, this.#rest.subarray(0, -1)).holds;
-    if (this.#rest.length && (this.ended || afterWholeLine)) this.#changed('The end of the log was changed.');
+    const afterWholeLine = checkLine(this.head, Buffer.concat(this.#rest).subarray(0, -1)).holds;
+    if (this.#restBytes && (this.ended || afterWholeLine)) this.#changed('The end of the log was changed.');
   }
 
-  #split(bytes: Buffer): void {
-    let start = 0;
+  async #split(bytes: Buffer): Promise<void> {
+    let [start, lines] = [0, 0];
     for (let end = bytes.indexOf(LINE_FEED); end >= 0; end = bytes.indexOf(LINE_FEED, start)) {
-      this.#take(bytes.subarray(start, end));
+      this.#take(Buffer.concat([...this.#rest, bytes.subarray(start, end)]));
+      [this.#rest, this.#restBytes] = [[], 0];
       start = end + 1;
+      if (++lines % LINES_A_TURN === 0) await nextTurn();
     }
-    this.#rest = bytes.subarray(start);
-    if (this.#rest.length > MAX_LINE_BYTES) throw new Error(`line ${this.#lines + 1} is too long.`);
+    if (start < bytes.length) this.#rest.push(bytes.subarray(start));
+    this.#restBytes += bytes.length - start;
+    if (this.#restBytes > MAX_LINE_BYTES)
+      throw new Error(`line ${this.#lines + 1} is over the limit of 16 MB.`);
   }
 
   #take(bytes: Buffer): void {
@@ -162,7 +174,8 @@ export class Trajectory {
     const { hash, holds } = checkLine(this.head, bytes);
     // Going on from the claimed hash keeps one change from casting doubt on every later line.
     this.head = hash ?? this.head;
-    const json = parseJson(bytes);
+    const text = bytes.toString();
+    const json = isTooIntricate(text, MAX_LINE_VALUES) ? undefined : parseJson(text);
     const line = TrajectoryLine.safeParse(json).data;
     if (number === 1) this.unreadable = whyUnreadable(json, hash !== undefined, holds);
 
@@ -195,9 +208,10 @@ export class Trajectory {
         break;
       case 'video_started':
         this.segments.push(line);
+        this.#segmentsByFile.set(line.file, line);
         break;
       case 'video_sealed':
-        Object.assign(this.segments.findLast(({ file }) => file === line.file) ?? {}, line);
+        Object.assign(this.#segmentsByFile.get(line.file) ?? {}, line);
         break;
       case 'end':
         this.ended = true;

@@ -1,7 +1,6 @@
 import { messageOf, type Verdict } from '../contract/index.ts';
-import { sha256 } from '../home.ts';
 import { plural } from '../text.ts';
-import { readInside } from './files.ts';
+import { hashInside } from './files.ts';
 import { Trajectory } from './trajectory.ts';
 
 /** Checks the chain and every file that it names. `expectedHead` is a last hash that was kept elsewhere. */
@@ -15,10 +14,10 @@ export async function verifyRecording(folder: string, expectedHead?: string): Pr
     problems.push('The last hash is not the expected one: the log was shortened or rewritten.');
   }
   const note = (error: unknown) => void problems.push(messageOf(error));
-  for (const file of trajectory.evidenceFiles()) await readInside(folder, file).catch(note);
+  for (const file of trajectory.evidenceFiles()) await hashInside(folder, file).catch(note);
   for (const { file, sha256: sealed } of segments) {
-    const bytes = sealed && (await readInside(folder, file).catch(note));
-    if (bytes && sha256(bytes) !== sealed) problems.push(`${file} was changed after it was recorded.`);
+    const digest = sealed && (await hashInside(folder, file).catch(note));
+    if (digest && digest !== sealed) problems.push(`${file} was changed after it was recorded.`);
   }
 
   if (problems.length) return { status: 'changed', summary: 'The recording was changed.', problems, head };

@@ -1,7 +1,7 @@
 import { ResizeFilterType, ResizeFit, Transformer } from '@napi-rs/image';
 import { intersection, messageOf, type Bitmap, type Point, type Rect } from '../../native/port/index.ts';
 import { toGrey, type Grey } from './grey.ts';
-import { decodeImage } from './decode.ts';
+import { decodeImage, sizeOf } from './decode.ts';
 import { badTemplate, type Template, type TemplateSearch } from './template.ts';
 
 export interface TemplateMatch {
@@ -59,20 +59,16 @@ function mostlyOverlap(a: Rect, b: Rect): boolean {
 
 function decode({ name, bytes }: Template): Bitmap {
   try {
-    const { width, height } = new Transformer(bytes).metadataSync();
+    const { width, height } = sizeOf({ name: 'it', bytes });
     if (Math.max(width, height) > MAX_SIDE || Math.min(width, height) < MIN_SIDE) {
       throw new Error(`it is ${width}x${height}, and each side must be ${MIN_SIDE} to ${MAX_SIDE} pixels.`);
     }
-    const bitmap = decodeImage({ name: 'It', bytes });
+    const bitmap = decodeImage({ name: 'it', bytes });
     const pattern = patternOf(bitmap);
     if (!scorer(pattern, pattern)(0, 0)) throw new Error('it is all one colour, which would fit anywhere.');
     return bitmap;
   } catch (error) {
-    const undecodable = error instanceof Error && 'code' in error;
-    throw badTemplate(
-      name,
-      `${undecodable ? 'it is not a whole PNG, JPEG, BMP or WebP image. ' : ''}${messageOf(error)}`,
-    );
+    throw badTemplate(name, messageOf(error));
   }
 }
 

@@ -2,12 +2,14 @@ import { readFileSync, statSync } from 'node:fs';
 import { DeskhandError, messageOf } from '../../native/port/index.ts';
 import { errnoOf } from '../errno.ts';
 
-/** A picture to look for, still encoded: only the helper process decodes foreign images. */
-export interface Template {
+/** A picture that is still encoded: only the helper process decodes foreign images. */
+export interface EncodedImage {
   /** Its file, or what else it is called in messages. */
   name: string;
   bytes: Uint8Array;
 }
+
+export type Template = EncodedImage;
 
 export interface TemplateSearch {
   template: Template;

@@ -1,22 +1,26 @@
 import { serveHelper } from '../../native/helper/serve-helper.ts';
 import type { Bitmap } from '../../native/port/index.ts';
+import { decodeImage } from './decode.ts';
 import { toGrey } from './grey.ts';
 import type { Languages } from './line-reader.ts';
 import { matchTemplate } from './match-template.ts';
 import { PageReader } from './page-reader.ts';
-import type { TemplateSearch } from './template.ts';
+import type { EncodedImage, TemplateSearch } from './template.ts';
 
 const readers = new Map<string, PageReader>();
 
+const greyOf = (image: Bitmap | EncodedImage) => toGrey('bytes' in image ? decodeImage(image) : image);
+
 const api = {
-  read({ image, languages }: { image: Bitmap; languages: Languages }, signal: AbortSignal) {
+  decode: decodeImage,
+  read({ image, languages }: { image: Bitmap | EncodedImage; languages: Languages }, signal: AbortSignal) {
     const key = languages.codes.join('+');
     const reader = readers.get(key) ?? new PageReader(languages);
     readers.set(key, reader);
-    return reader.read(toGrey(image), signal);
+    return reader.read(greyOf(image), signal);
   },
-  match: ({ image, search }: { image: Bitmap; search: TemplateSearch }) =>
-    matchTemplate(toGrey(image), search),
+  match: ({ image, search }: { image: Bitmap | EncodedImage; search: TemplateSearch }) =>
+    matchTemplate(greyOf(image), search),
 };
 
 export type VisionApi = typeof api;

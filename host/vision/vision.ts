@@ -3,7 +3,7 @@ import { HelperProcess } from '../../native/helper/helper-process.ts';
 import type { Bitmap, SystemOcr, TextWord } from '../../native/port/index.ts';
 import { readChangedBand, type ReadImage } from './changed-band.ts';
 import type { TemplateMatch } from './match-template.ts';
-import type { TemplateSearch } from './template.ts';
+import type { EncodedImage, TemplateSearch } from './template.ts';
 import type { VisionApi } from './vision.helper.ts';
 
 interface VisionOptions {
@@ -13,6 +13,11 @@ interface VisionOptions {
 }
 
 const IDLE_MS = 60_000;
+
+/** Without all else that a frame carries. */
+function bare(image: Bitmap | EncodedImage): Bitmap | EncodedImage {
+  return 'bytes' in image ? image : { width: image.width, height: image.height, pixels: image.pixels };
+}
 
 /** OCR and template matching on plain images. Its helper process, and all that it remembers, go when it is idle. */
 export class Vision {
@@ -32,26 +37,23 @@ export class Vision {
 
   /** The words of each line, with boxes in the image's pixels. */
   read(
-    { width, height, pixels }: Bitmap,
+    source: Bitmap | EncodedImage,
     signal: AbortSignal,
     system?: SystemOcr,
     codes = this.#options.languages(),
   ): Promise<{ engine: string; page: TextWord[][] }> {
-    const image = { width, height, pixels };
+    const image = bare(source);
     return this.#busy(async (helper) => {
-      const page = system && (await this.#readBySystem(system, image, codes, signal));
+      const decoded = async () => ('bytes' in image ? helper.call('decode', image, signal) : image);
+      const page = system && (await this.#readBySystem(system, await decoded(), codes, signal));
       if (page) return { engine: system.name, page };
       const languages = { codes, folder: path.join(this.#options.home, 'tessdata') };
       return { engine: 'tesseract', page: await helper.call('read', { image, languages }, signal) };
     });
   }
 
-  match(
-    { width, height, pixels }: Bitmap,
-    search: TemplateSearch,
-    signal: AbortSignal,
-  ): Promise<TemplateMatch[]> {
-    return this.#busy((helper) => helper.call('match', { image: { width, height, pixels }, search }, signal));
+  match(image: Bitmap | EncodedImage, search: TemplateSearch, signal: AbortSignal): Promise<TemplateMatch[]> {
+    return this.#busy((helper) => helper.call('match', { image: bare(image), search }, signal));
   }
 
   async close(): Promise<void> {

@@ -1,9 +1,31 @@
 import { once } from 'node:events';
-import { spawnConsole } from '../start-console.ts';
+import { sandboxProblem, type SandboxProblem } from '../../console-sandbox.ts';
+import { resolveHome } from '../../home.ts';
+import { explainBrowserConsole, openInBrowser } from '../browser-console.ts';
+import { desktopEnvironment, spawnConsole } from '../start-console.ts';
 
 export async function openConsole({ background }: { background?: boolean }): Promise<void> {
-  const child = await spawnConsole(background ? ['--background'] : [], false);
+  const env = desktopEnvironment();
+  const problem = await sandboxProblem();
+  if (problem) return serveInstead(problem, Object.assign(process.env, env), background);
+  const child = await spawnConsole(background ? ['--background'] : [], env, false);
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   const [code] = (await once(child, 'exit')) as [number | null];
   process.exit(code ?? 1);
+}
+
+async function serveInstead(
+  problem: SandboxProblem,
+  env: NodeJS.ProcessEnv,
+  background = false,
+): Promise<void> {
+  explainBrowserConsole(problem);
+  const running = await (await import('../../local-socket/attach.ts')).attachToHost(resolveHome());
+  try {
+    const { operator } = running ?? (await (await import('./serve.ts')).serve({ anyPort: true }));
+    if (running) console.log(`  Console   ${(await operator.call('browserConsole', {})).url}`);
+    if (!background) await openInBrowser(operator, env);
+  } finally {
+    await running?.close();
+  }
 }

@@ -1,5 +1,5 @@
 import { loadSelfTest } from '../../../native/index.ts';
-import type { Check } from '../../contract/index.ts';
+import { DeskhandError, type Check } from '../../contract/index.ts';
 import { resolveHome } from '../../home.ts';
 import { isSwitchedOn } from '../../session/restrictions.ts';
 import { version } from '../../version.ts';
@@ -11,7 +11,10 @@ export async function doctor({ json, selfTest }: { json?: boolean; selfTest?: bo
     hostCheck(attached),
     ...(await operator.call('diagnose', {})),
     ...bypassCheck(),
-  ]);
+  ]).catch((error: unknown): Check[] => {
+    const { message, hint } = DeskhandError.from(error);
+    return [{ name: 'Host', status: 'failed', detail: message, fix: hint }];
+  });
   printChecks(checks, json);
 }
 

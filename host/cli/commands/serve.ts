@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { resolveHome } from '../../home.ts';
-import { parsePort, startHost } from '../../host.ts';
+import { parsePort, startHost, type Host } from '../../host.ts';
 import { loadSettings } from '../../settings.ts';
 
 interface ServeOptions {
@@ -9,16 +9,22 @@ interface ServeOptions {
   port?: string;
   consolePort?: string;
   virtual?: boolean;
+  /** A port from the settings gives way if it is taken, as the desktop console's does. */
+  anyPort?: boolean;
 }
 
-export async function serve({ policy, port, consolePort, virtual }: ServeOptions): Promise<void> {
+export async function serve({ policy, port, consolePort, virtual, anyPort }: ServeOptions): Promise<Host> {
   // On a machine with memory to spare, V8 would let the heap grow to four times what is alive.
   setFlagsFromString('--heap-growing-percent=50');
   const settings = loadSettings(resolveHome());
   const host = await startHost({
     policyFile: policy && path.resolve(policy),
-    port: parsePort(port ?? process.env.DESKHAND_PORT ?? String(settings.port)),
-    consolePort: consolePort === undefined ? settings.console_port : parsePort(consolePort),
+    port: anyPort ? undefined : parsePort(port ?? process.env.DESKHAND_PORT ?? String(settings.port)),
+    consolePort: anyPort
+      ? 'preferred'
+      : consolePort === undefined
+        ? settings.console_port
+        : parsePort(consolePort),
     virtual,
   });
   // One fault must not take Stop and every other session with it.
@@ -52,4 +58,5 @@ export async function serve({ policy, port, consolePort, virtual }: ServeOptions
       : []),
   ];
   console.log(lines.join('\n'));
+  return host;
 }

@@ -2,7 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { z } from 'zod';
-import { centre, intersection, subtract, type Bitmap, type Frame, type Rect } from '../../contract/index.ts';
+import { centre, intersection, subtract, type Frame, type Rect } from '../../contract/index.ts';
 import { sha256 } from '../../home.ts';
 import { FRAMES_A_SECOND } from '../../recording/video/encoder.ts';
 import { controlRecording } from '../../recording/index.ts';
@@ -18,7 +18,6 @@ import {
   type WindowFrame,
 } from '../../session/queries/screen.ts';
 import type { Call } from '../../session/session.ts';
-import { decodeImage } from '../../vision/decode.ts';
 import { inRows, phraseOf } from '../../vision/phrases.ts';
 import { textOnScreen } from '../compat/screen-text.ts';
 import { pngOf, saveScreenshot } from '../compat/screenshot-file.ts';
@@ -143,11 +142,9 @@ async function screenshot(call: Call, args: Args) {
   };
 }
 
-async function imageOf(call: Call, args: Args): Promise<Bitmap> {
+async function imageOf(call: Call, args: Args) {
   const { image_path: name } = args;
-  return name
-    ? decodeImage({ name, bytes: await readNamedFile(call, name) })
-    : (await frameOf(call, args)).frame;
+  return name ? { name, bytes: await readNamedFile(call, name) } : (await frameOf(call, args)).frame;
 }
 
 async function extractText(call: Call, args: Args) {
