@@ -1,6 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
@@ -10,7 +18,7 @@ import { connectKept } from '../../native/browser/keepers.ts';
 import { processStatus } from '../../native/x11/process-identity.ts';
 import { findProgram } from '../../native/x11/programs.ts';
 import { serveHost } from '../rig/agent.ts';
-import { startTestDesktop } from '../rig/desktop.ts';
+import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
 import { startSite } from './site.ts';
 
 export const testFlags = [
@@ -74,7 +82,7 @@ export function browserBench(rulesFor, flags = []) {
 
   afterEach(async () => {
     for (const agent of agents.splice(0)) await agent.call('release');
-    bench.site.sent.length = 0;
+    bench.site.sent.length = bench.site.elsewhere.length = 0;
   });
 
   afterAll(async () => {
@@ -102,6 +110,25 @@ export function browserBench(rulesFor, flags = []) {
       path.join(folder, 'incoming'),
     );
   };
+
+  /** As the operator does on the client's card. */
+  bench.operate = (command, client) => {
+    const { sessionId } = bench.state.sessions.findLast((session) => session.client === client);
+    return bench.operator.call(command, { sessionId });
+  };
+
+  /** As the person would close it. */
+  bench.closeWindow = async (window) => {
+    await bench.desktop.run('xdotool', 'windowactivate', '--sync', `${window}`, 'key', 'ctrl+shift+w');
+    await expect.poll(async () => windowsTitled(bench.desktop, 'Chromium$')).not.toContain(window);
+  };
+
+  /** Every file of the account that holds these words, outside the browser's own profile and cache. */
+  bench.filesWith = (words) =>
+    readdirSync(bench.desktop.home, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && !/chromium/.test(entry.parentPath))
+      .map((entry) => path.join(entry.parentPath, entry.name))
+      .filter((file) => existsSync(file) && readFileSync(file, 'latin1') === words);
 
   /** Waits until the site has been sent exactly these. */
   bench.received = (...values) => expect.poll(() => bench.site.sent).toEqual(values);

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { tabsOf } from '../../native/browser/tabs.ts';
 import { shortId, WindowPages } from '../../native/browser/window-pages.ts';
+import { Listeners } from '../../native/port/index.ts';
 import { browserBench } from './bench.ts';
 
 const bench = browserBench(() => [], ['--incognito']);
@@ -52,14 +53,10 @@ test("an incognito window's downloads are set through the tab that is left", asy
   const { browser, listed, left } = await listedThenClosed();
   vi.spyOn(browser, 'targets').mockResolvedValue(listed);
   const start = () => run(left, "location = '/report'");
-  const { file } = await browser.downloads.fetch(
-    left,
-    bench.host.home,
-    reach,
-    start,
-    AbortSignal.timeout(20_000),
-  );
-  expect(readFileSync(file, 'utf8')).toBe('figures');
+  await browser.guards.add(left.id, { changes: new Listeners(), state: 'held' });
+  const file = await browser.downloads.fetch(left, start, AbortSignal.timeout(20_000));
+  await file.keep(`${bench.host.home}/kept`);
+  expect(readFileSync(`${bench.host.home}/kept`, 'utf8')).toBe('figures');
 });
 
 // Chromium answers such a navigation as if it had begun well.

@@ -39,6 +39,7 @@ test('it downloads as usual again afterwards, even if the tab that was worked ha
   const second = (await go('/exits')).field('tab').split(' ')[0];
   expect(second).not.toBe(first);
   await ok('browser', { action: 'close', tab: second });
+  await plain.ok('release');
 
   // The page tries until the guard has ended.
   bench.site.held.pop().end();

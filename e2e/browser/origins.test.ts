@@ -7,6 +7,8 @@ const bench = browserBench(({ origin }) => [
   { app: 'chromium', client: 'limited', can: [...can, 'launch'], origins: [origin] },
 ]);
 
+const blocked = { selector: '[name^="Navigation blocked"]' };
+
 describe('a grant for origins', () => {
   test('neither shows nor works a frame of another origin, by any route', async () => {
     const usual = await bench.agent();
@@ -43,13 +45,14 @@ describe('a grant for origins', () => {
     expect(text).not.toContain('Private words');
   });
 
-  test('is checked again after a navigation', async () => {
-    const { ok, call, go, plain } = await bench.agent('limited');
-    await go('/exits');
-    const left = await ok('click', named('Leave', 'hyperlink'));
-    await expect
-      .poll(async () => (await ok('browser', { action: 'tabs' })).text)
-      .toContain('[outside the grant]');
+  test('neither shows nor works a page that is outside them', async () => {
+    const usual = await bench.agent();
+    await usual.go('/exits');
+    await usual.go('/away');
+    await usual.plain.ok('release');
+    const { ok, call, plain } = await bench.agent('limited');
+    const left = await ok('browser', { action: 'tabs' });
+    expect(left.text).toContain('[outside the grant]');
     const url = `${bench.site.other}/unasked`;
     const refused = [
       await call('snapshot', { image: true }),
@@ -66,6 +69,21 @@ describe('a grant for origins', () => {
     expect((await ok('browser', { action: 'back' })).field('tab')).toContain('/exits');
   });
 
+  test('lets the person go anywhere during a take-over, and holds again afterwards', async () => {
+    const { ok, go } = await bench.agent('limited');
+    const route = bench.site.add(`<a autofocus href="${bench.site.other}/private">Leave</a>`);
+    await go(route);
+    await bench.operate('takeOver', 'limited');
+    await bench.desktop.run('xdotool', 'windowactivate', '--sync', `${bench.window}`);
+    await bench.desktop.run('xdotool', 'key', 'ctrl+l', 'type', `${bench.site.other}/theirs\n`);
+    await expect.poll(() => bench.site.elsewhere).toContain('GET /theirs');
+    await bench.operate('continueSession', 'limited');
+    await go(route);
+    await ok('click', named('Leave', 'hyperlink'));
+    await ok('wait_for', blocked);
+    expect(bench.site.elsewhere).not.toContain('GET /private');
+  });
+
   test('is shown in the prompt and on the grant', async () => {
     const { plain, call } = await bench.agent('asking');
     const origins = [bench.site.origin];
@@ -78,5 +96,126 @@ describe('a grant for origins', () => {
     expect((await call('browser', { action: 'navigate', url: bench.site.other })).code).toBe(
       'permission_denied',
     );
+  });
+});
+
+describe('under origins, nothing goes elsewhere', () => {
+  const button = (script) => `<button onclick="${script}">Go</button>`;
+  const form = (to, more) =>
+    `<form action="${to}" ${more}><input name=pay value=1><button>Go</button></form>`;
+  const redirect = (status, to) =>
+    bench.site.add((_request, response) => response.writeHead(status, { location: to }).end());
+  const framed = (html) => `<iframe src="${bench.site.add(html)}"></iframe>`;
+  const routes = {
+    'a link': (to) => `<a href="${to}">Go</a>`,
+    'a link to a new tab': (to) => `<a target=_blank href="${to}">Go</a>`,
+    'a redirect': (to) => `<a href="${redirect(302, to)}">Go</a>`,
+    'a form': (to) => form(to, 'method=post'),
+    'a form that is redirected': (to) => form(redirect(307, to), 'method=post'),
+    'a form into a new tab': (to) => form(to, 'method=post target=_blank'),
+    'a form into a frame': (to) => `${form(to, 'method=post target=sink')}<iframe name=sink></iframe>`,
+    'a query into a frame': (to) => `${form(to, 'target=sink')}<iframe name=sink></iframe>`,
+    'a form into a frame that is made for it': (to) =>
+      form(
+        to,
+        `method=post target=new onsubmit="document.body.append(Object.assign(document.createElement('iframe'), { name: 'new' }))"`,
+      ),
+    'a form in a frame': (to) => framed(form(to, 'method=post')),
+    'window.open': (to) => button(`open('${to}', '', 'popup')`),
+    'window.open with no opener': (to) => button(`open('${redirect(302, to)}', '', 'noopener')`),
+    'a script, later': (to) => button(`setTimeout(() => (location = '${to}'), 700)`),
+    'a meta refresh': (to) =>
+      `<a href="${bench.site.add(`<meta http-equiv=refresh content="0;${to}">`)}">Go</a>`,
+  };
+  /** A tab that opened for nothing closes again, and until then may be the one that shows. */
+  const told = ({ call }) =>
+    expect.poll(async () => (await call('snapshot')).text).toContain('Navigation blocked');
+
+  test.each(Object.keys(routes))('by %s', async (route) => {
+    const agent = await bench.agent('limited');
+    await agent.go(bench.site.add(routes[route](`${bench.site.other}/taken`)));
+    await agent.ok('click', named('Go'));
+    await told(agent);
+    expect(bench.site.elsewhere).toEqual([]);
+    await expect
+      .poll(async () => (await agent.ok('browser', { action: 'tabs' })).text.split('\n'))
+      .toHaveLength(1);
+  });
+
+  test('by a middle click', async () => {
+    const { ok, go, call } = await bench.agent('limited');
+    await go(bench.site.add(`<a href="${bench.site.other}/taken">Go</a>`));
+    const clicked = await ok('click', { ...named('Go'), button: 'middle' });
+    let said = clicked.text;
+    await expect
+      .poll(async () => (said += (await call('snapshot')).text))
+      .toContain('kept from going elsewhere');
+    expect(bench.site.elsewhere).toEqual([]);
+  });
+
+  test.each(['', 'target=_blank'])('by a service worker of the other origin %s', async (target) => {
+    const { add, other } = bench.site;
+    const worker = add((_request, response) =>
+      response
+        .writeHead(200, { 'content-type': 'text/javascript' })
+        .end('onfetch = (event) => event.respondWith(fetch(event.request))'),
+    );
+    const usual = await bench.agent();
+    const url =
+      other +
+      add(
+        `<script>navigator.serviceWorker.register('${worker}'); navigator.serviceWorker.ready.then(() => document.write('Ready'))</script>`,
+      );
+    await usual.ok('browser', { action: 'navigate', url });
+    await usual.ok('wait_for', { text: 'Ready' });
+    await usual.go(add(form(redirect(307, `${other}/taken`), `method=post ${target}`)));
+    await usual.plain.ok('release');
+    const agent = await bench.agent('limited');
+    await agent.ok('click', named('Go'));
+    await told(agent);
+    expect(bench.site.elsewhere).not.toContain('POST /taken');
+  });
+
+  test('by the address that is navigated to, or launched', async () => {
+    const { call, plain } = await bench.agent('limited');
+    const url = `${bench.site.origin}/away`;
+    expect((await call('browser', { action: 'navigate', url })).code).toBe('permission_denied');
+    const launched = await plain.ok('launch', { app: 'chromium', args: [url] });
+    expect(launched.text).toContain('outside the granted origins');
+    expect(bench.site.elsewhere).toEqual([]);
+    await bench.closeWindow(parseInt(launched.field('window')));
+  });
+
+  test('and a run whose form was stopped fails', async () => {
+    const { go, plain } = await bench.agent('limited');
+    await go(bench.site.add(form(`${bench.site.other}/taken`, 'method=post')));
+    await plain.ok('release');
+    const steps = [
+      {
+        intent: 'Pay',
+        action: { type: 'Invoke', scope: 'page', selector: '>> button[name=Go]' },
+        expect: { type: 'Always' },
+      },
+    ];
+    const anchors = { page: { type: 'Browser', process: 'chromium' } };
+    const yaml = JSON.stringify({ name: 'pay', anchors, phases: [{ name: 'pay', mount: ['page'], steps }] });
+    expect((await plain.call('workflow', { action: 'run', yaml })).text).toContain(
+      'kept from going elsewhere',
+    );
+    expect(bench.site.elsewhere).toEqual([]);
+  });
+
+  test("but a page's own requests and frames do", async () => {
+    const { add, other } = bench.site;
+    const widget = add('<form method=post action=/inner></form><script>document.forms[0].submit()</script>');
+    const { go } = await bench.agent('limited');
+    await go(
+      add(
+        `<img src="${other}/logo"><script>fetch('${other}/count', { method: 'POST' })</script><iframe src="${other}${widget}"></iframe>`,
+      ),
+    );
+    await expect
+      .poll(() => bench.site.elsewhere)
+      .toEqual(expect.arrayContaining(['GET /logo', 'POST /count', 'POST /inner']));
   });
 });

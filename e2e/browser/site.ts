@@ -4,7 +4,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { build } from 'esbuild';
 
-const send = (value) => `fetch('/sent', { method: 'POST', body: JSON.stringify(${value}) })`;
+export const send = (value) => `fetch('/sent', { method: 'POST', body: JSON.stringify(${value}) })`;
 
 /** One loopback server under two names, which a browser keeps in separate processes. */
 export async function startSite() {
@@ -17,10 +17,14 @@ export async function startSite() {
   });
   const sent = [];
   const requested = [];
+  /** The requests that came under the other name. */
+  const elsewhere = [];
   const held = [];
   const server = createServer(async (request, response) => {
     const route = request.url.split('?')[0];
     requested.push(route);
+    if (request.headers.host.startsWith('localhost')) elsewhere.push(`${request.method} ${route}`);
+    if (typeof pages[route] === 'function') return pages[route](request, response);
     if (route === '/sent') sent.push(JSON.parse(await text(request)));
     if (route === '/held') return held.push(response);
     if (route === '/form.js') return response.end(outputFiles[0].text);
@@ -65,7 +69,14 @@ export async function startSite() {
     other,
     sent,
     requested,
+    elsewhere,
     held,
+    /** Adds a page, as markup or as a handler, and gives its route. */
+    add(page) {
+      const route = `/${Object.keys(pages).length}`;
+      pages[route] = page;
+      return route;
+    },
     close: () => server.close().closeAllConnections(),
   };
 }

@@ -1,66 +1,76 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { WebSocket } from 'ws';
-import { readPage } from '../../native/browser/page-tree.ts';
-import { WindowPages } from '../../native/browser/window-pages.ts';
+import { Socket } from 'node:net';
+import { Listeners } from '../../native/port/index.ts';
 import { windowsTitled } from '../rig/desktop.ts';
 import { browserBench } from './bench.ts';
 
-const { signal } = new AbortController();
-const reach = { refusal: () => undefined };
-
-/** Chromium stands in for an application that lacks `command`: it gets a name that it does not know. */
-async function lacking(bench, command) {
-  const { send } = WebSocket.prototype;
-  const renaming = vi.spyOn(WebSocket.prototype, 'send').mockImplementation(function (text) {
-    send.call(this, text.replace(`"${command}"`, '"Browser.unknown"'));
+/** Chromium stands in for an application that lacks `commands`: it gets names that it does not know. */
+async function lacking(bench, commands) {
+  const { write } = Socket.prototype;
+  const renaming = vi.spyOn(Socket.prototype, 'write').mockImplementation(function (data, ...more) {
+    return write.call(
+      this,
+      typeof data === 'string' ? data.replace(commands, 'Browser.unknown') : data,
+      ...more,
+    );
   });
   const browser = await bench.openBrowser();
-  const listed = await browser.targets();
-  const tab = await browser.attach(listed[0].targetId);
-  onTestFinished(async () => {
+  const tab = await browser.attach((await browser.targets())[0].targetId);
+  onTestFinished(() => {
     renaming.mockRestore();
-    await tab.send('Page.setDownloadBehavior', { behavior: 'default' });
-    await browser.connection.send('Browser.setDownloadBehavior', { behavior: 'default' });
     browser.connection.close();
   });
-  const window = { handle: bench.window, bounds: { x: 0, y: 0, width: 800, height: 600 } };
-  const pages = new WindowPages({ browser, window, reach }, listed);
-  const request = { expression: `location = '${bench.site.origin}/report'`, userGesture: true };
-  const start = vi.fn(() => tab.send('Runtime.evaluate', request));
-  return {
-    start,
-    relent: () => renaming.mockRestore(),
-    act: () => pages.act(tab, signal, async () => undefined, start),
-    fetch: () => browser.downloads.fetch(tab, bench.host.home, reach, start, AbortSignal.timeout(20_000)),
-    note: async () => (await pages.read(tab, signal, (scene) => readPage(scene, false))).children[0].name,
-  };
+  const run = (expression) => tab.send('Runtime.evaluate', { expression, userGesture: true });
+  await tab.send('Page.navigate', { url: `${bench.site.origin}/exits` });
+  const rules = { changes: new Listeners(), state: 'held', downloading: vi.fn() };
+  return { browser, tab, run, rules, guard: () => browser.guards.add(tab.id, rules) };
 }
 
-describe.each([
-  ['the usual profile', [], 'Browser.setDownloadBehavior'],
-  ['an incognito window', ['--incognito'], 'Page.setDownloadBehavior'],
-])('where %s refuses the download setting', (_profile, flags, command) => {
-  const bench = browserBench(() => [], flags);
-  const escaped = async () =>
-    existsSync(path.join(bench.desktop.home, 'Downloads/report.txt')) ||
-    (await windowsTitled(bench.desktop, 'Save File')).length > 0;
+describe('where the download setting is refused', () => {
+  const bench = browserBench(() => []);
+  const setting = /\w+\.setDownloadBehavior/;
+  const blob = "URL.createObjectURL(new Blob(['figures'], { type: 'application/zip' }))";
+  const saveAs = (address) =>
+    `Object.assign(document.createElement('a'), { href: ${address}, download: 'a' }).click()`;
 
-  test('`download` says so and presses nothing, and the next action asks again', async () => {
-    const { fetch, start, relent, act, note } = await lacking(bench, command);
-    await expect(fetch()).rejects.toMatchObject({ code: 'unsupported_action' });
-    expect(start).not.toHaveBeenCalled();
-    relent();
-    await act();
-    await expect.poll(note).toMatch(/^Download blocked.*: report.txt$/);
-    expect(await escaped()).toBe(false);
+  test.each([
+    ['an attachment', "location = '/report'"],
+    [
+      'an attachment in a frame',
+      "document.body.append(Object.assign(document.createElement('iframe'), { src: '/report' }))",
+    ],
+    ['a link that asks to be saved', saveAs("'/exits'")],
+    ['a file that a script made', saveAs(blob)],
+    ['a file that a script goes to', `location = ${blob}`],
+  ])('%s is stopped where it begins', async (_kind, script) => {
+    const { browser, tab, run, guard } = await lacking(bench, setting);
+    const begun = vi.fn();
+    browser.connection.events.subscribe(({ method }) => method.endsWith('.downloadWillBegin') && begun());
+    await guard();
+    await run(script);
+    await expect.poll(() => tab.blocked).toMatch(/^Download blocked/);
+    await run("location = '/private'");
+    await expect.poll(() => windowsTitled(bench.desktop, 'Page private')).toHaveLength(1);
+    expect(begun).not.toHaveBeenCalled();
+    expect(bench.filesWith('figures')).toEqual([]);
   });
 
-  test('an action goes on, and the snapshot tells of a download that it set off', async () => {
-    const { act, note } = await lacking(bench, command);
-    await act();
-    await expect.poll(escaped).toBe(true);
-    await expect.poll(note).toMatch(/^Download not blocked.*: report.txt$/);
+  test('`download` says so and presses nothing, and the person downloads once the guard is lifted', async () => {
+    const { browser, tab, run, guard, rules } = await lacking(bench, setting);
+    await guard();
+    const start = vi.fn();
+    await expect(browser.downloads.fetch(tab, start, AbortSignal.timeout(20_000))).rejects.toMatchObject({
+      code: 'unsupported_action',
+    });
+    expect(start).not.toHaveBeenCalled();
+    rules.state = 'lifted';
+    await browser.guards.apply();
+    await run(saveAs(blob));
+    await expect.poll(() => bench.filesWith('figures')).toEqual([expect.stringContaining('Downloads')]);
+  });
+
+  test('and requests cannot be seen either, no action is allowed', async () => {
+    const { guard } = await lacking(bench, /\w+\.setDownloadBehavior|Fetch\.enable/);
+    await expect(guard()).rejects.toMatchObject({ code: 'unsupported_action' });
   });
 });

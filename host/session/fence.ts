@@ -1,5 +1,5 @@
 import { ownerChain } from '../authority/grant.ts';
-import { DeskhandError, isOnScreen, type Point, type WindowInfo } from '../contract/index.ts';
+import { DeskhandError, isBrowser, isOnScreen, type Point, type WindowInfo } from '../contract/index.ts';
 import { quote, word } from '../text.ts';
 import type { Step } from './step.ts';
 
@@ -70,7 +70,9 @@ export async function notUnderPoint(
   );
 }
 
-function mayPointAt({ session, all }: Step, window: WindowInfo): boolean {
+function mayPointAt({ session, all, family }: Step, window: WindowInfo): boolean {
+  // What another application dropped there could be a file, which a page gets only by an approved upload.
+  if (isBrowser(window.process.app) && !family.includes(window)) return false;
   if (session.context.authority.protection.reason(window, all)) return false;
   try {
     session.options.confine?.(window, all);

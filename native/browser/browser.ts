@@ -178,7 +178,7 @@ export class Browser {
 
   #hear(event: CdpEvent): void {
     for (const tab of this.#tabs.values()) tab.hear(event);
-    if (event.sessionId) return;
+    if (event.sessionId) return this.guards.hear(event);
     if (event.method === 'Target.targetCreated' || event.method === 'Target.targetInfoChanged') {
       const { targetId, type, openerId = '' } = event.params.targetInfo;
       if (type === 'page') this.#pages.set(targetId, event.params.targetInfo);

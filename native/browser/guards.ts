@@ -19,6 +19,8 @@ export class Guards {
   readonly #browser: Browser;
   readonly #requests: RequestGuard;
   readonly #byTab = new Map<string, PageRules>();
+  /** The tabs that a page opened, and in which no action has been taken. */
+  readonly #adopted = new Set<string>();
   /** The one that acted last comes last. */
   readonly #following = new Map<PageRules, { actedAt: number; stop(): void }>();
   #applied: Promise<unknown> = Promise.resolve();
@@ -48,6 +50,10 @@ export class Guards {
     return rules && isInForce(rules) ? rules : undefined;
   }
 
+  wasAdopted(tabId: string): boolean {
+    return this.#adopted.has(tabId);
+  }
+
   holderOf(frameId: string): Guarded | undefined {
     return this.all.find(({ tab }) => tab.guard.hasFrame(frameId));
   }
@@ -59,6 +65,7 @@ export class Guards {
     this.#following.delete(rules);
     this.#following.set(rules, { actedAt: performance.now(), stop });
     this.#byTab.set(tabId, rules);
+    this.#adopted.delete(tabId);
     await this.apply();
   }
 
@@ -77,11 +84,13 @@ export class Guards {
 
   hear({ method, params, sessionId }: CdpEvent): void {
     if (method === 'Fetch.requestPaused') this.#requests.judge(params).catch(ignore);
+    else if (method === 'Page.frameStartedNavigating') this.#requests.judgeStart(params);
     else if (method === 'Target.targetCreated') this.#adopt(params.targetInfo);
     else if (method === 'Target.attachedToTarget' && !sessionId && params.waitingForDebugger)
       this.#resume(params.sessionId, params.targetInfo).catch(ignore);
     else if (method === 'Target.targetDestroyed' && this.#following.size) {
       this.#byTab.delete(params.targetId);
+      this.#adopted.delete(params.targetId);
       // A setting that was made through that page has gone with it.
       this.apply().catch(ignore);
     }
@@ -97,6 +106,7 @@ export class Guards {
     const rules = openerId ? this.rulesOf(openerId) : [...this.#following].findLast(isMaker)?.[0];
     if (!rules) return;
     this.#byTab.set(targetId, rules);
+    this.#adopted.add(targetId);
     this.apply().catch(ignore);
   }
 

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { DeskhandError, type PageRules } from '../port/index.ts';
 import type { Browser } from './browser.ts';
-import { ifRefused, ignore, refusedAs } from './connection.ts';
+import { ignore, refusedAs } from './connection.ts';
 import { isConfining } from './tab-guard.ts';
 import type { Tab } from './tab.ts';
 
@@ -47,11 +47,32 @@ export class RequestGuard {
     // This reason leaves the page as it is, where any other would show an error page.
     if (stopped) await send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
     else await send('Fetch.continueRequest', { requestId });
-    if (typeof stopped === 'object') await this.#closeIfUnused(stopped);
   }
 
-  /** Gives the tab, where its own page was kept from leaving. */
-  async #stopsNavigation({ frameId, request }: Paused): Promise<Tab | boolean> {
+  /** A page that was fetched ahead, or kept in the history, comes with no request that could be refused. */
+  judgeStart({ frameId, url }: Protocol.Page.FrameStartedNavigatingEvent): void {
+    const [tab, rules] = [this.#browser.attached(frameId), this.#browser.guards.rulesOf(frameId)];
+    const refusal = rules && isConfining(rules) && /^https?:/.test(url) && rules.refusal(url);
+    if (!tab || !refusal) return;
+    tab.send('Page.stopLoading').catch(ignore);
+    this.#refuse(tab, rules, refusal);
+  }
+
+  #refuse(tab: Tab, rules: PageRules, refusal: Error): void {
+    tab.guard.refuseNavigation(refusal);
+    this.#browser.attached(this.#browser.openerOf(tab.id) ?? '')?.guard.refuseNavigation(refusal);
+    rules.keptFromLeaving(refusal);
+    if (this.#browser.guards.wasAdopted(tab.id)) this.#closeIfBlank(tab).catch(ignore);
+  }
+
+  /** A tab that was opened only for that address would stay blank, and in front. */
+  async #closeIfBlank(tab: Tab): Promise<void> {
+    const { url } = (await tab.send('Page.getFrameTree')).frameTree.frame;
+    if (/^(about:blank|:)?$/.test(url))
+      await this.#browser.connection.send('Target.closeTarget', { targetId: tab.id });
+  }
+
+  async #stopsNavigation({ frameId, request }: Paused): Promise<boolean> {
     const browser = this.#browser;
     const { guards } = browser;
     if (!browser.isPage(frameId)) await browser.targets();
@@ -59,9 +80,8 @@ export class RequestGuard {
       const rules = guards.rulesOf(frameId);
       const refusal = rules && isConfining(rules) && rules.refusal(request.url);
       if (!refusal) return false;
-      const tab = await browser.attach(frameId);
-      this.#tell(tab, rules, refusal);
-      return tab;
+      this.#refuse(await browser.attach(frameId), rules, refusal);
+      return true;
     }
     const objecting = guards.all.filter(({ rules }) => isConfining(rules) && rules.refusal(request.url));
     // A page tells of its frames, and of why they navigate, by a slower way than its requests take.
@@ -76,22 +96,8 @@ export class RequestGuard {
     if (/^https?:/.test(from) && rules.refusal(from)) return false;
     const refusal =
       (sends || LEAVES.has(tab.guard.whyNavigating(frameId) ?? '')) && rules.refusal(request.url);
-    if (refusal) this.#tell(tab, rules, refusal);
+    if (refusal) this.#refuse(tab, rules, refusal);
     return !!refusal;
-  }
-
-  #tell(tab: Tab, rules: PageRules, refusal: Error): void {
-    tab.guard.refuseNavigation(refusal);
-    this.#browser.attached(this.#browser.openerOf(tab.id) ?? '')?.guard.refuseNavigation(refusal);
-    rules.keptFromLeaving(refusal);
-  }
-
-  /** A tab that a page opened only for that address would stay blank, and in front. */
-  async #closeIfUnused(tab: Tab): Promise<void> {
-    if (!this.#browser.openerOf(tab.id)) return;
-    const { entries } = await tab.send('Page.getNavigationHistory');
-    if (entries.every(({ url }) => !url || url === 'about:blank'))
-      await this.#browser.connection.send('Target.closeTarget', { targetId: tab.id }).catch(ifRefused);
   }
 
   async #stopsDownload({ frameId, request, responseStatusCode: status = 0, responseHeaders = [] }: Paused) {

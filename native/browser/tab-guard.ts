@@ -25,7 +25,6 @@ export class TabGuard {
   /** Each frame, with why it last navigated. */
   readonly #frames = new Map<string, string | undefined>();
   readonly #blockers = new WeakMap<Send, Promise<{ identifier: string } | undefined>>();
-  #rules?: PageRules;
   #settings = { holdsPickers: false, confined: false };
 
   constructor(tab: Tab, sessions: ReadonlyMap<string, Send>) {
@@ -47,7 +46,6 @@ export class TabGuard {
   }
 
   async follow(rules: PageRules | undefined): Promise<void> {
-    this.#rules = rules;
     const settings = { holdsPickers: rules?.state === 'held', confined: !!rules && isConfining(rules) };
     if (
       settings.holdsPickers === this.#settings.holdsPickers &&
@@ -87,21 +85,9 @@ export class TabGuard {
       this.#frames.set(params.frameId, params.reason);
     else if (method === 'Page.frameDetached' && params.reason === 'remove')
       this.#frames.delete(params.frameId);
-    else if (method === 'Page.frameStartedNavigating' && params.frameId === this.#tab.id)
-      this.#stopIfLeaving(params.url);
     else if (method === 'Page.fileChooserOpened' && !this.expectsPicker)
       this.#tab.note("File picker blocked: choosing a file needs the browser tool's upload action");
     else if (method === 'Runtime.bindingCalled' && params.name === BLOCKER) this.noteBlockedDownload();
-  }
-
-  /** A page that was fetched ahead, or kept in the history, comes with no request that could be refused. */
-  #stopIfLeaving(url: string): void {
-    const rules = this.#rules;
-    const refusal = rules && isConfining(rules) && /^https?:/.test(url) && rules.refusal(url);
-    if (!refusal) return;
-    this.#tab.send('Page.stopLoading').catch(ignore);
-    this.refuseNavigation(refusal);
-    rules.keptFromLeaving(refusal);
   }
 
   #set(send: Send): Promise<unknown> {

@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
-import { DeskhandError, Listeners, untilAborted } from '../port/index.ts';
+import { DeskhandError, Listeners, untilAborted, type InputSent } from '../port/index.ts';
 import { ifRefused, ignore, type CdpEvent, type Connection, type Send } from './connection.ts';
 import { TabGuard } from './tab-guard.ts';
 
@@ -23,6 +23,13 @@ export class DialogOpen extends DeskhandError {
       hint: 'Take a snapshot, then accept or dismiss the dialog.',
     });
   }
+}
+
+function pageCrashed(inputSent: InputSent): DeskhandError {
+  return new DeskhandError('target_unavailable', 'The page has crashed.', {
+    hint: 'Reload it with the browser tool.',
+    inputSent,
+  });
 }
 
 /** The built-in PDF viewer, which shows only what its parent loaded. */
@@ -80,17 +87,19 @@ export class Tab {
   }
 
   requireAlive(): void {
-    if (!this.#crashed) return;
-    throw new DeskhandError('target_unavailable', 'The page has crashed.', {
-      hint: 'Reload it with the browser tool.',
-    });
+    if (this.#crashed) throw pageCrashed('no');
   }
 
-  /** A dialog stops the page, which then answers nothing. */
+  /** A dialog stops the page, which then answers nothing. So does a crash. */
   unlessDialog<T>(work: () => Promise<T>): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.dialog) return reject(new DialogOpen());
-      const stop = this.changes.subscribe(() => this.dialog && (stop(), reject(new DialogOpen())));
+      const hadCrashed = this.#crashed;
+      const stop = this.changes.subscribe(() => {
+        if (!this.dialog && (hadCrashed || !this.#crashed)) return;
+        stop();
+        reject(this.dialog ? new DialogOpen() : pageCrashed('unknown'));
+      });
       void work().then(resolve, reject).finally(stop);
     });
   }

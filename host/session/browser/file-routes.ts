@@ -2,16 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { ownerChain } from '../../authority/grant.ts';
 import type { Risk } from '../../authority/intents.ts';
-import {
-  contains,
-  intersection,
-  isBrowser,
-  isOnScreen,
-  plainLabel,
-  union,
-  centre,
-  type WindowInfo,
-} from '../../contract/index.ts';
+import { isBrowser, isOnScreen, plainLabel, type WindowInfo } from '../../contract/index.ts';
 import type { Plan } from '../hands.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../step.ts';
@@ -24,8 +15,10 @@ const PASTES = /^(ctrl\+(alt\+)?(shift\+)?v|shift\+insert)$/;
 export async function fileRisk(step: Step, plan: Plan): Promise<Risk | undefined> {
   if (step.spec.window === undefined || !step.reliedOn.some((one) => one === 'act' || one === 'input'))
     return undefined;
-  if (entersBrowser(step, plan)) return approval('dropping something, perhaps a file, on a web page');
   if (!isInBrowser(step.window, step)) return undefined;
+  // From its list of downloads, say. No drag from another application may enter a browser at all.
+  if (plan.through?.some(({ holder }) => holder.handle !== plan.located?.holder.handle))
+    return approval('dropping something, perhaps a file, on a web page');
   if (step.family.some((member) => isPicker(member, step))) return pickerRisk(step, plan);
   return pastes(plan) && (await mayHoldFile(step)) ? approval('pasting a file into a web page') : undefined;
 }
@@ -53,24 +46,6 @@ async function pickerRisk(step: Step, { keys, text, located }: Plan): Promise<Ri
   )
     await step.need('exec');
   return approval("choosing a file in a browser's dialog");
-}
-
-/** A drag that is cut short drops where it is, so the whole way counts. */
-function entersBrowser(step: Step, { located: start, through }: Plan): boolean {
-  if (!start || !through) return false;
-  const points = [start, ...through].map(
-    ({ point, control, holder }) => point ?? centre(control?.bounds ?? holder.bounds),
-  );
-  if (points.every((point) => contains(start.holder.bounds, point))) return false;
-  const way = points.map((point) => ({ ...point, width: 1, height: 1 })).reduce(union);
-  return step.all.some(
-    (window) =>
-      window.handle !== start.holder.handle &&
-      isBrowser(window.process.app) &&
-      isOnScreen(window) &&
-      intersection(window.bounds, way) &&
-      step.session.access.wouldAllow({ window, all: step.all }, 'input'),
-  );
 }
 
 function pastes({ keys, menuPath, located }: Plan): boolean {
