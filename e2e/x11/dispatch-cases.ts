@@ -53,6 +53,14 @@ export function dispatchCases(place, app, { otherTabs = true, menuBar = true } =
     expect(done.last('Subject')()).toBe('Parcel');
   });
 
+  test('keys for a field that has text, and no focus, add to that text', async () => {
+    await place.ok('set_value', { ...named('Subject'), value: 'Parcel' });
+    await place.ok('click', named('Chat'));
+    const done = watch();
+    await place.ok('type', { ...named('Subject'), text: '7', ...keys });
+    await expect.poll(done.last('Subject')).toMatch(/^(7Parcel|Parcel7)$/);
+  });
+
   test.each([{}, keys, { paste: true }])('a chat box gets line breaks as text, by %j', async (how) => {
     await clear('Chat');
     const done = watch();

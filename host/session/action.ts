@@ -53,6 +53,8 @@ export interface Acted {
 export interface Mismatch {
   /** What it holds instead. Absent without the `see` ability. */
   holds?: string;
+  /** It took the start of a text and no more, as a full field does. */
+  cutShort?: boolean;
 }
 
 export interface Outcome {

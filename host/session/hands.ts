@@ -341,7 +341,9 @@ function requireHearing({ desk }: Step): void {
 }
 
 function fingerprint(control: Control | undefined): string {
-  return JSON.stringify(control && [control.id, control.role, control.name, control.value, control.checked]);
+  return JSON.stringify(
+    control && [control.id, control.role, control.name, control.value, control.checked, !control.hidden],
+  );
 }
 
 /** A command is barred by its label too, since a button and a menu item often do the same. */

@@ -1,5 +1,6 @@
 // These functions are sent to the page as text, so each must stand alone.
 import type { Rect, Span, TablePage, TextPage } from '../port/index.ts';
+import type { Look } from './hiding.ts';
 
 export interface LiveFacts {
   tag: string;
@@ -41,6 +42,29 @@ export function liveFacts(node: Node): LiveFacts | undefined {
     scrolls: !!element && element.scrollHeight > element.clientHeight,
     focused: (node.getRootNode() as Document).activeElement === node,
   };
+}
+
+/** The elements from the page's root down to a node. Nothing, if the node is not laid out or is invisible. */
+export function looksOf(node: Node, names: string[]): Look[] | undefined {
+  const own = node instanceof Element ? node : node.parentElement;
+  if (!own) return [];
+  // An option is laid out only while its list is open.
+  const list = own.closest('select');
+  if (list && getComputedStyle(own).display === 'none') return undefined;
+  const looks: Look[] = [];
+  let element: Element | null | undefined = list ?? own;
+  if (getComputedStyle(element).visibility !== 'visible') return undefined;
+  while (element) {
+    const style = getComputedStyle(element);
+    const { width, height } = element.getBoundingClientRect();
+    const styles = names.map((name) => style.getPropertyValue(name));
+    const kind = element.getAttribute('role') ?? element.getAttribute('type') ?? undefined;
+    if (style.display === 'none') return undefined;
+    if (style.display !== 'contents') looks.unshift({ tag: element.nodeName, kind, styles, width, height });
+    element =
+      element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+  }
+  return looks;
 }
 
 /** The element of a document or shadow root at a point, or else the one with the focus. */
@@ -128,7 +152,10 @@ export function assignValue(node: Node, value: string): boolean {
 
 export function optionsOf(node: Node): { name: string; index: number }[] | undefined {
   if (!(node instanceof HTMLSelectElement)) return undefined;
-  return [...node.options].flatMap(({ label, index, disabled }) => (disabled ? [] : { name: label, index }));
+  const isOffered = (option: HTMLOptionElement) =>
+    !option.matches(':disabled') &&
+    [option, option.closest('optgroup')].every((one) => !one || getComputedStyle(one).display !== 'none');
+  return [...node.options].filter(isOffered).map(({ label, index }) => ({ name: label, index }));
 }
 
 /** `node` is a select, or with no `index`, one of its options. */

@@ -3,11 +3,12 @@ import type { Protocol } from 'devtools-protocol';
 import { intersection, messageOf, type ControlNode, type Rect } from '../port/index.ts';
 import { ifRefused } from './connection.ts';
 import { describe, type AxNode, type Facts } from './describe.ts';
+import { HIDING_STYLES, hidingOf, type Hiding } from './hiding.ts';
 import { idOf, shifted, type Scene } from './scene.ts';
 import type { PageFrame, Tab } from './tab.ts';
 
 type Snapshot = Protocol.DOMSnapshot.CaptureSnapshotResponse;
-type Laid = Pick<Facts, 'tag' | 'attributes' | 'clickable'> & { box?: Rect };
+type Laid = Pick<Facts, 'tag' | 'attributes' | 'clickable'> & { box?: Rect; hidden: boolean };
 
 const unspoken = new Set(['InlineTextBox', 'LineBreak', 'ListMarker']);
 /** A closed drop-down shows this many options; `hidden` gives them all. */
@@ -47,7 +48,7 @@ export async function readPage(scene: Scene, hidden: boolean): Promise<ControlNo
     }
     const snapshot =
       snapshots.get(frame.sessionId) ??
-      frame.send('DOMSnapshot.captureSnapshot', { computedStyles: ['visibility'] });
+      frame.send('DOMSnapshot.captureSnapshot', { computedStyles: HIDING_STYLES });
     snapshots.set(frame.sessionId, snapshot);
     const inner = scene.frames.filter(({ parent }) => parent === frame);
     const [nodes, layout, framed] = await Promise.all([
@@ -66,10 +67,11 @@ export async function readPage(scene: Scene, hidden: boolean): Promise<ControlNo
       if (!node || unspoken.has(node.role?.value)) return [];
       const { backendDOMNodeId: backendId = 0 } = node;
       const laid = layout.get(backendId);
-      if (node.ignored || !laid) return below(node);
+      // An editor keeps the focus in a field that nobody sees.
+      if (node.ignored || !laid || (laid.hidden && idOf(frame, backendId) !== focusedId)) return below(node);
       const document = framed.get(backendId);
       if (document) return [document];
-      const { box, ...facts } = laid;
+      const { box, hidden: _hidden, ...facts } = laid;
       const area = laid.tag === '#document' ? clip : box && shifted(box, origin);
       const id = idOf(frame, backendId);
       const offscreen = !(area && clip && intersection(area, clip));
@@ -141,6 +143,9 @@ function layoutOf({ documents, strings }: Snapshot, frameId: string, ratio: numb
   if (!document) return new Map();
   const { nodes, layout, scrollOffsetX = 0, scrollOffsetY = 0 } = document;
   const boxes = new Map(layout.nodeIndex.map((node, index) => [node, layout.bounds[index]]));
+  const styles = new Map(layout.nodeIndex.map((node, index) => [node, layout.styles[index]]));
+  // A parent comes before its children.
+  const hidings: Hiding[] = [];
   const clickable = new Set(nodes.isClickable?.index);
   const text = (index: number | undefined) => strings[index ?? -1] ?? '';
   return new Map(
@@ -157,7 +162,13 @@ function layoutOf({ documents, strings }: Snapshot, frameId: string, ratio: numb
       };
       const tag = text(nodes.nodeName?.[index]);
       const reacts = clickable.has(index) && !['LABEL', 'BODY', 'HTML'].includes(tag);
-      return [backendId, { tag, attributes, clickable: reacts, box: boxes.has(index) ? box : undefined }];
+      const around = hidings[nodes.parentIndex?.[index] ?? -1];
+      const own = tag.startsWith('#') ? undefined : styles.get(index)?.map(text);
+      hidings[index] = own
+        ? hidingOf({ tag, kind: attributes.role ?? attributes.type, styles: own, width, height }, around)
+        : around;
+      const place = { box: boxes.has(index) ? box : undefined, hidden: !!hidings[index] };
+      return [backendId, { tag, attributes, clickable: reacts, ...place }];
     }),
   );
 }

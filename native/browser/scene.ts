@@ -14,7 +14,8 @@ import {
 import type { Browser } from './browser.ts';
 import { CdpError, ifRefused, ignore } from './connection.ts';
 import { describe } from './describe.ts';
-import { elementIn, liveFacts, playClick, viewMetrics, type LiveFacts } from './in-page.ts';
+import { HIDING_STYLES, hidingOf, type Hiding } from './hiding.ts';
+import { elementIn, liveFacts, looksOf, playClick, viewMetrics, type LiveFacts } from './in-page.ts';
 import type { PageFrame, Tab } from './tab.ts';
 
 /** A live node of a frame. */
@@ -215,8 +216,9 @@ export class Scene {
 
   async control(handle: Handle): Promise<Control> {
     const { frame, backendNodeId } = handle;
-    const [facts, { nodes }, { origin }] = await Promise.all([
+    const [facts, looks, { nodes }, { origin }] = await Promise.all([
       this.facts(handle),
+      this.call(handle, looksOf, HIDING_STYLES),
       frame.send('Accessibility.getPartialAXTree', { backendNodeId, fetchRelatives: false }),
       this.placement(frame),
     ]);
@@ -225,7 +227,10 @@ export class Scene {
     const bounds = box && this.toScreen(shown ?? shifted(box, origin));
     const place = { id: idOf(frame, backendNodeId), bounds, offscreen: !shown, focused };
     const control = describe(nodes[0], { ...place, tag, attributes, scrolls, clickable: true });
-    return control.role === 'document' ? { ...control, value: frame.address } : control;
+    if (control.role === 'document') return { ...control, value: frame.address };
+    const isSeen =
+      looks && (focused || !looks.reduce<Hiding>((around, look) => hidingOf(look, around), undefined));
+    return isSeen ? control : { ...control, hidden: true };
   }
 
   /** The node at a point of the page, or else the one with the focus, through frames and shadow roots. */

@@ -33,7 +33,9 @@ export interface Tree {
 export type ControlAction =
   /** Does what a click would. Chosen by the action's meaning, never by its position in a list. */
   | { type: 'invoke' }
-  | { type: 'toggle' | 'select' | 'focus' | 'scrollIntoView' }
+  | { type: 'toggle' | 'select' | 'scrollIntoView' }
+  /** With `keepCaret`, a field does not select its text, which the next key would then replace. */
+  | { type: 'focus'; keepCaret?: boolean }
   | { type: 'expand'; expanded: boolean }
   | { type: 'setText'; text: string }
   /** At the caret, in place of any selection, leaving the caret after it. */

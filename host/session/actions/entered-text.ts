@@ -31,14 +31,16 @@ export async function textOf(step: Step, placed: Placed): Promise<TextPage | und
 }
 
 export async function verifyEntry(step: Step, entry: Entry, timeoutMs?: number): Promise<Verdict> {
+  let now = '';
   const heldInstead = async () => {
-    const now = (await new Eyes(step).text(entry.placed, WHOLE_TEXT)).text;
+    now = (await new Eyes(step).text(entry.placed, WHOLE_TEXT)).text;
     return hasArrived(entry, now) ? undefined : now;
   };
   const verdict = await readBackValue(step, heldInstead, timeoutMs);
   if (verdict.evidence === 'changes') return NOT_READ_BACK;
   // A word processor tells only the paragraphs that are in view.
   if (verdict.mismatch && entry.placed.control.role === 'document') return NOT_READ_BACK;
+  if (verdict.mismatch && isCutShort(entry, now)) verdict.mismatch.cutShort = true;
   return verdict;
 }
 

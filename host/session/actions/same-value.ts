@@ -1,6 +1,8 @@
 /** Whether a field that shows `held` has the value `wanted`, perhaps in a spelling of its own. */
 export function isSameValue(wanted: string, held: string, field: 'number' | 'text'): boolean {
   if (wanted === held) return true;
+  // What a full field drops is lost, even if that is only a mark or a zero.
+  if (field === 'text' && wanted.startsWith(held)) return false;
   if (Math.max(wanted.length, held.length) > MAX_RESPELLED_LENGTH) return false;
   if (isSameMoment(wanted, held)) return true;
   // As a caller writes a number, a point is a decimal point. Only a field groups thousands by one.

@@ -20,6 +20,8 @@ export type { TextPart } from './text-runs.ts';
 export interface TypeRequest extends ActionRequest, TypingOptions {
   /** A plain string is one literal part. */
   text: string | readonly TextPart[];
+  /** The target gets the keyboard focus also where the text needs none. */
+  focusFirst?: boolean;
   /** Never by keys. */
   semanticOnly?: boolean;
 }
@@ -75,7 +77,13 @@ export async function enterText(
   const first = control && isField(control) ? typed.runAt(0, control, kept) : undefined;
 
   if (control && bySemantics && first && !first.key) {
-    const acted = await enterSemantically(step, hands, { control, holder }, text, replace);
+    const placed = { control, holder };
+    const isReady =
+      !request.focusFirst ||
+      control.focused ||
+      (await hands.tryPerform(placed, { type: 'focus', keepCaret: true }));
+    const acted =
+      (isReady || !step.may('input')) && (await enterSemantically(step, hands, placed, text, replace));
     if (acted) return acted;
   }
   if (request.semanticOnly) {

@@ -94,7 +94,7 @@ export async function focusTarget(step: Step, hands: Hands, sender: Sender, loca
     return new DeskhandError('focus_lost', `${controlLabel(control)} did not take the keyboard focus.`);
   };
   if (!(await unfocused())) return;
-  if (!(await hands.tryPerform({ control, holder }, { type: 'focus' }, 'input'))) {
+  if (!(await hands.tryPerform({ control, holder }, { type: 'focus', keepCaret: true }, 'input'))) {
     // A click would press anything but a text field.
     if (control.role !== 'edit' && control.role !== 'document' && !isSheetCell(control))
       orThrow(await unfocused());

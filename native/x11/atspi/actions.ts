@@ -9,7 +9,7 @@ import { clickAction, expandAction, isItem } from './meanings.ts';
 import { isHiddenOnItsTab } from './qt-tabs.ts';
 import type { Reading } from './reading.ts';
 import { scroll, scrollIntoView, type Poster } from './scrolling.ts';
-import { insertText, setText } from './text.ts';
+import { focusKeepingCaret, insertText, setText } from './text.ts';
 
 const QT_ANIMATION_MS = 1000;
 const LOOK_AGAIN_MS = 4;
@@ -65,7 +65,11 @@ async function attempt(target: Reading, action: ControlAction, poster: Poster): 
     case 'select':
       return can.includes('select') && select(target);
     case 'focus':
-      return can.includes('focus') && (control.focused || node.act('Component', 'GrabFocus'));
+      if (!can.includes('focus')) return false;
+      if (control.focused) return true;
+      return action.keepCaret && control.value && can.includes('text')
+        ? focusKeepingCaret(node)
+        : node.act('Component', 'GrabFocus');
     case 'expand':
       return (
         can.includes('expand') &&

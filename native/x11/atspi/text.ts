@@ -96,6 +96,18 @@ export async function readText(node: Accessible, { start, count }: Span): Promis
   return { ...page(all), selection: selection && [toPoints(selection[0]), toPoints(selection[1])] };
 }
 
+/** GTK selects all of an entry's text as it takes the focus. */
+export async function focusKeepingCaret(node: Accessible): Promise<boolean> {
+  const before = await selectionOf(node);
+  if (!(await node.act('Component', 'GrabFocus'))) return false;
+  const [start, end] = before ?? [];
+  if (start === undefined || String(await selectionOf(node)) === String(before)) return true;
+  await (start === end
+    ? node.act('Text', 'SetCaretOffset', 'i', start)
+    : node.act('Text', 'SetSelection', 'iii', 0, start, end));
+  return true;
+}
+
 export async function setText(node: Accessible, text: string): Promise<boolean> {
   const done = await node.act('EditableText', 'SetTextContents', 's', text);
   if (done) await untilAtRest(node);
