@@ -63,10 +63,15 @@ describe('a grant for origins', () => {
       await plain.call('launch', { app: 'chromium', args: [url] }),
     ];
     expect(refused.map(({ code }) => code)).toEqual(Array(6).fill('permission_denied'));
-    expect(JSON.stringify([left, refused])).not.toContain('Private words');
+    const listed = [
+      await plain.ok('list_windows'),
+      await plain.ok('request_access', { task: 'Look', apps: ['chromium'] }),
+    ];
+    expect(JSON.stringify([left, refused, listed])).not.toMatch(/Private words|Page private/);
     expect(bench.site.requested).not.toContain('/unasked');
     expect(bench.site.sent).toEqual([]);
     expect((await ok('browser', { action: 'back' })).field('tab')).toContain('/exits');
+    await expect.poll(async () => (await plain.ok('list_windows')).text).toContain('"Page exits - Chromium"');
   });
 
   test('lets the person go anywhere during a take-over, and holds again afterwards', async () => {

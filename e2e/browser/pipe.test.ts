@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { processStatus } from '../../native/x11/process-identity.ts';
 import { linuxProcesses } from '../../native/x11/processes.ts';
 import { serveHost } from '../rig/agent.ts';
@@ -45,9 +45,9 @@ beforeAll(async () => {
     '--no-first-run',
   ];
   const earlier = await desktop.launch('chromium', [...testFlags, ...profile, site.origin + signIn]);
-  await expect.poll(() => windowsTitled(desktop, 'Signed in')).toHaveLength(1);
+  await vi.waitUntil(async () => (await windowsTitled(desktop, 'Signed in')).length, 20_000);
   await desktop.run('xdotool', 'windowactivate', '--sync', `${earlier.window}`, 'key', 'ctrl+shift+w');
-  await expect.poll(() => readdirSync(`${home}/browsers/chromium`)).not.toContain('SingletonLock');
+  await vi.waitUntil(() => !readdirSync(`${home}/browsers/chromium`).includes('SingletonLock'), 20_000);
 
   host = await serveHost({ env: desktop.env, allow });
   const launched = await (await host.agent()).ok('launch', { app: 'chromium', args: [account] });

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
 import { named, testFlags } from './bench.ts';
@@ -46,7 +46,10 @@ beforeAll(async () => {
   });
   [usual, trusted] = [await host.agent(), await host.agent({ client: 'trusted' })];
   ({ window } = await start('plain'));
-  await expect.poll(async () => (await usual.call('snapshot', { window })).text).toContain('edit "Path"');
+  await vi.waitUntil(
+    async () => (await usual.call('snapshot', { window })).text.includes('edit "Path"'),
+    20_000,
+  );
 });
 
 afterAll(async () => {

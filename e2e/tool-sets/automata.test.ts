@@ -30,7 +30,7 @@ test('an order is entered into a real Qt form, by sight, by keys and by workflow
     hwnd: expect.stringMatching(/^0x/),
     process: 'order-form-qt',
     pid: app.pid,
-    title: 'Order Form',
+    title: '',
     ...box,
   });
   const { hwnd } = listed;

@@ -19,6 +19,8 @@ interface AccessRequest extends Limits {
   scopes: readonly Scope[];
   /** Facts from the host, shown in the prompt. A request that has any always goes to the operator. */
   details?: readonly string[];
+  /** What a denial bars, where that is not the applications. */
+  subjects?: readonly string[];
 }
 
 const DEFAULT_MINUTES = 15;
@@ -45,7 +47,7 @@ export async function requestAccess(
     if (unasked) return unasked;
   }
 
-  const subjects = [...new Set(scopes.map(({ app }) => `app:${app}`))];
+  const subjects = request.subjects ?? [...new Set(scopes.map(({ app }) => `app:${app}`))];
   denials.requireNone(client, subjects, can);
   const offer = { ...request, minutes: minutes ?? DEFAULT_MINUTES, maxSteps: maxSteps ?? DEFAULT_STEPS };
   const id = prompts.raise(

@@ -1,7 +1,8 @@
 import { ownerChain } from '../authority/grant.ts';
 import { DeskhandError, isBrowser, isOnScreen, type Point, type WindowInfo } from '../contract/index.ts';
-import { quote, word } from '../text.ts';
+import { word } from '../text.ts';
 import type { Step } from './step.ts';
+import { dialogLabel } from './titles.ts';
 
 /** The window that takes the keyboard for `holder`: a popup never does so itself. */
 export function keyboardWindow(step: Step, holder: WindowInfo): WindowInfo {
@@ -12,9 +13,9 @@ export function keyboardWindow(step: Step, holder: WindowInfo): WindowInfo {
 function describeOther(step: Step, other: WindowInfo | undefined): string {
   if (!other) return 'something that is not a window';
   const own = step.family.some((member) => member.handle === other.handle);
-  return own
-    ? `its own ${other.kind === 'popup' ? 'popup' : quote(other.title, 80)}`
-    : word(other.process.app);
+  if (!own) return word(other.process.app);
+  if (other.kind !== 'dialog') return `its own ${other.kind === 'popup' ? 'popup' : 'window'}`;
+  return `its own ${dialogLabel(step.session, other, step.all)}`;
 }
 
 /** Why keys would not reach `window` now, if they would not. */

@@ -77,6 +77,8 @@ export interface Call {
   unattended?: boolean;
   /** Values to keep out of the feed and of every record. While there are any, no picture or tree is kept. */
   secrets?: { any: boolean; hideIn<Value>(value: Value): Value };
+  /** The windows whose titles it knows whatever the grants: the operator's own run knows them all. */
+  titlesKnown?: (window: WindowInfo) => boolean;
   /** The rates that it has been counted in. It is also the call's identity, which a copy shares. */
   counted: Set<RateWindow>;
 }

@@ -30,6 +30,7 @@ import { pixelsOnlyError } from './pixels-only.ts';
 import { isSameControl, type KnownControl } from './refs.ts';
 import { Sight, sightingLabel, type Sighting, type Sought } from './sight.ts';
 import type { Step } from './step.ts';
+import { dialogLabel } from './titles.ts';
 import type { Placed, WindowTree } from './window-tree.ts';
 
 export type Target =
@@ -159,10 +160,15 @@ export async function whenReady(
 export function obstacleTo(step: Step, { control, holder, point }: Located): DeskhandError | undefined {
   const modal = modalOver(step, holder);
   if (modal) step.session.context.authority.protection.requireWindow(modal, step.all);
-  const dialog = modal?.title ?? (point ? undefined : control?.behindDialog);
+  const inWindow = point ? undefined : control?.behindDialog;
+  const dialog = modal
+    ? dialogLabel(step.session, modal, step.all)
+    : inWindow === undefined
+      ? undefined
+      : `dialog ${quote(inWindow, 80)}`;
   if (dialog !== undefined) {
     const what = control ? controlLabel(control) : 'The window';
-    return new DeskhandError('target_covered', `${what} is behind the dialog ${quote(dialog, 80)}.`, {
+    return new DeskhandError('target_covered', `${what} is behind the ${dialog}.`, {
       hint: 'Deal with that dialog first.',
     });
   }

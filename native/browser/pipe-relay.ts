@@ -15,6 +15,8 @@ interface Client {
   root: string;
   /** The sessions through which it has changed where downloads go. */
   changedDownloads: Set<string>;
+  /** The ids of its commands that have no answer yet. */
+  waiting: Set<number | undefined>;
 }
 
 /** A client that has stopped reading is dropped once this much waits for it. */
@@ -28,7 +30,8 @@ export class PipeRelay {
   readonly #commands: Writable;
   readonly #clients = new Map<string, Client>();
   readonly #answers = new Map<number, (answer: Message) => void>();
-  #count = 0;
+  /** Far above any client's ids. */
+  #count = 2 ** 30;
 
   constructor(commands: Writable, replies: Readable) {
     this.#commands = commands;
@@ -43,7 +46,12 @@ export class PipeRelay {
   async admit(socket: Duplex): Promise<void> {
     const root = (await this.#ask({ method: 'Target.attachToBrowserTarget' })).result?.sessionId;
     if (!root) return void socket.destroy();
-    const client = { socket, root, changedDownloads: new Set<string>() };
+    const client = {
+      socket,
+      root,
+      changedDownloads: new Set<string>(),
+      waiting: new Set<number | undefined>(),
+    };
     this.#clients.set(root, client);
     if (socket.destroyed) return this.#part(client);
     socket.once('close', () => this.#part(client));
@@ -65,6 +73,7 @@ export class PipeRelay {
       const message: Message = JSON.parse(text);
       const sessionId = message.sessionId ?? client.root;
       if (message.method === 'Page.setDownloadBehavior') client.changedDownloads.add(sessionId);
+      client.waiting.add(message.id);
       this.#send({ ...message, sessionId });
     } catch {
       client.socket.destroy();
@@ -76,10 +85,15 @@ export class PipeRelay {
     const { id = 0, method, params, sessionId } = message;
     if (!sessionId) {
       this.#answers.get(id)?.(message);
-      return void this.#answers.delete(id);
+      this.#answers.delete(id);
+      // The refusal of a command for a session that has gone does not name that session.
+      for (const { waiting, socket } of new Set(this.#clients.values()))
+        if (waiting.delete(id)) writeMessage(socket, text);
+      return;
     }
     const client = this.#clients.get(sessionId);
     if (!client) return;
+    client.waiting.delete(id);
     if (method === 'Target.attachedToTarget') this.#clients.set(params?.sessionId ?? '', client);
     if (method === 'Target.detachedFromTarget') this.#clients.delete(params?.sessionId ?? '');
     const isRoot = sessionId === client.root;

@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { Listeners, untilAborted, type PageRules } from '../port/index.ts';
 import type { Protocol } from 'devtools-protocol';
 import { ifRefused, ignore, type CdpEvent, type Send } from './connection.ts';
@@ -6,6 +7,7 @@ import type { Tab } from './tab.ts';
 
 /** A page that is busy, has crashed or shows a dialog does not answer. It takes the commands in order when it does. */
 const ANSWER_TIMEOUT_MS = 1000;
+const NAVIGATION_START_MS = 500;
 const BLOCKER = 'deskhandBlockedDownload';
 
 export function isConfining({ state, confined }: PageRules): boolean {
@@ -25,6 +27,8 @@ export class TabGuard {
   /** Each frame, with why it last navigated. */
   readonly #frames = new Map<string, string | undefined>();
   readonly #blockers = new WeakMap<Send, Promise<{ identifier: string } | undefined>>();
+  /** The page has asked for a navigation, which the browser has not begun in this tab. */
+  #requested = false;
   #settings = { holdsPickers: false, confined: false };
 
   constructor(tab: Tab, sessions: ReadonlyMap<string, Send>) {
@@ -43,6 +47,15 @@ export class TabGuard {
   /** Waits for what the page has said so far. False if it did not answer. */
   catchUp(): Promise<boolean> {
     return this.#inEverySession((send) => this.#listFrames(send));
+  }
+
+  /** After an action under origins: waits for a navigation that it asked for to begin, or to be refused. */
+  async awaitVerdict(signal: AbortSignal): Promise<void> {
+    if (!this.#settings.confined) return;
+    await this.catchUp();
+    const deadline = performance.now() + NAVIGATION_START_MS;
+    while (this.#requested && performance.now() < deadline) await pause(10, undefined, { signal });
+    this.#requested = false;
   }
 
   async follow(rules: PageRules | undefined): Promise<void> {
@@ -71,6 +84,7 @@ export class TabGuard {
 
   refuseNavigation(refusal: Error): void {
     this.#tab.note(`Navigation blocked: ${refusal.message}`);
+    this.#requested = false;
     this.refusals.emit(refusal);
   }
 
@@ -79,6 +93,9 @@ export class TabGuard {
   }
 
   hear({ method, params }: CdpEvent): void {
+    if (method === 'Page.frameRequestedNavigation' || method === 'Page.windowOpen') this.#requested = true;
+    else if (method === 'Page.frameStartedLoading' && params.frameId === this.#tab.id)
+      this.#requested = false;
     if (method === 'Page.frameAttached' && !this.#frames.has(params.frameId))
       this.#frames.set(params.frameId, undefined);
     else if (method === 'Page.frameRequestedNavigation' && params.disposition === 'currentTab')

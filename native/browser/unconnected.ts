@@ -19,7 +19,7 @@ const MAX_REMEMBERED = 100;
 const OWN_INTERFACE = /^chrome:\/\/[\w-]+\.top-chrome\//;
 
 /** The pages that each window showed when it was last read whole. Reading just those again is much quicker. */
-const lastShown = new Map<number, { title: string; pages: Control[] }>();
+const lastShown = new Map<number, { title: string; pages?: Control[] }>();
 
 function pagesIn(node: ControlNode): ControlNode[] {
   if (node.role !== 'document') return node.children.flatMap(pagesIn);
@@ -42,7 +42,7 @@ export function unconnectedDriver(window: WindowInfo, native: WindowDriver, reac
 
   async function stillShown(signal: AbortSignal): Promise<Control[] | undefined> {
     const known = lastShown.get(window.handle);
-    if (known?.title !== window.title || !known.pages.length) return undefined;
+    if (known?.title !== window.title || !known.pages?.length) return undefined;
     try {
       const now = await Promise.all(known.pages.map(({ id }) => native.read(window, id, signal)));
       return now.map(fingerprint).join() === known.pages.map(fingerprint).join() ? now : undefined;
@@ -57,19 +57,21 @@ export function unconnectedDriver(window: WindowInfo, native: WindowDriver, reac
     const { root, unavailable } = await native.tree(window, { view: 'raw', maxNodes: MAX_NODES }, signal);
     const pages = pagesIn(root).flatMap(({ children: _children, ...page }) => (page.offscreen ? [] : page));
     if (lastShown.size >= MAX_REMEMBERED) lastShown.clear();
-    lastShown.set(window.handle, { title: window.title, pages });
-    return unavailable ? undefined : pages;
+    lastShown.set(window.handle, { title: window.title, pages: unavailable ? undefined : pages });
+    return lastShown.get(window.handle)?.pages;
   }
 
   /** Pixels show a page whether or not the tree does, so for them every page must be there, and be read afresh. */
   async function requireInReach(signal: AbortSignal, forPixels = false): Promise<Control[]> {
-    const deadline = performance.now() + PAGE_WAIT_MS;
+    // One that showed no controls at the last look has had its time.
+    const known = lastShown.get(window.handle);
+    const deadline = performance.now() + (known && !known.pages ? 0 : PAGE_WAIT_MS);
     for (;;) {
       const pages = (!forPixels && (await stillShown(signal))) || (await readShown(signal));
       const refusal = pages?.map(refusalOf).find(Boolean);
       if (refusal) throw refusal;
       if (pages?.every(({ value }) => value) && (pages.length || !forPixels)) return pages;
-      if (performance.now() > deadline) throw unknownAddress();
+      if (performance.now() >= deadline) throw unknownAddress();
       await pause(POLL_MS, undefined, { signal });
     }
   }

@@ -89,6 +89,7 @@ export class WindowPages {
       if (error instanceof CdpError && !begun) throw controlGone();
       if (!begun || !(error instanceof DialogOpen || error instanceof CdpError)) throw error;
     }
+    await tab.guard.awaitVerdict(signal);
     await tab.settle(signal);
   }
 }

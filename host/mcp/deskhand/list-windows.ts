@@ -5,7 +5,8 @@ import { fitted, windowLine } from './replies.ts';
 
 export const listWindowsTool = defineTool({
   name: 'list_windows',
-  description: 'Lists open windows, topmost first: handle, app, title, and what you may do in each.',
+  description:
+    'Lists open windows, topmost first: handle, app, what you may do in each, and its title if that includes see.',
   readOnly: true,
   input: z.strictObject({}),
   async run(call) {

@@ -4,6 +4,7 @@ import { onlyFocusChanged } from '../../session/changes.ts';
 import { controlLine, linesWithin, outline } from '../../session/outline.ts';
 import type { WindowPicture } from '../../session/picture.ts';
 import type { Refs } from '../../session/refs.ts';
+import type { ShownWindow } from '../../session/titles.ts';
 import { controlLabel, quote, word } from '../../text.ts';
 import type { Reply, ToolCall } from '../tool.ts';
 
@@ -12,14 +13,16 @@ export const TEXT_BUDGET = 7000;
 const CHANGES_BUDGET = 4000;
 const MAX_LOG_LINES = 5;
 
-export function windowLine({ handle, process, title, kind, owner, active, state }: WindowInfo): string {
+export function windowLine(window: ShownWindow): string {
+  const { handle, process, title, untitled, kind, owner, active, state, bounds } = window;
   const marks = [
+    untitled && `${bounds.width}x${bounds.height} at ${bounds.x},${bounds.y}`,
     `pid=${process.pid}`,
     kind === 'dialog' && owner && `dialog of ${owner}`,
     active && 'active',
     state !== 'normal' && state,
   ];
-  return `${handle} ${word(process.app)} ${quote(title, 120)}${marks.map((mark) => (mark ? ` [${mark}]` : '')).join('')}`;
+  return `${handle} ${word(process.app)}${untitled ? '' : ` ${quote(title, 120)}`}${marks.map((mark) => (mark ? ` [${mark}]` : '')).join('')}`;
 }
 
 /** `lines`, cut to a budget, with a last line that says how to get the rest. */

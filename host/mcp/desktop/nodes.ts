@@ -8,6 +8,7 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import type { Refs } from '../../session/refs.ts';
+import type { ShownWindow } from '../../session/titles.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 
 const patternNames: Partial<Record<Capability, string>> = {
@@ -44,7 +45,7 @@ export function nodeOf(control: Control, holder: WindowInfo, refs: Refs, options
 }
 
 /** A window as a node, from the window list alone. Ref 0 stands for the window itself. */
-export function windowNode(window: WindowInfo, options: NodeOptions = {}) {
+export function windowNode(window: ShownWindow, options: NodeOptions = {}) {
   const { title: name, className, bounds, active: focused, handle } = window;
   const control = {
     role: 'window',
@@ -56,7 +57,9 @@ export function windowNode(window: WindowInfo, options: NodeOptions = {}) {
     window: handle,
   } as const;
   const states = { id: '', enabled: true, offscreen: !isOnScreen(window), can: [] };
-  return describe({ ...control, ...states }, window, `${handle}-0`, options);
+  // Without `see` it has no name, and this is what tells it from the others.
+  const unnamed = window.untitled && { processName: window.process.app };
+  return { ...describe({ ...control, ...states }, window, `${handle}-0`, options), ...unnamed };
 }
 
 function describe(

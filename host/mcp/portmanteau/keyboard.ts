@@ -4,7 +4,7 @@ import { press } from '../../session/actions/press.ts';
 import { MAX_TEXT_LENGTH, type } from '../../session/actions/type.ts';
 import { chordOf, type Chord } from '../../session/chord.ts';
 import { refuseCall } from '../../session/pipeline.ts';
-import { chooseWindow, pause } from '../../session/queries/choose-window.ts';
+import { chooseWindow, findWindows, pause } from '../../session/queries/choose-window.ts';
 import type { Call } from '../../session/session.ts';
 import { done, needed, refuse, requestTool } from './define.ts';
 
@@ -41,13 +41,16 @@ export const keyboardTool = requestTool({
     const { operation, window_handle: handle } = args;
     if (operation === 'release')
       return refuse(call, 'release has nothing to do: no key is ever left held.', 'unsupported');
-    const { handle: window, title, process } = await chooseWindow(call, { handle });
+    const { handle: window, process } = await chooseWindow(call, { handle });
     const request = { window, onlyIfInFront: handle === undefined, gapMs: args.interval * 1000 };
     let result;
     if (operation === 'type') {
       const { text } = await needed(call, args, 'text');
+      const outcome = await type(call, { ...request, text, route: 'foreground' });
+      // At a first use, the title could not be seen before.
+      const { title = '' } = (await findWindows(call, { handle: window }))[0] ?? {};
       const focus_metadata = { handle: window, title, process_id: process.pid };
-      result = done(operation, await type(call, { ...request, text, route: 'foreground' }), {
+      result = done(operation, outcome, {
         text_length: [...text].length,
         focus_metadata,
       });

@@ -8,6 +8,7 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { screenLayout, type ScreenLayout } from '../../session/queries/screen.ts';
+import type { ShownWindow } from '../../session/titles.ts';
 import type { Call } from '../../session/session.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 import { epochSeconds, refuse } from './define.ts';
@@ -49,7 +50,7 @@ export function offsetBy(origin: Point | undefined, { x, y }: Point): Point {
   return { x: x + (origin?.x ?? 0), y: y + (origin?.y ?? 0) };
 }
 
-export function windowOf(window: WindowInfo, all: readonly WindowInfo[], layout: ScreenLayout) {
+export function windowOf(window: ShownWindow, all: readonly WindowInfo[], layout: ScreenLayout) {
   return {
     handle: window.handle,
     title: window.title,
@@ -57,6 +58,7 @@ export function windowOf(window: WindowInfo, all: readonly WindowInfo[], layout:
     is_visible: isOnScreen(window),
     is_enabled: !all.some(({ modal, owner }) => modal && owner === window.handle),
     process_id: window.process.pid,
+    ...(window.untitled && { process_name: window.process.app }),
     rect: rectOf(window.bounds),
     ...monitorAt(layout, centre(window.bounds)),
   };

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { isOnScreen } from '../../contract/index.ts';
 import { operateWindow } from '../../session/actions/window.ts';
-import { fitsMatch, namesAWindow } from '../../session/queries/choose-window.ts';
+import { findWindows, namesAWindow } from '../../session/queries/choose-window.ts';
 import { screenLayout } from '../../session/queries/screen.ts';
+import { readWindowState } from '../../session/queries/window-state.ts';
 import { listWindows } from '../../session/queries/windows.ts';
 import type { Call } from '../../session/session.ts';
 import { done, epochSeconds, needed, refuse, requestTool, success, type Result } from './define.ts';
@@ -92,7 +93,12 @@ async function describe(call: Call, args: Args): Promise<Result> {
   if (operation === 'find') {
     const match = { handle, title, pid, className, exact: !partial };
     if (!namesAWindow(match)) return refuse(call, 'find needs title, handle, process_id or class_name.');
-    const found = listed(all.filter((window) => fitsMatch(window, match)));
+    const fitting = await findWindows(call, match);
+    const found = listed(
+      fitting.flatMap((one) =>
+        all.filter(({ handle }) => handle === one.handle).map((known) => ({ ...known, ...one })),
+      ),
+    );
     return success(`Found ${found.count} windows.`, found);
   }
   await needed(call, args, 'handle');
@@ -105,7 +111,10 @@ async function describe(call: Call, args: Args): Promise<Result> {
     is_minimized: window.state === 'minimized',
     is_maximized: window.state === 'maximized',
   };
-  if (operation === 'title') return success("Read the window's title.", { title: window.title });
+  if (operation === 'title')
+    return success("Read the window's title.", {
+      title: (await readWindowState(call, window.handle)).window.title,
+    });
   const data = operation === 'rect' ? rect : { is_visible, is_enabled, ...states };
   return success(`Read the window's ${operation}.`, { ...data, monitor_index, monitor_name });
 }

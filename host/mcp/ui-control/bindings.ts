@@ -1,6 +1,9 @@
-import { DeskhandError, messageOf, sameProcess, type WindowInfo } from '../../contract/index.ts';
+import { DeskhandError, messageOf, sameProcess } from '../../contract/index.ts';
 import type { Engine } from '../../engine.ts';
 import type { Recording } from '../../recording/recording.ts';
+import { findWindows } from '../../session/queries/choose-window.ts';
+import { readWindowState } from '../../session/queries/window-state.ts';
+import type { ShownWindow } from '../../session/titles.ts';
 import type { Call, Session } from '../../session/session.ts';
 import { Turns } from '../../session/turns.ts';
 import type { Seen } from './seen.ts';
@@ -11,7 +14,7 @@ import { readVariables, type Scope, type Variables } from './variables.ts';
 export interface Binding {
   id: string;
   /** As last listed. */
-  window: WindowInfo;
+  window: ShownWindow;
   scope: Scope;
   current?: Seen;
   /** The last snapshot, spent or not, against which the next one's changes are told. */
@@ -73,14 +76,13 @@ export class Bindings {
 
   /** Opens the session on first use. It grants nothing: each step is authorized by itself. */
   async bind(call: Call, id: string, asked: Scope): Promise<Binding> {
-    const { desk, identities } = this.#session;
+    const { identities } = this.#session;
     const scope = narrowed(this.variables.scope, asked);
     const open = this.#open.get(id);
     if (open) {
-      const now = (await desk.windows(call.progress.signal)).find(
-        ({ handle }) => handle === open.window.handle,
-      );
+      const [now] = await findWindows(call, { handle: open.window.handle });
       if (now && sameProcess(now.process, open.window.process)) open.window = now;
+      if (asked.window_title !== undefined) await learnTitle(call, open);
       requireSameWindow(open.window, open.scope, asked);
       // Whatever another session has bound since, the pipeline must compare the window with this one's.
       identities.set(open.window.handle, open.window.process);
@@ -116,6 +118,11 @@ export class Bindings {
     if (!this.#open.size) session.release();
     return undefined;
   }
+}
+
+/** For a check by title before the window's first use, which then comes first. */
+export async function learnTitle(call: Call, binding: Binding): Promise<void> {
+  if (binding.window.untitled) binding.window = (await readWindowState(call, binding.window.handle)).window;
 }
 
 export function targetOf({ window }: Binding) {

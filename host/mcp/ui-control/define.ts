@@ -3,7 +3,7 @@ import { DeskhandError } from '../../contract/index.ts';
 import { refuseCall } from '../../session/pipeline.ts';
 import { defineTool, type Reply, type Tool, type ToolCall } from '../tool.ts';
 import { appendAudit } from './audit-file.ts';
-import { Bindings, sessionName, type Binding } from './bindings.ts';
+import { Bindings, learnTitle, sessionName, type Binding } from './bindings.ts';
 import {
   policyOf,
   RequestedPolicy,
@@ -138,6 +138,7 @@ function beginTurn(call: ToolCall, args: Common): Turn {
     async bind(...gates) {
       requireGates(policy, gates);
       const binding = await bindings.bind(call, id, args);
+      if (policy.allowed_window_titles.length) await learnTitle(call, binding);
       requireAllowedWindow(policy, binding.window);
       return binding;
     },

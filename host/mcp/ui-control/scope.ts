@@ -1,6 +1,11 @@
 import { appKey } from '../../authority/rules.ts';
 import { DeskhandError, isOnScreen, type WindowInfo } from '../../contract/index.ts';
-import { chooseWindow, fitsMatch, type WindowMatch } from '../../session/queries/choose-window.ts';
+import {
+  chooseWindow,
+  findWindows,
+  fitsMatch,
+  type WindowMatch,
+} from '../../session/queries/choose-window.ts';
 import type { Call } from '../../session/session.ts';
 import type { Scope, Variables } from './variables.ts';
 
@@ -64,7 +69,7 @@ export async function windowIn(call: Call, scope: Scope, variables: Variables): 
   const { window_handle: handle, process_id: pid } = scope;
   const named = await chooseWindow(call, handle === undefined ? { pid } : { handle });
   const { desk, context } = call.session;
-  const fitting = desk.known.filter((window) => window.kind !== 'popup' && fitsMatch(window, matchOf(scope)));
+  const fitting = await findWindows(call, matchOf(scope));
   // A process stands for its main window, whose tree has the dialogs in it.
   const window = fitting.find(({ owner }) => !owner) ?? fitting[0] ?? named;
   context.authority.protection.requireWindow(window, desk.known);
@@ -72,19 +77,19 @@ export async function windowIn(call: Call, scope: Scope, variables: Variables): 
   return window;
 }
 
-async function browserWindow(
-  { session, progress }: Call,
-  scope: Scope,
-  backend: 'chrome' | 'edge',
-  port?: number,
-) {
+async function browserWindow(call: Call, scope: Scope, backend: 'chrome' | 'edge', port?: number) {
+  const { session, progress } = call;
   const { desk, context } = session;
   const all = await desk.windows(progress.signal);
-  const candidates = all
+  const [app] = all.map(({ process }) => process.app).filter((one) => browsers[backend].test(one));
+  // Only a browser's window is asked for by its title.
+  const match =
+    scope.window_title === undefined
+      ? matchOf(scope)
+      : { ...matchOf(scope), app: scope.process_name ?? app ?? backend };
+  const candidates = (await findWindows(call, match))
     .filter((window) => window.kind === 'normal' && browsers[backend].test(window.process.app))
-    .filter(
-      (window) => !context.authority.protection.reason(window, all) && fitsMatch(window, matchOf(scope)),
-    )
+    .filter((window) => !context.authority.protection.reason(window, all))
     .sort((a, b) => Number(isOnScreen(b)) - Number(isOnScreen(a)));
   for (const window of candidates) {
     const ports = port ? await desk.desktop.processes.listening(window.process.pid, progress.signal) : [];
@@ -93,7 +98,7 @@ async function browserWindow(
   }
   throw new DeskhandError(
     'backend_unavailable',
-    `No ${backend} window in scope has ${port ? `the debugging port ${port}` : 'a debugging port'}.`,
+    `No ${backend} window in scope ${port ? `has the debugging port ${port}` : 'was launched by Deskhand or has a debugging port'}.`,
     {
       hint: 'Start the browser with --remote-debugging-port and a --user-data-dir of its own.',
     },

@@ -10,8 +10,10 @@ import { windowStateShape } from './shapes.ts';
 
 export const MenuPath = z.array(z.string().min(1).max(200)).min(1).max(16);
 
-export async function windowState(call: Call, { window }: Binding) {
-  return windowStateShape(await readWindowState(call, window.handle));
+export async function windowState(call: Call, binding: Binding) {
+  const state = await readWindowState(call, binding.window.handle);
+  binding.window = state.window;
+  return windowStateShape(state);
 }
 
 /** Changes the window, which spends the snapshot. */

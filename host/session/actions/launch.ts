@@ -10,6 +10,7 @@ import { runStep } from '../pipeline.ts';
 import type { Call, Session } from '../session.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../step.ts';
+import { withKnownTitle } from '../titles.ts';
 
 export interface LaunchRequest {
   app: string;
@@ -74,7 +75,7 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
       session.access.changed();
       const shown = browser ? await openFirstPages(step, hands, window, browser) : window;
       Object.assign(record, { window: shown, route: 'semantic', effect: 'confirmed' });
-      return { app, window: shown };
+      return { app, window: await withKnownTitle(call, shown, step.all) };
     } catch (error) {
       if (!(error instanceof DryRunReached)) throw error;
       record.effect = 'skipped';

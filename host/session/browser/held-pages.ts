@@ -84,8 +84,7 @@ export class HeldPages implements PageRules {
     const { code, message, hint } = DeskhandError.from(refusal);
     const said = `The page was kept from going elsewhere: ${message}`;
     // A run cannot read a warning, and would go on as if its form had been sent.
-    if (this.session.access.workflow)
-      this.session.halt(new DeskhandError(code, said, { hint, inputSent: 'yes' }));
+    if (this.#step.call.secrets) this.session.halt(new DeskhandError(code, said, { hint, inputSent: 'yes' }));
     else this.session.notices.add(said);
   }
 

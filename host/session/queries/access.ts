@@ -1,12 +1,13 @@
 import { requestAccess } from '../../authority/access-request.ts';
 import type { Grant, Limits, Scope } from '../../authority/grant.ts';
 import { appKey } from '../../authority/rules.ts';
-import { DeskhandError, sameProcess, type WindowHandle, type WindowInfo } from '../../contract/index.ts';
+import { DeskhandError, sameProcess, type WindowHandle } from '../../contract/index.ts';
 import { word } from '../../text.ts';
 import { findInstalled } from '../actions/launch.ts';
 import { runStep } from '../pipeline.ts';
 import type { Call } from '../session.ts';
 import type { Step } from '../step.ts';
+import { withKnownTitles, type ShownWindow } from '../titles.ts';
 
 export interface AskForAccess extends Limits {
   task: string;
@@ -19,7 +20,7 @@ export interface AskForAccess extends Limits {
 export interface Granted {
   grants: Grant[];
   /** The windows that they now cover. */
-  windows: WindowInfo[];
+  windows: ShownWindow[];
 }
 
 export function askForAccess(call: Call, request: AskForAccess): Promise<Granted> {
@@ -44,7 +45,7 @@ export function askForAccess(call: Call, request: AskForAccess): Promise<Granted
     );
     for (const window of covered.toReversed()) if (!window.owner) step.session.touched.add(window.handle);
     step.record.grant = grants[0];
-    return { grants, windows: covered };
+    return { grants, windows: await withKnownTitles(call, covered, step.all, step.progress.signal) };
   });
 }
 

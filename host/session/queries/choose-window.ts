@@ -8,7 +8,9 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { refuseCall, runStep } from '../pipeline.ts';
-import type { Call, Session } from '../session.ts';
+import type { Call } from '../session.ts';
+import { maySeeTitle, withKnownTitle, withKnownTitles, type ShownWindow } from '../titles.ts';
+import { askByTitle } from './title-request.ts';
 
 /** Every part that is given must fit. */
 export interface WindowMatch {
@@ -40,33 +42,81 @@ export function fitsMatch(
   );
 }
 
-/** Protected windows lose their titles, or a search could spell them out. */
-function candidates({ context }: Session, all: readonly WindowInfo[], match: WindowMatch): WindowInfo[] {
-  return all
+interface Search {
+  /** Those that fit by what the caller may know. */
+  fitting: ShownWindow[];
+  /** Those that fit but for their titles, which the operator could let the caller see. */
+  unseen: WindowInfo[];
+}
+
+async function search(call: Call, all: readonly WindowInfo[], match: WindowMatch): Promise<Search> {
+  const { session, progress } = call;
+  const possible = all
     .filter(
       (window) => window.handle === match.handle || window.kind === 'normal' || window.kind === 'dialog',
     )
-    .map((window) => (context.authority.protection.reason(window, all) ? { ...window, title: '' } : window))
-    .filter((window) => fitsMatch(window, match));
+    .filter((window) => fitsMatch(window, { ...match, title: undefined }));
+  const shown = await withKnownTitles(call, possible, all, progress.signal);
+  const { protection, handoffs } = session.context.authority;
+  const canBeAskedFor = (window: WindowInfo) =>
+    !maySeeTitle(session, window, all) &&
+    !protection.reason(window, all) &&
+    !handoffs.whyHeld(window, all) &&
+    !session.access.wasRevoked({ window, all }) &&
+    !session.access.pixelsOn({ window, all });
+  const isTitled = match.title !== undefined;
+  return {
+    fitting: shown.filter((window) => !(isTitled && window.untitled) && fitsMatch(window, match)),
+    unseen: isTitled
+      ? possible.filter((window, index) => shown[index]?.untitled && canBeAskedFor(window))
+      : [],
+  };
+}
+
+const topmost = <Window extends WindowInfo>(windows: readonly Window[]) =>
+  windows.find(isOnScreen) ?? windows[0];
+
+function askFor(call: Call, match: WindowMatch, candidates: readonly WindowInfo[], withoutWaiting?: boolean) {
+  const fitting = topmost(candidates.filter((window) => fitsMatch(window, match)));
+  return askByTitle(call, { title: match.title ?? '', candidates, fitting, withoutWaiting });
+}
+
+/** The windows that fit, topmost first. If a title fits none that the caller may see, the operator is asked. */
+export async function findWindows(call: Call, match: WindowMatch): Promise<ShownWindow[]> {
+  const look = async () => search(call, await call.session.desk.windows(call.progress.signal), match);
+  const { fitting, unseen } = await look();
+  if (fitting.length || !unseen.length) return fitting;
+  await askFor(call, match, unseen);
+  return (await look()).fitting;
 }
 
 /**
- * The topmost window that fits. With nothing to fit, the one under `point`, or else the one in front. It grants
- * nothing, and leaves the identity guard as it is: the step that follows checks both.
+ * The topmost window that fits. With nothing to fit, the one under `point`, or else the one in front. It leaves the
+ * identity guard as it is, and the step that follows checks that and the grant.
  */
-export async function chooseWindow(call: Call, match: WindowMatch, point?: Point): Promise<WindowInfo> {
+export async function chooseWindow(call: Call, match: WindowMatch, point?: Point): Promise<ShownWindow> {
   const { session, progress } = call;
   try {
+    if (namesAWindow(match))
+      return topmost(await findWindows(call, match)) ?? missing('No window fits that.');
     const all = await session.desk.windows(progress.signal);
-    const fitting = candidates(session, all, match);
-    if (namesAWindow(match)) return fitting.find(isOnScreen) ?? fitting[0] ?? missing('No window fits that.');
-    if (!point) return fitting.find((window) => window.active) ?? missing('No window is in front.');
+    if (!point) {
+      const front = all.find(({ active, kind }) => active && (kind === 'normal' || kind === 'dialog'));
+      return await withKnownTitle(call, front ?? missing('No window is in front.'), all);
+    }
     const handle = await session.desk.desktop.windows.at(point, progress.signal);
     const under =
       all.find((window) => window.handle === handle) ?? missing(`No window is at ${point.x},${point.y}.`);
-    return ownerChain(under, all).find((window) => window.kind !== 'popup') ?? under;
-  } catch (error) {
-    return refuseCall(call, DeskhandError.from(error));
+    return await withKnownTitle(
+      call,
+      ownerChain(under, all).find((window) => window.kind !== 'popup') ?? under,
+      all,
+    );
+  } catch (thrown) {
+    const error = DeskhandError.from(thrown);
+    // One that has a log comes from a step, and is recorded already.
+    if (error.log) throw error;
+    return refuseCall(call, error);
   }
 }
 
@@ -74,21 +124,42 @@ function missing(message: string): never {
   throw new DeskhandError('missing_window', message, { hint: 'List the windows to see what is open.' });
 }
 
-/** Waits for a window that fits to be there, or for none to be. `undefined` when the time ran out. */
-export function awaitWindow(
+/**
+ * Waits for a window that fits to be there, or for none to be. `undefined` when the time ran out. A title is looked
+ * for among the windows that the caller may see, so one that sees none asks the operator first.
+ */
+export async function awaitWindow(
   call: Call,
   match: WindowMatch,
   { appear, timeoutMs }: { appear: boolean; timeoutMs: number },
 ): Promise<{ window?: WindowInfo } | undefined> {
-  return runStep(call, { verb: 'wait_for', arguments: { ...match, appear, timeoutMs } }, async (step) => {
-    await step.refresh();
-    const outcome = await step.until(timeoutMs, () => {
-      const [window] = candidates(step.session, step.all, match);
-      const obstacle = new DeskhandError('timeout', `The window has not ${appear ? 'appeared' : 'gone'}.`);
-      return Promise.resolve(appear === !!window ? { window } : obstacle);
-    });
-    return outcome instanceof DeskhandError ? undefined : outcome;
-  });
+  const { session, progress } = call;
+  const all = await session.desk.windows(progress.signal);
+  const isFirstUse =
+    !session.access.live().length && !all.some((window) => session.access.wouldAllow({ window, all }, 'see'));
+  if (isFirstUse) await findWindows(call, match);
+  let unseen: WindowInfo[] = [];
+  const outcome = await runStep(
+    call,
+    { verb: 'wait_for', arguments: { ...match, appear, timeoutMs } },
+    async (step) => {
+      await step.refresh();
+      return step.until(timeoutMs, async () => {
+        const found = await search(call, step.all, match);
+        const [window] = found.fitting;
+        unseen = window ? [] : found.unseen;
+        return appear === !!window
+          ? { window }
+          : new DeskhandError('timeout', `The window has not ${appear ? 'appeared' : 'gone'}.`);
+      });
+    },
+  );
+  if (unseen.length) {
+    if (appear) await askFor(call, match, unseen, true);
+    const asked = appear ? ' The operator has been asked about the others; wait again.' : '';
+    session.notices.add(`Only the titles of windows that you may see were compared.${asked}`);
+  }
+  return outcome instanceof DeskhandError ? undefined : outcome;
 }
 
 /** A wait that the caller asked for by its length. Stop ends it. */

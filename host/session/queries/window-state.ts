@@ -2,6 +2,7 @@ import { isOnScreen, type WindowHandle, type WindowInfo } from '../../contract/i
 import { runStep } from '../pipeline.ts';
 import type { Call } from '../session.ts';
 import type { Step } from '../step.ts';
+import { withKnownTitle, withKnownTitles } from '../titles.ts';
 
 export interface WindowState {
   window: WindowInfo;
@@ -15,17 +16,18 @@ export interface WindowState {
   pixelsOnly: boolean;
 }
 
-function stateOf({ window, family, session, pixels }: Step): WindowState {
+async function stateOf({ call, window, family, all, session, pixels, progress }: Step): Promise<WindowState> {
+  const popups = family.filter((member) => member.handle !== window.handle && isOnScreen(member));
   return {
-    window,
+    window: await withKnownTitle(call, window, all),
     visible: isOnScreen(window),
     foreground: isOnScreen(window) && family.some((member) => member.active),
-    popups: family.filter((member) => member.handle !== window.handle && isOnScreen(member)),
+    popups: await withKnownTitles(call, popups, all, progress.signal),
     id: session.observations.noteState(window),
     pixelsOnly: !!pixels,
   };
 }
 
 export function readWindowState(call: Call, window: WindowHandle): Promise<WindowState> {
-  return runStep(call, { verb: 'window_state', window }, (step) => Promise.resolve(stateOf(step)));
+  return runStep(call, { verb: 'window_state', window }, stateOf);
 }

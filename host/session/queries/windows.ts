@@ -1,9 +1,10 @@
-import { abilities, type Ability, type WindowInfo } from '../../contract/index.ts';
+import { abilities, type Ability } from '../../contract/index.ts';
 import { runStep } from '../pipeline.ts';
 import type { Call } from '../session.ts';
+import { withKnownTitles, type ShownWindow } from '../titles.ts';
 
-export interface ListedWindow extends WindowInfo {
-  /** Why no grant can cover it. Its title is then withheld. */
+export interface ListedWindow extends ShownWindow {
+  /** Why no grant can cover it. */
   protection?: string;
   /** What this session may do in it. */
   can: Ability[];
@@ -15,15 +16,14 @@ export function listWindows(call: Call): Promise<ListedWindow[]> {
     await step.refresh();
     const { session, all } = step;
     for (const window of all) session.identities.set(window.handle, window.process);
-    return all
-      .filter((window) => window.kind === 'normal' || window.kind === 'dialog')
-      .map((window) => {
-        const protection = session.context.authority.protection.reason(window, all);
-        if (protection) return { ...window, title: '', protection, can: [] };
-        return {
-          ...window,
-          can: abilities.filter((ability) => session.access.wouldAllow({ window, all }, ability)),
-        };
-      });
+    const listed = all.filter((window) => window.kind === 'normal' || window.kind === 'dialog');
+    return (await withKnownTitles(call, listed, all, step.progress.signal)).map((window, index) => {
+      const protection = session.context.authority.protection.reason(listed[index] ?? window, all);
+      if (protection) return { ...window, protection, can: [] };
+      return {
+        ...window,
+        can: abilities.filter((ability) => session.access.wouldAllow({ window, all }, ability)),
+      };
+    });
   });
 }
