@@ -1,4 +1,4 @@
-import type { DeskhandError, WindowInfo } from '../../contract/index.ts';
+import type { DeskhandError } from '../../contract/index.ts';
 import type { Outcome } from '../../session/action.ts';
 import { onlyFocusChanged } from '../../session/changes.ts';
 import { controlLine, linesWithin, outline } from '../../session/outline.ts';
