@@ -24,7 +24,7 @@ export interface LibraryEntry {
   builtIn: boolean;
   name: string;
   description?: string;
-  params: { name: string; description?: string; default?: string; secret: boolean }[];
+  params: { name: string; description?: string; default?: string; example?: string; secret: boolean }[];
   /** `leadsTo` says which subflow a phase runs, or where it may jump. */
   phases: { name: string; steps: string[]; leadsTo?: string }[];
   findings: Finding[];
@@ -61,6 +61,8 @@ export interface ItemRecord {
   failure?: RunFailure;
   /** A step marked `once` may have gone out, so no resume runs this item again. */
   spent?: boolean;
+  /** The sheet now has other values for this row than the `params` that it was entered with. */
+  changed?: boolean;
 }
 
 export interface RunSummary {

@@ -22,23 +22,16 @@ function unescape(text: string): string {
   );
 }
 
-interface ParseOptions {
-  /** Text after a step's last `]` is an error, unless this takes it: workflow files may carry such text. */
-  onIgnored?: (text: string) => void;
-}
-
-export function parseSelector(text: string, options: ParseOptions = {}): Selector {
-  return { text, steps: new Parser(text, options).steps() };
+export function parseSelector(text: string): Selector {
+  return { text, steps: new Parser(text).steps() };
 }
 
 class Parser {
   readonly #text: string;
-  readonly #options: ParseOptions;
   #at = 0;
 
-  constructor(text: string, options: ParseOptions) {
+  constructor(text: string) {
     this.#text = text;
-    this.#options = options;
   }
 
   steps(): SelectorStep[] {
@@ -61,14 +54,11 @@ class Parser {
     if (!any && !step.predicates.length) this.#fail('a step needs a role, a [test] or *');
     while (this.#pseudo(step));
     if (this.#take(/(?=>|$)/y)) return step;
-    const { onIgnored } = this.#options;
-    const ignored = onIgnored && this.#take(/[^>[\]]+(?=>|$)/y);
-    if (ignored) onIgnored(ignored[0].trim());
-    else if (this.#text[this.#at] === ':')
-      this.#fail('only :nth(n), :first, :last, :parent and :ancestor(n) exist');
-    else
-      this.#fail(`">" or ">>" must come before ${JSON.stringify(this.#text.slice(this.#at, this.#at + 20))}`);
-    return step;
+    return this.#fail(
+      this.#text[this.#at] === ':'
+        ? 'only :nth(n), :first, :last, :parent and :ancestor(n) exist'
+        : `">" or ">>" must come before ${JSON.stringify(this.#text.slice(this.#at, this.#at + 20))}`,
+    );
   }
 
   #pseudo(step: SelectorStep): boolean {

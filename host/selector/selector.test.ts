@@ -95,12 +95,6 @@ describe('parsing', () => {
     ['[role=dialog] button', /column 15: ">" or ">>" must come before "button"/],
   ])('refuses %j', (text, message) => expect(() => parseSelector(text)).toThrow(message));
 
-  test('trailing text can be reported and dropped', () => {
-    const ignored = [];
-    const { steps } = parseSelector('[name=x]:visible > *', { onIgnored: (text) => ignored.push(text) });
-    expect([steps, ignored]).toEqual([parseSelector('[name=x] > *').steps, [':visible']]);
-  });
-
   test('wantedName is the last step’s one exact name', () => {
     const names = ['[name=a] > [name="C:\\Users"]', '[name=a] > *', '[name~=a]', '[name=a|b]'];
     expect(names.map((text) => wantedName(parseSelector(text)))).toEqual([

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { z } from 'zod';
 import type { Policy } from '../authority/policy.ts';
 import type { Failure, Outputs, RunDetail } from '../contract/index.ts';
@@ -6,9 +5,11 @@ import type { Engine } from '../engine.ts';
 import { restrictionsFrom } from '../session/restrictions.ts';
 import { quote } from '../text.ts';
 import type { Item } from './batch/rows.ts';
+import { fileIdentity } from './batch/written-files.ts';
 import { mistake } from './language/mistake.ts';
 import type { Loaded } from './load.ts';
 import type { Run, RunEvent } from './runs/run.ts';
+import { requireParams } from './variables.ts';
 import { workflowHelper } from './workflow-helper.ts';
 
 const texts = z.record(z.string(), z.string());
@@ -27,6 +28,7 @@ export const RunOrder = z.object({
       file: z.string(),
       key: z.string(),
       encoding: z.string().optional(),
+      columns: texts.optional(),
       results: z.string(),
       start: z.enum(['fresh', 'resume', 'restart']),
       reviewed: z.boolean().optional(),
@@ -44,14 +46,23 @@ async function itemsOf(
   { flow }: Loaded,
   { params, each }: RunOrder,
   warn: (message: string) => void,
-): Promise<Item[]> {
-  if (!each) return [{ key: '', params }];
-  const { items, unused, used } = await workflowHelper.call('rows', { workflow: flow.workflow, each });
+): Promise<{ items: Item[]; columnParams?: string[]; sheetHash?: string }> {
+  if (!each) return { items: [{ key: '', params }] };
+  const given = Object.keys(params);
+  const { items, unused, used, sheetHash } = await workflowHelper.call('rows', {
+    workflow: flow.workflow,
+    each: { ...each, given },
+  });
   const twice = used.find((name) => Object.hasOwn(params, name));
   if (twice) throw mistake(`${quote(twice)} is given both by --param and by a column.`);
+  requireParams(flow.workflow, [...given, ...used]);
   if (unused.length)
     warn(`These columns name no param, and are not used: ${unused.map((name) => quote(name)).join(', ')}`);
-  return items.map((item) => ({ key: item.key, params: { ...params, ...item.params } }));
+  return {
+    items: items.map((item) => ({ key: item.key, params: { ...params, ...item.params } })),
+    columnParams: used,
+    sheetHash,
+  };
 }
 
 export async function startOrder(
@@ -66,8 +77,8 @@ export async function startOrder(
     input: { file },
     options: { params, env, libraries: workflows.library.folders },
   });
-  const items = await itemsOf(loaded, order, (message) => tell({ type: 'Log', level: 'WARN', message }));
-  if (each && [each.file, file].some((input) => path.relative(input, each.results) === '')) {
+  const sheet = await itemsOf(loaded, order, (message) => tell({ type: 'Log', level: 'WARN', message }));
+  if (each && [each.file, file].some((input) => fileIdentity(input) === fileIdentity(each.results))) {
     throw mistake('The results would overwrite an input file.', 'Name another with --results.');
   }
   const rows = each && { file: each.file, key: each.key };
@@ -75,17 +86,14 @@ export async function startOrder(
   const run = await workflows.start({
     ...{
       loaded,
-      items,
+      ...sheet,
       env,
       cwd,
       unattended,
       rows,
       from: { client, policy, restrictions: restrictionsFrom(env) },
     },
-    resumes:
-      each && each.start !== 'restart'
-        ? workflows.earlierBatch({ loaded, rows, items }, each.start)
-        : undefined,
+    start: each?.start,
     resultsFile: each?.results,
     reviewed: each?.reviewed,
     maxFailures: each?.maxFailures,

@@ -57,7 +57,7 @@ export class AgentWorkflows {
   async start(
     source: AgentSource,
     params: Record<string, string> = {},
-    locked?: Record<string, number>,
+    more: { locked?: Record<string, number>; mayEndInDialog?: boolean } = {},
   ): Promise<Run> {
     const input = this.#input(source);
     const loaded =
@@ -65,7 +65,7 @@ export class AgentWorkflows {
       (await this.#load(input, { ...this.#options(), params }));
     const request = {
       loaded,
-      locked,
+      ...more,
       items: [{ key: '', params }],
       from: this.#session,
       cwd: this.#session.folder(),
@@ -86,7 +86,7 @@ export class AgentWorkflows {
       undefined,
       1,
     );
-    return this.start({ yaml }, {}, { window: handle });
+    return this.start({ yaml }, {}, { locked: { window: handle }, mayEndInDialog: true });
   }
 
   /** By default, of the recording that this session made last. Another's needs `exec`. */

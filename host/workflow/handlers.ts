@@ -68,12 +68,22 @@ export function workflowHandlers(
         resultsFile,
         dryRun,
         secretsInRows,
+        sheetHash,
       } = workflows.detail(runId);
       if (!file) throw mistake('That run was given as text, which is not kept.');
       if (dryRun) throw mistake('That was a dry run. Start a new run.');
       if (secretsInRows) {
         throw mistake(
           'Its rows hold secrets, which are not kept.',
+          'Run "deskhand run" again with --resume.',
+        );
+      }
+      // A sheet that has gone has no newer values.
+      const hashNow =
+        rows && sheetHash && (await workflowHelper.call('sheetHash', rows.file).catch(() => sheetHash));
+      if (hashNow && hashNow !== sheetHash) {
+        throw mistake(
+          'The sheet has changed since this run read it, and a rerun from here would enter the old values.',
           'Run "deskhand run" again with --resume.',
         );
       }
@@ -85,6 +95,7 @@ export function workflowHandlers(
         cwd,
         rows,
         resultsFile,
+        sheetHash,
         reviewed,
         resumes: runId,
       });

@@ -46,6 +46,7 @@ export class Library {
       params: params.map((param) => ({
         ...param,
         default: param.secret && param.default ? '' : param.default,
+        example: param.secret ? undefined : param.example,
       })),
       phases: phases.map((phase) => ({
         name: phase.name,

@@ -9,6 +9,10 @@ export const limits = {
   /** Phases entered in one run, unless `defaults.max_phases` says otherwise. */
   phases: 10_000,
   expressionTokens: 1000,
+  /** Of a number that is multiplied or divided. */
+  factorDigits: 10_000,
+  /** Of a table that is read beyond the rows in view. */
+  tableRows: 20_000,
   regexMs: 1000,
   valueLength: 1024 * 1024,
   outputLength: 16 * 1024 * 1024,

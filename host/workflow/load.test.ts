@@ -72,14 +72,6 @@ test('a finding has its place, the marked line and a suggestion', () => {
   ]);
 });
 
-test('an unknown key warns, and the workflow still loads', () => {
-  const { flow, findings } = check(text.replace('timeout', 'timout'));
-  expect(findings).toMatchObject([
-    { severity: 'warning', line: 12, col: 9, suggestion: 'Did you mean "timeout"?' },
-  ]);
-  expect(flow).toBeDefined();
-});
-
 test.each([
   ['name: post\n', '', 1, /"name" is missing/],
   ['name: post', 'version: 2\nname: post', 1, /newer Deskhand/],
@@ -146,9 +138,9 @@ describe('limits', () => {
   });
 });
 
-test('a missing subflow warns in a check and stops a run, and a changed one changes the hash', () => {
+test('a missing subflow is an error, and a changed one changes the hash', () => {
   const input = folderWith({ main: calling('sub') });
-  expect(checkWorkflow(input('main')).findings).toMatchObject([{ severity: 'warning' }]);
+  expect(checkWorkflow(input('main')).findings).toMatchObject([{ severity: 'error' }]);
   expect(() => loadWorkflow(input('main'))).toThrow(/no file "sub"/);
   const hashes = [text, text.replace('1.5s', '2s')].map((content) => {
     writeFileSync(input('sub').file, content);

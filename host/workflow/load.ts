@@ -8,9 +8,11 @@ import { quote } from '../text.ts';
 import { decode } from './format/decode.ts';
 import { formatFinding } from './format/findings.ts';
 import { Linter } from './format/lint.ts';
+import { checkSubflowLaunches } from './format/lint-launches.ts';
+import { checkNamesAreSet, type Written } from './format/lint-names.ts';
 import { Handler, Workflow, type Phase } from './format/schema.ts';
 import { Source, type Path } from './format/source.ts';
-import { handlerParts } from './format/walk.ts';
+import { handlerParts, workflowParts } from './format/walk.ts';
 import { mistake, suggest } from './language/mistake.ts';
 import { fill, tokensIn, type Lookup } from './language/template.ts';
 import { limits } from './limits.ts';
@@ -53,12 +55,12 @@ export type Loaded = Required<Checked>;
 
 /** Lints a workflow and the files that it refers to. Throws only if its own file cannot be read. */
 export function checkWorkflow(input: WorkflowInput, options: LoadOptions = {}): Checked {
-  return new Loader(options, 'warning').load(input);
+  return new Loader(options, false).load(input);
 }
 
-/** Like `checkWorkflow`, for a run: a missing subflow is an error too, and errors are thrown. */
+/** Like `checkWorkflow`, for a run: a subflow's path must have all its values, and errors are thrown. */
 export function loadWorkflow(input: WorkflowInput, options: LoadOptions = {}): Loaded {
-  const { flow, findings, hash } = new Loader(options, 'error').load(input);
+  const { flow, findings, hash } = new Loader(options, true).load(input);
   if (flow) return { flow, findings, hash };
   throw mistake(
     `The workflow has errors, so nothing was run.\n${findings.slice(0, 10).map(formatFinding).join('\n')}`,
@@ -81,12 +83,13 @@ export function flowsIn(flow: Flow): Flow[] {
 
 class Loader {
   readonly #options: LoadOptions;
-  readonly #whenMissing: Finding['severity'];
+  readonly #forRun: boolean;
+  readonly #written = new Map<Flow, Written[]>();
   readonly #sources: Source[] = [];
 
-  constructor(options: LoadOptions, whenMissing: Finding['severity']) {
+  constructor(options: LoadOptions, forRun: boolean) {
     this.#options = options;
-    this.#whenMissing = whenMissing;
+    this.#forRun = forRun;
   }
 
   load(input: WorkflowInput): Checked {
@@ -94,6 +97,10 @@ class Loader {
     const source = 'file' in input ? this.#read(input.file) : this.#add(new Source('<yaml>', input.yaml));
     const folder = 'folder' in input ? input.folder : path.dirname(file ?? '');
     const flow = this.#flow(source, { file, folder }, this.#options.params ?? {}, []);
+    if (flow) {
+      checkNamesAreSet(flow, this.#written);
+      checkSubflowLaunches(flow, this.#written);
+    }
     const byPlace = (a: Finding, b: Finding) => a.line - b.line || a.col - b.col;
     const all = this.#sources.flatMap((each) => each.findings.toSorted(byPlace));
     return {
@@ -123,6 +130,7 @@ class Loader {
     if (!workflow) return undefined;
     new Linter(source, workflow).checkWorkflow();
     const flow: Flow = { workflow, ...place, subflows: new Map(), globalHandlers: new Map() };
+    this.#written.set(flow, [{ source, parts: workflowParts(workflow) }]);
     const { env = {} } = this.#options;
     const lookup = staticLookup(flow, bindParams(flow, given, env), env);
 
@@ -143,7 +151,10 @@ class Loader {
     const file = this.#find(source, ['global_recovery_handlers', name], flow, written);
     const own = file && this.#read(file);
     const handler = own ? decode(own, Handler) : undefined;
-    if (own && handler) new Linter(own, flow.workflow).checkParts(handlerParts(handler, []), handler);
+    if (!own || !handler) return undefined;
+    const parts = handlerParts(handler, []);
+    new Linter(own, flow.workflow).checkParts(parts, handler);
+    this.#written.get(flow)?.push({ source: own, parts });
     return handler;
   }
 
@@ -186,7 +197,7 @@ class Loader {
   }
 
   #find(source: Source, at: Path, flow: Flow, written: string): string | undefined {
-    if (tokensIn(written).length && this.#whenMissing === 'warning') return undefined;
+    if (tokensIn(written).length && !this.#forRun) return undefined;
     const folders = [
       flow.folder,
       ...(this.#options.libraries ?? []),
@@ -199,8 +210,8 @@ class Loader {
       if (file) readSmallFile(file, limits.fileBytes);
       else
         source.report(at, {
-          severity: this.#whenMissing,
           message: `There is no file ${quote(written)} beside this one or in the library.`,
+          suggestion: 'Correct the path, or put the file there.',
         });
       return file;
     } catch (error) {

@@ -2,7 +2,7 @@ import { quote } from '../text.ts';
 import type { Workflow } from './format/schema.ts';
 import type { Environment } from './language/expression-functions.ts';
 import { mistake, suggest } from './language/mistake.ts';
-import { fill, type Lookup } from './language/template.ts';
+import { fill, requiring, tokensIn, type Lookup } from './language/template.ts';
 import { limits } from './limits.ts';
 
 interface Placed {
@@ -20,28 +20,33 @@ export function staticLookup(
 ): Lookup {
   return ({ source, name }) => {
     if (source === 'param') return params.get(name);
-    if (source === 'env') return Object.hasOwn(env, name) ? env[name] : '';
+    if (source === 'env') return Object.hasOwn(env, name) ? env[name] : undefined;
     if (source === 'workflow') return name === 'dir' ? folder : '{';
     return undefined;
   };
 }
 
-/** A given value stays as it is; only a default may hold tokens. */
+/** A given value stays as it is; only a default may hold tokens. If one of those has no value, nor has the param. */
 export function bindParams(
   flow: Placed,
   given: Record<string, string>,
   env: NodeJS.ProcessEnv,
 ): Map<string, string> {
   const params = new Map(Object.entries(given));
-  for (const param of flow.workflow.params) {
-    if (params.has(param.name) || param.default === undefined) continue;
-    params.set(param.name, fill(param.default, staticLookup(flow, params, env)));
+  const lookup = staticLookup(flow, params, env);
+  for (const { name, default: text } of flow.workflow.params) {
+    if (params.has(name) || text === undefined) continue;
+    if (tokensIn(text).every((token) => lookup(token) !== undefined)) params.set(name, fill(text, lookup));
   }
   return params;
 }
 
-export function requireParams({ params }: Workflow, given: readonly string[]): void {
-  const names = params.map((param) => param.name);
+export function missingParams({ params }: Workflow, given: readonly string[]): Workflow['params'] {
+  return params.filter((param) => param.default === undefined && !given.includes(param.name));
+}
+
+export function requireParams(workflow: Workflow, given: readonly string[]): void {
+  const names = workflow.params.map((param) => param.name);
   const unknown = given.find((name) => !names.includes(name));
   if (unknown !== undefined) {
     throw mistake(
@@ -49,54 +54,157 @@ export function requireParams({ params }: Workflow, given: readonly string[]): v
       suggest(unknown, names) ?? 'It takes none.',
     );
   }
-  const missing = params.filter((param) => param.default === undefined && !given.includes(param.name));
-  if (missing.length)
-    throw mistake(`The workflow needs a value for ${missing.map((param) => quote(param.name)).join(', ')}.`);
+  const missing = missingParams(workflow, given);
+  if (missing.length) {
+    throw mistake(
+      `The workflow needs a value for ${missing.map((param) => quote(param.name)).join(', ')}.`,
+      'Pass each as a param or in a column, or give it a "default" in the file. An "example" is never used by itself.',
+    );
+  }
 }
 
-/** One flow's params, locals and outputs. */
-export class Variables implements Environment {
-  readonly params: ReadonlyMap<string, string>;
+/** `param.x`, `output.x`, `local.x` or `x`, taken apart. */
+export function parseVariable(name: string): { store?: string; key: string } {
+  const [, store, key = name] = /^(param|output|local)\.(.+)$/.exec(name) ?? [];
+  return { store, key };
+}
+
+interface Stored {
+  value: string;
+  /** The step that stored it, so that another try of that step can take it back. */
+  origin?: object;
+}
+
+/** One flow's locals and outputs. */
+class Store {
   readonly locals = new Map<string, string>();
-  readonly outputs = new Map<string, string[]>();
+  readonly outputs = new Map<string, Stored[]>();
+  /** Keys whose last `Extract` found nothing. What they held before is another record's. */
+  readonly lapsed = new Set<string>();
+  length = 0;
+}
+
+/** What one flow's tokens and expressions read. */
+export class Variables {
+  readonly params: ReadonlyMap<string, string>;
+  /** Of all tokens but `{output.…}`; nothing for one that has no value. */
+  readonly known: Lookup;
+  /** Like `known`, but a token with no value fails. */
   readonly lookup: Lookup;
-  readonly #declaredOutputs?: string[];
-  #outputLength = 0;
+  readonly #flow: Placed;
+  readonly #env: NodeJS.ProcessEnv;
+  #store = new Store();
+  #declaredOutputs?: string[];
 
   constructor(flow: Placed, given: Record<string, string>, env: NodeJS.ProcessEnv) {
+    this.#flow = flow;
+    this.#env = env;
     this.params = bindParams(flow, given, env);
-    this.lookup = staticLookup(flow, this.params, env);
+    this.known = staticLookup(flow, this.params, env);
+    this.lookup = requiring(this.known);
     this.#declaredOutputs = flow.workflow.outputs?.map((output) => output.name);
   }
 
-  /** `lookup`, and `{output.…}` as it stands now: the first value, else the local. */
-  withOutputs(): Lookup {
-    const firsts = [...this.outputs].map(([key, values]) => [key, values[0]] as const);
-    const values = new Map([...this.locals, ...firsts]);
-    return (token) => (token.source === 'output' ? values.get(token.name) : this.lookup(token));
+  /** These locals and outputs with another flow's params: for that flow's handler, when it runs here. */
+  withParamsOf(other: Variables): Variables {
+    const mixed = new Variables(other.#flow, Object.fromEntries(other.params), other.#env);
+    mixed.#store = this.#store;
+    mixed.#declaredOutputs = this.#declaredOutputs;
+    return mixed;
   }
 
-  variable(name: string): string {
-    const [, store, key = name] = /^(param|output|local)\.(.+)$/.exec(name) ?? [];
-    if (store === 'param') return this.params.get(key) ?? '';
-    return (store === 'output' ? undefined : this.locals.get(key)) ?? this.outputs.get(key)?.at(-1) ?? '';
+  get outputs(): Map<string, string[]> {
+    const keys = [...this.#store.outputs.keys()].filter((key) => this.outputCount(key));
+    return new Map(keys.map((key) => [key, this.valuesOf(key)]));
+  }
+
+  /** `known`, and `{output.…}` as it stands now: the first value, else the local. */
+  withOutputs(): Lookup {
+    const { locals, outputs, lapsed } = this.#store;
+    const values = new Map(locals);
+    for (const [key, [first]] of outputs) if (first && !lapsed.has(key)) values.set(key, first.value);
+    return (token) => (token.source === 'output' ? values.get(token.name) : this.known(token));
+  }
+
+  /** Of `param.x`, `output.x`, `local.x` or `x`. */
+  valueOf(name: string): string | undefined {
+    const { store, key } = parseVariable(name);
+    if (store === 'param') return this.params.get(key);
+    const { locals, outputs, lapsed } = this.#store;
+    const last = lapsed.has(key) ? undefined : outputs.get(key)?.at(-1)?.value;
+    return (store === 'output' ? undefined : locals.get(key)) ?? last;
+  }
+
+  /** For a condition, where what is unset is empty, so that a step can be guarded. */
+  forTesting(lookup: Lookup = this.known): Environment {
+    return {
+      variable: (name) => this.valueOf(name) ?? '',
+      outputCount: (key) => this.outputCount(key),
+      lookup: (token) => lookup(token) ?? '',
+    };
+  }
+
+  /** For an `Eval`, where what is unset fails. Only its `own` keys start empty, so that it can count or gather. */
+  forComputing(lookup: Lookup, own: (string | undefined)[]): Environment {
+    return {
+      variable: (name) => {
+        const value = this.valueOf(name) ?? (own.includes(parseVariable(name).key) ? '' : undefined);
+        if (value !== undefined) return value;
+        throw mistake(
+          `${name} has no value.`,
+          `Set it first, or guard the step with the precondition ${name} != ''.`,
+        );
+      },
+      outputCount: (key) => this.outputCount(key),
+      lookup,
+    };
+  }
+
+  valuesOf(key: string): string[] {
+    return this.#store.outputs.get(key)?.map(({ value }) => value) ?? [];
   }
 
   outputCount(key: string): number {
-    return this.outputs.get(key)?.length ?? 0;
+    return this.#store.outputs.get(key)?.length ?? 0;
   }
 
-  append(key: string, value: string): void {
-    // Each value also costs memory when it is empty.
-    this.#outputLength += value.length + 16;
-    if (this.#outputLength > limits.outputLength) throw mistake('The outputs are over the limit of 16 MB.');
-    const values = this.outputs.get(key) ?? [];
-    values.push(value);
-    this.outputs.set(key, values);
+  setLocal(key: string, value: string): void {
+    this.#store.locals.set(key, value);
   }
 
-  storeExtracted(key: string, value: string): void {
-    if (this.#declaredOutputs?.includes(key) ?? true) this.append(key, value);
-    else this.locals.set(key, value);
+  append(key: string, value: string, origin?: object): void {
+    const store = this.#store;
+    store.length += costOf(value);
+    if (store.length > limits.outputLength) throw mistake('The outputs are over the limit of 16 MB.');
+    const values = store.outputs.get(key) ?? [];
+    values.push({ value, origin });
+    store.outputs.set(key, values);
+    store.lapsed.delete(key);
+  }
+
+  /** Removes the outputs of an earlier try. */
+  takeBack(origin: object): void {
+    const store = this.#store;
+    for (const [key, values] of store.outputs) {
+      for (const stored of values) if (stored.origin === origin) store.length -= costOf(stored.value);
+      store.outputs.set(
+        key,
+        values.filter((stored) => stored.origin !== origin),
+      );
+    }
+  }
+
+  /** With no values, the key is unset from here on. */
+  storeExtracted(key: string, values: string[], origin?: object): void {
+    const { locals, lapsed } = this.#store;
+    locals.delete(key);
+    if (!values.length) lapsed.add(key);
+    for (const value of values) {
+      if (this.#declaredOutputs?.includes(key) ?? true) this.append(key, value, origin);
+      else locals.set(key, value);
+    }
   }
 }
+
+/** A value costs memory also when it is empty. */
+const costOf = (value: string) => value.length + 16;

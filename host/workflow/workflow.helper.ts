@@ -1,5 +1,6 @@
 import { serveHelper } from '../../native/helper/serve-helper.ts';
 import type { Finding } from '../contract/index.ts';
+import { sha256 } from '../home.ts';
 import { Trajectory } from '../recording/trajectory.ts';
 import { readRows } from './batch/rows.ts';
 import type { Workflow } from './format/schema.ts';
@@ -44,7 +45,11 @@ const api = {
   }: {
     workflow: Workflow;
     each: Parameters<typeof readRows>[2] & { file: string };
-  }) => readRows(readSmallFile(each.file, limits.rowsFileBytes), workflow, each),
+  }) => {
+    const bytes = readSmallFile(each.file, limits.rowsFileBytes);
+    return { ...readRows(bytes, workflow, each), sheetHash: sha256(bytes) };
+  },
+  sheetHash: (file: string) => sha256(readSmallFile(file, limits.rowsFileBytes)),
   promote: async (folder: string) => promote(await Trajectory.read(folder)),
 };
 

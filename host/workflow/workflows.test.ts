@@ -71,7 +71,7 @@ describe('with a console', () => {
   const twoApps = formWorkflow(
     [
       submit,
-      exec,
+      { ...exec, action: { ...exec.action, key: 'x' } },
       step({ type: 'WriteOutput', key: 'x', path: 'x.csv' }),
       { ...submit, action: { ...submit.action, scope: 'other' } },
     ],

@@ -11,8 +11,9 @@ import {
 } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
 import type { Session, SessionOptions } from '../session/session.ts';
-import { plural, word } from '../text.ts';
+import { historyOf, runToGoOnWith, type History, type PastRun } from './batch/history.ts';
 import type { Item } from './batch/rows.ts';
+import { requireOwnFiles } from './batch/written-files.ts';
 import { defaultBrowser } from './engine/browser.ts';
 import { mistake } from './language/mistake.ts';
 import { Library } from './library.ts';
@@ -37,16 +38,23 @@ interface RunRequest {
   /** The values of `{env.…}`; the host's own by default. */
   env?: NodeJS.ProcessEnv;
   rows?: RunSummary['rows'];
+  /** The params that the rows' columns fill. By default, all. */
+  columnParams?: string[];
+  /** What to do about rows that an earlier run has acted on. `fresh`, the default, refuses them. */
+  start?: 'fresh' | 'resume' | 'restart';
+  sheetHash?: string;
   resultsFile?: string;
   secretsInRows?: boolean;
   /** Goes on with this earlier run, and repeats nothing that it did. */
   resumes?: string;
-  /** With `resumes`, also runs the items that need review, unless a `once` step of theirs went out. */
+  /** When it goes on, also runs the items that need review, unless a `once` step of theirs went out. */
   reviewed?: boolean;
   maxFailures?: number;
   /** Never asks, even with a console open. */
   unattended?: boolean;
   stepByStep?: boolean;
+  /** A dialog that it leaves open is reported, and is no failure. */
+  mayEndInDialog?: boolean;
   /** Anchors that are locked to a window from the start. */
   locked?: Record<string, WindowHandle>;
 }
@@ -58,6 +66,7 @@ export class Workflows {
   readonly #store: RunStore;
   readonly #active = new Map<string, Run>();
   #revision = 0;
+  #startingBatch: Promise<unknown> = Promise.resolve();
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -123,16 +132,24 @@ export class Workflows {
   }
 
   /** Throws only for a request that is wrong in itself. A refusal is the failure of the run. */
-  async start(request: RunRequest): Promise<Run> {
-    const { loaded, items, from, resumes, cwd, rows, resultsFile, secretsInRows } = request;
+  start(request: RunRequest): Promise<Run> {
+    if (!request.rows) return this.#start(request);
+    // One at a time, or two starts of the same rows would not see each other.
+    const started = this.#startingBatch.then(() => this.#start(request));
+    this.#startingBatch = started.catch(() => undefined);
+    return started;
+  }
+
+  async #start(request: RunRequest): Promise<Run> {
+    const { loaded, items, from, cwd, rows, resultsFile, secretsInRows, sheetHash } = request;
     const { workflow, file } = loaded.flow;
     const caller = 'access' in from ? from : undefined;
-    for (const { params } of items) requireParams(workflow, Object.keys(params));
+    const env = request.env ?? process.env;
+    if (rows) await requireOwnFiles(loaded.flow, items, cwd, env);
+    else for (const { params } of items) requireParams(workflow, Object.keys(params));
     const plan = await this.plan(request);
-    const twin = this.state.active.find(
-      (run) => run.id === resumes || (rows && run.rows?.file === rows.file && run.name === workflow.name),
-    );
-    if (twin) throw new DeskhandError('rate_limited', `That run is still going, as ${twin.id}.`);
+    const { resumes, acted, sittingAt } = await this.#earlier(request);
+    if (resumes) this.#requireEnded(resumes);
 
     const id = resumes ?? this.#store.newId();
     const journal = new Journal(this.#store.folder(id));
@@ -140,7 +157,9 @@ export class Workflows {
       !earlier ||
       ['pending', 'failed'].includes(earlier.status) ||
       (!!request.reviewed && earlier.status === 'needs_review' && !earlier.spent);
-    const due = new Set(items.map(({ key }) => key).filter((key) => isDue(journal.record(key))));
+    const due = new Set(
+      items.map(({ key }) => key).filter((key) => isDue(acted.get(key)?.record ?? journal.record(key))),
+    );
     const unattended = !!request.unattended || !this.#engine.authority.protection.hasConsole;
     const session = this.#sessionFor(request, plan, unattended);
     const closeSession = () => session !== caller && session.close();
@@ -160,6 +179,8 @@ export class Workflows {
           dryRun,
           secretsInRows,
         },
+        sittingAt,
+        sheetHash,
         resultsFile: dryRun ? undefined : resultsFile,
         client: session.options.client,
         status: 'running',
@@ -181,9 +202,9 @@ export class Workflows {
         },
         maxFailures: request.maxFailures ?? DEFAULT_MAX_FAILURES,
         stepByStep: request.stepByStep ?? false,
-        env: Object.fromEntries(
-          [...plan.envNames].map((name) => [name, (request.env ?? process.env)[name] ?? '']),
-        ),
+        acted,
+        mayEndInDialog: request.mayEndInDialog ?? false,
+        env: Object.fromEntries([...plan.envNames].map((name) => [name, env[name]])),
         ownFolder: caller?.folder(),
         locked: request.locked ?? {},
         isRecorded: () => this.#engine.recorder.of(session).takes.length > 0,
@@ -196,33 +217,36 @@ export class Workflows {
     }
   }
 
-  /** The run of these rows that `--resume` would go on with. Throws where starting afresh would repeat rows. */
-  earlierBatch(
-    { loaded, rows, items }: Pick<RunRequest, 'loaded' | 'rows' | 'items'>,
-    wish: 'resume' | 'fresh',
-  ): string | undefined {
-    const earlier = this.runs().find(
-      (run) => !run.dryRun && run.name === loaded.flow.workflow.name && run.rows?.file === rows?.file,
-    );
-    if (wish === 'resume') {
-      if (earlier?.rows?.key.toLowerCase() === rows?.key.toLowerCase()) return earlier?.id;
-      throw earlier
-        ? mistake(`The earlier run of these rows had the key column ${word(earlier.rows?.key ?? '')}.`)
-        : mistake(
-            'There is no earlier run of this workflow on this file to resume.',
-            'Leave out --resume to start one.',
-          );
-    }
-    if (!earlier || earlier.status === 'completed') return undefined;
-    const keys = new Set(items.map(({ key }) => key));
-    const touched = this.detail(earlier.id).items.filter(
-      ({ key, status }) => keys.has(key) && !['pending', 'failed'].includes(status),
-    );
-    if (!touched.length) return undefined;
-    throw mistake(
-      `An unfinished run, ${earlier.id}, has already worked on ${plural(touched.length, 'row')} of this file.`,
-      'Add --resume to go on with it, or --restart to run every row again.',
-    );
+  /** What earlier runs have done with these rows, and which of them this one goes on with. */
+  async #earlier(
+    request: RunRequest,
+  ): Promise<{ resumes?: string; acted: History['acted']; sittingAt?: number }> {
+    const { loaded, rows, items, start = 'fresh', resumes } = request;
+    if (!rows) return { resumes, acted: new Map() };
+    const { name, params } = loaded.flow.workflow;
+    const sittingOf = (run: RunSummary & Partial<StoredRun>) => run.sittingAt ?? run.startedAt;
+    const runs = this.runs()
+      .filter((run) => run.rows && !run.dryRun && run.name === name)
+      .sort((a, b) => sittingOf(b) - sittingOf(a));
+    const past = runs.map((run): PastRun => ({
+      run,
+      records: () => new Journal(this.#store.folder(run.id)).records,
+    }));
+    const open = params.filter(({ secret }) => !secret).map((param) => param.name);
+    const sheet = {
+      ...rows,
+      items,
+      params: open.filter((one) => request.columnParams?.includes(one) ?? true),
+    };
+    const history = await historyOf(sheet, past);
+    for (const { id } of history.runs) this.#requireEnded(id);
+    const sittingAt = Math.max(Date.now(), runs[0] ? sittingOf(runs[0]) + 1 : 0);
+    if (start === 'restart') return { acted: new Map(), sittingAt };
+    return { resumes: resumes ?? runToGoOnWith(history, sheet, start), acted: history.acted, sittingAt };
+  }
+
+  #requireEnded(id: string): void {
+    if (this.#active.has(id)) throw new DeskhandError('rate_limited', `That run is still going, as ${id}.`);
   }
 
   async close(): Promise<void> {

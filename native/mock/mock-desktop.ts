@@ -23,6 +23,7 @@ import { Screen, SCREEN_BOUNDS } from './screen.ts';
 /** A desktop in memory, whose windows really change. It starts empty. */
 export class MockDesktop implements Desktop {
   readonly platform = 'mock';
+  reactsAtOnce = true;
   /** Runs after each chunk of raw input has been handled; `send` waits for it. */
   afterChunk?: (events: readonly InputEvent[]) => void | Promise<void>;
   /** Each one opens an order form under its name. */

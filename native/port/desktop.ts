@@ -73,6 +73,8 @@ export interface Check {
  */
 export interface Desktop {
   readonly platform: 'x11' | 'win32' | 'mock';
+  /** Its applications have shown all that an input causes by the time that input has been delivered. */
+  readonly reactsAtOnce?: boolean;
   readonly windows: Windows;
   readonly input: RawInput;
   readonly clipboard: Clipboard;

@@ -14,7 +14,7 @@ export async function promoteRecording(
   const { yaml, notes } = await promote(await Trajectory.read(findRecording(recording)), name);
   if (!output) return void process.stdout.write(yaml);
   try {
-    writeFileSync(output, yaml, { flag: 'wx' });
+    writeFileSync(output, yaml, { flag: 'wx', mode: 0o600 });
   } catch (error) {
     throw mistake(
       `${output} cannot be written. ${errnoOf(error) === 'EEXIST' ? 'It already exists.' : describeDiskError(error)}`,

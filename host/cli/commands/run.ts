@@ -30,6 +30,7 @@ interface RunOptions {
   each?: string;
   key?: string;
   encoding?: string;
+  column?: string[];
   results?: string;
   resume?: boolean;
   restart?: boolean;
@@ -64,10 +65,23 @@ function paramsFrom(pairs: string[] = [], trailing: string[] = []): Record<strin
   return Object.fromEntries(entries);
 }
 
+/** A column's name may hold a "=", and a param's cannot be given with one. */
+function columnsFrom(pairs: string[]): Record<string, string> {
+  const columns = new Map<string, string>();
+  for (const pair of pairs) {
+    const [, name, param] = /^(.+)=([^=]*)$/s.exec(pair) ?? [];
+    if (name === undefined || param === undefined) throw mistake('--column takes NAME=PARAM.');
+    if (columns.has(name)) throw mistake(`The column ${quote(name)} is given twice.`);
+    columns.set(name, param.trim());
+  }
+  return Object.fromEntries(columns);
+}
+
 function eachOf({
   each,
   key,
   encoding,
+  column,
   results,
   resume,
   restart,
@@ -75,7 +89,7 @@ function eachOf({
   maxFailures,
 }: RunOptions): RunOrder['each'] {
   if (!each) {
-    if (key || encoding || results || resume || restart || reviewed || maxFailures)
+    if (key || encoding || column || results || resume || restart || reviewed || maxFailures)
       throw mistake('That option needs --each.');
     return undefined;
   }
@@ -86,6 +100,7 @@ function eachOf({
     throw mistake('--max-failures takes a whole number above 0.');
   return {
     ...{ key, encoding, reviewed, file: path.resolve(each) },
+    columns: column && columnsFrom(column),
     results: path.resolve(results ?? `${each.replace(/\.(csv|tsv|txt)$/i, '')}.results.csv`),
     start: resume ? 'resume' : restart ? 'restart' : 'fresh',
     maxFailures: maxFailures === undefined ? undefined : Number(maxFailures),
@@ -163,8 +178,8 @@ function errorJson({ inputSent, ...failure }: RunFailure) {
   return { ...failure, input_sent: inputSent };
 }
 
-function itemJson({ key, status, outputs, failure }: ItemRecord) {
-  return { key, status, outputs, error: failure && errorJson(failure) };
+function itemJson({ key, status, outputs, changed, failure }: ItemRecord) {
+  return { key, status, outputs, changed, error: failure && errorJson(failure) };
 }
 
 function resultJson(run: RunDetail, outputs: Outputs, order: RunOrder) {

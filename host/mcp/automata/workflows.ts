@@ -35,7 +35,12 @@ const summaryOf = ({ id, name, status, position }: RunSummary) => ({
 
 function reportOf(run: Run): Reply {
   const { status, endedAt, dryRun } = run.summary;
-  const report = json({ ...summaryOf(run.summary), dry_run: dryRun || undefined, outputs: run.outputs });
+  const report = json({
+    ...summaryOf(run.summary),
+    dry_run: dryRun || undefined,
+    outputs: run.outputs,
+    note: run.note,
+  });
   return !endedAt || status === 'completed'
     ? report
     : { text: `${describeEnding(run.detail)}\n${report.text}`, isError: true };

@@ -42,7 +42,7 @@ test.each([
   ['', /no column/],
 ])('refuses %j', (text, message) => expect(() => read(text)).toThrow(message));
 
-test('any cell comes back as it was written', () => {
+test('any cell that is not blank comes back as it was written', () => {
   const cell = fc.string({ unit: fc.constantFrom(...',;\t|"\n 0é') });
   fc.assert(
     fc.property(fc.array(cell, { minLength: 1 }), fc.constantFrom(',', ';', '\t'), (cells, delimiter) => {
@@ -50,7 +50,9 @@ test('any cell comes back as it was written', () => {
         [['order_no', 'customer'], ...cells.map((customer, index) => [`k${index}`, customer])],
         { delimiter },
       );
-      expect(read(text).items.map(({ params }) => params.customer)).toEqual(cells);
+      expect(read(text).items.map(({ params }) => params.customer)).toEqual(
+        cells.map((one) => (one.trim() ? one : undefined)),
+      );
     }),
   );
 });

@@ -4,6 +4,7 @@ import { decodeText } from '../../base/decode-text.ts';
 import { quote } from '../../text.ts';
 import type { Workflow } from '../format/schema.ts';
 import { mistake, suggest } from '../language/mistake.ts';
+import { paramsOfColumns, plainName, type ColumnChoices } from './columns.ts';
 
 export interface Item {
   key: string;
@@ -26,14 +27,6 @@ interface Line {
 const delimiters = [',', ';', '\t', '|'];
 /** The header is looked for this far down, below any title. */
 const HEADER_WITHIN_LINES = 20;
-
-/** "Order No", "order-no" and "order_no" are one name. */
-const plain = (name: string) =>
-  name
-    .normalize()
-    .trim()
-    .toLowerCase()
-    .replace(/[\s_-]+/g, '_');
 
 function split(text: string, delimiter: string, to?: number, ltrim = false): Line[] {
   const options = {
@@ -76,7 +69,7 @@ function findHeader(text: string, key: string): Line & { delimiter: string } {
   });
   const width = ({ cells }: Line) => cells.filter((cell) => cell.trim()).length;
   const widest = tops.sort((a, b) => width(b) - width(a) || a.number - b.number);
-  const header = widest.find(({ cells }) => cells.some((cell) => plain(cell) === plain(key)));
+  const header = widest.find(({ cells }) => cells.some((cell) => plainName(cell) === plainName(key)));
   if (header) return header;
   throw mistake(
     `The rows have no column ${quote(key)}.`,
@@ -84,11 +77,11 @@ function findHeader(text: string, key: string): Line & { delimiter: string } {
   );
 }
 
-/** Reads a sheet into one item a row. Cells stay text; an empty one leaves a param its default. */
+/** Reads a sheet into one item a row. Cells stay text; an empty one gives its param no value. */
 export function readRows(
   bytes: Uint8Array,
   workflow: Workflow,
-  options: { key: string; encoding?: string },
+  options: ColumnChoices & { encoding?: string },
 ): Rows {
   let header: Line & { delimiter: string };
   let lines: Line[];
@@ -103,19 +96,15 @@ export function readRows(
       ? error
       : mistake(`The rows cannot be read: ${messageOf(error)}.`);
   }
-  const names = header.cells.map(plain);
-  const keyColumn = names.indexOf(plain(options.key));
-  const params = names.map((name) => workflow.params.find((param) => plain(param.name) === name));
-  const twice = names.findIndex(
-    (name, index) => names.indexOf(name) < index && (params[index] || name === names[keyColumn]),
-  );
-  if (twice >= 0) throw mistake(`The rows have two columns called ${quote(header.cells[twice] ?? '')}.`);
+  const names = header.cells.map(plainName);
+  const keyColumn = names.indexOf(plainName(options.key));
+  const params = paramsOfColumns(header.cells, workflow.params, options);
   if (params[keyColumn]?.secret)
     throw mistake('The key column is a secret param, but keys are kept in the results.');
 
   const seen = new Map<string, number>();
   const isRow = ({ cells, number }: Line) =>
-    number > header.number && cells.map(plain).join() !== names.join();
+    number > header.number && cells.map(plainName).join() !== names.join();
   const items = lines.filter(isRow).map(({ cells, number }): Item => {
     const key = cells[keyColumn]?.trim() ?? '';
     if (cells.slice(names.length).some((cell) => cell.trim())) {
@@ -144,14 +133,18 @@ export function readRows(
     seen.set(key, number);
     const values = params.flatMap((param, column) => {
       const cell = cells[column] ?? '';
-      return param && (cell || param.default === undefined) ? [[param.name, cell] as const] : [];
+      return param && cell.trim() ? [[param.name, cell] as const] : [];
     });
     return { key, params: Object.fromEntries(values) };
   });
   if (!items.length) throw mistake('There are no rows below the header.');
+  const chosen = new Set(Object.keys(options.columns ?? {}).map(plainName));
   return {
     items,
     used: params.flatMap((param) => param?.name ?? []),
-    unused: header.cells.filter((cell, column) => cell.trim() && !params[column] && column !== keyColumn),
+    unused: header.cells.filter(
+      (cell, column) =>
+        cell.trim() && !params[column] && column !== keyColumn && !chosen.has(plainName(cell)),
+    ),
   };
 }

@@ -1,15 +1,16 @@
 import type { Intent } from '../../authority/intents.ts';
 import { DeskhandError, hasCode } from '../../contract/index.ts';
 import type { Action } from '../format/actions.ts';
-import type { Lookup } from '../language/template.ts';
+import { requiring, type Lookup } from '../language/template.ts';
 import type { Performers } from './attempt.ts';
 import type { Context } from './context.ts';
 import { dataActions } from './data-actions.ts';
 import { describe } from './describe.ts';
 import { desktopActions } from './desktop-actions.ts';
 import { isFinal } from './errors.ts';
+import { keyboardActions } from './keyboard-actions.ts';
 
-const performers: Performers = { ...dataActions, ...desktopActions };
+const performers: Performers = { ...dataActions, ...desktopActions, ...keyboardActions };
 
 /** These leave no data changed, so a run that has done only these is safe to run again. */
 // prettier-ignore
@@ -24,6 +25,11 @@ export function isHarmlessToRepeat({ type }: Action): boolean {
   return type !== 'Eval' && (traceless.has(type) || idempotent.has(type));
 }
 
+/** What follows one of these would go on with a wrong value, if it failed. */
+export function entersValue({ type }: Action): boolean {
+  return ['SetValue', 'SetToggle', 'Select', 'TypeText', 'Eval', 'Focus'].includes(type);
+}
+
 export interface Acted {
   /** Something reached, or may have reached, an application or a file. */
   sent: boolean;
@@ -34,6 +40,7 @@ export interface Acted {
 
 interface ActOptions {
   lookup: Lookup;
+  origin?: object;
   readyMs: number;
   intent?: Intent;
   once?: boolean;
@@ -51,13 +58,18 @@ export async function act(
   const note = (sent: boolean) => {
     acted[sent ? 'sent' : 'skipped'] = true;
     tally.inputSent ||= sent && leavesTrace;
+    if (sent && leavesTrace) tally.dialogs.inputSent();
     tally.onceSent ||= sent && once;
   };
   around.log('DEBUG', `action: ${describe(action, options.lookup)}`);
   if (leavesTrace) around.beforeInput(once);
   for (;;) {
     try {
-      await performers[action.type](context, action as never, { ...options, note });
+      await performers[action.type](context, action as never, {
+        ...options,
+        lookup: requiring(options.lookup),
+        note,
+      });
       return acted;
     } catch (thrown) {
       const error = DeskhandError.from(thrown);

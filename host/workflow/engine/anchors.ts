@@ -6,17 +6,17 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { fitsStep, queryAll, type Selector, type SelectorStep } from '../../selector/index.ts';
+import { fitsStep, queryAll, type SelectorStep } from '../../selector/index.ts';
 import type { Call } from '../../session/session.ts';
 import type { WindowTree } from '../../session/window-tree.ts';
-import { quote, word } from '../../text.ts';
+import { quote, windowLabel, word } from '../../text.ts';
 import { isWindowAnchor, type Anchor } from '../format/schema.ts';
-import { bindSelector } from '../language/bound-selector.ts';
-import { mistake } from '../language/mistake.ts';
+import { bindSelector, type BoundSelector } from '../language/bound-selector.ts';
 import { fill, type Lookup } from '../language/template.ts';
 import { attachBrowser, defaultBrowser, Tab } from './browser.ts';
 import type { Surroundings } from './context.ts';
-import { RunError } from './errors.ts';
+import type { OpenedDialogs } from './dialogs.ts';
+import { NotMounted, RunError } from './errors.ts';
 import { Watch } from './watch.ts';
 
 /** An anchor with its params bound, and what it has resolved to. */
@@ -26,7 +26,7 @@ export interface BoundAnchor {
   parent?: string;
   app?: string;
   pid?: string;
-  selector?: Selector;
+  selector?: BoundSelector;
   mounted: boolean;
   window?: WindowHandle;
   control?: ControlId;
@@ -71,15 +71,27 @@ export function windowsFitting(
     .sort((a, b) => Number(a.owner !== undefined) - Number(b.owner !== undefined));
 }
 
+function preferring<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
+  return items.some(isBetter) ? items.filter(isBetter) : items;
+}
+
 /** One flow's anchors. */
 export class Anchors {
   fence?: LaunchFence;
   readonly #anchors = new Map<string, BoundAnchor>();
   readonly #around: Surroundings;
+  readonly #dialogs: OpenedDialogs;
 
   /** A subflow shares the mounted windows of its `caller` that it declares under the same name. */
-  constructor(declared: Record<string, Anchor>, lookup: Lookup, around: Surroundings, caller?: Anchors) {
+  constructor(
+    declared: Record<string, Anchor>,
+    lookup: Lookup,
+    around: Surroundings,
+    dialogs: OpenedDialogs,
+    caller?: Anchors,
+  ) {
     this.#around = around;
+    this.#dialogs = dialogs;
     this.fence = caller?.fence;
     for (const [name, anchor] of Object.entries(declared)) {
       const shared = caller && caller.#anchors.get(name);
@@ -96,13 +108,14 @@ export class Anchors {
 
   get(name: string): BoundAnchor {
     const anchor = this.#anchors.get(name);
-    if (!anchor) throw mistake(`scope '${name}' is not mounted: this workflow does not declare it.`);
+    if (!anchor) throw new NotMounted(`scope '${name}' is not mounted: this workflow does not declare it.`);
     return anchor;
   }
 
   requireMounted(name: string): BoundAnchor {
     const anchor = this.get(name);
-    if (!anchor.mounted) throw mistake(`scope '${name}' is not mounted.`, `Add it to a phase's "mount".`);
+    if (!anchor.mounted)
+      throw new NotMounted(`scope '${name}' is not mounted.`, `Add it to a phase's "mount".`);
     return anchor;
   }
 
@@ -119,6 +132,7 @@ export class Anchors {
         this.get(anchor.parent).window ?? 0,
         blank ? undefined : anchor.selector,
       );
+      this.#dialogs.pageChanged(anchor.tab.window);
     }
     anchor.mounted = true;
   }
@@ -128,6 +142,7 @@ export class Anchors {
     if (isWindowAnchor(anchor)) return;
     const { tab } = anchor;
     Object.assign(anchor, { mounted: false, control: undefined, tab: undefined });
+    if (tab) this.#dialogs.pageChanged(tab.window);
     await tab?.release(call);
   }
 
@@ -161,20 +176,58 @@ export class Anchors {
     if (all.some(({ handle }) => handle === anchor.window)) return anchor.window;
     const { fence } = this;
     const fenced = fence && (anchor.app ?? fence.app) === fence.app;
-    const { access } = watch.call.session;
-    const seen = (window: WindowInfo) => Number(access.wouldAllow({ window, all }, 'see'));
-    const fitting = windowsFitting(anchor, fenced ? usable.filter(fence.admits) : usable);
+    const fitting = await this.#fitting(anchor, fenced ? usable.filter(fence.admits) : usable, all, watch);
+    if (fenced) for (const { process } of fitting) this.#dialogs.pids.add(process.pid);
+    const window = this.#meant(anchor, fitting, (one) =>
+      watch.call.session.access.wouldAllow({ window: one, all }, 'see'),
+    );
+    if (!window) return undefined;
+    this.#around.adopt(window);
+    this.#dialogs.matchedWindow(window.handle);
+    if (this.#isStartedNow(window)) this.#around.started.add(window.handle);
+    watch.call.session.identities.set(window.handle, window.process);
+    return (anchor.window = window.handle);
+  }
+
+  /** A window that the operator has left out of the grant counts only if no other fits, and so does a dialog. */
+  async #fitting(anchor: BoundAnchor, windows: WindowInfo[], all: readonly WindowInfo[], watch: Watch) {
+    const seen = (window: WindowInfo) => watch.call.session.access.wouldAllow({ window, all }, 'see');
     const [first] = anchor.selector?.steps ?? [];
-    for (const window of fitting.sort((a, b) => seen(b) - seen(a))) {
-      this.#around.adopt(window);
+    const fitting = [];
+    for (const window of windowsFitting(anchor, windows)) {
       if (first && !first.predicates.every(isListed)) {
+        this.#around.adopt(window);
         const sight = seen(window) ? await watch.sight(window.handle) : undefined;
         if (!sight || !fitsStep(first, { ...sight.tree.root, name: window.title })) continue;
       }
-      watch.call.session.identities.set(window.handle, window.process);
-      return (anchor.window = window.handle);
+      fitting.push(window);
     }
-    return undefined;
+    const granted = preferring(fitting, (window) => seen(window) || this.#around.mayAdopt(window));
+    return preferring(granted, ({ owner }) => owner === undefined);
+  }
+
+  /** Which window is on top is chance, and it may be the person's. */
+  #meant(anchor: BoundAnchor, fitting: WindowInfo[], isSeen: (window: WindowInfo) => boolean) {
+    const own =
+      fitting.find((window) => this.#isStartedNow(window)) ??
+      fitting.find(({ handle }) => this.#around.started.has(handle));
+    const nth = anchor.selector?.steps[0]?.nth;
+    if (nth !== undefined) return fitting.at(nth);
+    if (own || fitting.length < 2) return own ?? fitting[0];
+    const listed = fitting
+      .slice(0, 8)
+      .map((window) => `\n  - ${windowLabel(window)}${isSeen(window) ? ` ${quote(window.title, 80)}` : ''}`);
+    throw new DeskhandError(
+      'ambiguous',
+      `anchor '${anchor.name}' fits ${fitting.length} windows:${listed.join('')}`,
+      {
+        hint: 'Close the others, or narrow its selector, as in [name^=Invoice]. To take the topmost, add :first.',
+      },
+    );
+  }
+
+  #isStartedNow({ handle, process }: WindowInfo): boolean {
+    return !this.#dialogs.before.has(handle) && this.#dialogs.pids.has(process.pid);
   }
 
   /** Like `nodeIn`, but only what the anchor has already resolved to. */

@@ -5,7 +5,10 @@ import type { Context } from './context.ts';
 
 /** One try at an action. */
 export interface Attempt {
+  /** It fails for a token with no value. */
   lookup: Lookup;
+  /** Marks the outputs that it stores, so that another try can take them back. */
+  origin?: object;
   /** How long to wait for its control to be there and usable. */
   readyMs: number;
   intent?: Intent;
@@ -14,5 +17,5 @@ export interface Attempt {
 }
 
 export type Performers = {
-  [Type in Action['type']]: (context: Context, action: ActionOf<Type>, attempt: Attempt) => Promise<void>;
+  [Type in Action['type']]: (context: Context, action: ActionOf<Type>, attempt: Attempt) => Promise<unknown>;
 };

@@ -56,14 +56,34 @@ export class Tab {
     if (!selector || !wanted)
       return new Tab(window, notInDryRun((await openTab(call, { window })).tab, 'tab').id, true);
     const fits = ({ title: name, url }: TabInfo) => fitsStep(wanted, { name, url });
-    const { id, showing } = await waitForTab(call, {
+    await waitForTab(call, {
       window,
       fits,
       description: quote(selector.text),
       timeoutMs: TAB_TIMEOUT_MS,
     });
+    const fitting = (await listTabs(call, window)).filter((tab) => !tab.withheld && fits(tab));
+    if (fitting.length > 1 && wanted.nth === undefined) {
+      const listed = fitting
+        .slice(0, 8)
+        .map(({ title, url }) => `\n  - ${quote(title, 80)} at ${quote(url)}`);
+      throw new DeskhandError(
+        'ambiguous',
+        `${quote(selector.text)} fits ${fitting.length} tabs:${listed.join('')}`,
+        {
+          hint: 'Close the others, or narrow it. To take the first, add :first.',
+        },
+      );
+    }
+    const meant = fitting.at(wanted.nth ?? 0);
+    if (!meant) throw new DeskhandError('not_found', `No tab fits ${quote(selector.text)}.`);
+    const { id, showing } = meant;
     if (!showing) await selectTab(call, { window, tab: id });
     return new Tab(window, id, false);
+  }
+
+  get window(): WindowHandle {
+    return this.#at.window;
   }
 
   /** The page's own node in the tree of the browser's window, if the tab is showing. */

@@ -9,19 +9,29 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { readOutside } from '../../session/actions/outside.ts';
+import type { Eyes } from '../../session/eyes.ts';
 import type { Sought } from '../../session/sight.ts';
 import { controlLabel, plural, quote, word } from '../../text.ts';
 import type { Condition, ConditionOf, SimpleCondition, TextMatch } from '../format/conditions.ts';
 import { evaluate, needBoolean } from '../language/expression.ts';
 import { parseExpression, variablesIn } from '../language/expression-parser.ts';
 import { compileRegex, matchRegex } from '../language/regex.ts';
-import { fill, fillRegex, fillScript, type Lookup } from '../language/template.ts';
+import { fill, fillRegex, fillScript, requiring, type Lookup } from '../language/template.ts';
 import { EXIT_CODE } from '../variables.ts';
 import type { Tab } from './browser.ts';
 import type { Context } from './context.ts';
 import { describe } from './describe.ts';
 import { errandOf, resolvePath } from './files.ts';
-import { describeQuery, look, lookFirst, queryOf, textOf, type Query } from './find.ts';
+import {
+  ambiguous,
+  describeQuery,
+  look,
+  lookFirst,
+  queryOf,
+  textOf,
+  type Match,
+  type Query,
+} from './find.ts';
 import { soughtBy } from './sought.ts';
 import { Watch } from './watch.ts';
 
@@ -32,6 +42,8 @@ export interface Verdict {
   /** The control that was not found, if that is why. */
   missing?: Query;
 }
+
+type ElementCondition = Extract<SimpleCondition, { selector: string }>;
 
 const titles = (windows: WindowInfo[]) =>
   windows
@@ -49,7 +61,7 @@ export function tabOf({ anchors }: Context, scope: string): Tab {
 export async function test(
   context: Context,
   condition: Condition,
-  { verb = 'test', timeoutMs = 0, lookup = context.variables.lookup } = {},
+  { verb = 'test', timeoutMs = 0, lookup = context.variables.known } = {},
 ): Promise<Verdict> {
   const label = describe(condition, lookup);
   let last: Verdict | undefined;
@@ -59,7 +71,7 @@ export async function test(
     const probe = async () => {
       const verdict = await judge.judge(condition).catch((error: unknown): Verdict => {
         // A busy application may answer the next time.
-        if (timeoutMs && hasCode(error, 'timeout', 'backend_error', 'target_unavailable'))
+        if (timeoutMs && hasCode(error, 'timeout', 'backend_error', 'target_unavailable', 'ambiguous'))
           return { holds: false, found: error.message };
         throw error;
       });
@@ -79,6 +91,8 @@ export async function test(
 class Judge {
   readonly #context: Context;
   readonly #watch: Watch;
+  readonly #known: Lookup;
+  /** It fails for a token with no value. */
   readonly #lookup: Lookup;
   readonly #sought = new Map<Condition, Sought>();
   readonly #allowedFiles = new Set<string>();
@@ -86,7 +100,8 @@ class Judge {
   constructor(context: Context, watch: Watch, lookup: Lookup) {
     this.#context = context;
     this.#watch = watch;
-    this.#lookup = lookup;
+    this.#known = lookup;
+    this.#lookup = requiring(lookup);
   }
 
   async judge(condition: Condition): Promise<Verdict> {
@@ -113,14 +128,15 @@ class Judge {
       case 'Always':
         return { holds: true, found: 'nothing to test' };
       case 'EvalCondition': {
-        const holds = needBoolean(await evaluate(condition.expr, variables), 'EvalCondition');
+        const environment = variables.forTesting(this.#known);
+        const holds = needBoolean(await evaluate(condition.expr, environment), 'EvalCondition');
         const values = [...new Set(variablesIn(parseExpression(condition.expr)))].map(
-          (name) => `${name} = ${quote(variables.variable(name))}`,
+          (name) => `${name} = ${quote(environment.variable(name))}`,
         );
         return { holds, found: values.join(', ') || String(holds) };
       }
       case 'ExecSucceeded': {
-        const code = variables.locals.get(EXIT_CODE);
+        const code = variables.valueOf(EXIT_CODE);
         return {
           holds: code === '0',
           found: code === undefined ? 'no program has run' : `exit code ${code}`,
@@ -133,10 +149,14 @@ class Judge {
         return this.#shown(condition);
       case 'DialogPresent':
       case 'DialogAbsent': {
-        const [scope] = (
-          await look(context, { ...queryOf(context, condition), reach: 'showing' }, this.#watch)
-        ).matches;
-        const dialog = scope?.control.children.find(({ role }) => role === 'dialog');
+        const { matches, sight } = await look(
+          context,
+          { ...queryOf(context, condition), reach: 'showing' },
+          this.#watch,
+        );
+        const dialog = matches[0]?.control.children.find(({ role }) => role === 'dialog');
+        if (dialog && sight && condition.type === 'DialogPresent')
+          context.tally.dialogs.matched(dialog, sight.tree.root);
         return {
           holds: !!dialog === (condition.type === 'DialogPresent'),
           found: dialog ? controlLabel(dialog) : 'no dialog',
@@ -171,7 +191,9 @@ class Judge {
       this.#watch,
     );
     if (!sight) return { holds: false, found: `the window of '${condition.scope}' is not open` };
-    const { length } = await sight.see(sought);
+    const sightings = await sight.see(sought);
+    const { length } = sightings;
+    for (const { holder } of sightings) this.#context.tally.dialogs.matchedWindow(holder.handle);
     return { holds: length > 0, found: `the window's picture shows it ${plural(length, 'time')}` };
   }
 
@@ -185,19 +207,29 @@ class Judge {
     return { holds, found: `${quote(file)} ${holds ? 'exists' : 'does not exist'}` };
   }
 
-  async #element(condition: Extract<SimpleCondition, { selector: string }>): Promise<Verdict> {
+  async #element(condition: ElementCondition): Promise<Verdict> {
     const query: Query = {
       ...queryOf(this.#context, condition),
       reach: condition.type === 'ElementVisible' ? 'showing' : 'all',
     };
-    const { match, eyes, unavailable } = await lookFirst(this.#context, query, this.#watch);
+    const { matches, eyes, unavailable } = await lookFirst(this.#context, query, this.#watch);
     if (!eyes) return { holds: false, found: `the window of '${query.anchor.name}' is not open` };
-    if (!match)
+    const [first, ...others] = matches;
+    if (!first)
       return {
         holds: false,
         found: unavailable ?? `nothing fits ${describeQuery(query)}`,
         missing: query,
       };
+    const verdict = await this.#control(condition, query, first, eyes);
+    for (const other of ['ElementFound', 'ElementVisible'].includes(condition.type) ? [] : others) {
+      if ((await this.#control(condition, query, other, eyes)).holds !== verdict.holds)
+        throw ambiguous(describeQuery(query), matches);
+    }
+    return verdict;
+  }
+
+  async #control(condition: ElementCondition, query: Query, match: Match, eyes: Eyes): Promise<Verdict> {
     const { control } = match;
     const verdict = (holds: boolean, state: string) => ({
       holds,
@@ -221,7 +253,8 @@ class Judge {
         return verdict(!control.offscreen, control.offscreen ? 'is off screen' : 'is showing');
       case 'ElementHasChildren': {
         const { children = [], omitted = 0 } =
-          (await look(this.#context, query, this.#watch)).matches[0]?.control ?? {};
+          (await look(this.#context, query, this.#watch)).matches.find((one) => one.control.id === control.id)
+            ?.control ?? {};
         return verdict(children.length + omitted > 0, `has ${children.length + omitted} children`);
       }
       case 'ElementChecked':
@@ -287,7 +320,9 @@ class Judge {
         continue;
       const readable = id && this.#context.call.session.access.wouldAllow({ window, all }, 'see');
       const root = readable ? (await this.#watch.sight(window.handle))?.tree.root : undefined;
-      if (!id || root?.automationId === id) return { holds: true, found: titles([window]) };
+      if (id && root?.automationId !== id) continue;
+      if (condition.type !== 'ProcessRunning') this.#context.tally.dialogs.matchedWindow(window.handle);
+      return { holds: true, found: titles([window]) };
     }
     return { holds: false, found: titles(candidates) };
   }
@@ -299,12 +334,7 @@ class Judge {
     if (match.contains !== undefined) return text.includes(bound(match.contains));
     if (match.starts_with !== undefined) return text.startsWith(bound(match.starts_with));
     if (match.regex === undefined) return text !== '';
-    let regex: RegExp;
-    try {
-      regex = compileRegex(fillRegex(match.regex, this.#context.variables.lookup));
-    } catch {
-      return false;
-    }
+    const regex = compileRegex(fillRegex(match.regex, this.#context.variables.lookup));
     return !!(await matchRegex(regex, text));
   }
 }

@@ -4,6 +4,7 @@ import type { Handler } from '../format/schema.ts';
 import type { Flow } from '../load.ts';
 import type { Variables } from '../variables.ts';
 import type { Anchors } from './anchors.ts';
+import type { OpenedDialogs } from './dialogs.ts';
 import type { Layouts } from './layouts.ts';
 
 export type PhaseEvent =
@@ -28,6 +29,10 @@ export interface Surroundings {
   isRecorded(): boolean;
   /** Anchors that are locked to a window from the start. */
   locked: Record<string, WindowHandle>;
+  /** The windows that the run has started, in this pass or an earlier one. */
+  started: Set<WindowHandle>;
+  /** Whether `adopt` would bring this window under the run's grant. */
+  mayAdopt(window: WindowInfo): boolean;
   /** An anchor is about to use this window. */
   adopt(window: WindowInfo): void;
   log(level: LogLevel, message: string): void;
@@ -36,6 +41,8 @@ export interface Surroundings {
   beforeStep(position: Position, call: Call): Promise<void>;
   /** Input that cannot be taken back is about to go out. A crash after this leaves the item for review. */
   beforeInput(once: boolean): void;
+  /** Fails if another row has written this file. */
+  claimFile(file: string): void;
   addSecret(value: string): void;
 }
 
@@ -45,6 +52,7 @@ export interface Tally {
   phaseLimit: number;
   inputSent: boolean;
   onceSent: boolean;
+  dialogs: OpenedDialogs;
   /** The last window that it worked or looked at. */
   window?: WindowHandle;
 }
@@ -55,7 +63,8 @@ export interface Context {
   flow: Flow;
   variables: Variables;
   anchors: Anchors;
-  globalHandlers: ReadonlyMap<string, Handler>;
+  /** Each with the variables of the flow that declares it, whose params it reads. */
+  globalHandlers: ReadonlyMap<string, Handler & { declaredIn: Variables }>;
   around: Surroundings;
   tally: Tally;
 }

@@ -3,12 +3,15 @@ import { copyFile, link, mkdir, unlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { DeskhandError } from '../../contract/index.ts';
+import { wantedName } from '../../selector/index.ts';
 import { execute, printedText } from '../../session/actions/files.ts';
 import { changeOutside, type Errand } from '../../session/actions/outside.ts';
+import type { Eyes } from '../../session/eyes.ts';
 import { quote } from '../../text.ts';
 import type { ActionOf } from '../format/actions.ts';
 import { parseDuration } from '../language/duration.ts';
 import { evaluate } from '../language/expression.ts';
+import { mistake } from '../language/mistake.ts';
 import { fill, fillScript, type Lookup } from '../language/template.ts';
 import { limits } from '../limits.ts';
 import { EXIT_CODE } from '../variables.ts';
@@ -17,7 +20,16 @@ import { tabOf } from './conditions.ts';
 import type { Context } from './context.ts';
 import { describe } from './describe.ts';
 import { errandOf, resolvePath } from './files.ts';
-import { describeQuery, look, queryOf, textOf } from './find.ts';
+import {
+  describeQuery,
+  everyMatchIn,
+  look,
+  lookForOne,
+  matchesIn,
+  queryOf,
+  textOf,
+  type Match,
+} from './find.ts';
 import { Watch } from './watch.ts';
 
 const fileOf = ({ around }: Context, written: string, lookup: Lookup) =>
@@ -32,32 +44,52 @@ async function change(
   attempt.note(!!(await changeOutside(call, { ...errand, intent: attempt.intent }, work)));
 }
 
-async function extract(context: Context, action: ActionOf<'Extract'>): Promise<void> {
+async function textsOf(action: ActionOf<'Extract'>, matches: Match[], eyes: Eyes): Promise<string[]> {
+  const texts: string[] = [];
+  for (const match of matches) {
+    const { name, children } = match.control;
+    if (action.attribute === 'text') texts.push(await textOf(match, eyes));
+    else if (action.attribute === 'name') texts.push(name);
+    else texts.push(children.flatMap((child) => child.name || []).join('\n'));
+  }
+  return texts;
+}
+
+/** Also those that are scrolled out of view, but not those of closed menus and other tabs while any show. */
+const matchesToExtract: typeof matchesIn = async (context, query, looking) => {
+  const found = await matchesIn(context, query, looking);
+  const { matches, whole } = await everyMatchIn(context, query, looking);
+  if (!whole && wantedName(query.selector) === undefined) {
+    throw mistake(
+      `Not all that ${describeQuery(query)} may fit can be read: the window or table is too large.`,
+      'Narrow it, or filter the table first.',
+    );
+  }
+  const showing = new Set(found.filter(({ control }) => !control.offscreen).map(({ control }) => control.id));
+  const wanted = matches.filter(
+    ({ control }) => !showing.size || showing.has(control.id) || control.bounds || control.cell,
+  );
+  return wanted.length > found.length ? wanted : found;
+};
+
+async function extract(context: Context, action: ActionOf<'Extract'>, attempt: Attempt): Promise<void> {
   const query = queryOf(context, action);
   const values = await Watch.run(context.call, 'extract', describeQuery(query), async (watch) => {
-    const { matches, sight } = await look(context, query, watch);
-    const texts: string[] = [];
-    for (const match of action.multiple ? matches : matches.slice(0, 1)) {
-      const { name, children } = match.control;
-      if (action.attribute === 'text' && sight) texts.push(await textOf(match, sight.eyes));
-      else
-        texts.push(
-          action.attribute === 'name'
-            ? name
-            : children
-                .map((child) => child.name)
-                .filter(Boolean)
-                .join('\n'),
-        );
-    }
-    return texts;
+    const { matches, sight } = await watch.until(
+      attempt.readyMs,
+      () =>
+        action.multiple ? look(context, query, watch, matchesToExtract) : lookForOne(context, query, watch),
+      (found) => found.matches.length,
+    );
+    return sight ? textsOf(action, matches, sight.eyes) : [];
   });
   if (!values.length)
-    context.around.log('WARN', `extract[${action.key}]: nothing fits ${describeQuery(query)}`);
-  for (const value of values) {
-    context.around.log('INFO', `extract[${action.key}]: ${quote(value)}`);
-    context.variables.storeExtracted(action.key, value);
-  }
+    context.around.log(
+      'WARN',
+      `extract[${action.key}]: nothing fits ${describeQuery(query)}, so it has no value`,
+    );
+  for (const value of values) context.around.log('INFO', `extract[${action.key}]: ${quote(value)}`);
+  context.variables.storeExtracted(action.key, values, attempt.origin);
 }
 
 function exec(context: Context, action: ActionOf<'Exec'>, attempt: Attempt): Promise<void> {
@@ -68,13 +100,13 @@ function exec(context: Context, action: ActionOf<'Exec'>, attempt: Attempt): Pro
     attempt,
     errandOf(context, 'exec', describe(action, attempt.lookup)),
     async (signal) => {
-      variables.locals.set(EXIT_CODE, '-1');
+      variables.setLocal(EXIT_CODE, '-1');
       const { exitCode, stdout, stderr } = await execute(command, args, {
         signal,
         cwd: around.cwd,
         maxBuffer: limits.outputLength / 2,
       });
-      variables.locals.set(EXIT_CODE, String(exitCode));
+      variables.setLocal(EXIT_CODE, String(exitCode));
       if (exitCode !== 0) {
         const said = stderr.toString().trim();
         const lastWords = said && ` It said ${quote(said.slice(-300), 300)}`;
@@ -82,27 +114,31 @@ function exec(context: Context, action: ActionOf<'Exec'>, attempt: Attempt): Pro
       }
       if (!action.key || !stdout.length) return;
       const printed = printedText(stdout, action.encoding);
-      for (const line of printed.replace(/\r?\n$/, '').split(/\r?\n/)) variables.append(action.key, line);
+      for (const line of printed.replace(/\r?\n$/, '').split(/\r?\n/))
+        variables.append(action.key, line, attempt.origin);
     },
   );
 }
 
 export const dataActions = {
   NoOp: () => Promise.resolve(),
-  Sleep: ({ call, variables }, { duration }) =>
-    call.progress.pause(parseDuration(fill(duration, variables.lookup))),
+  Sleep: ({ call }, { duration }, { lookup }) => call.progress.pause(parseDuration(fill(duration, lookup))),
   Extract: extract,
   Exec: exec,
 
-  async Eval({ variables }, { key, expr, output }) {
-    const value = String(await evaluate(expr, variables));
-    variables.locals.set(key, value);
-    if (output) variables.append(output, value);
+  async Eval({ variables, call }, { key, expr, output }, { lookup, origin }) {
+    // A dry run has run no program, so what one would have printed is unset.
+    const { dryRun } = call.session.context.restrictions;
+    const environment = dryRun ? variables.forTesting(lookup) : variables.forComputing(lookup, [key, output]);
+    const value = String(await evaluate(expr, environment));
+    variables.setLocal(key, value);
+    if (output) variables.append(output, value, origin);
   },
 
   WriteOutput(context, action, attempt) {
     const file = fileOf(context, action.path, attempt.lookup);
-    const rows = (context.variables.outputs.get(action.key) ?? []).map((value) => [value]);
+    const rows = context.variables.valuesOf(action.key).map((value) => [value]);
+    context.around.claimFile(file);
     return change(context, attempt, errandOf(context, 'write_output', `Write ${quote(file)}`, [file]), () =>
       writeFile(file, stringify(rows, { quoted: true, quoted_empty: true })),
     );
@@ -128,13 +164,17 @@ export const dataActions = {
   },
 
   async BrowserNavigate(context, { scope, url }, attempt) {
-    await tabOf(context, scope).navigate(context.call, fill(url, attempt.lookup));
+    const tab = tabOf(context, scope);
+    await tab.navigate(context.call, fill(url, attempt.lookup));
+    context.tally.dialogs.pageChanged(tab.window);
     attempt.note(true);
   },
 
   async BrowserEval(context, { scope, expr, key }, attempt) {
-    const result = await tabOf(context, scope).evaluate(context.call, fillScript(expr, attempt.lookup));
+    const tab = tabOf(context, scope);
+    await context.tally.dialogs.beforeActingOn(context.call, tab.window);
+    const result = await tab.evaluate(context.call, fillScript(expr, attempt.lookup));
     attempt.note(true);
-    if (key) context.variables.append(fill(key, attempt.lookup), result);
+    if (key) context.variables.append(fill(key, attempt.lookup), result, attempt.origin);
   },
 } satisfies Partial<Performers>;

@@ -1,127 +1,37 @@
-import {
-  DeskhandError,
-  flatten,
-  type Control,
-  type Point,
-  type WindowHandle,
-  type WindowOperation,
-} from '../../contract/index.ts';
-import type { ActionRequest, Outcome } from '../../session/action.ts';
+import { DeskhandError, flatten, type Control, type WindowOperation } from '../../contract/index.ts';
 import { click, semanticClick, type ClickRequest } from '../../session/actions/click.ts';
 import { drag } from '../../session/actions/drag.ts';
 import { menu } from '../../session/actions/menu.ts';
-import { press } from '../../session/actions/press.ts';
 import { scroll } from '../../session/actions/scroll.ts';
 import { performSemantic, type Semantic } from '../../session/actions/semantic.ts';
-import { setValue } from '../../session/actions/set-value.ts';
-import { type } from '../../session/actions/type.ts';
+import { setValue, type SetValueRequest } from '../../session/actions/set-value.ts';
 import { operateWindow } from '../../session/actions/window.ts';
 import type { Target } from '../../session/targets.ts';
 import { controlLabel, quote } from '../../text.ts';
 import type { ActionOf } from '../format/actions.ts';
-import { isWindowAnchor } from '../format/schema.ts';
-import { parseKeys } from '../language/keys.ts';
-import { fill } from '../language/template.ts';
+import { fill, holdsValue } from '../language/template.ts';
+import {
+  aimed,
+  firstMatch,
+  holderOf,
+  noted,
+  notTaken,
+  on,
+  pointIn,
+  type Element,
+  type Share,
+} from './aiming.ts';
 import type { Attempt, Performers } from './attempt.ts';
 import type { Context } from './context.ts';
-import { describeQuery, look, matchesIn, notFound, queryOf, type Match, type Query } from './find.ts';
+import { ambiguous, describeQuery, notFound, queryOf, type Query } from './find.ts';
 import { soughtBy } from './sought.ts';
 import { Watch } from './watch.ts';
 
-type Element = { scope: string; selector: string };
-type Share = { x_pct: number; y_pct: number };
-
 const DIALOG_CLOSES_WITHIN_MS = 500;
 
-/** A step's `expect` judges the outcome, so the pipeline need not wait to see it. */
-const on = (window: WindowHandle, { intent, readyMs }: Attempt): ActionRequest => ({
-  window,
-  intent,
-  unwatched: true,
-  readyTimeoutMs: readyMs,
-});
-
-async function noted({ around }: Context, attempt: Attempt, acting: Promise<Outcome>): Promise<void> {
-  const { effect, notes } = await acting;
-  attempt.note(effect !== 'skipped');
-  for (const note of notes) around.log('DEBUG', note);
-}
-
-function pointIn({ bounds, offscreen }: Control, { x_pct, y_pct }: Share): Point | undefined {
-  const along = (length: number, percent: number) =>
-    Math.min(length - 1, Math.floor((length * percent) / 100));
-  return bounds && !offscreen
-    ? { x: bounds.x + along(bounds.width, x_pct), y: bounds.y + along(bounds.height, y_pct) }
-    : undefined;
-}
-
-async function windowOf(context: Context, query: Query, { readyMs }: Attempt): Promise<WindowHandle> {
-  const window = await Watch.run(context.call, 'find', query.anchor.name, (watch) =>
-    watch.until(readyMs, () => context.anchors.windowOf(query.anchor, watch)),
-  );
-  if (window === undefined)
-    throw new DeskhandError('missing_window', `The window of '${query.anchor.name}' is not open.`);
-  return (context.tally.window = window);
-}
-
-/** A request aimed at the first match. The pipeline finds it afresh while it waits for it to be ready. */
-async function aimed(
-  context: Context,
-  element: Element,
-  attempt: Attempt,
-  reach?: Query['reach'],
-  share?: Share,
-) {
-  const query = { ...queryOf(context, element), reach };
-  const { around, anchors } = context;
-  const window = await windowOf(context, query, attempt);
-  const target: Target = {
-    description: describeQuery(query),
-    shortcut:
-      share || around.isRecorded() ? undefined : (step) => around.layouts.recall(step, anchors, query),
-    async pick(tree, eyes) {
-      if (!share && !around.isRecorded()) around.layouts.remember(window, tree);
-      const [match] = await matchesIn(context, query, { tree, eyes });
-      if (!match || !share) return match;
-      const point = pointIn(match.control, share);
-      return point && { ...match, point };
-    },
-  };
-  return { ...on(window, attempt), target };
-}
-
-function firstMatch(context: Context, query: Query, { readyMs }: Attempt): Promise<Match> {
-  return Watch.run(context.call, 'find', describeQuery(query), async (watch) => {
-    const match = await watch.until(readyMs, async () => (await look(context, query, watch)).matches[0]);
-    if (!match) throw notFound(query);
-    return match;
-  });
-}
-
-/** The window or dialog that holds a scope, or a control in it. */
-async function holderOf(context: Context, element: { scope: string; selector?: string }, attempt: Attempt) {
-  const query = queryOf(context, element);
-  if (isWindowAnchor(query.anchor) && query.selector.text.trim() === '*')
-    return windowOf(context, query, attempt);
-  return (await firstMatch(context, query, attempt)).holder.handle;
-}
-
-/** Keys follow the focus, so they must not be sent for a control that a dialog has come in front of. */
-async function keyboardFor(
-  context: Context,
-  element: Element & { direct?: boolean },
-  attempt: Attempt,
-): Promise<ActionRequest> {
-  if (element.direct) return aimed(context, element, attempt);
-  const query = queryOf(context, element);
-  const window = await holderOf(context, element, attempt);
-  const isWholeWindow = isWindowAnchor(query.anchor) && query.selector.text.trim() === '*';
-  const dialog = context.call.session.desk.known.find(({ modal, owner }) => modal && owner === window);
-  if (isWholeWindow || !dialog) return on(window, attempt);
-  throw new DeskhandError(
-    'target_covered',
-    `${describeQuery(query)} is behind the dialog ${quote(dialog.title, 80)}.`,
-  );
+async function entered(context: Context, attempt: Attempt, request: SetValueRequest): Promise<void> {
+  const outcome = await noted(context, attempt, setValue(context.call, request));
+  if (outcome.mismatch) throw notTaken(outcome, request.value);
 }
 
 async function pointer(
@@ -157,17 +67,24 @@ async function clickForeground(
   action: ActionOf<'ClickForeground' | 'ClickForegroundButton'>,
   attempt: Attempt,
 ) {
-  const name = fill(action.name, context.variables.lookup);
+  const name = fill(action.name, attempt.lookup);
   const { usable } = await Watch.run(context.call, 'find', 'the window in front', (watch) => watch.windows());
   const front = usable.find((window) => window.active);
   if (!front) throw new DeskhandError('missing_window', 'No window that may be worked is in front.');
+  await context.tally.dialogs.beforeActingOn(context.call, front.handle);
   const target: Target = {
     description: `${quote(name)} in the window in front`,
     pick(tree) {
       const { children } = tree.root;
-      const control = [...children, ...children.flatMap((child) => child.children)].find(
+      const [control, ...others] = [...children, ...children.flatMap((child) => child.children)].filter(
         (node) => node.name === name && (action.type === 'ClickForeground' || node.role === 'button'),
       );
+      if (control && others.length && holdsValue(action.name))
+        throw ambiguous(
+          quote(name),
+          [control, ...others].map((one) => ({ control: one })),
+        );
+      if (control) context.tally.dialogs.matched(control, tree.root);
       return Promise.resolve(control && { control, holder: tree.holderOf(control) });
     },
   };
@@ -268,11 +185,7 @@ export const desktopActions = {
 
   async SetValue(context, action, attempt) {
     const value = fill(action.value, attempt.lookup);
-    return noted(
-      context,
-      attempt,
-      setValue(context.call, { ...(await aimed(context, action, attempt)), value }),
-    );
+    return entered(context, attempt, { ...(await aimed(context, action, attempt)), value });
   },
 
   async SetToggle(context, action, attempt) {
@@ -283,36 +196,11 @@ export const desktopActions = {
       throw new DeskhandError('unsupported_action', `${controlLabel(match.control)} cannot be checked.`);
     };
     const target = { ...request.target, pick, shortcut: undefined };
-    return noted(
-      context,
-      attempt,
-      setValue(context.call, { ...request, target, value: String(action.state) }),
-    );
-  },
-
-  async TypeText(context, action, attempt) {
-    const request = await keyboardFor(context, action, attempt);
-    const text = fill(action.text, attempt.lookup);
-    if (text) await noted(context, attempt, type(context.call, { ...request, text }));
-  },
-
-  async PressKey(context, action, attempt) {
-    const strokes = parseKeys(action.key, attempt.lookup);
-    const request = await keyboardFor(context, action, attempt);
-    for (const stroke of strokes) {
-      const { call } = context;
-      const acting =
-        'text' in stroke
-          ? type(call, { ...request, ...stroke, route: 'foreground', keystrokes: true })
-          : press(call, { ...request, chords: [stroke] });
-      await noted(context, attempt, acting);
-      // A Tab among the keys moves on from the control.
-      request.target = undefined;
-    }
+    return entered(context, attempt, { ...request, target, value: String(action.state) });
   },
 
   async Menu(context, action, attempt) {
-    const path = action.path.map((label) => fill(label, context.variables.lookup));
+    const path = action.path.map((label) => fill(label, attempt.lookup));
     return noted(
       context,
       attempt,

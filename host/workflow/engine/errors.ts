@@ -18,6 +18,13 @@ const final: ErrorCode[] = [
 
 export const isFinal = (error: unknown): boolean => hasCode(error, ...final);
 
+/** A global handler may name a scope that the flow in which it is tried does not have. */
+export class NotMounted extends DeskhandError {
+  constructor(message: string, hint?: string) {
+    super('invalid_request', message, { hint });
+  }
+}
+
 type Place = Pick<RunFailure, 'phase' | 'step' | 'intent' | 'expected' | 'found' | 'nearest'>;
 
 /** An error that knows where in the workflow it happened. */

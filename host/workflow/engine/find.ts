@@ -16,8 +16,12 @@ import {
 import { Eyes, requireNoPassword } from '../../session/eyes.ts';
 import { rowsNamed } from '../../session/targets.ts';
 import type { WindowTree } from '../../session/window-tree.ts';
-import { bindSelector } from '../language/bound-selector.ts';
+import { controlLabel, plural } from '../../text.ts';
+import { isWindowAnchor } from '../format/schema.ts';
+import { bindSelector, requireTelling, type BoundSelector } from '../language/bound-selector.ts';
+import { mistake } from '../language/mistake.ts';
 import { limits } from '../limits.ts';
+import { addRowsOutOfView, partialTablesAround } from './all-rows.ts';
 import type { BoundAnchor } from './anchors.ts';
 import type { Context } from './context.ts';
 import { isFinal } from './errors.ts';
@@ -25,7 +29,7 @@ import type { Sight, Watch } from './watch.ts';
 
 export interface Query {
   anchor: BoundAnchor;
-  selector: Selector;
+  selector: BoundSelector;
   /** `pointer` passes over the items of closed menus, which no scrolling can bring into view. */
   reach?: 'showing' | 'pointer' | 'all';
 }
@@ -41,7 +45,10 @@ export function queryOf(
   { anchors, variables }: Context,
   { scope, selector = '*' }: { scope: string; selector?: string },
 ): Query {
-  return { anchor: anchors.requireMounted(scope), selector: bindSelector(selector, variables.lookup) };
+  return {
+    anchor: anchors.requireMounted(scope),
+    selector: requireTelling(bindSelector(selector, variables.lookup)),
+  };
 }
 
 export const describeQuery = ({ anchor, selector }: Query): string => `${anchor.name}:${selector.text}`;
@@ -49,18 +56,85 @@ export const describeQuery = ({ anchor, selector }: Query): string => `${anchor.
 export const notFound = (query: Query): DeskhandError =>
   new DeskhandError('not_found', `Nothing fits ${describeQuery(query)}.`);
 
-/** What is showing comes first; then closed menus and other tabs; then rows that a long list has left out. */
-export async function matchesIn(
-  { anchors }: Context,
+type Looking = Pick<Sight, 'tree' | 'eyes'>;
+
+const MAX_LISTED = 8;
+
+function searchIn({ anchors }: Context, { anchor, selector }: Query, tree: WindowTree): Match[] {
+  const scope = anchors.nodeIn(anchor, tree);
+  const found = scope ? queryAll(scope, selector, { leading: 'scope', root: tree.root }) : [];
+  return found.map((control) => ({ control, holder: tree.holderOf(control) }));
+}
+
+/** The one control that an action means. A fixed selector means its first match; one with a value in it, its only one. */
+export async function theMatchIn(
+  context: Context,
   query: Query,
-  { tree, eyes }: Pick<Sight, 'tree' | 'eyes'>,
-): Promise<Match[]> {
-  const { anchor, selector, reach = 'all' } = query;
-  const search = (within: WindowTree) => {
-    const scope = anchors.nodeIn(anchor, within);
-    const found = scope ? queryAll(scope, selector, { leading: 'scope', root: within.root }) : [];
-    return found.map((control) => ({ control, holder: within.holderOf(control) }));
-  };
+  looking: Looking,
+): Promise<Match | undefined> {
+  const [first] = await matchesIn(context, query, looking);
+  if (!first || !query.selector.mustBeOne) return first;
+  const { matches, whole } = await everyMatchIn(context, query, looking);
+  // A command is often both a button and an item of a closed menu.
+  const isInClosedMenu = ({ control }: Match) => control.offscreen && control.role === 'menu item';
+  const rivals = matches.filter((match) => isInClosedMenu(first) || !isInClosedMenu(match));
+  if (rivals.length > 1) throw ambiguous(describeQuery(query), rivals);
+  if (whole || wantedName(query.selector) !== undefined) return first;
+  throw new DeskhandError(
+    'ambiguous',
+    `${describeQuery(query)} may also fit rows or controls that cannot be read.`,
+    {
+      hint: 'Make it exact, with [name=…], or add :first.',
+    },
+  );
+}
+
+export function ambiguous(description: string, matches: Pick<Match, 'control'>[]): DeskhandError {
+  const listed = matches.slice(0, MAX_LISTED).map(({ control }) => `\n  - ${controlLabel(control)}`);
+  return new DeskhandError(
+    'ambiguous',
+    `${description} fits ${plural(matches.length, 'control')}:${listed.join('')}`,
+    {
+      hint: 'Make it exact, with [name=…], or add :first to take the first.',
+    },
+  );
+}
+
+/** Each match once, also those that do not show now. `whole` is false if a part of the window could not be read. */
+export async function everyMatchIn(context: Context, query: Query, { eyes }: Looking) {
+  const tree = await eyes.tree({ hidden: true });
+  const controlsOf = (matches: Match[]) => matches.map(({ control }) => control);
+  let whole = !tree.truncated;
+  const found = searchIn(context, query, tree);
+  const tables = found.length
+    ? partialTablesAround(controlsOf(found), tree)
+    : tree.nodes().filter(({ grid, omitted }) => grid && omitted && mayBeRow(query.selector));
+  for (const table of tables) whole = (await addRowsOutOfView(table, tree, eyes)) && whole;
+  const matches = new Map(searchIn(context, query, tree).map((match) => [match.control.id, match]));
+  return { matches: [...matches.values()], whole };
+}
+
+/** An anchor whose selector has a value in it must be one control too, when it is found. */
+async function requireOneScope(context: Context, anchor: BoundAnchor, looking: Looking): Promise<void> {
+  const { anchors } = context;
+  const { selector, parent = '' } = anchor;
+  if (isWindowAnchor(anchor) || anchor.type === 'Tab' || anchors.cachedIn(anchor, looking.tree)) return;
+  if (selector) requireTelling(selector);
+  if (selector?.mustBeOne) await theMatchIn(context, { anchor: anchors.get(parent), selector }, looking);
+  else await requireOneScope(context, anchors.get(parent), looking);
+}
+
+/** What is showing comes first; then closed menus and other tabs; then rows that a long list has left out. */
+export async function matchesIn(context: Context, query: Query, looking: Looking): Promise<Match[]> {
+  await requireOneScope(context, query.anchor, looking);
+  const matches = await matchesByReach(context, query, looking);
+  if (matches[0]) context.tally.dialogs.matched(matches[0].control, looking.tree.root);
+  return matches;
+}
+
+async function matchesByReach(context: Context, query: Query, { tree, eyes }: Looking): Promise<Match[]> {
+  const { selector, reach = 'all' } = query;
+  const search = (within: WindowTree) => searchIn(context, query, within);
   const reachable = ({ control }: Match) =>
     reach !== 'pointer' || !control.offscreen || control.role !== 'menu item';
   const showing = search(tree).filter(reachable);
@@ -94,35 +168,48 @@ export async function look(
   context: Context,
   query: Query,
   watch: Watch,
+  find = matchesIn,
 ): Promise<{ matches: Match[]; sight?: Sight }> {
   const window = await context.anchors.windowOf(query.anchor, watch);
   const sight = window === undefined ? undefined : await watch.sight(window);
   if (!sight) return { matches: [] };
   context.tally.window = window;
   try {
-    return { sight, matches: await matchesIn(context, query, sight) };
+    return { sight, matches: await find(context, query, sight) };
   } catch (error) {
     if (hasCode(error, 'missing_window', 'stale_observation')) return { matches: [] };
     throw error;
   }
 }
 
-/** The first match without its children, which often spares reading the tree. `eyes` is absent if the window is. */
+/** Like `look`, for an action: no more than the one match that it means. */
+export function lookForOne(context: Context, query: Query, watch: Watch): ReturnType<typeof look> {
+  return look(context, query, watch, async (...args) => [(await theMatchIn(...args)) ?? []].flat());
+}
+
+/** The first match, and any others that a selector with a value in it may mean. They come without their children, which often spares reading the tree. `eyes` is absent if the window is. */
 export async function lookFirst(
   context: Context,
   query: Query,
   watch: Watch,
-): Promise<{ match?: Match; eyes?: Eyes; unavailable?: string }> {
+): Promise<{ matches: Match[]; eyes?: Eyes; unavailable?: string }> {
   const { anchors, around, tally } = context;
   const window = await anchors.windowOf(query.anchor, watch);
   const step = window === undefined ? undefined : await watch.stepOn(window);
-  if (window === undefined || !step) return {};
+  if (window === undefined || !step) return { matches: [] };
   tally.window = window;
   const recalled = await around.layouts.recall(step, anchors, query);
-  if (recalled) return { match: recalled.placed, eyes: new Eyes(step) };
+  if (recalled) {
+    tally.dialogs.matched(recalled.placed.control, recalled.foundIn);
+    return { matches: [recalled.placed], eyes: new Eyes(step) };
+  }
   const { matches, sight } = await look(context, query, watch);
   if (sight) around.layouts.remember(window, sight.tree);
-  return { match: matches[0], eyes: sight?.eyes, unavailable: sight?.tree.unavailable };
+  return {
+    matches: query.selector.mustBeOne ? matches : matches.slice(0, 1),
+    eyes: sight?.eyes,
+    unavailable: sight?.tree.unavailable,
+  };
 }
 
 /** Selectors for the controls most like the one that was wanted. It is only advice, so it does not fail. */
@@ -141,8 +228,10 @@ export async function textOf(match: Match, eyes: Eyes): Promise<string> {
   const { control } = match;
   requireNoPassword(control);
   const preview = control.value ?? (control.can.includes('text') ? '' : control.name);
-  const text = control.valueCut
-    ? (await eyes.text(match, { start: 0, count: limits.valueLength })).text
-    : preview;
+  const { text, total = 0 } = control.valueCut
+    ? await eyes.text(match, { start: 0, count: limits.valueLength })
+    : { text: preview };
+  if (total > limits.valueLength)
+    throw mistake(`${controlLabel(control)} holds more than the limit of ${limits.valueLength} characters.`);
   return text.replace(/\r\n?/g, '\n');
 }

@@ -55,7 +55,7 @@ test('outputs, locals and {output.x}', async () => {
     extracting('menus', '>> menu bar', { attribute: 'inner_text' }),
     extracting('local', '>> [name=Quantity]'),
     extracting('none', '>> [name=Nowhere]'),
-    setting('{output.radios} {output.local} {output.none} {param.p}'),
+    setting('{output.radios} {output.local} {param.p}'),
   ];
   const workflow = formWorkflow(steps, {
     params: [{ name: 'p' }],
@@ -63,7 +63,7 @@ test('outputs, locals and {output.x}', async () => {
   });
   const { outputs } = await run(workflow, { params: { p: '{output.local}{env.HOME}' } });
   expect(outputs).toEqual({ radios: ['Standard', 'Express'], menus: 'File\nHelp' });
-  expect(form.state.customer).toBe('Standard 1 {output.none} {output.local}{env.HOME}');
+  expect(form.state.customer).toBe('Standard 1 {output.local}{env.HOME}');
   await expect(run(workflow)).rejects.toThrow(/needs a value for "p"/);
   await expect(run(workflow, { params: { p: '', q: '' } })).rejects.toThrow(/no param "q"/);
 });
@@ -205,7 +205,11 @@ test('programs and files', async () => {
 
 test('a dry run sends nothing and changes no file', async () => {
   const { run, form, home } = workflowHost({ ...allowing('exec'), restrictions: { dryRun: true } });
-  expect(await run(formWorkflow([{ ...invoking('Submit'), expect: missing }, ...errands]))).toMatchObject({
+  expect(
+    await run(formWorkflow([{ ...invoking('Submit'), expect: missing }, ...errands]), {
+      env: { WHO: 'Ada' },
+    }),
+  ).toMatchObject({
     status: 'completed',
     dryRun: true,
   });

@@ -3,14 +3,14 @@ import { DeskhandError } from '../../contract/index.ts';
 import type { Call } from '../../session/session.ts';
 import type { Phase, Step } from '../format/schema.ts';
 import { mistake } from '../language/mistake.ts';
-import { fill } from '../language/template.ts';
+import { fill, requiring } from '../language/template.ts';
 import type { Flow } from '../load.ts';
 import { Variables } from '../variables.ts';
 import { Anchors } from './anchors.ts';
 import { test } from './conditions.ts';
 import type { Context, Surroundings, Tally } from './context.ts';
 import { RunError } from './errors.ts';
-import { StepRun, timeoutOf, type Visit } from './step.ts';
+import { StepRun, timeoutOf, valuesFor, type Visit } from './step.ts';
 
 const DEFAULT_RECOVERY_LIMIT = 10;
 
@@ -31,8 +31,19 @@ export function contextFor({ flow, params, caller, ...rest }: FlowStart): Contex
     ...rest,
     flow,
     variables,
-    anchors: new Anchors(flow.workflow.anchors, variables.lookup, rest.around, caller?.anchors),
-    globalHandlers: new Map([...(caller?.globalHandlers ?? []), ...flow.globalHandlers]),
+    anchors: new Anchors(
+      flow.workflow.anchors,
+      variables.lookup,
+      rest.around,
+      rest.tally.dialogs,
+      caller?.anchors,
+    ),
+    globalHandlers: new Map([
+      ...(caller?.globalHandlers ?? []),
+      ...[...flow.globalHandlers].map(
+        ([name, handler]) => [name, { ...handler, declaredIn: variables }] as const,
+      ),
+    ]),
   };
 }
 
@@ -41,6 +52,8 @@ interface Unwinding {
   cleanUp: Call;
   /** Runs at the first failure, before `finally` phases change what is on the screen. */
   onFailure(): Promise<void>;
+  /** Runs after the last phase of the whole workflow, while its tabs are still open. It may fail the run. */
+  onEnd?(): Promise<void>;
 }
 
 /** Runs the phases in order. After a failure or a cancellation, only the later `finally` phases run. */
@@ -64,6 +77,7 @@ export async function runFlow(context: Context, unwinding: Unwinding): Promise<v
       if (wanted) await runPhase(context, phase, unwinding);
       index = jump === undefined ? index + 1 : phases.findIndex(({ name }) => name === jump);
     }
+    await unwinding.onEnd?.();
   } catch (error) {
     await unwinding.onFailure();
     const undecidable = deciding && !context.call.progress.signal.aborted;
@@ -118,13 +132,13 @@ async function runPhase(context: Context, phase: Phase, unwinding: Unwinding): P
 async function runSubflow(context: Context, phase: Phase, unwinding: Unwinding): Promise<void> {
   const flow = context.flow.subflows.get(phase.name);
   if (!flow) throw mistake(`The subflow of '${phase.name}' was not loaded.`);
-  const lookup = context.variables.withOutputs();
+  const lookup = requiring(valuesFor(context));
   const params = Object.fromEntries(
     Object.entries(phase.params ?? {}).map(([name, value]) => [name, fill(value, lookup)]),
   );
   const { call, around, tally } = context;
   const inner = contextFor({ flow, params, call, around, tally, caller: context });
-  await runFlow(inner, unwinding);
+  await runFlow(inner, { ...unwinding, onEnd: undefined });
   for (const [key, values] of inner.variables.outputs)
     for (const value of values) context.variables.append(key, value);
 }
@@ -140,6 +154,7 @@ async function runSteps(context: Context, phase: Phase): Promise<void> {
     handlers: [...named, ...globalHandlers],
     recoveriesLeft: phase.recovery?.limit ?? defaults.recovery?.limit ?? DEFAULT_RECOVERY_LIMIT,
     spent: new Map(),
+    origins: new Map(),
   };
   const steps = phase.steps ?? [];
   for (let index = 0, step = steps[0]; step; step = steps[index]) {
@@ -151,7 +166,7 @@ async function runSteps(context: Context, phase: Phase): Promise<void> {
 
 async function runOne(context: Context, phase: Phase, step: Step, number: number, visit: Visit) {
   const { around, call, variables } = context;
-  const place = { phase: phase.name, step: number, intent: fill(step.intent, variables.lookup) };
+  const place = { phase: phase.name, step: number, intent: fill(step.intent, variables.withOutputs()) };
   const steps = phase.steps?.length ?? 0;
   const label = `step ${number}/${steps}`;
   try {

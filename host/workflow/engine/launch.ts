@@ -39,7 +39,7 @@ export function programOf(
 
 /** Starts the workflow's application, and holds its anchors to the new window where the file says so. */
 export async function launchApplication(context: Context): Promise<void> {
-  const { call, flow, variables, anchors, around } = context;
+  const { call, flow, variables, anchors, around, tally } = context;
   const spec = flow.workflow.launch;
   if (!spec) return;
   const program = programOf(
@@ -63,6 +63,11 @@ export async function launchApplication(context: Context): Promise<void> {
         : timeoutMs,
     windowOptional: anyWillDo || !!awaited,
   });
+  if (window) {
+    tally.dialogs.pids.add(window.process.pid);
+    tally.dialogs.matchedWindow(window.handle);
+    around.started.add(window.handle);
+  }
   if (anyWillDo || call.session.context.restrictions.dryRun) return;
   const isNew = ({ handle }: WindowInfo) => !before.some((old) => old.handle === handle);
   const byPid = !awaited && spec.wait === 'new_pid' && window;

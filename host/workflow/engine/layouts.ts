@@ -63,6 +63,8 @@ async function confirm(
   anchors: Anchors,
   { anchor, selector }: Query,
 ): Promise<Match | undefined> {
+  // Its rivals may not be showing.
+  if (selector.mustBeOne) return undefined;
   // A match by position or by a neighbour depends on controls that would not be read.
   if (selector.steps.some(({ nth, climb }) => nth !== undefined || climb)) return undefined;
   const scope = anchor.type === 'Tab' ? undefined : anchors.cachedIn(anchor, tree);
@@ -71,7 +73,8 @@ async function confirm(
   if (!scope || !node || !holder || others.length || node.cell || node.window !== undefined) return undefined;
   const above = selector.steps.length > 1 ? ancestorsOf(node, parentsIn(scope)) : [];
   const eyes = new Eyes(step);
-  const isUnchanged = (was: ControlNode, now?: Control) => !!now && identityOf(was) === identityOf(now);
+  const isUnchanged = (was: ControlNode, now?: Control) =>
+    !!now && !now.hidden && identityOf(was) === identityOf(now);
   try {
     const [now, ...aboveNow] = await Promise.all(
       [node, ...above].map((each) => eyes.read(tree.holderOf(each), each.id)),

@@ -13,7 +13,7 @@ export async function soughtBy(
   lookup: Lookup,
 ): Promise<Sought> {
   if ('text' in node) return { text: fill(node.text, lookup) };
-  const named = fill(node.template, context.variables.lookup);
+  const named = fill(node.template, lookup);
   const file = resolvePath(context.around, named);
   const template =
     templateFromDataUrl(named) ??

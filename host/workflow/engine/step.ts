@@ -1,15 +1,17 @@
-import { DeskhandError } from '../../contract/index.ts';
+import { DeskhandError, hasCode } from '../../contract/index.ts';
 import { changesBetween } from '../../session/changes.ts';
 import { controlLabel, plural } from '../../text.ts';
 import type { Handler, Step } from '../format/schema.ts';
 import { parseDuration } from '../language/duration.ts';
 import { fill, type Lookup } from '../language/template.ts';
-import { act, isHarmlessToRepeat, type Acted } from './act.ts';
+import type { Variables } from '../variables.ts';
+import { act, entersValue, isHarmlessToRepeat, type Acted } from './act.ts';
 import { test, type Verdict } from './conditions.ts';
-import type { Context } from './context.ts';
+import type { Context, LogLevel } from './context.ts';
 import { describe } from './describe.ts';
-import { isFinal, RunError } from './errors.ts';
+import { isFinal, NotMounted, RunError } from './errors.ts';
 import { nearestTo, queryOf } from './find.ts';
+import { requireValues } from './preflight.ts';
 import { Watch } from './watch.ts';
 
 const DEFAULT_TIMEOUT = '10s';
@@ -19,16 +21,25 @@ const HANDLER_WAIT_MS = 1000;
 
 /** What the steps of one visit to a phase share. */
 export interface Visit {
-  handlers: [name: string, Handler][];
+  handlers: [name: string, Handler & { declaredIn?: Variables }][];
   recoveriesLeft: number;
   /** The `once` steps whose input has gone out, and whether each has passed. */
   spent: Map<Step, boolean>;
+  /** For each step that has been tried, the mark on the outputs that it stored. */
+  origins: Map<Step, object>;
 }
 
 type StepResult = 'next' | 'return_phase' | 'retry_phase';
 
 export function timeoutOf({ flow, variables }: Context, own?: string, fallback = DEFAULT_TIMEOUT): number {
   return parseDuration(fill(own ?? flow.workflow.defaults.timeout ?? fallback, variables.lookup));
+}
+
+/** All tokens as they stand now. A dry run has run no program, so it leaves an unset output as it is written. */
+export function valuesFor({ variables, call }: Context): Lookup {
+  const lookup = variables.withOutputs();
+  if (!call.session.context.restrictions.dryRun) return lookup;
+  return (token) => lookup(token) ?? (token.source === 'output' ? `{output.${token.name}}` : undefined);
 }
 
 /** One step: its action and expectation, with handlers, retries and fallback. */
@@ -51,7 +62,7 @@ export class StepRun {
     this.#visit = visit;
     this.#label = label;
     this.#timeoutMs = timeoutOf(context, step.timeout);
-    this.#lookup = context.variables.withOutputs();
+    this.#lookup = valuesFor(context);
     this.#sent = visit.spent.has(step);
   }
 
@@ -60,6 +71,13 @@ export class StepRun {
     if (visit.spent.get(step)) return this.#ends('skipped: it is marked "once" and has been done');
     if (step.precondition && !(await test(context, step.precondition)).holds)
       return this.#ends('skipped: its precondition is false');
+    try {
+      requireValues(step, this.#lookup);
+    } catch (error) {
+      if (step.on_failure === 'continue')
+        return this.#ends(`failed: ${DeskhandError.from(error).message}; continuing`, 'WARN');
+      if (!step.fallback) throw error;
+    }
     const { count, delay, written } = this.#retry();
     let mayRepeat = true;
     for (;;) {
@@ -67,7 +85,8 @@ export class StepRun {
       const [name, handler] = (await this.#triggered()) ?? [];
       if (handler) {
         if (visit.recoveriesLeft-- <= 0) break;
-        await this.#recover(name ?? '', handler);
+        const failed = await this.#recover(name ?? '', handler);
+        if (failed) throw await this.#failure(`the handler '${name}' failed: ${failed.message}`);
         if (handler.resume === 'fail') throw await this.#failure(`the handler '${name}' says to fail`);
         if (handler.resume === 'skip_step') return this.#ends(`skipped by the handler '${name}'`);
         if (handler.resume === 'retry_phase') return 'retry_phase';
@@ -96,12 +115,9 @@ export class StepRun {
   }
 
   #retry(): { count: number; delay: string; written: boolean } {
-    const policy = [this.#step.retry, this.#context.flow.workflow.defaults.retry].find(
-      (retry) => retry && retry !== 'none',
-    );
+    const policy = this.#step.retry ?? this.#context.flow.workflow.defaults.retry;
     if (typeof policy === 'object') return { ...policy.fixed, written: true };
-    const off = policy === 'with_recovery' || this.#context.flow.workflow.defaults.retry === 'none';
-    return { ...IMPLICIT_RETRY, ...(off && { count: 0 }), written: false };
+    return { ...IMPLICIT_RETRY, ...(policy && { count: 0 }), written: false };
   }
 
   /** Acts, unless the action may not be repeated, and waits for the expectation. */
@@ -122,7 +138,13 @@ export class StepRun {
     const [context, { action, risk, once }] = [this.#context, this.#step];
     const snapshot = () => this.#snapshot();
     const before = context.flow.workflow.defaults.action_snapshot ? await snapshot() : undefined;
-    this.#acted = await act(context, action, { lookup: this.#lookup, readyMs, intent: risk, once });
+    this.#acted = await act(context, action, {
+      lookup: this.#lookup,
+      origin: this.#freshOrigin(),
+      readyMs,
+      intent: risk,
+      once,
+    });
     this.#sent ||= this.#acted.sent || (once && !this.#acted.error);
     if (once && this.#sent) this.#visit.spent.set(this.#step, false);
     if (this.#acted.error) context.around.log('WARN', `action error: ${this.#acted.error.message}`);
@@ -137,6 +159,16 @@ export class StepRun {
           `${kind} ${plural(nodes.length, 'control')}: ${nodes.slice(0, 20).map(controlLabel).join(', ')}`,
         );
     }
+  }
+
+  /** What an earlier try stored would otherwise stand first among the outputs, and be the value that is used. */
+  #freshOrigin(): object {
+    const { origins } = this.#visit;
+    const earlier = origins.get(this.#step);
+    if (earlier) this.#context.variables.takeBack(earlier);
+    const origin = {};
+    origins.set(this.#step, origin);
+    return origin;
   }
 
   #snapshot() {
@@ -159,26 +191,44 @@ export class StepRun {
   async #triggered(): Promise<Visit['handlers'][number] | undefined> {
     for (const [name, handler] of this.#visit.handlers) {
       try {
-        if ((await test(this.#context, handler.trigger)).holds) return [name, handler];
+        if ((await test(this.#contextOf(handler), handler.trigger)).holds) return [name, handler];
       } catch (error) {
-        if (isFinal(error)) throw error;
-        // A global handler may name a scope that this phase or subflow does not have.
+        if (isFinal(error) || (hasCode(error, 'invalid_request') && !(error instanceof NotMounted)))
+          throw error;
         this.#context.around.log('DEBUG', `handler '${name}': ${DeskhandError.from(error).message}`);
       }
     }
     return undefined;
   }
 
-  async #recover(name: string, { actions }: Handler): Promise<void> {
-    const { around, variables } = this.#context;
-    around.log('INFO', `recovery: ${name}`);
-    for (const action of actions) {
-      const { error } = await act(this.#context, action, {
-        lookup: variables.lookup,
+  #contextOf({ declaredIn }: Visit['handlers'][number][1]): Context {
+    const context = this.#context;
+    return declaredIn ? { ...context, variables: context.variables.withParamsOf(declaredIn) } : context;
+  }
+
+  /**
+   * Gives the error that makes it unsafe to go on. A button that is not there is none: a handler often lists several,
+   * of which a dialog has one.
+   */
+  async #recover(name: string, handler: Visit['handlers'][number][1]): Promise<DeskhandError | undefined> {
+    const context = this.#contextOf(handler);
+    context.around.log('INFO', `recovery: ${name}`);
+    let missed: DeskhandError | undefined;
+    for (const action of handler.actions) {
+      const { error, sent } = await act(context, action, {
+        lookup: context.variables.known,
         readyMs: HANDLER_WAIT_MS,
       });
-      if (error) around.log('WARN', `recovery '${name}': ${error.message}`);
+      if (!error) continue;
+      const isMistake = ['invalid_request', 'ambiguous'].includes(error.code);
+      if (sent || entersValue(action) || isMistake) return error;
+      context.around.log('WARN', `recovery '${name}': ${error.message}`);
+      missed = error;
     }
+    // No later check would show that a skipped step's obstacle is still there.
+    const isUncured =
+      missed && handler.resume === 'skip_step' && (await test(context, handler.trigger)).holds;
+    return isUncured ? missed : undefined;
   }
 
   async #fallBack(): Promise<boolean> {
@@ -186,14 +236,17 @@ export class StepRun {
     // A fallback is another way to do the same thing.
     if (!fallback || (once && this.#sent)) return false;
     const { error, sent } = await act(context, fallback, {
-      lookup: context.variables.lookup,
+      lookup: context.variables.known,
+      origin: this.#freshOrigin(),
       readyMs: HANDLER_WAIT_MS,
       intent: risk,
       once,
     });
     if (once && sent) this.#visit.spent.set(this.#step, false);
     if (error) context.around.log('WARN', `fallback error: ${error.message}`);
-    return this.#expect(this.#timeoutMs);
+    // An expectation that always holds would otherwise pass a step that did nothing.
+    const hasActed = !error || (this.#sent && !this.#acted?.error);
+    return hasActed && this.#expect(this.#timeoutMs);
   }
 
   #passes(): StepResult {
@@ -202,8 +255,8 @@ export class StepRun {
     return this.#step.on_success === 'return_phase' ? 'return_phase' : 'next';
   }
 
-  #ends(how: string): StepResult {
-    this.#context.around.log('INFO', `${this.#label}: ${how}`);
+  #ends(how: string, level: LogLevel = 'INFO'): StepResult {
+    this.#context.around.log(level, `${this.#label}: ${how}`);
     return 'next';
   }
 
@@ -217,7 +270,7 @@ export class StepRun {
       (await Watch.run(context.call, 'find', 'the nearest matches', (watch) =>
         nearestTo(context, missing, watch),
       ));
-    const heading = `${this.#label} '${fill(intent, context.variables.lookup)}': ${how}`;
+    const heading = `${this.#label} '${fill(intent, this.#lookup)}': ${how}`;
     return new RunError(
       error ?? new DeskhandError('timeout', how),
       {

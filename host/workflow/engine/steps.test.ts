@@ -143,8 +143,8 @@ test('every action works the form', async () => {
     { type: 'ActivateWindow', scope },
     { type: 'SetValue', ...at('Customer'), value: 'old' },
     { type: 'Focus', ...at('Customer') },
-    { type: 'PressKey', ...at('Notes'), key: '{ctrl}aZo{shift}x{backspace}' },
-    { type: 'TypeText', ...at('Notes'), text: 'ë' },
+    { type: 'PressKey', scope, selector: '*', key: '{ctrl}aZo{shift}x{backspace}' },
+    { type: 'TypeText', scope, selector: '*', text: 'ë' },
     { type: 'TypeText', ...at('Notes'), text: 'a\nb', direct: true },
     { type: 'SetToggle', ...at('Gift wrap'), state: true },
     { type: 'SetToggle', ...at('Gift wrap'), state: true },
@@ -211,7 +211,7 @@ test.each([
   ],
   [
     { type: 'ElementHasText', ...at('Size'), pattern: { regex: '^S(?=mall)' } },
-    { type: 'ElementHasText', ...at('Size'), pattern: { regex: '(' } },
+    { type: 'ElementHasText', ...at('Size'), pattern: { regex: '^M' } },
   ],
   [
     { type: 'ElementHasText', ...at('Ready'), pattern: { starts_with: 'Re' } },
@@ -289,7 +289,8 @@ test('steps read only their own control, and notice when it has become another',
   const invoking = (name) =>
     step({ type: 'Invoke', ...at(name) }, { expect: { type: 'ElementEnabled', ...at('Customer') } });
   await run(formWorkflow([invoking('Submit'), invoking('Submit'), invoking('Gift wrap')]));
-  expect(tree).toHaveBeenCalledTimes(1);
+  // Once for the steps, and for dialogs before and after them.
+  expect(tree).toHaveBeenCalledTimes(3);
   form.control('Gift wrap').onInvoke = () =>
     ([form.control('Other').name, coupon.name] = ['Submit', 'Coupon']);
   await run(formWorkflow([invoking('Gift wrap'), invoking('Submit')]));

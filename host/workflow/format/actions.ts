@@ -18,7 +18,9 @@ const window = { scope: Scope };
 const percent = number(0, 100);
 const place = { x_pct: percent, y_pct: percent };
 const held = z.array(z.enum(modifiers)).optional();
-const direct = Flag.optional().describe('Sends it to this control, wherever the focus is.');
+const direct = Flag.optional().describe(
+  'Changes nothing: it always goes to the control that the step names.',
+);
 const kind = z.enum(['left', 'double', 'triple', 'right', 'middle']);
 const sighted = {
   kind: kind.default('left'),
@@ -57,17 +59,17 @@ export const Action = z
     variant('ScrollIntoView', 'Scrolls until it shows.', element),
     variant('Invoke', 'Presses or selects it through the accessibility layer; never clicks.', element),
     variant('Select', 'Selects it through the accessibility layer, without opening it.', element),
-    variant('TypeText', 'Types literal text into whatever has the focus in its window.', {
+    variant('TypeText', 'Gives it the focus and types text. For a window, into whatever has the focus.', {
       ...element,
       text: Text,
       direct,
     }),
-    variant('PressKey', 'Presses keys in its window: {enter}, {ctrl}a, ctrl+shift+s.', {
+    variant('PressKey', 'Gives it the focus and presses keys: {enter}, {ctrl}a, ctrl+shift+s.', {
       ...element,
       key: Text,
       direct,
     }),
-    variant('SetValue', 'Sets its text, number or option through the accessibility layer.', {
+    variant('SetValue', 'Sets its text, number or option, and fails if it does not then hold that.', {
       ...element,
       value: Text,
     }),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { quote } from '../../text.ts';
 import { suggest } from '../language/mistake.ts';
 import type { Note, Path, Source } from './source.ts';
+import { judgeUnknownKey } from './unknown-keys.ts';
 
 type Issue = z.core.$ZodIssue;
 
@@ -50,7 +51,7 @@ function explain(issue: Issue, value: unknown, known: string[]): Note {
   return { message, suggestion: unquoted ? 'Put text that starts with { or [ in quotes.' : undefined };
 }
 
-/** The source's value in the shape of `schema`, or nothing if it has errors. An unknown key only warns. */
+/** The source's value in the shape of `schema`, or nothing if it has errors. */
 export function decode<Schema extends z.ZodType>(
   source: Source,
   schema: Schema,
@@ -59,11 +60,10 @@ export function decode<Schema extends z.ZodType>(
   if (root === undefined) return undefined;
   // What a complaint does not carry: the keys or types that would have been right.
   const known = new Map<string, string[]>();
+  const keysOf = new Map<unknown, string[]>();
   const remember: z.core.$ZodErrorMap = (issue) => {
-    if (issue.code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject) {
-      for (const key of issue.keys)
-        known.set(`${valueAt(issue.input, ['type'])} ${key}`, Object.keys(issue.inst.shape));
-    }
+    if (issue.code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject)
+      keysOf.set(issue.input, Object.keys(issue.inst.shape));
     if (issue.code === 'invalid_union' && issue.inst instanceof z.ZodDiscriminatedUnion) {
       const types = [...(issue.inst._zod.propValues.type ?? [])].map(String);
       known.set(String(valueAt(issue.input, ['type'])), types);
@@ -83,9 +83,7 @@ export function decode<Schema extends z.ZodType>(
       continue;
     }
     for (const key of issue.keys) {
-      const suggestion = suggest(key, known.get(`${valueAt(value, ['type'])} ${key}`) ?? []);
-      const message = `The unknown key ${quote(key, 40)} is ignored.`;
-      source.report([...issue.path, key], { severity: 'warning', atKey: true, message, suggestion });
+      source.report([...issue.path, key], judgeUnknownKey(key, keysOf.get(value) ?? [], value as object));
       Reflect.deleteProperty(value as object, key);
     }
   }

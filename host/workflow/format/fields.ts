@@ -13,7 +13,7 @@ export const integer = (min: number, max: number) => Numeric.pipe(z.int().min(mi
 export const Duration = Text.describe('A duration, such as 500ms, 1.5s or 1m30s.');
 export const Scope = Name.describe('The name of a mounted anchor.');
 
-/** The first control that `selector` finds under `scope`. */
+/** The control that `selector` finds under `scope`. */
 export const element = {
   scope: Scope,
   selector: Text.describe(

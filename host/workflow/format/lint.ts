@@ -2,17 +2,25 @@ import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../text.ts';
 import { bindSelector } from '../language/bound-selector.ts';
 import { parseDuration } from '../language/duration.ts';
-import { parseExpression, variablesIn } from '../language/expression-parser.ts';
+import { parseExpression } from '../language/expression-parser.ts';
 import { parseKeys } from '../language/keys.ts';
-import { suggest } from '../language/mistake.ts';
+import { mistake, unknownName, type Names } from '../language/mistake.ts';
 import { compileRegex } from '../language/regex.ts';
-import { fillRegex, hasUnclosedToken, tokensIn } from '../language/template.ts';
+import { fillRegex, tokensIn } from '../language/template.ts';
+import { limits } from '../limits.ts';
 import type { TextMatch } from './conditions.ts';
 import { isWindowAnchor, type Anchor, type Phase, type Workflow } from './schema.ts';
+import { checkTokens } from './lint-tokens.ts';
 import type { Path, Source } from './source.ts';
 import { scopeOf, stepParts, textsIn, workflowParts, type Part } from './walk.ts';
 
 const needsTab = ['BrowserNavigate', 'BrowserEval', 'TabWithAttribute', 'TabWithState'];
+/** The keys that each kind of phase would pass over. */
+const unusedBy = {
+  flow_control: ['precondition', 'mount', 'unmount', 'recovery', 'finally', 'params'],
+  subflow: ['recovery'],
+  steps: ['params'],
+} as const;
 /** Stands in for any value while syntax is checked. */
 const anyValue = () => '0';
 
@@ -20,19 +28,26 @@ const anyValue = () => '0';
 export class Linter {
   readonly #source: Source;
   readonly #workflow: Workflow;
-  readonly #params: string[];
   readonly #anchors: Map<string, Anchor>;
+  readonly #phases: Set<string>;
+  readonly #handlers: Set<string>;
 
   constructor(source: Source, workflow: Workflow) {
     this.#source = source;
     this.#workflow = workflow;
-    this.#params = workflow.params.map((param) => param.name);
     this.#anchors = new Map(Object.entries(workflow.anchors));
+    this.#phases = new Set(workflow.phases.map(({ name }) => name));
+    this.#handlers = new Set(
+      Object.keys({ ...workflow.recovery_handlers, ...workflow.global_recovery_handlers }),
+    );
   }
 
   checkWorkflow(): void {
     const workflow = this.#workflow;
-    this.#unique('params', this.#params);
+    this.#unique(
+      'params',
+      workflow.params.map((param) => param.name),
+    );
     this.#unique(
       'phases',
       workflow.phases.map((phase) => phase.name),
@@ -42,13 +57,15 @@ export class Linter {
     workflow.phases.forEach((phase, index) => this.#phase(phase, ['phases', index]));
     this.#mounting();
     this.checkParts(workflowParts(workflow), workflow);
-    if (!workflow.phases.length) this.#warn([], 'The workflow has no phases, so it does nothing.');
+    if (!workflow.phases.length && !workflow.launch)
+      this.#error([], 'The workflow has no phases, so it would do nothing.', 'List them under "phases".');
   }
 
   /** `holder` is the whole value of the file that the parts are in. */
   checkParts(parts: Part[], holder: object): void {
     for (const part of parts) this.#part(part);
     for (const { text, path } of textsIn(holder)) this.#text(text, path);
+    checkTokens(this.#source, this.#workflow, parts, holder);
   }
 
   #unique(section: string, names: string[]): void {
@@ -64,54 +81,72 @@ export class Linter {
     const path = ['anchors', name];
     const { type, selector, parent } = anchor;
     if (name.startsWith(':')) this.#error(path, 'An anchor’s name cannot start with ":".');
-    if (selector !== undefined) this.#selector(selector, [...path, 'selector']);
-    else if (['Root', 'Stable', 'Ephemeral'].includes(type))
+    if (selector === undefined && ['Root', 'Stable', 'Ephemeral'].includes(type))
       this.#error(path, `A ${type} anchor needs a "selector".`);
+    if (isWindowAnchor(anchor) || type === 'Tab') this.#oneStep(anchor, path);
+    else if (selector !== undefined) this.#selector(selector, [...path, 'selector']);
     if (parent === undefined) {
       if (!isWindowAnchor(anchor)) this.#error(path, `A ${type} anchor needs a "parent".`);
       return;
     }
-    if (!this.#known('anchor', parent, [...this.#anchors.keys()], [...path, 'parent'])) return;
+    if (!this.#known('anchor', parent, this.#anchors, [...path, 'parent'])) return;
+    if (isWindowAnchor(anchor)) {
+      const suggestion = 'Remove it, or make this a Stable anchor.';
+      return this.#error([...path, 'parent'], `A ${type} anchor is a window, and has no parent.`, suggestion);
+    }
     if (type === 'Tab' && this.#anchors.get(parent)?.type !== 'Browser') {
       this.#error([...path, 'parent'], 'A Tab’s parent must be a Browser anchor.');
     }
     const above = new Set([parent]);
-    for (const each of above) above.add(this.#anchors.get(each)?.parent ?? each);
+    for (const each of above)
+      if (above.size <= limits.nesting) above.add(this.#anchors.get(each)?.parent ?? each);
     if (above.has(name)) this.#error([...path, 'parent'], `The anchor ${quote(name)} is its own ancestor.`);
+    else if (above.size > limits.nesting)
+      this.#error([...path, 'parent'], `Anchors are nested deeper than the limit of ${limits.nesting}.`);
+  }
+
+  #oneStep({ type, selector = '*' }: Anchor, path: Path): void {
+    this.#syntax([...path, 'selector'], () => {
+      const [first, second] = bindSelector(selector, anyValue).steps;
+      if (!second && !first?.climb) return;
+      throw mistake(
+        `A ${type} anchor's selector is one step, which the ${type === 'Tab' ? 'tab' : 'window'} itself must fit.`,
+        'Put the rest in a Stable anchor, with this one as its parent.',
+      );
+    });
   }
 
   #launch(): void {
     const { launch } = this.#workflow;
     if (launch && !launch.exe && !launch.app) this.#error(['launch'], 'It needs "exe" or "app".');
-    if (launch?.wait_for)
-      this.#known('anchor', launch.wait_for, [...this.#anchors.keys()], ['launch', 'wait_for']);
+    if (launch?.wait_for) this.#known('anchor', launch.wait_for, this.#anchors, ['launch', 'wait_for']);
   }
 
   #phase(phase: Phase, path: Path): void {
-    const { phases, recovery_handlers, global_recovery_handlers } = this.#workflow;
     const [kind, ...others] = (['flow_control', 'subflow', 'steps'] as const).filter((key) => phase[key]);
     if (!kind) this.#error(path, 'A phase needs "steps", "subflow" or "flow_control".');
     for (const other of others)
       this.#error([...path, other], `A phase with "${kind}" cannot also have "${other}".`);
+    for (const key of kind ? unusedBy[kind] : []) {
+      const value = phase[key];
+      if (Array.isArray(value) ? value.length : value) {
+        const message = `A phase with "${kind}" cannot have "${key}".`;
+        this.#source.report([...path, key], { message, atKey: true, suggestion: 'Move it, or remove it.' });
+      }
+    }
     if (phase.flow_control) {
-      const names = phases.map(({ name }) => name);
-      this.#known('phase', phase.flow_control.go_to, names, [...path, 'flow_control', 'go_to']);
+      this.#known('phase', phase.flow_control.go_to, this.#phases, [...path, 'flow_control', 'go_to']);
     }
     for (const list of ['mount', 'unmount'] as const) {
-      phase[list].forEach((name, at) =>
-        this.#known('anchor', name, [...this.#anchors.keys()], [...path, list, at]),
-      );
+      phase[list].forEach((name, at) => this.#known('anchor', name, this.#anchors, [...path, list, at]));
     }
-    const handlers = Object.keys({ ...recovery_handlers, ...global_recovery_handlers });
     phase.recovery?.handlers.forEach((name, at) =>
-      this.#known('handler', name, handlers, [...path, 'recovery', 'handlers', at]),
+      this.#known('handler', name, this.#handlers, [...path, 'recovery', 'handlers', at]),
     );
     phase.steps?.forEach((step, at) => {
       if (step.once && typeof step.retry === 'object') {
-        this.#warn(
-          [...path, 'steps', at, 'retry'],
-          'A step marked "once" only waits again; it does not act again.',
-        );
+        const message = 'A step marked "once" only waits again; it does not act again.';
+        this.#source.report([...path, 'steps', at, 'retry'], { severity: 'warning', message });
       }
     });
   }
@@ -132,17 +167,17 @@ export class Linter {
     });
   }
 
-  #part({ node, path, place }: Part): void {
+  #part({ node, path }: Part): void {
     const scope = scopeOf(node);
     const at = (key: string) => [...path, key];
     const declared =
-      scope &&
-      this.#known('anchor', scope, [...this.#anchors.keys()], at('scope' in node ? 'scope' : 'anchor'));
+      scope && this.#known('anchor', scope, this.#anchors, at('scope' in node ? 'scope' : 'anchor'));
     if (declared && needsTab.includes(node.type) && this.#anchors.get(scope)?.type !== 'Tab') {
       this.#error(at('scope'), `${node.type} needs a Tab anchor.`);
     }
     if ('selector' in node) this.#selector(node.selector, at('selector'));
-    if (node.type === 'Eval' || node.type === 'EvalCondition') this.#expression(node.expr, at('expr'));
+    if (node.type === 'Eval' || node.type === 'EvalCondition')
+      this.#syntax(at('expr'), () => parseExpression(node.expr));
     if (node.type === 'PressKey') this.#syntax(at('key'), () => parseKeys(node.key, anyValue));
     if ('pattern' in node) this.#match(node.pattern, at('pattern'));
     if ('title' in node && node.title) this.#match(node.title, at('title'));
@@ -157,74 +192,43 @@ export class Linter {
         'For a process alone, use ProcessRunning.',
       );
     }
-    for (const text of textsIn(node, path)) {
-      const isTitle = node.type !== 'TabWithAttribute' && text.path.includes('title', path.length);
-      const inert = place !== 'step' || isTitle || ['selector', 'regex'].includes(String(text.path.at(-1)));
-      if (inert && tokensIn(text.text).some((token) => token.source === 'output')) {
-        this.#warn(text.path, '{output.…} is not replaced here, and stays as written.');
-      }
-    }
   }
 
   #match(match: TextMatch, path: Path): void {
     const tests = Object.entries(match).filter(([, test]) => test !== false);
     if (tests.length !== 1) this.#error(path, `A match needs exactly one test; this has ${tests.length}.`);
     const { regex } = match;
-    if (regex !== undefined)
-      this.#syntax([...path, 'regex'], () => compileRegex(fillRegex(regex, anyValue)), 'warning');
+    if (regex !== undefined) this.#syntax([...path, 'regex'], () => compileRegex(fillRegex(regex, anyValue)));
   }
 
   #selector(text: string, path: Path): void {
-    const ignored = (rest: string) =>
-      this.#warn(path, `${quote(rest)} is not part of a selector, and is ignored.`);
-    this.#syntax(path, () => bindSelector(text, anyValue, ignored));
-  }
-
-  #expression(text: string, path: Path): void {
-    this.#syntax(path, () => {
-      for (const name of variablesIn(parseExpression(text))) {
-        if (name === 'true' || name === 'false')
-          this.#warn(path, `${name} is read as a variable.`, `Write '${name}' for the text.`);
-        if (!name.startsWith('param.') || this.#params.includes(name.slice(6))) continue;
-        this.#warn(path, `${name} is not declared, so it is empty.`, suggest(name.slice(6), this.#params));
-      }
-    });
+    this.#syntax(path, () => bindSelector(text, anyValue));
   }
 
   #text(text: string, path: Path): void {
-    const tokens = tokensIn(text);
-    if (hasUnclosedToken(text)) this.#error(path, 'A token has an unclosed "{".');
-    for (const { source, name } of tokens) {
-      if (source === 'param') this.#known('param', name, this.#params, path);
-      if (source === 'workflow') this.#known('{workflow.…} token', name, ['dir', 'brace'], path);
-    }
     const isSubflowParam = path[0] === 'phases' && path[2] === 'params';
-    if (tokens.length || isSubflowParam) return;
+    if (tokensIn(text).length || isSubflowParam) return;
     const key = String(path.at(-1));
     if (['timeout', 'delay', 'duration'].includes(key)) this.#syntax(path, () => parseDuration(text));
     if (key === 'pid' && !/^\d+$/.test(text)) this.#error(path, `${quote(text)} is not a process id.`);
   }
 
-  #known(what: string, name: string, names: string[], path: Path): boolean {
-    if (names.includes(name)) return true;
-    this.#error(path, `Unknown ${what} ${quote(name)}.`, suggest(name, names) ?? 'Declare it first.');
+  #known(what: string, name: string, names: Names, path: Path): boolean {
+    if (names.has(name)) return true;
+    this.#source.report(path, unknownName(what, name, names));
     return false;
   }
 
-  #syntax(path: Path, parse: () => unknown, severity?: 'warning'): void {
+  #syntax(path: Path, parse: () => unknown): void {
     try {
       parse();
     } catch (error) {
       const { message, hint } = DeskhandError.from(error);
-      this.#source.report(path, { severity, message, suggestion: hint });
+      this.#source.report(path, { message, suggestion: hint });
     }
   }
 
   #error(path: Path, message: string, suggestion?: string): void {
     this.#source.report(path, { message, suggestion });
-  }
-
-  #warn(path: Path, message: string, suggestion?: string): void {
-    this.#source.report(path, { severity: 'warning', message, suggestion });
   }
 }

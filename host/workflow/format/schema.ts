@@ -16,7 +16,7 @@ const Retry = z
   ])
   .meta({
     id: 'Retry',
-    description: 'fixed: extra attempts. with_recovery: handlers only. none: as in defaults.',
+    description: 'fixed: extra attempts. with_recovery: handlers only. none: one attempt.',
   });
 
 export const Step = z
@@ -76,6 +76,7 @@ const Param = z.strictObject({
   name: Name,
   description: Text.optional(),
   default: Text.optional().describe('With no default, the parameter is required.'),
+  example: Text.optional().describe('A value that the console offers. No run uses it by itself.'),
   secret: Flag.default(false).describe('Its value is kept out of logs, records and recordings.'),
 });
 

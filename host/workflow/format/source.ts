@@ -6,11 +6,15 @@ import {
   isSeq,
   LineCounter,
   parseDocument,
+  visit,
   type Document,
   type Node,
+  type Pair,
+  type YAMLMap,
 } from 'yaml';
 import { decodeText, NotText } from '../../base/decode-text.ts';
 import { messageOf, type Finding } from '../../contract/index.ts';
+import { quote } from '../../text.ts';
 import { mistake } from '../language/mistake.ts';
 import { limits } from '../limits.ts';
 
@@ -35,6 +39,8 @@ export class Source {
   readonly value?: unknown;
   readonly #lines = new LineCounter();
   readonly #document?: Document;
+  readonly #aliased = new Map<Node, Node | undefined>();
+  readonly #pairs = new Map<YAMLMap, Map<unknown, Pair>>();
 
   constructor(file: string, content: string | Uint8Array) {
     this.file = file;
@@ -46,6 +52,8 @@ export class Source {
       this.#document = parseDocument(this.text, {
         ...options,
         customTags: ['null'],
+        // The library's own check takes time by the square of a map's size.
+        uniqueKeys: false,
         lineCounter: this.#lines,
       });
       const [error] = this.#document.errors;
@@ -56,7 +64,11 @@ export class Source {
           suggestion: 'Save the file as UTF-8.',
         });
       } else if (error) this.#add(error.pos, [], { message: `${error.message.split(';')[0]}.` });
-      else this.value = withinLimits(this.#document.toJS({ maxAliasCount: 2000 })) ?? {};
+      else {
+        const value = withinLimits(this.#document.toJS({ maxAliasCount: 2000 })) ?? {};
+        this.#index(this.#document);
+        if (!this.failed) this.value = value;
+      }
     } catch (error) {
       if (error instanceof NotText) {
         const place = { file, line: error.line, col: 1, end_col: 2, path: '', source: '' };
@@ -79,16 +91,43 @@ export class Source {
     let node: unknown = this.#document?.contents;
     let marked = node;
     for (const [index, key] of path.entries()) {
-      if (isAlias(node) && this.#document) node = node.resolve(this.#document);
-      const pair = isMap(node)
-        ? node.items.find((item) => isScalar(item.key) && item.key.value === key)
-        : undefined;
+      if (isAlias(node)) node = this.#aliased.get(node);
+      const pair: Pair | undefined = isMap(node) ? this.#pairs.get(node)?.get(key) : undefined;
       node = isSeq(node) && typeof key === 'number' ? node.items[key] : pair?.value;
       if (!isNode(node)) break;
       const isLast = index === path.length - 1;
       marked = pair && (!isScalar(node) || node.value === null || (isLast && note.atKey)) ? pair.key : node;
     }
     this.#add((marked as Node | undefined)?.range ?? [0, 1], path, note);
+  }
+
+  /** Notes where each key and alias leads, and refuses what YAML would drop in silence. */
+  #index(document: Document): void {
+    const anchored = new Map<string, Node>();
+    visit(document, {
+      Node: (_, node) => {
+        if (isAlias(node)) return void this.#aliased.set(node, anchored.get(node.source));
+        if (node.anchor) anchored.set(node.anchor, node);
+        if (node.tag?.startsWith('!')) {
+          this.#add(node.range ?? [], [], {
+            message: `YAML takes ${quote(node.tag, 40)} for a tag, and leaves it out of the value.`,
+            suggestion: 'Put text that starts with ! in quotes.',
+          });
+        }
+        if (isMap(node)) this.#indexKeys(node);
+      },
+    });
+  }
+
+  #indexKeys(map: YAMLMap): void {
+    const pairs = new Map<unknown, Pair>();
+    this.#pairs.set(map, pairs);
+    for (const pair of map.items) {
+      if (!isScalar(pair.key)) continue;
+      if (pairs.has(pair.key.value))
+        this.#add(pair.key.range ?? [], [], { message: 'Map keys must be unique.' });
+      pairs.set(pair.key.value, pair);
+    }
   }
 
   #add(

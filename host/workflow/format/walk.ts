@@ -1,6 +1,6 @@
 import type { Action } from './actions.ts';
 import type { Condition, SimpleCondition } from './conditions.ts';
-import type { Handler, Step, Workflow } from './schema.ts';
+import type { Handler, Phase, Step, Workflow } from './schema.ts';
 import type { Path } from './source.ts';
 
 /** An action or simple condition, and where it stands. */
@@ -52,16 +52,43 @@ export function workflowParts(workflow: Workflow): Part[] {
   return [...handlers, ...phases];
 }
 
-/** Every text below `value`, but for descriptions, which are only read by people. */
+/** Every text below `value`, but for descriptions and examples, which are only read by people. */
 export function textsIn(value: unknown, path: Path = []): { text: string; path: Path }[] {
   if (typeof value === 'string') return [{ text: value, path }];
   if (typeof value !== 'object' || !value) return [];
   return Object.entries(value).flatMap(([key, inner]) => {
-    const isProse = key === 'description' && typeof inner === 'string' && path.at(-1) !== 'params';
+    const isProse =
+      ['description', 'example'].includes(key) && typeof inner === 'string' && path.at(-1) !== 'params';
     return isProse ? [] : textsIn(inner, [...path, Array.isArray(value) ? Number(key) : key]);
   });
 }
 
 export function scopeOf(node: Part['node']): string | undefined {
   return 'scope' in node ? node.scope : 'anchor' in node ? node.anchor : undefined;
+}
+
+/** The locals and outputs that it sets. */
+export function keysSetBy(node: Part['node']): string[] {
+  if (node.type === 'Eval') return [node.key, node.output ?? node.key];
+  const sets = node.type === 'Extract' || node.type === 'Exec' || node.type === 'BrowserEval';
+  return sets && node.key !== undefined ? [node.key] : [];
+}
+
+/** The phases that every pass enters, unless it fails first: no precondition guards them, and no jump leads past. */
+export function certainPhases({ phases }: Workflow): Phase[] {
+  const places = new Map(phases.map(({ name }, index) => [name, index]));
+  let jumpsTo = 0;
+  return phases.filter(({ precondition, flow_control }, index) => {
+    const isReached = index >= jumpsTo;
+    if (flow_control) jumpsTo = Math.max(jumpsTo, places.get(flow_control.go_to) ?? 0);
+    return isReached && !precondition;
+  });
+}
+
+/** The steps that every visit to a phase must get through. */
+export function certainSteps({ steps = [] }: Phase): Step[] {
+  const last = steps.findIndex(({ on_success }) => on_success === 'return_phase');
+  return steps
+    .slice(0, last < 0 ? undefined : last + 1)
+    .filter(({ precondition, fallback, on_failure }) => !precondition && !fallback && on_failure === 'abort');
 }

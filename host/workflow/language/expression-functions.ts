@@ -1,27 +1,30 @@
 import path from 'node:path';
 import { quote } from '../../text.ts';
+import { Exact, parseDecimal } from './decimal.ts';
 import { mistake } from './mistake.ts';
 import { compileRegex, matchRegex } from './regex.ts';
 import type { Lookup } from './template.ts';
 
-export type Value = string | number | boolean;
+export type Value = string | Exact | boolean;
 
 export interface Environment {
-  /** `param.x`, `output.x`, `local.x` or `x`; empty when unset. */
+  /** `param.x`, `output.x`, `local.x` or `x`. */
   variable(name: string): string;
   outputCount(key: string): number;
   lookup: Lookup;
 }
 
-export function asNumber(value: Value): number | undefined {
-  if (typeof value !== 'string') return typeof value === 'number' ? value : undefined;
-  const number = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(value.trim()) ? Number(value) : NaN;
-  return Number.isFinite(number) ? number : undefined;
+export function asNumber(value: Value): Exact | undefined {
+  return typeof value === 'object' ? value : parseDecimal(String(value));
 }
 
-export function needNumber(value: Value, user: string): number {
+export function asText(value: Value): string {
+  return typeof value === 'object' ? value.toFixed() : String(value);
+}
+
+export function needNumber(value: Value, user: string): Exact {
   const number = asNumber(value);
-  if (number === undefined) throw mistake(`${user} needs a number, but got ${quote(String(value))}.`);
+  if (!number) throw mistake(`${user} needs a number, but got ${quote(asText(value))}.`);
   return number;
 }
 
@@ -30,7 +33,7 @@ export interface Builtin {
   call(args: string[], environment: Environment): Value | Promise<Value>;
 }
 
-const numeric = (name: string, arity: number, call: (...numbers: number[]) => number): [string, Builtin] => [
+const numeric = (name: string, arity: number, call: (...numbers: Exact[]) => Exact): [string, Builtin] => [
   name,
   { arity, call: (args) => call(...args.map((arg) => needNumber(arg, `${name}()`))) },
 ];
@@ -40,16 +43,16 @@ const textual = (name: string, call: (...texts: string[]) => Value | Promise<Val
 ];
 
 export const builtins = new Map<string, Builtin>([
-  numeric('round', 1, (x) => Math.sign(x) * Math.round(Math.abs(x))),
-  numeric('floor', 1, Math.floor),
-  numeric('ceil', 1, Math.ceil),
-  numeric('min', 2, Math.min),
-  numeric('max', 2, Math.max),
+  numeric('round', 1, (x) => x.round()),
+  numeric('floor', 1, (x) => x.floor()),
+  numeric('ceil', 1, (x) => x.ceil()),
+  numeric('min', 2, (a, b) => Exact.min(a, b)),
+  numeric('max', 2, (a, b) => Exact.max(a, b)),
   textual('trim', (text) => text.trim()),
-  textual('strlen', (text) => Buffer.byteLength(text)),
+  textual('strlen', (text) => new Exact(Buffer.byteLength(text))),
   textual('split_lines', (text, index) => {
     const lines = text.replace(/\r?\n$/, '').split(/\r?\n/);
-    const at = Math.trunc(needNumber(index, 'split_lines()'));
+    const at = needNumber(index, 'split_lines()').trunc().toNumber();
     return lines[at < 0 ? Math.max(0, lines.length + at) : at] ?? '';
   }),
   textual('dirname', (file) => path.parse(file).dir),
@@ -60,5 +63,5 @@ export const builtins = new Map<string, Builtin>([
     const match = await matchRegex(compileRegex(pattern), text);
     return match?.[1] ?? match?.[0] ?? '';
   }),
-  ['output_count', { arity: 1, call: ([key = ''], environment) => environment.outputCount(key) }],
+  ['output_count', { arity: 1, call: ([key = ''], environment) => new Exact(environment.outputCount(key)) }],
 ]);

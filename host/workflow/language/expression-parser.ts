@@ -5,13 +5,13 @@ import { mistake, suggest } from './mistake.ts';
 import { TOKEN } from './template.ts';
 
 export type Expression =
-  | { kind: 'number'; value: number }
+  | { kind: 'number'; digits: string }
   /** It may hold tokens, which are filled when it is evaluated. */
   | { kind: 'text'; template: string }
   | { kind: 'variable'; name: string }
   | { kind: 'negate'; operand: Expression }
   | { kind: 'binary'; operator: string; left: Expression; right: Expression }
-  | { kind: 'call'; builtin: Builtin; args: Expression[] };
+  | { kind: 'call'; name: string; builtin: Builtin; args: Expression[] };
 
 interface Lexeme {
   text: string;
@@ -69,7 +69,7 @@ export function parseExpression(source: string): Expression {
   function primary(): Expression {
     const lexeme = lexemes.shift() ?? end;
     const { text } = lexeme;
-    if (/^\d/.test(text)) return { kind: 'number', value: Number(text) };
+    if (/^\d/.test(text)) return { kind: 'number', digits: text };
     if (/^\{./.test(text)) return { kind: 'text', template: text };
     if (/^'./s.test(text)) return { kind: 'text', template: unquote(lexeme) };
     if (/^[\p{L}_]/u.test(text)) return take('(') ? call(lexeme) : { kind: 'variable', name: text };
@@ -96,7 +96,7 @@ export function parseExpression(source: string): Expression {
     close();
     if (args.length !== builtin.arity)
       throw wrong(name, `${name.text}() takes ${plural(builtin.arity, 'argument')}`);
-    return { kind: 'call', builtin, args };
+    return { kind: 'call', name: name.text, builtin, args };
   }
 
   const expression = binary(0);
@@ -104,17 +104,19 @@ export function parseExpression(source: string): Expression {
   return expression;
 }
 
+/** An expression and all that are inside it. */
+export function partsOf(expression: Expression): Expression[] {
+  const inner =
+    expression.kind === 'negate'
+      ? [expression.operand]
+      : expression.kind === 'binary'
+        ? [expression.left, expression.right]
+        : expression.kind === 'call'
+          ? expression.args
+          : [];
+  return [expression, ...inner.flatMap(partsOf)];
+}
+
 export function variablesIn(expression: Expression): string[] {
-  switch (expression.kind) {
-    case 'variable':
-      return [expression.name];
-    case 'negate':
-      return variablesIn(expression.operand);
-    case 'binary':
-      return [expression.left, expression.right].flatMap(variablesIn);
-    case 'call':
-      return expression.args.flatMap(variablesIn);
-    default:
-      return [];
-  }
+  return partsOf(expression).flatMap((part) => (part.kind === 'variable' ? part.name : []));
 }

@@ -1,72 +1,71 @@
 import { quote } from '../../text.ts';
 import { limits } from '../limits.ts';
-import { asNumber, needNumber, type Environment, type Value } from './expression-functions.ts';
+import { divide, multiply, remainder, type Exact } from './decimal.ts';
+import { asNumber, asText, needNumber, type Environment, type Value } from './expression-functions.ts';
 import { parseExpression, type Expression } from './expression-parser.ts';
 import { mistake } from './mistake.ts';
 import { fill } from './template.ts';
 
-export function evaluate(source: string, environment: Environment): Promise<Value> {
+/** A number comes as text, with no exponent and no trailing zeros. */
+export async function evaluate(source: string, environment: Environment): Promise<string | boolean> {
   async function valueOf(node: Expression): Promise<Value> {
     switch (node.kind) {
       case 'number':
-        return node.value;
+        return needNumber(node.digits, 'The expression');
       case 'text':
         return fill(node.template, environment.lookup);
       case 'variable':
         return environment.variable(node.name);
       case 'negate':
-        return -needNumber(await valueOf(node.operand), '"-"');
+        return needNumber(await valueOf(node.operand), '"-"').negated();
       case 'call':
-        return node.builtin.call((await Promise.all(node.args.map(valueOf))).map(String), environment);
+        return node.builtin.call((await Promise.all(node.args.map(valueOf))).map(asText), environment);
       case 'binary':
         return withinLimits(apply(node.operator, await valueOf(node.left), await valueOf(node.right)));
     }
   }
-  return Promise.resolve(source).then(parseExpression).then(valueOf);
+  const value = await valueOf(parseExpression(source));
+  return typeof value === 'boolean' ? value : asText(value);
 }
 
 export function needBoolean(value: Value, user: string): boolean {
   if (typeof value === 'boolean') return value;
   throw mistake(
-    `${user} needs true or false, but got ${quote(String(value))}.`,
+    `${user} needs true or false, but got ${quote(asText(value))}.`,
     "Compare it, as in x == 'true'.",
   );
 }
 
 function withinLimits(value: Value): Value {
-  if (typeof value === 'number' && !Number.isFinite(value))
-    throw mistake('The result is too large a number.');
-  if (typeof value === 'string' && value.length > limits.valueLength) {
-    throw mistake(`The result is longer than the limit of ${limits.valueLength} characters.`);
-  }
-  return value;
+  const length = typeof value === 'object' ? Math.abs(value.e) + value.precision() : String(value).length;
+  if (length <= limits.valueLength) return value;
+  throw mistake(`The result is longer than the limit of ${limits.valueLength} characters.`);
 }
+
+const arithmetic: Record<string, (a: Exact, b: Exact) => Value> = {
+  '==': (a, b) => a.eq(b),
+  '!=': (a, b) => !a.eq(b),
+  '<': (a, b) => a.lt(b),
+  '<=': (a, b) => a.lte(b),
+  '>': (a, b) => a.gt(b),
+  '>=': (a, b) => a.gte(b),
+  '+': (a, b) => a.plus(b),
+  '-': (a, b) => a.minus(b),
+  '*': multiply,
+  '/': divide,
+  '%': remainder,
+};
 
 function apply(operator: string, left: Value, right: Value): Value {
   const user = `"${operator}"`;
-  if (operator === '&&' || operator === '||') {
+  const calculate = arithmetic[operator];
+  if (!calculate) {
     const [a, b] = [needBoolean(left, user), needBoolean(right, user)];
     return operator === '&&' ? a && b : a || b;
   }
-  const numeric = asNumber(left) !== undefined && asNumber(right) !== undefined;
-  if (!numeric && operator === '+') return `${left}${right}`;
+  const numeric = asNumber(left) && asNumber(right);
+  if (!numeric && operator === '+') return asText(left) + asText(right);
   if (!numeric && (operator === '==' || operator === '!='))
-    return (`${left}` === `${right}`) === (operator === '==');
-  const [a, b] = [needNumber(left, user), needNumber(right, user)];
-  if ((operator === '/' && b === 0) || (operator === '%' && Math.trunc(b) === 0))
-    throw mistake('Division by zero.');
-  const results: Record<string, Value> = {
-    '==': a === b,
-    '!=': a !== b,
-    '<': a < b,
-    '<=': a <= b,
-    '>': a > b,
-    '>=': a >= b,
-    '+': a + b,
-    '-': a - b,
-    '*': a * b,
-    '/': a / b,
-    '%': Math.trunc(a) % Math.trunc(b),
-  };
-  return results[operator] as Value;
+    return (asText(left) === asText(right)) === (operator === '==');
+  return calculate(needNumber(left, user), needNumber(right, user));
 }

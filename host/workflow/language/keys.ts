@@ -3,7 +3,8 @@ import { quote } from '../../text.ts';
 import { mistake, suggest } from './mistake.ts';
 import { fill, isOneToken, TOKEN, tokensIn, type Lookup } from './template.ts';
 
-type Stroke = { text: string } | { modifiers: Modifier[]; key: Key };
+/** `isValue` marks text that a token gave, in which a line break or tab is never a key. */
+export type Stroke = { text: string; isValue?: true } | { modifiers: Modifier[]; key: Key };
 
 // prettier-ignore
 const otherNames: Record<string, string> = {
@@ -31,7 +32,11 @@ const PIECE = new RegExp(
  */
 export function parseKeys(written: string, lookup: Lookup = () => undefined): Stroke[] {
   const whole = isOneToken(written) && tokensIn(written).every((token) => lookup(token) !== undefined);
-  if (whole) return parseKeys(fill(written, lookup));
+  if (whole) {
+    return parseKeys(fill(written, lookup)).map((stroke) =>
+      'text' in stroke ? { ...stroke, isValue: true } : stroke,
+    );
+  }
 
   let rest = written;
   let next: Modifier[] = [];
@@ -42,14 +47,14 @@ export function parseKeys(written: string, lookup: Lookup = () => undefined): St
 
   const strokes: Stroke[] = [];
   let group: Modifier[] | undefined;
-  const add = (key: string, named: boolean) => {
+  const add = (key: string, named: boolean, isValue?: true) => {
     const held = modifiers.filter((modifier) => next.includes(modifier) || group?.includes(modifier));
     const last = strokes.at(-1);
     next = [];
     if (named || held.length)
       strokes.push({ modifiers: held, key: key === ' ' ? 'space' : key.toLowerCase() });
-    else if (last && 'text' in last) last.text += key;
-    else strokes.push({ text: key });
+    else if (last && 'text' in last && last.isValue === isValue) last.text += key;
+    else strokes.push({ text: key, ...(isValue && { isValue }) });
   };
 
   for (const { 0: piece, groups: { token, escaped, name } = {} } of rest.matchAll(PIECE)) {
@@ -58,8 +63,8 @@ export function parseKeys(written: string, lookup: Lookup = () => undefined): St
       if (!key) throw mistake(`There is no key called ${quote(name)}.`, suggest(name, [...names.keys()]));
       if (isModifier(key)) next.push(key);
       else add(key, true);
-    } else if (token ?? escaped)
-      for (const character of escaped ?? fill(piece, lookup)) add(character, false);
+    } else if (token) for (const character of fill(piece, lookup)) add(character, false, true);
+    else if (escaped) add(escaped, false);
     else if (piece === '{') throw mistake('A "{" is never closed.', 'Write {{} for the key itself.');
     else if (piece === '(' && next.length && !group) [group, next] = [next, []];
     else if (piece === ')' && group) group = undefined;
@@ -68,7 +73,7 @@ export function parseKeys(written: string, lookup: Lookup = () => undefined): St
   if (group) throw mistake('A "(" is never closed.');
   const alone = next.pop();
   if (alone) add(alone, true);
-  if (!strokes.length) throw mistake('There is no key to press.');
+  if (!strokes.length && !tokensIn(written).length) throw mistake('There is no key to press.');
   return strokes;
 }
 

@@ -26,7 +26,7 @@ const tricky = fc.string({ unit: fc.constantFrom(...pieces) });
 
 describe('expressions', () => {
   const scope = variables({ n: '7', name: 'Zoë' });
-  scope.locals.set('both', 'local');
+  scope.setLocal('both', 'local');
   for (const [key, value] of [
     ['both', 'first'],
     ['both', 'last'],
@@ -38,6 +38,18 @@ describe('expressions', () => {
     ['1 + 2 * 3 - -4', '11'],
     ['(param.n + 8) % 4.9', '3'],
     ['8 / 2', '4'],
+    ['19.90 + 0.20', '20.1'],
+    ["0.1 + 0.2 == 0.3 && '12345678901234567890' != '12345678901234567891'", 'true'],
+    [
+      '12345678901234567890123456789012345678901234567890 + 1',
+      '12345678901234567890123456789012345678901234567891',
+    ],
+    ['1.005 * 1000', '1005'],
+    ['round(1.005 * 100) / 100', '1.01'],
+    ['2 / 3', '0.6666666666666666666666666666666667'],
+    ['1 / 100000000000', '0.00000000001'],
+    ['-0 * 1', '0'],
+    ["'12e4567' == '12e4568'", 'false'],
     ["'a' + 1 + 2", 'a12'],
     ["'1.0' == 1 && 'a' != 'A' || 1 > 2", 'true'],
     ["unset + param.name + ''", 'Zoë'],
@@ -55,7 +67,7 @@ describe('expressions', () => {
       "regex_extract('no 42', '(\\\\d)\\\\d') + regex_extract('no 42', 'o') + regex_extract('a', 'b') + 'x'",
       '4ox',
     ],
-  ])('%s', async (source, value) => expect(String(await evaluate(source, scope))).toBe(value));
+  ])('%s', async (source, value) => expect(String(await evaluate(source, scope.forTesting()))).toBe(value));
 
   test.each([
     ['1 < 2 < 3', /column 7: comparisons cannot be chained/],
@@ -67,14 +79,37 @@ describe('expressions', () => {
     ['(1', /expected "\)", found the end/],
     ["'a' < 1", /needs a number, but got "a"/],
     ['1 % 0.5', /by zero/],
+    [`${'9'.repeat(10_001)} * 2`, /limit of 10000 digits/],
     ['1 > 2 && 1', /needs true or false/],
     ['('.repeat(5000), /limit of 1000 parts/],
-  ])('refuses %.20s', (source, message) => expect(evaluate(source, scope)).rejects.toThrow(message));
+  ])('refuses %.20s', (source, message) =>
+    expect(evaluate(source, scope.forTesting())).rejects.toThrow(message),
+  );
+
+  test('sums and products of cents are those of whole numbers', () => {
+    const cents = fc.bigInt({ min: 0n, max: 10n ** 60n });
+    const decimal = (whole, places) =>
+      String(whole)
+        .padStart(places + 1, '0')
+        .replace(new RegExp(`(?=\\d{${places}}$)`), '.')
+        .replace(/\.?0*$/, '');
+    return fc.assert(
+      fc.asyncProperty(cents, cents, async (a, b) => {
+        const of = (operator) =>
+          evaluate(`${decimal(a, 2)} ${operator} ${decimal(b, 2)}`, scope.forTesting());
+        expect([await of('+'), await of('*'), await of('<')]).toEqual([
+          decimal(a + b, 2),
+          decimal(a * b, 4),
+          a < b,
+        ]);
+      }),
+    );
+  });
 
   test('any text gives a value or a clear error', () =>
     fc.assert(
       fc.asyncProperty(tricky, (source) =>
-        evaluate(source, scope).then(
+        evaluate(source, scope.forTesting()).then(
           () => true,
           (error) => hasCode(error, 'invalid_request'),
         ),
@@ -99,10 +134,13 @@ test('a value stays a value in text, selectors, expressions, patterns, keys and 
       expect(bindSelector('>> [name={param.x}]', lookup).steps).toEqual([
         { combinator: '>>', climb: 0, predicates: [{ attribute: 'name', operator: '=', values: [x] }] },
       ]);
-      expect(await evaluate("'<{param.x}>'", scope)).toBe(`<${x}>`);
-      expect(await evaluate('{param.x}', scope)).toBe(x);
+      expect(await evaluate("'<{param.x}>'", scope.forTesting())).toBe(`<${x}>`);
+      expect(await evaluate('{param.x}', scope.forTesting())).toBe(x);
       expect(compileRegex(fillRegex('^<{param.x}>$', lookup)).test(`<${x}>`)).toBe(true);
-      expect(parseKeys('<{param.x}', lookup)).toEqual([{ text: `<${x}` }]);
+      expect(parseKeys('<{param.x}', lookup)).toEqual([
+        { text: '<' },
+        ...(x ? [{ text: x, isValue: true }] : []),
+      ]);
       expect(new Function(fillScript("return '{param.x}'", lookup))()).toBe(x);
     }),
   ));

@@ -1,3 +1,5 @@
+import { mistake } from './mistake.ts';
+
 export interface Token {
   source: 'param' | 'output' | 'env' | 'workflow';
   name: string;
@@ -31,9 +33,37 @@ export function fill(text: string, lookup: Lookup, escape = (value: string) => v
   });
 }
 
+/** A lookup that fails for a token with no value, which must never reach an application as written. */
+export function requiring(lookup: Lookup): Lookup {
+  const hints = {
+    output: "No step has set it, or its Extract found nothing. To go on without it, guard the step: x != ''.",
+    env: "Set that variable. To go on without it, guard the step: '{env.X}' != ''.",
+    param: 'Its default holds a token that has no value. Pass the param.',
+    workflow: undefined,
+  };
+  return (token) => {
+    const value = lookup(token);
+    if (value !== undefined) return value;
+    throw mistake(`{${token.source}.${token.name}} has no value.`, hints[token.source]);
+  };
+}
+
+/** The text as its author wrote it, and the values in it, apart. */
+export function fillInParts(text: string, lookup: Lookup): { kind: 'literal' | 'value'; text: string }[] {
+  return text
+    .split(/(\{(?:param|output|env|workflow)\.[^{}]+\})/)
+    .map((piece, index) => ({ kind: index % 2 ? 'value' : 'literal', text: fill(piece, lookup) }) as const)
+    .filter((part) => part.text);
+}
+
+/** Whether it holds a token whose value the file's author could not see. */
+export function holdsValue(text: string): boolean {
+  return tokensIn(text).some(({ source }) => source !== 'workflow');
+}
+
 /** Writes any text so that `fill` gives it back. */
 export function literal(text: string): string {
-  return text.replace(TOKEN_START, '{workflow.brace}');
+  return text.replace(/\{(?=\s*\p{L})/gu, '{workflow.brace}');
 }
 
 /** A token that is the whole pattern gives the pattern; inside one, its value matches literally. */

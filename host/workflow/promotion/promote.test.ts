@@ -53,7 +53,9 @@ test('a recording replays with other params in another place, without its failur
 
   const { run, form } = workflowHost();
   form.move({ x: 700, y: 300 });
-  expect(await run(yaml, { params: { customer: 'Bo]|', size: 'Medium' } })).toMatchObject({
+  const params = { customer: 'Bo]|', size: 'Medium' };
+  await expect(run(yaml, { params })).rejects.toThrow(/needs a value for "notes"/);
+  expect(await run(yaml, { params: { ...params, notes: workflow.params[2].example } })).toMatchObject({
     status: 'completed',
     outputs: { quantity: '7' },
   });
@@ -61,6 +63,17 @@ test('a recording replays with other params in another place, without its failur
     ...{ orders: [{ customer: 'Bo]|', quantity: '7' }], giftWrap: true, size: 'Medium', product: 'Item 150' },
     ...{ notes: '{env.HOME}: "#1"\n- x', commands: ['Submit', 'As CSV'] },
   });
+});
+
+test('a Tab or Enter that was typed stays a key of the step, and is in no param', async () => {
+  const { yaml, workflow } = await record(async (call) => {
+    await call('type', { ...by('Customer'), text: 'Ada\t7', route: 'foreground' });
+    await call('click', by('Submit'));
+  });
+  expect(workflow.params.map(({ example }) => example)).toEqual(['Ada', '7']);
+  const { run, form } = workflowHost();
+  await run(yaml, { params: { customer: 'Bo', text: '9' } });
+  expect(form.state.orders).toEqual([{ customer: 'Bo', quantity: expect.stringContaining('9') }]);
 });
 
 test('a point on a button becomes its selector, and any other is marked as pixels', async () => {

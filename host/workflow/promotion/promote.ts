@@ -99,6 +99,8 @@ class Writer {
   #launched?: string;
   /** Windows, and the dialogs seen in them, by handle. */
   readonly #places = new Map<number, Place>();
+  /** By application. */
+  readonly #firstWindows = new Map<string, { anchor: Anchor; byTitle: string }>();
   #question?: ReturnType<typeof optionalQuestion>;
 
   add(move: Move, next?: Move): void {
@@ -161,10 +163,15 @@ class Writer {
   #placeOf(app: string, { handle, title }: { handle: number; title: string }): Place {
     const known = this.#places.get(handle);
     if (known) return known;
-    const isSecond = Object.values(this.anchors).some(({ process }) => process === literal(app));
+    const isSecond = this.#firstWindows.has(app);
     const scope = freshName(app, 'app', Object.keys(this.anchors));
-    const selector = isSecond ? `[name^=${quoteValue(literal(this.wording.steadyStart(title)))}]` : '*';
-    this.anchors[scope] = { type: 'Root', process: literal(app), selector };
+    const byTitle = `[name^=${quoteValue(literal(this.wording.steadyStart(title)))}]`;
+    const anchor: Anchor = { type: 'Root', process: literal(app), selector: isSecond ? byTitle : '*' };
+    const first = this.#firstWindows.get(app);
+    // "*" would now fit both.
+    if (first && app !== this.#launched) first.anchor.selector = first.byTitle;
+    if (!first) this.#firstWindows.set(app, { anchor, byTitle });
+    this.anchors[scope] = anchor;
     if (!isSecond && app !== this.#launched)
       this.notes.add(`${app} must be open, as it was when the recording began.`);
     const place = { scope, within: '', wording: this.wording };

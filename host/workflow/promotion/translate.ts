@@ -126,11 +126,24 @@ export function translate(place: Place, move: Move, outputs: string[]): Draft | 
         };
       }
       const entered = String(asked.text ?? asked.value ?? '');
-      const text = entered && wording.offer(entered, control?.name ?? '');
+      // What went out as Tab or Enter is part of the step; only what lies between can be a param.
+      const isMultiline = !!(now ?? (before && flatten(before).find(({ id }) => id === control?.id)))
+        ?.multiline;
+      const pieces = step.verb === 'type' && !isMultiline ? entered.split(/(\r?\n|\t)/) : [entered];
+      const text = pieces
+        .map((piece, index) =>
+          index % 2 || !piece ? piece : wording.offer(piece, index ? '' : (control?.name ?? '')),
+        )
+        .join('');
       const replaces = step.verb === 'set_value' || asked.replace === true;
+      if (replaces && pieces.length > 1) {
+        const key = `{ctrl}a${text.replace(/\r?\n/g, '{enter}').replaceAll('\t', '{tab}')}`;
+        return { intent: `type over ${label}`, action: { type: 'PressKey', ...element, key } };
+      }
       // A number or an option may be shown in another spelling than it was given in.
       const shows =
         step.effect === 'confirmed' &&
+        pieces.length === 1 &&
         (!now || now.valueCut || (replaces ? now.value === entered : now.value?.includes(entered)));
       const expect: Condition | undefined =
         own && shows
@@ -140,14 +153,14 @@ export function translate(place: Place, move: Move, outputs: string[]): Draft | 
         return { intent: `set ${label}`, action: { type: 'SetValue', ...element, value: text }, expect };
       return {
         intent: `type into ${label}`,
-        action: { type: 'TypeText', ...element, text, direct: (!!own && !!asked.target) || undefined },
+        action: { type: 'TypeText', ...(asked.target || control?.role === 'edit' ? element : whole), text },
         expect,
       };
     }
     case 'press': {
       const chords = (asked.chords ?? []) as Chord[];
       const key = chords.map((chord) => formatChord(chord.modifiers, chord.key)).join('');
-      const aim = asked.target && own ? { ...element, direct: true } : whole;
+      const aim = asked.target && own ? element : whole;
       return {
         intent: `press ${chords.map(chordLabel).join(', ')}`,
         action: { type: 'PressKey', ...aim, key },

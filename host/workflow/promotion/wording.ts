@@ -21,7 +21,7 @@ export function freshName(base: string, fallback: string, taken: Iterable<string
 
 /** The texts that were typed, as params, and the selectors that must not depend on them. */
 export class Wording {
-  readonly params: { name: string; description: string; default: string }[] = [];
+  readonly params: { name: string; description: string; example: string }[] = [];
   readonly #nameOf = new Map<string, string>();
 
   /** The token that stands for this text. */
@@ -38,7 +38,7 @@ export class Wording {
       this.params.push({
         name,
         description: field ? `What goes into ${JSON.stringify(field)}.` : 'The text to type.',
-        default: literal(text),
+        example: text,
       });
       this.#nameOf.set(text, name);
     }

@@ -12,12 +12,16 @@ import { DeskhandError, type ItemRecord, type ItemStatus } from '../../contract/
 import { errnoOf } from '../../errno.ts';
 import type { Item } from '../batch/rows.ts';
 
-export const RUN_FORMAT_VERSION = 1;
+/** Version 2 added the entries `taken` and `wrote`, and `params` in `began`. */
+export const RUN_FORMAT_VERSION = 2;
 
 type Entry =
   /** The items of this sitting. A resume writes another; what has happened to a key stays. */
-  | { kind: 'plan'; version: number; items: Item[] }
-  | { kind: 'began'; key: string }
+  | { kind: 'plan'; version: number; items: Item[]; changed?: string[] }
+  /** What another run of the same rows has done. */
+  | { kind: 'taken'; item: ItemRecord }
+  | { kind: 'began'; key: string; params?: Item['params'] }
+  | { kind: 'wrote'; key: string; file: string }
   /** Written, and on the disk, before the input goes out. */
   | { kind: 'input'; key: string; once: boolean }
   | { kind: 'ended'; item: ItemRecord };
@@ -41,6 +45,7 @@ export function countsOf(items: readonly ItemRecord[]): Record<ItemStatus, numbe
 export class Journal {
   readonly #file: string;
   readonly #records = new Map<string, ItemRecord>();
+  readonly #writers = new Map<string, string>();
   #planned: ItemRecord[] = [];
   #descriptor?: number;
 
@@ -63,6 +68,15 @@ export class Journal {
   /** Also knows keys that the latest plan no longer has. */
   record(key: string): ItemRecord | undefined {
     return this.#records.get(key);
+  }
+
+  get records(): ItemRecord[] {
+    return [...this.#records.values()];
+  }
+
+  /** The key of the row that wrote the file whose path has this hash. */
+  writerOf(file: string): string | undefined {
+    return this.#writers.get(file);
   }
 
   write(entry: Entry): void {
@@ -89,17 +103,28 @@ export class Journal {
     if (entry.kind === 'plan') {
       if (entry.version > RUN_FORMAT_VERSION)
         throw new DeskhandError('unsupported', `${this.#file} is from a newer Deskhand.`);
+      const changed = new Set(entry.changed);
       this.#planned = entry.items.map(({ key, params }) => {
         const item = this.#records.get(key) ?? { key, status: 'pending', params, outputs: {} };
         if (item.status === 'pending' || item.status === 'failed') item.params = params;
+        item.changed = changed.has(key) || undefined;
         this.#records.set(key, item);
         return item;
       });
       return;
     }
+    if (entry.kind === 'taken') return void this.#records.set(entry.item.key, { ...entry.item });
+    if (entry.kind === 'wrote') return void this.#writers.set(entry.file, entry.key);
     const item = this.#records.get(entry.kind === 'ended' ? entry.item.key : entry.key);
     if (!item) return;
-    if (entry.kind === 'began') Object.assign(item, { status: 'running', failure: undefined, outputs: {} });
+    if (entry.kind === 'began')
+      Object.assign(item, {
+        status: 'running',
+        failure: undefined,
+        changed: undefined,
+        outputs: {},
+        params: entry.params ?? item.params,
+      });
     else if (entry.kind === 'input')
       Object.assign(item, { failure: cutOff(true), spent: item.spent || entry.once });
     else Object.assign(item, { failure: undefined, spent: undefined }, entry.item);

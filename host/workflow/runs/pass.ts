@@ -3,12 +3,15 @@ import { Watch } from '../engine/watch.ts';
 import { readOutside } from '../../session/actions/outside.ts';
 import type { Call } from '../../session/session.ts';
 import type { Surroundings, Tally } from '../engine/context.ts';
+import { OpenedDialogs } from '../engine/dialogs.ts';
 import { failureOf } from '../engine/errors.ts';
 import { errandOf } from '../engine/files.ts';
 import { contextFor, runFlow } from '../engine/flow.ts';
 import { launchApplication } from '../engine/launch.ts';
+import { requireValuesAhead } from '../engine/preflight.ts';
 import { limits } from '../limits.ts';
 import type { Flow } from '../load.ts';
+import type { Variables } from '../variables.ts';
 
 const FRAME_TIMEOUT_MS = 3000;
 
@@ -19,6 +22,9 @@ interface PassRequest {
   /** Ends the work but lets `finally` phases run. */
   cancelled: AbortSignal;
   readsEnv: boolean;
+  worksWindows: boolean;
+  /** A dialog that is left open is only reported: its caller goes on from there. */
+  mayEndInDialog: boolean;
   /** Whether this text holds a secret. */
   isSecret(text: string): boolean;
 }
@@ -27,24 +33,31 @@ interface PassResult {
   outputs: Outputs;
   failure?: RunFailure;
   tally: Tally;
+  /** With `mayEndInDialog`, what would have been its failure. */
+  note?: string;
   /** The window at the moment of failure, as PNG. */
   frame?: Buffer;
 }
 
 /** One pass through a workflow. It never rejects. */
-export function runPass(
+export async function runPass(
   cleanUp: Call,
-  { flow, params, around, cancelled, readsEnv, isSecret }: PassRequest,
+  { flow, params, around, cancelled, readsEnv, worksWindows, mayEndInDialog, isSecret }: PassRequest,
 ): Promise<PassResult> {
   const phaseLimit = flow.workflow.defaults.max_phases ?? limits.phases;
+  const { session, progress: whole } = cleanUp;
+  // Without a desktop, the first step fails and says why.
+  const dialogs = new OpenedDialogs(
+    worksWindows ? await session.desk.windows(whole.signal).catch(() => []) : [],
+  );
   const result: PassResult = {
     outputs: {},
-    tally: { phaseLimit, phasesLeft: phaseLimit, inputSent: false, onceSent: false },
+    tally: { phaseLimit, phasesLeft: phaseLimit, inputSent: false, onceSent: false, dialogs },
   };
   return cleanUp.progress.child({}, async (progress) => {
     const cancel = () => progress.abort(cancelled.reason);
     cancelled.addEventListener('abort', cancel);
-    let outputs = new Map<string, string[]>();
+    let variables: Variables | undefined;
     let looked = false;
     const onFailure = async () => {
       if (!looked && result.tally.window !== undefined)
@@ -60,18 +73,27 @@ export function runPass(
         tally: result.tally,
         call: { ...cleanUp, progress },
       });
-      outputs = context.variables.outputs;
+      variables = context.variables;
       if (readsEnv)
         await readOutside(context.call, errandOf(context, 'read_environment', ''), () => Promise.resolve());
+      requireValuesAhead(context);
       await launchApplication(context);
-      await runFlow(context, { cleanUp, onFailure });
+      const onEnd = async () => {
+        const left = await dialogs.left(context.call);
+        if (left && !mayEndInDialog) throw left;
+        result.note = left?.message;
+      };
+      await runFlow(context, { cleanUp, onFailure, onEnd });
     } catch (error) {
       result.failure = { ...failureOf(error), inputSent: result.tally.inputSent ? 'yes' : 'no' };
     } finally {
       cancelled.removeEventListener('abort', cancel);
     }
     result.outputs = Object.fromEntries(
-      [...outputs].map(([key, values]) => [key, values.length === 1 ? values.join() : values]),
+      [...(variables?.outputs ?? [])].map(([key, values]) => [
+        key,
+        values.length === 1 ? values.join() : values,
+      ]),
     );
     return result;
   });

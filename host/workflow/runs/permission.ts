@@ -20,6 +20,8 @@ import { ANY_APP, type Plan } from './plan.ts';
 const MAX_DETAILS = 500;
 /** A step is a look, an action and a wait in the pipeline, and may be tried again. */
 const BUDGET_PER_STEP = 6;
+/** Mounting, and looking for dialogs before and after. */
+const STEPS_AROUND_A_PASS = 2;
 
 export function rulesFor({ flow, hash }: Loaded, plan: Plan): StandingRule[] {
   const apps = plan.apps.length ? plan.apps : [WHOLE_SYSTEM];
@@ -117,7 +119,7 @@ export function obtain(
       minutes: Math.min(MAX_GRANT_MINUTES, (plan.loops ? 60 : 15) + items),
       maxSteps: plan.loops
         ? MAX_GRANT_STEPS
-        : Math.min(MAX_GRANT_STEPS, 100 + BUDGET_PER_STEP * plan.steps * items),
+        : Math.min(MAX_GRANT_STEPS, 100 + BUDGET_PER_STEP * (plan.steps + STEPS_AROUND_A_PASS) * items),
       details: [
         `${loaded.flow.file ? quote(loaded.flow.file, 400) : 'YAML text'}, ${plural(plan.steps, 'step')}, ${loaded.hash.slice(0, 19)}…`,
         ...named.map((app) => `Works windows of ${word(app)}, open now or later in the run`),

@@ -13,11 +13,15 @@ import { sha256, writePrivateFile } from '../../home.ts';
 import type { Call, Session } from '../../session/session.ts';
 import { plural, quote } from '../../text.ts';
 import { writeResults } from '../batch/results.ts';
+import { listKeys, type History } from '../batch/history.ts';
 import type { Item } from '../batch/rows.ts';
+import { fileIdentity, sameFileTwice } from '../batch/written-files.ts';
 import type { LogLevel, PhaseEvent, Surroundings } from '../engine/context.ts';
 import { failureOf, isFinal } from '../engine/errors.ts';
 import { Layouts } from '../engine/layouts.ts';
+import { mistake } from '../language/mistake.ts';
 import type { Loaded } from '../load.ts';
+import { missingParams } from '../variables.ts';
 import { countsOf, RUN_FORMAT_VERSION, type Journal } from './journal.ts';
 import { runPass } from './pass.ts';
 import { execAppOf, obtain } from './permission.ts';
@@ -41,6 +45,9 @@ interface RunSetup {
   /** All the items, and the keys of those to run now. */
   items: Item[];
   due: Set<string>;
+  /** The rows that earlier runs have acted on. */
+  acted: History['acted'];
+  mayEndInDialog: boolean;
   maxFailures: number;
   unattended: boolean;
   stepByStep: boolean;
@@ -60,11 +67,14 @@ export class Run {
   readonly done: Promise<RunDetail>;
   /** Of the latest item, with no secret hidden: for the caller alone. */
   outputs: Outputs = {};
+  /** With `mayEndInDialog`, the dialog that it left open. */
+  note?: string;
   readonly #setup: RunSetup;
   readonly #stored: StoredRun;
   readonly #log: RunLog;
   readonly #cancelled = new AbortController();
   readonly #aborted = new AbortController();
+  readonly #started = new Set<WindowHandle>();
   #grant?: Grant;
   /** How many more steps may begin before it pauses. */
   #stepsAllowed: number;
@@ -75,18 +85,18 @@ export class Run {
     this.#stored = setup.stored;
     this.#log = new RunLog(path.join(setup.store.folder(setup.stored.id), 'run.log'));
     this.#stepsAllowed = setup.stepByStep ? 0 : Infinity;
-    const isSecret = (name: string) => setup.stored.secretParams.includes(name);
-    const withoutSecrets = ({ key, params }: Item) => ({
-      key,
-      params: Object.fromEntries(Object.entries(params).filter(([name]) => !isSecret(name))),
-    });
-    setup.store.save(setup.stored);
+    for (const [key, { record, run }] of setup.acted)
+      if (run !== setup.stored.id || key !== record.key)
+        setup.journal.write({ kind: 'taken', item: { ...record, key } });
     setup.journal.write({
       kind: 'plan',
       version: RUN_FORMAT_VERSION,
-      items: setup.items.map(withoutSecrets),
+      items: setup.items.map((item) => this.#withoutSecrets(item)),
+      changed: [...setup.acted].flatMap(([key, { changed }]) => (changed ? key : [])),
     });
-    this.#writeResults();
+    // After the journal: a run that is listed without one has lost it.
+    setup.store.save(setup.stored);
+    this.#tryWritingResults();
     // In a later turn, so that the caller can subscribe first.
     this.done = new Promise((resolve) => setImmediate(resolve)).then(() => this.#run());
   }
@@ -152,6 +162,14 @@ export class Run {
     layouts.close();
     record(() => journal.close());
     record(() => this.#writeResults());
+    const changed = journal.items
+      .filter((item) => item.changed && item.status === 'done')
+      .map(({ key }) => key);
+    if (changed.length) {
+      const message = `The sheet has other values for ${plural(changed.length, 'row')} than were entered: ${listKeys(changed)}. No row was sent again.`;
+      const hint = 'Correct those records in the application, and take their rows out of the sheet.';
+      stored.failure ??= failureOf(mistake(message, hint));
+    }
     const counts = countsOf(journal.items);
     const complete = !stored.failure && counts.done === journal.items.length;
     const status = complete ? 'completed' : stored.failure?.code === 'cancelled' ? 'cancelled' : 'failed';
@@ -177,6 +195,7 @@ export class Run {
     let failuresInARow = 0;
     for (const item of items.filter(({ key }) => due.has(key))) {
       this.#cancelled.signal.throwIfAborted();
+      if (this.#refuseIncomplete(item)) continue;
       const { failure } = await this.#runItem(call, item, layouts);
       failuresInARow = failure ? failuresInARow + 1 : 0;
       if (!failure) continue;
@@ -191,47 +210,80 @@ export class Run {
     }
   }
 
+  #withoutSecrets({ key, params }: Item): Item {
+    const open = Object.entries(params).filter(([name]) => !this.#stored.secretParams.includes(name));
+    return { key, params: Object.fromEntries(open) };
+  }
+
+  /** A row with an empty cell where a value is needed. It says nothing about the desktop, so the run never gives up for it. */
+  #refuseIncomplete(item: Item): boolean {
+    const { loaded, journal } = this.#setup;
+    const missing = missingParams(loaded.flow.workflow, Object.keys(item.params));
+    if (!missing.length) return false;
+    const error = mistake(
+      `Its cell for ${missing.map(({ name }) => quote(name)).join(', ')} is empty.`,
+      'Fill it in and resume. If it may be empty, give the param default: "".',
+    );
+    const earlier = journal.record(item.key);
+    const record =
+      earlier?.status === 'needs_review'
+        ? earlier
+        : { ...this.#withoutSecrets(item), status: 'failed' as const, outputs: {} };
+    this.#say('ERROR', `item ${quote(item.key)}: ${error.message}`);
+    this.#end({ ...record, failure: failureOf(error) });
+    return true;
+  }
+
+  #end(item: ItemRecord): void {
+    this.#setup.journal.write({ kind: 'ended', item });
+    if (this.#stored.rows) this.events.emit({ type: 'ItemEnded', item });
+    if (performance.now() - this.#resultsWrittenAt > RESULTS_INTERVAL_MS) this.#tryWritingResults();
+    this.changes.emit();
+  }
+
   async #runItem(call: Call, { key, params }: Item, layouts: Layouts): Promise<ItemRecord> {
-    const { loaded, journal, plan, store } = this.#setup;
+    const { loaded, journal, plan, store, mayEndInDialog } = this.#setup;
     const log = this.#log;
     const began = performance.now();
     const reviewed = journal.record(key)?.status === 'needs_review';
-    journal.write({ kind: 'began', key });
+    journal.write({ kind: 'began', ...this.#withoutSecrets({ key, params }) });
     // What an earlier sitting sent is still out there.
     if (reviewed) journal.write({ kind: 'input', key, once: false });
     if (this.#stored.rows) {
       this.events.emit({ type: 'ItemStarted', key });
       this.#say('INFO', `item: ${quote(key)}`);
     }
-    const { outputs, failure, tally, frame } = await runPass(call, {
+    const { outputs, failure, tally, frame, note } = await runPass(call, {
       ...{ flow: loaded.flow, params, cancelled: this.#cancelled.signal, readsEnv: plan.envNames.size > 0 },
+      worksWindows: plan.apps.length > 0,
+      mayEndInDialog,
       around: this.#surroundings(key, layouts),
       isSecret: (text) => log.hide(text) !== text,
     });
     this.outputs = outputs;
+    this.note = note;
     const frameFile = frame && path.join(store.folder(this.id), `frame-${sha256(key).slice(0, 12)}.png`);
     if (frame && frameFile) writePrivateFile(frameFile, frame);
     const item: ItemRecord = {
       key,
-      status: !failure ? 'done' : tally.inputSent || tally.onceSent ? 'needs_review' : 'failed',
+      status: !failure ? 'done' : reviewed || tally.inputSent || tally.onceSent ? 'needs_review' : 'failed',
       params: journal.record(key)?.params ?? {},
       outputs: log.hideIn(outputs),
       durationMs: Math.round(performance.now() - began),
       failure: failure && { ...log.hideIn(failure), frame: frameFile },
       spent: tally.onceSent || undefined,
     };
-    journal.write({ kind: 'ended', item });
     if (failure) this.#say('ERROR', failure.message);
     else this.#say('INFO', `outputs: ${JSON.stringify(item.outputs)}`);
-    if (this.#stored.rows) this.events.emit({ type: 'ItemEnded', item });
-    if (performance.now() - this.#resultsWrittenAt > RESULTS_INTERVAL_MS) this.#writeResults();
-    this.changes.emit();
+    this.#end(item);
     return item;
   }
 
   #surroundings(key: string, layouts: Layouts): Surroundings {
     const { session, plan, journal, env, ownFolder, locked, isRecorded } = this.#setup;
     const announced = new Set<boolean>();
+    const mayAdopt: Surroundings['mayAdopt'] = ({ process }) =>
+      !!this.#grant && (plan.needs.has(process.app) || plan.needs.has(ANY_APP));
     return {
       ...{
         env,
@@ -242,10 +294,18 @@ export class Run {
         cwd: this.#stored.cwd,
         execApp: execAppOf(session, plan),
       },
-      adopt: ({ process }) => {
-        const scope = { app: process.app, process };
-        const planned = plan.needs.has(process.app) || plan.needs.has(ANY_APP);
-        if (!this.#grant || !planned || this.#grant.includes(scope)) return;
+      started: this.#started,
+      mayAdopt,
+      claimFile(file) {
+        // The path may hold a secret.
+        const identity = sha256(fileIdentity(file));
+        const writer = journal.writerOf(identity);
+        if (writer === undefined) journal.write({ kind: 'wrote', key, file: identity });
+        else if (writer !== key) throw sameFileTwice(file, writer, key);
+      },
+      adopt: (window) => {
+        const scope = { app: window.process.app, process: window.process };
+        if (!this.#grant || !mayAdopt(window) || this.#grant.includes(scope)) return;
         this.#grant.scopes.push(scope);
         session.access.changed();
       },
@@ -277,17 +337,25 @@ export class Run {
     this.changes.emit();
   }
 
+  /** A spreadsheet may hold the file open for a while. It is an error only if the last try fails too. */
+  #tryWritingResults(): void {
+    try {
+      this.#writeResults();
+    } catch (error) {
+      this.#say('WARN', DeskhandError.from(error).message);
+    }
+  }
+
   #writeResults(): void {
     const { resultsFile, rows } = this.#stored;
     this.#resultsWrittenAt = performance.now();
     try {
       if (resultsFile && rows) writeResults(resultsFile, rows.key, this.#setup.journal.items);
     } catch (error) {
-      // A spreadsheet may hold the file open; the journal has it all, and a resume writes the file again.
-      this.#say(
-        'WARN',
-        `The results cannot be written to ${resultsFile}: ${DeskhandError.from(error).message}`,
-      );
+      const message = `The results cannot be written to ${resultsFile}: ${DeskhandError.from(error).message}`;
+      throw new DeskhandError('backend_error', message, {
+        hint: 'Nothing is lost. Close the file or name another with --results, and add --resume to have it written.',
+      });
     }
   }
 }

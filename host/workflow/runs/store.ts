@@ -7,6 +7,8 @@ import { quote } from '../../text.ts';
 import { countsOf, Journal, RUN_FORMAT_VERSION } from './journal.ts';
 
 const MAX_KEPT_RUNS = 500;
+/** Anything else in the folder is not Deskhand's. */
+const RUN_ID = /^\d{8}T\d{9}-[\da-f]{4}$/;
 
 /** A run's summary, with what it takes to go on with it. */
 export interface StoredRun extends RunSummary {
@@ -14,6 +16,10 @@ export interface StoredRun extends RunSummary {
   cwd: string;
   secretParams: string[];
   resultsFile?: string;
+  /** When it was last started or resumed. Runs of one workflow sort by this, also if the clock has been set back. */
+  sittingAt?: number;
+  /** Of the rows' file, when it was last read. */
+  sheetHash?: string;
   /** Its rows have secret cells, so only the rows' file can start them again. */
   secretsInRows?: boolean;
 }
@@ -44,7 +50,7 @@ export class RunStore {
 
   /** For a run that is not going on in this host. */
   read(id: string): StoredRun {
-    const run = /^[\w-]+$/.test(id) ? this.#tryRead(id) : undefined;
+    const run = RUN_ID.test(id) ? this.#tryRead(id) : undefined;
     if (!run) throw new DeskhandError('not_found', `There is no run ${quote(id, 60)}.`);
     return run;
   }
@@ -64,7 +70,12 @@ export class RunStore {
   }
 
   #ids(): string[] {
-    return existsSync(this.#root) ? readdirSync(this.#root).sort().reverse() : [];
+    return existsSync(this.#root)
+      ? readdirSync(this.#root)
+          .filter((name) => RUN_ID.test(name))
+          .sort()
+          .reverse()
+      : [];
   }
 
   #tryRead(id: string): StoredRun | undefined {

@@ -2,7 +2,7 @@ import { ArrowLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ItemStatus, LibraryEntry, RunSummary } from '../../../host/contract/index.ts';
 import { addressOf } from '../../shell/route.ts';
-import { Badge, Field, type Tone } from '../../ui/index.ts';
+import { Badge, Button, Field, type Tone } from '../../ui/index.ts';
 
 export const workflowAddress = (file: string): string => addressOf('workflows', `file:${file}`);
 export const runAddress = (id: string): string => addressOf('workflows', `run:${id}`);
@@ -89,7 +89,7 @@ interface ParamFieldsProps {
 }
 
 export function ParamFields({ params, values, onChange }: ParamFieldsProps) {
-  return params.map(({ name, description, secret, default: preset }) => {
+  return params.map(({ name, description, secret, default: preset, example }) => {
     const Input = secret ? 'input' : 'textarea';
     return (
       <div key={name} className="stack tight">
@@ -104,6 +104,17 @@ export function ParamFields({ params, values, onChange }: ParamFieldsProps) {
           />
         </Field>
         {description && <bdi className="small muted">{description}</bdi>}
+        {example !== undefined && values[name] !== example && (
+          <div className="row">
+            <Button
+              aria-label={`Use the example for ${name}`}
+              onClick={() => onChange({ ...values, [name]: example })}
+            >
+              Use the example
+            </Button>
+            <bdi className="grow small muted truncate">{example}</bdi>
+          </div>
+        )}
       </div>
     );
   });

@@ -35,7 +35,11 @@ export function Items({ runId, items, file }: { runId: string; items: ItemRecord
               <strong className="truncate">
                 <bdi>{item.key}</bdi>
               </strong>
-              <bdi className="grow muted truncate">{item.failure?.intent}</bdi>
+              <bdi className="grow muted truncate">
+                {item.changed
+                  ? 'The sheet now has other values'
+                  : (item.failure?.intent ?? item.failure?.message)}
+              </bdi>
               {item.durationMs !== undefined && (
                 <span className="small muted figures">{formatDuration(item.durationMs)}</span>
               )}

@@ -1,0 +1,250 @@
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { everyday } from '../../../e2e/rig/mock-host.ts';
+import { at, formWorkflow, step, workflowHost } from '../../../e2e/rig/workflows.ts';
+import { startOrder } from '../command-line-run.ts';
+
+const entry = (more = {}, steps = []) =>
+  formWorkflow(
+    [
+      step({ type: 'SetValue', ...at('Customer'), value: '{param.customer}' }),
+      step({ type: 'SetValue', ...at('Quantity'), value: '{param.amount}' }),
+      step({ type: 'Invoke', ...at('Submit') }, { once: true }),
+      ...steps,
+    ],
+    { params: [{ name: 'customer' }, { name: 'amount', default: '999' }], ...more },
+  );
+
+function office(workflow = entry()) {
+  const host = workflowHost({
+    allow: [{ app: 'order-form', can: [...everyday, 'exec'], actions_per_minute: 6000 }],
+  });
+  const file = host.write('entry.yaml', workflow);
+  const cwd = path.dirname(file);
+  return {
+    ...host,
+    cwd,
+    entered: () => host.form.state.orders.map(({ customer, quantity }) => `${customer} ${quantity}`),
+    async each(text, { name = 'rows.csv', params = {}, ...more } = {}) {
+      const each = {
+        file: host.write(name, text),
+        key: 'no',
+        results: path.join(cwd, 'results.csv'),
+        start: 'fresh',
+        ...more,
+      };
+      return (await startOrder(host.engine, { file, params, env: {}, cwd, client: 'cli', each }, () => {}))
+        .done;
+    },
+    results: () => readFileSync(path.join(cwd, 'results.csv'), 'utf8'),
+  };
+}
+
+const two = 'no,customer,amount\n001,Ann,1.50\n002,Bo,2\n';
+const three = `${two}003,Cy,3\n`;
+const refusal = {
+  message: expect.stringMatching(/already worked on 2 rows/),
+  hint: expect.stringMatching(/--resume.*--restart/),
+};
+
+describe('a row that is done', () => {
+  test.each([
+    ['the same file', three, {}],
+    ['a copy under another name', three, { name: 'other/copy.csv' }],
+    ['another order of rows and columns', 'amount;no;customer\n3;003;Cy\n2;002;Bo\n1.50;001;Ann\n', {}],
+    ['the file as a spreadsheet saves it again', 'no,customer,amount\n1,Ann,1.5\n2,Bo,2\n3,Cy,3\n', {}],
+  ])('is refused in %s, and skipped by a resume', async (_, text, more) => {
+    const { each, entered } = office();
+    await each(two);
+    await expect(each(text, more)).rejects.toMatchObject(refusal);
+    expect(await each(text, { ...more, start: 'resume' })).toMatchObject({
+      status: 'completed',
+      counts: { done: 3 },
+    });
+    await expect(each(text, more)).rejects.toThrow(/3 rows/);
+    expect(entered()).toEqual(['Ann 1.50', 'Bo 2', 'Cy 3']);
+  });
+
+  test('is refused under another key column, and after an edit of the workflow', async () => {
+    const { each, write } = office();
+    await each(two);
+    await expect(each(two, { key: 'customer' })).rejects.toMatchObject(refusal);
+    write('entry.yaml', entry({ description: 'edited' }));
+    await expect(each(two)).rejects.toMatchObject(refusal);
+  });
+
+  test('goes out again on a restart, but not after a restart that was refused', async () => {
+    const { each, entered, operator } = office();
+    await each(two);
+    await operator.call('stop', { cause: 'button' });
+    expect((await each(two, { start: 'restart' })).failure.code).toBe('user_interrupted');
+    await operator.call('resume', {});
+    await each(two, { start: 'resume' });
+    expect(entered()).toHaveLength(2);
+    await each(two, { start: 'restart' });
+    expect(entered()).toHaveLength(4);
+  });
+
+  test('is no obstacle to another month’s sheet with the same keys', async () => {
+    const { each, entered } = office();
+    await each(two);
+    await each('no,customer,amount\n001,Ann,7\n002,Di,2\n');
+    await expect(each(two)).rejects.toMatchObject(refusal);
+    expect(entered()).toEqual(['Ann 1.50', 'Bo 2', 'Ann 7', 'Di 2']);
+  });
+
+  test('and has since changed is reported, and not sent', async () => {
+    const { each, entered, results } = office();
+    await each(two);
+    const { status, failure } = await each(three.replace('Bo,2', 'Bo,20'), {
+      start: 'resume',
+      reviewed: true,
+    });
+    expect([status, failure.message]).toEqual([
+      'failed',
+      expect.stringMatching(/other values for 1 row.*"002"/),
+    ]);
+    expect(results()).toMatch(/^002,done,,"?changed/m);
+    expect(entered()).toEqual(['Ann 1.50', 'Bo 2', 'Cy 3']);
+  });
+
+  test('is not forgotten with its journal', async () => {
+    const { each, home } = office();
+    rmSync(path.join(home, 'runs', (await each(two)).id, 'journal.jsonl'));
+    for (const start of ['fresh', 'resume'])
+      await expect(each(two, { start })).rejects.toThrow(/journal .* has gone/);
+  });
+
+  test('is not sent by a second start at the same moment, or by the console’s rerun of an older run', async () => {
+    const { each, entered, operator, engine } = office();
+    const outcomes = await Promise.allSettled([each(two), each(two, { name: 'copy.csv' })]);
+    expect([outcomes.filter(({ status }) => status === 'rejected').length, entered().length]).toEqual([1, 2]);
+
+    await operator.call('stop', { cause: 'button' });
+    const { id } = await each('no,customer\n7,Eve\n', { name: 'late.csv' });
+    await operator.call('resume', {});
+    await each('no,customer\n7,Eve\n', { name: 'late copy.csv' });
+    await operator.call('rerunFailed', { runId: id });
+    await engine.workflows.active(id)?.done;
+    expect(entered().slice(2)).toEqual(['Eve 999']);
+  });
+
+  test('goes out once, whatever parts of a sheet are started or resumed under whatever names', () => {
+    const rows = ['1,Ann,1', '2,Bo,2', '3,Cy,3', '4,,4'];
+    const start = fc.record({
+      part: fc.shuffledSubarray(rows, { minLength: 1 }),
+      name: fc.constantFrom('a.csv', 'b.csv'),
+      start: fc.constantFrom('fresh', 'resume'),
+      stopped: fc.boolean(),
+    });
+    return fc.assert(
+      fc.asyncProperty(fc.array(start, { minLength: 3, maxLength: 6 }), async (starts) => {
+        const { each, entered, operator } = office();
+        for (const { part, stopped, ...more } of starts) {
+          await (stopped ? operator.call('stop', { cause: 'button' }) : operator.call('resume', {}));
+          const run = await each(['no,customer,amount', ...part].join('\n'), more).catch((error) => {
+            expect(error.message).toMatch(/already worked|nothing to resume/);
+          });
+          for (const { status, params } of run?.items ?? [])
+            expect(entered().includes(`${params.customer} ${params.amount}`)).toBe(status === 'done');
+        }
+        expect(entered()).toEqual([...new Set(entered())]);
+      }),
+      { numRuns: 25 },
+    );
+  });
+});
+
+describe('a row runs only with its own values:', () => {
+  test.each(['Amount (EUR)', 'amounts', 'Amont', 'Total Amount', 'Amt', 'amount*'])(
+    'the column %s is refused until it is mapped or set aside',
+    async (column) => {
+      const { each, entered } = office();
+      const text = `no,customer,${column}\n1,Ann,5\n`;
+      await expect(each(text)).rejects.toMatchObject({
+        hint: expect.stringContaining(`--column "${column}=amount"`),
+      });
+      await each(text, { columns: { [column]: 'amount' } });
+      await each(text, { columns: { [column]: '' }, start: 'restart' });
+      await each(text, { params: { amount: '6' }, start: 'restart' });
+      expect(entered()).toEqual(['Ann 5', 'Ann 999', 'Ann 6']);
+    },
+  );
+
+  test('other columns are let be, and a wrong --column is named', async () => {
+    const { each, entered } = office();
+    const text = 'no,customer,Account,Comment,Customer No\n1,Ann,x,y,z\n';
+    await expect(each(text, { columns: { Acount: 'amount' } })).rejects.toMatchObject({
+      hint: 'Did you mean "Account"?',
+    });
+    await expect(each(text, { columns: { Account: 'sum' } })).rejects.toThrow(/no such param/);
+    await expect(each(text, { columns: { Account: 'amount', Comment: 'amount' } })).rejects.toThrow(
+      /Two columns fill/,
+    );
+    await each(text);
+    expect(entered()).toEqual(['Ann 999']);
+  });
+
+  test('an empty cell fails its row unsent, unless the param has a default', async () => {
+    const { each, entered, operator } = office();
+    const { id, items } = await each('no,customer,amount\n1,,1\n2, ,2\n3,Cy,\n', { maxFailures: 1 });
+    expect(items.map(({ status }) => status)).toEqual(['failed', 'failed', 'done']);
+    expect(items[0].failure).toMatchObject({ message: 'Its cell for "customer" is empty.', inputSent: 'no' });
+    expect(entered()).toEqual(['Cy 999']);
+    await each('no,customer,amount\n1,Ann,1\n', { start: 'resume' });
+    expect(entered()).toEqual(['Cy 999', 'Ann 1']);
+    expect((await operator.call('readRun', { runId: id })).items[0].params.customer).toBe('Ann');
+  });
+
+  test('an example fills no empty cell and no missing column', async () => {
+    const { each, entered } = office(
+      entry({ params: [{ name: 'customer' }, { name: 'amount', example: '5' }] }),
+    );
+    await expect(each('no,customer\n1,Ann\n')).rejects.toThrow(/needs a value for "amount"/);
+    expect((await each('no,customer,amount\n1,Ann,\n')).counts.failed).toBe(1);
+    expect(entered()).toEqual([]);
+  });
+
+  test('the console does not rerun the old values of a sheet that has been mended', async () => {
+    const { each, write, operator } = office();
+    const { id } = await each('no,customer\n1,\n');
+    write('rows.csv', 'no,customer\n1,Ann\n');
+    await expect(operator.call('rerunFailed', { runId: id })).rejects.toThrow(/sheet has changed/);
+  });
+});
+
+describe('WriteOutput', () => {
+  const writing = (file, more?) =>
+    entry({}, [
+      step({ type: 'Extract', ...at('Customer'), key: 'who' }),
+      step({ type: 'WriteOutput', key: 'who', path: file }, more),
+    ]);
+
+  test('to one file for all rows is refused before anything is sent', async () => {
+    const { each, entered } = office(writing('out.csv'));
+    await expect(each(two)).rejects.toMatchObject({ hint: expect.stringMatching(/key in the path/) });
+    expect(entered()).toEqual([]);
+  });
+
+  test('keeps each row’s file, also where only the run can tell the path', async () => {
+    const { each, cwd } = office(writing('{output.who}/out.csv', { retry: 'none' }));
+    for (const folder of ['Ann', 'Cy']) mkdirSync(path.join(cwd, folder));
+    symlinkSync('Ann', path.join(cwd, 'Bo'));
+    const { items } = await each(three);
+    expect(items.map(({ status }) => status)).toEqual(['done', 'needs_review', 'done']);
+    expect(['Ann', 'Cy'].map((who) => readFileSync(path.join(cwd, who, 'out.csv'), 'utf8'))).toEqual([
+      '"Ann"\n',
+      '"Cy"\n',
+    ]);
+  });
+});
+
+test('results that cannot be written fail the run, and a resume writes them', async () => {
+  const { each, cwd, entered, results } = office();
+  const { failure } = await each(two, { results: path.join(cwd, 'no folder', 'results.csv') });
+  expect(failure.message).toMatch(/results cannot be written/);
+  await each(two, { start: 'resume' });
+  expect([results().match(/done/g).length, entered().length]).toEqual([2, 2]);
+});

@@ -1,0 +1,129 @@
+import { ownerChain } from '../../authority/grant.ts';
+import {
+  DeskhandError,
+  flatten,
+  isOnScreen,
+  type ControlId,
+  type ControlNode,
+  type WindowHandle,
+  type WindowInfo,
+} from '../../contract/index.ts';
+import type { Call } from '../../session/session.ts';
+import type { Placed } from '../../session/window-tree.ts';
+import { quote } from '../../text.ts';
+import { Watch } from './watch.ts';
+
+/** An application closes one dialog, tries the job, and only then shows that it failed. */
+const LATE_DIALOG_MS = 500;
+/** A dialog that is on its way out is given this long. */
+const CLOSING_MS = 1000;
+const MAX_QUOTED_TEXTS = 6;
+
+const dialogsIn = (root: ControlNode) => flatten(root).filter(({ role }) => role === 'dialog');
+const isDrawnInside = (dialog: ControlNode) => dialog.window === undefined && !dialog.offscreen;
+
+/** Tells the dialogs that one pass opened and never looked at: they are how applications say that it went wrong. */
+export class OpenedDialogs {
+  /** The windows that were open when the pass began. */
+  readonly before: ReadonlySet<WindowHandle>;
+  /** The processes that it started or acted on. */
+  readonly pids = new Set<number>();
+  readonly #windows = new Set<WindowHandle>();
+  /** By window, the ids and names of the dialogs that were drawn inside it before the first action. */
+  readonly #drawnBefore = new Map<WindowHandle, Set<string>>();
+  readonly #matched = new Set<ControlId | WindowHandle>();
+  #lastInputAt?: number;
+
+  constructor(before: readonly WindowInfo[]) {
+    this.before = new Set(before.map(({ handle }) => handle));
+  }
+
+  async beforeActingOn(call: Call, window: WindowHandle): Promise<void> {
+    const pid = call.session.identities.get(window)?.pid;
+    if (pid) this.pids.add(pid);
+    this.#windows.add(window);
+    if (this.#drawnBefore.has(window)) return;
+    const root = await Watch.run(
+      call,
+      'find',
+      'open dialogs',
+      async (watch) => (await watch.sight(window))?.tree.root,
+    );
+    const drawn = root ? dialogsIn(root).filter(isDrawnInside) : [];
+    this.#drawnBefore.set(window, new Set(drawn.flatMap(({ id, name }) => (name ? [id, name] : [id]))));
+  }
+
+  /** The window shows another page now, whose own dialogs the pass did not open. */
+  pageChanged(window: WindowHandle): void {
+    this.#drawnBefore.delete(window);
+  }
+
+  inputSent(): void {
+    this.#lastInputAt = performance.now();
+  }
+
+  /** A selector or condition has matched this control, and so every dialog that it is in. */
+  matched({ id }: Placed['control'], root: ControlNode): void {
+    for (const dialog of dialogsIn(root))
+      if (flatten(dialog).some((node) => node.id === id)) this.#matched.add(dialog.id);
+  }
+
+  matchedWindow(window: WindowHandle): void {
+    this.#matched.add(window);
+  }
+
+  /** The failure of a pass that is about to end beside such a dialog. */
+  async left(call: Call): Promise<DeskhandError | undefined> {
+    if (this.#lastInputAt === undefined) return undefined;
+    const instant = call.session.desk.desktop.reactsAtOnce;
+    const lateMs = instant ? 0 : Math.max(0, this.#lastInputAt + LATE_DIALOG_MS - performance.now());
+    const [dialog] = await Watch.run(call, 'find', 'dialogs left open', async (watch) => {
+      const find = () => this.#unmatched(watch);
+      const found = await watch.until(lateMs, find, ({ length }) => length);
+      return found.length && !instant ? watch.until(CLOSING_MS, find, ({ length }) => !length) : found;
+    });
+    if (dialog === undefined) return undefined;
+    return new DeskhandError(
+      'completion_unknown',
+      `The run ended beside a dialog that it opened: ${dialog}`,
+      {
+        hint: 'If that dialog is a normal end, match it in the last step’s "expect".',
+      },
+    );
+  }
+
+  async #unmatched(watch: Watch): Promise<string[]> {
+    const nodes = new Map<WindowHandle, ControlNode>();
+    const found: string[] = [];
+    // Trees come first: a busy application answers only once it has put its dialog up.
+    for (const window of this.#windows) {
+      const drawnBefore = this.#drawnBefore.get(window);
+      const root = (await watch.sight(window))?.tree.root;
+      for (const node of root ? flatten(root) : []) {
+        if (node.window !== undefined) nodes.set(node.window, node);
+        if (node.role !== 'dialog' || node === root || !drawnBefore || !isDrawnInside(node)) continue;
+        if (!drawnBefore.has(node.id) && !drawnBefore.has(node.name) && !this.#matched.has(node.id))
+          found.push(wordsOf(node.name, node));
+      }
+    }
+    const { all, usable } = await watch.windows();
+    for (const window of usable) {
+      const { handle, kind, modal, title } = window;
+      const isDialog = kind === 'dialog' || modal || nodes.get(handle)?.role === 'dialog';
+      if (!isDialog || !isOnScreen(window) || this.before.has(handle) || this.#matched.has(handle)) continue;
+      if (!ownerChain(window, all).some(({ process }) => this.pids.has(process.pid))) continue;
+      const readable = watch.call.session.access.wouldAllow({ window, all }, 'see');
+      const node = nodes.get(handle) ?? (readable ? (await watch.sight(handle))?.tree.root : undefined);
+      if (!node || !this.#matched.has(node.id)) found.push(wordsOf(readable ? title : '', node));
+    }
+    return found;
+  }
+}
+
+function wordsOf(title: string, dialog?: ControlNode): string {
+  const texts = (dialog ? flatten(dialog) : [])
+    .filter(({ role, readOnly, password }) => role === 'text' || (role === 'edit' && readOnly && !password))
+    .map(({ name, value }) => value || name);
+  const words = [...new Set([title, ...texts])].filter((text) => text.trim()).slice(0, MAX_QUOTED_TEXTS);
+  return words.map((text) => quote(text, 300)).join(', ') || 'it shows no text.';
+}

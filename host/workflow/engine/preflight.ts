@@ -1,0 +1,37 @@
+import type { Step } from '../format/schema.ts';
+import { certainPhases, certainSteps, stepParts, textsIn } from '../format/walk.ts';
+import { bindSelector, requireTelling } from '../language/bound-selector.ts';
+import { fill, requiring, tokensIn, type Lookup } from '../language/template.ts';
+import type { Context } from './context.ts';
+import { RunError } from './errors.ts';
+
+/** Fails if the step's action or expect has a token with no value, before the one acts and the other cannot judge. */
+export function requireValues(step: Step, values: Lookup): void {
+  const lookup = requiring(values);
+  // An alternative may never be tested.
+  const skipsExpect = JSON.stringify(step.expect).includes('"type":"AnyOf"');
+  for (const { node, path, place } of stepParts(step, [])) {
+    if (place !== 'step' || node.type === 'EvalCondition' || (skipsExpect && path[0] === 'expect')) continue;
+    for (const { text } of textsIn(node)) tokensIn(text).forEach(lookup);
+    if ('selector' in node) requireTelling(bindSelector(node.selector, lookup));
+  }
+}
+
+/** The same before a pass begins, for the params and variables of each step that it is sure to reach. */
+export function requireValuesAhead({ flow, variables }: Context): void {
+  const values: Lookup = (token) => (token.source === 'output' ? 'set later' : variables.known(token));
+  for (const phase of certainPhases(flow.workflow)) {
+    for (const step of certainSteps(phase)) {
+      try {
+        requireValues(step, values);
+      } catch (error) {
+        const number = (phase.steps?.indexOf(step) ?? 0) + 1;
+        throw new RunError(error, {
+          phase: phase.name,
+          step: number,
+          intent: fill(step.intent, variables.known),
+        });
+      }
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { quote } from '../../text.ts';
+import { unknownName } from '../language/mistake.ts';
+import { isSlipOf } from '../language/spelling.ts';
+import { hasUnclosedToken, TOKEN, tokensIn } from '../language/template.ts';
+import type { Workflow } from './schema.ts';
+import type { Path, Source } from './source.ts';
+import { keysSetBy, textsIn, type Part } from './walk.ts';
+
+const workflowTokens = new Set(['dir', 'brace']);
+const sources = ['param', 'parameter', 'output', 'local', 'env', 'workflow'];
+/** `{params.x}`, `{ param.x }`, `{param:x}` and `{x}`. */
+const NEAR_TOKEN = /\{\s*(?:(\p{L}{1,12})\s*[.:]\s*)?([^{}\s.:]{1,80})\s*\}/gu;
+/** Fields that name a part of the file, which is known before any value is. */
+const nameFields = ['scope', 'anchor', 'output', 'encoding'];
+
+/** Each token must have a value where it stands, and nothing may only look like a token. */
+export function checkTokens(source: Source, workflow: Workflow, parts: Part[], holder: object): void {
+  const params = new Map(workflow.params.map(({ name }, index) => [name, index]));
+  const keys = new Set(parts.flatMap(({ node }) => keysSetBy(node)));
+  const fields = new Map(
+    parts.flatMap((part) => textsIn(part.node, part.path).map(({ path }) => [JSON.stringify(path), part])),
+  );
+
+  for (const { text, path } of textsIn(holder)) {
+    if (!text.includes('{')) continue;
+    const report = (message: string, suggestion?: string) => source.report(path, { message, suggestion });
+    const part = fields.get(JSON.stringify(path));
+    const tokens = tokensIn(text);
+    if (hasUnclosedToken(text)) report('A token has an unclosed "{".');
+    if (tokens.length && part && isName(part, path))
+      report('This is a name, in which a token is not replaced.', 'Write the name itself.');
+
+    for (const { source: kind, name } of tokens) {
+      if (kind === 'workflow' && !workflowTokens.has(name))
+        source.report(path, unknownName('{workflow.…} token', name, workflowTokens));
+      if (kind === 'param' && !params.has(name)) source.report(path, unknownName('param', name, params));
+      else if (kind === 'param' && path[0] === 'params' && (params.get(name) ?? 0) >= Number(path[1]))
+        report(`The param ${quote(name)} has no value yet.`, 'Declare it above this one.');
+      if (kind === 'output' && !takesOutputs(part, path)) {
+        report(
+          `{output.${name}} has no value here: only in the texts of a step's action and expect, and in a subflow's params.`,
+          'Pass it to a subflow as a param, or test it with an EvalCondition.',
+        );
+      }
+    }
+
+    if (path.at(-1) === 'intent') continue;
+    for (const [written, kind, name = ''] of text.replace(TOKEN, '').matchAll(NEAR_TOKEN)) {
+      const meant = params.has(name) ? 'param' : keys.has(name) ? 'output' : undefined;
+      const isNear = kind ? sources.some((known) => isSlipOf(kind, known)) : !hasOwnBraces(part, path);
+      if (meant && isNear) {
+        report(
+          `${quote(written)} is not a token, and would be used as it is written.`,
+          `Did you mean {${meant}.${name}}? For the brace itself, write {workflow.brace}.`,
+        );
+      }
+    }
+  }
+}
+
+function isName({ node, path: base }: Part, path: Path): boolean {
+  const field = String(path[base.length]);
+  return nameFields.includes(field) || (field === 'key' && !['PressKey', 'BrowserEval'].includes(node.type));
+}
+
+/** Keys, patterns and code use braces themselves. */
+function hasOwnBraces(part: Part | undefined, path: Path): boolean {
+  const type = part?.node.type ?? '';
+  return (
+    path.at(-1) === 'regex' ||
+    path[0] === 'launch' ||
+    ['PressKey', 'Exec', 'BrowserEval', 'TabWithState'].includes(type)
+  );
+}
+
+function takesOutputs(part: Part | undefined, path: Path): boolean {
+  if (!part) return path[0] === 'phases' && (path[2] === 'params' || path.at(-1) === 'intent');
+  const isTitle = part.node.type !== 'TabWithAttribute' && path.includes('title', part.path.length);
+  return part.place === 'step' && !isTitle && !['selector', 'regex'].includes(String(path.at(-1)));
+}
