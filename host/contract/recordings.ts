@@ -64,10 +64,11 @@ export interface Verdict {
   head?: string;
 }
 
+/** With a limit left out, nothing is deleted by it. */
 export const Retention = z.strictObject({
-  max_age_days: z.int().min(1).max(36_500),
-  max_size_mb: z.int().min(1).max(10_000_000),
-  audit_days: z.int().min(1).max(36_500),
+  max_age_days: z.int().min(1).max(36_500).optional(),
+  max_size_mb: z.int().min(1).max(10_000_000).optional(),
+  audit_days: z.int().min(1).max(36_500).optional(),
 });
 export type Retention = z.infer<typeof Retention>;
 
@@ -144,6 +145,7 @@ export const recordingCommands = {
     z.strictObject({ id: z.string().optional(), data: z.base64().max(2 * CHUNK_BYTES) }),
   ),
   importRecording: returning<{ id: string; verdict: Verdict }>()(z.strictObject({ upload: z.string() })),
+  readSpace: returning<{ auditBytes: number; freeBytes: number }>()(z.strictObject({})),
   /** While `problem` is set, nothing is deleted. */
   readRetention: returning<Retention & { problem?: string }>()(z.strictObject({})),
   saveRetention: command(Retention),

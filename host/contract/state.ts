@@ -93,6 +93,8 @@ export interface ConsoleState {
   workflows?: WorkflowsState;
   /** `lines` counts those of this run. */
   audit: { lines: number; problem?: string };
+  /** `spaceLeft` is set while the home's disk is nearly full, and `clockDoubt` while nothing is deleted by age. */
+  storage: { spaceLeft?: number; clockDoubt?: string };
   demo?: { status: 'running' | 'done' | 'failed'; message: string };
 }
 

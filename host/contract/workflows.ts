@@ -22,6 +22,8 @@ export interface LibraryEntry {
   id: string;
   file: string;
   builtIn: boolean;
+  /** As a standing rule names it. Absent if it has errors. */
+  hash?: string;
   name: string;
   description?: string;
   params: { name: string; description?: string; default?: string; example?: string; secret: boolean }[];

@@ -34,6 +34,7 @@ export function consoleState(engine: Engine): ConsoleState {
     guards: engine.guards.notices(),
     workflows: engine.workflows.state,
     audit: { lines: engine.recorder.audit.lines, problem: engine.recorder.audit.problem },
+    storage: { spaceLeft: engine.recorder.spaceLeft, clockDoubt: engine.recorder.clock.doubt },
   };
 }
 

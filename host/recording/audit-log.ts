@@ -1,14 +1,15 @@
 import { closeSync, fstatSync, openSync, readdirSync, writeSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { lstat, open, readdir, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { AuditEntry, type AuditFilter, type AuditPage } from '../contract/index.ts';
 import { makePrivateFolder } from '../home.ts';
 import { parseJson, plural } from '../text.ts';
+import { DAY_MS } from './clock-watch.ts';
 import { describeDiskError } from './files.ts';
-import { DAY_MS } from './retention.ts';
 
 const FILE_NAME = /^(\d{4}-\d\d-\d\d)-(\d{4})\.jsonl$/;
+const FIRST_BYTES = '{"v":1,"time":"';
 const LINES_A_TURN = 2000;
 
 /** One line for each call and decision, in a new file for each day, each run and each `maxFileBytes`. */
@@ -76,6 +77,32 @@ export class AuditLog {
         else if (fits(entry, filter)) yield entry;
       }
     }
+  }
+
+  async bytes(): Promise<number> {
+    return (await this.#files()).reduce((sum, { size }) => sum + size, 0);
+  }
+
+  async deleteBefore(cutOff: number): Promise<void> {
+    for (const { file, mtimeMs } of await this.#files()) {
+      if (mtimeMs >= cutOff) continue;
+      // Other programs name their logs by the day too.
+      const handle = await open(file);
+      const { buffer, bytesRead } = await handle
+        .read(Buffer.alloc(FIRST_BYTES.length))
+        .finally(() => handle.close());
+      if (FIRST_BYTES.startsWith(buffer.toString('latin1', 0, bytesRead))) await rm(file, { force: true });
+    }
+  }
+
+  async #files(): Promise<{ file: string; size: number; mtimeMs: number }[]> {
+    const files = [];
+    for (const name of await readdir(this.folder).catch(() => [])) {
+      const file = path.join(this.folder, name);
+      const stats = FILE_NAME.test(name) ? await lstat(file).catch(() => undefined) : undefined;
+      if (stats?.isFile()) files.push({ file, size: stats.size, mtimeMs: stats.mtimeMs });
+    }
+    return files;
   }
 
   close(): void {

@@ -51,15 +51,18 @@ export async function readInside(folder: string, file: string): Promise<Buffer> 
   return Buffer.concat(pieces);
 }
 
-/** The recording's own plain files, the log first. */
-export async function listFiles(folder: string): Promise<{ file: string; bytes: number }[]> {
+/** The recording's own plain files, the log first. `withDrafts` adds those that a crash left half written. */
+export async function listFiles(
+  folder: string,
+  withDrafts = false,
+): Promise<{ file: string; bytes: number }[]> {
   const found = [];
   for (const subfolder of ['.', ...SUBFOLDERS]) {
     const full = path.join(folder, subfolder);
     if (subfolder !== '.' && !(await lstat(full).catch(() => undefined))?.isDirectory()) continue;
     for (const name of await readdir(full).catch(() => [])) {
       const file = path.posix.join(subfolder, name);
-      if (!isRecordingFile(file)) continue;
+      if (!isRecordingFile(withDrafts ? file.replace(/\.tmp$/, '') : file)) continue;
       const stats = await lstat(path.join(folder, file)).catch(() => undefined);
       if (stats?.isFile()) found.push({ file, bytes: stats.size });
     }

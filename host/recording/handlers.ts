@@ -7,6 +7,7 @@ import { formatAudit } from './audit-export.ts';
 import { recordingAsHtml } from './export-html.ts';
 import { readInside } from './files.ts';
 import { loadRetention, MEGABYTE, saveRetention, UPLOADS_FOLDER } from './retention.ts';
+import { freeSpace } from './space.ts';
 import { Transfers } from './transfers.ts';
 import { verifyRecording } from './verify.ts';
 
@@ -53,14 +54,17 @@ export function recordingHandlers(engine: Engine): Handlers<keyof typeof recordi
     readDownload: ({ id }) => transfers.read(id),
     upload: ({ id, data }) => transfers.receive(data, id),
     async importRecording({ upload }) {
-      const maxBytes = loadRetention(home).max_size_mb * MEGABYTE;
+      const { max_size_mb = Infinity } = loadRetention(home);
+      const maxBytes = Math.min(max_size_mb * MEGABYTE, (await freeSpace(home)).bytes / 2);
       const id = await transfers.consume(upload, (archive) => library.import(archive, maxBytes));
       note('recording_imported', id);
       return { id, verdict: await verifyRecording(library.folderOf(id)) };
     },
+    readSpace: async () => ({ auditBytes: await audit.bytes(), freeBytes: (await freeSpace(home)).bytes }),
     readRetention: () => loadRetention(home),
     async saveRetention(limits) {
       saveRetention(home, limits);
+      recorder.clock.believe();
       note('retention_changed', JSON.stringify(limits));
       await recorder.tidy(true);
     },

@@ -1,13 +1,15 @@
-import { existsSync, lstatSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import yazl from 'yazl';
-import { mockHost } from '../../e2e/rig/mock-host.ts';
+import { mockHost, temporaryHome } from '../../e2e/rig/mock-host.ts';
 import { writeRecording } from '../../e2e/rig/recordings.ts';
+import { workflowHost } from '../../e2e/rig/workflows.ts';
 import { screenshotsFolder, verifyRecording } from './index.ts';
-import { DAY_MS, MEGABYTE, pastRetention } from './retention.ts';
+import { DAY_MS } from './clock-watch.ts';
+import { MEGABYTE, pastRetention } from './retention.ts';
 
 async function download(operator, { id }) {
   const parts = [];
@@ -127,7 +129,7 @@ describe('retention', () => {
     await operator.call('pinRecording', { id: 'pinned', pinned: true });
     await expect(operator.call('deleteRecording', { id: 'pinned' })).rejects.toThrow('Unpin');
     for (const minutes of [29, 31]) {
-      const file = path.join(screenshotsFolder(home), `${minutes}.png`);
+      const file = path.join(screenshotsFolder(home), `screenshot-${String(minutes).repeat(16)}.png`);
       writeFileSync(file, '');
       age(file, minutes * 60_000);
     }
@@ -138,11 +140,83 @@ describe('retention', () => {
 
     await operator.call('saveRetention', { max_age_days: 7, max_size_mb: 100, audit_days: 90 });
     expect(readdirSync(path.join(home, 'recordings')).sort()).toEqual(['pinned', 'recent']);
-    expect(readdirSync(screenshotsFolder(home))).toEqual(['29.png']);
+    expect(readdirSync(screenshotsFolder(home))).toEqual([`screenshot-${'29'.repeat(16)}.png`]);
     expect(existsSync(oldAudit)).toBe(false);
     expect((await operator.call('readAudit', { text: 'recording_deleted', limit: 5 })).entries).toMatchObject(
       [{ detail: 'old, by retention' }],
     );
+  });
+
+  const limits = { max_age_days: 30, max_size_mb: 100, audit_days: 30 };
+
+  async function homeWithOldFiles(days, home = temporaryHome()) {
+    const log = path.join(
+      await writeRecording(path.join(home, 'recordings', 'old'), { steps: 1 }),
+      'trajectory.jsonl',
+    );
+    const audit = path.join(home, 'audit', '2001-01-01-0001.jsonl');
+    mkdirSync(path.dirname(audit), { recursive: true });
+    writeFileSync(audit, '{"v":1,"time":"2001-01-01T00:00:00.000Z","kind":"decision","event":"resumed"}\n');
+    for (const file of [log, audit]) age(file, days * DAY_MS);
+    return { home, kept: () => [log, audit].map(existsSync) };
+  }
+
+  test('deletes no recording or audit file until a limit is set, and then only by that limit', async () => {
+    const { home, kept } = await homeWithOldFiles(4000);
+    const { operator, engine } = mockHost({ home });
+    await engine.recorder.tidy(true);
+    expect([kept(), await operator.call('readRetention', {})]).toEqual([[true, true], {}]);
+    await operator.call('saveRetention', { audit_days: 30 });
+    expect(kept()).toEqual([true, false]);
+  });
+
+  test.each([
+    ['while the host runs', false],
+    ['between two runs', true],
+  ])('believes no clock that leaps ahead %s, until the operator does', async (_, restarts) => {
+    const { home, kept } = await homeWithOldFiles(1);
+    const first = mockHost({ home });
+    await first.operator.call('saveRetention', limits);
+    onTestFinished(() => void vi.useRealTimers());
+    const tidyOn = async (days) => {
+      vi.useFakeTimers({ toFake: ['Date'], now: vi.getRealSystemTime() + days * DAY_MS });
+      const host = restarts ? mockHost({ home }) : first;
+      await host.engine.recorder.tidy(true);
+      return host.operator;
+    };
+    expect((await tidyOn(730)).state.storage.clockDoubt).toMatch(/clock has gone from/);
+    await tidyOn(730);
+    expect((await tidyOn(0)).state.storage.clockDoubt).toBeUndefined();
+    const operator = await tidyOn(730);
+    expect(kept()).toEqual([true, true]);
+    await operator.call('saveRetention', limits);
+    expect(kept()).toEqual([false, false]);
+  });
+
+  test('deletes only what Deskhand wrote, in a home that has the user’s own files', async () => {
+    const { home, kept } = await homeWithOldFiles(400);
+    const theirs = [
+      'screenshots/holiday.png',
+      'screenshots/2019/a.png',
+      'uploads/0b7e7dee-87b4-4c5d-9c0e-2f3a1d6e8c11',
+      'audit/2023.xlsx',
+      'audit/2001-01-02-0001.jsonl',
+      'recordings/concert/video/00001.webm',
+      'recordings/robot/trajectory.jsonl',
+      'recordings/old/my notes.txt',
+      ...Array.from({ length: 501 }, (_, n) => `runs/trial-${n}/run.json`),
+    ].map((name) => path.join(home, name));
+    for (const file of theirs) {
+      mkdirSync(path.dirname(file), { recursive: true });
+      writeFileSync(file, '{"endedAt":1}\n');
+      for (const aged of [file, path.dirname(file)]) age(aged, 400 * DAY_MS);
+    }
+    const { operator, run } = workflowHost({ home });
+    await operator.call('saveRetention', limits);
+    await run({ name: 'nothing', phases: [{ name: 'rest', steps: [] }] });
+    await expect(operator.call('deleteRecording', { id: 'concert' })).rejects.toThrow(/no recording/);
+    expect([kept(), theirs.filter((file) => !existsSync(file))]).toEqual([[false, false], []]);
+    expect(await operator.call('listRecordings', {})).toEqual([]);
   });
 
   test('deletes nothing while its file is broken', async () => {

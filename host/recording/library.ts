@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { readdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import {
   DeskhandError,
@@ -13,7 +13,7 @@ import {
 import { makePrivateFolder } from '../home.ts';
 import { parseJson } from '../text.ts';
 import { unzipRecording } from './archive.ts';
-import { listFiles, openInside } from './files.ts';
+import { listFiles, openInside, SUBFOLDERS } from './files.ts';
 import { outcomeOf } from './tally.ts';
 import { Trajectory } from './trajectory.ts';
 
@@ -24,6 +24,7 @@ const IMPORTED = 'imported';
 const ELSEWHERE = 'elsewhere';
 
 const ID = /^\w[\w-]{0,99}$/;
+const OWN_ID = /^\d{4}-\d\d-\d\dT\d{6}Z-[\da-f]{6}$/;
 /** Listing reads a log up to this size whole, and so finds damage in it; a longer one shows damage when opened. */
 const READ_WHOLE_BYTES = 256 * 1024;
 const PEEK_BYTES = 16 * 1024;
@@ -84,7 +85,8 @@ export class Library {
       // It may be deleted while this runs.
       const measured = await this.#measure(id).catch(() => undefined);
       const has = (mark: string) => existsSync(path.join(this.root, id, mark));
-      if (measured) listed.push({ ...measured, pinned: has(PINNED), imported: has(IMPORTED) });
+      if (measured && this.#isRecording(id, measured))
+        listed.push({ ...measured, pinned: has(PINNED), imported: has(IMPORTED) });
     }
     return listed.sort((a, b) => b.startedAt - a.startedAt);
   }
@@ -102,8 +104,13 @@ export class Library {
     if (existsSync(path.join(entry, PINNED))) {
       throw new DeskhandError('invalid_request', 'Unpin the recording before you delete it.');
     }
+    if (!this.#isRecording(id, await this.#measure(id)))
+      throw new DeskhandError('not_found', 'That folder is no recording, so it is left alone.');
     this.#measured.delete(id);
-    await rm(entry, { recursive: true, force: true });
+    // Whatever someone else has put there stays, with its folder.
+    const files = (await listFiles(entry, true)).map(({ file }) => file).reverse();
+    for (const file of [...files, IMPORTED, ELSEWHERE]) await rm(path.join(entry, file), { force: true });
+    for (const folder of [...SUBFOLDERS, '.']) await rmdir(path.join(entry, folder)).catch(() => undefined);
   }
 
   /** Gives the new recording's id. A refused archive leaves nothing behind. */
@@ -118,6 +125,13 @@ export class Library {
       await rm(scratch, { recursive: true, force: true });
     }
     return id;
+  }
+
+  /** The home may be a folder that has the user's own "recordings". */
+  #isRecording(id: string, { header, bytes }: Measured): boolean {
+    const hasFiles =
+      bytes > 0 || [LOG_FILE, ELSEWHERE].some((name) => existsSync(path.join(this.root, id, name)));
+    return !!header || this.live.has(id) || (OWN_ID.test(id) && hasFiles);
   }
 
   #entry(id: string): string {

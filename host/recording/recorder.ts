@@ -8,11 +8,13 @@ import type { Step } from '../session/step.ts';
 import { version } from '../version.ts';
 import { entryOfCall, entryOfDecision } from './audit-entries.ts';
 import { AuditLog } from './audit-log.ts';
+import { ClockWatch } from './clock-watch.ts';
 import { describeDiskError } from './files.ts';
 import { Library } from './library.ts';
 import { Recording, type Heading } from './recording.ts';
 import { applyRetention } from './retention.ts';
 import { SessionRecorder, type Take } from './session-recorder.ts';
+import { freeSpace } from './space.ts';
 import type { VideoEncoder } from './video/encoder.ts';
 import { ffmpegEncoder } from './video/ffmpeg.ts';
 
@@ -33,6 +35,9 @@ const TIDIES_A_FULL_ONE = 60;
 export class Recorder implements StepObserver {
   readonly library: Library;
   readonly audit: AuditLog;
+  readonly clock: ClockWatch;
+  /** The free bytes of the home's disk, while they are few. */
+  spaceLeft?: number;
   /** The first that works here makes the video. */
   readonly encoders: VideoEncoder[] = [ffmpegEncoder];
   readonly #engine: Engine;
@@ -46,6 +51,7 @@ export class Recorder implements StepObserver {
 
   constructor(engine: Engine) {
     this.#engine = engine;
+    this.clock = new ClockWatch(engine.home);
     this.library = new Library(engine.home);
     this.audit = new AuditLog(engine.home);
     engine.authority.decisions.subscribe((decision) => this.#decided(decision));
@@ -55,6 +61,7 @@ export class Recorder implements StepObserver {
       () => void this.tidy(tidies++ % TIDIES_A_FULL_ONE === 0),
       TIDY_EVERY_MS,
     ).unref();
+    void this.#measureSpace();
   }
 
   of(session: Session): SessionRecorder {
@@ -145,7 +152,16 @@ export class Recorder implements StepObserver {
       await applyRetention(this.#engine.home, all ? this : undefined, note).catch((error) =>
         this.#note(undefined, 'retention_failed', messageOf(error)),
       );
+      await this.#measureSpace();
+      if (all) this.#engine.changes.emit();
     }));
+  }
+
+  async #measureSpace(): Promise<void> {
+    const space = await freeSpace(this.#engine.home).catch(() => undefined);
+    const before = this.spaceLeft;
+    this.spaceLeft = space?.low ? space.bytes : undefined;
+    if (this.spaceLeft !== before) this.#engine.changes.emit();
   }
 
   /** Call it after the sessions have closed, and while their desktops are still open. */

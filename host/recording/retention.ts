@@ -7,42 +7,52 @@ import { makePrivateFolder, writePrivateFile } from '../home.ts';
 import { decodeText } from '../base/decode-text.ts';
 import { parseJson } from '../text.ts';
 import type { AuditLog } from './audit-log.ts';
+import { DAY_MS, type ClockWatch } from './clock-watch.ts';
 import type { Library } from './library.ts';
 
-export const DAY_MS = 24 * 60 * 60_000;
 export const MEGABYTE = 1_000_000;
 const SCREENSHOTS_FOLDER = 'screenshots';
 export const UPLOADS_FOLDER = 'uploads';
 const LOOSE_FILES_MS = 30 * 60_000;
 
-const defaults: Retention = { max_age_days: 30, max_size_mb: 5000, audit_days: 365 };
-const RetentionFile = Retention.extend({ version: z.literal(1) });
+/** The home may be a folder that the user has files in, so only these names are Deskhand's to delete. */
+const looseFiles = {
+  [SCREENSHOTS_FOLDER]: /^(screenshot|ui-control|windows-computer-use)-[\da-f]{32}\.(png|jpe?g)$/,
+  [UPLOADS_FOLDER]: /^deskhand-[\da-f-]{36}(\.unpacked)?$/,
+};
+
+/** In version 2, a limit may be left out. */
+const RetentionFile = Retention.extend({ version: z.literal([1, 2]) });
 const fileIn = (home: string) => path.join(home, 'retention.json');
 
 /** With a broken file the limits are unknown, so `problem` tells the caller to delete nothing. */
 export function loadRetention(home: string): Retention & { problem?: string } {
   const file = fileIn(home);
-  if (!existsSync(file)) return defaults;
+  if (!existsSync(file)) return {};
   let stored;
   try {
     stored = RetentionFile.safeParse(parseJson(decodeText(readFileSync(file)))).data;
   } catch {
     // Said below.
   }
-  if (!stored)
-    return { ...defaults, problem: `${file} cannot be read. Nothing is deleted until you save new limits.` };
+  if (!stored) return { problem: `${file} cannot be read. Nothing is deleted until you save new limits.` };
   const { version, ...limits } = stored;
   return limits;
 }
 
 export function saveRetention(home: string, limits: Retention): void {
-  writePrivateFile(fileIn(home), `${JSON.stringify({ version: 1, ...limits }, null, 2)}\n`);
+  writePrivateFile(fileIn(home), `${JSON.stringify({ version: 2, ...limits }, null, 2)}\n`);
 }
 
 type Candidate = Pick<ListedRecording, 'id' | 'bytes' | 'pinned' | 'outcome'> & { writtenAt: number };
 
 /** The recordings to delete: those too old, then the oldest until the rest fit. Pinned ones stand outside. */
-export function pastRetention(recordings: readonly Candidate[], limits: Retention, now: number): string[] {
+export function pastRetention(
+  recordings: readonly Candidate[],
+  limits: Retention,
+  now = -Infinity,
+): string[] {
+  const { max_age_days = Infinity, max_size_mb = Infinity } = limits;
   let bytes = 0;
   return recordings
     .filter(({ pinned }) => !pinned)
@@ -51,15 +61,16 @@ export function pastRetention(recordings: readonly Candidate[], limits: Retentio
       bytes += recording.bytes;
       if (recording.outcome === 'recording') return false;
       // The latest stays even if it is over the limit by itself, so that it can be looked at and pinned.
-      const tooLarge = index > 0 && bytes > limits.max_size_mb * MEGABYTE;
-      return tooLarge || now - recording.writtenAt > limits.max_age_days * DAY_MS;
+      const tooLarge = index > 0 && bytes > max_size_mb * MEGABYTE;
+      return tooLarge || now - recording.writtenAt > max_age_days * DAY_MS;
     })
     .map(({ id }) => id);
 }
 
 /** Deletes what was last changed before `cutOff` in `folder`. Links are removed, never followed. */
-async function deleteOlderThan(folder: string, cutOff: number): Promise<void> {
+async function deleteOlderThan(folder: string, names: RegExp, cutOff: number): Promise<void> {
   for (const name of await readdir(folder).catch(() => [])) {
+    if (!names.test(name)) continue;
     const file = path.join(folder, name);
     const stats = await lstat(file).catch(() => undefined);
     if (stats && stats.mtimeMs < cutOff) await rm(file, { recursive: true, force: true });
@@ -74,16 +85,19 @@ export function screenshotsFolder(home: string): string {
 /** Deletes old loose files and, if `stores` is given, what the limits no longer keep in them. */
 export async function applyRetention(
   home: string,
-  stores: { library: Library; audit: AuditLog } | undefined,
+  stores: { library: Library; audit: AuditLog; clock: ClockWatch } | undefined,
   onDeleted: (id: string) => void,
 ): Promise<void> {
-  const now = Date.now();
-  for (const name of [SCREENSHOTS_FOLDER, UPLOADS_FOLDER])
-    await deleteOlderThan(path.join(home, name), now - LOOSE_FILES_MS);
+  for (const [folder, names] of Object.entries(looseFiles))
+    await deleteOlderThan(path.join(home, folder), names, Date.now() - LOOSE_FILES_MS);
   if (!stores) return;
   const limits = loadRetention(home);
-  if (limits.problem) return;
-  await deleteOlderThan(stores.audit.folder, now - limits.audit_days * DAY_MS);
+  const { max_age_days, max_size_mb, audit_days } = limits;
+  if (!max_age_days && !audit_days) stores.clock.believe();
+  if (!max_age_days && !max_size_mb && !audit_days) return;
+  const now = stores.clock.now();
+  stores.clock.save();
+  if (audit_days && now !== undefined) await stores.audit.deleteBefore(now - audit_days * DAY_MS);
   for (const id of pastRetention(await stores.library.list(), limits, now)) {
     await stores.library.delete(id);
     onDeleted(id);

@@ -50,7 +50,7 @@ export class Transfers {
   }
 
   #begin(source?: Transfer['source']): string {
-    const id = randomUUID();
+    const id = `deskhand-${randomUUID()}`;
     this.#open.set(id, { source, timer: setTimeout(() => void this.#end(id), ABANDONED_AFTER_MS).unref() });
     return id;
   }

@@ -39,10 +39,10 @@ export class Library {
   #entry(folder: string, relative: string): LibraryEntry {
     const file = path.join(folder, relative);
     const id = relative.replace(/\.\w+$/, '').replaceAll(path.sep, '/');
-    const { flow, findings } = this.#check(file);
+    const { flow, findings, hash } = this.#check(file);
     const { name = id, description, params = [], phases = [] } = flow?.workflow ?? {};
     return {
-      ...{ id, file, name, description, findings, builtIn: folder !== this.folder },
+      ...{ id, file, name, description, findings, hash: flow && hash, builtIn: folder !== this.folder },
       params: params.map((param) => ({
         ...param,
         default: param.secret && param.default ? '' : param.default,
@@ -58,7 +58,7 @@ export class Library {
     };
   }
 
-  #check(file: string): Omit<Checked, 'hash'> {
+  #check(file: string): Omit<Checked, 'hash'> & { hash?: string } {
     try {
       return checkWorkflow({ file }, { libraries: this.folders });
     } catch (error) {

@@ -1,6 +1,7 @@
 import { Play } from 'lucide-react';
 import { run, useHost } from '../host/store.ts';
-import { Button, formatTime, Notice } from '../ui/index.ts';
+import { Button, formatBytes, formatTime, Notice } from '../ui/index.ts';
+import { addressOf } from './route.ts';
 
 /** What the operator must know on every page. */
 export function HostNotices() {
@@ -15,6 +16,8 @@ export function HostNotices() {
         .flatMap(({ recordings }) => recordings)
         .find(({ state }) => state === 'degraded' || state === 'failed')?.reason,
   );
+  const spaceLeft = useHost((state) => state.storage.spaceLeft);
+  const clockDoubt = useHost((state) => state.storage.clockDoubt);
   const diskProblem = recordingProblem ?? auditProblem;
   return (
     <>
@@ -49,6 +52,17 @@ export function HostNotices() {
       {problem && (
         <Notice tone="warning" title="The desktop is not available">
           {problem}
+        </Notice>
+      )}
+      {spaceLeft !== undefined && !diskProblem && (
+        <Notice tone="warning" title={`The disk is nearly full: ${formatBytes(spaceLeft)} left`}>
+          Once it is full, recordings and the audit log have gaps. Make room, or set limits on the{' '}
+          <a href={addressOf('recordings')}>Recordings page</a>.
+        </Notice>
+      )}
+      {clockDoubt && (
+        <Notice tone="warning" title="Is this machine’s date right?">
+          {clockDoubt}
         </Notice>
       )}
       {diskProblem && (

@@ -15,7 +15,8 @@ export function pngOf(frame: Frame, window: WindowInfo, maxWidth = Infinity): Pr
 export async function saveScreenshot(
   { session }: Call,
   bytes: Uint8Array,
-  prefix: string,
+  /** Retention deletes only files with these names. */
+  prefix: 'screenshot' | 'ui-control' | 'windows-computer-use',
   extension = 'png',
 ): Promise<string> {
   const name = `${prefix}-${randomBytes(16).toString('hex')}.${extension}`;

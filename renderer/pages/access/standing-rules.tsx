@@ -4,10 +4,12 @@ import {
   DEFAULT_ACTIONS_PER_MINUTE,
   DEFAULT_PIXELS_MINUTES,
   pixelRights,
+  type LibraryEntry,
   type PolicyView,
   type StandingRule,
 } from '../../../host/contract/index.ts';
 import { run, useHost } from '../../host/store.ts';
+import { useQuery } from '../../host/use-query.ts';
 import {
   AbilityBadges,
   Badge,
@@ -19,6 +21,7 @@ import {
   Section,
   toast,
 } from '../../ui/index.ts';
+import { workflowAddress } from '../workflows/parts.tsx';
 import { RuleEditor } from './rule-editor.tsx';
 
 const sameRule = (a: StandingRule, b: StandingRule) => JSON.stringify(a) === JSON.stringify(b);
@@ -30,6 +33,17 @@ export function StandingRules() {
   const [editing, setEditing] = useState<{ rule?: StandingRule }>();
   const editedAt = rules.findIndex((rule) => editing?.rule && sameRule(rule, editing.rule));
   const locked = Boolean(problem ?? waiting ?? editing);
+
+  const { value: library } = useQuery('listWorkflows', {}, revision);
+  const newTextOf = ({ workflow, name }: StandingRule) => {
+    const named = library?.entries.filter((entry) => workflow && entry.name === name) ?? [];
+    return named.some(({ hash }) => hash === workflow) ? undefined : named.find(({ hash }) => hash);
+  };
+  // A workflow has a rule for each of its applications.
+  const approve = async (old: StandingRule, hash?: string) => {
+    const next = rules.map((rule) => (rule.workflow === old.workflow ? { ...rule, workflow: hash } : rule));
+    if (await run('saveRules', { revision, rules: next })) toast('The rule now names the new text.', 'good');
+  };
 
   const save = async (rule: StandingRule) => {
     const next = editedAt < 0 ? [...rules, rule] : rules.with(editedAt, rule);
@@ -65,6 +79,7 @@ export function StandingRules() {
           {rules.map((rule, index) => (
             <li key={index} className="row">
               <RuleSummary rule={rule} />
+              <OutOfDate entry={newTextOf(rule)} locked={locked} onApprove={(hash) => approve(rule, hash)} />
               <IconButton
                 icon={Pencil}
                 label={`Edit the rule for ${rule.app}`}
@@ -92,6 +107,23 @@ export function StandingRules() {
         Kept in <code>{policy.file}</code>
       </p>
     </Section>
+  );
+}
+
+/** The library's workflow of the rule's name has another text than the rule names. */
+function OutOfDate(props: { entry?: LibraryEntry; locked: boolean; onApprove(hash?: string): unknown }) {
+  const { entry } = props;
+  if (!entry) return null;
+  return (
+    <>
+      <Badge tone="warning">Out of date</Badge>
+      <a href={workflowAddress(entry.file)}>
+        See <bdi>{entry.id}</bdi>
+      </a>
+      <Button disabled={props.locked} onClick={() => props.onApprove(entry.hash)}>
+        Approve the new text
+      </Button>
+    </>
   );
 }
 

@@ -11,11 +11,15 @@ const fields = {
 
 export function RetentionSettings({ usedBytes, onSaved }: { usedBytes: number; onSaved(): void }) {
   const { value: retention, reload } = useQuery('readRetention', {});
+  const { value: space, reload: remeasure } = useQuery('readSpace', {}, usedBytes);
   if (!retention) return null;
+  const others = space
+    ? `, and the audit log ${formatBytes(space.auditBytes)}. The disk has ${formatBytes(space.freeBytes)} free`
+    : '';
   const submit = async (event: SubmitEvent<HTMLFormElement>) => {
     event.preventDefault();
     const form = new FormData(event.currentTarget);
-    const read = (name: keyof typeof fields) => Number(form.get(name));
+    const read = (name: keyof typeof fields) => (form.get(name) ? Number(form.get(name)) : undefined);
     const limits = {
       max_age_days: read('max_age_days'),
       max_size_mb: read('max_size_mb'),
@@ -24,12 +28,13 @@ export function RetentionSettings({ usedBytes, onSaved }: { usedBytes: number; o
     if (!(await run('saveRetention', limits))) return;
     toast('The limits are saved and applied.', 'good');
     reload();
+    remeasure();
     onSaved();
   };
   return (
     <Section
       title="Retention"
-      about={`Recordings take ${formatBytes(usedBytes)}. Past a limit, the oldest are deleted. Pinned ones are always kept.`}
+      about={`Recordings take ${formatBytes(usedBytes)}${others}. Nothing is deleted until you set a limit. Past one, the oldest go; pinned recordings always stay.`}
     >
       {retention.problem && <Notice tone="warning">{retention.problem}</Notice>}
       <form className="card padded retention" onSubmit={submit}>
@@ -38,7 +43,7 @@ export function RetentionSettings({ usedBytes, onSaved }: { usedBytes: number; o
             <input
               name={name}
               type="number"
-              required
+              placeholder="No limit"
               min={1}
               defaultValue={retention[name as keyof typeof fields]}
             />
