@@ -175,6 +175,11 @@ test('the Live page starts and ends a recording; damaged ones open, and can be p
   await button(row, 'Delete').click();
   await button(row, 'Delete for good').click();
   await expect(row).toHaveCount(0);
+  await expect(
+    page.getByText(/Recordings take .* the audit log [1-9].* The disk has [1-9].* free/),
+  ).toBeVisible();
+  await expect(page.getByLabel('Days to keep recordings')).toHaveValue('');
+  await expectAccessible(page, 'retention');
   await page.getByLabel('Days to keep recordings').fill('7');
   await button(page, 'Save and apply').click();
   await expect

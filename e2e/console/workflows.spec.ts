@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { cli } from '../rig/agent.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';
 import {
@@ -38,7 +39,11 @@ test('a recording is promoted, run step by step, and its failed rows are rerun',
   await page.evaluate((item) => (location.hash = `#/recordings?item=${item}`), id);
   await button(page, 'Promote to a workflow').click();
 
-  await page.getByLabel('customer').fill(HOSTILE);
+  const customer = page.getByRole('textbox', { name: 'customer' });
+  await expect(customer).toHaveValue('');
+  await button(page, 'Use the example for customer').click();
+  await expect(customer).toHaveValue('Ada');
+  await customer.fill(HOSTILE);
   await expectAccessible(page, 'workflow');
   await button(page, 'Step by step').click();
   await expect(requestIn(page)).toContainText('Works windows of order-form-gtk');
@@ -53,9 +58,22 @@ test('a recording is promoted, run step by step, and its failed rows are rerun',
   expect(await customers(form)).toEqual(['Ada', HOSTILE]);
   await expectOnlyText(page);
 
+  const promoted = path.join(deskhand.home, 'workflows', 'enter_an_order.yaml');
+  const rule = () => /sha256:\w+/.exec(readFileSync(path.join(deskhand.home, 'policy.yaml'), 'utf8'))[0];
+  const approved = rule();
+  writeFileSync(promoted, '# Edited.\n', { flag: 'a' });
+  await goTo(page, 'Access');
+  await expect(page.getByText('Out of date')).toBeVisible();
+  await expectAccessible(page, 'rule-out-of-date');
+  await button(page, 'Approve the new text').click();
+  await expect(page.getByText('Out of date')).toHaveCount(0);
+  const unattended = [cli, 'run', promoted, '--unattended', '--client', 'console', '--param', 'customer=Al'];
+  await promisify(execFile)(process.execPath, unattended, { env: { DESKHAND_HOME: deskhand.home } });
+  expect([rule() === approved, await customers(form)]).toEqual([false, ['Ada', HOSTILE, 'Al']]);
+
   // The second row waits for a status that only the third brings about.
   const [rows, file] = ['rows.csv', 'rows.yaml'].map((name) => path.join(desktop.home, name));
-  writeFileSync(rows, 'customer,after\nBo,2\nCy,4\nDi,3\n');
+  writeFileSync(rows, 'customer,after\nBo,3\nCy,5\nDi,4\n');
   writeFileSync(
     file,
     `name: orders
@@ -84,7 +102,7 @@ phases:
   await button(page, 'Rerun the failed').click();
   await button(requestIn(page), 'Allow').click();
   await expect(page.getByText('3 done')).toBeVisible();
-  await expect.poll(() => customers(form)).toEqual(['Ada', HOSTILE, 'Bo', 'Di', 'Cy']);
+  await expect.poll(() => customers(form)).toEqual(['Ada', HOSTILE, 'Al', 'Bo', 'Di', 'Cy']);
 });
 
 test('the Inspector lights up matches, and describes the control that is pointed at', async ({

@@ -19,6 +19,8 @@ const program = new Command('deskhand')
     await (await import('./commands/console.ts')).openConsole(options);
   });
 
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
 const command = (name: string, description: string) =>
   program.command(name).description(description).allowExcessArguments(false);
 
@@ -64,10 +66,7 @@ command('tree', "print a window's controls")
 command('run', 'run a workflow; exits 1 if it fails')
   .argument('<file>', 'a workflow file, or its id in the library')
   .argument('[params...]', 'after --, params as --name value')
-  .option('--param <name=value>', 'a param; repeat it for more', (pair, pairs: string[] = []) => [
-    ...pairs,
-    pair,
-  ])
+  .option('--param <name=value>', 'a param; repeat it for more', collect)
   .option('--policy <file>', 'standing rules to use, when no host is running')
   .option('--client <name>', 'the name by which rules know this run', 'cli')
   .option('--unattended', 'never ask, even with a console open')
@@ -75,12 +74,17 @@ command('run', 'run a workflow; exits 1 if it fails')
   .option('--verbose', 'print the whole log to stderr')
   .option('--each <rows.csv>', 'run it once for each row, with the columns as params')
   .option('--key <column>', 'the column that tells the rows apart')
+  .option(
+    '--column <name=param>',
+    'fill a param from a column of another name; name= leaves it unused',
+    collect,
+  )
   .option('--results <file>', 'where to write the results (default: beside the rows)')
-  .option('--encoding <name>', "the rows' encoding, if not UTF-8 or UTF-16")
+  .option('--encoding <name>', "the rows' encoding, if it is not UTF-8 and has no byte order mark")
   .option('--max-failures <n>', 'give up after this many failures in a row (default: 5)')
-  .option('--resume', 'go on with the last run of these rows, repeating nothing that was done')
+  .option('--resume', 'run only the rows that no earlier run has done')
   .option('--reviewed', 'with --resume, also rerun the rows that needed review')
-  .option('--restart', 'run every row again, although an unfinished run has done some')
+  .option('--restart', 'run every row again, although an earlier run has done some')
   .action(async (file, params, options) => (await import('./commands/run.ts')).run(file, params, options));
 
 command('check', 'lint workflows; exits 1 on an error, but not on a warning')

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { numberAsText } from '../base/number-text.ts';
 import { isTooIntricate } from '../limits.ts';
 
 type Schema = z.core.JSONSchema._JSONSchema | z.core.JSONSchema._JSONSchema[] | undefined;
@@ -9,8 +10,8 @@ type Schema = z.core.JSONSchema._JSONSchema | z.core.JSONSchema._JSONSchema[] | 
  */
 export function coerce(value: unknown, schema: Schema): unknown {
   if (typeof schema !== 'object' || Array.isArray(schema) || !schema.type) return value;
-  if (schema.type === 'string')
-    return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
+  if (schema.type === 'string' && typeof value === 'number') return numberAsText(value);
+  if (schema.type === 'string') return typeof value === 'boolean' ? String(value) : value;
   const given = typeof value === 'string' ? fromJson(value) : value;
   if (schema.type === 'array') {
     const items = Array.isArray(given) ? given : [value];

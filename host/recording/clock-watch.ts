@@ -28,6 +28,7 @@ export class ClockWatch {
     const stored = ClockFile.safeParse(parseJson(attempt(() => readFileSync(this.#file)) ?? '')).data;
     this.#seen = stored?.seen ?? lastWritten(home) ?? Date.now();
     this.#doubtedFrom = stored?.doubtedFrom;
+    this.now();
   }
 
   get doubt(): string | undefined {

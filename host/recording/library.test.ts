@@ -1,4 +1,5 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, promises, readdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
@@ -251,4 +252,20 @@ describe('retention', () => {
       }),
     );
   });
+});
+
+test('the console is warned before the disk is full', async () => {
+  const { operator, engine } = mockHost();
+  const leave = async (bavail) => {
+    vi.spyOn(promises, 'statfs').mockResolvedValue({ bavail, blocks: 100_000, bsize: MEGABYTE });
+    syncBuiltinESMExports();
+    await engine.recorder.tidy(false);
+    return operator.state.storage.spaceLeft;
+  };
+  onTestFinished(() => (vi.restoreAllMocks(), syncBuiltinESMExports()));
+  expect([await leave(5000), await leave(1500), await leave(5000)]).toEqual([
+    undefined,
+    1500 * MEGABYTE,
+    undefined,
+  ]);
 });

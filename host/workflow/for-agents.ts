@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { numberAsText } from '../base/number-text.ts';
 import { Trajectory } from '../recording/index.ts';
 import type { Promotion } from './promotion/promote.ts';
 import { DeskhandError, type Finding, type WindowInfo } from '../contract/index.ts';
@@ -14,6 +15,8 @@ import { workflowHelper } from './workflow-helper.ts';
 export type AgentSource = { file: string } | { yaml: string };
 
 const runsBySession = new WeakMap<Session, Map<string, Run>>();
+/** The fields of a step whose last digits do not matter. */
+const measures = ['x_pct', 'y_pct', 'threshold'];
 const MAX_REMEMBERED_RUNS = 20;
 
 /** Workflows as one agent may use them, for any tool set: its files, its runs and its grants. */
@@ -83,7 +86,8 @@ export class AgentWorkflows {
     const anchors = { window: { type: 'Root', process: process.app, selector: '*' } };
     const yaml = JSON.stringify(
       { name: 'steps', anchors, phases: [{ name: 'steps', mount: ['window'], steps }] },
-      undefined,
+      (key, value: unknown) =>
+        typeof value === 'number' && !measures.includes(key) ? numberAsText(value) : value,
       1,
     );
     return this.start({ yaml }, {}, { locked: { window: handle }, mayEndInDialog: true });

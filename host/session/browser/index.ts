@@ -3,6 +3,7 @@ export {
   ensureBrowser,
   listTabs,
   pageHtml,
+  reachableBrowsers,
   waitForNetworkIdle,
   waitForTab,
   type TabRequest,

@@ -89,8 +89,8 @@ async function installedBrowser(
   );
 }
 
-/** A browser window that can be reached by the protocol: one that is open, or else a new one. Nothing in a dry run. */
-export async function ensureBrowser(call: Call, app?: string): Promise<WindowInfo | undefined> {
+/** The open browser windows that can be reached by the protocol, the topmost first. */
+export async function reachableBrowsers(call: Call, app?: string): Promise<WindowInfo[]> {
   const { desk, access, context } = call.session;
   const { signal } = call.progress;
   const all = await desk.windows(signal);
@@ -100,14 +100,22 @@ export async function ensureBrowser(call: Call, app?: string): Promise<WindowInf
     const fits = app ? app === window.process.app || (family && family === browserFamily(app)) : family;
     return fits && window.kind === 'normal' && !context.authority.protection.reason(window, all);
   });
+  const reachable = [];
   for (const window of candidates) {
     if (
       (seeable(window) || call.session.options.askOnFirstTouch) &&
       (await hasPage(desk.desktop, window, signal))
     )
-      return window;
+      reachable.push(window);
   }
-  const name = (await installedBrowser(desk.desktop, signal, app)) ?? app;
+  return reachable;
+}
+
+/** One of those, or else a new one. Nothing in a dry run. */
+export async function ensureBrowser(call: Call, app?: string): Promise<WindowInfo | undefined> {
+  const [open] = await reachableBrowsers(call, app);
+  if (open) return open;
+  const name = (await installedBrowser(call.session.desk.desktop, call.progress.signal, app)) ?? app;
   if (!name) throw new DeskhandError('not_found', 'Neither Edge, Chrome nor Chromium is installed.');
   return (await launch(call, { app: name })).window;
 }

@@ -7,6 +7,7 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { fitsStep, queryAll, type SelectorStep } from '../../selector/index.ts';
+import { reachableBrowsers } from '../../session/browser/index.ts';
 import type { Call } from '../../session/session.ts';
 import type { WindowTree } from '../../session/window-tree.ts';
 import { quote, windowLabel, word } from '../../text.ts';
@@ -123,7 +124,7 @@ export class Anchors {
     const anchor = this.get(name);
     if (anchor.mounted) return;
     if (anchor.type === 'Root') await this.awaitWindow(call, anchor, timeoutMs);
-    if (anchor.type === 'Browser') anchor.window = await attachBrowser(call, anchor.app ?? defaultBrowser());
+    if (anchor.type === 'Browser') anchor.window = await this.#browserFor(call, anchor);
     if (anchor.type === 'Tab' && anchor.parent) {
       await this.mount(call, anchor.parent, timeoutMs);
       const blank = !anchor.selector?.steps[0]?.predicates.length;
@@ -135,6 +136,22 @@ export class Anchors {
       this.#dialogs.pageChanged(anchor.tab.window);
     }
     anchor.mounted = true;
+  }
+
+  async #browserFor(call: Call, anchor: BoundAnchor): Promise<WindowHandle> {
+    const app = anchor.app ?? defaultBrowser();
+    const open = await reachableBrowsers(call, app);
+    if (!open.length) {
+      const started = await attachBrowser(call, app);
+      this.#around.started.add(started);
+      return started;
+    }
+    const window = this.#meant(anchor, windowsFitting({ ...anchor, app: undefined }, open), () => true);
+    if (window) return window.handle;
+    throw new DeskhandError(
+      'missing_window',
+      `anchor '${anchor.name}': no open window of ${word(app)} fits it.`,
+    );
   }
 
   async unmount(call: Call, name: string): Promise<void> {

@@ -92,6 +92,12 @@ export class OpenedDialogs {
     );
   }
 
+  /** The words of such a dialog that is open now: after a failure, they are the likeliest cause. */
+  async openNow(call: Call): Promise<string | undefined> {
+    if (this.#lastInputAt === undefined) return undefined;
+    return (await Watch.run(call, 'find', 'dialogs left open', (watch) => this.#unmatched(watch)))[0];
+  }
+
   async #unmatched(watch: Watch): Promise<string[]> {
     const nodes = new Map<WindowHandle, ControlNode>();
     const found: string[] = [];

@@ -177,6 +177,24 @@ describe('a value', () => {
     expect(form.log).toEqual([]);
   });
 
+  test('that JSON may have rounded is refused, and a small one is not given an exponent', async () => {
+    const { agent, window, form } = workflowHost();
+    const setTo = async (value) =>
+      (await agent()).call('set_value', { window, selector: '[name=Customer]', value });
+    const long = JSON.parse('12345678901234567890');
+    const steps = [step({ ...setting(long).action, scope: 'window' })];
+    const replies = [
+      await setTo(long),
+      await (
+        await agent({ tools: 'automata' })
+      ).call('run_actions', { window: { hwnd: String(window) }, steps }),
+    ];
+    for (const { text } of replies) expect(text).toMatch(/too many digits.*as a string/s);
+    expect(form.state.customer).toBe('');
+    await setTo(1e-7);
+    expect(form.state.customer).toBe('0.0000001');
+  });
+
   test('leaves the step’s own last line break a key', async () => {
     const { run, form } = workflowHost();
     const sent = [];

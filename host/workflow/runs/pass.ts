@@ -13,7 +13,7 @@ import { limits } from '../limits.ts';
 import type { Flow } from '../load.ts';
 import type { Variables } from '../variables.ts';
 
-const FRAME_TIMEOUT_MS = 3000;
+const LOOK_TIMEOUT_MS = 3000;
 
 interface PassRequest {
   flow: Flow;
@@ -59,10 +59,13 @@ export async function runPass(
     cancelled.addEventListener('abort', cancel);
     let variables: Variables | undefined;
     let looked = false;
+    let dialog: string | undefined;
     const onFailure = async () => {
-      if (!looked && result.tally.window !== undefined)
-        result.frame = await frameOf(cleanUp, result.tally.window, isSecret);
+      const { window } = result.tally;
+      if (looked || window === undefined) return;
       looked = true;
+      result.frame = await briefly(cleanUp, (call) => frameOf(call, window, isSecret));
+      dialog = await briefly(cleanUp, (call) => dialogs.openNow(call));
     };
     try {
       cancelled.throwIfAborted();
@@ -85,7 +88,9 @@ export async function runPass(
       };
       await runFlow(context, { cleanUp, onFailure, onEnd });
     } catch (error) {
-      result.failure = { ...failureOf(error), inputSent: result.tally.inputSent ? 'yes' : 'no' };
+      const failure = failureOf(error);
+      if (dialog && !failure.message.includes(dialog)) failure.message += `\n  dialog: ${dialog}`;
+      result.failure = { ...failure, inputSent: result.tally.inputSent ? 'yes' : 'no' };
     } finally {
       cancelled.removeEventListener('abort', cancel);
     }
@@ -97,6 +102,13 @@ export async function runPass(
     );
     return result;
   });
+}
+
+/** A look after a failure must not hold up the run, or fail it again. */
+function briefly<Result>(call: Call, look: (call: Call) => Promise<Result>): Promise<Result | undefined> {
+  return call.progress
+    .child({ timeoutMs: LOOK_TIMEOUT_MS }, (progress) => look({ ...call, progress }))
+    .catch(() => undefined);
 }
 
 /** Nothing where the window cannot be seen, or shows a secret. */
@@ -111,9 +123,5 @@ function frameOf(
       return undefined;
     return (await sight.eyes.picture()).bytes;
   };
-  return call.progress
-    .child({ timeoutMs: FRAME_TIMEOUT_MS }, (progress) =>
-      Watch.run({ ...call, progress }, 'snapshot', 'the failure', take),
-    )
-    .catch(() => undefined);
+  return Watch.run(call, 'snapshot', 'the failure', take);
 }
