@@ -58,11 +58,12 @@ export const inputCases: Case[] = [
     async run({ desktop, open }) {
       const form = await open();
       await desktop.clipboard.writeText('before ✓', signal);
-      const giveBack = await desktop.clipboard.lend('pasted é', signal);
+      const loan = await desktop.clipboard.lend('pasted é', (await form.info()).process.pid, signal);
       await form.click('Customer');
       await form.chord('ctrl', 'v');
       await form.reaches({ customer: 'pasted é' });
-      await giveBack();
+      await loan.fetched(signal);
+      await loan.giveBack();
       expect(await desktop.clipboard.readText(signal)).toBe('before ✓');
     },
   },

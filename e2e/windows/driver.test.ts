@@ -6,6 +6,7 @@ import { openForm, signal } from '../conformance/form-under-test.ts';
 import { openRemoteDesktop } from './rig/remote-desktop.ts';
 import { PROBE, startWine, type Wine } from './rig/wine.ts';
 
+const NO_PROCESS = -1;
 let wine: Wine;
 let desktop: Desktop;
 
@@ -36,6 +37,18 @@ function listen(): DesktopEvent[] {
 }
 
 describe('UI Automation', () => {
+  test('a control that its application hides says so, and one in a minimised window does not', async () => {
+    const form = await open();
+    const [submit, reset] = [await form.control('Submit'), await form.control('Reset')];
+    const SUBMIT = '108';
+    await wine.probe('hide', String(form.handle), SUBMIT);
+    const hidden = async ({ id }) => (await form.driver.read(await form.info(), id, signal)).hidden;
+    expect([await hidden(submit), await hidden(reset)]).toEqual([true, undefined]);
+    await form.operate({ type: 'minimize' });
+    await expect.poll(form.info).toMatchObject({ state: 'minimized' });
+    expect([await hidden(submit), await hidden(reset)]).toEqual([true, undefined]);
+  });
+
   test('a list of 100,000 rows costs a bounded number of calls, wherever it is scrolled to', async () => {
     const form = await open({ rows: 100_000 });
     const window = await form.info();
@@ -271,11 +284,40 @@ describe('input', () => {
 
   test('a picture on the clipboard is still there after a paste', async () => {
     expect(await wine.probe('clipboardImage', '10203000')).toBe('10203000');
-    const giveBack = await desktop.clipboard.lend('two\nlines', signal);
+    const { giveBack } = await desktop.clipboard.lend('two\nlines', NO_PROCESS, signal);
     expect(await desktop.clipboard.readText(signal)).toBe('two\nlines');
     expect(await wine.probe('clipboardImage')).toBeNull();
     await giveBack();
     expect(await wine.probe('clipboardImage')).toBe('10203000');
+  });
+
+  test('an application that fetches after the loan gets the lent text, and others what was copied', async () => {
+    const form = await open();
+    const { pid } = (await form.info()).process;
+    await wine.probe('clipboardImage', '10203000');
+    await (await desktop.clipboard.lend('late', pid, signal)).giveBack();
+    expect(await wine.probe('clipboardImage')).toBe('10203000');
+    await form.chord('ctrl', 'v');
+    await form.reaches({ customer: 'late' });
+
+    await desktop.clipboard.writeText(' copied', signal);
+    await (await desktop.clipboard.lend('stopped', pid, signal)).giveBack({ withhold: true });
+    await form.chord('ctrl', 'v');
+    await form.chord('x');
+    await form.reaches({ customer: 'latex' });
+    await desktop.clipboard.settle(pid, signal);
+    await form.chord('ctrl', 'v');
+    await form.reaches({ customer: 'latex copied' });
+  });
+
+  test('what was copied is put back when the host is killed during a paste', async () => {
+    await wine.probe('clipboardImage', '40506000');
+    const before = await wine.processIds('desktop-server');
+    const other = await openRemoteDesktop(wine);
+    await other.clipboard.lend('lent', NO_PROCESS, signal);
+    for (const pid of await wine.processIds('desktop-server'))
+      if (!before.includes(pid)) process.kill(pid, 'SIGKILL');
+    await expect.poll(() => wine.probe('clipboardImage')).toBe('40506000');
   });
 
   test('a native menu command is posted by its path, and a wrong one posts nothing', async () => {

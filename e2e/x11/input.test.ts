@@ -12,6 +12,8 @@ import { startTethered } from '../../native/x11/tethered.ts';
 import { launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
 import { signal, tap, unmappedText, workbench } from './workbench.ts';
 
+const NO_PROCESS = -1;
+
 const bench = workbench();
 const ascii = String.fromCharCode(...Array.from({ length: 95 }, (_, n) => 32 + n));
 const keymap = () => bench.rig.run('xkbcomp', '-w', '0', '-xkb', bench.rig.env.DISPLAY, '-');
@@ -123,7 +125,7 @@ test('a killed helper leaves nothing held, remapped or lent, and the person is h
   await log.send(...holdEverything((await log.info()).bounds));
   expect(await symbols()).not.toEqual(before);
   await bench.desktop.clipboard.writeText('before', signal);
-  await bench.desktop.clipboard.lend('lent', signal);
+  await bench.desktop.clipboard.lend('lent', NO_PROCESS, signal);
   process.kill(
     Number(await bench.rig.run('pgrep', '-P', String(process.pid), '-f', 'helpers/x11.js')),
     'SIGKILL',
@@ -174,7 +176,7 @@ test('a large image on the clipboard is still there after a paste', async () => 
   const offered = () => rig.run('xclip', '-o', '-selection', 'clipboard', '-t', 'TARGETS').catch(() => '');
   await expect.poll(offered).toContain('image/png');
 
-  const giveBack = await desktop.clipboard.lend('é漢', signal);
+  const { giveBack } = await desktop.clipboard.lend('é漢', NO_PROCESS, signal);
   expect(await rig.run('xclip', '-o', '-selection', 'clipboard')).toBe('é漢');
   await giveBack();
   const options = { env: rig.env, encoding: 'buffer', maxBuffer: 1e7 } as const;
@@ -185,7 +187,7 @@ test('a large image on the clipboard is still there after a paste', async () => 
 test('what is copied during a paste stays', async () => {
   const { rig, desktop } = bench;
   await desktop.clipboard.writeText('before', signal);
-  const giveBack = await desktop.clipboard.lend('lent', signal);
+  const { giveBack } = await desktop.clipboard.lend('lent', NO_PROCESS, signal);
   const file = path.join(rig.home, 'copied.txt');
   await writeFile(file, 'copied');
   onTestFinished(startTethered('xclip', ['-quiet', '-selection', 'clipboard', file], rig.env).end);

@@ -216,6 +216,9 @@ export class Hands {
     const { located, menuPath } = this.#plan;
     const label = menuPath?.at(-1) ?? (located?.control?.role === 'menu item' ? located.control.name : '');
     if (/^paste\b/.test(plainLabel(label))) await step.need('clipboard');
+    const pastes =
+      /^paste\b/.test(plainLabel(label || (located?.control?.name ?? ''))) ||
+      this.#plan.keys?.some(isPasteChord);
     if (this.#plan.tabs || ability === 'act' || ability === 'input') await holdPages(step, this.#plan.tabs);
     await requireOrdinaryAddress(step, this.#plan);
     await this.#approve();
@@ -236,6 +239,12 @@ export class Hands {
 
     for (const observer of session.context.observers) await observer.acting?.(step);
     if (record.window) session.observations.spend(step.family, call.counted);
+    // A paste that is meant gets what is on the clipboard, and not a text that was lent for an earlier one.
+    if (pastes && step.may('clipboard'))
+      await step.desk.desktop.clipboard.settle(
+        (located?.holder ?? step.window).process.pid,
+        step.progress.signal,
+      );
     this.#committed = true;
   }
 
@@ -330,6 +339,10 @@ export class Hands {
       desk.lastActionAt = performance.now();
     }
   }
+}
+
+function isPasteChord(label: string): boolean {
+  return /^(ctrl\+(.+\+)?v|shift\+insert)$/.test(label);
 }
 
 function requireHearing({ desk }: Step): void {

@@ -12,6 +12,8 @@ export interface HelperOptions {
   stuckAfterMs?: number;
   /** Windows kills children with their parent. With this, a helper lives on for long enough to clean up. */
   cleansUpAfterHost?: boolean;
+  /** It ends when it sees fit. Neither `close` nor a signal to the host's process group ends it. */
+  outlivesHost?: boolean;
 }
 
 interface PendingCall {
@@ -71,6 +73,10 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
     this.#closed = true;
     const child = this.#child;
     if (!child) return;
+    if (this.#options.outlivesHost) {
+      if (child.connected) child.disconnect();
+      return this.keepsHostAlive(false);
+    }
     const exited = once(child, 'exit');
     const timer = setTimeout(() => child.kill('SIGKILL'), EXIT_GRACE_MS);
     if (child.connected) child.disconnect();
@@ -90,7 +96,8 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
       env: { ...(this.#options.env ?? process.env), ELECTRON_RUN_AS_NODE: '1' },
       // V8 would grow its space for new objects to 32 MB, of which a helper needs little.
       execArgv: ['--max-semi-space-size=2'],
-      detached: process.platform === 'win32' && this.#options.cleansUpAfterHost,
+      detached:
+        this.#options.outlivesHost || (process.platform === 'win32' && this.#options.cleansUpAfterHost),
       serialization: 'advanced',
       // Under a host that has no console, Windows would open one for each helper, in front of the person's work.
       ...{ windowsHide: true },

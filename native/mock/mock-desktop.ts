@@ -81,10 +81,12 @@ export class MockDesktop implements Desktop {
   readonly clipboard: Clipboard = {
     readText: (signal) => this.#answer(signal, () => this.#screen.clipboard),
     writeText: (text, signal) => this.#answer(signal, () => void (this.#screen.clipboard = text)),
-    lend: async (text, signal) => {
+    settle: (_borrower, signal) => this.#answer(signal, () => undefined),
+    lend: async (text, _borrower, signal) => {
       const before = await this.clipboard.readText(signal);
       this.#screen.clipboard = text;
-      return async () => void (this.#screen.clipboard = before);
+      // Its applications fetch as they get the key.
+      return { fetched: async () => undefined, giveBack: async () => void (this.#screen.clipboard = before) };
     },
   };
 

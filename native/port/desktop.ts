@@ -16,8 +16,20 @@ export type DesktopEvent =
 export interface Clipboard {
   readText(signal: AbortSignal): Promise<string>;
   writeText(text: string, signal: AbortSignal): Promise<void>;
-  /** Puts `text` there for a paste. The function that it returns puts back what was there, in every format. */
-  lend(text: string, signal: AbortSignal): Promise<() => Promise<void>>;
+  /** Puts `text` there for the process `borrower` to paste. It waits for any earlier loan to end. */
+  lend(text: string, borrower: number, signal: AbortSignal): Promise<Loan>;
+  /** A paste is meant in this process now, so it gets what is on the clipboard, whatever it was lent before. */
+  settle(borrower: number, signal: AbortSignal): Promise<void>;
+}
+
+export interface Loan {
+  /** Resolves once the borrower has fetched the text. */
+  fetched(signal: AbortSignal): Promise<void>;
+  /**
+   * Puts back what was there, in every format, for all but the borrower. However late that fetches, it gets the
+   * text, or with `withhold` nothing.
+   */
+  giveBack(options?: { withhold?: boolean }): Promise<void>;
 }
 
 export interface InstalledApp {

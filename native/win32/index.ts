@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { ClipboardHelper } from '../helper/clipboard-helper.ts';
 import { HelperProcess } from '../helper/helper-process.ts';
 import { DeskhandError, Listeners, type Desktop, type DesktopEvent } from '../port/index.ts';
 import { isLocalProgram } from './app-name.ts';
@@ -9,12 +10,10 @@ import { launchProgram } from './launch.ts';
 import { commandLineOf } from './packaged-apps.ts';
 import { Win32Input } from './raw-input.ts';
 import type { AppApi } from './win32-app.helper.ts';
-import type { ClipboardApi } from './win32-clipboard.helper.ts';
 import type { DesktopApi } from './win32-desktop.helper.ts';
 import type { OcrApi } from './win32-ocr.helper.ts';
 import type { ShellApi } from './win32-shell.helper.ts';
 
-const GIVE_BACK_MS = 10_000;
 /** The key of a pool that has one member. */
 const ONLY = '';
 
@@ -28,7 +27,7 @@ export async function openWin32Desktop(env: NodeJS.ProcessEnv = process.env): Pr
   const helperEnv = { ...env, DESKHAND_INPUT_MARK: String(randomInt(1, 2 ** 31)), UV_THREADPOOL_SIZE: '8' };
   const system = new HelperProcess<DesktopApi>('win32-desktop', { env: helperEnv });
   const apps = new HelperPool<AppApi, DesktopEvent>('win32-app', helperEnv);
-  const clipboard = new HelperPool<ClipboardApi>('win32-clipboard', helperEnv);
+  const clipboard = new ClipboardHelper('win32-clipboard', helperEnv);
   const shell = new HelperPool<ShellApi>('win32-shell', helperEnv);
   const ocr = new HelperPool<OcrApi>('win32-ocr', helperEnv);
   const input = new Win32Input(helperEnv);
@@ -48,14 +47,7 @@ export async function openWin32Desktop(env: NodeJS.ProcessEnv = process.env): Pr
       monitors: (signal) => system.call('monitors', undefined, signal),
       markOverlay: async (window) => (await import('./system/overlay.ts')).markOverlay(window),
     },
-    clipboard: {
-      readText: (signal) => clipboard.call(ONLY, 'readText', undefined, signal),
-      writeText: (text, signal) => clipboard.call(ONLY, 'writeText', text, signal),
-      async lend(lent, signal) {
-        const previous = await clipboard.call(ONLY, 'lend', lent, signal);
-        return () => clipboard.call(ONLY, 'giveBack', { lent, previous }, AbortSignal.timeout(GIVE_BACK_MS));
-      },
-    },
+    clipboard,
     processes: {
       installed: (signal) => shell.call(ONLY, 'installedApps', undefined, signal),
       async launch(app, args, signal, start) {

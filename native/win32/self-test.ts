@@ -236,8 +236,10 @@ class NotepadTrial {
   async #paste(signal: AbortSignal): Promise<string> {
     const { clipboard } = this.#desktop;
     const before = await clipboard.readText(signal);
-    const giveBack = await clipboard.lend('pasted é', signal);
-    await this.#append('pasted é', signal, () => this.#press(['ctrl', 'v'], signal)).finally(giveBack);
+    const loan = await clipboard.lend('pasted é', (await this.#window(signal)).process.pid, signal);
+    await this.#append('pasted é', signal, () => this.#press(['ctrl', 'v'], signal)).finally(() =>
+      loan.giveBack(),
+    );
     if ((await clipboard.readText(signal)) !== before)
       throw new DeskhandError('backend_error', 'The clipboard was not put back.');
     return 'read back exactly; the clipboard is as it was';

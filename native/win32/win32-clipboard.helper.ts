@@ -1,7 +1,8 @@
 // A process of its own, because reading the clipboard waits for the application that filled it.
-import { serveHelper } from '../helper/serve-helper.ts';
-import { clipboard } from './system/clipboard.ts';
+import type { ClipboardApi } from '../helper/clipboard-helper.ts';
+import { emitToHost, serveHelper } from '../helper/serve-helper.ts';
+import type { Contents } from './system/clipboard-data.ts';
+import { Clipboard } from './system/clipboard.ts';
 
-export type ClipboardApi = typeof clipboard;
-
-serveHelper(clipboard);
+const clipboard = new Clipboard(emitToHost);
+serveHelper<ClipboardApi<Contents>>(clipboard, () => clipboard.leave());

@@ -59,6 +59,14 @@ export function processStatus(pid: number): { name: string; parent: number; star
   };
 }
 
+/** Its parent, that one's parent, and so on. */
+export function ancestorsOf(pid: number): number[] {
+  const found: number[] = [];
+  for (let parent = processStatus(pid)?.parent; parent; parent = processStatus(parent)?.parent)
+    found.push(parent);
+  return found;
+}
+
 /** Whether its main thread is at work, or waits for a processor or a disk, as opposed to sleeping. */
 export function isRunning(pid: number): boolean {
   // Asked in a tight loop, so only the start of the line is read: the id, the name and the state.

@@ -2,7 +2,7 @@ import { readdir, readFile, readlink } from 'node:fs/promises';
 import { startDetached } from '../helper/start-detached.ts';
 import { DeskhandError, messageOf, untilAborted, type LoopbackPort, type Processes } from '../port/index.ts';
 import { desktopEntries, withArguments } from './desktop-entries.ts';
-import { processStatus } from './process-identity.ts';
+import { ancestorsOf } from './process-identity.ts';
 import { withAccessibility } from './programs.ts';
 
 export function linuxProcesses(env: NodeJS.ProcessEnv): Processes {
@@ -31,10 +31,7 @@ export function linuxProcesses(env: NodeJS.ProcessEnv): Processes {
 
     async ancestors(pid, signal) {
       signal.throwIfAborted();
-      const found: number[] = [];
-      for (let parent = processStatus(pid)?.parent; parent; parent = processStatus(parent)?.parent)
-        found.push(parent);
-      return found;
+      return ancestorsOf(pid);
     },
 
     connectedFrom: (clientPort, serverPort, signal) =>

@@ -1,9 +1,9 @@
+import { ClipboardHelper } from '../helper/clipboard-helper.ts';
 import { HelperProcess } from '../helper/helper-process.ts';
 import {
   isOnScreen,
   Listeners,
   untilAborted,
-  type Clipboard,
   type DesktopEvent,
   type Frame,
   type InputEvent,
@@ -14,7 +14,7 @@ import { Frames } from './frames.ts';
 import type { Layout, PlacedWindow, ServerApi, ServerEvent, ServerReport } from './server/api.ts';
 import type { Borrowed } from './server/borrowed.ts';
 import type { Drawn, DrawnRequest } from './server/capturer.ts';
-import type { Content } from './server/clipboard.ts';
+import type { Content } from './server/selection.ts';
 
 const OWN_CALL_MS = 5000;
 const RESTART_MS = 1000;
@@ -34,7 +34,6 @@ export class XServer {
   readonly #drawings = new Listeners<number>();
   #hearsPerson = false;
   #borrowed?: Borrowed;
-  #clipboard?: Content;
   #listed?: Layout & { at: number; changes: number };
   #changes = 0;
   #restartedAt = -Infinity;
@@ -58,16 +57,10 @@ export class XServer {
     hearsPerson: () => this.#hearsPerson,
   };
 
-  readonly clipboard: Clipboard = {
-    readText: (signal) => this.#helper.call('readText', null, signal),
-    writeText: (text, signal) => this.#helper.call('writeText', text, signal),
-    lend: async (text, signal) => {
-      const loan = await this.#helper.call('lend', text, signal);
-      return () => this.#helper.call('takeBack', loan, ownCall());
-    },
-  };
+  readonly clipboard: ClipboardHelper<Content>;
 
   constructor(env: NodeJS.ProcessEnv) {
+    this.clipboard = new ClipboardHelper('x11-clipboard', env);
     this.#helper = new HelperProcess('x11', { env });
     this.#helper.events.subscribe((event) => this.#hear(event));
     this.#helper.crashes.subscribe(() => this.#recover());
@@ -114,7 +107,7 @@ export class XServer {
   async close(): Promise<void> {
     clearTimeout(this.#restart);
     this.#hearsPerson = false;
-    await this.#helper.close();
+    await Promise.all([this.#helper.close(), this.clipboard.close()]);
   }
 
   #listedWithin(ms: number): Layout | undefined {
@@ -137,10 +130,9 @@ export class XServer {
     if (event.type === 'windows' || event.type === 'display' || event.type === 'connection') this.#changes++;
     if (event.type === 'drawn') this.#drawings.emit(event.window);
     else if (event.type === 'borrowed') this.#borrowed = event.borrowed;
-    else if (event.type === 'clipboard') this.#clipboard = event.content;
     else if (event.type === 'connection') {
       this.#hearsPerson = event.hearsPerson;
-      if (!event.up) this.#borrowed = this.#clipboard = undefined;
+      if (!event.up) this.#borrowed = undefined;
       this.events.emit({ type: 'display' });
     } else this.events.emit(event);
   }
@@ -148,10 +140,10 @@ export class XServer {
   /** The server keeps a dead client's keys down, and only a running helper hears the Stop key. */
   #recover(): void {
     this.#hearsPerson = false;
+    void this.clipboard.endLoan();
     const restart = () => {
       this.#restartedAt = performance.now();
       (this.#borrowed ? this.#release(this.#borrowed) : this.report()).catch(ignore);
-      if (this.#clipboard) this.#helper.call('adoptClipboard', this.#clipboard, ownCall()).catch(ignore);
     };
     clearTimeout(this.#restart);
     if (performance.now() - this.#restartedAt > RESTART_MS) restart();

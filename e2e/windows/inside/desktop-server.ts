@@ -5,13 +5,14 @@ import { openWin32Desktop } from '../../../native/win32/index.ts';
 import { decode, encode } from '../rig/wire.ts';
 
 const desktop = await openWin32Desktop();
-const loans: (() => Promise<void>)[] = [];
+const loans = [];
 const parts = {
   ...desktop,
   desktop,
   loans: {
-    lend: async (text, signal) => loans.push(await desktop.clipboard.lend(text, signal)) - 1,
-    giveBack: (index) => loans[index](),
+    lend: async (...given) => loans.push(await desktop.clipboard.lend(...given)) - 1,
+    fetched: (index, signal) => loans[index].fetched(signal),
+    giveBack: (index, options) => loans[index].giveBack(options),
   },
 };
 const running = new Map<number, AbortController>();

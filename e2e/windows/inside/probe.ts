@@ -168,6 +168,8 @@ const probes = {
     return pixel;
   },
 
+  hide: (window: string, id: string) => call('ShowWindow', call('GetDlgItem', Number(window), Number(id)), 0),
+
   /** Shows another desktop, as a security prompt does, until its standard input ends. */
   async otherDesktop() {
     const ALL_ACCESS = 0x10000000;

@@ -55,9 +55,12 @@ export async function openRemoteDesktop(wine: Wine): Promise<Desktop> {
     processes: remote('processes'),
     input: remote('input', { hearsPerson: () => hearing }),
     clipboard: remote('clipboard', {
-      async lend(text, signal) {
-        const loan = await call('loans', 'lend', text, signal);
-        return () => call('loans', 'giveBack', loan);
+      async lend(...given) {
+        const loan = await call('loans', 'lend', ...given);
+        return {
+          fetched: (signal) => call('loans', 'fetched', loan, signal),
+          giveBack: (options = {}) => call('loans', 'giveBack', loan, options),
+        };
       },
     }),
     driverFor: async () => remote('driver', { route: 'semantic' }),

@@ -1,26 +1,72 @@
-import type { WindowInfo } from '../../contract/index.ts';
+import { DeskhandError, type PersonInput, type WindowInfo } from '../../contract/index.ts';
 import { tap } from '../chord.ts';
+import type { Desk } from '../desk.ts';
 import type { Sender } from '../foreground.ts';
 import type { Hands } from '../hands.ts';
 import type { Step } from '../step.ts';
-import { verifyEntry, type Entry } from './entered-text.ts';
 
-const PASTE_WAIT_MS = 300;
+const FETCH_WAIT_MS = 3000;
+/** Time to put in what has been fetched, before the next key. */
+const TAKES_TEXT_MS = 50;
+const SETTLE_MS = 2000;
 
-/** Pastes at the caret, and puts the clipboard back. `entry` is how to see the text arrive, where that can be seen. */
+export const NOT_FETCHED = 'The application has not fetched the pasted text. It gets it if it asks later.';
+
+/** For each desktop, the processes that the person's next paste must reach. */
+const watched = new WeakMap<Desk, Set<number>>();
+
+/** Pastes at the caret, and puts the clipboard back. False if the application has not fetched the text yet. */
 export async function pasteText(
   step: Step,
   hands: Hands,
   sender: Sender,
-  _holder: WindowInfo,
+  { process: { pid } }: WindowInfo,
   text: string,
-  entry?: Entry,
-): Promise<void> {
-  const restore = await hands.change('clipboard', (signal) => step.desk.desktop.clipboard.lend(text, signal));
+): Promise<boolean> {
+  const { desk, progress } = step;
+  const loan = await hands.change('clipboard', (signal) => desk.desktop.clipboard.lend(text, pid, signal));
+  const late = new DeskhandError('timeout', NOT_FETCHED);
+  let isDone = false;
   try {
     await sender.send(tap({ modifiers: ['ctrl'], key: 'v' }));
-    await (entry ? verifyEntry(step, entry) : sender.hold(PASTE_WAIT_MS));
+    const fetched = await progress
+      .limited(FETCH_WAIT_MS, () => late, loan.fetched)
+      .then(
+        () => true,
+        (error: unknown) => (error === late ? false : Promise.reject(error)),
+      );
+    if (fetched) await sender.hold(TAKES_TEXT_MS);
+    isDone = true;
+    return fetched;
   } finally {
-    await restore();
+    await loan.giveBack({ withhold: !isDone });
+    settleWhenPersonPastes(desk, pid);
   }
+}
+
+/** A borrower is kept from the clipboard until it has fetched, which may be never. The person can still paste there. */
+function settleWhenPersonPastes(desk: Desk, pid: number): void {
+  const pids = watched.get(desk) ?? new Set();
+  if (pids.has(pid)) return;
+  watched.set(desk, pids.add(pid));
+  const { windows, input, clipboard } = desk.desktop;
+  const settleIfThere = async (heard: PersonInput) => {
+    const signal = AbortSignal.timeout(SETTLE_MS);
+    const own = (await windows.list(signal)).filter(({ process }) => process.pid === pid);
+    const under = heard.type === 'button' && (await windows.at(await input.pointer(signal), signal));
+    const isThere = own.some(({ handle, active }) => (heard.type === 'button' ? handle === under : active));
+    if (own.length && !isThere) return;
+    await clipboard.settle(pid, signal);
+    stop();
+    pids.delete(pid);
+  };
+  const stop = desk.events.subscribe((event) => {
+    if (event.type === 'person' && mayPaste(event.input)) settleIfThere(event.input).catch(() => undefined);
+  });
+}
+
+/** The modifier is heard well before the key that it goes with. */
+function mayPaste(input: PersonInput): boolean {
+  if (input.type === 'move' || !input.down) return false;
+  return input.type === 'button' || input.key === 'ctrl' || input.key === 'insert';
 }

@@ -9,7 +9,7 @@ import type { Step } from '../step.ts';
 import type { Placed } from '../window-tree.ts';
 import { documentAround } from './aim.ts';
 import { isCutShort, NOT_READ_BACK, textOf, verifyEntry, type Entry } from './entered-text.ts';
-import { pasteText } from './paste.ts';
+import { NOT_FETCHED, pasteText } from './paste.ts';
 import type { Verdict } from './read-back.ts';
 import { isOneLineField, type KeysKept, type Run, type TypedText } from './text-runs.ts';
 import { keyTarget, tryFieldByKeys, typeKeys } from './typing.ts';
@@ -38,6 +38,7 @@ export class Typist {
   readonly #sender: Sender;
   readonly #holder: WindowInfo;
   readonly #options: TypingOptions & { bySemantics: boolean };
+  #isUnfetched = false;
 
   /** With `bySemantics`, only the keys need the keyboard: a multi-line field may get its text all at once. */
   constructor(
@@ -57,7 +58,8 @@ export class Typist {
   /** Gives the function that reads the text back, which needs the keyboard no longer. */
   async enter(typed: TypedText, kept: KeysKept, aimedAt?: Control): Promise<() => Promise<Verdict>> {
     const step = this.#step;
-    const notReadBack = () => Promise.resolve(NOT_READ_BACK);
+    const notReadBack = async () =>
+      this.#isUnfetched ? { ...NOT_READ_BACK, note: NOT_FETCHED } : NOT_READ_BACK;
     let start = 0;
     do {
       const focused = await keyTarget(step, this.#holder);
@@ -71,7 +73,13 @@ export class Typist {
       const run = typed.runAt(start, focused, kept);
       const entry = await this.#enterRun(run, { control: focused, holder: this.#holder }, start === 0);
       const isWhole = start === 0 && run.end === typed.text.length;
-      if (entry && isWhole && !run.key) return () => verifyEntry(step, entry);
+      if (entry && isWhole && !run.key)
+        return async () => {
+          const verdict = await verifyEntry(step, entry);
+          return verdict.mismatch && this.#isUnfetched
+            ? { ...verdict, note: `${verdict.note} ${NOT_FETCHED}` }
+            : verdict;
+        };
       if (entry && isWhole && run.key && focused.multiline) return this.#endLines(entry, run.key);
       if (entry && isOneLineField(focused)) await this.#requireNotCutShort(entry, run);
       if (run.key) await this.#keys(run.key);
@@ -86,7 +94,7 @@ export class Typist {
     if (isFirst && replace && !inGrid) await this.#tap('a', 'ctrl');
     if (!text) return this.#tap(inGrid ? 'delete' : 'backspace');
     const pasted = paste ? text.replace(/\n$/, '') : '';
-    if (pasted) await pasteText(this.#step, this.#hands, this.#sender, this.#holder, pasted);
+    if (pasted) await this.#paste(pasted);
     await this.#keys(text.slice(pasted.length));
   }
 
@@ -109,7 +117,7 @@ export class Typist {
     if (!text) return entry;
     if (way === 'paste') {
       await tryFieldByKeys(step, this.#sender, placed, text);
-      await pasteText(step, this.#hands, this.#sender, this.#holder, text, entry);
+      await this.#paste(text);
     } else if (way === 'insert') await this.#insertLines(placed, text);
     else if (way === 'shift+enter') await this.#typeLines(placed, text);
     else await this.#keys(text);
@@ -189,7 +197,13 @@ export class Typist {
     orThrow(cut);
   }
 
-  #keys(text: string): Promise<void> {
+  async #paste(text: string): Promise<void> {
+    this.#isUnfetched = !(await pasteText(this.#step, this.#hands, this.#sender, this.#holder, text));
+  }
+
+  async #keys(text: string): Promise<void> {
+    if (text && this.#isUnfetched)
+      throw new DeskhandError('completion_unknown', `${NOT_FETCHED} The keys after it were not pressed.`);
     return typeKeys(this.#step, this.#hands, this.#sender, this.#holder, text, this.#options.gapMs);
   }
 

@@ -18,6 +18,7 @@ import type { Client } from '../uia/client.ts';
 import { Uia } from '../uia/uia.ts';
 import { unlessFaulty, Visit } from '../uia/visit.ts';
 import { stale, Walk, type Accessibility } from './accessibility.ts';
+import { isHiddenWindow } from './native-controls.ts';
 
 const WHOLE_WINDOW: TreeOptions = { view: 'control', maxNodes: 3000 };
 const GLANCE: TreeOptions = { view: 'control', maxNodes: 20 };
@@ -28,6 +29,11 @@ const servedByMsaa = new Map<number, boolean>();
 /** Windows supplies a title bar for any window, whatever its application tells. */
 const isBare = (root: ControlNode) =>
   !root.omitted && root.children.every(({ role }) => role === 'title bar');
+
+/** Windows gives a native window's element the runtime id 42, then its handle. 0 for any other. */
+function nativeWindowOf(id: ControlId): number {
+  return Number(/^(?:42\.(-?\d+)$|msaa:(-?\d+)::)/.exec(id)?.slice(1).find(Boolean) ?? 0);
+}
 
 function asWindow<Node extends Control>(node: Node, window: WindowInfo): Node {
   const role =
@@ -67,6 +73,7 @@ export class Controls {
     const root = top
       ? await this.#windowTree(top, walk)
       : await this.source(options.root ?? '').subtree(options.root ?? '', walk);
+    for (const node of flatten(root)) this.#shown(node);
     const unavailable =
       top === window && isBare(root) && isOnScreen(window)
         ? 'This window tells Windows nothing of its controls. A Java application needs its own bridge, and a web view may answer at a second look; otherwise work from the image.'
@@ -75,7 +82,7 @@ export class Controls {
   }
 
   async read(id: ControlId): Promise<Control> {
-    return this.#marked(await this.source(id).read(id));
+    return this.#shown(this.#marked(await this.source(id).read(id)));
   }
 
   async focused(): Promise<Control | undefined> {
@@ -119,11 +126,16 @@ export class Controls {
     );
   }
 
-  /** Windows gives a native window's element the runtime id 42, then its handle. */
   #windowWithId(id: ControlId): WindowInfo | undefined {
-    const handle = Number(/^(?:42\.(-?\d+)$|msaa:(-?\d+)::)/.exec(id)?.slice(1).find(Boolean));
+    const handle = nativeWindowOf(id);
     if (!handle || rootOf(handle) !== handle) return undefined;
     return this.#members().members.find((member) => member.handle === handle);
+  }
+
+  /** In a minimised window nothing has a place, so only a native control can be known to be hidden. */
+  #shown(control: Control): Control {
+    if (!control.hidden || !user32.IsIconic(this.#handle)) return control;
+    return Object.assign(control, { hidden: isHiddenWindow(nativeWindowOf(control.id)) || undefined });
   }
 
   /** A window must read the same by itself as it does in a tree. */

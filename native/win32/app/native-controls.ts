@@ -3,7 +3,7 @@ import { DeskhandError, type Control } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
 import { askWindow, postMessage, words } from '../system/messages.ts';
-import { classOf, styleOf } from '../system/window-facts.ts';
+import { classOf, rootOf, styleOf } from '../system/window-facts.ts';
 import { windowsLines } from '../text.ts';
 
 /** Windows' own classes, and the names under which WinForms, Delphi and Visual Basic reuse them. */
@@ -23,6 +23,17 @@ export function editTraits(
     multiline: (style & C.ES_MULTILINE) !== 0,
     readOnly: (style & C.ES_READONLY) !== 0,
   };
+}
+
+/** A control that its application has hidden, itself or with a parent. A minimised window's controls stay visible. */
+export function isHiddenWindow(window: number): boolean {
+  return (
+    window !== 0 && rootOf(window) !== window && !user32.IsWindowVisible(window) && !isListOfComboBox(window)
+  );
+}
+
+function isListOfComboBox(window: number): boolean {
+  return classOf(window) === 'ComboLBox';
 }
 
 export function passwordRefused(): DeskhandError {

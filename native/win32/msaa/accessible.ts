@@ -4,7 +4,7 @@ import { C } from '../api/constants.ts';
 import { oleacc, oleaut32 } from '../api/ffi.ts';
 import { cell, fieldsOf, sizeOf, textBuffer, textIn } from '../api/memory.ts';
 import { withEditTraits } from '../app/accessibility.ts';
-import { editTraits } from '../app/native-controls.ts';
+import { editTraits, isHiddenWindow } from '../app/native-controls.ts';
 import { classOf } from '../system/window-facts.ts';
 import { preview } from '../text.ts';
 
@@ -135,6 +135,16 @@ function roleText(role: unknown): string {
   return textIn(text);
 }
 
+/** The items of a closed menu or list are invisible too, and so is all that has scrolled away in some toolkits. */
+function isInvisible(role: Role, state: number): boolean {
+  const isItem = ['menu', 'menu item', 'list', 'list item', 'data item', 'tree item', 'tab item'].includes(
+    role,
+  );
+  return (
+    !isItem && (state & (C.STATE_SYSTEM_INVISIBLE | C.STATE_SYSTEM_OFFSCREEN)) === C.STATE_SYSTEM_INVISIBLE
+  );
+}
+
 export async function describe(accessible: Accessible): Promise<Control> {
   const { object, child, window, path } = accessible;
   const handle = handleOf(accessible);
@@ -166,6 +176,9 @@ export async function describe(accessible: Accessible): Promise<Control> {
     enabled: !is(C.STATE_SYSTEM_UNAVAILABLE),
     focused: is(C.STATE_SYSTEM_FOCUSED),
     offscreen: is(C.STATE_SYSTEM_INVISIBLE | C.STATE_SYSTEM_OFFSCREEN),
+    hidden: isHiddenWindow(window) || isInvisible(role, state) || undefined,
+    insertsByKeys: (role === 'edit' && !traits) || undefined,
+    multiline: (role === 'edit' && value?.includes('\n')) || undefined,
     password,
     readOnly: role === 'edit' ? is(C.STATE_SYSTEM_READONLY) : undefined,
     checked: checks ? (is(C.STATE_SYSTEM_MIXED) ? 'mixed' : is(C.STATE_SYSTEM_CHECKED)) : undefined,

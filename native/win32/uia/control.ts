@@ -3,6 +3,8 @@ import { ComError, failedWith, type Com } from '../api/com.ts';
 import { C } from '../api/constants.ts';
 import type { VariantValue } from '../api/variant.ts';
 import { withEditTraits } from '../app/accessibility.ts';
+import { editTraits, isHiddenWindow } from '../app/native-controls.ts';
+import { listMonitors } from '../system/window-facts.ts';
 import { preview } from '../text.ts';
 
 type Element = Com<'IUIAutomationElement'>;
@@ -14,6 +16,8 @@ export const properties = {
   name: C.UIA_NamePropertyId,
   automationId: C.UIA_AutomationIdPropertyId,
   className: C.UIA_ClassNamePropertyId,
+  framework: C.UIA_FrameworkIdPropertyId,
+  aria: C.UIA_AriaPropertiesPropertyId,
   help: C.UIA_HelpTextPropertyId,
   bounds: C.UIA_BoundingRectanglePropertyId,
   handle: C.UIA_NativeWindowHandlePropertyId,
@@ -50,6 +54,13 @@ export const properties = {
 
 /** Unknown to Windows before 10 1809. */
 export const optionalProperties = new Set<number>([properties.dialog]);
+
+/** The tallest that a field of one line is drawn, at a scale of 1. */
+const ONE_LINE_PIXELS = 56;
+// prettier-ignore
+const keptWithoutPlace = new Set<Role>([
+  'window', 'dialog', 'pane', 'group', 'custom', 'menu', 'menu item', 'list item', 'data item', 'tree item',
+]);
 
 export const collectionTypes = [
   C.UIA_ListControlTypeId,
@@ -138,6 +149,21 @@ export function describe(element: Element): Control {
   return control;
 }
 
+/** UI Automation has no word for this. A page tells; otherwise the field's text or shape does. */
+function holdsLines({ value = '', bounds }: Control, aria: string): boolean {
+  const told = /\bmultiline=(\w+)/.exec(aria)?.[1];
+  if (told) return told === 'true';
+  return (
+    value.includes('\n') ||
+    (bounds?.height ?? 0) > ONE_LINE_PIXELS * Math.max(1, ...listMonitors().map(({ scale }) => scale))
+  );
+}
+
+/** WPF lists what is collapsed, with no place. What it has only scrolled away keeps its place. */
+function isCollapsed({ offscreen, bounds, role }: Control, framework: string): boolean {
+  return framework === 'WPF' && offscreen && !bounds && !keptWithoutPlace.has(role);
+}
+
 function controlOf(element: Element): Control {
   const is = (property: keyof typeof properties) => cached(element, property) === true;
   const text = (property: keyof typeof properties) => String(cached(element, property) ?? '');
@@ -187,6 +213,9 @@ function controlOf(element: Element): Control {
   if (is('hasGrid')) control.grid = { rows: number('rows'), columns: number('columns') };
   if (is('hasCell')) control.cell = { row: number('row'), column: number('column') };
   if (role === 'document' && !control.readOnly) control.multiline = true;
+  if (role === 'edit' && holdsLines(control, text('aria'))) control.multiline = true;
+  if (can.includes('text') && !editTraits(handleOf(element))) control.insertsByKeys = true;
+  if (isHiddenWindow(handleOf(element)) || isCollapsed(control, text('framework'))) control.hidden = true;
   const described = withEditTraits(control, handleOf(element));
   // Windows calls a native edit of several lines a document, and may give it no Value pattern.
   if (described.readOnly === false && !can.includes('text')) can.push('text');

@@ -9,7 +9,6 @@ import type {
 } from '../../port/index.ts';
 import type { Borrowed } from './borrowed.ts';
 import type { Edition } from './canvas.ts';
-import type { Content } from './clipboard.ts';
 import type { Drawn, DrawnRequest, Shot } from './capturer.ts';
 
 /** `area` is the X window's own rectangle, with any shadow that the application draws. */
@@ -43,11 +42,6 @@ export interface ServerApi {
   pointer(_: null): Promise<Point>;
   capture(window: number): Promise<Shot>;
   drawn(request: DrawnRequest, signal: AbortSignal): Promise<Drawn>;
-  readText(_: null, signal: AbortSignal): Promise<string>;
-  writeText(text: string): Promise<void>;
-  lend(text: string, signal: AbortSignal): Promise<number>;
-  adoptClipboard(content: Content): Promise<void>;
-  takeBack(loan: number): Promise<void>;
 }
 
 export type ServerEvent =
@@ -55,5 +49,4 @@ export type ServerEvent =
   | { type: 'drawn'; window: number }
   | { type: 'person'; input: PersonInput }
   | { type: 'connection'; up: boolean; hearsPerson: boolean }
-  | { type: 'clipboard'; content: Content | undefined }
   | { type: 'borrowed'; borrowed: Borrowed };

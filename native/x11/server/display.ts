@@ -28,6 +28,7 @@ const atomNames = [
   '_NET_WM_WINDOW_TYPE_DESKTOP', '_NET_WM_WINDOW_TYPE_DOCK', '_NET_WM_WINDOW_TYPE_DIALOG',
   '_NET_WM_WINDOW_TYPE_MENU', '_NET_WM_WINDOW_TYPE_DROPDOWN_MENU', '_NET_WM_WINDOW_TYPE_POPUP_MENU',
   '_NET_WM_WINDOW_TYPE_COMBO', '_NET_WM_WINDOW_TYPE_TOOLTIP', '_GTK_FRAME_EXTENTS', '_DESKHAND_SELECTION',
+  'x-kde-passwordManagerHint',
 ] as const;
 
 export type AtomName = (typeof atomNames)[number];

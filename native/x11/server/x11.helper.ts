@@ -1,7 +1,6 @@
 import { emitToHost, serveHelper } from '../../helper/serve-helper.ts';
 import type { ServerApi, ServerEvent } from './api.ts';
 import { Capturer } from './capturer.ts';
-import { Clipboard } from './clipboard.ts';
 import { Display } from './display.ts';
 import { post } from './input-poster.ts';
 import { InputSender } from './input-sender.ts';
@@ -47,7 +46,6 @@ async function connect() {
     windows,
     input,
     capturer,
-    clipboard: new Clipboard(display, (content) => emit({ type: 'clipboard', content })),
   };
 }
 
@@ -104,11 +102,6 @@ serveHelper<ServerApi>(
     pointer: async () => (await server()).display.pointer(),
     capture: async (window) => (await server()).capturer.capture(window),
     drawn: async (request, signal) => (await server()).capturer.drawn(request, signal),
-    readText: async (_, signal) => (await server()).clipboard.readText(signal),
-    writeText: async (text) => (await server()).clipboard.writeText(text),
-    lend: async (text, signal) => (await server()).clipboard.lend(text, signal),
-    adoptClipboard: async (content) => (await server()).clipboard.adopt(content),
-    takeBack: async (loan) => (await server()).clipboard.takeBack(loan),
   },
   releaseAll,
 );
