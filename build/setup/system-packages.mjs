@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
+import { step } from './steps.mjs';
 
 /** @typedef {{ apt: string, what: string, present: () => boolean }} Need */
 
@@ -171,14 +172,17 @@ export async function ensureSystemPackages(purpose) {
   if (!isRoot && !(await consents(`${lack}\n  ${command()}\nRun this now?`))) {
     throw new Error(`${lack} Run this, then try again:\n  ${command()}`);
   }
-  /** @param {string[]} args */
-  const apt = (args) => {
-    const quietly = ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', ...args];
-    return spawnSync(isRoot ? 'env' : 'sudo', isRoot ? quietly : ['env', ...quietly], { stdio: 'inherit' });
+  // The password is asked for now, where no line of progress overwrites the question.
+  if (!isRoot) spawnSync('sudo', ['-v'], { stdio: 'inherit' });
+  /** @type {(title: string, args: string[], mayFail?: boolean) => Promise<void>} */
+  const apt = (title, args, mayFail) => {
+    const unasked = ['DEBIAN_FRONTEND=noninteractive', 'apt-get', '-q', ...args];
+    return step(title, isRoot ? 'env' : 'sudo', isRoot ? unasked : ['env', ...unasked], { mayFail });
   };
-  console.log(`${lack} Installing.`);
   // One unreachable source fails the update, yet the others may have all that is needed.
-  apt(['update']);
-  if (apt(install()).status !== 0) throw new Error(`${lack} This failed:\n  ${command()}`);
+  await apt("Updating the system's package lists", ['update'], true);
+  await apt(`Installing ${missing.length} system package${missing.length > 1 ? 's' : ''}`, install()).catch((error) => {
+    throw new Error(`${error.message}\n${lack} This failed:\n  ${command()}`);
+  });
   libraries = undefined;
 }
