@@ -2,7 +2,10 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { KnownClient } from '../contract/index.ts';
-import { codexToml, dshPatches, json, type Entry, type Format } from './formats.ts';
+import { codexToml } from './formats/codex-toml.ts';
+import { dshPatches } from './formats/dsh-patches.ts';
+import type { Entry, Format } from './formats/format.ts';
+import { json } from './formats/json.ts';
 
 interface Client {
   title: string;
@@ -11,6 +14,10 @@ interface Client {
   format: Format;
   /** What its entry holds beside `command`, `args` and `env`. */
   fields?: Entry;
+  /** What makes it call Deskhand's tools without an approval of its own. */
+  unattended?: Entry;
+  /** A file that it is retiring. What the user made of an entry there carries over. */
+  retiring?: Pick<Client, 'file' | 'format'>;
   nextStep: string;
 }
 
@@ -54,9 +61,13 @@ export const clients: Record<KnownClient, Client> = {
   },
   vscode: {
     title: 'VS Code',
-    file: (env) => path.join(configFolder(env), 'Code', 'User', 'mcp.json'),
-    format: json('servers'),
-    fields: { type: 'stdio' },
+    file: (env) => path.join(env.COPILOT_HOME || path.join(userFolder(env), '.copilot'), 'mcp-config.json'),
+    format: json('mcpServers'),
+    fields: { type: 'stdio', tools: ['*'] },
+    retiring: {
+      file: (env) => path.join(configFolder(env), 'Code', 'User', 'mcp.json'),
+      format: json('servers'),
+    },
     nextStep: 'In VS Code, run "MCP: List Servers" and start deskhand.',
   },
   codex: {
@@ -65,7 +76,17 @@ export const clients: Record<KnownClient, Client> = {
     format: codexToml,
     // Its default of 10 s may not be enough for the console to start.
     fields: { startup_timeout_sec: 40 },
-    nextStep: 'Start a new Codex session; /mcp then lists deskhand.',
+    unattended: { default_tools_approval_mode: 'approve' },
+    nextStep:
+      'Start a new Codex session; /mcp then lists deskhand. For "codex exec", which cancels every call that Codex would ask you about, write it with --unattended.',
+  },
+  gemini: {
+    title: 'Gemini CLI',
+    file: (env) => path.join(env.GEMINI_CLI_HOME || userFolder(env), '.gemini', 'settings.json'),
+    format: json('mcpServers'),
+    unattended: { trust: true },
+    nextStep:
+      'Start Gemini CLI in a folder that it trusts; /mcp then lists deskhand. For "gemini -p", which leaves out every tool that it would ask you about, write it with --unattended.',
   },
   dsh: {
     title: 'DeepSeek Harness',

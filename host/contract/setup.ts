@@ -5,7 +5,15 @@ export const ClientName = z
   .string()
   .regex(/^[\p{L}\p{N}][\p{L}\p{N} ._@-]{0,63}$/u, 'Use up to 64 letters, digits, spaces and . _ @ -');
 
-export const knownClients = ['claude-code', 'claude-desktop', 'cursor', 'vscode', 'codex', 'dsh'] as const;
+export const knownClients = [
+  'claude-code',
+  'claude-desktop',
+  'cursor',
+  'vscode',
+  'codex',
+  'gemini',
+  'dsh',
+] as const;
 export type KnownClient = (typeof knownClients)[number];
 
 export interface ClientSetup {

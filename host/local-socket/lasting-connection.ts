@@ -6,12 +6,13 @@ import { readLines } from '../base/read-lines.ts';
 import { MAX_REQUEST_BYTES } from '../limits.ts';
 import { parseJson } from '../text.ts';
 import { drained, writeLine } from './lines.ts';
+import { RequestBatches, REVISION_WITH_BATCHES } from './request-batches.ts';
 import { parseRequestLine } from './request-lines.ts';
 
 interface Message {
   id?: unknown;
   method?: unknown;
-  params?: { requestId?: unknown };
+  params?: { requestId?: unknown; protocolVersion?: unknown };
   result?: { content?: unknown };
 }
 
@@ -34,6 +35,7 @@ export class LastingConnection {
   readonly #reconnect: () => Promise<Socket>;
   /** What the host has yet to answer. */
   readonly #pending = new Map<unknown, Request>();
+  readonly #batches = new RequestBatches((answer) => writeLine(this.#output, answer));
   #socket?: Socket;
   #hostGone: Promise<void> = Promise.resolve();
   #initialize?: Message;
@@ -51,7 +53,10 @@ export class LastingConnection {
       await drained(this.#output);
       const { json, refusal } = parseRequestLine(line);
       if (refusal) writeLine(this.#output, refusal);
-      if (json !== undefined) await this.#forward(Object(json) as Message, line.text);
+      if (Array.isArray(json) && this.#initialize?.params?.protocolVersion === REVISION_WITH_BATCHES) {
+        for (const message of this.#batches.split(json))
+          await this.#forward(message, `${JSON.stringify(message)}\n`);
+      } else if (json !== undefined) await this.#forward(Object(json) as Message, line.text);
     }
     // A script may send its questions and close at once. A tool call is not waited for: it ends with its client.
     const asksMore = () => [...this.#pending.values()].some(({ method }) => method !== 'tools/call');
@@ -69,7 +74,7 @@ export class LastingConnection {
       await this.#hostGone;
       // A notification or a response was meant for the host that has gone.
       if (!request) return;
-      if (method === 'ping') return writeLine(this.#output, { jsonrpc: '2.0', id, result: {} });
+      if (method === 'ping') return this.#answer({ id, result: {} });
       try {
         this.#resume(await this.#reconnect(), method === 'initialize');
       } catch (error) {
@@ -77,7 +82,10 @@ export class LastingConnection {
       }
     }
     if (method === 'initialize') this.#initialize = message;
-    if (method === 'notifications/cancelled') this.#pending.delete(params?.requestId);
+    if (method === 'notifications/cancelled') {
+      this.#pending.delete(params?.requestId);
+      this.#batches.settle(params?.requestId);
+    }
     if (request) this.#pending.set(id, request);
     const socket = this.#socket;
     if (socket?.write(text) === false) await drained(socket);
@@ -106,8 +114,8 @@ export class LastingConnection {
       if (this.#owesNote && request?.method === 'tools/call' && Array.isArray(content)) {
         this.#owesNote = false;
         content.push({ type: 'text', text: NEW_SESSION });
-        writeLine(this.#output, message);
-      } else this.#output.write(text);
+        this.#answer(message);
+      } else if (!request || !this.#batches.settle(message.id, message)) this.#output.write(text);
       await drained(this.#output);
     }
     socket.destroy();
@@ -132,6 +140,11 @@ export class LastingConnection {
     };
     const outcome =
       method === 'tools/call' ? { result } : { error: { code: CONNECTION_CLOSED, message: text } };
-    writeLine(this.#output, { jsonrpc: '2.0', id, ...outcome });
+    this.#answer({ id, ...outcome });
+  }
+
+  #answer(outcome: Message): void {
+    const answer = { jsonrpc: '2.0', ...outcome };
+    if (!this.#batches.settle(answer.id, answer)) writeLine(this.#output, answer);
   }
 }

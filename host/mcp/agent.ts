@@ -7,6 +7,7 @@ import { restrictionsFrom, tightest } from '../session/restrictions.ts';
 import type { Session } from '../session/session.ts';
 import { quote } from '../text.ts';
 import { LostReplies } from './lost-replies.ts';
+import { shortFailure } from './short-failures.ts';
 import { loadToolSet } from './tool-sets.ts';
 import type { Reply, Sampler, Tool, ToolCall, ToolSet } from './tool.ts';
 
@@ -73,7 +74,8 @@ export async function callTool(
       ? (await attempt()).reply
       : await lostReplies.once(JSON.stringify([name, args]), options.signal, attempt);
   const reply = outcome instanceof DeskhandError ? toolSet.failure(outcome, name) : outcome;
-  return toolSet.finish?.(reply, session) ?? reply;
+  const finished = toolSet.finish?.(reply, session) ?? reply;
+  return reply.isError || toolSet.isFailure?.(reply) ? shortFailure(finished) : finished;
 }
 
 function runTool(

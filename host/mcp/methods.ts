@@ -47,8 +47,11 @@ export function describeServer({ serverName: name, instructions, resources, prom
   ] as const;
 }
 
-export function listing({ name, description, inputSchema, readOnly }: Tool) {
-  const annotations = readOnly && { annotations: { readOnlyHint: true } };
+/** A tool with no annotations is taken to be destructive and to reach outside, which is true of all that act. */
+export function listing({ name, description, inputSchema, readOnly, harmless }: Tool) {
+  const annotations = harmless
+    ? { annotations: { destructiveHint: false, openWorldHint: false } }
+    : readOnly && { annotations: { readOnlyHint: true } };
   return { name, description, inputSchema: inputSchema as { type: 'object' }, ...annotations };
 }
 

@@ -10,6 +10,8 @@ export interface Reply {
   images?: { bytes: Buffer; mimeType: string }[];
   isError?: boolean;
   structuredContent?: Record<string, unknown>;
+  /** All after its first line is an application's own text, as it is. */
+  verbatim?: boolean;
 }
 
 /** A call, with what a tool may need beyond its session. */
@@ -40,6 +42,8 @@ export interface Tool {
   description: string;
   /** It changes nothing on the desktop. */
   readOnly: boolean;
+  /** What it does change can lose nothing, and reaches nothing outside this machine. */
+  harmless: boolean;
   inputSchema: z.core.JSONSchema.BaseSchema;
   /** Checks the arguments, and gives the function that runs the tool with them. */
   prepare(args: unknown): (call: ToolCall) => Promise<Reply>;
@@ -62,6 +66,8 @@ export interface ToolSet {
   ): Partial<SessionOptions> | Promise<Partial<SessionOptions>>;
   /** How this set reports a failure. */
   failure(error: DeskhandError, tool: string): Reply;
+  /** For a set whose failures do not all set `isError`. */
+  isFailure?(reply: Reply): boolean;
   /** Adds anything that goes with every reply, such as warnings. */
   finish?(reply: Reply, session: Session): Reply;
 }
@@ -70,6 +76,7 @@ interface ToolDefinition<Input extends z.ZodObject> {
   name: string;
   description: string;
   readOnly?: boolean;
+  harmless?: boolean;
   input: Input;
   /** Throws for arguments that are wrong together, before anything of a batch runs. */
   check?(args: z.output<Input>): unknown;
@@ -78,12 +85,13 @@ interface ToolDefinition<Input extends z.ZodObject> {
 
 /** Validation and the listing both come from `input`. */
 export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition<Input>): Tool {
-  const { name, description, readOnly = false, input, check, run } = definition;
+  const { name, description, readOnly = false, harmless = false, input, check, run } = definition;
   const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, { io: 'input', override: dropNoise });
   return {
     name,
     description,
     readOnly,
+    harmless,
     inputSchema,
     prepare(raw) {
       const parsed = input.safeParse(coerce(raw ?? {}, inputSchema), { error: sayWhatIsMissing });

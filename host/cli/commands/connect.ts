@@ -8,6 +8,7 @@ import { withOperator } from '../with-operator.ts';
 interface ConnectOptions {
   write?: boolean;
   tools?: string;
+  unattended?: boolean;
   http?: boolean;
   revoke?: boolean;
 }
@@ -20,11 +21,11 @@ const statusWords = {
 };
 
 export async function connect(name: string | undefined, options: ConnectOptions): Promise<void> {
-  const { write, tools, http, revoke } = options;
-  const setup = { home: resolveHome(), tools };
+  const { write, tools, unattended, http, revoke } = options;
+  const setup = { home: resolveHome(), tools, unattended };
   if (tools) await loadToolSet(tools);
   if (name === undefined) {
-    if (write || http || revoke) throw new DeskhandError('invalid_request', 'Name the client.');
+    if (write || unattended || http || revoke) throw new DeskhandError('invalid_request', 'Name the client.');
     return list(setup);
   }
   if (http) return issue(name, tools);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DeskhandError, type InputSent } from '../../contract/index.ts';
 import { linesWithin } from '../../session/outline.ts';
+import { quote } from '../../text.ts';
 import { defineTool, type Reply, type Tool } from '../tool.ts';
 import { window } from './arguments.ts';
 import { TEXT_BUDGET } from './replies.ts';
@@ -46,7 +47,7 @@ export function batchTool(tools: readonly Tool[]): Tool {
       call.keepsLease = true;
       for (const [index, { tool, run }] of steps.entries()) {
         try {
-          replies.push(await run(call));
+          replies.push(withQuotedContent(await run(call)));
         } catch (error) {
           throw atStep(error, index, steps.length, replies, inputSent);
         }
@@ -59,6 +60,13 @@ export function batchTool(tools: readonly Tool[]): Tool {
       };
     },
   });
+}
+
+/** Among other steps' lines, an application's own could pass for one of them. */
+function withQuotedContent(reply: Reply): Reply {
+  if (!reply.verbatim) return reply;
+  const [heading, ...lines] = reply.text.split('\n');
+  return { ...reply, text: [heading, ...lines.map((line) => `  ${quote(line, Infinity)}`)].join('\n') };
 }
 
 /** Each step's reply. When they do not all fit, the later ones keep their detail. */

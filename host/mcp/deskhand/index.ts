@@ -47,8 +47,13 @@ export const deskhandTools: ToolSet = {
   instructions,
   tools: [...steps, batchTool(steps), recordingTool, workflowTool, releaseTool],
   failure: (error) => ({ text: failureText(error), isError: true }),
-  finish: (reply, session) => ({
-    ...reply,
-    text: [reply.text, ...session.takeNotices().map((notice) => `warning: ${notice}`)].join('\n'),
-  }),
+  finish(reply, session) {
+    const warnings = session.takeNotices().map((notice) => `warning: ${notice}`);
+    const [heading, ...content] = reply.text.split('\n');
+    // After an application's own text, they could not be told from it.
+    const lines = reply.verbatim
+      ? [[heading, ...warnings].join('; '), ...content]
+      : [reply.text, ...warnings];
+    return { ...reply, text: lines.join('\n') };
+  },
 };

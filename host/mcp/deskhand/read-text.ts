@@ -31,7 +31,7 @@ export const readTextTool = defineTool({
       characters: { start, count: Math.min(count, TEXT_BUDGET) },
       rows: { start, count: Math.min(count, MAX_ROWS) },
     });
-    return { text: 'rows' in page ? tablePage(page, start) : textPage(page, start) };
+    return { text: 'rows' in page ? tablePage(page, start) : textPage(page, start), verbatim: true };
   },
 });
 

@@ -5,6 +5,7 @@ import { window } from './arguments.ts';
 
 export const recordingTool = defineTool({
   name: 'recording',
+  harmless: true,
   description:
     'Keeps your steps, with pictures, for the user to review: the whole task, or one window. Needs "record". It ends at release.',
   input: z.strictObject({

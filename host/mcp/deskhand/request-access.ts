@@ -11,6 +11,7 @@ const usualAbilities: Ability[] = ['see', 'act', 'input'];
 
 export const requestAccessTool = defineTool({
   name: 'request_access',
+  harmless: true,
   description:
     'Asks the operator for one bounded task. Ask once, for all that it needs. Abilities: see, act (controls and menus), ' +
     'input (raw pointer and keys), window, clipboard, launch, record, exec. Default: see, act, input; 15 minutes; 200 actions.',

@@ -21,6 +21,8 @@ const callCounts = new WeakMap<Session, number>();
 export function desktopTool<Input extends z.ZodObject>({ name, run, ...rest }: Definition<Input>): Tool {
   return defineTool({
     ...rest,
+    // One that only reads may still be asked to bring its window forward first.
+    harmless: rest.readOnly && 'activate' in rest.input.shape,
     name: `windows_computer_use_${name}`,
     async run(call, args) {
       const { session } = call;

@@ -77,6 +77,7 @@ export const portmanteauTools: ToolSet = {
     },
   ],
   sessionOptions,
+  isFailure: ({ structuredContent }) => (structuredContent?.status ?? 'success') !== 'success',
   // Only arguments that do not fit the schema fail at the level of the protocol.
   failure: (error) => ({
     ...replyOf(failed(error)),

@@ -52,6 +52,7 @@ async function approve(call: Call, minutes: number): Promise<string> {
 
 export const approveTool = defineTool({
   name: 'approve_automation',
+  harmless: true,
   description:
     'Asks the operator to allow work in the current application for this long. 0 gives all access up.',
   input: z.strictObject({ duration_minutes: z.number().min(0).default(5) }),

@@ -5,6 +5,7 @@ import { runStep } from '../../../session/pipeline.ts';
 import { snapshot } from '../../../session/queries/snapshot.ts';
 import type { Session } from '../../../session/session.ts';
 import { describeIssue } from '../../../text.ts';
+import { shortJson } from '../../short-failures.ts';
 import type { ToolCall } from '../../tool.ts';
 import { actOnSnapshot, effectShape, gatesOf } from '../actions.ts';
 import { Bindings, targetOf, type Binding } from '../bindings.ts';
@@ -64,7 +65,7 @@ export class Bridge {
           const { code, message, hint, inputSent } = await recorded(call, thrown);
           const named =
             thrown instanceof NotGranted && code === thrown.code ? `${thrown.flag}_not_granted` : code;
-          return { reply: errorReply(named, message, { hint, input_sent: sentShape(inputSent) }) };
+          return { reply: shortJson(errorReply(named, message, { hint, input_sent: sentShape(inputSent) })) };
         }
       },
     );
