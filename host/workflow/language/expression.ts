@@ -56,6 +56,19 @@ const arithmetic: Record<string, (a: Exact, b: Exact) => Value> = {
   '%': remainder,
 };
 
+/** `1,50`, `1.200,50`, `$1,200` and `20 €`: which mark is the decimal one cannot be told. */
+const FORMATTED_AMOUNT = /^[+-]?\p{Sc}?\s?\d{1,18}([.,' \u00a0]\d{3}){0,6}([.,]\d{1,18})?\s?\p{Sc}?$/u;
+
+function join(left: Value, right: Value): string {
+  const texts = [left, right].map(asText);
+  const amount = texts.find((text) => !asNumber(text));
+  if (!texts.every((text) => asNumber(text) || FORMATTED_AMOUNT.test(text.trim()))) return texts.join('');
+  throw mistake(
+    `"+" cannot add ${quote(amount ?? '')}, and joining it to a number would give a wrong amount.`,
+    "Write numbers as 1200.50. To join them as text, put both tokens in one pair of quotes: '{param.a}{output.b}'.",
+  );
+}
+
 function apply(operator: string, left: Value, right: Value): Value {
   const user = `"${operator}"`;
   const calculate = arithmetic[operator];
@@ -64,7 +77,7 @@ function apply(operator: string, left: Value, right: Value): Value {
     return operator === '&&' ? a && b : a || b;
   }
   const numeric = asNumber(left) && asNumber(right);
-  if (!numeric && operator === '+') return asText(left) + asText(right);
+  if (!numeric && operator === '+') return join(left, right);
   if (!numeric && (operator === '==' || operator === '!='))
     return (asText(left) === asText(right)) === (operator === '==');
   return calculate(needNumber(left, user), needNumber(right, user));
