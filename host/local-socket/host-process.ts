@@ -1,10 +1,12 @@
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { realFolder, socketAddresses } from './address.ts';
 
 interface HostProcess {
   pid: number;
   suspended: boolean;
+  /** It has locked a home, if perhaps one that has since been replaced. Version 0.1 does not. */
+  holdsLock: boolean;
 }
 
 /** Processes end while they are looked at, and other accounts' cannot be. */
@@ -38,5 +40,12 @@ export function findHostProcess(home: string): HostProcess | undefined {
   );
   if (!pid) return undefined;
   const status = attempt(() => readFileSync(`/proc/${pid}/status`, 'utf8')) ?? '';
-  return { pid: Number(pid), suspended: /^State:\s+[Tt]/m.test(status) };
+  const holdsLock = !!attempt(() => readdirSync(`/proc/${pid}/fd`))?.some((descriptor) =>
+    attempt(
+      () =>
+        statSync(`/proc/${pid}/fd/${descriptor}`).isDirectory() &&
+        /^lock:.*FLOCK/m.test(readFileSync(`/proc/${pid}/fdinfo/${descriptor}`, 'utf8')),
+    ),
+  );
+  return { pid: Number(pid), holdsLock, suspended: /^State:\s+[Tt]/m.test(status) };
 }

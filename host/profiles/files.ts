@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { findNodeAtLocation, parseTree } from 'jsonc-parser';
 import { z } from 'zod';
@@ -40,6 +40,7 @@ export function filesIn(folder: string): string[] {
       .sort((a, b) => (a.name < b.name ? -1 : 1))
       .flatMap((entry) => {
         const place = path.join(folder, entry.name);
+        if (entry.isSymbolicLink() && !existsSync(place)) return place;
         const inside = path.join(place, 'profile.json');
         if (!entry.isFile() && mayExist(inside)) return inside;
         return place.endsWith('.json') ? place : [];

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
+import { readPlainFile } from '../base/plain-file.ts';
 import { writePrivateFile } from '../home.ts';
 import { parseJson } from '../text.ts';
 
@@ -25,7 +26,7 @@ export class ClockWatch {
   /** Make it before this run writes anything in the home. */
   constructor(home: string) {
     this.#file = path.join(home, 'clock.json');
-    const stored = ClockFile.safeParse(parseJson(attempt(() => readFileSync(this.#file)) ?? '')).data;
+    const stored = ClockFile.safeParse(parseJson(attempt(() => readPlainFile(this.#file, 1)) ?? '')).data;
     this.#seen = stored?.seen ?? lastWritten(home) ?? Date.now();
     this.#doubtedFrom = stored?.doubtedFrom;
     this.now();

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { lstat, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { Retention, type ListedRecording } from '../contract/index.ts';
-import { makePrivateFolder, writePrivateFile } from '../home.ts';
+import { makePrivateFolder } from '../home.ts';
 import { decodeText } from '../base/decode-text.ts';
+import { readPlainFile } from '../base/plain-file.ts';
+import { replaceFile } from '../base/replace-file.ts';
 import { parseJson } from '../text.ts';
 import type { AuditLog } from './audit-log.ts';
 import { DAY_MS, type ClockWatch } from './clock-watch.ts';
@@ -28,10 +29,11 @@ const fileIn = (home: string) => path.join(home, 'retention.json');
 /** With a broken file the limits are unknown, so `problem` tells the caller to delete nothing. */
 export function loadRetention(home: string): Retention & { problem?: string } {
   const file = fileIn(home);
-  if (!existsSync(file)) return {};
   let stored;
   try {
-    stored = RetentionFile.safeParse(parseJson(decodeText(readFileSync(file)))).data;
+    const bytes = readPlainFile(file, 1);
+    if (!bytes) return {};
+    stored = RetentionFile.safeParse(parseJson(decodeText(bytes))).data;
   } catch {
     // Said below.
   }
@@ -41,7 +43,7 @@ export function loadRetention(home: string): Retention & { problem?: string } {
 }
 
 export function saveRetention(home: string, limits: Retention): void {
-  writePrivateFile(fileIn(home), `${JSON.stringify({ version: 2, ...limits }, null, 2)}\n`);
+  replaceFile(fileIn(home), `${JSON.stringify({ version: 2, ...limits }, null, 2)}\n`);
 }
 
 type Candidate = Pick<ListedRecording, 'id' | 'bytes' | 'pinned' | 'outcome'> & { writtenAt: number };

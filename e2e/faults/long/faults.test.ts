@@ -54,7 +54,8 @@ describe.each(moments(5))('after %i input events', (moment) => {
         .toMatchObject({ state: 'degraded', reason: expect.stringContaining('disk is full') });
       await scene.untilMoreInput(60);
       await scene.desktop.person.press('escape');
-      await expect.poll(() => scene.state().stop?.description).toContain('could not be saved');
+      await expect.poll(() => scene.state().stop?.cause).toBe('escape');
+      expect(readdirSync(disk.home)).toContain('stop.json');
       expect((await scene.finish()).code).toBe('user_interrupted');
       disk.free();
       await scene.operator.call('resume', {});

@@ -18,9 +18,9 @@ export async function stop(): Promise<void> {
   const request = await askHostToStop(home);
   try {
     let confirmed = await request?.confirmed(PROMPT_ANSWER_MS);
-    const locked = !confirmed && (await isHomeLocked(home));
-    if (!whyUnsaved && (confirmed || locked)) return console.log(STOPPED);
     const host = confirmed ? undefined : findHostProcess(home);
+    const locked = !confirmed && (host?.holdsLock || (await isHomeLocked(home)));
+    if (!whyUnsaved && (confirmed || locked)) return console.log(STOPPED);
     if (!host?.suspended) confirmed ||= await request?.confirmed(LATE_ANSWER_MS);
     const stillWorks = !confirmed && (locked || !!host || !!request);
     if (!stillWorks && !whyUnsaved) return console.log(STOPPED);
