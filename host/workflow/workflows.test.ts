@@ -205,6 +205,7 @@ test('a secret is in no log, record, recording or feed', async () => {
   const steps = [
     step({ type: 'SetValue', ...at('Customer'), value: '{param.pin}' }),
     step({ type: 'Extract', ...at('Customer'), key: 'copy' }),
+    step({ type: 'Eval', key: 'part', expr: "regex_extract(copy, '[a-z]+')", output: 'part' }),
     step(
       { type: 'NoOp' },
       {

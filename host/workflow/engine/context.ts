@@ -44,6 +44,7 @@ export interface Surroundings {
   /** Fails if another row has written this file. */
   claimFile(file: string): void;
   addSecret(value: string): void;
+  holdsSecret(text: string): boolean;
 }
 
 /** What one pass through a workflow has done so far, in all its subflows. */

@@ -11,8 +11,9 @@ import { quote } from '../../text.ts';
 import type { ActionOf } from '../format/actions.ts';
 import { parseDuration } from '../language/duration.ts';
 import { evaluate } from '../language/expression.ts';
+import { parseExpression, variablesIn } from '../language/expression-parser.ts';
 import { mistake } from '../language/mistake.ts';
-import { fill, fillScript, type Lookup } from '../language/template.ts';
+import { fill, fillScript, tokensIn, type Lookup } from '../language/template.ts';
 import { limits } from '../limits.ts';
 import { EXIT_CODE } from '../variables.ts';
 import type { Attempt, Performers } from './attempt.ts';
@@ -31,6 +32,9 @@ import {
   type Match,
 } from './find.ts';
 import { Watch } from './watch.ts';
+
+/** What an expression makes of a secret is one too, unless it is so short that hiding it would blank other values. */
+const MIN_DERIVED_SECRET_LENGTH = 4;
 
 const fileOf = ({ around }: Context, written: string, lookup: Lookup) =>
   resolvePath(around, fill(written, lookup));
@@ -126,11 +130,19 @@ export const dataActions = {
   Extract: extract,
   Exec: exec,
 
-  async Eval({ variables, call }, { key, expr, output }, { lookup, origin }) {
+  async Eval({ variables, call, around }, { key, expr, output }, { lookup, origin }) {
     // A dry run has run no program, so what one would have printed is unset.
     const { dryRun } = call.session.context.restrictions;
     const environment = dryRun ? variables.forTesting(lookup) : variables.forComputing(lookup, [key, output]);
-    const value = String(await evaluate(expr, environment));
+    const result = await evaluate(expr, environment);
+    const value = String(result);
+    const inputs = [
+      ...variablesIn(parseExpression(expr)).map(environment.variable),
+      ...tokensIn(expr).map(lookup),
+    ];
+    const isTelling = typeof result === 'string' && value.length >= MIN_DERIVED_SECRET_LENGTH;
+    if (isTelling && !around.holdsSecret(value) && inputs.some((input = '') => around.holdsSecret(input)))
+      around.addSecret(value);
     variables.setLocal(key, value);
     if (output) variables.append(output, value, origin);
   },

@@ -25,8 +25,6 @@ interface PassRequest {
   worksWindows: boolean;
   /** A dialog that is left open is only reported: its caller goes on from there. */
   mayEndInDialog: boolean;
-  /** Whether this text holds a secret. */
-  isSecret(text: string): boolean;
 }
 
 interface PassResult {
@@ -42,7 +40,7 @@ interface PassResult {
 /** One pass through a workflow. It never rejects. */
 export async function runPass(
   cleanUp: Call,
-  { flow, params, around, cancelled, readsEnv, worksWindows, mayEndInDialog, isSecret }: PassRequest,
+  { flow, params, around, cancelled, readsEnv, worksWindows, mayEndInDialog }: PassRequest,
 ): Promise<PassResult> {
   const phaseLimit = flow.workflow.defaults.max_phases ?? limits.phases;
   const { session, progress: whole } = cleanUp;
@@ -64,7 +62,7 @@ export async function runPass(
       const { window } = result.tally;
       if (looked || window === undefined) return;
       looked = true;
-      result.frame = await briefly(cleanUp, (call) => frameOf(call, window, isSecret));
+      result.frame = await briefly(cleanUp, (call) => frameOf(call, window, around.holdsSecret));
       dialog = await briefly(cleanUp, (call) => dialogs.openNow(call));
     };
     try {
@@ -115,7 +113,7 @@ function briefly<Result>(call: Call, look: (call: Call) => Promise<Result>): Pro
 function frameOf(
   call: Call,
   window: WindowHandle,
-  isSecret: PassRequest['isSecret'],
+  isSecret: Surroundings['holdsSecret'],
 ): Promise<Buffer | undefined> {
   const take = async (watch: Watch) => {
     const sight = await watch.sight(window);

@@ -258,7 +258,6 @@ export class Run {
       worksWindows: plan.apps.length > 0,
       mayEndInDialog,
       around: this.#surroundings(key, layouts),
-      isSecret: (text) => log.hide(text) !== text,
     });
     this.outputs = outputs;
     this.note = note;
@@ -312,6 +311,7 @@ export class Run {
       log: (level, message) => this.#say(level, message),
       event: (event) => this.events.emit(this.#log.hideIn(event)),
       addSecret: (value) => this.#log.addSecret(value),
+      holdsSecret: (text) => this.#log.hide(text) !== text,
       beforeInput(once) {
         if (!announced.has(once)) journal.write({ kind: 'input', key, once });
         announced.add(once);
