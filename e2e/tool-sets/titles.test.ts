@@ -170,3 +170,55 @@ test("the bridge does not tell whether a session's title fits", async () => {
     'approval_pending',
   ]);
 });
+
+describe("an agent's workflow", () => {
+  const step = (expect) => ({
+    intent: 'Look',
+    action: { type: 'NoOp' },
+    expect,
+    timeout: '50ms',
+    retry: 'none',
+  });
+  const flow = (anchor, expect = { type: 'Always' }) => ({
+    action: 'run',
+    yaml: JSON.stringify({
+      name: 'look',
+      defaults: { timeout: '50ms' },
+      anchors: { it: { type: 'Root', ...anchor } },
+      phases: [{ name: 'look', mount: ['it'], steps: [step(expect)] }],
+    }),
+  });
+  const notes = { process: 'notes', selector: '*' };
+  const titled = (title, more) => ({ type: 'WindowWithAttribute', title: { contains: title }, ...more });
+  const flows = {
+    'an anchor': (title) => flow({ selector: `[name~=${title}]` }),
+    'an anchor in a program that it may not see': (title) =>
+      flow({ process: 'mail', selector: `[name~=${title}]` }),
+    'a condition': (title) => flow(notes, titled(title)),
+    'a condition on that program': (title) => flow(notes, titled(title, { process: 'mail' })),
+  };
+
+  test.each(Object.keys(flows))('learns no title by %s', async (name) => {
+    const heard = async (title) => {
+      const { agent } = privateDesk({ allow: [{ app: 'notes', can: everyday }] });
+      const { text, isError } = await (await agent()).call('workflow', flows[name](title));
+      expect([isError, text.includes('Your'), text.includes('has errors')]).toEqual([true, false, false]);
+      return text
+        .replaceAll(title, 'TITLE')
+        .replace(/^\s*(run|frame|- workflow): .*$/gm, '')
+        .replace(/\/.*policy.yaml/, '');
+    };
+    expect(await heard('diagnosis')).toBe(await heard('promotion'));
+  });
+
+  test.each(['an anchor', 'a condition on that program'])(
+    'asks the operator for %s, and then works',
+    async (name) => {
+      const { agent, answer, engine } = privateDesk({ allow: [{ app: 'notes', can: everyday }] });
+      engine.authority.protection.addConsole([1]);
+      const reply = (await agent()).ok('workflow', flows[name]('diagnosis'));
+      await answer('allow');
+      expect((await reply).text).toContain('status: completed');
+    },
+  );
+});

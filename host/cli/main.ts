@@ -37,9 +37,13 @@ command('mcp', 'speak MCP on stdio, through the running host')
   .action(async (options) => (await import('./commands/mcp.ts')).mcp(options));
 
 command('connect', "show or write an MCP client's configuration; with no client, list them")
-  .argument('[client]', 'claude-code, claude-desktop, cursor, vscode, codex or dsh; any name for a token')
+  .argument(
+    '[client]',
+    'claude-code, claude-desktop, cursor, vscode, codex, gemini or dsh; any name for a token',
+  )
   .option('--write', "add it to the client's file, and keep a backup")
   .option('--tools <set>', 'the tool set to offer (default: deskhand)')
+  .option('--unattended', "have Codex or Gemini CLI leave all approvals to Deskhand's operator")
   .addOption(new Option('--http', 'issue a lasting token for MCP over HTTP').conflicts(['write', 'revoke']))
   .addOption(new Option('--revoke', "revoke that client's token").conflicts('write'))
   .action(async (client, options) => (await import('./commands/connect.ts')).connect(client, options));

@@ -22,6 +22,7 @@ import type { Call } from './session.ts';
 import { sightingLabel } from './sight.ts';
 import type { Step } from './step.ts';
 import { staysHidden, whenReady, type Located, type Target } from './targets.ts';
+import { withKnownTitles } from './titles.ts';
 import type { WindowTree } from './window-tree.ts';
 
 /** What every action takes. */
@@ -132,7 +133,10 @@ export function runAction(
         outcome.notes.push('Dry run: nothing was sent.');
       }
       step.record.effect = outcome.effect;
-      return { ...outcome, target: step.record.target };
+      // The control that has the focus may be the window or its page, whose name is the title.
+      const isKnown = !!request.target || !step.record.control || step.may('see');
+      const opened = await withKnownTitles(call, outcome.opened, step.all, step.progress.signal);
+      return { ...outcome, opened, target: isKnown ? step.record.target : '' };
     },
   );
 }

@@ -8,9 +8,11 @@ import {
   type RunSummary,
   type WindowHandle,
   type WorkflowsState,
+  type WindowInfo,
 } from '../contract/index.ts';
 import type { Engine } from '../engine.ts';
 import type { Session, SessionOptions } from '../session/session.ts';
+import { withKnownTitles } from '../session/titles.ts';
 import { historyOf, runToGoOnWith, type History, type PastRun } from './batch/history.ts';
 import type { Item } from './batch/rows.ts';
 import { requireOwnFiles } from './batch/written-files.ts';
@@ -111,9 +113,16 @@ export class Workflows {
     const signal = AbortSignal.timeout(10_000);
     const hasAnchors = flowsIn(flow).some(({ workflow }) => Object.keys(workflow.anchors).length);
     const all = hasAnchors ? await desk.windows(signal).catch(() => []) : [];
-    const windows = all.filter(
-      (window) => window.kind !== 'popup' && !this.#engine.authority.protection.reason(window, all),
-    );
+    const { protection, policy } = this.#engine.authority;
+    const open = all.filter((window) => window.kind !== 'popup' && !protection.reason(window, all));
+    // The plan names the application whose title fits, and an agent hears of the plan.
+    const titlesKnown = ({ process }: WindowInfo) =>
+      !!caller &&
+      policy.allowsWorkflow(caller.options.client, loaded.hash) &&
+      !!policy.allowance(caller.options.client, process.app, loaded.hash)?.can.includes('see');
+    const windows = caller
+      ? await withKnownTitles({ session: caller, titlesKnown }, open, all, signal)
+      : open;
     const installed = flow.workflow.launch ? await desk.desktop.processes.installed(signal) : [];
     const setting = {
       windows,

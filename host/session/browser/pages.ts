@@ -13,6 +13,7 @@ import { Eyes } from '../eyes.ts';
 import { runStep } from '../pipeline.ts';
 import type { Call } from '../session.ts';
 import type { Step } from '../step.ts';
+import { withKnownTitles } from '../titles.ts';
 import { hasPage } from './start.ts';
 
 export interface TabRequest {
@@ -108,7 +109,7 @@ export async function reachableBrowsers(call: Call, app?: string): Promise<Windo
     )
       reachable.push(window);
   }
-  return reachable;
+  return withKnownTitles(call, reachable, all, signal);
 }
 
 /** One of those, or else a new one. Nothing in a dry run. */

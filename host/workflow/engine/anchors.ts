@@ -189,7 +189,11 @@ export class Anchors {
   async windowOf(anchor: BoundAnchor, watch: Watch): Promise<WindowHandle | undefined> {
     if (!isWindowAnchor(anchor)) return this.windowOf(this.get(anchor.parent ?? ''), watch);
     if (anchor.window !== undefined && anchor.type !== 'Session') return anchor.window;
-    const { all, usable } = await watch.windows();
+    const { all, usable: shown } = await watch.windows();
+    // The operator has allowed whichever window fits, so its title is compared, though it is not told.
+    const usable = shown.map(
+      (one) => (this.#around.mayAdopt(one) && all.find(({ handle }) => handle === one.handle)) || one,
+    );
     if (all.some(({ handle }) => handle === anchor.window)) return anchor.window;
     const { fence } = this;
     const fenced = fence && (anchor.app ?? fence.app) === fence.app;

@@ -2,6 +2,7 @@ import { DeskhandError, type Control } from '../../contract/index.ts';
 import type { ActionRequest } from '../../session/action.ts';
 import { press } from '../../session/actions/press.ts';
 import { type } from '../../session/actions/type.ts';
+import { dialogLabel } from '../../session/titles.ts';
 import { controlLabel, quote } from '../../text.ts';
 import { isWindowAnchor } from '../format/schema.ts';
 import { parseKeys, type Stroke } from '../language/keys.ts';
@@ -25,11 +26,12 @@ async function keyboardFor(
   const isPage = query.anchor.type === 'Tab' && query.selector.text.trim() === '*';
   if (!isPage && control.window === undefined && !['window', 'dialog'].includes(control.role))
     return { request: await aimed(context, element, attempt), control };
-  const dialog = context.call.session.desk.known.find(({ modal, owner }) => modal && owner === holder.handle);
+  const { session } = context.call;
+  const dialog = session.desk.known.find(({ modal, owner }) => modal && owner === holder.handle);
   if (!dialog) return { request: on(holder.handle, attempt) };
   throw new DeskhandError(
     'target_covered',
-    `${describeQuery(query)} is behind the dialog ${quote(dialog.title, 80)}.`,
+    `${describeQuery(query)} is behind the ${dialogLabel(session, dialog, session.desk.known)}.`,
   );
 }
 

@@ -4,6 +4,7 @@ import { runStep } from '../../session/pipeline.ts';
 import type { Call } from '../../session/session.ts';
 import { Sight as Picture, type Sighting, type Sought } from '../../session/sight.ts';
 import type { Step } from '../../session/step.ts';
+import { withKnownTitles, type ShownWindow } from '../../session/titles.ts';
 import type { WindowTree } from '../../session/window-tree.ts';
 
 /** Applications do not announce every change. */
@@ -56,16 +57,14 @@ export class Watch {
     }
   }
 
-  /** Every window, topmost first, and those among them that an anchor or a condition may use. */
-  async windows(): Promise<{ all: readonly WindowInfo[]; usable: WindowInfo[] }> {
+  /** Every window, topmost first, and those that an anchor or a condition may use, with the titles that it may. */
+  async windows(): Promise<{ all: readonly WindowInfo[]; usable: ShownWindow[] }> {
     const step = await this.#step(undefined);
     await step.refresh();
     const { all } = step;
     const { protection } = step.session.context.authority;
-    return {
-      all,
-      usable: all.filter((window) => window.kind !== 'popup' && !protection.reason(window, all)),
-    };
+    const usable = all.filter((window) => window.kind !== 'popup' && !protection.reason(window, all));
+    return { all, usable: await withKnownTitles(this.call, usable, all, step.progress.signal) };
   }
 
   /** Nothing if the window has closed. Within one try of `until`, a window is read once. */

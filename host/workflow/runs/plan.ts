@@ -1,5 +1,6 @@
 import { abilityForChord } from '../../authority/chords.ts';
 import { riskOfIntent } from '../../authority/intents.ts';
+import { appKey } from '../../authority/rules.ts';
 import { abilities, type Ability, type InstalledApp, type WindowInfo } from '../../contract/index.ts';
 import { quote } from '../../text.ts';
 import { bindAnchor, windowsFitting } from '../engine/anchors.ts';
@@ -223,6 +224,9 @@ export class Plan {
     if (node.type === 'WriteOutput') touch('Writes', node.path);
     if (node.type === 'MoveFile') touch('Moves', node.source, node.destination);
     if ('template' in node && !node.template.startsWith('data:')) touch('Reads', node.template);
+    // An agent's run compares only the titles that it may see.
+    if (node.type === 'WindowWithAttribute' && node.title && node.process && this.#setting.ownFolder)
+      this.#need(appKey(fill(node.process, lookup)), ['see']);
     if (node.type === 'FileExists') touch('Looks for', node.path);
     if (node.type === 'BrowserNavigate') this.details.add(`Opens ${quote(fill(node.url, lookup), 400)}`);
     if (node.type === 'BrowserEval' || node.type === 'TabWithState')

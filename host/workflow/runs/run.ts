@@ -8,6 +8,7 @@ import {
   type RunDetail,
   type RunSummary,
   type WindowHandle,
+  type WindowInfo,
 } from '../../contract/index.ts';
 import { sha256, writePrivateFile } from '../../home.ts';
 import type { Call, Session } from '../../session/session.ts';
@@ -152,8 +153,12 @@ export class Run {
     const layouts = new Layouts(session.desk);
     try {
       const options = { signal: this.#aborted.signal };
+      // Only an agent's run has a folder of its own. Beyond its grants, it knows the applications allowed to it.
+      const titlesKnown = ({ process }: WindowInfo) =>
+        !this.#setup.ownFolder ||
+        (!!this.#grant?.can.includes('see') && this.#setup.plan.needs.has(process.app));
       await session.call('workflow', options, (call) =>
-        this.#runItems({ ...call, unattended, secrets: this.#log }, layouts),
+        this.#runItems({ ...call, unattended, secrets: this.#log, titlesKnown }, layouts),
       );
     } catch (error) {
       stored.failure = this.#log.hideIn(failureOf(error));
