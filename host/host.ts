@@ -63,7 +63,9 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
   try {
     const restrictions = restrictionsFrom(env);
     const socket = keep(await claimSocket(home));
-    const virtualEnv = options.virtual ? keep(await startVirtualDesktop({ env })).env : undefined;
+    const virtualEnv = options.virtual
+      ? keep(await startVirtualDesktop({ env, restarts: true })).env
+      : undefined;
     const desktop = keep(
       options.desktop ?? (await openDesktop({ driver: driverFrom(env), env: virtualEnv ?? env, home })),
     );

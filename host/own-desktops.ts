@@ -67,7 +67,7 @@ export class OwnDesktops {
     if (running) return running;
     if (this.#engine.desk.desktop.platform !== 'x11')
       throw new DeskhandError('unsupported', 'An agent can have a desktop of its own only on Linux.');
-    const virtual = await startVirtualDesktop({ env: this.#env });
+    const virtual = await startVirtualDesktop({ env: this.#env, restarts: true });
     try {
       const desk = this.#engine.addDesk(
         await openDesktop({ env: virtual.env, home: this.#engine.home }),

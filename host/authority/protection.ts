@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { CONSOLE_TITLE, DeskhandError, Listeners, type WindowInfo } from '../contract/index.ts';
+import { CONSOLE_TITLE, DeskhandError, Listeners, nameInId, type WindowInfo } from '../contract/index.ts';
 import { windowLabel, word } from '../text.ts';
 import { ownerChain } from './grant.ts';
 import { appKey } from './rules.ts';
@@ -18,13 +18,13 @@ const kinds: ProtectedKind[] = [
     names: `alacritty blackbox cmd cmder conemu conemu64 conhost consolewindowclass contour cool-retro-term eterm
       foot footclient ghostty guake hyper kgx kitty konsole mintty mlterm openconsole powershell powershell_ise
       pterm ptyxis putty pwsh rio roxterm sakura st stterm tabby terminator terminology termite termius tilda
-      tilix uxterm warp wsl wslhost wt xterm yakuake cascadia_hosting_window_class`,
+      org.gnome.console tilix uxterm warp wsl wslhost wt xterm yakuake cascadia_hosting_window_class`,
     pattern: /terminal|rxvt|^wezterm/,
   },
   {
     reason: 'a password manager',
     names: `bitwarden dashlane enpass kwalletd5 kwalletd6 lastpass nordpass proton-pass protonpass qtpass
-      roboform seahorse secrets gnome-secrets`,
+      me.proton.pass roboform seahorse secrets gnome-secrets`,
     pattern: /password|^keepass|^kwalletmanager|^pwsafe/,
   },
   {
@@ -53,15 +53,20 @@ const MAX_PROGRAMS = 1000;
 const programs = new Map<string, string | undefined>();
 
 function reasonForName(name: string): string | undefined {
-  return byName.get(name) ?? kinds.find(({ pattern }) => pattern?.test(name))?.reason;
+  return (
+    byName.get(name) ??
+    byName.get(nameInId(name) ?? '') ??
+    kinds.find(({ pattern }) => pattern?.test(name))?.reason
+  );
 }
 
 /** A step asks this many times over. */
-function reasonForProgram(app: string, executable: string, className: string): string | undefined {
-  const key = `${app}\0${executable}\0${className}`;
+function reasonForProgram({ process, className }: WindowInfo): string | undefined {
+  const { app, executable, package: sandbox = '' } = process;
+  const key = `${app}\0${executable}\0${sandbox}\0${className}`;
   if (!programs.has(key)) {
     if (programs.size >= MAX_PROGRAMS) programs.clear();
-    const names = [app, path.win32.basename(executable), className];
+    const names = [app, path.win32.basename(executable), sandbox, className];
     programs.set(key, names.map((name) => reasonForName(appKey(name))).find(Boolean));
   }
   return programs.get(key);
@@ -116,7 +121,7 @@ export class Protection {
   }
 
   #ownReason(window: WindowInfo, all: readonly WindowInfo[]): string | undefined {
-    const { pid, app, executable } = window.process;
+    const { pid } = window.process;
     if (!pid) return 'a window whose program cannot be identified';
     // The title marks a console whose connection cannot be traced, as through a tunnel.
     const showsConsole =
@@ -125,6 +130,6 @@ export class Protection {
     if (showsConsole) return "showing Deskhand's console";
     // The panel holds Deskhand's tray icon, and starts any program.
     if (window.kind === 'shell') return 'part of the desktop shell';
-    return reasonForProgram(app, executable, window.className);
+    return reasonForProgram(window);
   }
 }

@@ -35,6 +35,10 @@ export interface Loan {
 export interface InstalledApp {
   /** As in `ProcessIdentity.app`. */
   app: string;
+  /** What else it can be started by, as a Flatpak by its id. */
+  otherNames?: string[];
+  /** Set if it runs in a sandbox that may keep it from Deskhand's home: a folder in which it can keep files. */
+  ownFolder?: string;
   label: string;
   /** The system's own key for starting it: a desktop entry id, a path or an application model id. */
   id: string;

@@ -1,3 +1,4 @@
+export * from './app-ids.ts';
 export * from './browser.ts';
 export * from './capture.ts';
 export * from './desktop.ts';

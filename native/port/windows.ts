@@ -12,6 +12,8 @@ export interface ProcessIdentity {
   executable: string;
   /** Lower case, no ".exe". For an interpreter, the name of its script or package. */
   app: string;
+  /** The id of the Flatpak, or the name of the snap, that it runs in. */
+  package?: string;
 }
 
 export interface WindowInfo {

@@ -1,23 +1,29 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
-import { desktopEntries, parseEntry, splitCommand, withArguments, withOwnFields } from './desktop-entries.ts';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { desktopEntries, withArguments } from './desktop-entries.ts';
 
-test('only the main group counts, and no translation', () => {
-  const text = '[Desktop Entry]\nName[de]=Maus\nName = A\\sB\n# Exec=no\nExec=a\n[Desktop Action x]\nExec=b';
-  expect(Object.fromEntries(parseEntry(text))).toEqual({ Name: 'A B', Exec: 'a' });
-});
-
-test('quoted words come back as they were', () => {
-  const quote = (word) => `"${word.replace(/["`$\\]/g, '\\$&')}"`;
-  fc.assert(
-    fc.property(fc.array(fc.string()), (words) => {
-      expect(splitCommand(words.map(quote).join(' '))).toEqual(words);
-    }),
-  );
-});
+/** A home with these entries, and with stand-ins for the programs that they start. */
+function homeWith(entries) {
+  const home = mkdtempSync(path.join(tmpdir(), 'deskhand-entries-'));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  mkdirSync(path.join(home, 'applications'));
+  for (const name of ['paint', 'flatpak', 'snap']) writeFileSync(path.join(home, name), '', { mode: 0o755 });
+  for (const name of ['firefox', 'libreoffice.writer']) symlinkSync('snap', path.join(home, name));
+  for (const [name, lines] of Object.entries(entries))
+    writeFileSync(
+      path.join(home, 'applications', `${name}.desktop`),
+      `[Desktop Entry]\nType=Application\n${lines}\n`,
+    );
+  const list = (XDG_DATA_DIRS = home) =>
+    desktopEntries(
+      { HOME: home, PATH: `${home}:/usr/bin`, XDG_DATA_DIRS },
+      new AbortController().signal,
+    ).then((all) => all.filter(({ installed }) => installed.id.replace('.desktop', '') in entries));
+  return { home, list };
+}
 
 test('arguments stay whole words, and never enter one of the entry’s own', () => {
   fc.assert(
@@ -28,34 +34,48 @@ test('arguments stay whole words, and never enter one of the entry’s own', () 
   );
 });
 
-test('an entry’s name, icon and file fill their codes, so that no option takes the document for its value', () => {
-  const keys = new Map([
-    ['Name', '100%f Paint'],
-    ['Icon', 'brush'],
-  ]);
-  const command = withOwnFields(
-    ['paint', '-title', '%c', '%i', '--from=%k', '%%c', '%f'],
-    keys,
-    '/p.desktop',
-  );
-  expect(withArguments(command, ['a.png']).join('|')).toBe(
-    'paint|-title|100%f Paint|--icon|brush|--from=/p.desktop|%c|a.png',
-  );
-});
+describe.runIf(process.platform === 'linux')('an entry', () => {
+  test('has its quotes, escapes and codes read, so that no option takes the document for its value', async () => {
+    const lines = [
+      'Name[de]=Maus\r\nName = 100%f\\sMalé\nIcon=brush\n# Exec=no',
+      'Exec=paint "two \\\\"words\\\\"" -title %c %i --from=%k %%c %f',
+      '[Desktop Action other]\nExec=flatpak',
+    ];
+    const { home, list } = homeWith({ p: lines.join('\n') });
+    const [{ command }] = await list();
+    expect(withArguments(command, ['a.png']).join('|')).toBe(
+      `paint|two "words"|-title|100%f Malé|--icon|brush|--from=${home}/applications/p.desktop|%c|a.png`,
+    );
+  });
 
-test('an entry whose TryExec is missing, or that lies in a relative folder, is not installed', async () => {
-  const base = await mkdtemp(path.join(tmpdir(), 'deskhand-entries-'));
-  onTestFinished(() => rm(base, { recursive: true }));
-  await mkdir(path.join(base, 'applications'));
-  for (const [name, needed] of [
-    ['here', process.execPath],
-    ['gone', path.join(base, 'gone')],
-  ]) {
-    const entry = `[Desktop Entry]\nType=Application\nTryExec=${needed}\nExec="${process.execPath}"`;
-    await writeFile(path.join(base, 'applications', `${name}.desktop`), entry);
-  }
-  const idsIn = async (XDG_DATA_DIRS) =>
-    (await desktopEntries({ HOME: base, XDG_DATA_DIRS })).map(({ id }) => id);
-  expect(await idsIn(base)).toEqual(['here.desktop']);
-  expect(await idsIn(path.relative('.', base))).toEqual([]);
+  test('is not installed if it is hidden or broken, lacks its program, or lies in a relative folder', async () => {
+    const { home, list } = homeWith({
+      here: 'TryExec=paint\nNoDisplay=true\nExec=paint',
+      gone: 'TryExec=missing\nExec=paint',
+      hidden: 'Hidden=true\nExec=paint',
+      unquoted: 'Exec=paint "open',
+      bare: 'Name=Bare',
+    });
+    expect((await list()).map(({ installed }) => installed.id)).toEqual(['here.desktop']);
+    expect(await list(path.relative('.', home))).toEqual([]);
+  });
+
+  test('of a Flatpak or snap goes by its command, id or link', async () => {
+    const { list } = homeWith({
+      a: 'Exec=flatpak run --branch=stable --command=inkscape --file-forwarding org.inkscape.Inkscape @@ %F @@',
+      b: 'Exec=flatpak run --command start.sh com.bitwarden.desktop//stable',
+      c: 'Exec=flatpak --user run --command=/app/bin/gnome-text-editor org.gnome.TextEditor',
+      d: 'Exec=env BAMF_DESKTOP_FILE_HINT=/x firefox %u',
+      e: 'Exec=libreoffice.writer',
+      f: 'Exec=snap run vlc',
+    });
+    expect((await list()).map(({ installed }) => [installed.app, ...installed.otherNames])).toEqual([
+      ['bitwarden', 'com.bitwarden.desktop'],
+      ['firefox'],
+      ['gnome-text-editor', 'texteditor', 'org.gnome.texteditor'],
+      ['inkscape', 'org.inkscape.inkscape'],
+      ['libreoffice.writer', 'libreoffice'],
+      ['vlc'],
+    ]);
+  });
 });

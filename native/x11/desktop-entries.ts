@@ -1,49 +1,26 @@
-import { readdir, readFile, realpath } from 'node:fs/promises';
+import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { InstalledApp } from '../port/index.ts';
+import { HelperProcess } from '../helper/helper-process.ts';
+import { nameInId, type InstalledApp } from '../port/index.ts';
+import type { EntriesApi, RawEntry } from './desktop-entries.helper.ts';
 import { appName } from './process-identity.ts';
 import { findProgram } from './programs.ts';
+import { ownFolderOf, sandboxOf, type Sandbox } from './sandboxes.ts';
 
-export interface DesktopEntry extends InstalledApp {
+export interface DesktopEntry {
+  installed: InstalledApp;
   /** The words of its Exec line, with their field codes. */
   command: string[];
   folder?: string;
-}
-
-const escapes: Record<string, string> = { s: ' ', n: '\n', t: '\t', r: '\r', '\\': '\\' };
-
-/** The keys of a file's main group. */
-export function parseEntry(text: string): Map<string, string> {
-  const keys = new Map<string, string>();
-  let inMainGroup = false;
-  for (const line of text.split(/\r?\n/)) {
-    if (line.startsWith('[')) inMainGroup = line.trim() === '[Desktop Entry]';
-    const [, key, value = ''] = /^([\w-]+)\s*=\s*(.*)$/s.exec(line) ?? [];
-    if (inMainGroup && key)
-      keys.set(
-        key,
-        value.replace(/\\(.)/g, (all, mark: string) => escapes[mark] ?? all),
-      );
-  }
-  return keys;
-}
-
-export function splitCommand(line: string): string[] {
-  const words = line.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\S)+/gs) ?? [];
-  return words.map((word) =>
-    word.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'/gs, (_, double?: string, single?: string) => {
-      return double?.replace(/\\(["`$\\])/g, '$1') ?? single ?? '';
-    }),
-  );
+  sandbox?: Sandbox;
 }
 
 /** Fills in the codes that stand for facts of the entry itself. Left out, they would leave an option without its value. */
-export function withOwnFields(command: readonly string[], keys: Map<string, string>, file: string): string[] {
+function withOwnFields({ words, name = '', icon, file }: RawEntry): string[] {
   const literal = (text: string) => text.replaceAll('%', '%%');
-  const fields: Record<string, string> = { c: keys.get('Name') ?? '', k: file };
-  const icon = keys.get('Icon');
-  return command.flatMap((word) => {
+  const fields: Record<string, string> = { c: name, k: file };
+  return words.flatMap((word) => {
     if (word === '%i') return icon ? ['--icon', literal(icon)] : [];
     return word.replace(/%(.)/g, (code, letter: string) =>
       letter in fields ? literal(fields[letter] ?? '') : code,
@@ -61,44 +38,51 @@ export function withArguments(command: readonly string[], args: readonly string[
   return slot < 0 ? [...words, ...args] : words;
 }
 
-/** The installed applications, also those that menus leave out. An entry in an earlier folder hides a later one with its id. */
-export async function desktopEntries(env: NodeJS.ProcessEnv): Promise<DesktopEntry[]> {
-  const own = env.XDG_DATA_HOME || path.join(env.HOME ?? homedir(), '.local/share');
-  const bases = [own, ...(env.XDG_DATA_DIRS || '/usr/local/share:/usr/share').split(':')];
-  const files = new Map<string, string>();
-  // An empty or relative one would mean whatever folder the host was started in.
-  for (const base of bases.filter((one) => path.isAbsolute(one))) {
-    const folder = path.join(base, 'applications');
-    for (const file of await readdir(folder, { recursive: true }).catch(() => [])) {
-      const id = file.replaceAll('/', '-');
-      if (id.endsWith('.desktop') && !files.has(id)) files.set(id, path.join(folder, file));
-    }
-  }
-  const entries = await Promise.all([...files].map(([id, file]) => readEntry(id, file, env)));
-  const found = entries.filter((entry) => entry !== undefined);
+/** The installed applications, also those that menus leave out. */
+export async function desktopEntries(env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<DesktopEntry[]> {
+  const helper = new HelperProcess<EntriesApi>('desktop-entries', { env: { ...env, ...dataFolders(env) } });
+  const listed = await helper.call('list', null, signal).finally(() => void helper.close());
+  const entries = await Promise.all(listed.map((entry) => readEntry(entry, env)));
   const options = (entry: DesktopEntry) => withArguments(entry.command, []).length;
   // An application's main entry comes before those for its settings or other modes.
-  return found.sort(
-    (a, b) => a.app.localeCompare(b.app) || options(a) - options(b) || a.id.length - b.id.length,
-  );
+  return entries
+    .filter((entry) => entry !== undefined)
+    .sort(
+      (a, b) =>
+        a.installed.app.localeCompare(b.installed.app) ||
+        options(a) - options(b) ||
+        a.installed.id.length - b.installed.id.length,
+    );
 }
 
-async function readEntry(
-  id: string,
-  file: string,
-  env: NodeJS.ProcessEnv,
-): Promise<DesktopEntry | undefined> {
-  const keys = parseEntry(await readFile(file, 'utf8').catch(() => ''));
-  if (keys.get('Type') !== 'Application' || keys.get('Hidden') === 'true') return undefined;
-  const needed = keys.get('TryExec');
-  if (needed && !findProgram(needed, env)) return undefined;
-  const command = withOwnFields(splitCommand(keys.get('Exec') ?? ''), keys, file);
+/** A login adds the folders of Flatpak and snapd, which a host that a client has started would lack. */
+function dataFolders({ HOME = homedir(), XDG_DATA_HOME = '', XDG_DATA_DIRS = '' }: NodeJS.ProcessEnv) {
+  // An empty or relative one would mean whatever folder the host was started in.
+  const own = path.isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : path.join(HOME, '.local/share');
+  const given = XDG_DATA_DIRS ? XDG_DATA_DIRS.split(':') : ['/usr/local/share', '/usr/share'];
+  const sandboxed = [
+    `${own}/flatpak/exports/share`,
+    '/var/lib/flatpak/exports/share',
+    '/var/lib/snapd/desktop',
+  ];
+  const folders = new Set([...given.filter((folder) => path.isAbsolute(folder)), ...sandboxed]);
+  return { XDG_DATA_HOME: own, XDG_DATA_DIRS: [...folders].join(':') };
+}
+
+async function readEntry(entry: RawEntry, env: NodeJS.ProcessEnv): Promise<DesktopEntry | undefined> {
+  const command = withOwnFields(entry);
   const start = command.findIndex((word) => path.basename(word) !== 'env' && !/^\w+=/.test(word));
   const words = withArguments(command.slice(start), []);
   const program = words[0] && findProgram(words[0], env);
   if (!program) return undefined;
-  const app = appName(await realpath(program), words);
-  const terminal =
-    keys.get('Terminal') === 'true' || /\bTerminalEmulator\b/.test(keys.get('Categories') ?? '');
-  return { id, app, label: keys.get('Name') ?? app, terminal, command, folder: keys.get('Path') };
+  const executable = await realpath(program);
+  const sandbox = sandboxOf(executable, words);
+  const [app, ...others] = sandbox?.names ?? [appName(executable, words)];
+  const otherNames = [...new Set([...others, nameInId(app) ?? app])].filter((name) => name !== app);
+  const installed = {
+    ...{ id: entry.id, app, otherNames, label: entry.name ?? app },
+    terminal: entry.terminal || /\bTerminalEmulator\b/.test(entry.categories ?? ''),
+    ownFolder: sandbox && ownFolderOf(sandbox, env),
+  };
+  return { installed, command, folder: entry.folder, sandbox };
 }

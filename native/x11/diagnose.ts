@@ -1,4 +1,6 @@
 import { DeskhandError, messageOf, untilAborted, type Check } from '../port/index.ts';
+import { desktopEntries } from './desktop-entries.ts';
+import { SNAP_FOLDER_CURE, type Sandbox } from './sandboxes.ts';
 import type { XServer } from './x-server.ts';
 
 /** What stops working without each extension. The others have fallbacks. */
@@ -64,14 +66,34 @@ export async function diagnose(
     const detail = messageOf(error);
     const fix = /abstract|\0/.test(detail)
       ? 'The bus is on an abstract socket, which needs Node 22 or later.'
-      : 'Install at-spi2-core, and start Deskhand inside the desktop session.';
+      : /Registry/.test(detail)
+        ? 'The registry did not start, as happens with dbus-broker outside a login. Start the session with ATSPI_DBUS_IMPLEMENTATION=dbus-daemon, or use --virtual.'
+        : 'Install at-spi2-core, and start Deskhand inside the desktop session.';
     checks.push({ name: 'Accessibility bus', status: 'failed', detail, fix });
   }
-  return checks;
+  return [...checks, ...(await sandboxChecks(env, signal))];
+}
+
+async function sandboxChecks(env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Check[]> {
+  const name = 'Applications';
+  try {
+    const entries = await desktopEntries(env, signal);
+    const count = (kind: Sandbox['kind']) =>
+      new Set(entries.flatMap(({ sandbox }) => (sandbox?.kind === kind ? sandbox.id : []))).size;
+    const detail = `${entries.length} installed; Flatpaks: ${count('flatpak')}, snaps: ${count('snap')}`;
+    const limit =
+      "A snap cannot open files in hidden folders, and on a virtual desktop it uses the person's session bus.";
+    const snaps: Check = { name: 'Snaps', status: 'warning', detail: limit, fix: SNAP_FOLDER_CURE };
+    return [{ name, status: 'ok', detail }, ...(count('snap') ? [snaps] : [])];
+  } catch (error) {
+    signal.throwIfAborted();
+    const detail = `They cannot be listed: ${messageOf(error)}`;
+    return [{ name, status: 'failed', detail, fix: 'Install GLib (libglib2.0-0).' }];
+  }
 }
 
 const WAYLAND =
-  'This is a Wayland session: only XWayland windows show, and the Stop key is heard only in them.';
+  'This is a Wayland session: only XWayland windows show, such as those that Deskhand launches, and the Stop key is heard only in them.';
 
 function isWayland(env: NodeJS.ProcessEnv): boolean {
   return env.XDG_SESSION_TYPE === 'wayland' || Boolean(env.WAYLAND_DISPLAY);

@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync, readlinkSync, readSync } from 'node:fs';
 import path from 'node:path';
 import type { ProcessIdentity } from '../port/index.ts';
+import { packageOf } from './sandboxes.ts';
 
 const INTERPRETER =
   /^(python|pypy|perl|ruby|node|nodejs|electron|java|gjs|gjs-console|wish|tclsh|lua|luajit|mono|mono-sgen|dotnet|php)[\d.]*$/;
@@ -96,5 +97,6 @@ export function identify(pid: number): ProcessIdentity {
   const commandLine = words.length === 1 && !/\.exe$/i.test(words.join()) ? words.join().split(' ') : words;
   const folder = orEmpty(() => readlinkSync(`/proc/${pid}/cwd`)) || '/';
   const app = appName(executable || (commandLine[0] ?? status.name), commandLine, folder);
-  return { pid, started: status.started, executable, app };
+  const sandbox = packageOf(pid, executable);
+  return { pid, started: status.started, executable, app, ...(sandbox && { package: sandbox }) };
 }

@@ -1,26 +1,31 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { startDetached } from '../helper/start-detached.ts';
 import { DeskhandError, messageOf, untilAborted, type LoopbackPort, type Processes } from '../port/index.ts';
-import { desktopEntries, withArguments } from './desktop-entries.ts';
+import { desktopEntries, withArguments, type DesktopEntry } from './desktop-entries.ts';
 import { ancestorsOf } from './process-identity.ts';
-import { withAccessibility } from './programs.ts';
+import { forWorkedProgram } from './programs.ts';
+import { requireReachable, sessionFor } from './sandboxes.ts';
 
 export function linuxProcesses(env: NodeJS.ProcessEnv): Processes {
+  /** What is started is the entry as it was when it was listed, and judged. */
+  let listed = new Map<string, DesktopEntry>();
   return {
     async installed(signal) {
-      const entries = await untilAborted(desktopEntries(env), signal);
-      return entries.map(({ id, app, label, terminal }) => ({ id, app, label, terminal }));
+      const entries = await desktopEntries(env, signal);
+      listed = new Map(entries.map((entry) => [entry.installed.id, entry]));
+      return entries.map(({ installed }) => installed);
     },
 
     async launch({ id, label, unlisted }, args, signal, start = startDetached) {
-      const entry = unlisted
+      const entry: Omit<DesktopEntry, 'installed'> | undefined = unlisted
         ? { command: /^[a-z][a-z\d+.-]+:/i.test(id) ? ['xdg-open', id] : [id], folder: '' }
-        : (await untilAborted(desktopEntries(env), signal)).find((other) => other.id === id);
+        : (listed.get(id) ?? (await desktopEntries(env, signal)).find((other) => other.installed.id === id));
       if (!entry) throw new DeskhandError('not_found', `${label} is not installed.`);
+      if (entry.sandbox) requireReachable(entry.sandbox, args, env);
       const [program = '', ...words] = withArguments(entry.command, args);
-      const inherited = Object.entries(withAccessibility(env)).filter(
-        ([name]) => !name.startsWith('DESKHAND_'),
-      );
+      const inherited = Object.entries(
+        forWorkedProgram({ ...env, ...sessionFor(entry.sandbox, env) }),
+      ).filter(([name]) => !name.startsWith('DESKHAND_'));
       try {
         const cwd = entry.folder || env.HOME;
         return { pid: await start({ program, args: words, env: Object.fromEntries(inherited), cwd }) };

@@ -1,13 +1,25 @@
 import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
 
-/** Toolkits read these as they start. None of them starts a screen reader. */
-export function withAccessibility(env: NodeJS.ProcessEnv): Record<string, string> {
-  const { NO_AT_BRIDGE: _bridge, GTK_A11Y: _backend, ELECTRON_RUN_AS_NODE: _node, ...rest } = env;
+/** Without these, a toolkit opens its windows on Wayland where there is one, and Deskhand does not see them. */
+const ON_X11 = {
+  XDG_SESSION_TYPE: 'x11',
+  GDK_BACKEND: 'x11',
+  QT_QPA_PLATFORM: 'xcb',
+  SDL_VIDEODRIVER: 'x11',
+  MOZ_ENABLE_WAYLAND: '0',
+  ELECTRON_OZONE_PLATFORM_HINT: 'x11',
+};
+const LEFT_OUT = new Set(['NO_AT_BRIDGE', 'GTK_A11Y', 'ELECTRON_RUN_AS_NODE', 'WAYLAND_DISPLAY']);
+
+/** The environment of a program that shows on X11, with accessibility on. Nothing in it starts a screen reader. */
+export function forWorkedProgram(env: NodeJS.ProcessEnv): Record<string, string> {
+  const rest = Object.fromEntries(Object.entries(env).filter(([name]) => !LEFT_OUT.has(name)));
   // GTK 2 has accessibility only as these modules.
   const modules = new Set([...(env.GTK_MODULES?.split(':') ?? []), 'gail', 'atk-bridge']);
   return {
     ...rest,
+    ...ON_X11,
     GTK_MODULES: [...modules].join(':'),
     ACCESSIBILITY_ENABLED: '1',
     QT_LINUX_ACCESSIBILITY_ALWAYS_ON: '1',

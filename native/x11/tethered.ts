@@ -2,6 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 
 export interface Tethered {
   child: ChildProcessWithoutNullStreams;
+  ended: Promise<unknown>;
   /** The end of what it wrote to stderr. */
   lastWords(): string;
   /** Ends it and all that it started. */
@@ -21,6 +22,7 @@ export function startTethered(program: string, args: readonly string[], env: Nod
   child.stdout.resume();
   return {
     child,
+    ended: exited,
     lastWords: () => lastWords.trim(),
     async end() {
       const timer = setTimeout(() => child.kill('SIGKILL'), GRACE_MS);

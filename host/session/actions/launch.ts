@@ -84,9 +84,11 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
   });
 }
 
-export async function findInstalled({ desk, progress }: Step, name: string): Promise<InstalledApp> {
+export async function findInstalled({ desk, progress, session }: Step, name: string): Promise<InstalledApp> {
   const installed = await desk.desktop.processes.installed(progress.signal);
-  const app = installed.find((one) => one.app === name);
+  const app =
+    installed.find((one) => one.app === name) ?? installed.find((one) => one.otherNames?.includes(name));
+  for (const other of app?.otherNames ?? []) session.context.authority.protection.requireApp(other);
   if (app) return app;
   const similar = installed.filter((one) => `${one.app} ${one.label.toLowerCase()}`.includes(name));
   const names = [...new Set((similar.length ? similar : installed).map((one) => word(one.app)))];
@@ -116,6 +118,7 @@ function newWindow(
   const { desk, progress } = step;
   const isOurs = async ({ process }: WindowInfo) =>
     (browserFamily(process.app) ?? process.app) === (browserFamily(app.app) ?? app.app) ||
+    [app.app, ...(app.otherNames ?? [])].includes(process.package?.toLowerCase() ?? '') ||
     (pid !== undefined &&
       (process.pid === pid ||
         (await desk.desktop.processes.ancestors(process.pid, progress.signal)).includes(pid)));

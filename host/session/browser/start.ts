@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
@@ -45,7 +46,7 @@ export function browserStart(
   const flags = [
     ...(has('--user-data-dir')
       ? []
-      : [`--user-data-dir=${makePrivateFolder(path.join(home, 'browsers', family))}`]),
+      : [`--user-data-dir=${makePrivateFolder(profileFolder(home, app, family))}`]),
     '--no-first-run',
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',
@@ -64,6 +65,12 @@ export function browserStart(
     addresses,
     plainArgs: [...flags, ...given],
   };
+}
+
+/** A browser in a sandbox cannot reach the home, so it has a profile for each home among its own files. */
+function profileFolder(home: string, { ownFolder }: InstalledApp, family: string): string {
+  if (!ownFolder) return path.join(home, 'browsers', family);
+  return path.join(ownFolder, 'deskhand', createHash('sha256').update(home).digest('hex').slice(0, 12));
 }
 
 export async function hasPage(desktop: Desktop, window: WindowInfo, signal: AbortSignal): Promise<boolean> {

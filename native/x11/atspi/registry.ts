@@ -1,6 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { DesktopEvent, Listeners } from '../../port/index.ts';
 import { loadsLibrary } from '../process-identity.ts';
+import { flatpakInstanceOf } from '../sandboxes.ts';
 import { ifUnanswered, type Reference } from './accessible.ts';
 import { Application, askToolkit, ROOT_PATH, type Toolkit } from './application.ts';
 import { Bus, type BusSignal } from './bus.ts';
@@ -29,6 +30,7 @@ const wantedSignals = wantedEvents.map((event) => {
 });
 const SHOWN_HINTS = 8;
 const GTK4_JOINS_MS = 6000;
+const UNLISTED_ANSWERS_MS = 300;
 const LOOK_AGAIN_MS = 50;
 
 interface Member {
@@ -105,11 +107,30 @@ export class Registry {
     }
   }
 
-  /** A process may be on the bus twice, once for each of two toolkits. No other application is asked anything. */
   async #listed(pid: number): Promise<Application[]> {
     const [listed] = await this.#askRoot<[Reference[]]>('GetChildren');
-    const found = listed.map(async ([name]) => {
+    const found = await this.#openAmong(
+      listed.map(([name]) => name),
+      pid,
+    );
+    if (found.length) return found;
+    // Since at-spi 2.60.1 the registry leaves out an application that has missed its ping, until the next one.
+    if (this.known(pid).length) return this.known(pid);
+    const connected = (await this.bus.askDaemon<string[]>('ListNames')).filter((name) =>
+      name.startsWith(':'),
+    );
+    // What is connected need not be an application, and may never answer.
+    return Promise.race([this.#openAmong(connected, pid), pause(UNLISTED_ANSWERS_MS, [], { ref: false })]);
+  }
+
+  /** A process may be on the bus twice, once for each of two toolkits. No other application is asked anything. */
+  async #openAmong(names: string[], pid: number): Promise<Application[]> {
+    const instance = flatpakInstanceOf(pid);
+    const found = names.map(async (name) => {
       const member = await this.#member(name);
+      // A Flatpak is on the bus through a proxy, which is a process of its own.
+      if (member && instance && !member.opening && flatpakInstanceOf(member.pid) === instance)
+        member.pid = pid;
       if (member?.pid !== pid) return undefined;
       return (member.opening ??= this.#open(name, member));
     });

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { untilAborted, type Point, type Rect } from '../../port/index.ts';
+import { decodeCompoundText } from './compound-text.ts';
 import { Connection, ifRefused, noDesktop } from './connection.ts';
 import {
   core,
@@ -142,10 +143,10 @@ export class Display {
     return this.decode(await this.property(window, name));
   }
 
-  /** Compound text is Latin-1 until it names another character set, which is not followed here. */
   decode({ type, data }: Property): string {
     const { STRING, COMPOUND_TEXT } = this.atoms;
-    return data.toString(type === STRING || type === COMPOUND_TEXT ? 'latin1' : 'utf8');
+    if (type === COMPOUND_TEXT) return decodeCompoundText(data);
+    return data.toString(type === STRING ? 'latin1' : 'utf8');
   }
 
   /** Its children come bottom first. */
