@@ -58,6 +58,8 @@ const toTest = [
     program(name),
   ),
   program('xprop', 'x11-utils'),
+  program('bwrap', 'bubblewrap'),
+  program('xdg-dbus-proxy'),
   program('setxkbmap', 'x11-xkb-utils'),
   {
     apt: 'imagemagick',
@@ -112,11 +114,14 @@ const toTestApps = [
     'gimp',
     'thunar',
     'xfwm4',
+    'sway',
+    'xauth',
     'unzip',
   ].map((name) => program(name)),
   file("GTK 2's accessibility", 'libgail-common', '/usr/share/doc/libgail-common'),
   file("GTK 2's bridge to AT-SPI", 'libatk-adaptor', '/usr/share/doc/libatk-adaptor'),
   file('GTK 4 for Python', 'gir1.2-gtk-4.0', '/usr/share/doc/gir1.2-gtk-4.0'),
+  program('Xwayland', 'xwayland'),
   program('xfconf-query', 'xfconf'),
   program('pdftotext', 'poppler-utils'),
   program('xrandr', 'x11-xserver-utils'),
@@ -181,8 +186,10 @@ export async function ensureSystemPackages(purpose) {
   };
   // One unreachable source fails the update, yet the others may have all that is needed.
   await apt("Updating the system's package lists", ['update'], true);
-  await apt(`Installing ${missing.length} system package${missing.length > 1 ? 's' : ''}`, install()).catch((error) => {
-    throw new Error(`${error.message}\n${lack} This failed:\n  ${command()}`);
-  });
+  await apt(`Installing ${missing.length} system package${missing.length > 1 ? 's' : ''}`, install()).catch(
+    (error) => {
+      throw new Error(`${error.message}\n${lack} This failed:\n  ${command()}`);
+    },
+  );
   libraries = undefined;
 }

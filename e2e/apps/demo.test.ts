@@ -1,4 +1,5 @@
 // The README's demo, for an account that is not root, in the sessions that people have.
+import { spawnSync } from 'node:child_process';
 import { chownSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -47,7 +48,11 @@ test.each(Object.entries(sessions))('the demo does its calculation under %s', as
   };
   const [program, ...args] = [...asUser, 'dbus-run-session', '--', ...session(file('session'))];
   const running = startTethered(program, args, env);
-  onTestFinished(running.end);
+  onTestFinished(async () => {
+    await running.end();
+    // Sway can hang as it ends. By now the rest of the group may have gone.
+    spawnSync('kill', ['-KILL', '--', `-${running.child.pid}`]);
+  });
   await expect.poll(() => existsSync(file('ended')) || running.lastWords(), { timeout: 60_000 }).toBe(true);
   const said = readFileSync(file('said'), 'utf8');
   expect(said).toMatch(/^[1-9]\d*\n/);

@@ -1,5 +1,6 @@
 import { ResizeFilterType, ResizeFit, Transformer } from '@napi-rs/image';
 import { intersection, messageOf, type Bitmap, type Point, type Rect } from '../../native/port/index.ts';
+import { hasOtherHue } from './colours.ts';
 import { toGrey, type Grey } from './grey.ts';
 import { decodeImage, sizeOf } from './decode.ts';
 import { badTemplate, type Template, type TemplateSearch } from './template.ts';
@@ -30,20 +31,22 @@ const MAX_CANDIDATES = 400;
 const FLAT = 4;
 
 /** Every place where the template shows, best first. */
-export function matchTemplate(image: Grey, search: TemplateSearch): TemplateMatch[] {
+export function matchTemplate(image: Bitmap, search: TemplateSearch): TemplateMatch[] {
   const { template, threshold = DEFAULT_THRESHOLD, scales = DEFAULT_SCALES } = search;
   const original = decode(template);
-  const pyramid = [image];
+  const pyramid = [toGrey(image)];
   const found = scales.flatMap((scale) => {
     const size = { width: Math.round(original.width * scale), height: Math.round(original.height * scale) };
     if (size.width > image.width || size.height > image.height) return [];
     if (Math.min(size.width, size.height) < (scale < 1 ? 2 * MIN_SIDE : MIN_SIDE)) return [];
-    const pattern = patternOf(scale === 1 ? original : resized(original, size.width, size.height));
-    return places(pyramid, 0, pattern, threshold).map(({ x, y, score }) => ({
-      box: { x, y, ...size },
-      score,
-      scale,
-    }));
+    const sized = scale === 1 ? original : resized(original, size.width, size.height);
+    return places(pyramid, 0, patternOf(sized), threshold)
+      .filter((place) => !hasOtherHue(image, sized, place))
+      .map(({ x, y, score }) => ({
+        box: { x, y, ...size },
+        score,
+        scale,
+      }));
   });
   const best: TemplateMatch[] = [];
   for (const match of found.sort((a, b) => b.score - a.score)) {

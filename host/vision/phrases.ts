@@ -1,6 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import { union, type Rect, type TextWord } from '../../native/port/index.ts';
 
+const SURE = 0.9;
+
 /** Words that stand together on one line. */
 export interface Phrase {
   text: string;
@@ -32,7 +34,9 @@ export function inRows<Kind extends Phrase>(phrases: readonly Kind[]): Kind[][] 
 
 /** Without what OCR often gets wrong: case, spacing, punctuation, and letters that look alike. */
 export function folded(text: string): string {
-  const plain = text.normalize('NFKC').toLowerCase().replace(/\s/g, '');
+  // A minus sign is no punctuation, so it is set apart from the hyphens.
+  const signed = text.normalize('NFKC').replace(/(?<![\p{L}\p{N}])[-–](?=\p{Sc}?\d)/gu, '−');
+  const plain = signed.toLowerCase().replace(/\s/g, '');
   // Between digits a mark changes the number; alone, it is all that there is.
   const bare = plain.replace(/(?<!\d)\p{P}|\p{P}(?!\d)/gu, '') || plain;
   return bare.replace(/[i|]/g, 'l');
@@ -40,7 +44,7 @@ export function folded(text: string): string {
 
 /**
  * Where `wanted` is written, best first. Only the best kind of match is given: a whole label, else whole words,
- * else part of a word, else a spelling that is one letter in eight off. Digits are never guessed.
+ * else part of a word, else a doubtful reading that is one letter in eight off. Digits are never guessed.
  */
 export function findPhrase(lines: readonly Phrase[], wanted: string, { wholeWords = false } = {}): Phrase[] {
   const key = folded(wanted);
@@ -48,11 +52,14 @@ export function findPhrase(lines: readonly Phrase[], wanted: string, { wholeWord
   const whole = lines.filter((line) => folded(line.text) === key);
   if (whole.length) return whole;
   const runs = inRows(lines).flatMap(joinNeighbours);
-  const digits = (text: string) => text.replace(/[^\d.,]/g, '');
+  const digits = (text: string) => text.replace(/[^\d.,−]/g, '');
   const tests = [
     (text: string) => text === key,
     (text: string) => !wholeWords && text.includes(key),
-    (text: string) => digits(text) === digits(key) && distance(text, key) <= Math.floor(key.length / 8),
+    (text: string, { words }: Phrase) =>
+      words.some(isDoubtful) &&
+      digits(text) === digits(key) &&
+      distance(text, key) <= Math.floor(key.length / 8),
   ];
   const maxWords = wanted.split(/\s+/).length + 2;
   for (const fits of tests) {
@@ -60,6 +67,11 @@ export function findPhrase(lines: readonly Phrase[], wanted: string, { wholeWord
     if (found.length) return found;
   }
   return [];
+}
+
+/** What OCR is sure of is another word, such as another person's name. */
+function isDoubtful({ confidence = 0 }: TextWord): boolean {
+  return confidence < SURE;
 }
 
 /** A wide space may have parted one label in two. */
@@ -73,12 +85,16 @@ function joinNeighbours(row: Phrase[]): TextWord[][] {
   return runs;
 }
 
-function shortestSpans(words: TextWord[], maxWords: number, fits: (text: string) => boolean): Phrase[] {
+function shortestSpans(
+  words: TextWord[],
+  maxWords: number,
+  fits: (text: string, span: Phrase) => boolean,
+): Phrase[] {
   const spans: Phrase[] = [];
   for (let from = 0, end = 1; end <= words.length; end++) {
     for (let start = end - 1; start >= Math.max(from, end - maxWords); start--) {
       const span = phraseOf(words.slice(start, end));
-      if (!fits(folded(span.text))) continue;
+      if (!fits(folded(span.text), span)) continue;
       spans.push(span);
       from = end;
     }

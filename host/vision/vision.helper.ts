@@ -9,7 +9,7 @@ import type { EncodedImage, TemplateSearch } from './template.ts';
 
 const readers = new Map<string, PageReader>();
 
-const greyOf = (image: Bitmap | EncodedImage) => toGrey('bytes' in image ? decodeImage(image) : image);
+const bitmapOf = (image: Bitmap | EncodedImage) => ('bytes' in image ? decodeImage(image) : image);
 
 const api = {
   decode: decodeImage,
@@ -17,10 +17,10 @@ const api = {
     const key = languages.codes.join('+');
     const reader = readers.get(key) ?? new PageReader(languages);
     readers.set(key, reader);
-    return reader.read(greyOf(image), signal);
+    return reader.read(toGrey(bitmapOf(image)), signal);
   },
   match: ({ image, search }: { image: Bitmap | EncodedImage; search: TemplateSearch }) =>
-    matchTemplate(greyOf(image), search),
+    matchTemplate(bitmapOf(image), search),
 };
 
 export type VisionApi = typeof api;

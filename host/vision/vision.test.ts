@@ -104,6 +104,13 @@ describe('a phrase', () => {
     expect(found(['Grand total 150'], 'Grand total 1.50')).toEqual([]);
   });
 
+  test('is not a number of another sign, nor another name that was read for sure', () => {
+    expect(found(['Balance -50'], 'Balance 50')).toEqual([]);
+    expect(found(['Balance -50', 'AB-12'], 'ab12')).toEqual(['AB-12']);
+    const sure = phraseOf(line('Anne Berg').words.map((word) => ({ ...word, confidence: 0.96 })));
+    expect(findPhrase([sure], 'Anna Berg')).toEqual([]);
+  });
+
   test('is found in any line that holds it', () => {
     const words = fc.array(fc.stringMatching(/^[A-Za-z]{1,9}$/), { minLength: 1, maxLength: 4 });
     fc.assert(fc.property(words, words, (a, b) => found([[...a, ...b].join(' ')], b.join(' ')).length > 0));
@@ -119,12 +126,22 @@ describe('a template', () => {
     const scene = draw(
       `${icon(31, 17)}<rect x="100" width="100" height="100"/>${icon(121, 40, 1.5)}${icon(250, 101, 2)}<path d="M40 120h20v20h-20z" fill="#235"/>`,
     );
-    const matches = matchTemplate(toGrey(scene), { template: png(icon(0, 0)) });
+    const matches = matchTemplate(scene, { template: png(icon(0, 0)) });
     expect(matches.map(({ box, scale }) => [box.x, box.y, scale]).sort((a, b) => a[0] - b[0])).toEqual([
       [31, 17, 1],
       [121, 40, 1.5],
       [250, 101, 2],
     ]);
+  });
+
+  test('is not found in another colour', () => {
+    const light = (x, fill) =>
+      `<path transform="translate(${x})" d="M0 0h24v24h-24z" fill="#ddd"/><circle cx="${x + 12}" cy="12" r="8" fill="${fill}"/>`;
+    const matches = matchTemplate(draw(light(40, '#d22') + light(120, '#2a2')), {
+      template: png(light(0, '#1b1')),
+      scales: [1],
+    });
+    expect(matches.map(({ box }) => box.x)).toEqual([120]);
   });
 
   test.each([
@@ -133,7 +150,7 @@ describe('a template', () => {
     ['all one colour', png('<rect width="24" height="24"/>')],
     ['it is 2x2', png(icon(0, 0), 2)],
   ])('that is bad says which file and that it is %s', (cause, template) => {
-    expect(() => matchTemplate(toGrey(draw('')), { template })).toThrow(new RegExp(`icon.png.*${cause}`));
+    expect(() => matchTemplate(draw(''), { template })).toThrow(new RegExp(`icon.png.*${cause}`));
   });
 
   test("a file outside the session's folder needs exec, and a missing one is named", async () => {

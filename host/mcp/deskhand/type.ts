@@ -6,7 +6,8 @@ import { actionReply } from './replies.ts';
 
 export const typeTool = defineTool({
   name: 'type',
-  description: 'Enters literal text at the caret of a target, or of the focused control, and reads it back.',
+  description:
+    'Enters literal text at the caret of a target, or of the focused control, and reads it back. Tab and a last line break are keys.',
   input: z.strictObject({
     window,
     text: z.string().max(MAX_TEXT_LENGTH),

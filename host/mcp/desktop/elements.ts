@@ -48,7 +48,7 @@ export const elementTools = [
       ...element,
       value: z.string().max(MAX_TEXT_LENGTH),
       fallbackType: z.boolean().default(true),
-      restoreClipboard: z.boolean().default(true).describe('The clipboard is never touched'),
+      restoreClipboard: z.boolean().default(true).describe('The clipboard is always put back'),
     }),
     async run(call, { elementId, value, fallbackType, ...args }) {
       const aim = await elementAim(call, elementId, args);

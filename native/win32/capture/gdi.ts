@@ -54,17 +54,19 @@ function isOwnOverlay(window: number): boolean {
   return facts.pidOf(window) === process.ppid && (facts.extendedStyleOf(window) & C.WS_EX_TRANSPARENT) !== 0;
 }
 
+/** Both ends, and points so close that no notification fits between them. */
+function probesAlong(start: number, length: number): number[] {
+  const STEP = 48;
+  const count = Math.ceil(length / STEP) + 1;
+  return Array.from({ length: count }, (_, index) => start + Math.min(index * STEP, length - 1));
+}
+
 function coversOf(window: number, source: Rect): Rect[] {
   const stack = facts.topLevelWindows();
   const place = stack.indexOf(window);
   // Start, notifications and other shell surfaces lie in bands that the list leaves out, so points are probed too.
-  const probed = [0.02, 0.25, 0.5, 0.75, 0.98].flatMap((across, _, all) =>
-    all.map((down) =>
-      facts.windowAt({
-        x: Math.floor(source.x + source.width * across),
-        y: Math.floor(source.y + source.height * down),
-      }),
-    ),
+  const probed = probesAlong(source.x, source.width).flatMap((x) =>
+    probesAlong(source.y, source.height).map((y) => facts.windowAt({ x, y })),
   );
   const unlisted = probed.filter(
     (other): other is number => other !== undefined && other !== window && !stack.includes(other),
