@@ -6,7 +6,7 @@ const deceptive = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 /** Foreign text as one quoted line that cannot pass for anything else. */
 export function quote(text: string, maxLength = 200): string {
-  const characters = text.length > maxLength ? [...text] : undefined;
+  const characters = text.length > maxLength ? [...text.slice(0, 2 * maxLength + 1)] : undefined;
   const shown =
     characters && characters.length > maxLength ? `${characters.slice(0, maxLength).join('')}…` : text;
   return JSON.stringify(shown).replace(

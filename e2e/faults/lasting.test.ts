@@ -2,7 +2,6 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
-import { crc32, deflateSync } from 'node:zlib';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -12,10 +11,12 @@ import { connectToHost } from '../../host/local-socket/connect.ts';
 import { Trajectory } from '../../host/recording/trajectory.ts';
 import { verifyRecording } from '../../host/recording/verify.ts';
 import { decodeImage } from '../../host/vision/decode.ts';
+import { MockControl } from '../../native/mock/index.ts';
+import { blankPng, longLine } from '../bench/stop/inputs.ts';
 import { agentOn, connectAgent, writePolicy } from '../rig/agent.ts';
 import { everyday, temporaryHome } from '../rig/mock-host.ts';
 import { deskhand } from '../workflows/rig.ts';
-import { hostIn } from './mock-scene.ts';
+import { hostIn, put } from './mock-scene.ts';
 
 function begin(more = {}) {
   const home = temporaryHome();
@@ -166,21 +167,23 @@ test.each([
 });
 
 test('an image is refused by its header, before any of it is unpacked', () => {
-  const chunk = (type, data) => {
-    const body = Buffer.concat([Buffer.from(type), data]);
-    const bytes = Buffer.concat([Buffer.alloc(4), body, Buffer.alloc(4)]);
-    bytes.writeUInt32BE(data.length);
-    bytes.writeUInt32BE(crc32(body), bytes.length - 4);
-    return bytes;
-  };
-  const header = Buffer.from('00004e2000004e200100000000', 'hex');
-  // Its pixels are missing, which only a decoder would find out.
-  const parts = [
-    Buffer.from('89504e470d0a1a0a', 'hex'),
-    chunk('IHDR', header),
-    chunk('IDAT', deflateSync('')),
-  ];
-  expect(() => decodeImage({ name: 'It', bytes: Buffer.concat(parts) })).toThrow(
-    '20000x20000, which is too large',
-  );
+  // Its pixels are cut off, which only a decoder would find out.
+  const bytes = blankPng(20_000).subarray(0, 100);
+  expect(() => decodeImage({ name: 'It', bytes })).toThrow('20000x20000, which is too large');
+});
+
+test('a text past any use, and a selector that would compare too much, are refused before the work', async () => {
+  const { agent, window, form } = await begin();
+  const { call, ok } = await agent();
+  expect((await call('find', { window, selector: '[name=a]'.repeat(2000) })).text).toContain('more than 10000');
+  expect((await call('click', { window, ref: 'a/'.repeat(20_000) })).text).toContain('at most 32767');
+  const box = { x: 0, y: 0, width: 5, height: 5 };
+  for (let row = 0; row < 2000; row++) form.root.children.push(new MockControl({ role: 'text', name: `Row ${row}`, box }));
+  expect((await call('find', { window, selector: `[name~=${'z|'.repeat(2000)}z]` })).text).toContain('comparisons');
+  expect((await ok('find', { window, selector: '* >> [name~=row 1999|z]' })).text).toMatch(/^found 1 /);
+});
+
+test("a recording's line that is past the limit is not gathered", async () => {
+  const folder = path.dirname(put(path.join(temporaryHome(), 'trajectory.jsonl'), longLine(20)));
+  expect((await verifyRecording(folder)).summary).toContain('over the limit of 16 MB');
 });

@@ -3,6 +3,7 @@ import { DeskhandError } from '../../native/port/index.ts';
 import type { Engine } from '../engine.ts';
 import type { Call, Session, SessionOptions } from '../session/session.ts';
 import { describeIssue } from '../text.ts';
+import { requireModestArguments } from './argument-sizes.ts';
 import { coerce } from './coerce.ts';
 
 export interface Reply {
@@ -94,7 +95,9 @@ export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition
     harmless,
     inputSchema,
     prepare(raw) {
-      const parsed = input.safeParse(coerce(raw ?? {}, inputSchema), { error: sayWhatIsMissing });
+      const given = coerce(raw ?? {}, inputSchema);
+      requireModestArguments(name, given, readOnly);
+      const parsed = input.safeParse(given, { error: sayWhatIsMissing });
       if (!parsed.success) {
         throw new DeskhandError(
           'invalid_request',

@@ -5,6 +5,8 @@ import type { Predicate, Selector } from './selector.ts';
 
 const MAX_MATCHES = 5;
 const MAX_COMPARED_LENGTH = 100;
+/** And as many values of each. */
+const MAX_COMPARED_TESTS = 3;
 const LEAST_LIKENESS = 0.5;
 /** A role says much less about which control was meant than a name or id does. */
 const ROLE_WEIGHT = 0.25;
@@ -32,7 +34,9 @@ function score(predicate: Predicate, node: ControlNode): number {
 
 /** The controls most like what the selector's last step asks for, the nearest first. */
 export function nearestMatches(root: ControlNode, selector: Selector): ControlNode[] {
-  const predicates = selector.steps.findLast((step) => step.predicates.length)?.predicates ?? [];
+  const predicates = (selector.steps.findLast((step) => step.predicates.length)?.predicates ?? [])
+    .slice(0, MAX_COMPARED_TESTS)
+    .map((predicate) => ({ ...predicate, values: predicate.values.slice(0, MAX_COMPARED_TESTS) }));
   return flatten(root)
     .map((node) => ({ node, total: predicates.reduce((sum, predicate) => sum + score(predicate, node), 0) }))
     .sort((a, b) => b.total - a.total)

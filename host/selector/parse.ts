@@ -2,6 +2,7 @@ import { DeskhandError } from '../../native/port/index.ts';
 import type { Attribute, Operator, Predicate, Selector, SelectorStep } from './selector.ts';
 
 const MAX_STEPS = 64;
+const MAX_LENGTH = 10_000;
 
 const attributes = new Map<string, Attribute>([
   ['role', 'role'],
@@ -36,6 +37,7 @@ class Parser {
 
   steps(): SelectorStep[] {
     if (!this.#text.trim()) this.#fail('it is empty');
+    if (this.#text.length > MAX_LENGTH) this.#fail(`it has more than ${MAX_LENGTH} characters`, MAX_LENGTH);
     const steps: SelectorStep[] = [];
     while (!this.#take(/$/y)) {
       if (steps.length === MAX_STEPS) this.#fail(`it has more than ${MAX_STEPS} steps`);

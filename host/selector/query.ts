@@ -1,4 +1,10 @@
-import { flatten, type Control, type ControlNode } from '../../native/port/index.ts';
+import {
+  DeskhandError,
+  flatten,
+  MAX_TREE_DEPTH,
+  type Control,
+  type ControlNode,
+} from '../../native/port/index.ts';
 import type { Attribute, Operator, Predicate, Selector, SelectorStep } from './selector.ts';
 
 /** What a step can test: a control, or a window or browser tab described like one. */
@@ -20,24 +26,33 @@ interface QueryOptions {
 /** Past this many, repeats are dropped in any mode: climbing and descending in turn would multiply them. */
 const MAX_REPEATED_ORIGINS = 1000;
 
+/** Controls visited and values compared, in one query: more would hold up the host, and so Stop. */
+const MAX_WORK = 1_000_000;
+
 const foldAscii = (text: string) => text.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase());
 
-const comparisons: Record<Operator, (actual: string, wanted: string) => boolean> = {
-  '=': (actual, wanted) => actual === wanted,
-  '~=': (actual, wanted) => foldAscii(actual).includes(foldAscii(wanted)),
-  '^=': (actual, wanted) => foldAscii(actual).startsWith(foldAscii(wanted)),
-  '$=': (actual, wanted) => foldAscii(actual).endsWith(foldAscii(wanted)),
+/** Each is given both texts in lower case. */
+const comparisons: Record<Exclude<Operator, '='>, (actual: string, wanted: string) => boolean> = {
+  '~=': (actual, wanted) => actual.includes(wanted),
+  '^=': (actual, wanted) => actual.startsWith(wanted),
+  '$=': (actual, wanted) => actual.endsWith(wanted),
 };
+
+const foldedValues = new WeakMap<Predicate, string[]>();
 
 export function valuesOf(subject: Subject, attribute: Attribute): string[] {
   if (attribute === 'role') return [subject.role ?? '', subject.nativeRole ?? subject.role ?? ''];
   return [subject[attribute === 'id' ? 'automationId' : attribute] ?? ''];
 }
 
-export function holds({ attribute, operator, values }: Predicate, subject: Subject): boolean {
-  return valuesOf(subject, attribute).some((actual) =>
-    values.some((wanted) => comparisons[operator](actual, wanted)),
-  );
+export function holds(predicate: Predicate, subject: Subject): boolean {
+  const { attribute, operator, values } = predicate;
+  if (operator === '=') return valuesOf(subject, attribute).some((actual) => values.includes(actual));
+  const folded = foldedValues.get(predicate) ?? values.map(foldAscii);
+  foldedValues.set(predicate, folded);
+  return valuesOf(subject, attribute)
+    .map(foldAscii)
+    .some((actual) => folded.some((wanted) => comparisons[operator](actual, wanted)));
 }
 
 export function fitsStep(step: SelectorStep, subject: Subject): boolean {
@@ -64,18 +79,49 @@ export function queryAll(scope: ControlNode, selector: Selector, options: QueryO
     if (combinator === '>>') return flatten(origin).slice(1);
     return leading === 'scope' ? [origin] : flatten(origin);
   };
-  const follow = (step: SelectorStep, origin: ControlNode): ControlNode[] => {
-    const fitting = candidates(step, origin).filter((node) => fitsStep(step, node));
-    const chosen = step.nth === undefined ? fitting : (fitting.at(step.nth) ?? []);
-    if (!step.climb || !parents) return [chosen].flat();
-    return [chosen].flat().flatMap((node) => ancestorsOf(node, parents)[step.climb - 1] ?? []);
+  let work = 0;
+  const spend = (amount: number) => {
+    if ((work += amount) <= MAX_WORK) return;
+    throw new DeskhandError(
+      'invalid_request',
+      `The selector takes over ${MAX_WORK} comparisons in this window.`,
+      {
+        hint: 'Give its early steps a name or a role, so that they fit fewer controls.',
+      },
+    );
   };
 
   let matches = [scope];
   for (const step of selector.steps) {
-    const origins = matches.length > MAX_REPEATED_ORIGINS ? [...new Set(matches)] : matches;
-    matches = origins.flatMap((origin) => follow(step, origin));
+    const cost = step.predicates.reduce((sum, { values }) => sum + 4 + values.length, 0);
+    const tested = new Map<ControlNode, boolean>();
+    const fits = (node: ControlNode) => {
+      if (!tested.has(node)) tested.set(node, (spend(cost), fitsStep(step, node)));
+      return tested.get(node);
+    };
+    const dropsRepeats = leading === 'descendants' || matches.length > MAX_REPEATED_ORIGINS;
+    const follow = (origin: ControlNode): ControlNode[] => {
+      // All that is below it was found from a control above it.
+      if (dropsRepeats && step.combinator === '>>' && step.nth === undefined && tested.has(origin)) return [];
+      const reached = candidates(step, origin);
+      spend(reached.length + 4);
+      const fitting = reached.filter(fits);
+      const chosen = step.nth === undefined ? fitting : [fitting.at(step.nth) ?? []].flat();
+      if (!step.climb || !parents) return chosen;
+      spend(chosen.length * Math.min(step.climb, MAX_TREE_DEPTH));
+      return chosen.flatMap((node) => above(node, step.climb, parents) ?? []);
+    };
+    matches = (matches.length > MAX_REPEATED_ORIGINS ? [...new Set(matches)] : matches).flatMap(follow);
     if (leading === 'descendants') matches = [...new Set(matches)];
   }
   return matches;
+}
+
+function above(
+  node: ControlNode,
+  levels: number,
+  parents: Map<ControlNode, ControlNode>,
+): ControlNode | undefined {
+  const parent = parents.get(node);
+  return parent && levels > 1 ? above(parent, levels - 1, parents) : parent;
 }
