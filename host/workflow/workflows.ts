@@ -27,6 +27,7 @@ import { Run } from './runs/run.ts';
 import { RunStore, type StoredRun } from './runs/store.ts';
 import { requireParams } from './variables.ts';
 
+const PLANNED_A_TURN = 200;
 const DEFAULT_MAX_FAILURES = 5;
 
 interface RunRequest {
@@ -132,10 +133,10 @@ export class Workflows {
       browserApp: defaultBrowser(),
     };
     const plan = new Plan(setting);
+    // Neither many rows nor many steps may keep Stop waiting.
     for (const { params } of items) {
-      plan.include(flow, params);
-      // Many rows must not keep Stop waiting.
-      await nextTurn();
+      const work = plan.includeBitByBit(flow, params);
+      for (let done = 0; !work.next().done; done++) if (done % PLANNED_A_TURN === 0) await nextTurn();
     }
     return plan;
   }

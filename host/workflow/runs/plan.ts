@@ -57,8 +57,13 @@ export class Plan {
 
   /** Takes in one pass through `flow`. */
   include(flow: Flow, params: Record<string, string>): void {
+    Array.from(this.includeBitByBit(flow, params));
+  }
+
+  /** Yields after each small piece of the work, so that a host can attend to Stop meanwhile. */
+  *includeBitByBit(flow: Flow, params: Record<string, string>): Generator<void> {
     this.steps = 0;
-    this.#add(flow, params);
+    yield* this.#add(flow, params);
     if (this.envNames.size)
       this.#outside(`Reads the environment: ${[...this.envNames].map((name) => quote(name)).join(', ')}`);
   }
@@ -90,14 +95,14 @@ export class Plan {
   }
 
   /** `inherited` gives the application of each of the caller's anchors; `launched` is that of the whole run. */
-  #add(
+  *#add(
     flow: Flow,
     given: Record<string, string>,
     inherited = new Map<string, string>(),
     launched?: string,
-  ): void {
+  ): Generator<void> {
     const { workflow, globalHandlers } = flow;
-    const lookup = this.#lookup(flow, given);
+    const lookup = yield* this.#lookup(flow, given);
     const isSubflow = launched !== undefined;
     const started = isSubflow ? launched : this.#launch(flow, lookup);
     const apps = new Map(inherited);
@@ -141,31 +146,35 @@ export class Plan {
       for (const app of anyOf ? targets : [])
         for (const group of [anyOf ?? [], ...this.#more(node, lookup)]) this.#need(app, group);
       this.#errand(node, lookup);
+      yield;
     }
     for (const phase of workflow.phases) {
       const subflow = flow.subflows.get(phase.name);
       const passed = Object.entries(phase.params ?? {}).map(
         ([name, value]) => [name, fill(value, lookup)] as const,
       );
-      if (subflow) this.#add(subflow, Object.fromEntries(passed), apps, started);
+      if (subflow) yield* this.#add(subflow, Object.fromEntries(passed), apps, started);
     }
   }
 
   /** Leaves the environment and secrets as tokens: a plan is shown before anything is allowed. */
-  #lookup(flow: Flow, given: Record<string, string>): Lookup {
+  *#lookup(flow: Flow, given: Record<string, string>): Generator<void, Lookup> {
     const { params, launch, anchors, phases, defaults, recovery_handlers } = flow.workflow;
     const used = params.filter(({ name }) => !Object.hasOwn(given, name));
-    const texts = textsIn([
+    const pieces = [
       used,
       launch,
       anchors,
-      phases,
+      ...phases.flatMap(({ steps = [], ...phase }) => [phase, ...steps]),
       defaults,
       recovery_handlers,
       [...flow.globalHandlers.values()],
-    ]);
-    for (const { source, name } of texts.flatMap(({ text }) => tokensIn(text)))
-      if (source === 'env') this.envNames.add(name);
+    ];
+    for (const piece of pieces) {
+      for (const { source, name } of textsIn(piece).flatMap(({ text }) => tokensIn(text)))
+        if (source === 'env') this.envNames.add(name);
+      yield;
+    }
     const values = bindParams(
       flow,
       given,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isTooIntricate } from '../../../limits.ts';
 import { actionFields, snapshotActions } from '../actions.ts';
 import { startArguments } from '../recording.ts';
 import { MenuPath } from '../windows.ts';
@@ -69,6 +70,7 @@ export type Request = z.infer<typeof Request>;
 
 /** A field that is null is one that was left out. `undefined` for anything but a JSON object. */
 export function parseFrame(line: string): Record<string, unknown> | undefined {
+  if (isTooIntricate(line)) return undefined;
   try {
     const frame: unknown = JSON.parse(line, (_key, value: unknown) => value ?? undefined);
     return z.record(z.string(), z.unknown()).parse(frame);
