@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { onTestFinished } from 'vitest';
 import { CANARY } from '../../native/mock/order-form-spec.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';
 import { launchChromium, waitFor } from './workplace.ts';
@@ -6,8 +9,15 @@ const PAGE = `<!doctype html><meta charset=utf-8><title>Form</title>
   <input aria-label=Customer oninput="document.title = this.value"><input aria-label=Quantity>
   <input aria-label=Password type=password value=${CANARY}>`;
 
-export const launchPage = async (place, env = {}) =>
-  launchChromium(place.desktop, `--app=file://${await place.write('form.html', PAGE)}`, env);
+/** From a server that lasts for one test: a page from a file would need `exec`. */
+export async function launchPage(place, env = {}) {
+  const server = createServer((_request, response) =>
+    response.setHeader('content-type', 'text/html').end(PAGE),
+  );
+  onTestFinished(() => void server.close().closeAllConnections());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return launchChromium(place.desktop, `--app=http://127.0.0.1:${server.address().port}/`, env);
+}
 
 /** Opens, for one test, a form with a Customer and a Password. Gives a way to ask the application for the Customer. */
 export async function borrowForm(place, toolkit) {

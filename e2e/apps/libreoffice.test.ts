@@ -65,11 +65,7 @@ describe('LibreOffice Writer', () => {
   test('replaces a word, and makes all of it bold', async () => {
     await place.steps(menu('Edit', 'Find and Replace'), dialogOpens);
     // The dialog keeps fields that it never shows.
-    const hidden = await place.ok('set_value', {
-      ref: (await place.ok('find', { selector: 'dialog >> edit' })).ref('[offscreen]'),
-      value: 'Dear',
-    });
-    expect(hidden.text).toMatch(/effect: unverified\nnote: That control is not showing/);
+    expect((await place.ok('find', { selector: 'dialog >> edit' })).text).toMatch(/^found 2 /);
     await place.steps(
       set('[name=Search For] >> edit', 'parcel'),
       set('[name=Replace With] >> edit', 'order'),

@@ -2,7 +2,7 @@ import { Transformer } from '@napi-rs/image';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { mockHost, temporaryHome } from '../../e2e/rig/mock-host.ts';
-import { moved, toGrey } from './grey.ts';
+import { moved } from './grey.ts';
 import { matchTemplate } from './match-template.ts';
 import { findPhrase, phraseOf } from './phrases.ts';
 import { templateFromFile } from './template.ts';

@@ -64,6 +64,14 @@ export function isCutShort(entry: Entry, now: string): boolean {
   return isStart && !hasArrived(entry, now) && isInsertion(entry.before, now, entry.text.slice(0, taken));
 }
 
+/** The blanks that follow the text, if they are all that the control holds beyond what it should. */
+export function indentAfter({ before, text }: Entry, now: string): string | undefined {
+  const [head, tail] = aroundSelection(before);
+  const whole = lineFeeds(now);
+  const extra = whole.slice(head.length + text.length, whole.length - tail.length);
+  return /^[ \t]+$/.test(extra) && whole === head + text + extra + tail ? extra : undefined;
+}
+
 function aroundSelection({ text, selection }: Before): [head: string, tail: string] {
   const characters = [...text];
   const [start, end] = selection ?? [characters.length, characters.length];

@@ -67,12 +67,13 @@ async function clickThrough(
   let opened = 0;
   try {
     for (const label of path) {
-      const where = opened ? quote(path[opened - 1] ?? '') : 'the menu bar';
       const item = await step.until(MENU_OPEN_TIMEOUT_MS, async () => {
         const tree = await new Eyes(step).tree();
         const offered = showing(tree.root, 'menu item').filter((node) => !passed.has(node.id));
         // With no menu bar, a path starts at the button that opens the menu.
         const items = offered.length || opened ? offered : showing(tree.root, 'button');
+        const bar = offered.length ? 'the menu bar' : 'the buttons of this window, which shows no menu bar';
+        const where = opened ? quote(path[opened - 1] ?? '') : bar;
         try {
           const control = pickByLabel(items, label, where);
           for (const node of items) passed.add(node.id);

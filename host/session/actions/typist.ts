@@ -1,4 +1,4 @@
-import { DeskhandError, type Control, type WindowInfo } from '../../contract/index.ts';
+import { DeskhandError, type Control, type ControlId, type WindowInfo } from '../../contract/index.ts';
 import { controlLabel, quote } from '../../text.ts';
 import { tap } from '../chord.ts';
 import { orThrow } from '../desk.ts';
@@ -8,7 +8,7 @@ import type { Hands } from '../hands.ts';
 import type { Step } from '../step.ts';
 import type { Placed } from '../window-tree.ts';
 import { documentAround } from './aim.ts';
-import { isCutShort, NOT_READ_BACK, textOf, verifyEntry, type Entry } from './entered-text.ts';
+import { indentAfter, isCutShort, NOT_READ_BACK, textOf, verifyEntry, type Entry } from './entered-text.ts';
 import { NOT_FETCHED, pasteText } from './paste.ts';
 import type { Verdict } from './read-back.ts';
 import { isOneLineField, type KeysKept, type Run, type TypedText } from './text-runs.ts';
@@ -61,6 +61,7 @@ export class Typist {
     const notReadBack = async () =>
       this.#isUnfetched ? { ...NOT_READ_BACK, note: NOT_FETCHED } : NOT_READ_BACK;
     let start = 0;
+    let first: { entry: Entry; id: ControlId } | undefined;
     do {
       const focused = await keyTarget(step, this.#holder);
       // Calc's formula bar may claim the focus while a cell has it.
@@ -72,15 +73,15 @@ export class Typist {
       }
       const run = typed.runAt(start, focused, kept);
       const entry = await this.#enterRun(run, { control: focused, holder: this.#holder }, start === 0);
-      const isWhole = start === 0 && run.end === typed.text.length;
-      if (entry && isWhole && !run.key)
-        return async () => {
-          const verdict = await verifyEntry(step, entry);
-          return verdict.mismatch && this.#isUnfetched
-            ? { ...verdict, note: `${verdict.note} ${NOT_FETCHED}` }
-            : verdict;
-        };
-      if (entry && isWhole && run.key && focused.multiline) return this.#endLines(entry, run.key);
+      if (start === 0) first = entry && { entry, id: focused.id };
+      // An editor takes Tab as text, so all of it may still be in one field.
+      const isOneField = start === 0 || (focused.id === first?.id && !!focused.multiline);
+      if (!isOneField) first = undefined;
+      if (first && run.end === typed.text.length) {
+        const whole = { ...first.entry, text: typed.text.slice(0, start) + run.text };
+        if (!run.key) return () => this.#verify(whole);
+        if (focused.multiline) return this.#endLines(whole, run.key);
+      }
       if (entry && isOneLineField(focused)) await this.#requireNotCutShort(entry, run);
       if (run.key) await this.#keys(run.key);
       start = run.end;
@@ -163,18 +164,35 @@ export class Typist {
     }
   }
 
+  async #verify(entry: Entry): Promise<Verdict> {
+    const verdict = await verifyEntry(this.#step, entry);
+    return verdict.mismatch && this.#isUnfetched
+      ? { ...verdict, note: `${verdict.note} ${NOT_FETCHED}` }
+      : verdict;
+  }
+
   /** The key may add to the text, or send it and leave the field empty. So the text is read back before it. */
   async #endLines(entry: Entry, key: string): Promise<() => Promise<Verdict>> {
     const step = this.#step;
-    const before = await verifyEntry(step, entry);
+    const before = await this.#verify(entry);
     if (before.mismatch) await this.#requireNotCutShort(entry, { key });
     await this.#keys(key);
     if (before.evidence !== 'read back') return () => Promise.resolve(before);
-    return async () => {
-      const after = await verifyEntry(step, { ...entry, text: entry.text + key }, ENTER_SHOWS_MS);
-      const note = `The text arrived. What ${keyName(key)} then did could not be read back.`;
-      return after.evidence === 'read back' ? after : { evidence: 'not read back', note };
-    };
+    const ended = { ...entry, text: entry.text + key };
+    let after = await verifyEntry(step, ended, ENTER_SHOWS_MS);
+    if (after.mismatch && key === '\n' && (await this.#undoIndent(ended)))
+      after = await verifyEntry(step, ended);
+    const note = `The text arrived. What ${keyName(key)} then did could not be read back.`;
+    return async () => (after.evidence === 'read back' ? after : { evidence: 'not read back', note });
+  }
+
+  /** An editor indents the line that Enter starts, but the text says what that line holds. */
+  async #undoIndent(entry: Entry): Promise<boolean> {
+    const indent = indentAfter(entry, (await textOf(this.#step, entry.placed))?.text ?? '');
+    if (!indent) return false;
+    for (let left = indent.length; left > 0; left--) await this.#tap('left', 'shift');
+    await this.#tap('backspace');
+    return true;
   }
 
   /** What a full field has cut short must not be sent by the Enter that follows, or left behind by a Tab. */
