@@ -175,12 +175,17 @@ test('an image is refused by its header, before any of it is unpacked', () => {
 test('a text past any use, and a selector that would compare too much, are refused before the work', async () => {
   const { agent, window, form } = await begin();
   const { call, ok } = await agent();
-  expect((await call('find', { window, selector: '[name=a]'.repeat(2000) })).text).toContain('more than 10000');
+  expect((await call('find', { window, selector: '[name=a]'.repeat(2000) })).text).toContain(
+    'more than 10000',
+  );
   expect((await call('click', { window, ref: 'a/'.repeat(20_000) })).text).toContain('at most 32767');
   const box = { x: 0, y: 0, width: 5, height: 5 };
-  for (let row = 0; row < 2000; row++) form.root.children.push(new MockControl({ role: 'text', name: `Row ${row}`, box }));
-  expect((await call('find', { window, selector: `[name~=${'z|'.repeat(2000)}z]` })).text).toContain('comparisons');
-  expect((await ok('find', { window, selector: '* >> [name~=row 1999|z]' })).text).toMatch(/^found 1 /);
+  for (let row = 0; row < 2000; row++)
+    form.root.children.push(new MockControl({ role: 'text', name: `Row ${row}`, box }));
+  expect((await call('find', { window, selector: `[name~=${'z|'.repeat(2000)}z]` })).text).toContain(
+    'comparisons',
+  );
+  expect((await ok('find', { window, selector: '* >> [name~=row 1999|zz]' })).text).toMatch(/^found 1 /);
 });
 
 test("a recording's line that is past the limit is not gathered", async () => {

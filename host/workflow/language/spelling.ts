@@ -3,11 +3,11 @@ import { distance } from 'fastest-levenshtein';
 const MAX_COMPARED_LENGTH = 80;
 
 /** Each unknown name is compared with the same few known ones, many times over. */
-const recentWords = new Map<string, readonly string[]>();
+const recentWords = new Map<string, string[]>();
 const MAX_RECENT_NAMES = 1000;
 
 /** `onFailure`, `On-Failure` and `on failures` are all "on", "failure". */
-export function wordsOf(name: string): readonly string[] {
+export function wordsOf(name: string): string[] {
   if (recentWords.size >= MAX_RECENT_NAMES) recentWords.clear();
   const words = recentWords.get(name) ?? split(name);
   recentWords.set(name, words);
