@@ -36,7 +36,7 @@ beforeAll(async () => {
   form =
     site.origin +
     site.add(`<input aria-label=Path oninput="this.value === '/etc' && ${send('this.value')}">
-    <input type=file aria-label=File onchange="this.files[0].text().then((text) => ${send('text')})">`);
+    <button onclick="alert('Sure?')">Warn</button><input type=file aria-label=File onchange="this.files[0].text().then((text) => ${send('text')})">`);
   host = await serveHost({
     env: desktop.env,
     allow: [
@@ -62,6 +62,14 @@ test('a web page is read, pictured and worked without exec', async () => {
   expect((await usual.ok('snapshot', { window, image: true })).images).toHaveLength(1);
   await usual.ok('type', { window, ...named('Path', 'edit'), text: '/etc' });
   await expect.poll(() => site.sent).toEqual(['/etc']);
+});
+
+test('so is its alert', async () => {
+  await usual.ok('click', { window, ...named('Warn', 'button') });
+  await usual.ok('wait_for', { window, ...named('OK', 'button') });
+  expect((await usual.ok('snapshot', { window, image: true })).images).toHaveLength(1);
+  await usual.ok('press', { window, keys: 'escape' });
+  await usual.ok('wait_for', { window, ...named('Warn', 'button') });
 });
 
 test('an address that needs exec is not typed into the address bar, whole or in pieces', async () => {
@@ -98,4 +106,11 @@ test('its file picker takes no key or click unapproved, but can be cancelled', a
   await usual.ok('press', { window, keys: 'escape' });
   await expect.poll(() => windowsTitled(desktop, 'Open File')).toEqual([]);
   expect(site.sent).toEqual(['/etc']);
+});
+
+test('one that tells no address is not pictured without exec, and the refusal says what would help', async () => {
+  const blind = await start('blind', { DBUS_SESSION_BUS_ADDRESS: 'disabled:', ACCESSIBILITY_ENABLED: '0' });
+  const look = { window: blind.window, view: 'image' };
+  expect((await usual.call('snapshot', look)).text).toMatch(/^permission_denied.*does not tell.*launch/s);
+  expect((await trusted.ok('snapshot', look)).images).toHaveLength(1);
 });

@@ -30,17 +30,19 @@ export async function startKept(command: ProgramCommand, folder: string, signal:
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   let pid: number | undefined;
-  const settled = new Promise<void>((resolve, reject) => {
+  const settled = new Promise<unknown>((resolve, reject) => {
     keeper.on('message', (report: KeeperReport) => {
       if ('pid' in report) pid = report.pid;
       else reject(Object.assign(new Error(), report.failure));
     });
-    keeper.on('error', reject).once('disconnect', resolve);
+    keeper.on('error', reject).once('disconnect', resolve).once('close', resolve);
     setTimeout(resolve, FIRST_ANSWER_TIMEOUT_MS).unref();
   });
   keeper.send({ command, folder } satisfies KeeperOrder);
-  keeper.unref();
-  await untilAborted(settled, signal).finally(() => keeper.channel?.unref());
+  await untilAborted(settled, signal).finally(() => {
+    keeper.unref();
+    keeper.channel?.unref();
+  });
   if (!pid) throw new Error('the process that holds its pipe ended');
   return pid;
 }

@@ -1,6 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import {
   DeskhandError,
+  flatten,
   hasCode,
   type Control,
   type ControlNode,
@@ -55,7 +56,13 @@ export function unconnectedDriver(window: WindowInfo, native: WindowDriver, reac
   /** Nothing, if the browser shows no controls at all. */
   async function readShown(signal: AbortSignal): Promise<Control[] | undefined> {
     const { root, unavailable } = await native.tree(window, { view: 'raw', maxNodes: MAX_NODES }, signal);
-    const pages = pagesIn(root).flatMap(({ children: _children, ...page }) => (page.offscreen ? [] : page));
+    const all = pagesIn(root).map(({ children: _children, ...page }) => page);
+    const showing = all.filter(({ offscreen }) => !offscreen);
+    const known = lastShown.get(window.handle);
+    // A page's alert takes the page's place in the tree.
+    const isAsking =
+      !all.length && known?.title === window.title && flatten(root).some(({ role }) => role === 'dialog');
+    const pages = isAsking ? known.pages : showing.length ? showing : all;
     if (lastShown.size >= MAX_REMEMBERED) lastShown.clear();
     lastShown.set(window.handle, { title: window.title, pages: unavailable ? undefined : pages });
     return lastShown.get(window.handle)?.pages;

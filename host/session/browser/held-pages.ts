@@ -81,10 +81,15 @@ export class HeldPages implements PageRules {
   }
 
   keptFromLeaving(refusal: Error): void {
-    const { code, message, hint } = DeskhandError.from(refusal);
-    const said = `The page was kept from going elsewhere: ${message}`;
-    // A run cannot read a warning, and would go on as if its form had been sent.
-    if (this.#step.call.secrets) this.session.halt(new DeskhandError(code, said, { hint, inputSent: 'yes' }));
+    this.tellOfLoss('The page was kept from going elsewhere:', refusal);
+  }
+
+  /** A run cannot read a warning, and would go on as if its form had been sent or its file saved. */
+  tellOfLoss(what: string, cause: unknown): void {
+    const { code, message, hint } = DeskhandError.from(cause);
+    const said = `${what} ${message}`;
+    const isRun = !!this.#step.call.secrets;
+    if (isRun && this.lasts) this.session.halt(new DeskhandError(code, said, { hint, inputSent: 'yes' }));
     else this.session.notices.add(said);
   }
 

@@ -38,33 +38,26 @@ export function browserStart(
   const family = browserFamily(app.app);
   if (!family) return undefined;
   const has = (flag: string) => given.some((argument) => argument.startsWith(flag));
-  const addresses = given.flatMap((argument) => {
-    if (/^https?:\/\//i.test(argument)) return argument;
-    return path.isAbsolute(argument) ? pathToFileURL(argument).href : [];
-  });
-  const rest = given.filter((argument) => !/^https?:\/\//i.test(argument) && !path.isAbsolute(argument));
+  const pipe = has('--remote-debugging-') || has('--headless') ? [] : [PIPE_ARGUMENT];
+  // Edge on Windows would start itself again, without the pipe.
+  if (pipe.length && family === 'edge') pipe.push('--edge-skip-compat-layer-relaunch');
+  if (has('--user-data-dir'))
+    return pipe.length ? { app, args: [...pipe, ...given], addresses: [], plainArgs: [] } : undefined;
   const flags = [
-    ...(has('--user-data-dir')
-      ? []
-      : [`--user-data-dir=${makePrivateFolder(profileFolder(home, app, family))}`]),
+    `--user-data-dir=${makePrivateFolder(profileFolder(home, app, family))}`,
     '--no-first-run',
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',
     '--disable-backgrounding-occluded-windows',
-    // Edge on Windows would start itself again, without the pipe.
-    ...(family === 'edge' ? ['--edge-skip-compat-layer-relaunch'] : []),
   ];
-  const namesPage = has('--app') || rest.some((argument) => !argument.startsWith('-'));
-  const pipe = has('--remote-debugging-') ? [] : [PIPE_ARGUMENT];
-  // With a page of its own to show, the first tab is not free for these.
-  if (namesPage)
-    return { app, args: [...flags, ...pipe, '--new-window', ...given], addresses: [], plainArgs: [] };
-  return {
-    app,
-    args: [...flags, ...pipe, '--new-window', ...rest, BLANK],
-    addresses,
-    plainArgs: [...flags, ...given],
-  };
+  const addresses = given.flatMap((argument) => {
+    if (/^https?:\/\//i.test(argument)) return argument;
+    return path.isAbsolute(argument) ? pathToFileURL(argument).href : [];
+  });
+  const own = [...flags, ...pipe, '--new-window'];
+  // Any other argument needs `exec`, and may change what the addresses are for.
+  if (addresses.length < given.length) return { app, args: [...own, ...given], addresses: [], plainArgs: [] };
+  return { app, args: [...own, BLANK], addresses, plainArgs: [...flags, ...given] };
 }
 
 /** A browser in a sandbox cannot reach the home, so it has a profile for each home among its own files. */

@@ -22,6 +22,7 @@ export async function requireOrdinaryAddress(step: Step, { text = '', keys, loca
   const reach = reachOf(step.session, { window: holder, all: step.all }, step.reliedOn);
   if (!reach.refusal('file:///') || reach.pageOnly) return;
   const eyes = new Eyes(step);
+  if (!text && !keys && (await eyes.route(holder)) === 'browser') return;
   // Raw input asks the driver nothing, and this fails while the page is out of reach.
   const focused = await eyes.focused(holder);
   const field = located.control ?? focused;

@@ -3,19 +3,17 @@ import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { promptTarget } from '../../authority/access-request.ts';
-import {
-  DeskhandError,
-  messageOf,
-  type ComingDownload,
-  type PageRules,
-  type WindowInfo,
-} from '../../contract/index.ts';
+import { DeskhandError, type ComingDownload, type PageRules, type WindowInfo } from '../../contract/index.ts';
 import type { Progress } from '../../progress.ts';
 import { quote } from '../../text.ts';
 import type { Session } from '../session.ts';
 import { saveIn, siteLabel } from './saving.ts';
 
-type Holder = Pick<PageRules, 'refusal' | 'state'> & { session: Session; window: WindowInfo };
+type Holder = Pick<PageRules, 'refusal' | 'state'> & {
+  session: Session;
+  window: WindowInfo;
+  tellOfLoss(what: string, cause: unknown): void;
+};
 
 /** A download that no `download` call asked for. It is saved only once the operator approves it. */
 export class UnaskedDownload {
@@ -29,13 +27,14 @@ export class UnaskedDownload {
     this.#holder = holder;
     this.#download = download;
     this.#saved = this.#decide(unattended);
-    const tell = (news: string) => download.own && holder.session.notices.add(news);
     this.#saved.then(
-      (file) => tell(`The download was approved, and is saved as ${quote(file, 500)}.`),
+      (file) =>
+        download.own &&
+        holder.session.notices.add(`The download was approved, and is saved as ${quote(file, 500)}.`),
       (error: unknown) => {
         this.refused = true;
         download.cancel();
-        tell(`A download was discarded. ${messageOf(error)}`);
+        if (download.own) holder.tellOfLoss('A download was discarded.', error);
       },
     );
   }
