@@ -135,6 +135,7 @@ const toTestFaults = [...toTest, program('xfwm4'), program('xfconf-query', 'xfco
 const needs = {
   apps: toTestApps,
   faults: toTestFaults,
+  user: [...toRun, program('bwrap', 'bubblewrap')],
   run: toRun,
   test: toTest,
   windows: toTestWindows,
