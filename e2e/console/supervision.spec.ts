@@ -1,5 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { attachToHost } from '../../host/local-socket/attach.ts';
+import { orderProfile } from '../faults/damage.ts';
 import { writePolicy } from '../rig/agent.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';
 import {
@@ -195,6 +197,23 @@ test('“Always allow” writes a rule, and rules can be added, edited and delet
   await expect(button(page, 'Add rule')).toBeDisabled();
   writePolicy(deskhand.home, []);
   await expect(page.getByText('Every task asks first')).toBeVisible();
+});
+
+test('a profile that is damaged, and then removed, is named on every page', async ({ deskhand, page }) => {
+  const file = path.join(deskhand.home, 'profiles', 'orders.json');
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, orderProfile());
+  const { operator, close } = await attachToHost(deskhand.home);
+  await operator.call('diagnose', {}).finally(close);
+  writeFileSync(file, orderProfile({ [HOSTILE]: 'send' }));
+  await expect(page.getByText('no agent can act in the windows that it is for')).toBeVisible();
+  await expectOnlyText(page);
+  await expectAccessible(page, 'damaged-profile');
+  rmSync(file);
+  await goTo(page, 'Settings');
+  await expectAccessible(page, 'removed-profile');
+  await button(page, 'Accept the edit').click();
+  await expect(page.getByText(file)).toBeHidden();
 });
 
 test('a hostile title and task stay text', async ({ deskhand, page, desktop, connect }) => {

@@ -1,5 +1,5 @@
 // The real host on node.exe, with nothing stood in: Wine's Notepad, and Wine's own accessibility.
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { cli } from '../rig/agent.ts';
@@ -98,5 +98,17 @@ describe('an MCP client and Notepad', () => {
     host = await serveUnderWine(wine, []);
     expect(await wine.probe('publishedPipe', windowsPath(host.home))).toBe(await pipe());
     expect(await pipe()).not.toBe(first);
+  });
+
+  test('stop works, and a second host is refused, after the name of the pipe has been deleted', async () => {
+    await rm(path.join(host.home, 'stop.json'), { force: true });
+    await host.kill();
+    host = await serveUnderWine(wine, []);
+    const agent = await host.agent();
+    await agent.ok('list_windows');
+    await rm(path.join(host.home, 'host.pipe'));
+    expect((await host.deskhand('stop')).stdout).toMatch(/^Stopped/);
+    expect((await agent.call('list_windows')).code).toBe('user_interrupted');
+    expect((await host.deskhand(...SERVE)).stderr).toContain('already running');
   });
 });

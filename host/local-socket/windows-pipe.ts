@@ -48,15 +48,23 @@ export function claimPipe(home: string): PipeClaim | undefined {
 
 /** The running host's pipe. The name that a killed host left behind may be anyone's by now, and is not used. */
 export function publishedPipe(home: string): string | undefined {
-  let address: string | undefined;
   try {
     // In this order, the lock is not touched while a new host is taking it in a clean home.
-    address = readFileSync(nameFile(home), 'utf8');
-    closeSync(openSync(lockFile(home), 'r'));
-    return undefined;
+    const address = readFileSync(nameFile(home), 'utf8');
+    return isPipeClaimed(home) ? address : undefined;
   } catch (error) {
-    if (errnoOf(error) === 'EBUSY') return address;
-    if (errnoOf(error) === 'ENOENT') return undefined;
+    if (['ENOENT', 'EISDIR'].includes(errnoOf(error) ?? '')) return undefined;
     throw error;
+  }
+}
+
+/** Whether a host of any version is running on Windows, with or without its pipe's name. */
+export function isPipeClaimed(home: string): boolean {
+  if (process.platform !== 'win32') return false;
+  try {
+    closeSync(openSync(lockFile(home), 'r'));
+    return false;
+  } catch (error) {
+    return errnoOf(error) === 'EBUSY';
   }
 }

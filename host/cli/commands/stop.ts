@@ -6,6 +6,7 @@ import { resolveHome } from '../../home.ts';
 import { silentHost } from '../../local-socket/connect.ts';
 import { findHostProcess } from '../../local-socket/host-process.ts';
 import { askHostToStop } from '../../local-socket/stop-host.ts';
+import { isPipeClaimed } from '../../local-socket/windows-pipe.ts';
 
 const PROMPT_ANSWER_MS = 300;
 const LATE_ANSWER_MS = 15_000;
@@ -22,7 +23,7 @@ export async function stop(): Promise<void> {
     const locked = !confirmed && (host?.holdsLock || (await isHomeLocked(home)));
     if (!whyUnsaved && (confirmed || locked)) return console.log(STOPPED);
     if (!host?.suspended) confirmed ||= await request?.confirmed(LATE_ANSWER_MS);
-    const stillWorks = !confirmed && (locked || !!host || !!request);
+    const stillWorks = !confirmed && (locked || !!host || !!request || isPipeClaimed(home));
     if (!stillWorks && !whyUnsaved) return console.log(STOPPED);
     if (stillWorks) throw notStopped(host, whyUnsaved);
     const now = confirmed ? 'The host that is running has halted all work' : 'No host is running';
