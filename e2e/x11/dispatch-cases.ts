@@ -55,10 +55,11 @@ export function dispatchCases(place, app, { otherTabs = true, menuBar = true } =
 
   test('keys for a field that has text, and no focus, add to that text', async () => {
     await place.ok('set_value', { ...named('Subject'), value: 'Parcel' });
-    await place.ok('click', named('Chat'));
     const done = watch();
-    await place.ok('type', { ...named('Subject'), text: '7', ...keys });
-    await expect.poll(done.last('Subject')).toMatch(/^(7Parcel|Parcel7)$/);
+    // So quickly that two clicks in the field would be a double click.
+    const step = (name) => ({ tool: 'type', ...named(name), text: '7', changes: false, ...keys });
+    await place.ok('batch', { steps: ['Chat', 'Subject', 'Chat', 'Subject'].map(step) });
+    await expect.poll(done.last('Subject')).toMatch(/^(77Parcel|Parcel77)$/);
   });
 
   test.each([{}, keys, { paste: true }])('a chat box gets line breaks as text, by %j', async (how) => {

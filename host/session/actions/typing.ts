@@ -10,6 +10,7 @@ import type { Located } from '../targets.ts';
 import type { Placed } from '../window-tree.ts';
 import { isSheetCell, pointOf, pointToClick } from './aim.ts';
 import { clickAt } from './click.ts';
+import { textOf } from './entered-text.ts';
 
 /** About this much of the application's time is ever queued, so that Stop is not kept waiting. */
 const CHUNK_MS = 40;
@@ -94,13 +95,18 @@ export async function focusTarget(step: Step, hands: Hands, sender: Sender, loca
     return new DeskhandError('focus_lost', `${controlLabel(control)} did not take the keyboard focus.`);
   };
   if (!(await unfocused())) return;
-  if (!(await hands.tryPerform({ control, holder }, { type: 'focus', keepCaret: true }, 'input'))) {
+  const byClick = !(await hands.tryPerform({ control, holder }, { type: 'focus', keepCaret: true }, 'input'));
+  if (byClick) {
     // A click would press anything but a text field.
     if (control.role !== 'edit' && control.role !== 'document' && !isSheetCell(control))
       orThrow(await unfocused());
     await clickAt(sender, located, await pointToClick(step, hands, sender, located));
   }
   orThrow(await step.until(FOCUS_TIMEOUT_MS, unfocused));
+  if (!byClick || control.role !== 'edit' || !control.value) return;
+  // Soon after another it counts as a double click, and selects a word that the next key would replace.
+  const [start, end] = (await textOf(step, { control, holder }))?.selection ?? [];
+  if (start !== end) await sender.send(tap({ modifiers: [], key: 'right' }));
 }
 
 function within(inner: NonNullable<Control['bounds']>, outer: NonNullable<Control['bounds']>): boolean {
