@@ -105,10 +105,8 @@ export function browserBench(rulesFor, flags = []) {
   bench.openBrowser = async () => {
     const folder = path.join(bench.host.home, 'browsers');
     const keeper = processStatus(bench.pid).parent;
-    return new Browser(
-      await connectKept([keeper], path.join(folder, 'keepers')),
-      path.join(folder, 'incoming'),
-    );
+    const { connection } = await connectKept([keeper], path.join(folder, 'keepers'));
+    return new Browser(connection, path.join(folder, 'incoming'));
   };
 
   /** As the operator does on the client's card. */
@@ -126,7 +124,7 @@ export function browserBench(rulesFor, flags = []) {
   /** Every file of the account that holds these words, outside the browser's own profile and cache. */
   bench.filesWith = (words) =>
     readdirSync(bench.desktop.home, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile() && !/chromium/.test(entry.parentPath))
+      .filter((entry) => entry.isFile() && !/chromium\/(?!deskhand)/.test(entry.parentPath))
       .map((entry) => path.join(entry.parentPath, entry.name))
       .filter((file) => existsSync(file) && readFileSync(file, 'latin1') === words);
 

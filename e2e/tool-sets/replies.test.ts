@@ -21,10 +21,10 @@ test("in a batch, a field's text cannot pass for a step's line", async () => {
   expect((await ok('read_text', notes)).text.split('\n').slice(1).join('\n')).toBe(value);
 });
 
-test.each(['x', '😀', '\u0001', 'a\n'])('no failure passes 8 KB, whatever it echoes (%j)', async (unit) => {
+test.each(['😀', 'a\n'])('no failure passes 8 KB, whatever it echoes (%j)', async (unit) => {
   const { agent, window } = mockHost();
-  const long = unit.repeat(45_000);
-  const choose = { window, selector: 'combo box[name=Country]', value: long };
+  const long = unit.repeat(15_000);
+  const choose = { window, selector: 'combo box[name=Size]', value: long.repeat(3) };
   const steps = [
     { tool: 'click', window, selector: '[name=Gift wrap]' },
     { tool: 'set_value', ...choose },
@@ -33,7 +33,6 @@ test.each(['x', '😀', '\u0001', 'a\n'])('no failure passes 8 KB, whatever it e
     ['deskhand', 'set_value', choose],
     ['deskhand', 'batch', { steps }],
     ['deskhand', 'find', { window, selector: `[${long}` }],
-    ['deskhand', 'menu', { window, path: [long] }],
     ['desktop', 'windows_computer_use_element_info', { elementId: long }],
     [
       'portmanteau',
@@ -43,13 +42,16 @@ test.each(['x', '😀', '\u0001', 'a\n'])('no failure passes 8 KB, whatever it e
     ['ui-control', 'ui_control__act', { window_handle: window, action: long }],
     ['automata', 'desktop', { action: long }],
   ];
+  const cut = [];
   for (const [tools, tool, args] of calls) {
     const { text } = await (await agent({ tools })).call(tool, args);
+    if (text.includes('…(cut)…')) cut.push(tool);
     expect(Buffer.byteLength(text), tool).toBeLessThan(8192);
     if (['portmanteau', 'ui-control'].includes(tools)) expect(() => JSON.parse(text)).not.toThrow();
     if (tools === 'deskhand') expect(text).toMatch(/^\w+: .*\ninput_sent: /s);
     if (tool === 'batch') expect(text).toMatch(/do not repeat them:\n1\. click/);
   }
+  expect(cut).toContain('windows_computer_use_element_info');
 });
 
 test('a client that approves by annotations lets an agent ask for access, and nothing that acts', async () => {

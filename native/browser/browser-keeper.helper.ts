@@ -17,6 +17,7 @@ import { PipeRelay } from './pipe-relay.ts';
 
 /** A Unix socket's path has room for little more than this. */
 const MAX_SOCKET_PATH = 100;
+const PROFILE = '--user-data-dir=';
 const GREETING_TIMEOUT_MS = 5000;
 
 function removeAtExit(place: string): string {
@@ -48,13 +49,14 @@ function greet(socket: Socket, link: KeeperLink, relay: PipeRelay): void {
   socket.on('readable', listen).on('error', () => socket.destroy());
 }
 
-async function publish(folder: string, relay: PipeRelay): Promise<void> {
+async function publish(folder: string, relay: PipeRelay, profile?: string): Promise<void> {
   const secret = () => randomBytes(SECRET_BYTES).toString('hex');
   const link: KeeperLink = {
     version: 1,
     address: freshAddress(folder),
     hostSecret: secret(),
     keeperSecret: secret(),
+    profile,
   };
   await once(createServer((socket) => greet(socket, link, relay)).listen(link.address), 'listening');
   const file = removeAtExit(linkFile(folder, process.pid));
@@ -81,7 +83,8 @@ async function keep({ command: { program, args, env, cwd }, folder }: KeeperOrde
   const reported = report({ pid: browser.pid });
   replies.once('close', () => void reported.then(() => process.exit()));
   await relay.ready();
-  await publish(folder, relay);
+  const profile = args.findLast((argument) => argument.startsWith(PROFILE))?.slice(PROFILE.length);
+  await publish(folder, relay, profile && path.resolve(cwd ?? '', profile));
   if (process.connected) process.disconnect();
 }
 

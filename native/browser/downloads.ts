@@ -125,10 +125,10 @@ export class Downloads {
     if (own && own.rules === this.#expected?.rules) {
       this.#expected.begin({ guid, file });
       this.#expected = undefined;
-    } else if (!rules || own?.tab.guard.blocksDownloads) {
+    } else if (!rules || own?.tab?.guard.blocksDownloads) {
       this.#drop({ guid, file });
     } else {
-      own?.tab.note(`Download blocked until the operator approves it: ${suggestedName}`);
+      own?.tab?.note(`Download blocked until the operator approves it: ${suggestedName}`);
       rules.downloading({ url, suggestedName, file, own: !!own, cancel: () => this.#drop({ guid, file }) });
     }
   }

@@ -12,6 +12,8 @@ export interface Guarded {
 
 /** A tab with no opener, as from a middle click, is taken to be an agent's if it comes this soon after its action. */
 const ADOPT_MS = 10_000;
+/** News of a tab's download can come after the news that it has closed. */
+const CLOSED_TAB_MS = 2000;
 const NEW_TAB_PAGE = /^\w+:\/\/(newtab|new-tab-page)/;
 
 /** Which rules hold in which tabs of one browser. Keeps the browser's settings in step with them. */
@@ -54,7 +56,10 @@ export class Guards {
     return this.#adopted.has(tabId);
   }
 
-  holderOf(frameId: string): Guarded | undefined {
+  /** A tab that opens only to download may not be attached to yet, or may have closed already. */
+  holderOf(frameId: string): { rules: PageRules; tab?: Tab } | undefined {
+    const rules = this.rulesOf(frameId);
+    if (rules) return { rules, tab: this.#browser.attached(frameId) };
     return this.all.find(({ tab }) => tab.guard.hasFrame(frameId));
   }
 
@@ -89,8 +94,8 @@ export class Guards {
     else if (method === 'Target.attachedToTarget' && !sessionId && params.waitingForDebugger)
       this.#resume(params.sessionId, params.targetInfo).catch(ignore);
     else if (method === 'Target.targetDestroyed' && this.#following.size) {
-      this.#byTab.delete(params.targetId);
-      this.#adopted.delete(params.targetId);
+      const forget = () => [this.#byTab, this.#adopted].forEach((known) => known.delete(params.targetId));
+      setTimeout(forget, CLOSED_TAB_MS).unref();
       // A setting that was made through that page has gone with it.
       this.apply().catch(ignore);
     }

@@ -69,8 +69,10 @@ export function withBrowsers(desktop: Desktop, home?: string): Desktop {
     const ancestors = browserApps.includes(app)
       ? await desktop.processes.ancestors(pid, AbortSignal.timeout(FIND_TIMEOUT_MS))
       : [];
-    const connection = (await connectKept(ancestors, keepers)) ?? (await connectByPort(pid));
-    const browser = connection && new Browser(connection, path.join(folder, 'incoming'));
+    const kept = await connectKept(ancestors, keepers);
+    const connection = kept?.connection ?? (await connectByPort(pid));
+    const browser =
+      connection && new Browser(connection, path.join(kept?.profile ?? folder, 'deskhand-incoming'));
     browser?.changes.subscribe(() => events.emit({ type: 'controls', pid, change: 'structure' }));
     return browser;
   }

@@ -10,6 +10,8 @@ export interface KeeperLink {
   address: string;
   hostSecret: string;
   keeperSecret: string;
+  /** The browser's profile: a folder that it can write, even from a sandbox. */
+  profile?: string;
 }
 
 export const SECRET_BYTES = 32;

@@ -50,15 +50,16 @@ export async function startKept(command: ProgramCommand, folder: string, signal:
 /** The connection that the nearest keeper among a process's `ancestors` offers, if one does. */
 export async function connectKept(ancestors: readonly number[], folder: string) {
   for (const pid of ancestors) {
-    const socket = await greet(linkFile(folder, pid)).catch(ignore);
-    if (socket) return Connection.over(socket);
+    const link = await readLink(linkFile(folder, pid)).catch(ignore);
+    const socket = link?.version === 1 && (await greet(link));
+    if (socket) return { connection: Connection.over(socket), profile: link.profile };
   }
   return undefined;
 }
 
-async function greet(file: string): Promise<Socket | undefined> {
-  const link: KeeperLink = JSON.parse(await readFile(file, 'utf8'));
-  if (link.version !== 1) return undefined;
+const readLink = async (file: string): Promise<KeeperLink> => JSON.parse(await readFile(file, 'utf8'));
+
+async function greet(link: KeeperLink): Promise<Socket | undefined> {
   const socket = connect(link.address).on('error', ignore);
   try {
     socket.write(Buffer.from(link.hostSecret, 'hex'));

@@ -8,7 +8,7 @@ if (role === 'start') {
   const command = { program: process.execPath, args: [process.argv[1], 'browser'], env: process.env };
   console.log(await startKept(command, folder, AbortSignal.timeout(60_000)));
 } else if (role === 'take-up') {
-  const connection = await connectKept(
+  const { connection } = await connectKept(
     readdirSync(folder).map((name) => parseInt(name)),
     folder,
   );
