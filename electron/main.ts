@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { app, dialog, Menu } from 'electron';
 import { DeskhandError, messageOf, type OperatorApi } from '../host/contract/index.ts';
-import { attachToHost, CHECK_SANDBOX, resolveHome, startHost } from '../host/index.ts';
+import { attachToHost, CHECK_SANDBOX, onQuitSignal, resolveHome, startHost } from '../host/index.ts';
 import { setLoginItem } from './login-item.ts';
 import { MainWindow } from './main-window.ts';
 import { desktopNotices } from './notifications.ts';
@@ -95,6 +95,7 @@ async function run(home: string): Promise<void> {
       (error) => fail('Deskhand did not shut down cleanly', error),
     );
   });
+  onQuitSignal(() => app.quit());
   // A console without its host could only show what is no longer true.
   void host.closed.then(() => app.quit());
 }

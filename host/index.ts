@@ -1,3 +1,4 @@
+export { onQuitSignal } from './base/quit-signals.ts';
 export { CHECK_SANDBOX } from './console-sandbox.ts';
 export { resolveHome } from './home.ts';
 export { startHost, type Host, type HostOptions } from './host.ts';

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -13,7 +13,7 @@ import { verifyRecording } from '../../host/recording/verify.ts';
 import { decodeImage } from '../../host/vision/decode.ts';
 import { MockControl } from '../../native/mock/index.ts';
 import { blankPng, longLine } from '../bench/stop/inputs.ts';
-import { agentOn, connectAgent, writePolicy } from '../rig/agent.ts';
+import { agentOn, connectAgent, serveHost, writePolicy } from '../rig/agent.ts';
 import { everyday, temporaryHome } from '../rig/mock-host.ts';
 import { deskhand } from '../workflows/rig.ts';
 import { hostIn, put } from './mock-scene.ts';
@@ -164,6 +164,14 @@ test.each([
     expect.objectContaining({ verb: tool, error: expect.objectContaining({ code: 'cancelled' }) }),
   );
   expect((await verifyRecording(folder)).status).toBe('intact');
+});
+
+test('one Ctrl+C that arrives several times, as under npm, still ends the host in good order', async () => {
+  const host = await serveHost({ home: temporaryHome(), env: { DESKHAND_DRIVER: 'mock' } });
+  await host.agent();
+  const again = setInterval(() => existsSync(`/proc/${host.pid}`) && process.kill(host.pid, 'SIGINT'), 1);
+  await host.close('SIGINT').finally(() => clearInterval(again));
+  expect(readdirSync(host.home)).not.toContain('accepted.mark');
 });
 
 test('an image is refused by its header, before any of it is unpacked', () => {

@@ -6,6 +6,7 @@ import { consoleEnvironment, electronCommand, sandboxProblem } from '../console-
 import { resolveHome } from '../home.ts';
 import { launcher, ownAppImage } from '../launcher.ts';
 import { explainBrowserConsole, openInBrowser } from './browser-console.ts';
+import { endOfConsoleLog, openConsoleLog } from './console-log.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
@@ -67,10 +68,11 @@ export async function spawnConsole(
   // In a Wayland session Electron would be a Wayland client, which can neither place an overlay nor show a
   // prompt without taking the keyboard.
   const x11 = process.platform === 'linux' ? ['--ozone-platform=x11'] : [];
+  const output = detached ? 'ignore' : 'inherit';
   return spawn(program, [...appArgs, ...sandbox, ...x11, ...args], {
     env: consoleEnvironment(env),
     detached,
-    stdio: detached ? 'ignore' : 'inherit',
+    stdio: [output, output, openConsoleLog() ?? output],
   });
 }
 
@@ -80,7 +82,8 @@ function spawnCommand(args: string[], env: NodeJS.ProcessEnv): ChildProcess {
   return spawn(own.command, [...own.args, ...args], {
     env: { ...env, ...own.env },
     detached: true,
-    stdio: 'ignore',
+    // Its standard output has the operator's token.
+    stdio: ['ignore', 'ignore', openConsoleLog() ?? 'ignore'],
   });
 }
 
@@ -134,7 +137,7 @@ export async function reachHost<T>(
     'desktop_unavailable',
     `The console did not start: ${failure ?? 'it took too long'}.`,
     {
-      hint: 'Run "deskhand" in a terminal to see why.',
+      hint: endOfConsoleLog(),
     },
   );
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { sandboxProblem, type SandboxProblem } from '../../console-sandbox.ts';
 import { resolveHome } from '../../home.ts';
 import { explainBrowserConsole, openInBrowser } from '../browser-console.ts';
+import { endOfConsoleLog } from '../console-log.ts';
 import { desktopEnvironment, spawnConsole } from '../start-console.ts';
 
 export async function openConsole({ background }: { background?: boolean }): Promise<void> {
@@ -11,6 +12,7 @@ export async function openConsole({ background }: { background?: boolean }): Pro
   const child = await spawnConsole(background ? ['--background'] : [], env, false);
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   const [code] = (await once(child, 'exit')) as [number | null];
+  if (code !== 0) console.error(`The console ended with an error.\n${endOfConsoleLog()}`);
   process.exit(code ?? 1);
 }
 

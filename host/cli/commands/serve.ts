@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
+import { onQuitSignal } from '../../base/quit-signals.ts';
 import { resolveHome } from '../../home.ts';
 import { parsePort, startHost, type Host } from '../../host.ts';
 import { loadSettings } from '../../settings.ts';
@@ -30,8 +31,7 @@ export async function serve({ policy, port, consolePort, virtual, anyPort }: Ser
   // One fault must not take Stop and every other session with it.
   process.on('unhandledRejection', (error) => console.error(error));
   void host.closed.then(() => process.exit(0));
-  const leave = () => void host.close().catch((error) => console.error(error));
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.once(signal, leave);
+  onQuitSignal(() => void host.close().catch((error) => console.error(error)));
 
   const { guards, authority } = host.engine;
   const { stop } = authority;
