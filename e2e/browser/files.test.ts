@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { connectToHost } from '../../host/local-socket/connect.ts';
 import { windowsTitled } from '../rig/desktop.ts';
 import { browserBench, named } from './bench.ts';
 import { send } from './site.ts';
@@ -45,6 +46,31 @@ describe('a download', () => {
     await bench.answer('deny');
     await expect.poll(async () => (await ok('snapshot')).text).toContain('A download was discarded');
     expect(bench.filesWith('late')).toEqual([]);
+  });
+
+  test.each([
+    ['allow', 'completed', 1],
+    ['deny', 'discarded', 0],
+  ])("at a run's last step is waited for (%s)", async (decision, ending, files) => {
+    const { go, plain } = await bench.agent();
+    await go(bench.site.add(routes['a link'](decision)));
+    // A run asks only while a console is there to answer.
+    const console = await connectToHost(bench.host.home, { role: 'operator', consolePid: process.pid });
+    onTestFinished(() => void console.destroy());
+    const action = { type: 'Invoke', scope: 'page', selector: '>> [name=Go]' };
+    const phases = [
+      { name: 'get', mount: ['page'], steps: [{ intent: 'Get', action, expect: { type: 'Always' } }] },
+    ];
+    const anchors = { page: { type: 'Browser', process: 'chromium' } };
+    const run = plain.call('workflow', {
+      action: 'run',
+      yaml: JSON.stringify({ name: 'get', anchors, phases }),
+    });
+    await asked();
+    await plain.call('wait_for', { window: bench.window, ...named('Never'), timeout_ms: 300 });
+    await bench.answer(decision);
+    expect((await run).text).toContain(ending);
+    await expect.poll(() => bench.filesWith(decision)).toHaveLength(files);
   });
 
   test('at an address that is launched asks too', async () => {

@@ -18,6 +18,8 @@ const AFTERMATH_MS = 5000;
 export class HeldPages implements PageRules {
   readonly changes = new Listeners();
   readonly session: Session;
+  /** Its pages' downloads that are still coming, or wait for the operator. */
+  readonly unsaved = new Set<UnaskedDownload>();
   window: WindowInfo;
   readonly #windows = new Map<WindowHandle, WindowInfo>();
   readonly #stops: (() => void)[];
@@ -95,6 +97,8 @@ export class HeldPages implements PageRules {
 
   downloading(coming: ComingDownload): void {
     const download = new UnaskedDownload(this, coming, this.#step.call.unattended);
+    if (coming.own) this.unsaved.add(download);
+    void Promise.allSettled([download.saved]).then(() => this.unsaved.delete(download));
     const control = this.#step.record.control?.id;
     if (coming.own && control && performance.now() - this.#actedAt < AFTERMATH_MS)
       this.#justSetOff ??= { control, download };

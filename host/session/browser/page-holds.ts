@@ -1,6 +1,6 @@
 import { DeskhandError, sameProcess, type WindowInfo } from '../../contract/index.ts';
 import { word } from '../../text.ts';
-import type { Session } from '../session.ts';
+import type { Call, Session } from '../session.ts';
 import type { Step } from '../step.ts';
 import { HeldPages } from './held-pages.ts';
 
@@ -34,6 +34,15 @@ export class PageHolds {
     if (known) known.noteAction(step, window);
     else this.#all.push(pages);
     return pages;
+  }
+
+  /** For the end of a run, which would take with it a download that is not saved yet. Fails if one is refused. */
+  async awaitDownloads({ session, progress }: Call): Promise<void> {
+    const waiting = this.#all
+      .filter((pages) => pages.session === session)
+      .flatMap(({ unsaved }) => [...unsaved]);
+    if (waiting.length) progress.log('waiting for a download to be approved and saved');
+    await progress.race(Promise.all(waiting.map(({ saved }) => saved)));
   }
 
   of(session: Session, { process }: WindowInfo): HeldPages | undefined {

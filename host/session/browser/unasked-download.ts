@@ -17,17 +17,17 @@ type Holder = Pick<PageRules, 'refusal' | 'state'> & {
 
 /** A download that no `download` call asked for. It is saved only once the operator approves it. */
 export class UnaskedDownload {
+  readonly saved: Promise<string>;
   refused = false;
   readonly #holder: Holder;
   readonly #download: ComingDownload;
-  readonly #saved: Promise<string>;
   #prompt?: string;
 
   constructor(holder: Holder, download: ComingDownload, unattended = false) {
     this.#holder = holder;
     this.#download = download;
-    this.#saved = this.#decide(unattended);
-    this.#saved.then(
+    this.saved = this.#decide(unattended);
+    this.saved.then(
       (file) =>
         download.own &&
         holder.session.notices.add(`The download was approved, and is saved as ${quote(file, 500)}.`),
@@ -43,7 +43,7 @@ export class UnaskedDownload {
   async result(progress: Progress): Promise<string> {
     if (this.#prompt)
       await this.#holder.session.context.authority.prompts.awaitAnswer(this.#prompt, progress);
-    return progress.race(this.#saved);
+    return progress.race(this.saved);
   }
 
   async #decide(unattended: boolean): Promise<string> {

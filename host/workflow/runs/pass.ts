@@ -80,6 +80,7 @@ export async function runPass(
       requireValuesAhead(context);
       await launchApplication(context);
       const onEnd = async () => {
+        await session.desk.pageHolds.awaitDownloads(context.call);
         const left = await dialogs.left(context.call);
         if (left && !mayEndInDialog) throw left;
         result.note = left?.message;
