@@ -61,7 +61,7 @@ describe('a download', () => {
     const phases = [
       { name: 'get', mount: ['page'], steps: [{ intent: 'Get', action, expect: { type: 'Always' } }] },
     ];
-    const anchors = { page: { type: 'Browser', process: 'chromium' } };
+    const anchors = { page: { type: 'Browser', process: 'chromium', selector: '[name^=Page]' } };
     const run = plain.call('workflow', {
       action: 'run',
       yaml: JSON.stringify({ name: 'get', anchors, phases }),

@@ -3,6 +3,7 @@ import {
   DeskhandError,
   flatten,
   isOnScreen,
+  isPageControl,
   type ControlId,
   type ControlNode,
   type WindowHandle,
@@ -105,7 +106,11 @@ export class OpenedDialogs {
     for (const window of this.#windows) {
       const drawnBefore = this.#drawnBefore.get(window);
       const root = (await watch.sight(window))?.tree.root;
-      for (const node of root ? flatten(root) : []) {
+      const shown = root ? flatten(root) : [];
+      const showsPage = shown.some(({ id }) => isPageControl(id));
+      for (const node of shown) {
+        // A browser's own bubbles, such as its list of downloads, say nothing of how the page fared.
+        if (showsPage && !isPageControl(node.id)) continue;
         if (node.window !== undefined) nodes.set(node.window, node);
         if (node.role !== 'dialog' || node === root || !drawnBefore || !isDrawnInside(node)) continue;
         if (!drawnBefore.has(node.id) && !drawnBefore.has(node.name) && !this.#matched.has(node.id))
