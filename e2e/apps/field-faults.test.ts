@@ -59,7 +59,7 @@ test('a picture on the clipboard is still there after typing by paste', async ()
 
 test('Chromium without accessibility says so, and names a way on', async () => {
   await place.borrow(launchPage(place, { ACCESSIBILITY_ENABLED: '0' }));
-  expect((await place.call('snapshot')).text).toMatch(/does not tell which address.*\n.*accessibility/);
+  expect((await place.ok('snapshot')).text).toMatch(/shows no controls.*ACCESSIBILITY_ENABLED=1/);
 });
 
 test('a hung application gives a timeout, while another is worked and Stop is heard', async () => {

@@ -110,6 +110,7 @@ test('its file picker takes no key or click unapproved, but can be cancelled', a
 
 test('one that tells no address is not pictured without exec, and the refusal says what would help', async () => {
   const blind = await start('blind', { DBUS_SESSION_BUS_ADDRESS: 'disabled:', ACCESSIBILITY_ENABLED: '0' });
+  expect((await usual.ok('snapshot', { window: blind.window })).text).toMatch(/shows no controls/);
   const look = { window: blind.window, view: 'image' };
   expect((await usual.call('snapshot', look)).text).toMatch(/^permission_denied.*does not tell.*launch/s);
   expect((await trusted.ok('snapshot', look)).images).toHaveLength(1);

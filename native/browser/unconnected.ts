@@ -101,7 +101,13 @@ export function unconnectedDriver(window: WindowInfo, native: WindowDriver, reac
   return {
     ...native,
     async tree(_window, options, signal) {
-      const tree = await reading(signal, () => native.tree(window, options, signal));
+      const read = () => native.tree(window, options, signal);
+      if (!(await stillShown(signal)) && !(await readShown(signal))) {
+        // A tree without controls shows nothing of the page, and says how to get them.
+        const bare = await read();
+        if (bare.unavailable) return bare;
+      }
+      const tree = await reading(signal, read);
       return options.root ? tree : { ...tree, root: withinReach(tree.root) };
     },
     read: (_window, id, signal) => reading(signal, () => native.read(window, id, signal)),
