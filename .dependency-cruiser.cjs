@@ -1,3 +1,59 @@
+const { readdirSync } = require('node:fs');
+
+/** From the top down. A part imports only from the lines below its own. A folder's name ends with a slash. */
+const layers = {
+  'host/': [
+    ['cli/'],
+    ['index.ts'],
+    ['host.ts'],
+    ['engine.ts'],
+    ['transport/'],
+    ['operator/', 'mcp/'],
+    ['demo/', 'connect/'],
+    ['client/'],
+    ['workflow/'],
+    ['recording/'],
+    ['audit/'],
+    ['session/'],
+    ['profiles/'],
+    ['authority/', 'vision/'],
+    ['settings/'],
+    ['keys/', 'selector/', 'image/'],
+    ['contract/', 'base/'],
+  ],
+  'native/': [
+    ['index.ts'],
+    ['x11/', 'win32/', 'browser/', 'mock/', 'conformance/'],
+    ['atspi/'],
+    ['linux/', 'helper/'],
+    ['port/'],
+  ],
+};
+
+const startsWith = (path) => `^${path.replaceAll('.', '\\.')}`;
+
+const layerRules = Object.entries(layers).flatMap(([root, lines]) =>
+  lines.flatMap((line, index) =>
+    line.map((part) => ({
+      name: `${root}${part}-imports-from-below`,
+      severity: 'error',
+      from: { path: startsWith(root + part) },
+      to: {
+        path: startsWith(root),
+        pathNot: [part, ...lines.slice(index + 1).flat()].map((allowed) => startsWith(root + allowed)),
+      },
+    })),
+  ),
+);
+
+for (const [root, lines] of Object.entries(layers)) {
+  for (const entry of readdirSync(`${__dirname}/${root}`, { withFileTypes: true })) {
+    const part = entry.isDirectory() ? `${entry.name}/` : entry.name;
+    if (!part.includes('.test.') && !lines.flat().includes(part))
+      throw new Error(`Give ${root}${part} a place in the layers of .dependency-cruiser.cjs.`);
+  }
+}
+
 /** Forbids `from` to import anything in the project but itself and `allowed`. */
 const mayImport = (name, from, allowed) => ({
   name,
@@ -8,13 +64,12 @@ const mayImport = (name, from, allowed) => ({
 
 module.exports = {
   forbidden: [
+    ...layerRules,
     mayImport('renderer-sees-the-contract', '^renderer/', ['^host/contract/']),
     mayImport('electron-sees-the-host', '^electron/', ['^host/contract/', '^host/index\\.ts$']),
     mayImport('host-sees-the-port', '^host/', ['^native/(port|helper)/', '^native/index\\.ts$']),
     mayImport('contract-sees-the-port', '^host/contract/', ['^native/port/']),
-    ...['x11', 'win32', 'browser', 'mock', 'helper'].map((driver) =>
-      mayImport(`${driver}-sees-the-port`, `^native/${driver}/`, ['^native/(port|helper)/']),
-    ),
+    mayImport('native-sees-itself', '^native/', []),
     {
       name: 'port-imports-nothing',
       severity: 'error',

@@ -29,7 +29,7 @@ export default ts.config(
     files: ['host/**/*.ts'],
     ignores: [
       '**/*.test.ts',
-      'host/session/{hands,foreground,capture-preparation/preparation}.ts',
+      'host/session/{input/actor,input/foreground,capture-preparation/preparation}.ts',
       'host/operator/virtual-screen.ts',
     ],
     rules: {
@@ -41,7 +41,7 @@ export default ts.config(
           '[callee.object.property.name="windows"][callee.property.name="restack"]',
           '[callee.object.property.name="processes"][callee.property.name="launch"]',
           '[callee.object.name="driver"][callee.property.name=/^(perform|menu|post)$/]',
-        ].map((call) => ({ selector: `CallExpression${call}`, message: 'Act through Hands.' })),
+        ].map((call) => ({ selector: `CallExpression${call}`, message: 'Act through the step’s Actor.' })),
       ],
     },
   },

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { DeskhandError, hasCode, openDesktop, startVirtualDesktop, type Desktop } from '../native/index.ts';
-import { Policy } from './authority/policy.ts';
+import { Policy } from './authority/policy/policy.ts';
 import { Engine } from './engine.ts';
-import { makePrivateFolder, resolveHome } from './home.ts';
-import { startAgentServer, type AgentServer } from './http/agent-server.ts';
-import { startConsoleServer, type ConsoleServer } from './http/console-server.ts';
-import { claimSocket } from './local-socket/server.ts';
+import { makePrivateFolder, resolveHome } from './base/home.ts';
+import { startAgentServer, type AgentServer } from './transport/http/agent-server.ts';
+import { startConsoleServer, type ConsoleServer } from './transport/http/console-server.ts';
+import { claimSocket } from './transport/local-socket/server.ts';
 import { createOperator, type Operator } from './operator/index.ts';
 import type { VideoEncoder } from './recording/video/encoder.ts';
-import { restrictionsFrom } from './session/restrictions.ts';
-import { quote } from './text.ts';
+import { restrictionsFrom } from './session/pipeline/restrictions.ts';
+import { quote } from './base/text.ts';
 
 export interface HostOptions {
   home?: string;
@@ -90,7 +90,7 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
     const browser =
       consolePort === undefined ? undefined : keep(await serveConsole(engine, operator, consolePort));
     const policy = run?.policyFile ? new Policy(run.policyFile) : undefined;
-    socket.serve({ engine, operator, run: run && { key: run.key, policy } });
+    socket.serve({ services: engine, operator, run: run && { key: run.key, policy } });
     socket.ousted.subscribe(() => void close());
     keep({ close: socket.stopListening });
     return {
@@ -139,7 +139,7 @@ async function onPort<Server>(
 
 function serveAgents(engine: Engine, port: number | undefined, env: NodeJS.ProcessEnv): Promise<AgentServer> {
   const asked = port ?? (env.DESKHAND_PORT ? parsePort(env.DESKHAND_PORT) : undefined);
-  return onPort(asked, engine.settings.port, (chosen) => startAgentServer(engine, chosen));
+  return onPort(asked, engine.settings.current.port, (chosen) => startAgentServer(engine, chosen));
 }
 
 function serveConsole(
@@ -148,7 +148,7 @@ function serveConsole(
   port: number | 'preferred',
 ): Promise<ConsoleServer> {
   const asked = port === 'preferred' ? undefined : port;
-  return onPort(asked, engine.settings.console_port, (chosen) =>
+  return onPort(asked, engine.settings.current.console_port, (chosen) =>
     startConsoleServer(engine, operator, chosen),
   );
 }

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chownSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startTethered } from '../../native/x11/tethered.ts';
+import { startTethered } from '../../native/linux/tethered.ts';
 import { cli, writePolicy } from '../rig/agent.ts';
 import { temporaryHome } from '../rig/mock-host.ts';
 

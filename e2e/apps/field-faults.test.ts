@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { attachToHost } from '../../host/local-socket/attach.ts';
-import { startTethered } from '../../native/x11/tethered.ts';
+import { attachToHost } from '../../host/client/attach.ts';
+import { startTethered } from '../../native/linux/tethered.ts';
 import { serveHost } from '../rig/agent.ts';
 import { launchFixture, launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
 import { launchPage } from './forms.ts';

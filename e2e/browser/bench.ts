@@ -12,11 +12,11 @@ import {
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { attachToHost } from '../../host/local-socket/attach.ts';
+import { attachToHost } from '../../host/client/attach.ts';
 import { Browser } from '../../native/browser/browser.ts';
 import { connectKept } from '../../native/browser/keepers.ts';
-import { processStatus } from '../../native/x11/process-identity.ts';
-import { findProgram } from '../../native/x11/programs.ts';
+import { processStatus } from '../../native/linux/process-identity.ts';
+import { findProgram } from '../../native/linux/programs.ts';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
 import { startSite } from './site.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { connectToHost } from '../../host/local-socket/connect.ts';
+import { connectToHost } from '../../host/client/connect.ts';
 import { windowsTitled } from '../rig/desktop.ts';
 import { browserBench, named } from './bench.ts';
 import { send } from './site.ts';

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { attachToHost } from '../../host/local-socket/attach.ts';
+import { attachToHost } from '../../host/client/attach.ts';
 import { launchInputLog } from '../rig/fixtures.ts';
 import { approve, button, chooseFromMenu, expect, expectAccessible, test } from './fixtures.ts';
 

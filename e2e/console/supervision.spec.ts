@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { attachToHost } from '../../host/local-socket/attach.ts';
+import { attachToHost } from '../../host/client/attach.ts';
 import { orderProfile } from '../faults/damage.ts';
 import { writePolicy } from '../rig/agent.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';

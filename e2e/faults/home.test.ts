@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sha256 } from '../../host/home.ts';
+import { sha256 } from '../../host/base/home.ts';
 import { writePolicy } from '../rig/agent.ts';
 import { temporaryHome } from '../rig/mock-host.ts';
 import { deskhand } from '../workflows/rig.ts';

@@ -5,9 +5,8 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { MAX_SESSIONS } from '../../host/engine.ts';
-import { MAX_JSON_VALUES } from '../../host/limits.ts';
-import { connectToHost } from '../../host/local-socket/connect.ts';
+import { MAX_JSON_VALUES } from '../../host/base/limits.ts';
+import { connectToHost } from '../../host/client/connect.ts';
 import { Trajectory } from '../../host/recording/trajectory.ts';
 import { verifyRecording } from '../../host/recording/verify.ts';
 import { decodeImage } from '../../host/vision/decode.ts';
@@ -17,6 +16,7 @@ import { agentOn, connectAgent, serveHost, writePolicy } from '../rig/agent.ts';
 import { everyday, temporaryHome } from '../rig/mock-host.ts';
 import { deskhand } from '../workflows/rig.ts';
 import { hostIn, put } from './mock-scene.ts';
+import { MAX_SESSIONS } from '../../host/session/registry/sessions.ts';
 
 function begin(more = {}) {
   const home = temporaryHome();

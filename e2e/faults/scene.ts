@@ -5,7 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { expect, onTestFinished } from 'vitest';
-import { attachToHost } from '../../host/local-socket/attach.ts';
+import { attachToHost } from '../../host/client/attach.ts';
 import { cli, connectAgent, serveHost, writePolicy } from '../rig/agent.ts';
 import { useCompositor } from '../rig/compositor.ts';
 import { launchConsole } from '../rig/console.ts';

@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect, test } from '@playwright/test';
 import { ensureElectron } from '../../build/setup/electron.mjs';
-import { attachToHost } from '../../host/local-socket/attach.ts';
-import { findHostProcess } from '../../host/local-socket/host-process.ts';
+import { attachToHost } from '../../host/client/attach.ts';
+import { findHostProcess } from '../../host/client/host-process.ts';
 import { packageRoot } from '../../native/helper/package-root.ts';
 import { childrenOf } from '../rig/processes.ts';
 

@@ -42,7 +42,7 @@ test('its Stop, settings, limits, rules, token and profile are in force', async 
   const { host, home, form, operator, work } = await openReleasedHome({ stopped: true });
   expect(operator.state.stop).toMatchObject({ cause: 'command' });
   await operator.call('resume', {});
-  expect(host.engine.settings).toMatchObject({ stop_corner: 'bottom-right', notifications: false });
+  expect(host.engine.settings.current).toMatchObject({ stop_corner: 'bottom-right', notifications: false });
   expect(await operator.call('readRetention', {})).toEqual({
     max_age_days: 36500,
     max_size_mb: 700,

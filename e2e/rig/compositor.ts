@@ -1,5 +1,5 @@
 import { vi } from 'vitest';
-import { startTethered } from '../../native/x11/tethered.ts';
+import { startTethered } from '../../native/linux/tethered.ts';
 
 const PRINT_COMPOSITED =
   'import gi; gi.require_version("Gdk", "3.0"); from gi.repository import Gdk; print(Gdk.Screen.get_default().is_composited())';

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { findElectron } from '../../build/setup/electron.mjs';
-import { startTethered, type Tethered } from '../../native/x11/tethered.ts';
+import { startTethered, type Tethered } from '../../native/linux/tethered.ts';
 import { startVirtualDesktop, type VirtualDesktopOptions } from '../../native/x11/virtual-desktop.ts';
 import { seatPerson, type Person } from './person.ts';
 

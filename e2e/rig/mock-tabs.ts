@@ -19,5 +19,5 @@ export function addMockTabs({ desktop, form, engine }) {
   };
   const driverFor = desktop.driverFor.bind(desktop);
   desktop.driverFor = async (...args) => Object.assign(await driverFor(...args), { tabs });
-  engine.sessions.forEach(({ approvals }) => (approvals.require = async () => undefined));
+  engine.sessions.all().forEach(({ approvals }) => (approvals.require = async () => undefined));
 }

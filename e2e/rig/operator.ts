@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { attachToHost } from '../../host/local-socket/attach.ts';
+import { attachToHost } from '../../host/client/attach.ts';
 
 /** Plays an operator who allows everything, for one Vitest test. The list that it gives grows with each prompt. */
 export async function allowEveryPrompt(home) {

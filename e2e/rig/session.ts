@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { attachToHost } from '../../host/local-socket/attach.ts';
+import { attachToHost } from '../../host/client/attach.ts';
 import { serveHost } from './agent.ts';
 import { startTestDesktop } from './desktop.ts';
 

@@ -32,7 +32,7 @@ const guards = {
   rate: {
     says: /rate_limited/,
     env: { DESKHAND_MAX_ACTIONS_PER_MINUTE: '1' },
-    apply: ({ engine }) => engine.sessions.forEach((session) => session.rate.add()),
+    apply: ({ engine }) => engine.sessions.all().forEach((session) => session.rate.add()),
   },
   'protected window': {
     says: /hard_denied|protected|missing_window/,

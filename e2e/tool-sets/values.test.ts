@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { setValue } from '../../host/session/actions/set-value.ts';
-import { TypedText } from '../../host/session/actions/text-runs.ts';
+import { TypedText } from '../../host/session/actions/text/text-runs.ts';
 import { type } from '../../host/session/actions/type.ts';
 import { TextBuffer } from '../../native/mock/index.ts';
 import { everyday, mockHost } from '../rig/mock-host.ts';

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { afterAll, beforeAll } from 'vitest';
 import { parse } from 'yaml';
-import { attachToHost } from '../../host/local-socket/attach.ts';
+import { attachToHost } from '../../host/client/attach.ts';
 import { cli, serveHost } from '../rig/agent.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
 

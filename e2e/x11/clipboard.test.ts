@@ -1,7 +1,7 @@
 import { readlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { startTethered } from '../../native/x11/tethered.ts';
+import { startTethered } from '../../native/linux/tethered.ts';
 import { launchFixture } from '../rig/fixtures.ts';
 import { superviseDesktop } from '../rig/session.ts';
 

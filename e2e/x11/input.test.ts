@@ -5,10 +5,10 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import type { InputEvent } from '../../native/index.ts';
-import { accessibilityBusAddress, Bus } from '../../native/x11/atspi/bus.ts';
+import { accessibilityBusAddress, Bus } from '../../native/atspi/bus.ts';
 import { Display } from '../../native/x11/server/display.ts';
 import { core, eventType, longs, typeOf } from '../../native/x11/server/protocol.ts';
-import { startTethered } from '../../native/x11/tethered.ts';
+import { startTethered } from '../../native/linux/tethered.ts';
 import { launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
 import { signal, tap, unmappedText, workbench } from './workbench.ts';
 

@@ -2,9 +2,9 @@ import { appendFileSync, mkdtempSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { sha256 } from '../../host/home.ts';
+import { sha256 } from '../../host/base/home.ts';
 import { flatten, openDesktop } from '../../native/index.ts';
-import { Bus } from '../../native/x11/atspi/bus.ts';
+import { Bus } from '../../native/atspi/bus.ts';
 import { launchFixture, launchInputLog } from '../rig/fixtures.ts';
 import { signal, workbench } from './workbench.ts';
 

@@ -10,7 +10,7 @@ import {
   type PromptTarget,
   type WindowInfo,
 } from '../contract/index.ts';
-import type { Progress } from '../progress.ts';
+import type { Progress } from '../base/progress.ts';
 import type { Access } from './access.ts';
 import type { Grant, Limits, Scope } from './grant.ts';
 

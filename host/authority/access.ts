@@ -10,10 +10,10 @@ import {
   type Requester,
   type WindowInfo,
 } from '../contract/index.ts';
-import { windowLabel, word } from '../text.ts';
+import { windowLabel, word } from '../base/text.ts';
 import type { Authority } from './authority.ts';
 import { Grant, ownerChain, type GrantTerms, type Limits, type Scope } from './grant.ts';
-import type { Policy } from './policy.ts';
+import type { Policy } from './policy/policy.ts';
 import type { RateWindow } from './rate.ts';
 
 /** What a step works on: a window among all windows, or an application that it would start. */

@@ -4,11 +4,11 @@ import { Listeners } from '../contract/index.ts';
 import type { Decision } from './decisions.ts';
 import { Denials } from './denials.ts';
 import { Handoffs } from './handoffs.ts';
-import { Policy } from './policy.ts';
+import { Policy } from './policy/policy.ts';
 import { Prompts } from './prompts.ts';
 import { Protection } from './protection.ts';
 import { Rates } from './rate.ts';
-import { Stop } from './stop.ts';
+import { Stop } from './stop/stop.ts';
 
 export interface AuthorityOptions {
   home: string;

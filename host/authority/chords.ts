@@ -1,5 +1,5 @@
 import { DeskhandError, type Ability } from '../contract/index.ts';
-import { chordLabel, type Chord } from '../session/chord.ts';
+import { chordLabel, type Chord } from '../keys/chord.ts';
 
 // Matched against `chordLabel`, which writes modifiers in the order ctrl, alt, shift, super.
 const desktopWide = [

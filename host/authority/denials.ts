@@ -1,5 +1,5 @@
 import { DeskhandError, type Ability } from '../contract/index.ts';
-import { quote } from '../text.ts';
+import { quote } from '../base/text.ts';
 
 const DENIAL_HOLDS_MS = 5 * 60_000;
 

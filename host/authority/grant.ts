@@ -11,9 +11,9 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../contract/index.ts';
-import { minutesOf } from './pixel-ceilings.ts';
+import { minutesOf } from './policy/pixel-ceilings.ts';
 import type { RateWindow } from './rate.ts';
-import type { OriginsByAbility } from './rules.ts';
+import type { OriginsByAbility } from './policy/rules.ts';
 
 /** An application, one running process of it, or one window of that process. */
 export interface Scope {

@@ -88,7 +88,7 @@ describe('without the right grant, nothing reaches the application', () => {
     form.close();
     const reused = desktop.openOrderForm({ pid: form.process.pid, started: '2' });
     expect((await agent.call('click', { window: reused.handle, ...submit })).code).toBe('permission_denied');
-    const other = engine.openSession({ client: 'test-agent', toolSet: 'deskhand' });
+    const other = engine.sessions.open({ client: 'test-agent', toolSet: 'deskhand' });
     expect(other.access.find({ window: { ...form.info, handle: window }, all: [] }, 'see')).toBeUndefined();
     expect([...twin.log, ...reused.log]).toEqual([]);
   });

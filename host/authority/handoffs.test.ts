@@ -19,7 +19,7 @@ test.each(['sign_in', 'captcha', 'pay', 'system_prompt'])(
     await expect(operator.call('windowPicture', { window, maxWidth: 100 })).rejects.toThrow(
       'capture is paused',
     );
-    expect(await shoot(other.session, form.info, engine.desk.known)).toHaveProperty('missing');
+    expect(await shoot(other.session, form.info, engine.desktops.main.known)).toHaveProperty('missing');
 
     await operator.call('continueSession', { sessionId: agent.session.id });
     await other.ok('snapshot', { window });

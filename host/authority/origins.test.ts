@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { joinedOrigins, Origin, originsWithin, sharedOrigins } from '../contract/index.ts';
-import { narrowerOf, RuleSet, widens } from './rules.ts';
+import { narrowerOf, RuleSet, widens } from './policy/rules.ts';
 
 const host = fc
   .array(fc.constantFrom('a', 'b', 'ab'), { minLength: 1, maxLength: 3 })

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DeskhandError, Listeners, type Answer, type Prompt } from '../contract/index.ts';
-import type { Progress } from '../progress.ts';
+import type { Progress } from '../base/progress.ts';
 import type { Decision } from './decisions.ts';
 
 type PromptDraft = Prompt extends infer Kind

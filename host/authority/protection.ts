@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { CONSOLE_TITLE, DeskhandError, Listeners, nameInId, type WindowInfo } from '../contract/index.ts';
-import { windowLabel, word } from '../text.ts';
+import { windowLabel, word } from '../base/text.ts';
 import { ownerChain } from './grant.ts';
-import { appKey } from './rules.ts';
+import { appKey } from './policy/rules.ts';
 
 interface ProtectedKind {
   reason: string;

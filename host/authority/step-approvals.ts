@@ -1,5 +1,5 @@
 import { DeskhandError, type PromptTarget, type Rect } from '../contract/index.ts';
-import type { Progress } from '../progress.ts';
+import type { Progress } from '../base/progress.ts';
 import type { Access } from './access.ts';
 import type { Risk } from './intents.ts';
 

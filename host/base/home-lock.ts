@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { errnoOf } from '../errno.ts';
+import { errnoOf } from './errno.ts';
 
 export interface HomeLock {
   /** Another folder has taken the locked one's place. */

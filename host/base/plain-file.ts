@@ -9,7 +9,7 @@ import {
   rmSync,
   statSync,
 } from 'node:fs';
-import { errnoOf } from '../errno.ts';
+import { errnoOf } from './errno.ts';
 
 /**
  * The bytes of a file that guards something, or `undefined` if nothing at all is in its place. Whatever else is

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import type { SandboxProblem } from '../console-sandbox.ts';
+import type { SandboxProblem } from '../client/console-sandbox.ts';
 import type { OperatorApi } from '../contract/index.ts';
 
 export function explainBrowserConsole({ cause, cure }: SandboxProblem): void {

@@ -1,6 +1,6 @@
 import { mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { resolveHome } from '../home.ts';
+import { resolveHome } from '../base/home.ts';
 
 const SHOWN_LINES = 5;
 const logFile = () => path.join(resolveHome(), 'console', 'output.log');

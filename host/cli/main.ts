@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
 import { DeskhandError } from '../../native/port/errors.ts';
-import { version } from '../version.ts';
+import { version } from '../base/version.ts';
 
 // Each command's code is loaded only when it runs, so that `deskhand mcp` starts at once.
 const program = new Command('deskhand')

@@ -2,9 +2,9 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { DeskhandError, messageOf } from '../../native/port/index.ts';
-import { consoleEnvironment, electronCommand, sandboxProblem } from '../console-sandbox.ts';
-import { resolveHome } from '../home.ts';
-import { launcher, ownAppImage } from '../launcher.ts';
+import { consoleEnvironment, electronCommand, sandboxProblem } from '../client/console-sandbox.ts';
+import { resolveHome } from '../base/home.ts';
+import { launcher, ownAppImage } from '../client/launcher.ts';
 import { explainBrowserConsole, openInBrowser } from './browser-console.ts';
 import { endOfConsoleLog, openConsoleLog } from './console-log.ts';
 
@@ -89,7 +89,7 @@ function spawnCommand(args: string[], env: NodeJS.ProcessEnv): ChildProcess {
 
 /** Its output may end in a client's log, so the address that it prints holds no token. */
 async function showBrowserConsole(env: NodeJS.ProcessEnv): Promise<void> {
-  const host = await (await import('../local-socket/attach.ts')).attachToHost(resolveHome());
+  const host = await (await import('../client/attach.ts')).attachToHost(resolveHome());
   if (!host) return;
   try {
     await openInBrowser(host.operator, env);

@@ -1,7 +1,7 @@
 import { openDesktop } from '../../native/index.ts';
 import type { OperatorApi } from '../contract/index.ts';
-import { makePrivateFolder, resolveHome } from '../home.ts';
-import { attachToHost } from '../local-socket/attach.ts';
+import { makePrivateFolder, resolveHome } from '../base/home.ts';
+import { attachToHost } from '../client/attach.ts';
 
 /** Runs `work` against the running host, or else against an engine of its own that no agent can reach. */
 export async function withOperator<T>(

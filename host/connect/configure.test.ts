@@ -13,7 +13,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { temporaryHome } from '../../e2e/rig/mock-host.ts';
 import { knownClients } from '../contract/index.ts';
-import { launcher } from '../launcher.ts';
+import { launcher } from '../client/launcher.ts';
 import { clients } from './clients.ts';
 import { describeClient, writeClient } from './configure.ts';
 import { withEntry } from './formats/format.ts';

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { replaceFile } from '../base/replace-file.ts';
 import { DeskhandError, messageOf, type ClientSetup, type KnownClient } from '../contract/index.ts';
-import { resolveHome, writePrivateFile } from '../home.ts';
-import { launcher, type Launcher } from '../launcher.ts';
+import { resolveHome, writePrivateFile } from '../base/home.ts';
+import { launcher, type Launcher } from '../client/launcher.ts';
 import { clients } from './clients.ts';
 import { tableOf, withEntry, type Entry } from './formats/format.ts';
 

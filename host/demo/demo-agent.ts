@@ -2,9 +2,9 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { DeskhandError } from '../../native/port/index.ts';
-import { connectToHost } from '../local-socket/connect.ts';
+import { connectToHost } from '../client/connect.ts';
 import { quoteValue } from '../selector/index.ts';
-import { version } from '../version.ts';
+import { version } from '../base/version.ts';
 
 interface Script {
   app: string;

@@ -1,13 +1,20 @@
 import { messageOf, type ConsoleState } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
+import type { Listeners } from '../contract/index.ts';
+
+/** The parts of the host that it uses. */
+export interface DemoServices {
+  home: string;
+  /** Tells the console that something has changed. */
+  changes: Listeners;
+}
 
 /** The demo as the console's button runs it. */
 export class Demo {
   state: ConsoleState['demo'];
-  readonly #engine: Engine;
+  readonly #services: DemoServices;
 
-  constructor(engine: Engine) {
-    this.#engine = engine;
+  constructor(services: DemoServices) {
+    this.#services = services;
   }
 
   start(): void {
@@ -15,7 +22,7 @@ export class Demo {
     this.#show('running', 'Starting the demo agent.');
     import('./demo-agent.ts')
       .then(({ runDemoAgent }) =>
-        runDemoAgent(this.#engine.home, (message) => this.#show('running', message)),
+        runDemoAgent(this.#services.home, (message) => this.#show('running', message)),
       )
       .then(
         (message) => this.#show('done', message),
@@ -25,6 +32,6 @@ export class Demo {
 
   #show(status: 'running' | 'done' | 'failed', message: string): void {
     this.state = { status, message };
-    this.#engine.changes.emit();
+    this.#services.changes.emit();
   }
 }

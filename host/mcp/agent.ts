@@ -1,19 +1,19 @@
 import { DeskhandError, hasCode } from '../../native/port/index.ts';
 import { ClientName } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
-import type { ProgressOptions } from '../progress.ts';
-import { refuseCall } from '../session/pipeline.ts';
-import { restrictionsFrom, tightest } from '../session/restrictions.ts';
-import type { Session } from '../session/session.ts';
-import { quote } from '../text.ts';
+import type { ProgressOptions } from '../base/progress.ts';
+import { refuseCall } from '../session/pipeline/pipeline.ts';
+import { restrictionsFrom, tightest } from '../session/pipeline/restrictions.ts';
+import type { Session } from '../session/pipeline/session.ts';
+import { quote } from '../base/text.ts';
 import { LostReplies } from './lost-replies.ts';
 import { shortFailure } from './short-failures.ts';
 import { loadToolSet } from './tool-sets.ts';
 import type { Reply, Sampler, Tool, ToolCall, ToolSet } from './tool.ts';
+import type { ToolServices } from './services.ts';
 
 /** A session and the tools that it speaks, whatever the transport and protocol revision. */
 export interface Agent {
-  engine: Engine;
+  services: ToolServices;
   session: Session;
   toolSet: ToolSet;
   lostReplies: LostReplies;
@@ -35,7 +35,7 @@ export const CONNECTED_GIVES_WAY_AFTER_MS = 60_000;
 const CALL_TIMEOUT_MS = 44_000;
 
 export async function openAgent(
-  engine: Engine,
+  services: ToolServices,
   { client, toolSet: name, env }: AgentRequest,
 ): Promise<Agent> {
   const [misnamed] = ClientName.safeParse(client).error?.issues ?? [];
@@ -45,11 +45,11 @@ export async function openAgent(
     });
   }
   const toolSet = await loadToolSet(name);
-  const options = await toolSet.sessionOptions?.(env, engine);
+  const options = await toolSet.sessionOptions?.(env, services);
   const restrictions = tightest(restrictionsFrom(env), options?.restrictions ?? {});
-  await engine.ownDesktops.deskFor(client);
-  const session = engine.openSession({ ...options, client, toolSet: name, restrictions, env });
-  return { engine, toolSet, session, lostReplies: new LostReplies(session) };
+  await services.ownDesktops.desktopFor(client);
+  const session = services.sessions.open({ ...options, client, toolSet: name, restrictions, env });
+  return { services, toolSet, session, lostReplies: new LostReplies(session) };
 }
 
 /** Never rejects: a failure is a reply. */
@@ -79,7 +79,7 @@ export async function callTool(
 }
 
 function runTool(
-  { engine, session, toolSet }: Agent,
+  { services, session, toolSet }: Agent,
   name: string,
   tool: Tool | undefined,
   args: unknown,
@@ -94,6 +94,6 @@ function runTool(
     } catch (error) {
       return refuseCall(call, DeskhandError.from(error));
     }
-    return run(Object.assign(call, { engine, sample }));
+    return run(Object.assign(call, { services, sample }));
   });
 }

@@ -1,5 +1,5 @@
 import { DeskhandError } from '../../native/port/index.ts';
-import { quote } from '../text.ts';
+import { quote } from '../base/text.ts';
 
 /** As long as any path, title or address can be. */
 const MAX_NAME_LENGTH = 32_767;

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { numberAsText } from '../base/number-text.ts';
-import { isTooIntricate } from '../limits.ts';
+import { isTooIntricate } from '../base/limits.ts';
 
 type Schema = z.core.JSONSchema._JSONSchema | z.core.JSONSchema._JSONSchema[] | undefined;
 

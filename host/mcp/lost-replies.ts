@@ -1,5 +1,5 @@
 import { DeskhandError } from '../../native/port/index.ts';
-import type { Session } from '../session/session.ts';
+import type { Session } from '../session/pipeline/session.ts';
 import type { Reply } from './tool.ts';
 
 /** A client sends a call again at once, if it does at all. */
@@ -40,11 +40,11 @@ export class LostReplies {
       const { reply, finished, acted, endedAt } = await lost.outcome;
       if (acted && performance.now() - endedAt < RESEND_WITHIN_MS) return finished ? reply : cutShort();
     }
-    const { desk } = this.#session;
-    const before = desk.lastActionAt;
+    const { desktop } = this.#session;
+    const before = desktop.lastActionAt;
     const outcome = attempt().then((done) => ({
       ...done,
-      acted: desk.lastActionAt !== before,
+      acted: desktop.lastActionAt !== before,
       endedAt: performance.now(),
     }));
     const sent = { key, signal, outcome };

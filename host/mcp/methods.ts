@@ -1,5 +1,5 @@
 import { ErrorCode, type CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { version } from '../version.ts';
+import { version } from '../base/version.ts';
 import { callTool, type Agent } from './agent.ts';
 import type { Reply, Sampler, Tool, ToolSet } from './tool.ts';
 

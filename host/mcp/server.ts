@@ -11,7 +11,7 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { describeIssue } from '../text.ts';
+import { describeIssue } from '../base/text.ts';
 import type { Agent } from './agent.ts';
 import { describeServer, methodsOf, noteClaimedName, RequestError } from './methods.ts';
 import { answerPlainCalls, type AnswerCall } from './plain-calls.ts';

@@ -1,4 +1,4 @@
-import { parseJson } from '../text.ts';
+import { parseJson } from '../base/text.ts';
 import type { Reply } from './tool.ts';
 
 export const MAX_FAILURE_BYTES = 8000;

@@ -1,5 +1,5 @@
 import { DeskhandError } from '../../native/port/index.ts';
-import { quote } from '../text.ts';
+import { quote } from '../base/text.ts';
 import type { ToolSet } from './tool.ts';
 
 /** Loaded on first use. */

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../native/port/index.ts';
-import type { Engine } from '../engine.ts';
-import type { Call, Session, SessionOptions } from '../session/session.ts';
-import { describeIssue } from '../text.ts';
+import type { Call, Session, SessionOptions } from '../session/pipeline/session.ts';
+import { describeIssue } from '../base/text.ts';
 import { requireModestArguments } from './argument-sizes.ts';
 import { coerce } from './coerce.ts';
+import type { ToolServices } from './services.ts';
 
 export interface Reply {
   text: string;
@@ -17,7 +17,7 @@ export interface Reply {
 
 /** A call, with what a tool may need beyond its session. */
 export interface ToolCall extends Call {
-  engine: Engine;
+  services: ToolServices;
   sample?: Sampler;
 }
 
@@ -63,7 +63,7 @@ export interface ToolSet {
   /** What the client's own environment variables mean for its session. They can only narrow. */
   sessionOptions?(
     env: Record<string, string>,
-    engine: Engine,
+    services: ToolServices,
   ): Partial<SessionOptions> | Promise<Partial<SessionOptions>>;
   /** How this set reports a failure. */
   failure(error: DeskhandError, tool: string): Reply;

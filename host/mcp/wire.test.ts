@@ -2,8 +2,8 @@
 import { createInterface } from 'node:readline';
 import { describe, expect, test } from 'vitest';
 import { listeningHost } from '../../e2e/rig/mock-host.ts';
-import { MAX_REQUEST_BYTES } from '../limits.ts';
-import { connectToHost } from '../local-socket/connect.ts';
+import { MAX_REQUEST_BYTES } from '../base/limits.ts';
+import { connectToHost } from '../client/connect.ts';
 
 const [OLD, NEW] = ['2025-11-25', '2026-07-28'];
 const clientInfo = { name: 'Raw', version: '1' };

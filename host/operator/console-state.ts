@@ -7,16 +7,19 @@ import {
   type SessionView,
   type WindowInfo,
 } from '../contract/index.ts';
-import { controlledWindows, type Engine } from '../engine.ts';
-import { displayChord, parseChord } from '../session/chord.ts';
-import type { Session } from '../session/session.ts';
-import { version } from '../version.ts';
+import { displayChord, parseChord } from '../keys/chord.ts';
+import type { Session } from '../session/pipeline/session.ts';
+import { version } from '../base/version.ts';
+import type { OperatorServices } from './services.ts';
+import { controlledWindows } from '../session/registry/controlled-windows.ts';
 
 /** Far enough around a window to take in its banner and border. */
 const OVERLAY_MARGIN = 48;
 
-export function consoleState(engine: Engine): ConsoleState {
-  const { authority, settings, desk } = engine;
+export function consoleState(services: OperatorServices): ConsoleState {
+  const { authority } = services;
+  const settings = services.settings.current;
+  const desktop = services.desktops.main;
   return {
     version,
     settings,
@@ -26,27 +29,27 @@ export function consoleState(engine: Engine): ConsoleState {
       chord: displayChord(parseChord(settings.stop_chord)),
       corner: settings.stop_corner === 'off' ? undefined : settings.stop_corner,
     },
-    killSwitch: engine.restrictions.killSwitch ?? false,
-    desktop: { platform: desk.desktop.platform, virtual: desk.virtual, problem: desk.problem },
-    sessions: [...engine.sessions.values()].map((session) => sessionView(engine, session)),
+    killSwitch: services.restrictions.killSwitch ?? false,
+    desktop: { platform: desktop.native.platform, virtual: desktop.virtual, problem: desktop.problem },
+    sessions: services.sessions.all().map((session) => sessionView(services, session)),
     prompts: authority.prompts.list(),
     policy: authority.policy.view(),
-    guards: engine.guards.notices(),
-    workflows: engine.workflows.state,
-    audit: { lines: engine.recorder.audit.lines, problem: engine.recorder.audit.problem },
-    storage: { spaceLeft: engine.recorder.spaceLeft, clockDoubt: engine.recorder.clock.doubt },
+    guards: services.guards.notices(),
+    workflows: services.workflows.state,
+    audit: { lines: services.recorder.audit.lines, problem: services.recorder.audit.problem },
+    storage: { spaceLeft: services.recorder.spaceLeft, clockDoubt: services.recorder.clock.doubt },
   };
 }
 
-function sessionView({ recorder, ownDesktops }: Engine, session: Session): SessionView {
-  const all = session.desk.known;
+function sessionView({ recorder, ownDesktops }: OperatorServices, session: Session): SessionView {
+  const all = session.desktop.known;
   return {
     ...session.access.requester,
     toolSet: session.options.toolSet,
     startedAt: session.startedAt,
     status: session.status,
     dryRun: session.context.restrictions.dryRun ?? false,
-    virtual: session.desk.virtual,
+    virtual: session.desktop.virtual,
     display: ownDesktops.displayOf(session.options.client),
     grants: session.access.live().map((grant) => grant.view()),
     windows: controlledWindows(session, all).map((window) => controlledWindow(window, all)),

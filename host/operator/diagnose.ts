@@ -1,15 +1,15 @@
-import { sandboxProblem } from '../console-sandbox.ts';
+import { sandboxProblem } from '../client/console-sandbox.ts';
 import type { Check } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
-import { plural } from '../text.ts';
+import { plural } from '../base/text.ts';
+import type { OperatorServices } from './services.ts';
 
-export async function diagnose(engine: Engine, signal: AbortSignal): Promise<Check[]> {
+export async function diagnose(services: OperatorServices, signal: AbortSignal): Promise<Check[]> {
   return [
-    ...(await engine.desk.desktop.diagnose(signal)),
+    ...(await services.desktops.main.native.diagnose(signal)),
     ...(await sandboxCheck()),
-    policyCheck(engine),
-    ...guardChecks(engine),
-    stopCheck(engine),
+    policyCheck(services),
+    ...guardChecks(services),
+    stopCheck(services),
   ];
 }
 
@@ -20,7 +20,7 @@ async function sandboxCheck(): Promise<Check[]> {
   return [{ name: 'Console window', status: 'warning', detail, fix: problem.cure }];
 }
 
-function guardChecks({ guards, authority }: Engine): Check[] {
+function guardChecks({ guards, authority }: OperatorServices): Check[] {
   guards.look();
   return guards
     .notices()
@@ -33,7 +33,7 @@ function guardChecks({ guards, authority }: Engine): Check[] {
     }));
 }
 
-function policyCheck({ authority: { policy } }: Engine): Check {
+function policyCheck({ authority: { policy } }: OperatorServices): Check {
   const name = 'Standing rules';
   const { file, rules, waiting } = policy.view();
   const problem = policy.describeProblem();
@@ -53,7 +53,7 @@ function policyCheck({ authority: { policy } }: Engine): Check {
   };
 }
 
-function stopCheck({ authority: { stop }, restrictions }: Engine): Check {
+function stopCheck({ authority: { stop }, restrictions }: OperatorServices): Check {
   const name = 'Stop';
   if (stop.state) {
     const fix = 'Press Resume in the console, or run "deskhand resume".';

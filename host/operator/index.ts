@@ -1,28 +1,28 @@
 import { Demo } from '../demo/demo.ts';
 import type { ConsoleState } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
-import { recordingHandlers } from '../recording/handlers.ts';
-import { workflowHandlers } from '../workflow/handlers.ts';
+import { recordingHandlers } from './recording-handlers.ts';
+import { workflowHandlers } from './workflow-handlers.ts';
 import { liveHandlers } from './live-handlers.ts';
 import { Operator } from './operator.ts';
 import { setupHandlers, type BrowserConsole } from './setup-handlers.ts';
+import type { OperatorServices } from './services.ts';
 
 export type { Operator };
 
 /** The operator API with every group of commands. */
 export function createOperator(
-  engine: Engine,
+  services: OperatorServices,
   extras: () => Partial<ConsoleState> = () => ({}),
   browser?: BrowserConsole,
 ): Operator {
-  const demo = new Demo(engine);
-  const live = liveHandlers(engine);
+  const demo = new Demo(services);
+  const live = liveHandlers(services);
   const handlers = {
     ...live,
-    ...workflowHandlers(engine, (window) => live.windowTree({ window })),
-    ...recordingHandlers(engine),
-    ...setupHandlers(engine, browser),
+    ...workflowHandlers(services, (window) => live.windowTree({ window })),
+    ...recordingHandlers(services),
+    ...setupHandlers(services, browser),
     startDemo: () => demo.start(),
   };
-  return new Operator(engine, handlers, () => ({ demo: demo.state, ...extras() }));
+  return new Operator(services, handlers, () => ({ demo: demo.state, ...extras() }));
 }

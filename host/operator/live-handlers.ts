@@ -2,31 +2,26 @@ import type { Grant } from '../authority/grant.ts';
 import { DeskhandError, familyOf, type WindowHandle, type WindowInfo } from '../contract/index.ts';
 import type { liveCommands } from '../contract/live-commands.ts';
 import type { ownDesktopCommands } from '../contract/own-desktops.ts';
-import type { Engine } from '../engine.ts';
-import { Progress } from '../progress.ts';
-import { orThrow } from '../session/desk.ts';
-import { ANSWER_TIMEOUT_MS, MAX_TREE_NODES } from '../session/eyes.ts';
-import { takePicture } from '../session/picture.ts';
-import type { Session } from '../session/session.ts';
-import { WindowTree } from '../session/window-tree.ts';
+import { Progress } from '../base/progress.ts';
+import { orThrow } from '../session/desktop/shared-desktop.ts';
+import { ANSWER_TIMEOUT_MS, MAX_TREE_NODES } from '../session/reading/window-reader.ts';
+import { takePicture } from '../image/picture.ts';
+import type { Session } from '../session/pipeline/session.ts';
+import { WindowTree } from '../session/shown/window-tree.ts';
 import { diagnose } from './diagnose.ts';
 import type { Handlers } from './operator.ts';
 import { desktopPicture, passInput } from './virtual-screen.ts';
+import type { OperatorServices } from './services.ts';
 
 type Names = Exclude<keyof typeof liveCommands, 'startDemo'> | keyof typeof ownDesktopCommands;
 
-export function liveHandlers(engine: Engine): Handlers<Names> {
-  const { authority, desk } = engine;
-  const { desktop } = desk;
-
-  const session = (id: string): Session => {
-    const found = engine.sessions.get(id);
-    if (!found) throw new DeskhandError('not_found', 'That session has ended.');
-    return found;
-  };
+export function liveHandlers(services: OperatorServices): Handlers<Names> {
+  const { authority, sessions } = services;
+  const desktop = services.desktops.main;
+  const { native } = desktop;
 
   const grant = (id: string): [Session, Grant] => {
-    for (const holder of engine.sessions.values()) {
+    for (const holder of services.sessions.all()) {
       const found = holder.access.live().find((one) => one.id === id);
       if (found) return [holder, found];
     }
@@ -37,7 +32,7 @@ export function liveHandlers(engine: Engine): Handlers<Names> {
     Progress.run({ timeoutMs: ANSWER_TIMEOUT_MS }, (progress) => progress.race(work(progress.signal)));
 
   /** Protected windows stay unread even here: what a console shows can be recorded or looked over. */
-  const unprotected = async (handle: WindowHandle, signal: AbortSignal, on = desk) => {
+  const unprotected = async (handle: WindowHandle, signal: AbortSignal, on = desktop) => {
     const all = await on.windows(signal);
     const window = all.find((other) => other.handle === handle);
     if (!window) throw new DeskhandError('missing_window', `There is no window ${handle}.`);
@@ -54,9 +49,9 @@ export function liveHandlers(engine: Engine): Handlers<Names> {
     stop: ({ cause }) => authority.stop.pull(cause),
     resume: () => authority.stop.resume(),
     answerPrompt: (answer) => authority.prompts.answer(answer),
-    pauseSession: ({ sessionId }) => session(sessionId).setStatus('paused'),
-    takeOver: ({ sessionId }) => session(sessionId).setStatus('taken_over'),
-    continueSession: ({ sessionId }) => session(sessionId).setStatus('active'),
+    pauseSession: ({ sessionId }) => sessions.require(sessionId).setStatus('paused'),
+    takeOver: ({ sessionId }) => sessions.require(sessionId).setStatus('taken_over'),
+    continueSession: ({ sessionId }) => sessions.require(sessionId).setStatus('active'),
     extendGrant({ grantId, minutes, steps }) {
       const [{ access }, found] = grant(grantId);
       access.extend(found, minutes, steps);
@@ -67,13 +62,13 @@ export function liveHandlers(engine: Engine): Handlers<Names> {
     },
     saveRules: ({ rules, revision }) => authority.policy.save(rules, revision),
     answerPolicyEdit: ({ digest, accept }) => authority.policy.answerEdit(digest, accept),
-    acceptEdit: ({ digest }) => engine.guards.accept(digest),
+    acceptEdit: ({ digest }) => services.guards.accept(digest),
     windowPicture: ({ window: handle, sessionId, maxWidth }) =>
       inTime(async (signal) => {
-        const on = sessionId ? session(sessionId).desk : desk;
+        const on = sessionId ? sessions.require(sessionId).desktop : desktop;
         const { window, family } = await unprotected(handle, signal, on);
         const capture = async (member: WindowInfo) =>
-          (await on.desktop.driverFor(member, signal)).capture(member, signal);
+          (await on.native.driverFor(member, signal)).capture(member, signal);
         const { bytes, mimeType, width, height, provenance } = await takePicture(window, family, capture, {
           maxWidth,
         });
@@ -81,7 +76,7 @@ export function liveHandlers(engine: Engine): Handlers<Names> {
       }),
     listWindows: () =>
       inTime(async (signal) => {
-        const all = await desk.windows(signal);
+        const all = await desktop.windows(signal);
         return all
           .filter((window) => window.kind !== 'popup')
           .map((window) => ({ ...window, protection: authority.protection.reason(window, all) }));
@@ -89,14 +84,16 @@ export function liveHandlers(engine: Engine): Handlers<Names> {
     windowTree: ({ window: handle, view = 'control', hidden }) =>
       inTime(async (signal) => {
         const { window, family, all } = await unprotected(handle, signal);
-        const driver = await desktop.driverFor(window, signal);
+        const driver = await native.driverFor(window, signal);
         const tree = await driver.tree(window, { view, hidden, maxNodes: MAX_TREE_NODES }, signal);
         return { ...tree, root: new WindowTree(tree, window, family, all).root };
       }),
-    setOwnDesktop: ({ client, own }) => engine.ownDesktops.set(client, own),
-    desktopPicture: ({ sessionId }) => inTime((signal) => desktopPicture(session(sessionId), signal)),
-    passInput: ({ sessionId, events }) => inTime((signal) => passInput(session(sessionId), events, signal)),
-    markOverlay: ({ window }) => inTime((signal) => desktop.windows.markOverlay(window, signal)),
-    diagnose: () => inTime((signal) => diagnose(engine, signal)),
+    setOwnDesktop: ({ client, own }) => services.ownDesktops.set(client, own),
+    desktopPicture: ({ sessionId }) =>
+      inTime((signal) => desktopPicture(sessions.require(sessionId), signal)),
+    passInput: ({ sessionId, events }) =>
+      inTime((signal) => passInput(sessions.require(sessionId), events, signal)),
+    markOverlay: ({ window }) => inTime((signal) => native.windows.markOverlay(window, signal)),
+    diagnose: () => inTime((signal) => diagnose(services, signal)),
   };
 }

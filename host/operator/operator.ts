@@ -9,9 +9,9 @@ import {
   type ConsoleState,
   type OperatorApi,
 } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
-import { describeIssue } from '../text.ts';
+import { describeIssue } from '../base/text.ts';
 import { consoleState } from './console-state.ts';
+import type { OperatorServices } from './services.ts';
 
 /** The host's side of a group of commands. */
 export type Handlers<Names extends CommandName = CommandName> = {
@@ -25,7 +25,7 @@ const PUSH_INTERVAL_MS = 30;
 
 /** Checks and runs the operator's commands, and pushes the console's state while anyone is looking. */
 export class Operator implements OperatorApi {
-  readonly #engine: Engine;
+  readonly #services: OperatorServices;
   readonly #handlers: Handlers;
   readonly #extras: () => Partial<ConsoleState>;
   readonly #states = new Listeners<ConsoleState>();
@@ -34,15 +34,19 @@ export class Operator implements OperatorApi {
   #lastPushed = '';
 
   /** `extras` gives the parts of the state that the engine does not hold; they announce changes through it. */
-  constructor(engine: Engine, handlers: Handlers, extras: () => Partial<ConsoleState> = () => ({})) {
-    this.#engine = engine;
+  constructor(
+    services: OperatorServices,
+    handlers: Handlers,
+    extras: () => Partial<ConsoleState> = () => ({}),
+  ) {
+    this.#services = services;
     this.#handlers = handlers;
     this.#extras = extras;
-    engine.changes.subscribe(() => void this.#push());
+    services.changes.subscribe(() => void this.#push());
   }
 
   get state(): ConsoleState {
-    return { ...consoleState(this.#engine), ...this.#extras() };
+    return { ...consoleState(this.#services), ...this.#extras() };
   }
 
   async call<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<CommandOutput<Name>> {
@@ -73,12 +77,12 @@ export class Operator implements OperatorApi {
     if (this.#pushing) return;
     this.#pushing = true;
     while (this.#outdated && this.#states.size) {
-      const desks = new Set([
-        this.#engine.desk,
-        ...[...this.#engine.sessions.values()].map(({ desk }) => desk),
+      const desktops = new Set([
+        this.#services.desktops.main,
+        ...this.#services.sessions.all().map(({ desktop }) => desktop),
       ]);
       // A desktop that does not answer must not keep a Stop from showing.
-      await Promise.allSettled([...desks].map((desk) => desk.windows(AbortSignal.timeout(200))));
+      await Promise.allSettled([...desktops].map((desktop) => desktop.windows(AbortSignal.timeout(200))));
       this.#outdated = false;
       const { state } = this;
       const text = JSON.stringify(state);

@@ -1,15 +1,15 @@
 import { describeClient, shellCommand, writeClient } from '../connect/configure.ts';
 import { DeskhandError, knownClients, type setupCommands } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
 import type { Handlers } from './operator.ts';
+import type { OperatorServices } from './services.ts';
 
 export type BrowserConsole = () => { url: string; ticket(): string } | undefined;
 
 export function setupHandlers(
-  engine: Engine,
+  services: OperatorServices,
   browser?: BrowserConsole,
 ): Handlers<keyof typeof setupCommands> {
-  const { home, tokens } = engine;
+  const { home, tokens } = services;
   return {
     listClients: () => ({
       clients: knownClients.map((client) => describeClient(client, { home })),
@@ -26,6 +26,9 @@ export function setupHandlers(
     listTokens: () => tokens.list(),
     issueToken: ({ client }) => tokens.issue(client),
     revokeToken: ({ client }) => tokens.revoke(client),
-    saveSettings: (changes) => engine.changeSettings(changes),
+    saveSettings(changes) {
+      services.settings.save(changes);
+      services.changes.emit();
+    },
   };
 }

@@ -21,9 +21,12 @@ test('input needs a take-over, makes other agents wait, and is let go of at the 
   await expect(pass()).rejects.toThrow(/Take over first/);
   await operator.call('takeOver', session);
   await pass();
-  expect([desktop.held, engine.desk.person.activity()]).toEqual([['left'], 'holding a mouse button']);
+  expect([desktop.held, engine.desktops.main.person.activity()]).toEqual([
+    ['left'],
+    'holding a mouse button',
+  ]);
   await operator.call('continueSession', session);
-  await expect.poll(() => [desktop.held, engine.desk.person.activity()]).toEqual([[], undefined]);
+  await expect.poll(() => [desktop.held, engine.desktops.main.person.activity()]).toEqual([[], undefined]);
 });
 
 test('a protected window is captured only in a take-over', async () => {

@@ -9,30 +9,33 @@ import {
   type Rect,
   type WindowInfo,
 } from '../contract/index.ts';
-import type { Desk } from '../session/desk.ts';
-import { paint } from '../session/picture.ts';
-import type { Session } from '../session/session.ts';
+import type { SharedDesktop } from '../session/desktop/shared-desktop.ts';
+import { paint } from '../image/picture.ts';
+import type { Session } from '../session/pipeline/session.ts';
 
 const BACKDROP = Uint8Array.of(38, 48, 46, 255);
 const ACTIVE_FRAME = Uint8Array.of(15, 107, 102, 255);
 const OTHER_FRAME = Uint8Array.of(89, 97, 94, 255);
 
-function virtualDeskOf({ desk }: Session): Desk {
-  if (desk.virtual) return desk;
+function virtualDeskOf({ desktop }: Session): SharedDesktop {
+  if (desktop.virtual) return desktop;
   throw new DeskhandError('invalid_action', 'That session works on your own desktop.');
 }
 
 /** Protected windows stay blank, except in a take-over: the operator has no other way to see them. */
 export async function desktopPicture(session: Session, signal: AbortSignal): Promise<DesktopPicture> {
-  const desk = virtualDeskOf(session);
+  const desktop = virtualDeskOf(session);
   const { protection, handoffs } = session.context.authority;
-  const [all, monitors] = await Promise.all([desk.windows(signal), desk.desktop.windows.monitors(signal)]);
+  const [all, monitors] = await Promise.all([
+    desktop.windows(signal),
+    desktop.native.windows.monitors(signal),
+  ]);
   const screen = monitors.map(({ bounds }) => bounds).reduce(union);
   const shown = all.filter(isOnScreen);
   const capture = async (window: WindowInfo) => {
     const withheld = protection.reason(window, all) ?? handoffs.whyHeld(window, all);
     if (withheld && session.status !== 'taken_over') return undefined;
-    return (await desk.desktop.driverFor(window, signal)).capture(window, signal);
+    return (await desktop.native.driverFor(window, signal)).capture(window, signal);
   };
   // A window can close at any moment; the rest of the picture still holds.
   const frames = await Promise.all(shown.map((window) => capture(window).catch(() => undefined)));
@@ -67,30 +70,32 @@ const inUse = new WeakSet<Session>();
 
 /** This input is the person's, so it needs no grant, is not recorded, and makes other agents there wait. */
 export async function passInput(session: Session, events: InputEvent[], signal: AbortSignal): Promise<void> {
-  const desk = virtualDeskOf(session);
-  const front = (await desk.windows(signal)).find(({ active }) => active);
-  if (session.status !== 'taken_over' || session.desk !== desk)
+  const desktop = virtualDeskOf(session);
+  const front = (await desktop.windows(signal)).find(({ active }) => active);
+  if (session.status !== 'taken_over' || session.desktop !== desktop)
     throw new DeskhandError('invalid_action', 'Take over first: the agent is at work there.');
-  if (!inUse.has(session)) letGoAfterTakeOver(session, desk);
+  if (!inUse.has(session)) letGoAfterTakeOver(session, desktop);
   for (const event of events) {
-    if (event.type === 'button') desk.person.hear(event);
-    if (event.type === 'key') desk.person.hear({ ...event, modifiers: [] });
-    if (event.type === 'text') desk.person.hear({ type: 'key', key: '', down: true, modifiers: [] });
+    if (event.type === 'button') desktop.person.hear(event);
+    if (event.type === 'key') desktop.person.hear({ ...event, modifiers: [] });
+    if (event.type === 'text') desktop.person.hear({ type: 'key', key: '', down: true, modifiers: [] });
   }
-  await desk.desktop.input.send(events, front?.handle ?? 0, signal);
+  await desktop.native.input.send(events, front?.handle ?? 0, signal);
 }
 
 /** A console can close in the middle of a drag. */
-function letGoAfterTakeOver(session: Session, desk: Desk): void {
+function letGoAfterTakeOver(session: Session, desktop: SharedDesktop): void {
   inUse.add(session);
   const letGo = () => {
     for (const unsubscribe of subscriptions) unsubscribe();
     inUse.delete(session);
-    desk.person.forget();
-    void desk.releaseInput();
+    desktop.person.forget();
+    void desktop.releaseInput();
   };
   const subscriptions = [
-    session.changes.subscribe(() => (session.status !== 'taken_over' || session.desk !== desk) && letGo()),
+    session.changes.subscribe(
+      () => (session.status !== 'taken_over' || session.desktop !== desktop) && letGo(),
+    ),
     session.closed.subscribe(letGo),
   ];
 }

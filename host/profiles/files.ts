@@ -6,8 +6,8 @@ import { decodeText } from '../base/decode-text.ts';
 import { parseJsonc } from '../base/parse-jsonc.ts';
 import { readPlainFile } from '../base/plain-file.ts';
 import { DeskhandError, messageOf } from '../contract/index.ts';
-import { errnoOf } from '../errno.ts';
-import { describeIssue } from '../text.ts';
+import { errnoOf } from '../base/errno.ts';
+import { describeIssue } from '../base/text.ts';
 import { Profile, type WindowSelector } from './format.ts';
 
 /** A profile, or why its file cannot be used, with the windows that it is for where that can still be told. */

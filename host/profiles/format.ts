@@ -2,7 +2,7 @@ import semver from 'semver';
 import { z } from 'zod';
 import { intents } from '../authority/intents.ts';
 import { messageOf } from '../contract/index.ts';
-import { chordOf } from '../session/chord.ts';
+import { chordOf } from '../keys/chord.ts';
 
 const id = z.string().regex(/^[a-z0-9._-]{1,80}$/, 'must be 1 to 80 of a-z, 0-9, ".", "_" and "-"');
 const text = z.string().trim().min(1);

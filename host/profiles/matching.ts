@@ -1,6 +1,6 @@
 import { ownerChain } from '../authority/grant.ts';
 import { riskOfIntent, type Risk } from '../authority/intents.ts';
-import { appKey } from '../authority/rules.ts';
+import { appKey } from '../authority/policy/rules.ts';
 import {
   flatten,
   plainLabel,

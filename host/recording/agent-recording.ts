@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { appKey } from '../authority/rules.ts';
+import { appKey } from '../authority/policy/rules.ts';
 import { DeskhandError, type RecordingStatus, type WindowHandle } from '../contract/index.ts';
-import { runStep } from '../session/pipeline.ts';
-import type { Call, Session } from '../session/session.ts';
+import { runStep } from '../session/pipeline/pipeline.ts';
+import type { Call, Session } from '../session/pipeline/session.ts';
 import type { Recorder } from './recorder.ts';
 import type { Take } from './session-recorder.ts';
 

@@ -7,9 +7,10 @@ import { promisify } from 'node:util';
 import yauzl from 'yauzl';
 import yazl from 'yazl';
 import { DeskhandError, LOG_FILE, messageOf } from '../contract/index.ts';
-import { errnoOf } from '../errno.ts';
-import { quote } from '../text.ts';
-import { describeDiskError, isRecordingFile, listFiles, openInside, SUBFOLDERS } from './files.ts';
+import { errnoOf } from '../base/errno.ts';
+import { quote } from '../base/text.ts';
+import { isRecordingFile, listFiles, openInside, SUBFOLDERS } from './files.ts';
+import { describeDiskError } from '../base/errno.ts';
 
 const MAX_ENTRIES = 1_000_000;
 const openZip = promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open);

@@ -6,9 +6,9 @@ import {
   type Frame,
   type WindowInfo,
 } from '../contract/index.ts';
-import { driverWithin } from '../session/browser/reach.ts';
-import { captureFamily } from '../session/picture.ts';
-import type { Session } from '../session/session.ts';
+import { driverWithin } from '../session/reading/reach.ts';
+import { captureFamily } from '../image/picture.ts';
+import type { Session } from '../session/pipeline/session.ts';
 
 export type Shot = { frame: Frame; window: WindowInfo; time: Date } | { missing: string };
 

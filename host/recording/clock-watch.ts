@@ -3,10 +3,10 @@ import { uptime } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import { readPlainFile } from '../base/plain-file.ts';
-import { writePrivateFile } from '../home.ts';
-import { parseJson } from '../text.ts';
+import { writePrivateFile } from '../base/home.ts';
+import { parseJson } from '../base/text.ts';
+import { DAY_MS } from '../base/limits.ts';
 
-export const DAY_MS = 24 * 60 * 60_000;
 /** While the host runs, the system's uptime, which counts sleep too, says how much time has really passed. */
 const JUMP_MS = DAY_MS;
 /** Between two runs nothing does, so only a gap this long is doubted. */

@@ -8,12 +8,12 @@ import {
   type Frame,
   type Moment,
 } from '../contract/index.ts';
-import { sha256 } from '../home.ts';
-import { encodePicture } from '../session/picture.ts';
+import { sha256 } from '../base/home.ts';
+import { encodePicture } from '../image/picture.ts';
 import type { Shot } from './camera.ts';
-import { describeDiskError } from './files.ts';
+import { describeDiskError } from '../base/errno.ts';
 
-export interface Sight {
+export interface WindowState {
   shot?: Shot;
   tree?: ControlNode;
 }
@@ -32,7 +32,7 @@ export class EvidenceStore {
     this.#folder = folder;
   }
 
-  async store({ shot, tree }: Sight): Promise<Moment> {
+  async store({ shot, tree }: WindowState): Promise<Moment> {
     const moment: Moment = {};
     try {
       if (shot && 'frame' in shot) moment.frame = await this.#storeFrame(shot);

@@ -2,15 +2,10 @@ import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
 import { lstat, open, readdir, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
-import { DeskhandError, LOG_FILE, messageOf, RecordingFile } from '../contract/index.ts';
-import { errnoOf } from '../errno.ts';
+import { DeskhandError, LOG_FILE, RecordingFile } from '../contract/index.ts';
+import { errnoOf } from '../base/errno.ts';
 
 export const SUBFOLDERS = ['frames', 'trees', 'video'];
-
-/** A failure to write, as the operator would say it. */
-export function describeDiskError(error: unknown): string {
-  return ['ENOSPC', 'EDQUOT'].includes(errnoOf(error) ?? '') ? 'The disk is full.' : messageOf(error);
-}
 
 /** A recording may come from anyone, so a link, pipe or device in it is never read. */
 export async function openInside(folder: string, file: string): Promise<FileHandle> {

@@ -9,8 +9,8 @@ import { mockHost, temporaryHome } from '../../e2e/rig/mock-host.ts';
 import { writeRecording } from '../../e2e/rig/recordings.ts';
 import { workflowHost } from '../../e2e/rig/workflows.ts';
 import { screenshotsFolder, verifyRecording } from './index.ts';
-import { DAY_MS } from './clock-watch.ts';
 import { MEGABYTE, pastRetention } from './retention.ts';
+import { DAY_MS } from '../base/limits.ts';
 
 async function download(operator, { id }) {
   const parts = [];

@@ -10,8 +10,8 @@ import {
   type ListedRecording,
   type RecordingSummary,
 } from '../contract/index.ts';
-import { makePrivateFolder } from '../home.ts';
-import { parseJson } from '../text.ts';
+import { makePrivateFolder } from '../base/home.ts';
+import { parseJson } from '../base/text.ts';
 import { unzipRecording } from './archive.ts';
 import { listFiles, openInside, SUBFOLDERS } from './files.ts';
 import { outcomeOf } from './tally.ts';

@@ -1,15 +1,13 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Decision } from '../authority/decisions.ts';
 import { DeskhandError, messageOf, type WindowHandle } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
-import type { Session } from '../session/session.ts';
-import type { StepObserver } from '../session/step-record.ts';
-import type { Step } from '../session/step.ts';
-import { version } from '../version.ts';
-import { entryOfCall, entryOfDecision } from './audit-entries.ts';
-import { AuditLog } from './audit-log.ts';
+import type { Session } from '../session/pipeline/session.ts';
+import type { StepObserver } from '../session/pipeline/step-record.ts';
+import type { Step } from '../session/pipeline/step.ts';
+import { version } from '../base/version.ts';
+import { entryOfCall, entryOfDecision } from '../audit/audit-entries.ts';
+import { AuditLog } from '../audit/audit-log.ts';
 import { ClockWatch } from './clock-watch.ts';
-import { describeDiskError } from './files.ts';
 import { Library } from './library.ts';
 import { Recording, type Heading } from './recording.ts';
 import { applyRetention } from './retention.ts';
@@ -17,6 +15,19 @@ import { SessionRecorder, type Take } from './session-recorder.ts';
 import { freeSpace } from './space.ts';
 import type { VideoEncoder } from './video/encoder.ts';
 import { ffmpegEncoder } from './video/ffmpeg.ts';
+import { describeDiskError } from '../base/errno.ts';
+import type { Listeners } from '../contract/index.ts';
+import type { Authority } from '../authority/authority.ts';
+import type { Sessions } from '../session/registry/sessions.ts';
+
+/** The parts of the host that it follows. */
+export interface RecorderServices {
+  home: string;
+  /** Tells the console that something has changed. */
+  changes: Listeners;
+  authority: Authority;
+  sessions: Sessions;
+}
 
 interface StartOptions {
   by: Heading['startedBy'];
@@ -40,7 +51,7 @@ export class Recorder implements StepObserver {
   spaceLeft?: number;
   /** The first that works here makes the video. */
   readonly encoders: VideoEncoder[] = [ffmpegEncoder];
-  readonly #engine: Engine;
+  readonly #services: RecorderServices;
   readonly #sessions = new Map<string, SessionRecorder>();
   /** Sessions whose task is over, and whose recordings end once their last step has. */
   readonly #done = new Set<SessionRecorder>();
@@ -49,13 +60,13 @@ export class Recorder implements StepObserver {
   readonly #timer: NodeJS.Timeout;
   #tidying: Promise<void> = Promise.resolve();
 
-  constructor(engine: Engine) {
-    this.#engine = engine;
-    this.clock = new ClockWatch(engine.home);
-    this.library = new Library(engine.home);
-    this.audit = new AuditLog(engine.home);
-    engine.authority.decisions.subscribe((decision) => this.#decided(decision));
-    engine.opened.subscribe((session) => this.#follow(session));
+  constructor(services: RecorderServices) {
+    this.#services = services;
+    this.clock = new ClockWatch(services.home);
+    this.library = new Library(services.home);
+    this.audit = new AuditLog(services.home);
+    services.authority.decisions.subscribe((decision) => this.#decided(decision));
+    services.sessions.opened.subscribe((session) => this.#follow(session));
     let tidies = 0;
     this.#timer = setInterval(
       () => void this.tidy(tidies++ % TIDIES_A_FULL_ONE === 0),
@@ -102,7 +113,7 @@ export class Recorder implements StepObserver {
     if (running) this.#unfinished.add(running.recording);
 
     const recording = this.#create(session, by, folder);
-    recording.changes.subscribe(() => this.#engine.changes.emit());
+    recording.changes.subscribe(() => this.#services.changes.emit());
     const take = (recorder[slot] = { recording, only });
     this.#note(session, 'recording_started', `${recording.id}, by the ${by}`);
     recorder.refresh();
@@ -149,19 +160,19 @@ export class Recorder implements StepObserver {
   tidy(all: boolean): Promise<void> {
     return (this.#tidying = this.#tidying.then(async () => {
       const note = (id: string) => this.#note(undefined, 'recording_deleted', `${id}, by retention`);
-      await applyRetention(this.#engine.home, all ? this : undefined, note).catch((error) =>
+      await applyRetention(this.#services.home, all ? this : undefined, note).catch((error) =>
         this.#note(undefined, 'retention_failed', messageOf(error)),
       );
       await this.#measureSpace();
-      if (all) this.#engine.changes.emit();
+      if (all) this.#services.changes.emit();
     }));
   }
 
   async #measureSpace(): Promise<void> {
-    const space = await freeSpace(this.#engine.home).catch(() => undefined);
+    const space = await freeSpace(this.#services.home).catch(() => undefined);
     const before = this.spaceLeft;
     this.spaceLeft = space?.low ? space.bytes : undefined;
-    if (this.spaceLeft !== before) this.#engine.changes.emit();
+    if (this.spaceLeft !== before) this.#services.changes.emit();
   }
 
   /** Call it after the sessions have closed, and while their desktops are still open. */
@@ -187,7 +198,7 @@ export class Recorder implements StepObserver {
       const { id, folder } = this.library.create(elsewhere);
       const recording = new Recording(id, folder, {
         deskhand: version,
-        platform: session.desk.desktop.platform,
+        platform: session.desktop.native.platform,
         agent: { sessionId, client, claimedName, toolSet: session.options.toolSet },
         task: session.access.live().findLast(({ task }) => task)?.task ?? '',
         startedBy,
@@ -221,7 +232,7 @@ export class Recorder implements StepObserver {
     }
     for (const one of decision.sessionId ? [recorder] : this.#sessions.values()) one?.decided(decision);
     if (recorder && decision.type === 'released') this.#endTask(recorder);
-    this.#engine.changes.emit();
+    this.#services.changes.emit();
   }
 
   #startForGrant(session: Session, by: StartOptions['by'], video?: boolean): void {
@@ -245,7 +256,7 @@ export class Recorder implements StepObserver {
   async #finishIfDone(recorder: SessionRecorder): Promise<void> {
     const { session, takes } = recorder;
     if (session.busy || !this.#done.delete(recorder)) return;
-    if (!this.#engine.sessions.has(session.id)) this.#sessions.delete(session.id);
+    if (!this.#services.sessions.has(session.id)) this.#sessions.delete(session.id);
     const stop = async ({ recording }: Take) => {
       await this.stop(recording, session).catch((error) => {
         // It is listed as cut short, which is what is on the disk. Closing the host tries once more.
@@ -264,6 +275,6 @@ export class Recorder implements StepObserver {
       client: session?.options.client,
       detail,
     });
-    this.#engine.changes.emit();
+    this.#services.changes.emit();
   }
 }

@@ -12,16 +12,16 @@ import {
 } from '../contract/index.ts';
 import type { Shot } from './camera.ts';
 import { ChainedLog } from './chained-log.ts';
-import { EvidenceStore, type Sight } from './evidence-store.ts';
-import { describeDiskError } from './files.ts';
+import { EvidenceStore, type WindowState } from './evidence-store.ts';
 import type { StepDraft } from './step-lines.ts';
 import { addToTally, emptyTally } from './tally.ts';
 import { Video, type VideoSource } from './video/video.ts';
+import { describeDiskError } from '../base/errno.ts';
 
 export type Heading = Omit<HeaderLine, 'kind' | 'format' | 'version' | 'at'>;
 
 /** A sight whose picture may still be on its way. */
-type ComingSight = Omit<Sight, 'shot'> & { shot?: Promise<Shot> };
+type ComingSight = Omit<WindowState, 'shot'> & { shot?: Promise<Shot> };
 
 /** Each waiting step holds up to two unencoded frames. */
 const MAX_WAITING_STEPS = 12;

@@ -1,8 +1,8 @@
 import type { Decision } from '../authority/decisions.ts';
 import { ownerChain } from '../authority/grant.ts';
 import { isOnScreen, sameProcess, type WindowHandle, type WindowInfo } from '../contract/index.ts';
-import type { Session } from '../session/session.ts';
-import type { Step } from '../session/step.ts';
+import type { Session } from '../session/pipeline/session.ts';
+import type { Step } from '../session/pipeline/step.ts';
 import { shoot, type Shot } from './camera.ts';
 import type { Recording } from './recording.ts';
 import { draftOfCall, draftOfDecision } from './step-lines.ts';
@@ -108,7 +108,7 @@ export class SessionRecorder {
     const { session } = this;
     const idle = !session.busy && performance.now() - this.#busyAt > VIDEO_IDLE_MS;
     if (idle || this.#whyPaused() || this.#call?.secrets?.any) return undefined;
-    const all = await session.desk.windows(AbortSignal.timeout(LIST_TIMEOUT_MS));
+    const all = await session.desktop.windows(AbortSignal.timeout(LIST_TIMEOUT_MS));
     const window = [...(take.only ? [take.only] : []), ...session.touched]
       .flatMap((handle) => all.find((other) => other.handle === handle) ?? [])
       .findLast((window) => isOnScreen(window) && this.#shows(take, window, all));

@@ -1,13 +1,11 @@
 import type { Decision } from '../authority/decisions.ts';
-import { flatten, type GrantView, type Prompt, type StepLine } from '../contract/index.ts';
+import { flatten, type StepLine } from '../contract/index.ts';
 import { bestSelector } from '../selector/index.ts';
-import type { StepRecord } from '../session/step-record.ts';
-import { plural, quote } from '../text.ts';
+import type { StepRecord } from '../session/pipeline/step-record.ts';
+import { describeDecision } from '../audit/describe-decision.ts';
+import { ENTERED } from '../session/pipeline/step-record.ts';
 
 export type StepDraft = Omit<StepLine, 'kind' | 'n'>;
-
-/** The arguments that carry what an agent enters. */
-export const ENTERED = ['text', 'value', 'chords'];
 
 /** `inScope` says whether the step's window may be described. */
 export function draftOfCall(record: StepRecord, inScope: boolean): StepDraft {
@@ -71,32 +69,4 @@ export function draftOfDecision(decision: Decision): StepDraft {
     grant: 'grant' in decision ? decision.grant.id : undefined,
     log: [],
   };
-}
-
-/** What a decision was about. It never holds the text that a step would have entered. */
-export function describeDecision(decision: Decision): string {
-  if ('grant' in decision) return describeGrant(decision.grant);
-  if ('stop' in decision) return decision.stop.description;
-  if (!('prompt' in decision)) return '';
-  const note = 'note' in decision && decision.note ? `; note: ${quote(decision.note, 500)}` : '';
-  return describePrompt(decision.prompt) + note;
-}
-
-function describeGrant({ apps, can, origin, expiresAt, grantedAt, maxSteps }: GrantView): string {
-  return [
-    `${apps.join(', ')}: ${can.join(', ')}`,
-    origin === 'rule' && 'by a standing rule',
-    expiresAt && `${Number(((expiresAt - grantedAt) / 60_000).toFixed(1))} min`,
-    maxSteps && plural(maxSteps, 'step'),
-  ]
-    .filter(Boolean)
-    .join('; ');
-}
-
-function describePrompt(prompt: Prompt): string {
-  const apps = [...new Set(prompt.targets.map(({ app }) => app))].join(', ');
-  if (prompt.kind === 'access') return `${apps}: ${prompt.can.join(', ')}`;
-  return prompt.kind === 'step'
-    ? `${apps}: a step that involves ${prompt.risk}`
-    : `${apps}: a handoff for ${prompt.need}`;
 }

@@ -16,9 +16,9 @@ import {
   type StepRow,
   type VideoSegment,
 } from '../contract/index.ts';
-import { errnoOf } from '../errno.ts';
-import { isTooIntricate, MAX_JSON_VALUES } from '../limits.ts';
-import { parseJson } from '../text.ts';
+import { errnoOf } from '../base/errno.ts';
+import { isTooIntricate, MAX_JSON_VALUES } from '../base/limits.ts';
+import { parseJson } from '../base/text.ts';
 import { checkLine } from './chain.ts';
 import { openInside, readInside } from './files.ts';
 import { addToTally, emptyTally, outcomeOf } from './tally.ts';

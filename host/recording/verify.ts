@@ -1,5 +1,5 @@
 import { messageOf, type Verdict } from '../contract/index.ts';
-import { plural } from '../text.ts';
+import { plural } from '../base/text.ts';
 import { hashInside } from './files.ts';
 import { Trajectory } from './trajectory.ts';
 

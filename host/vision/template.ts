@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { DeskhandError, messageOf } from '../../native/port/index.ts';
-import { errnoOf } from '../errno.ts';
+import { errnoOf } from '../base/errno.ts';
 
 /** A picture that is still encoded: only the helper process decodes foreign images. */
 export interface EncodedImage {

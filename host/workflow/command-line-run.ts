@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import type { Policy } from '../authority/policy.ts';
+import type { Policy } from '../authority/policy/policy.ts';
 import type { Failure, Outputs, RunDetail } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
-import { restrictionsFrom } from '../session/restrictions.ts';
-import { quote } from '../text.ts';
+import { restrictionsFrom } from '../session/pipeline/restrictions.ts';
+import { quote } from '../base/text.ts';
 import type { Item } from './batch/rows.ts';
 import { fileIdentity } from './batch/written-files.ts';
 import { mistake } from './language/mistake.ts';
@@ -11,6 +10,7 @@ import type { Loaded } from './load.ts';
 import type { Run, RunEvent } from './runs/run.ts';
 import { requireParams } from './variables.ts';
 import { workflowHelper } from './workflow-helper.ts';
+import type { Workflows } from './workflows.ts';
 
 const texts = z.record(z.string(), z.string());
 
@@ -66,7 +66,7 @@ async function itemsOf(
 }
 
 export async function startOrder(
-  { workflows }: Engine,
+  { workflows }: { workflows: Workflows },
   order: RunOrder,
   tell: (event: RunEvent) => void,
   /** Standing rules for this run alone. */

@@ -3,13 +3,22 @@ import { numberAsText } from '../base/number-text.ts';
 import { Trajectory } from '../recording/index.ts';
 import type { Promotion } from './promotion/promote.ts';
 import { DeskhandError, type Finding, type WindowInfo } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
-import type { Progress } from '../progress.ts';
-import type { Session } from '../session/session.ts';
-import { quote } from '../text.ts';
+import type { Progress } from '../base/progress.ts';
+import type { Session } from '../session/pipeline/session.ts';
+import { quote } from '../base/text.ts';
 import { requireReadable, type LoadOptions, type WorkflowInput } from './load.ts';
 import type { Run } from './runs/run.ts';
 import { workflowHelper } from './workflow-helper.ts';
+import type { Authority } from '../authority/authority.ts';
+import type { Recorder } from '../recording/index.ts';
+import type { Workflows } from './workflows.ts';
+
+/** The parts of the host that it uses. */
+export interface AgentWorkflowServices {
+  authority: Authority;
+  recorder: Recorder;
+  workflows: Workflows;
+}
 
 /** A path, a library id, or the workflow's text. */
 export type AgentSource = { file: string } | { yaml: string };
@@ -21,14 +30,22 @@ const MAX_REMEMBERED_RUNS = 20;
 
 /** Workflows as one agent may use them, for any tool set: its files, its runs and its grants. */
 export class AgentWorkflows {
-  readonly #engine: Engine;
+  readonly #services: AgentWorkflowServices;
   readonly #session: Session;
   readonly #runs: Map<string, Run>;
   readonly #signal?: AbortSignal;
 
-  constructor({ engine, session, progress }: { engine: Engine; session: Session; progress?: Progress }) {
+  constructor({
+    services,
+    session,
+    progress,
+  }: {
+    services: AgentWorkflowServices;
+    session: Session;
+    progress?: Progress;
+  }) {
     this.#signal = progress?.signal;
-    this.#engine = engine;
+    this.#services = services;
     this.#session = session;
     this.#runs = runsBySession.get(session) ?? new Map();
     runsBySession.set(session, this.#runs);
@@ -73,7 +90,7 @@ export class AgentWorkflows {
       from: this.#session,
       cwd: this.#session.folder(),
     };
-    return this.#engine.workflows.start(request).then((run) => {
+    return this.#services.workflows.start(request).then((run) => {
       this.#runs.set(run.id, run);
       const oldest = this.runs.find((other) => other.summary.endedAt);
       if (oldest && this.#runs.size > MAX_REMEMBERED_RUNS) this.#runs.delete(oldest.id);
@@ -95,7 +112,7 @@ export class AgentWorkflows {
 
   /** By default, of the recording that this session made last. Another's needs `exec`. */
   async promote(folder?: string): Promise<Promotion> {
-    const own = this.#engine.recorder.of(this.#session).agents?.recording;
+    const own = this.#services.recorder.of(this.#session).agents?.recording;
     if (folder === undefined && !own)
       throw new DeskhandError('not_found', 'This session has made no recording.');
     const trajectory = await Trajectory.read(
@@ -113,7 +130,7 @@ export class AgentWorkflows {
 
   #holdsExec(): boolean {
     const { access } = this.#session;
-    const { rules } = this.#engine.authority.policy.view();
+    const { rules } = this.#services.authority.policy.view();
     return (
       access.live().some(({ can }) => can.includes('exec')) ||
       rules.some(({ app }) => access.ruleAbilities(app.toLowerCase()).includes('exec'))
@@ -123,23 +140,23 @@ export class AgentWorkflows {
   #input(source: AgentSource): WorkflowInput {
     const folder = this.#session.folder();
     return 'file' in source
-      ? { file: this.#engine.workflows.library.resolve(source.file, folder) }
+      ? { file: this.#services.workflows.library.resolve(source.file, folder) }
       : { ...source, folder };
   }
 
   #options(): LoadOptions {
-    const libraries = this.#engine.workflows.library.folders;
+    const libraries = this.#services.workflows.library.folders;
     if (this.#holdsExec()) return { libraries, env: { ...process.env } };
     return { libraries, env: {}, readable: [this.#session.folder(), ...libraries] };
   }
 
   /** The operator has named this very text, so it may be read from anywhere. Nothing else about a file gets out. */
   async #allowedByItsOwnRule(input: WorkflowInput, params: Record<string, string>) {
-    const { policy } = this.#engine.authority;
+    const { policy } = this.#services.authority;
     if (!policy.view().rules.some((rule) => rule.workflow)) return undefined;
     try {
       const loaded = await this.#load(input, {
-        libraries: this.#engine.workflows.library.folders,
+        libraries: this.#services.workflows.library.folders,
         env: { ...process.env },
         params,
       });

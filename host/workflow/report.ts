@@ -1,5 +1,5 @@
 import type { ItemRecord, RunFailure, RunSummary } from '../contract/index.ts';
-import { quote } from '../text.ts';
+import { quote } from '../base/text.ts';
 
 export function describeCounts({ counts }: Pick<RunSummary, 'counts'>): string {
   const { done, failed, needs_review: review, pending, running } = counts;

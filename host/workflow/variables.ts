@@ -1,4 +1,4 @@
-import { quote } from '../text.ts';
+import { quote } from '../base/text.ts';
 import type { Workflow } from './format/schema.ts';
 import type { Environment } from './language/expression-functions.ts';
 import { mistake, suggest } from './language/mistake.ts';

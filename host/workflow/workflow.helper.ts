@@ -1,6 +1,6 @@
 import { serveHelper } from '../../native/helper/serve-helper.ts';
 import type { Finding } from '../contract/index.ts';
-import { sha256 } from '../home.ts';
+import { sha256 } from '../base/home.ts';
 import { Trajectory } from '../recording/trajectory.ts';
 import { readRows } from './batch/rows.ts';
 import type { Workflow } from './format/schema.ts';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { everyday, temporaryHome } from '../../e2e/rig/mock-host.ts';
 import { at, eventually, formWorkflow, missing, step, workflowHost } from '../../e2e/rig/workflows.ts';
-import { widens } from '../authority/rules.ts';
+import { widens } from '../authority/policy/rules.ts';
 import { startOrder } from './command-line-run.ts';
 import { AgentWorkflows } from './for-agents.ts';
 
@@ -188,7 +188,7 @@ describe('the workflow tool', () => {
     const { agent, engine, form, desktop } = workflowHost();
     const { session } = await agent();
     const top = desktop.openOrderForm();
-    const run = await new AgentWorkflows({ engine, session }).startSteps(form.info, [
+    const run = await new AgentWorkflows({ services: engine, session }).startSteps(form.info, [
       { ...submit, action: { ...submit.action, scope: 'window' } },
     ]);
     await run.done;
@@ -201,7 +201,7 @@ test('a secret is in no log, record, recording or feed', async () => {
     allow: [{ app: 'order-form', can: everyday, record: true }],
   });
   const feeds = [];
-  engine.opened.subscribe((session) => feeds.push(session.feed));
+  engine.sessions.opened.subscribe((session) => feeds.push(session.feed));
   const steps = [
     step({ type: 'SetValue', ...at('Customer'), value: '{param.pin}' }),
     step({ type: 'Extract', ...at('Customer'), key: 'copy' }),

@@ -10,9 +10,8 @@ import {
   type WorkflowsState,
   type WindowInfo,
 } from '../contract/index.ts';
-import type { Engine } from '../engine.ts';
-import type { Session, SessionOptions } from '../session/session.ts';
-import { withKnownTitles } from '../session/titles.ts';
+import type { Session, SessionOptions } from '../session/pipeline/session.ts';
+import { withKnownTitles } from '../session/reading/titles.ts';
 import { historyOf, runToGoOnWith, type History, type PastRun } from './batch/history.ts';
 import type { Item } from './batch/rows.ts';
 import { requireOwnFiles } from './batch/written-files.ts';
@@ -26,9 +25,25 @@ import { Plan } from './runs/plan.ts';
 import { Run } from './runs/run.ts';
 import { RunStore, type StoredRun } from './runs/store.ts';
 import { requireParams } from './variables.ts';
+import type { Listeners } from '../contract/index.ts';
+import type { Authority } from '../authority/authority.ts';
+import type { Sessions } from '../session/registry/sessions.ts';
+import type { OwnDesktops } from '../session/registry/own-desktops.ts';
+import type { Recorder } from '../recording/index.ts';
 
 const PLANNED_A_TURN = 200;
 const DEFAULT_MAX_FAILURES = 5;
+
+/** The parts of the host that runs use. */
+export interface WorkflowServices {
+  home: string;
+  /** Tells the console that something has changed. */
+  changes: Listeners;
+  authority: Authority;
+  sessions: Sessions;
+  ownDesktops: OwnDesktops;
+  recorder: Recorder;
+}
 
 interface RunRequest {
   loaded: Loaded;
@@ -65,16 +80,16 @@ interface RunRequest {
 /** A host's workflows: the library, the runs going on, and the records of past ones. */
 export class Workflows {
   readonly library: Library;
-  readonly #engine: Engine;
+  readonly #services: WorkflowServices;
   readonly #store: RunStore;
   readonly #active = new Map<string, Run>();
   #revision = 0;
   #startingBatch: Promise<unknown> = Promise.resolve();
 
-  constructor(engine: Engine) {
-    this.#engine = engine;
-    this.library = new Library(engine.home);
-    this.#store = new RunStore(engine.home);
+  constructor(services: WorkflowServices) {
+    this.#services = services;
+    this.library = new Library(services.home);
+    this.#store = new RunStore(services.home);
   }
 
   get state(): WorkflowsState {
@@ -110,11 +125,12 @@ export class Workflows {
   }: Pick<RunRequest, 'loaded' | 'items' | 'cwd' | 'from'>): Promise<Plan> {
     const { flow } = loaded;
     const caller = 'access' in from ? from : undefined;
-    const desk = 'access' in from ? from.desk : await this.#engine.ownDesktops.deskFor(from.client);
+    const desktop =
+      'access' in from ? from.desktop : await this.#services.ownDesktops.desktopFor(from.client);
     const signal = AbortSignal.timeout(10_000);
     const hasAnchors = flowsIn(flow).some(({ workflow }) => Object.keys(workflow.anchors).length);
-    const all = hasAnchors ? await desk.windows(signal).catch(() => []) : [];
-    const { protection, policy } = this.#engine.authority;
+    const all = hasAnchors ? await desktop.windows(signal).catch(() => []) : [];
+    const { protection, policy } = this.#services.authority;
     const open = all.filter((window) => window.kind !== 'popup' && !protection.reason(window, all));
     // The plan names the application whose title fits, and an agent hears of the plan.
     const titlesKnown = ({ process }: WindowInfo) =>
@@ -124,7 +140,7 @@ export class Workflows {
     const windows = caller
       ? await withKnownTitles({ session: caller, titlesKnown }, open, all, signal)
       : open;
-    const installed = flow.workflow.launch ? await desk.desktop.processes.installed(signal) : [];
+    const installed = flow.workflow.launch ? await desktop.native.processes.installed(signal) : [];
     const setting = {
       windows,
       installed,
@@ -170,7 +186,7 @@ export class Workflows {
     const due = new Set(
       items.map(({ key }) => key).filter((key) => isDue(acted.get(key)?.record ?? journal.record(key))),
     );
-    const unattended = !!request.unattended || !this.#engine.authority.protection.hasConsole;
+    const unattended = !!request.unattended || !this.#services.authority.protection.hasConsole;
     const session = this.#sessionFor(request, plan, unattended);
     const closeSession = () => session !== caller && session.close();
     try {
@@ -217,7 +233,7 @@ export class Workflows {
         env: Object.fromEntries([...plan.envNames].map((name) => [name, env[name]])),
         ownFolder: caller?.folder(),
         locked: request.locked ?? {},
-        isRecorded: () => this.#engine.recorder.of(session).takes.length > 0,
+        isRecorded: () => this.#services.recorder.of(session).takes.length > 0,
       });
       this.#follow(run, caller, closeSession);
       return run;
@@ -271,22 +287,29 @@ export class Workflows {
    */
   #sessionFor({ from, loaded }: RunRequest, plan: Plan, unattended: boolean): Session {
     const workflow = { name: loaded.flow.workflow.name, hash: loaded.hash };
-    if (!('access' in from)) return this.#engine.openSession({ ...from, toolSet: 'workflow', workflow });
-    const { client, restrictions, confine, desk } = from.options;
+    if (!('access' in from)) return this.#services.sessions.open({ ...from, toolSet: 'workflow', workflow });
+    const { client, restrictions, confine, desktop } = from.options;
     const obstacle = from.obstacle();
     if (obstacle) throw obstacle;
     const revoked = plan.apps.find(
       (app) => from.access.wasRevoked({ app }) && !from.access.wouldAllow({ app }, 'see'),
     );
     if (revoked) throw from.access.refusal({ app: revoked }, ['see']);
-    const hasOwnRule = this.#engine.authority.policy.allowsWorkflow(client, loaded.hash);
-    const suffices = !hasOwnRule && !lacking(from, plan, from.desk.known, !unattended).length;
+    const hasOwnRule = this.#services.authority.policy.allowsWorkflow(client, loaded.hash);
+    const suffices = !hasOwnRule && !lacking(from, plan, from.desktop.known, !unattended).length;
     if (suffices || from.status === 'paused') return from;
-    return this.#engine.openSession({ client, restrictions, confine, desk, toolSet: 'workflow', workflow });
+    return this.#services.sessions.open({
+      client,
+      restrictions,
+      confine,
+      desktop,
+      toolSet: 'workflow',
+      workflow,
+    });
   }
 
   #follow(run: Run, caller: Session | undefined, closeSession: () => void): void {
-    const { changes } = this.#engine;
+    const { changes } = this.#services;
     this.#active.set(run.id, run);
     this.#revision++;
     run.changes.subscribe(() => changes.emit());

@@ -1,10 +1,10 @@
 import { messageOf, type Desktop, type RawInput } from '../port/index.ts';
-import { accessibilityBusAddress } from './atspi/bus.ts';
-import { untilQtHasKeys } from './atspi/qt-keys.ts';
-import { Registry } from './atspi/registry.ts';
+import { accessibilityBusAddress } from '../atspi/bus.ts';
+import { untilQtHasKeys } from '../atspi/qt-keys.ts';
+import { Registry } from '../atspi/registry.ts';
 import { diagnose } from './diagnose.ts';
 import { createDriver } from './driver.ts';
-import { linuxProcesses } from './processes.ts';
+import { linuxProcesses } from '../linux/processes.ts';
 import { XServer } from './x-server.ts';
 
 export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {

@@ -1,6 +1,6 @@
 import { DeskhandError, messageOf, untilAborted, type Check } from '../port/index.ts';
-import { desktopEntries } from './desktop-entries.ts';
-import { SNAP_FOLDER_CURE, type Sandbox } from './sandboxes.ts';
+import { desktopEntries } from '../linux/desktop-entries.ts';
+import { SNAP_FOLDER_CURE, type Sandbox } from '../linux/sandboxes.ts';
 import type { XServer } from './x-server.ts';
 
 /** What stops working without each extension. The others have fallbacks. */

@@ -9,18 +9,18 @@ import {
   type WindowDriver,
   type WindowInfo,
 } from '../port/index.ts';
-import { controlGone } from './atspi/accessible.ts';
-import { perform } from './atspi/actions.ts';
-import { BusError } from './atspi/bus.ts';
-import { findItem, readTable } from './atspi/items.ts';
-import { runMenu } from './atspi/menus.ts';
-import { untilQtHasKeys } from './atspi/qt-keys.ts';
-import { focusedIn, hitTest, readLocated, readToAct } from './atspi/reading.ts';
-import type { Registry } from './atspi/registry.ts';
-import { Scene } from './atspi/scene.ts';
-import type { Poster } from './atspi/scrolling.ts';
-import { readText } from './atspi/text.ts';
-import { asWindow, bareWindow, readTree } from './atspi/tree.ts';
+import { controlGone } from '../atspi/accessible.ts';
+import { perform } from '../atspi/actions.ts';
+import { BusError } from '../atspi/bus.ts';
+import { findItem, readTable } from '../atspi/items.ts';
+import { runMenu } from '../atspi/menus.ts';
+import { untilQtHasKeys } from '../atspi/qt-keys.ts';
+import { focusedIn, hitTest, readLocated, readToAct } from '../atspi/reading.ts';
+import type { Registry } from '../atspi/registry.ts';
+import { Scene } from '../atspi/scene.ts';
+import type { Poster } from '../atspi/scrolling.ts';
+import { readText } from '../atspi/text.ts';
+import { asWindow, bareWindow, readTree } from '../atspi/tree.ts';
 import { assertTakesPostedInput } from './background-input.ts';
 import type { XServer } from './x-server.ts';
 

@@ -12,7 +12,7 @@ import {
 } from '../port/index.ts';
 import type { Edition } from './server/canvas.ts';
 import type { Shot } from './server/capturer.ts';
-import { changedWhilePictured } from './window-gone.ts';
+import { changedWhilePictured } from '../port/window-gone.ts';
 
 /** So that a Stop is heard while a large picture is read. */
 const BYTES_A_TURN = 4 << 20;

@@ -6,11 +6,11 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 import { DeskhandError, messageOf } from '../port/index.ts';
-import { accessibilityBusAddress } from './atspi/bus.ts';
-import { findProgram, forWorkedProgram } from './programs.ts';
-import { outerSession } from './sandboxes.ts';
+import { accessibilityBusAddress } from '../atspi/bus.ts';
+import { findProgram, forWorkedProgram } from '../linux/programs.ts';
+import { outerSession } from '../linux/sandboxes.ts';
 import { admitOnly } from './server/access.ts';
-import { startTethered, type Tethered } from './tethered.ts';
+import { startTethered, type Tethered } from '../linux/tethered.ts';
 
 export interface VirtualDesktopOptions {
   width?: number;

@@ -1,9 +1,9 @@
 // Clicks and text. An action counts as done when its call has returned and the application's own state shows it.
 import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
-import { TYPING_GAP_MS } from '../../../host/session/person.ts';
+import { TYPING_GAP_MS } from '../../../host/session/desktop/person.ts';
 import { centre } from '../../../native/port/index.ts';
-import { untilAtRest } from '../../../native/x11/atspi/rest.ts';
+import { untilAtRest } from '../../../native/atspi/rest.ts';
 import { launchOrderForm } from '../../rig/fixtures.ts';
 import { forms, test, withInstances } from './arena.ts';
 import { figure, laterMedian, printTable, race, ROUNDS, standings, until, US } from './race.ts';

@@ -1,10 +1,10 @@
 import { CompressionType, FilterType, Transformer } from '@napi-rs/image';
 import { Listeners } from '../../../native/port/index.ts';
-import { Accessible, ifUnanswered } from '../../../native/x11/atspi/accessible.ts';
-import { ROOT_PATH } from '../../../native/x11/atspi/application.ts';
-import { accessibilityBusAddress } from '../../../native/x11/atspi/bus.ts';
-import { Grid } from '../../../native/x11/atspi/grid.ts';
-import { Registry } from '../../../native/x11/atspi/registry.ts';
+import { Accessible, ifUnanswered } from '../../../native/atspi/accessible.ts';
+import { ROOT_PATH } from '../../../native/atspi/application.ts';
+import { accessibilityBusAddress } from '../../../native/atspi/bus.ts';
+import { Grid } from '../../../native/atspi/grid.ts';
+import { Registry } from '../../../native/atspi/registry.ts';
 import { Frames } from '../../../native/x11/frames.ts';
 import { Capturer } from '../../../native/x11/server/capturer.ts';
 import { Display } from '../../../native/x11/server/display.ts';

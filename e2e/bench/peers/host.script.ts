@@ -4,7 +4,7 @@ import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { attachToHost } from '../../../host/local-socket/attach.ts';
+import { attachToHost } from '../../../host/client/attach.ts';
 import { cli } from '../../rig/agent.ts';
 import { launchInputLog, launchOrderForm } from '../../rig/fixtures.ts';
 import { idleCost } from '../idle-cost.ts';

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { readLines } from '../../../host/base/read-lines.ts';
-import { attachToHost } from '../../../host/local-socket/attach.ts';
-import { connectToHost } from '../../../host/local-socket/connect.ts';
+import { attachToHost } from '../../../host/client/attach.ts';
+import { connectToHost } from '../../../host/client/connect.ts';
 import { serveHost } from '../../rig/agent.ts';
 import { childrenOf } from '../../rig/processes.ts';
 

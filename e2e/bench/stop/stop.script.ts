@@ -3,11 +3,20 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from '@playwright/test';
-import { MAX_JSON_VALUES } from '../../../host/limits.ts';
+import { MAX_JSON_VALUES } from '../../../host/base/limits.ts';
 import { toolSetNames } from '../../../host/mcp/tool-sets.ts';
 import { writePolicy } from '../../rig/agent.ts';
 import { awkwardTexts, placesForText } from './every-argument.ts';
-import { badKeys, blankPng, longLine, manyRules, soundWorkflow, times, uploaded, workflowOf } from './inputs.ts';
+import {
+  badKeys,
+  blankPng,
+  longLine,
+  manyRules,
+  soundWorkflow,
+  times,
+  uploaded,
+  workflowOf,
+} from './inputs.ts';
 import { formRule, measuredHost } from './measured-host.ts';
 
 const STOP_MS = 100;
@@ -63,7 +72,9 @@ const worst = {
   'the same, over HTTP': overHttp(times(1e6, () => [])),
   'a value of 4 MB': inForm('set_value', { selector: '[name=Notes]', value: 'a'.repeat(LARGEST) }),
   'a text of 100,000 characters': inForm('type', { text: 'é'.repeat(100_000), route: 'foreground' }),
-  'a batch of 100 steps': inForm('batch', { steps: times(100, () => ({ tool: 'type', text: 'a'.repeat(30_000) })) }),
+  'a batch of 100 steps': inForm('batch', {
+    steps: times(100, () => ({ tool: 'type', text: 'a'.repeat(30_000) })),
+  }),
   'a selector that climbs and descends 64 times': inForm('find', { selector: '>> *:parent '.repeat(64) }),
   'a selector with 4,900 names': inForm('find', { selector: `[name~=${'z|'.repeat(4900)}z]` }),
   'a PNG of 20,000 × 20,000': inForm('find', { template: template(20_000) }),
@@ -132,15 +143,25 @@ test('ten times the job costs at most twelve times the CPU', async () => {
   const table = {};
   for (const [name, [size, jobOf, rules = () => []]] of Object.entries(jobs)) {
     const cost = (count) =>
-      withHost(async (host) => {
-        // The first time also starts helpers and compiles.
-        await (await jobOf(count)(host))();
-        const [send, before] = [await jobOf(count)(host), host.cpuMs()];
-        await send();
-        return host.cpuMs() - before;
-      }, [formRule, ...rules(count)]);
+      withHost(
+        async (host) => {
+          // The first time also starts helpers and compiles.
+          await (
+            await jobOf(count)(host)
+          )();
+          const [send, before] = [await jobOf(count)(host), host.cpuMs()];
+          await send();
+          return host.cpuMs() - before;
+        },
+        [formRule, ...rules(count)],
+      );
     const [small, large] = [await cost(size), await cost(10 * size)];
-    table[name] = { size, 'CPU, ms': round(small), 'ten times the size': round(large), ratio: round(large / small) };
+    table[name] = {
+      size,
+      'CPU, ms': round(small),
+      'ten times the size': round(large),
+      ratio: round(large / small),
+    };
     expect.soft(large / small, name).toBeLessThan(12);
   }
   console.table(table);
@@ -165,8 +186,12 @@ test('past a limit, a refusal takes under 1 s and 100 MB', async () => {
   for (const [name, [prepare, why]] of Object.entries(refused)) {
     await withHost(async (host) => {
       // With its helpers running, whose own memory is not the request's.
-      await (await check('name: a')(host))();
-      await (await inForm('find', { template: template(16) })(host))();
+      await (
+        await check('name: a')(host)
+      )();
+      await (
+        await inForm('find', { template: template(16) })(host)
+      )();
       const send = await prepare(host);
       const [began, before] = [performance.now(), host.peakMegabytes()];
       expect(JSON.stringify(await send())).toMatch(why);

@@ -5,7 +5,7 @@ import { centre, contains, flatten } from '../../../host/contract/index.ts';
 import { startHost } from '../../../host/index.ts';
 import { press } from '../../../host/session/actions/press.ts';
 import { type } from '../../../host/session/actions/type.ts';
-import { parseChords } from '../../../host/session/chord.ts';
+import { parseChords } from '../../../host/keys/chord.ts';
 import { readScreen } from '../../../host/session/queries/read-screen.ts';
 import { snapshot } from '../../../host/session/queries/snapshot.ts';
 import { writePolicy } from '../../rig/agent.ts';
@@ -55,7 +55,7 @@ async function working(launch, env = {}, prepare = (_home) => {}) {
   const host = await startHost({ home, env: desktop.env, port: false });
   onTestFinished(() => host.close());
   const { window } = await launch(desktop, env);
-  const session = host.engine.openSession({ client: 'test', toolSet: 'test' });
+  const session = host.engine.sessions.open({ client: 'test', toolSet: 'test' });
   const run = (work, request = {}) => session.call('test', {}, (call) => work(call, { window, ...request }));
   /** The window once two pictures of it, a poll apart, are the same. */
   async function settled() {

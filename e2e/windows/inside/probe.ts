@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import koffi from 'koffi';
-import { publishedPipe } from '../../../host/local-socket/windows-pipe.ts';
+import { publishedPipe } from '../../../host/client/windows-pipe.ts';
 import { DeskhandError } from '../../../native/port/index.ts';
 import { enterApartment, Scope } from '../../../native/win32/api/com.ts';
 import { C } from '../../../native/win32/api/constants.ts';

@@ -8,7 +8,7 @@ import { expect } from 'vitest';
 import { root } from '../../../build/setup/paths.mjs';
 import { cached, wine } from '../../../build/setup/wine.mjs';
 import { guids } from '../../../native/win32/api/interface-table.ts';
-import { startTethered, type Tethered } from '../../../native/x11/tethered.ts';
+import { startTethered, type Tethered } from '../../../native/linux/tethered.ts';
 import { fixtureArguments, readStateFile, type OrderFormOptions } from '../../conformance/fixture.ts';
 import { startTestDesktop } from '../../rig/desktop.ts';
 import { programs } from './programs.ts';

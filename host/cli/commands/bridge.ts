@@ -3,8 +3,8 @@ import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { shareMemory } from '../../../native/index.ts';
 import { DeskhandError, messageOf } from '../../../native/port/index.ts';
-import { resolveHome, sha256 } from '../../home.ts';
-import { connectToHost } from '../../local-socket/connect.ts';
+import { resolveHome, sha256 } from '../../base/home.ts';
+import { connectToHost } from '../../client/connect.ts';
 import {
   boundedLines,
   errorReply,
@@ -14,7 +14,7 @@ import {
   type Answer,
   type SnapshotTransport,
 } from '../../mcp/ui-control/bridge/protocol.ts';
-import { version } from '../../version.ts';
+import { version } from '../../base/version.ts';
 import { reachHost } from '../start-console.ts';
 import { clientVariables } from './mcp.ts';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { openDesktop } from '../../../native/index.ts';
 import { DeskhandError, type Finding } from '../../contract/index.ts';
-import { resolveHome } from '../../home.ts';
+import { resolveHome } from '../../base/home.ts';
 import { defaultBrowser } from '../../workflow/engine/browser.ts';
 import { formatFinding } from '../../workflow/format/findings.ts';
 import { workflowJsonSchema } from '../../workflow/format/schema.ts';

@@ -1,8 +1,8 @@
 import { describeClient, shellCommand, writeClient, type SetupOptions } from '../../connect/configure.ts';
 import { DeskhandError, knownClients, type ConsoleState, type KnownClient } from '../../contract/index.ts';
-import { resolveHome } from '../../home.ts';
+import { resolveHome } from '../../base/home.ts';
 import { loadToolSet } from '../../mcp/tool-sets.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { withOperator } from '../with-operator.ts';
 
 interface ConnectOptions {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { sandboxProblem, type SandboxProblem } from '../../console-sandbox.ts';
-import { resolveHome } from '../../home.ts';
+import { sandboxProblem, type SandboxProblem } from '../../client/console-sandbox.ts';
+import { resolveHome } from '../../base/home.ts';
 import { explainBrowserConsole, openInBrowser } from '../browser-console.ts';
 import { endOfConsoleLog } from '../console-log.ts';
 import { desktopEnvironment, spawnConsole } from '../start-console.ts';
@@ -22,7 +22,7 @@ async function serveInstead(
   background = false,
 ): Promise<void> {
   explainBrowserConsole(problem);
-  const running = await (await import('../../local-socket/attach.ts')).attachToHost(resolveHome());
+  const running = await (await import('../../client/attach.ts')).attachToHost(resolveHome());
   try {
     const { operator } = running ?? (await (await import('./serve.ts')).serve({ anyPort: true }));
     if (running) console.log(`  Console   ${(await operator.call('browserConsole', {})).url}`);

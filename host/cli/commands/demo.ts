@@ -1,6 +1,6 @@
 import { runDemoAgent } from '../../demo/demo-agent.ts';
-import { resolveHome } from '../../home.ts';
-import { attachToHost } from '../../local-socket/attach.ts';
+import { resolveHome } from '../../base/home.ts';
+import { attachToHost } from '../../client/attach.ts';
 import { reachHost } from '../start-console.ts';
 
 export async function demo(): Promise<void> {

@@ -1,8 +1,8 @@
 import { loadSelfTest } from '../../../native/index.ts';
 import { DeskhandError, type Check } from '../../contract/index.ts';
-import { resolveHome } from '../../home.ts';
-import { isSwitchedOn } from '../../session/restrictions.ts';
-import { version } from '../../version.ts';
+import { resolveHome } from '../../base/home.ts';
+import { isSwitchedOn } from '../../session/pipeline/restrictions.ts';
+import { version } from '../../base/version.ts';
 import { withOperator } from '../with-operator.ts';
 
 export async function doctor({ json, selfTest }: { json?: boolean; selfTest?: boolean }): Promise<void> {

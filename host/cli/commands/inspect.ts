@@ -6,8 +6,8 @@ import {
   type InspectedControl,
   type OperatorApi,
 } from '../../contract/index.ts';
-import { stateText } from '../../session/outline.ts';
-import { controlLabel, quote } from '../../text.ts';
+import { stateText } from '../../session/shown/outline.ts';
+import { controlLabel, quote } from '../../base/text.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { withOperator } from '../with-operator.ts';
 import { windowNamed } from './windows.ts';

@@ -1,8 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { DeskhandError } from '../../../native/port/index.ts';
-import { resolveHome } from '../../home.ts';
-import { connectToHost } from '../../local-socket/connect.ts';
-import { LastingConnection } from '../../local-socket/lasting-connection.ts';
+import { resolveHome } from '../../base/home.ts';
+import { connectToHost } from '../../client/connect.ts';
+import { LastingConnection } from '../../client/lasting-connection.ts';
 import { reachHost } from '../start-console.ts';
 
 /** The variables that tool sets read. They narrow this session alone. */

@@ -1,5 +1,5 @@
 import { DeskhandError } from '../../contract/index.ts';
-import { resolveHome } from '../../home.ts';
+import { resolveHome } from '../../base/home.ts';
 import type { Profile } from '../../profiles/format.ts';
 import { ProfileStore, type StoredProfile } from '../../profiles/store.ts';
 

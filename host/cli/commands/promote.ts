@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { errnoOf } from '../../errno.ts';
+import { errnoOf } from '../../base/errno.ts';
 import { Trajectory } from '../../recording/index.ts';
-import { describeDiskError } from '../../recording/files.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { promote } from '../../workflow/promotion/promote.ts';
 import { findRecording } from './trajectory.ts';
+import { describeDiskError } from '../../base/errno.ts';
 
 export async function promoteRecording(
   recording: string,

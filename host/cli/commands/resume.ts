@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline/promises';
 import { DeskhandError } from '../../../native/port/index.ts';
-import { Stop } from '../../authority/stop.ts';
-import { resolveHome } from '../../home.ts';
-import { attachToHost } from '../../local-socket/attach.ts';
+import { Stop } from '../../authority/stop/stop.ts';
+import { resolveHome } from '../../base/home.ts';
+import { attachToHost } from '../../client/attach.ts';
 
 export async function resume(): Promise<void> {
   const home = resolveHome();

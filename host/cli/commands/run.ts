@@ -9,10 +9,10 @@ import {
   type RunDetail,
   type RunFailure,
 } from '../../contract/index.ts';
-import { resolveHome } from '../../home.ts';
-import { connectToHost } from '../../local-socket/connect.ts';
-import { writeLine } from '../../local-socket/lines.ts';
-import { quote } from '../../text.ts';
+import { resolveHome } from '../../base/home.ts';
+import { connectToHost } from '../../client/connect.ts';
+import { writeLine } from '../../client/lines.ts';
+import { quote } from '../../base/text.ts';
 import type { RunMessage, RunOrder } from '../../workflow/command-line-run.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { Library } from '../../workflow/library.ts';

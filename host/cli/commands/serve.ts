@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { onQuitSignal } from '../../base/quit-signals.ts';
-import { resolveHome } from '../../home.ts';
+import { resolveHome } from '../../base/home.ts';
 import { parsePort, startHost, type Host } from '../../host.ts';
-import { loadSettings } from '../../settings.ts';
+import { loadSettings } from '../../settings/settings.ts';
 
 interface ServeOptions {
   policy?: string;

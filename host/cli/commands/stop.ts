@@ -1,12 +1,12 @@
 import { mkdirSync } from 'node:fs';
 import { DeskhandError, messageOf } from '../../../native/port/index.ts';
-import { saveStop, stopDescriptions } from '../../authority/stop-file.ts';
+import { saveStop, stopDescriptions } from '../../authority/stop/stop-file.ts';
 import { isHomeLocked } from '../../base/home-lock.ts';
-import { resolveHome } from '../../home.ts';
-import { silentHost } from '../../local-socket/connect.ts';
-import { findHostProcess } from '../../local-socket/host-process.ts';
-import { askHostToStop } from '../../local-socket/stop-host.ts';
-import { isPipeClaimed } from '../../local-socket/windows-pipe.ts';
+import { resolveHome } from '../../base/home.ts';
+import { silentHost } from '../../client/connect.ts';
+import { findHostProcess } from '../../client/host-process.ts';
+import { askHostToStop } from '../../client/stop-host.ts';
+import { isPipeClaimed } from '../../client/windows-pipe.ts';
 
 const PROMPT_ANSWER_MS = 300;
 const LATE_ANSWER_MS = 15_000;

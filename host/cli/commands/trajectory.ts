@@ -3,13 +3,13 @@ import { open, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { DeskhandError, LOG_FILE } from '../../contract/index.ts';
-import { errnoOf } from '../../errno.ts';
-import { resolveHome } from '../../home.ts';
+import { errnoOf } from '../../base/errno.ts';
+import { resolveHome } from '../../base/home.ts';
 import { zipRecording } from '../../recording/archive.ts';
 import { recordingAsHtml } from '../../recording/export-html.ts';
-import { describeDiskError } from '../../recording/files.ts';
 import { Library } from '../../recording/library.ts';
 import { verifyRecording } from '../../recording/verify.ts';
+import { describeDiskError } from '../../base/errno.ts';
 
 /** A recording's folder, its log file, or the id of one in the home. */
 export function findRecording(name: string): string {

@@ -1,7 +1,7 @@
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import { DeskhandError, type ControlNode, type OperatorApi, type View } from '../../contract/index.ts';
-import { stateText } from '../../session/outline.ts';
-import { quote, word } from '../../text.ts';
+import { stateText } from '../../session/shown/outline.ts';
+import { quote, word } from '../../base/text.ts';
 import { withOperator } from '../with-operator.ts';
 
 export async function windows({ json }: { json?: boolean }): Promise<void> {

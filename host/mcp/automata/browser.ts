@@ -9,7 +9,7 @@ import {
   type TabRequest,
 } from '../../session/browser/index.ts';
 import { seeableWindows } from '../../session/queries/screen.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { acted, actionTool, changed, given, hex, hwnd, json } from './define.ts';
 
 const MAX_DOM_LENGTH = 200_000;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import type { Outcome } from '../../session/action.ts';
-import { refuseCall } from '../../session/pipeline.ts';
+import type { Outcome } from '../../session/actions/run-action.ts';
+import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import type { WindowMatch } from '../../session/queries/choose-window.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { defineTool, type Reply, type Tool, type ToolCall } from '../tool.ts';
 
 export const hwnd = z

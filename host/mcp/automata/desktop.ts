@@ -4,13 +4,13 @@ import { DeskhandError, type Control, type ControlNode, type WindowInfo } from '
 import { ancestorsOf, parentsIn, parseSelector, queryAll } from '../../selector/index.ts';
 import { launch } from '../../session/actions/launch.ts';
 import { operateWindow } from '../../session/actions/window.ts';
-import { runStep } from '../../session/pipeline.ts';
+import { runStep } from '../../session/pipeline/pipeline.ts';
 import { chooseWindow } from '../../session/queries/choose-window.ts';
 import { windowFrame } from '../../session/queries/screen.ts';
 import { snapshot } from '../../session/queries/snapshot.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import { encodePicture } from '../../session/picture.ts';
-import type { Call } from '../../session/session.ts';
+import { encodePicture } from '../../image/picture.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { textOnScreen } from '../compat/screen-text.ts';
 import { acted, actionTool, changed, given, hex, hwnd, json, matchOf, windowFields } from './define.ts';
 
@@ -92,8 +92,8 @@ export const appTool = actionTool({
     },
     list_taskbar: async (call) => json((await listWindows(call)).filter(({ owner }) => !owner).map(windowOf)),
     list_installed: (call) =>
-      runStep(call, { verb: 'list_installed' }, async ({ desk, progress }) => {
-        const installed = await desk.desktop.processes.installed(progress.signal);
+      runStep(call, { verb: 'list_installed' }, async ({ desktop, progress }) => {
+        const installed = await desktop.native.processes.installed(progress.signal);
         return json(installed.map(({ app, label }) => ({ exe: app, name: label })));
       }),
     async focus(call, args) {

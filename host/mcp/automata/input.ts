@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Outcome } from '../../session/action.ts';
+import type { Outcome } from '../../session/actions/run-action.ts';
 import { click } from '../../session/actions/click.ts';
 import { drag } from '../../session/actions/drag.ts';
 import { readClipboard, writeClipboard } from '../../session/actions/outside.ts';
@@ -7,7 +7,7 @@ import { press } from '../../session/actions/press.ts';
 import { scroll } from '../../session/actions/scroll.ts';
 import { MAX_TEXT_LENGTH, type } from '../../session/actions/type.ts';
 import { chooseWindow } from '../../session/queries/choose-window.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { parseKeys } from '../../workflow/language/keys.ts';
 import { acted, actionTool, changed, given, hwnd, json } from './define.ts';
 

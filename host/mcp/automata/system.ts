@@ -5,9 +5,9 @@ import { z } from 'zod';
 import { readWholeFile, resolveNamed, runProgram } from '../../session/actions/files.ts';
 import { changeOutside, readOutside } from '../../session/actions/outside.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { decodeText } from '../../base/decode-text.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { fitsWildcards } from '../compat/wildcards.ts';
 import { actionTool, changed, given, json } from './define.ts';
 

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { DeskhandError, type RunSummary } from '../../contract/index.ts';
 import { operateWindow } from '../../session/actions/window.ts';
-import { runStep } from '../../session/pipeline.ts';
+import { runStep } from '../../session/pipeline/pipeline.ts';
 import { chooseWindow, namesAWindow } from '../../session/queries/choose-window.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { decodeText } from '../../base/decode-text.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { AgentWorkflows, type AgentSource } from '../../workflow/for-agents.ts';
 import { describeEnding } from '../../workflow/report.ts';
 import type { Run } from '../../workflow/runs/run.ts';
@@ -106,7 +106,8 @@ const answering =
   (call: ToolCall, args: Args) =>
     runStep(call, { verb: call.tool }, async () => answer(new AgentWorkflows(call), args, call));
 
-const library = ({ engine, progress }: ToolCall) => workflowHelper.call('list', engine.home, progress.signal);
+const library = ({ services, progress }: ToolCall) =>
+  workflowHelper.call('list', services.home, progress.signal);
 
 export const workflowTool = actionTool({
   name: 'workflow',

@@ -3,8 +3,8 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Frame, WindowInfo } from '../../contract/index.ts';
 import { screenshotsFolder } from '../../recording/index.ts';
-import { encodePicture, type WindowPicture } from '../../session/picture.ts';
-import type { Call } from '../../session/session.ts';
+import { encodePicture, type WindowPicture } from '../../image/picture.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 
 /** These sets promise a PNG, whatever its size. */
 export function pngOf(frame: Frame, window: WindowInfo, maxWidth = Infinity): Promise<WindowPicture> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { intents, type Intent } from '../../authority/intents.ts';
 import { DeskhandError } from '../../contract/index.ts';
 import { parseSelector } from '../../selector/index.ts';
-import type { Target } from '../../session/targets.ts';
+import type { Target } from '../../session/targets/targets.ts';
 
 export const window = z.int().positive();
 export const selector = z.string();

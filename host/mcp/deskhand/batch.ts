@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DeskhandError, type InputSent } from '../../contract/index.ts';
-import { linesWithin } from '../../session/outline.ts';
-import { quote } from '../../text.ts';
+import { linesWithin } from '../../session/shown/outline.ts';
+import { quote } from '../../base/text.ts';
 import { defineTool, type Reply, type Tool } from '../tool.ts';
 import { window } from './arguments.ts';
 import { TEXT_BUDGET } from './replies.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DeskhandError, type TabInfo } from '../../contract/index.ts';
 import * as browser from '../../session/browser/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { defineTool, type Reply, type ToolCall } from '../tool.ts';
 import { intent, requiredTarget, selector, window } from './arguments.ts';
 import { actionReply, fitted, TEXT_BUDGET } from './replies.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { drag } from '../../session/actions/drag.ts';
-import type { Target } from '../../session/targets.ts';
+import type { Target } from '../../session/targets/targets.ts';
 import { defineTool } from '../tool.ts';
 import {
   acting,

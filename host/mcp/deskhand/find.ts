@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { nearestMatches, parseSelector } from '../../selector/index.ts';
-import { controlLine, sightingLine } from '../../session/outline.ts';
+import { controlLine, pictureMatchLine } from '../../session/shown/outline.ts';
 import { describeSearch, find, searcher } from '../../session/queries/find.ts';
 import { findOnScreen } from '../../session/queries/read-screen.ts';
-import type { Sighting } from '../../session/sight.ts';
-import { plural } from '../../text.ts';
+import type { PictureMatch } from '../../session/reading/picture-search.ts';
+import { plural } from '../../base/text.ts';
 import { defineTool } from '../tool.ts';
 import { selector, window } from './arguments.ts';
 import { fitted } from './replies.ts';
@@ -29,8 +29,8 @@ export const findTool = defineTool({
     if (template === undefined) searcher(search);
   },
   async run(call, { template, threshold, ...request }) {
-    const sightings = (seen: Sighting[], how: string) => {
-      const lines = seen.map((one) => `- ${sightingLine(one, call.session.refs)}`);
+    const pictureMatches = (seen: PictureMatch[], how: string) => {
+      const lines = seen.map((one) => `- ${pictureMatchLine(one, call.session.refs)}`);
       return {
         text: [
           `found ${plural(seen.length, 'place')} ${how}`,
@@ -39,13 +39,14 @@ export const findTool = defineTool({
       };
     };
     if (template !== undefined) {
-      return sightings(
+      return pictureMatches(
         await findOnScreen(call, { window: request.window, template, threshold }),
         'for the template',
       );
     }
     const { matches, tree, seen } = await find(call, request);
-    if (seen?.length) return sightings(seen, `by OCR for ${describeSearch(request)}, which no control has`);
+    if (seen?.length)
+      return pictureMatches(seen, `by OCR for ${describeSearch(request)}, which no control has`);
     const { refs } = call.session;
     const lines = matches.map(({ control, holder }) => `- ${controlLine(control, holder, refs)}`);
     if (!matches.length && request.selector !== undefined) {

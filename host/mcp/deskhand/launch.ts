@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { launch } from '../../session/actions/launch.ts';
 import { snapshot } from '../../session/queries/snapshot.ts';
-import { word } from '../../text.ts';
+import { word } from '../../base/text.ts';
 import { defineTool } from '../tool.ts';
 import { acting } from './arguments.ts';
 import { windowLine, withPicture } from './replies.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { press } from '../../session/actions/press.ts';
-import { parseChords } from '../../session/chord.ts';
+import { parseChords } from '../../keys/chord.ts';
 import { defineTool } from '../tool.ts';
 import { acting, common, route, window } from './arguments.ts';
 import { actionReply } from './replies.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { centre, DeskhandError, type Span, type TablePage, type TextPage } from '../../contract/index.ts';
-import { linesWithin, sightingLine } from '../../session/outline.ts';
+import { linesWithin, pictureMatchLine } from '../../session/shown/outline.ts';
 import { readScreen } from '../../session/queries/read-screen.ts';
 import { readText } from '../../session/queries/read-text.ts';
 import { defineTool, type ToolCall } from '../tool.ts';
@@ -55,7 +55,7 @@ async function screenPage(call: ToolCall, window: number, { start, count }: Span
   const described = lines.slice(start, start + count).map((line) => {
     const { x, y } = centre(line.box);
     const at = [x - source.x, y - source.y].map((part) => Math.floor(part * scale));
-    return `- ${sightingLine(line, call.session.refs)} [at=${at.join()}]`;
+    return `- ${pictureMatchLine(line, call.session.refs)} [at=${at.join()}]`;
   });
   const shown = linesWithin(described, TEXT_BUDGET);
   const about = `read by OCR (${engine}), which can err; "at" is x,y in observation ${observation.id}`;

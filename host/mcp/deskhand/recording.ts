@@ -14,7 +14,7 @@ export const recordingTool = defineTool({
     video: z.boolean().optional(),
   }),
   async run(call, request) {
-    const report = await controlRecording(call, call.engine.recorder, request);
+    const report = await controlRecording(call, call.services.recorder, request);
     if (!report) return { text: 'state: stopped\nNothing has been recorded in this session.' };
     const { state, reason, folder, steps, video, startedBy } = report;
     const lines = [`state: ${state}`, reason && `reason: ${reason}`, `path: ${folder}`, `steps: ${steps}`];

@@ -1,11 +1,11 @@
 import type { DeskhandError } from '../../contract/index.ts';
-import type { Outcome } from '../../session/action.ts';
-import { onlyFocusChanged } from '../../session/changes.ts';
-import { controlLine, linesWithin, outline } from '../../session/outline.ts';
-import type { WindowPicture } from '../../session/picture.ts';
-import type { Refs } from '../../session/refs.ts';
-import type { ShownWindow } from '../../session/titles.ts';
-import { controlLabel, quote, word } from '../../text.ts';
+import type { Outcome } from '../../session/actions/run-action.ts';
+import { onlyFocusChanged } from '../../session/shown/changes.ts';
+import { controlLine, linesWithin, outline } from '../../session/shown/outline.ts';
+import type { WindowPicture } from '../../image/picture.ts';
+import type { Refs } from '../../session/shown/refs.ts';
+import type { ShownWindow } from '../../session/reading/titles.ts';
+import { controlLabel, quote, word } from '../../base/text.ts';
 import type { Reply, ToolCall } from '../tool.ts';
 
 /** Leaves room, within 8 KB, for a heading, provenance and warnings. */

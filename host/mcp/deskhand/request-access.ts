@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Grant } from '../../authority/grant.ts';
 import { Ability, MAX_GRANT_MINUTES, MAX_GRANT_STEPS, Origin } from '../../contract/index.ts';
 import { askForAccess } from '../../session/queries/access.ts';
-import { word } from '../../text.ts';
+import { word } from '../../base/text.ts';
 import { defineTool } from '../tool.ts';
 import { window } from './arguments.ts';
 import { fitted, windowLine } from './replies.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { prepareCapture } from '../../session/capture-preparation/index.ts';
-import type { Observation } from '../../session/observations.ts';
-import { outline, sightingLine } from '../../session/outline.ts';
-import { DEFAULT_IMAGE_BYTES } from '../../session/picture.ts';
-import { runStep } from '../../session/pipeline.ts';
+import type { Observation } from '../../session/shown/observations.ts';
+import { outline, pictureMatchLine } from '../../session/shown/outline.ts';
+import { DEFAULT_IMAGE_BYTES } from '../../image/picture.ts';
+import { runStep } from '../../session/pipeline/pipeline.ts';
 import { snapshot } from '../../session/queries/snapshot.ts';
 import { readWindowState } from '../../session/queries/window-state.ts';
 import { defineTool, type Reply, type ToolCall } from '../tool.ts';
@@ -57,7 +57,7 @@ export const snapshotTool = defineTool({
     observation.lines = [
       ...taken.profiles.map((about) => `profile: ${about}`),
       ...outline(tree.root, tree, call.session.refs, view === 'compact'),
-      ...marked.map((line) => `  - ${sightingLine(line, call.session.refs)}`),
+      ...marked.map((line) => `  - ${pictureMatchLine(line, call.session.refs)}`),
       ...open.map((member) => `${member.kind}: ${windowLine(member)}`),
       ...(tree.truncated ? ['note: The tree is too large to read whole. Snapshot a part of it by ref.'] : []),
       ...(tree.unavailable ? [`note: ${tree.unavailable}`] : []),

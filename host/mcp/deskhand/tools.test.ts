@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { everyday, mockHost } from '../../../e2e/rig/mock-host.ts';
 import { MockControl } from '../../../native/mock/index.ts';
-import { sha256 } from '../../home.ts';
+import { sha256 } from '../../base/home.ts';
 
 async function start(options?) {
   const host = mockHost(options);

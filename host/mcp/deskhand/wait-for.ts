@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { controlLine, sightingLine } from '../../session/outline.ts';
+import { controlLine, pictureMatchLine } from '../../session/shown/outline.ts';
 import { searcher } from '../../session/queries/find.ts';
 import { waitFor, waitStates } from '../../session/queries/wait.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { defineTool } from '../tool.ts';
 import { selector, window } from './arguments.ts';
 
@@ -31,7 +31,7 @@ export const waitForTool = defineTool({
     if (!done) return { text: 'still waiting: repeat the same call to go on' };
     const { result } = done;
     if (result && 'box' in result)
-      return { text: `${state}, by OCR: ${sightingLine(result, call.session.refs)}` };
+      return { text: `${state}, by OCR: ${pictureMatchLine(result, call.session.refs)}` };
     return {
       text: result ? `${state}: ${controlLine(result.control, result.holder, call.session.refs)}` : 'gone',
     };

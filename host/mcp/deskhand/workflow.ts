@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { AgentWorkflows, type AgentSource } from '../../workflow/for-agents.ts';
 import { formatFinding } from '../../workflow/format/findings.ts';
 import { describeEnding } from '../../workflow/report.ts';
@@ -77,8 +77,8 @@ async function report({ progress, session }: ToolCall, run: Run, cancelIfAbandon
   return { text: clipped(text, `All the outputs are in ${file}`), isError: status !== 'completed' };
 }
 
-async function list({ engine, progress }: ToolCall): Promise<Reply> {
-  const entries = await workflowHelper.call('list', engine.home, progress.signal);
+async function list({ services, progress }: ToolCall): Promise<Reply> {
+  const entries = await workflowHelper.call('list', services.home, progress.signal);
   const lines = entries.map(({ id, description = '', params, findings }) => {
     const names = params.map((param) => `${param.name}${param.default === undefined ? '' : '?'}`).join(', ');
     const broken = findings.some(({ severity }) => severity === 'error') ? ' [has errors]' : '';

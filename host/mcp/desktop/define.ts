@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import type { Outcome } from '../../session/action.ts';
-import { refuseCall } from '../../session/pipeline.ts';
-import type { Session } from '../../session/session.ts';
+import type { Outcome } from '../../session/actions/run-action.ts';
+import { refuseCall } from '../../session/pipeline/pipeline.ts';
+import type { Session } from '../../session/pipeline/session.ts';
 import { defineTool, type Reply, type Tool, type ToolCall } from '../tool.ts';
 import { Worded, wordFailure } from './wording.ts';
 

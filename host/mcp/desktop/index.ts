@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { packageRoot } from '../../../native/helper/package-root.ts';
-import type { BrakeZone } from '../../session/brake.ts';
+import type { StopCornerZone } from '../../session/desktop/stop-corner.ts';
 import { firstTouchAbilities } from '../compat/uia-names.ts';
 import type { ToolSet } from '../tool.ts';
 import { elementTools } from './elements.ts';
@@ -23,7 +23,7 @@ const wiki = {
 };
 
 /** These variables add a corner for this session; the host's own Stop stays as it is. A malformed value is the default. */
-function brakeFrom(env: Record<string, string>): BrakeZone | undefined {
+function brakeFrom(env: Record<string, string>): StopCornerZone | undefined {
   const {
     WCU_FAILSAFE: on,
     WCU_FAILSAFE_CORNER: corner,
@@ -59,6 +59,6 @@ export const desktopTools: ToolSet = {
     mimeType: 'text/markdown',
     read: () => readFile(path.join(packageRoot, 'docs', `${page}.md`), 'utf8'),
   })),
-  sessionOptions: (env) => ({ askOnFirstTouch: firstTouchAbilities, brake: brakeFrom(env) }),
+  sessionOptions: (env) => ({ askOnFirstTouch: firstTouchAbilities, stopCorner: brakeFrom(env) }),
   failure: (error) => ({ text: wordFailure(error), isError: true }),
 };

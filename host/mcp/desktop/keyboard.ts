@@ -3,9 +3,9 @@ import { flatten, type Control, type WindowInfo } from '../../contract/index.ts'
 import { writeClipboard } from '../../session/actions/outside.ts';
 import { press } from '../../session/actions/press.ts';
 import { MAX_TEXT_LENGTH, type } from '../../session/actions/type.ts';
-import { chordOf, isModifier, parseKey, type Chord } from '../../session/chord.ts';
-import type { Call } from '../../session/session.ts';
-import type { Target } from '../../session/targets.ts';
+import { chordOf, isModifier, parseKey, type Chord } from '../../keys/chord.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import type { Target } from '../../session/targets/targets.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 import { target } from './arguments.ts';
 import { acted, desktopTool, misuse } from './define.ts';
@@ -31,7 +31,7 @@ const largestField: Target = {
 };
 
 function mayPaste({ session }: Call, window: WindowInfo): boolean {
-  return session.access.wouldAllow({ window, all: session.desk.known }, 'clipboard');
+  return session.access.wouldAllow({ window, all: session.desktop.known }, 'clipboard');
 }
 
 export const typeTextTool = desktopTool({

@@ -7,8 +7,8 @@ import {
   type Rect,
   type WindowInfo,
 } from '../../contract/index.ts';
-import type { Refs } from '../../session/refs.ts';
-import type { ShownWindow } from '../../session/titles.ts';
+import type { Refs } from '../../session/shown/refs.ts';
+import type { ShownWindow } from '../../session/reading/titles.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 
 const patternNames: Partial<Record<Capability, string>> = {

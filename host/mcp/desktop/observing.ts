@@ -3,7 +3,7 @@ import { centre, isOnScreen, type Control } from '../../contract/index.ts';
 import { awaitWindow, chooseWindow, pause } from '../../session/queries/choose-window.ts';
 import { inspectTarget, screenLayout } from '../../session/queries/screen.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import { version } from '../../version.ts';
+import { version } from '../../base/version.ts';
 import { findPhrase } from '../../vision/phrases.ts';
 import { textOnScreen } from '../compat/screen-text.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
@@ -21,7 +21,7 @@ export const healthTool = desktopTool({
   readOnly: true,
   input: z.strictObject({}),
   async run(call) {
-    const { platform, input } = call.session.desk.desktop;
+    const { platform, input } = call.session.desktop.native;
     const active = (await listWindows(call)).find((window) => window.active);
     if (active) call.session.landmarks.note(active);
     const sends = input.hearsPerson();

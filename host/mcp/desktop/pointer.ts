@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { centre } from '../../contract/index.ts';
-import type { Outcome } from '../../session/action.ts';
+import type { Outcome } from '../../session/actions/run-action.ts';
 import { click, semanticClick } from '../../session/actions/click.ts';
 import { drag } from '../../session/actions/drag.ts';
 import { scroll } from '../../session/actions/scroll.ts';

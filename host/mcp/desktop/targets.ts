@@ -2,9 +2,9 @@ import { DeskhandError, type ControlNode, type Point, type WindowInfo } from '..
 import { operateWindow } from '../../session/actions/window.ts';
 import { chooseWindow, namesAWindow, type WindowMatch } from '../../session/queries/choose-window.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import { refuseCall } from '../../session/pipeline.ts';
-import type { Call } from '../../session/session.ts';
-import type { Target } from '../../session/targets.ts';
+import { refuseCall } from '../../session/pipeline/pipeline.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import type { Target } from '../../session/targets/targets.ts';
 import type { PointArguments, TargetArguments, ViewArguments } from './arguments.ts';
 import { misuse } from './define.ts';
 import { isShowing } from './nodes.ts';
@@ -87,8 +87,8 @@ export async function elementAim(
 function byPath(path: number[], { viewMode, includeOffscreen }: ViewArguments): Target {
   return {
     description: `the path ${path.join('.')}`,
-    async pick(_tree, eyes) {
-      const tree = await eyes.tree({ view: viewMode, hidden: includeOffscreen });
+    async pick(_tree, reader) {
+      const tree = await reader.tree({ view: viewMode, hidden: includeOffscreen });
       const child = (node: ControlNode | undefined, index: number) =>
         node?.children.filter((one) => includeOffscreen || isShowing(one))[index];
       const control = path.reduce(child, tree.root);

@@ -3,7 +3,7 @@ import { isOnScreen, type ControlNode, type WindowInfo } from '../../contract/in
 import { screenFrame, seeableWindows, screenLayout, windowFrame } from '../../session/queries/screen.ts';
 import { snapshot } from '../../session/queries/snapshot.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { pngOf, saveScreenshot } from '../compat/screenshot-file.ts';
 import { fitsWildcards } from '../compat/wildcards.ts';
 import {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { operateWindow, type WindowRequest } from '../../session/actions/window.ts';
 import { chooseWindow } from '../../session/queries/choose-window.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { target, type TargetArguments } from './arguments.ts';
 import { acted, desktopTool } from './define.ts';
 import { windowNode } from './nodes.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Control } from '../../contract/index.ts';
 import { chooseWindow } from '../../session/queries/choose-window.ts';
-import type { Call } from '../../session/session.ts';
-import type { Target } from '../../session/targets.ts';
-import type { WindowTree } from '../../session/window-tree.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import type { Target } from '../../session/targets/targets.ts';
+import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 import { refuse } from './define.ts';
 import { offsetBy } from './shapes.ts';
@@ -42,7 +42,7 @@ export function selectorTarget(fields: Partial<Fields>): Target | undefined {
   };
   return {
     description: JSON.stringify(given),
-    pick: async (tree, eyes) => firstIn(tree) ?? firstIn(await eyes.tree({ hidden: true })),
+    pick: async (tree, reader) => firstIn(tree) ?? firstIn(await reader.tree({ hidden: true })),
   };
 }
 

@@ -1,4 +1,4 @@
-import { version } from '../../version.ts';
+import { version } from '../../base/version.ts';
 import type { PromptTemplate, ToolSet } from '../tool.ts';
 import { failed, replyOf } from './define.ts';
 import { elementsTool } from './elements.ts';

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { press } from '../../session/actions/press.ts';
 import { MAX_TEXT_LENGTH, type } from '../../session/actions/type.ts';
-import { chordOf, type Chord } from '../../session/chord.ts';
-import { refuseCall } from '../../session/pipeline.ts';
+import { chordOf, type Chord } from '../../keys/chord.ts';
+import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import { chooseWindow, findWindows, pause } from '../../session/queries/choose-window.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { done, needed, refuse, requestTool } from './define.ts';
 
 const seconds = z.number().min(0).max(30).default(0);

@@ -3,9 +3,9 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import { makePrivateFolder } from '../../home.ts';
+import { makePrivateFolder } from '../../base/home.ts';
 import { decodeText } from '../../base/decode-text.ts';
-import { describeIssue, parseJson } from '../../text.ts';
+import { describeIssue, parseJson } from '../../base/text.ts';
 import { MissionStep, MissionSteps } from './mission-plan.ts';
 
 export const FileName = z.string().regex(/^\w[\w.-]{0,79}$/, 'may hold only letters, digits and . _ -');

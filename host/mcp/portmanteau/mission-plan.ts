@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DeskhandError, messageOf } from '../../contract/index.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import { describeIssue, parseJson, quote } from '../../text.ts';
+import { describeIssue, parseJson, quote } from '../../base/text.ts';
 import type { Tool, ToolCall } from '../tool.ts';
 
 export const MAX_MISSION_STEPS = 100;

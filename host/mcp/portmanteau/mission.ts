@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import { runStep } from '../../session/pipeline.ts';
-import type { Session } from '../../session/session.ts';
-import { describeIssue } from '../../text.ts';
+import { runStep } from '../../session/pipeline/pipeline.ts';
+import type { Session } from '../../session/pipeline/session.ts';
+import { describeIssue } from '../../base/text.ts';
 import type { Tool, ToolCall } from '../tool.ts';
 import { needed, refuse, requestTool, success, type Result } from './define.ts';
 import { FileName, MissionFiles } from './mission-files.ts';
@@ -73,7 +73,7 @@ export function missionTool(tools: readonly Tool[]): Tool {
     mission: () => Mission,
     more = (_data: { succeeded: number }) => ({}),
   ): Promise<Result> {
-    const work = (within: Omit<ToolCall, 'engine'>) => {
+    const work = (within: Omit<ToolCall, 'services'>) => {
       const started = mission();
       checkSteps(tools, started.steps);
       const timeoutMs = args.timeout
@@ -127,7 +127,7 @@ export function missionTool(tools: readonly Tool[]): Tool {
     input,
     async run(call, args) {
       const { operation, mission_id: id } = args;
-      const files = new MissionFiles(call.engine.home);
+      const files = new MissionFiles(call.services.home);
       const known = missionsBySession.get(call.session)?.get(id ?? '');
       const fresh = (planned: () => MissionStep[]) => () => remember(call, args, planned());
       if (operation === 'plan') return plan(call, args);

@@ -5,7 +5,7 @@ import { drag } from '../../session/actions/drag.ts';
 import { scroll } from '../../session/actions/scroll.ts';
 import { chooseWindow, pause } from '../../session/queries/choose-window.ts';
 import { screenLayout } from '../../session/queries/screen.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { done, needed, refuse, requestTool, success } from './define.ts';
 import { monitorArea, monitorAt, monitorList, offsetBy, rectOf } from './shapes.ts';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { DeskhandError, isOnScreen, MAX_GRANT_MINUTES } from '../../contract/index.ts';
-import { runStep } from '../../session/pipeline.ts';
+import { runStep } from '../../session/pipeline/pipeline.ts';
 import { askForAccess, release } from '../../session/queries/access.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import type { Call, Session } from '../../session/session.ts';
+import type { Call, Session } from '../../session/pipeline/session.ts';
 import { firstTouchAbilities } from '../compat/uia-names.ts';
 import { defineTool } from '../tool.ts';
 import { failed, replyOf } from './define.ts';

@@ -8,8 +8,8 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { screenLayout, type ScreenLayout } from '../../session/queries/screen.ts';
-import type { ShownWindow } from '../../session/titles.ts';
-import type { Call } from '../../session/session.ts';
+import type { ShownWindow } from '../../session/reading/titles.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 import { epochSeconds, refuse } from './define.ts';
 

@@ -10,8 +10,8 @@ import {
 } from '../../contract/index.ts';
 import { screenFrame, seeableWindows, windowFrame } from '../../session/queries/screen.ts';
 import { snapshot } from '../../session/queries/snapshot.ts';
-import type { Call, Session } from '../../session/session.ts';
-import { quote } from '../../text.ts';
+import type { Call, Session } from '../../session/pipeline/session.ts';
+import { quote } from '../../base/text.ts';
 import { drawMarks } from '../../vision/marks.ts';
 import { textOnScreen } from '../compat/screen-text.ts';
 import { pngOf } from '../compat/screenshot-file.ts';

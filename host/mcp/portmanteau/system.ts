@@ -5,8 +5,8 @@ import { launch } from '../../session/actions/launch.ts';
 import { readClipboard, writeClipboard } from '../../session/actions/outside.ts';
 import { awaitWindow, pause } from '../../session/queries/choose-window.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import type { Call } from '../../session/session.ts';
-import { version } from '../../version.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import { version } from '../../base/version.ts';
 import { done, needed, refuse, requestTool, success, type Result } from './define.ts';
 import { about } from './shapes.ts';
 

@@ -1,5 +1,5 @@
-import { isSwitchedOn, restrictionsFrom } from '../../session/restrictions.ts';
-import type { Session, SessionOptions } from '../../session/session.ts';
+import { isSwitchedOn, restrictionsFrom } from '../../session/pipeline/restrictions.ts';
+import type { Session, SessionOptions } from '../../session/pipeline/session.ts';
 import { firstTouchAbilities } from '../compat/uia-names.ts';
 
 const DEFAULT_ACTIONS_PER_MINUTE = 20;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { z } from 'zod';
 import { centre, intersection, subtract, type Frame, type Rect } from '../../contract/index.ts';
-import { sha256 } from '../../home.ts';
+import { sha256 } from '../../base/home.ts';
 import { FRAMES_A_SECOND } from '../../recording/video/encoder.ts';
 import { controlRecording } from '../../recording/index.ts';
 import { readNamedFile, writeNamedFile } from '../../session/actions/files.ts';
@@ -17,7 +17,7 @@ import {
   windowFrame,
   type WindowFrame,
 } from '../../session/queries/screen.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { inRows, phraseOf } from '../../vision/phrases.ts';
 import { textOnScreen } from '../compat/screen-text.ts';
 import { pngOf, saveScreenshot } from '../compat/screenshot-file.ts';
@@ -155,7 +155,7 @@ async function extractText(call: Call, args: Args) {
     const { page } = await session.context.vision.read(
       await imageOf(call, args),
       progress.signal,
-      session.desk.desktop.ocr,
+      session.desktop.native.ocr,
       languages,
     );
     return inRows(page.filter((words) => words.length).map(phraseOf)).flat();
@@ -236,7 +236,7 @@ async function record(call: ToolCall, args: Args): Promise<Result> {
       'output_path is not offered for record: the video goes into a recording.',
       'unsupported',
     );
-  const { recorder } = call.engine;
+  const { recorder } = call.services;
   const window = args.window_handle ?? (await seeableWindows(call))[0]?.handle;
   await controlRecording(call, recorder, { action: 'start', window, video: true });
   await pause(call, args.duration * 1000);

@@ -5,7 +5,7 @@ import { findWindows, namesAWindow } from '../../session/queries/choose-window.t
 import { screenLayout } from '../../session/queries/screen.ts';
 import { readWindowState } from '../../session/queries/window-state.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { done, epochSeconds, needed, refuse, requestTool, success, type Result } from './define.ts';
 import { monitorArea, monitorAt, offsetBy, windowOf } from './shapes.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { Outcome } from '../../session/action.ts';
+import type { Outcome } from '../../session/actions/run-action.ts';
 import {
   actionFields,
   actOnSnapshot,

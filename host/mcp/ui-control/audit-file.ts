@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { isSwitchedOn } from '../../session/restrictions.ts';
+import { isSwitchedOn } from '../../session/pipeline/restrictions.ts';
 import { variable } from './variables.ts';
 
 /** Appends a call's line to the log in `DCC_MCP_LOG_DIR`, if that is set. `entry` must hold no text, keys or values. */

@@ -1,14 +1,14 @@
 import { DeskhandError, messageOf, sameProcess } from '../../contract/index.ts';
-import type { Engine } from '../../engine.ts';
 import type { Recording } from '../../recording/recording.ts';
 import { findWindows } from '../../session/queries/choose-window.ts';
 import { readWindowState } from '../../session/queries/window-state.ts';
-import type { ShownWindow } from '../../session/titles.ts';
-import type { Call, Session } from '../../session/session.ts';
-import { Turns } from '../../session/turns.ts';
+import type { ShownWindow } from '../../session/reading/titles.ts';
+import type { Call, Session } from '../../session/pipeline/session.ts';
+import { Turns } from '../../session/desktop/turns.ts';
 import type { Seen } from './seen.ts';
 import { narrowed, requireSameWindow, windowIn } from './scope.ts';
 import { readVariables, type Scope, type Variables } from './variables.ts';
+import type { ToolServices } from '../services.ts';
 
 /** One logical session: a window, and the one snapshot that may be acted on. */
 export interface Binding {
@@ -32,21 +32,21 @@ export function sessionName(asked = ''): string {
 /** A connection's logical sessions. They share its one engine session, so a new name escapes no pause, limit or revocation. */
 export class Bindings {
   readonly variables: Variables;
-  readonly #engine: Engine;
+  readonly #services: ToolServices;
   readonly #session: Session;
   readonly #open = new Map<string, Binding>();
   readonly #idleTimers = new Map<string, NodeJS.Timeout>();
   readonly #turns = new Turns<string>();
 
-  private constructor(engine: Engine, session: Session) {
+  private constructor(services: ToolServices, session: Session) {
     this.variables = readVariables(session.options.env);
-    this.#engine = engine;
+    this.#services = services;
     this.#session = session;
     session.closed.subscribe(() => this.#idleTimers.forEach((timer) => clearTimeout(timer)));
   }
 
-  static of({ engine, session }: { engine: Engine; session: Session }): Bindings {
-    const bindings = all.get(session) ?? new Bindings(engine, session);
+  static of({ services, session }: { services: ToolServices; session: Session }): Bindings {
+    const bindings = all.get(session) ?? new Bindings(services, session);
     all.set(session, bindings);
     return bindings;
   }
@@ -105,7 +105,7 @@ export class Bindings {
     if (!binding) return undefined;
     binding.current = undefined;
     try {
-      if (binding.recording) await this.#engine.recorder.stop(binding.recording, session);
+      if (binding.recording) await this.#services.recorder.stop(binding.recording, session);
     } catch (error) {
       return messageOf(error);
     }

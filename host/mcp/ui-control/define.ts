@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import { refuseCall } from '../../session/pipeline.ts';
+import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import { defineTool, type Reply, type Tool, type ToolCall } from '../tool.ts';
 import { appendAudit } from './audit-file.ts';
 import { Bindings, learnTitle, sessionName, type Binding } from './bindings.ts';

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import { Eyes } from '../../session/eyes.ts';
-import { geometryOf } from '../../session/picture.ts';
-import { runStep } from '../../session/pipeline.ts';
-import { pixelsOnlyError } from '../../session/pixels-only.ts';
+import { WindowReader } from '../../session/reading/window-reader.ts';
+import { geometryOf } from '../../image/picture.ts';
+import { runStep } from '../../session/pipeline/pipeline.ts';
+import { pixelsOnlyError } from '../../session/pipeline/pixels-only.ts';
 import { observeAfresh } from '../../session/queries/snapshot.ts';
-import type { Step } from '../../session/step.ts';
-import type { WindowTree } from '../../session/window-tree.ts';
-import { plural } from '../../text.ts';
+import type { Step } from '../../session/pipeline/step.ts';
+import type { WindowTree } from '../../session/shown/window-tree.ts';
+import { plural } from '../../base/text.ts';
 import { badAction } from './actions.ts';
 import type { Binding } from './bindings.ts';
 import { commonArguments, defineControlTool, type Turn } from './define.ts';
@@ -54,7 +54,10 @@ export const findTool = defineControlTool({
       { verb: 'find', window: binding.window.handle },
       async (step) => {
         if (step.pixels) throw pixelsOnlyError('searching controls');
-        return currentOf(step.session, binding) ?? keepTree(turn, step, binding, await new Eyes(step).tree());
+        return (
+          currentOf(step.session, binding) ??
+          keepTree(turn, step, binding, await new WindowReader(step).tree())
+        );
       },
     );
     const matches = nodes.filter((node) => fits(node, args)).slice(0, args.limit);
@@ -82,14 +85,14 @@ async function holds(
   condition: Condition,
   node: SeenNode | undefined,
   tree: WindowTree,
-  eyes: Eyes,
+  reader: WindowReader,
 ): Promise<boolean> {
   // A window that shows no controls says nothing of whether one has gone.
   if (!node) return condition.kind === 'control_missing' && !tree.unavailable;
   const { control } = node;
   const value = async () =>
     control.valueCut
-      ? (await eyes.text({ control, holder: tree.holderOf(control) }, WHOLE_TEXT)).text
+      ? (await reader.text({ control, holder: tree.holderOf(control) }, WHOLE_TEXT)).text
       : control.value;
   switch (condition.kind) {
     case 'text_equals':
@@ -129,14 +132,14 @@ export const waitForTool = defineControlTool({
         if (step.pixels) throw pixelsOnlyError('waiting for controls');
         step.record.target = kind;
         step.endTurn();
-        const eyes = new Eyes(step);
+        const reader = new WindowReader(step);
         for (const deadline = performance.now() + timeoutMs; ;) {
-          const tree = await eyes.tree();
+          const tree = await reader.tree();
           const { nodes } = nodesOf(step.session, tree, turn.bindings.variables);
           const node = nodes.find((one) =>
             controlId === undefined ? fits(one, condition) : idOf(one) === controlId,
           );
-          const met = await holds(condition, node, tree, eyes);
+          const met = await holds(condition, node, tree, reader);
           const left = deadline - performance.now();
           if (met || left <= 0) {
             Object.assign(turn.context, { snapshot_id: keepTree(turn, step, binding, tree).id, condition });

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { openDesktop } from '../../../native/index.ts';
 import { DeskhandError } from '../../contract/index.ts';
-import type { Engine } from '../../engine.ts';
-import type { Desk } from '../../session/desk.ts';
+import type { SharedDesktop } from '../../session/desktop/shared-desktop.ts';
 import { firstTouchAbilities } from '../compat/uia-names.ts';
 import type { ToolSet } from '../tool.ts';
 import { actTool } from './act.ts';
@@ -12,6 +11,7 @@ import { capturePreparationTool, prepareForegroundTool } from './preparation.ts'
 import { recordingTools } from './recording.ts';
 import { snapshotTool } from './snapshot.ts';
 import { readVariables, type Variables } from './variables.ts';
+import type { ToolServices } from '../services.ts';
 
 const stopTool = defineControlTool({
   name: 'stop_computer_use',
@@ -28,14 +28,15 @@ const stopTool = defineControlTool({
   },
 });
 
-const mockDesks = new WeakMap<Engine, Promise<Desk>>();
+const mockDesktops = new WeakMap<ToolServices, Promise<SharedDesktop>>();
 
-function mockDesk(engine: Engine): Promise<Desk> | Desk {
-  if (engine.desk.desktop.platform === 'mock') return engine.desk;
-  const desk =
-    mockDesks.get(engine) ?? openDesktop({ driver: 'mock' }).then((desktop) => engine.addDesk(desktop, true));
-  mockDesks.set(engine, desk);
-  return desk;
+function mockDesktop(services: ToolServices): Promise<SharedDesktop> | SharedDesktop {
+  if (services.desktops.main.native.platform === 'mock') return services.desktops.main;
+  const desktop =
+    mockDesktops.get(services) ??
+    openDesktop({ driver: 'mock' }).then((desktop) => services.desktops.add(desktop, true));
+  mockDesktops.set(services, desktop);
+  return desktop;
 }
 
 export const uiControlTools: ToolSet = {
@@ -56,7 +57,7 @@ export const uiControlTools: ToolSet = {
     prepareForegroundTool,
     capturePreparationTool,
   ],
-  async sessionOptions(env, engine) {
+  async sessionOptions(env, services) {
     let variables: Variables;
     try {
       variables = readVariables(env);
@@ -66,7 +67,7 @@ export const uiControlTools: ToolSet = {
     }
     return {
       askOnFirstTouch: firstTouchAbilities.filter((ability) => variables.rawInput || ability !== 'input'),
-      desk: variables.backend === 'mock' ? await mockDesk(engine) : undefined,
+      desktop: variables.backend === 'mock' ? await mockDesktop(services) : undefined,
     };
   },
   failure: (error) => failure(error),

@@ -20,16 +20,16 @@ export async function record(
   action: 'start' | 'state' | 'stop',
   start: Start = {},
 ) {
-  const { session, engine } = call;
+  const { session, services } = call;
   const { window } = binding;
-  const pixelsOnly = !!session.access.pixelsOn({ window, all: session.desk.known });
+  const pixelsOnly = !!session.access.pixelsOn({ window, all: session.desktop.known });
   const { output_dir: folder, record_video: video } = start;
-  const agents = () => engine.recorder.of(session).agents?.recording;
+  const agents = () => services.recorder.of(session).agents?.recording;
   if (action === 'start' && !folder && !pixelsOnly) throw badAction('recording_start needs output_dir.');
   if (action === 'stop' && (!binding.recording || binding.recording !== agents()))
     throw badAction('This session is not recording.');
   if (action !== 'state') binding.current = undefined;
-  await controlRecording(call, engine.recorder, { action, window: window.handle, folder, video });
+  await controlRecording(call, services.recorder, { action, window: window.handle, folder, video });
   if (action === 'start') binding.recording = agents();
   const { recording } = binding;
   const report = recording && {

@@ -1,4 +1,4 @@
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import { DeskhandError, isOnScreen, type WindowInfo } from '../../contract/index.ts';
 import {
   chooseWindow,
@@ -6,7 +6,7 @@ import {
   fitsMatch,
   type WindowMatch,
 } from '../../session/queries/choose-window.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import type { Scope, Variables } from './variables.ts';
 
 const browsers = { chrome: /^(google-)?chrom(e|ium)/, edge: /^(msedge|microsoft-edge)/ };
@@ -68,19 +68,19 @@ export async function windowIn(call: Call, scope: Scope, variables: Variables): 
   }
   const { window_handle: handle, process_id: pid } = scope;
   const named = await chooseWindow(call, handle === undefined ? { pid } : { handle });
-  const { desk, context } = call.session;
+  const { desktop, context } = call.session;
   const fitting = await findWindows(call, matchOf(scope));
   // A process stands for its main window, whose tree has the dialogs in it.
   const window = fitting.find(({ owner }) => !owner) ?? fitting[0] ?? named;
-  context.authority.protection.requireWindow(window, desk.known);
+  context.authority.protection.requireWindow(window, desktop.known);
   requireSameWindow(window, {}, scope);
   return window;
 }
 
 async function browserWindow(call: Call, scope: Scope, backend: 'chrome' | 'edge', port?: number) {
   const { session, progress } = call;
-  const { desk, context } = session;
-  const all = await desk.windows(progress.signal);
+  const { desktop, context } = session;
+  const all = await desktop.windows(progress.signal);
   const [app] = all.map(({ process }) => process.app).filter((one) => browsers[backend].test(one));
   // Only a browser's window is asked for by its title.
   const match =
@@ -92,9 +92,9 @@ async function browserWindow(call: Call, scope: Scope, backend: 'chrome' | 'edge
     .filter((window) => !context.authority.protection.reason(window, all))
     .sort((a, b) => Number(isOnScreen(b)) - Number(isOnScreen(a)));
   for (const window of candidates) {
-    const ports = port ? await desk.desktop.processes.listening(window.process.pid, progress.signal) : [];
+    const ports = port ? await desktop.native.processes.listening(window.process.pid, progress.signal) : [];
     if (port && !ports.some((listening) => listening.port === port)) continue;
-    if ((await desk.desktop.driverFor(window, progress.signal)).route === 'browser') return window;
+    if ((await desktop.native.driverFor(window, progress.signal)).route === 'browser') return window;
   }
   throw new DeskhandError(
     'backend_unavailable',

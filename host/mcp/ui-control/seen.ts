@@ -1,9 +1,9 @@
 import { DeskhandError, type ControlNode } from '../../contract/index.ts';
-import { changesBetween } from '../../session/changes.ts';
-import type { Observation } from '../../session/observations.ts';
-import type { WindowPicture } from '../../session/picture.ts';
+import { changesBetween } from '../../session/shown/changes.ts';
+import type { Observation } from '../../session/shown/observations.ts';
+import type { WindowPicture } from '../../image/picture.ts';
 import type { Snapshot } from '../../session/queries/snapshot.ts';
-import type { Session } from '../../session/session.ts';
+import type { Session } from '../../session/pipeline/session.ts';
 import type { Binding } from './bindings.ts';
 
 export interface SeenNode {

@@ -1,6 +1,6 @@
 import type { Role, WindowInfo } from '../../contract/index.ts';
 import type { RecordingReport } from '../../recording/index.ts';
-import type { WindowPicture } from '../../session/picture.ts';
+import type { WindowPicture } from '../../image/picture.ts';
 import type { WindowState } from '../../session/queries/window-state.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 import type { SeenNode } from './seen.ts';

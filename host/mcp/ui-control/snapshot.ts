@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import type { WindowPicture } from '../../session/picture.ts';
-import { MAX_POPUPS, pixelsOnlyError, POPUP_MAX_AGE_MS } from '../../session/pixels-only.ts';
+import type { WindowPicture } from '../../image/picture.ts';
+import { MAX_POPUPS, pixelsOnlyError, POPUP_MAX_AGE_MS } from '../../session/pipeline/pixels-only.ts';
 import { snapshot, type Snapshot } from '../../session/queries/snapshot.ts';
 import { saveScreenshot } from '../compat/screenshot-file.ts';
 import { targetOf, type Binding } from './bindings.ts';

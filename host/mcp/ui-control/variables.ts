@@ -1,5 +1,5 @@
 import { DeskhandError } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 
 /** The window that a session is for. Every part that is given must fit. */
 export interface Scope {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Outcome } from '../../session/action.ts';
+import type { Outcome } from '../../session/actions/run-action.ts';
 import { menu } from '../../session/actions/menu.ts';
 import { operateWindow, type WindowRequest } from '../../session/actions/window.ts';
 import { readWindowState } from '../../session/queries/window-state.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { badAction, effectShape, type Fields } from './actions.ts';
 import type { Binding } from './bindings.ts';
 import { windowStateShape } from './shapes.ts';

@@ -2,7 +2,7 @@ import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { messageOf, type Frame, type TrajectoryLine } from '../../contract/index.ts';
-import { sha256 } from '../../home.ts';
+import { sha256 } from '../../base/home.ts';
 import type { Shot } from '../camera.ts';
 import { FRAMES_A_SECOND, type SegmentWriter, type VideoEncoder } from './encoder.ts';
 

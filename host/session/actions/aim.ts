@@ -9,16 +9,16 @@ import {
   type Point,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { controlLabel } from '../../text.ts';
-import { keysDown, keysUp } from '../chord.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import { keyboardWindow } from '../fence.ts';
-import type { Sender } from '../foreground.ts';
-import type { Hands, InputRoute } from '../hands.ts';
-import type { Step } from '../step.ts';
-import { modalOver, type Located } from '../targets.ts';
-import type { Placed } from '../window-tree.ts';
+import { controlLabel } from '../../base/text.ts';
+import { keysDown, keysUp } from '../../keys/chord.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { keyboardWindow } from '../input/input-checks.ts';
+import type { Sender } from '../input/foreground.ts';
+import type { Actor, InputRoute } from '../input/actor.ts';
+import type { Step } from '../pipeline/step.ts';
+import { modalOver, type Located } from '../targets/targets.ts';
+import type { Placed } from '../shown/window-tree.ts';
 
 const SCROLL_TIMEOUT_MS = 1500;
 
@@ -55,7 +55,7 @@ export function isSheetCell(control: Control | undefined): boolean {
 /** The word processor's document of which this is a paragraph. */
 export async function documentAround(step: Step, control: Control): Promise<Control | undefined> {
   if (control.nativeRole !== 'paragraph') return undefined;
-  return flatten(step.record.before ?? (await new Eyes(step).tree()).root).find(
+  return flatten(step.record.before ?? (await new WindowReader(step).tree()).root).find(
     ({ nativeRole, children }) =>
       nativeRole === 'document text' && children.some(({ id }) => id === control.id),
   );
@@ -64,24 +64,24 @@ export async function documentAround(step: Step, control: Control): Promise<Cont
 /** LibreOffice misplaces its cells by the height of its menu bar until the pointer has moved over them. */
 export async function pointToClick(
   step: Step,
-  hands: Hands,
+  actor: Actor,
   sender: Sender,
   located: Located,
 ): Promise<Point> {
-  const point = await pointOf(step, hands, located);
+  const point = await pointOf(step, actor, located);
   if (located.point || !isSheetCell(located.control)) return point;
   const aim = { point: centre(located.holder.bounds), holder: located.holder };
   await sender.reach(aim);
   // GTK holds a move back until its next frame, unless a key follows it.
   await sender.send([{ type: 'move', to: aim.point }, ...keysDown(['shift']), ...keysUp(['shift'])], aim);
-  return pointOf(step, hands, located);
+  return pointOf(step, actor, located);
 }
 
 /**
  * Where to put the pointer for a target, as things stand now: bringing the window forward may have moved it.
  * A control that is scrolled out of sight is scrolled into view first.
  */
-export async function pointOf(step: Step, hands: Hands, located: Located): Promise<Point> {
+export async function pointOf(step: Step, actor: Actor, located: Located): Promise<Point> {
   const { holder, control, point } = located;
   const current = () => step.all.find((window) => window.handle === holder.handle) ?? holder;
   if (point) {
@@ -90,7 +90,7 @@ export async function pointOf(step: Step, hands: Hands, located: Located): Promi
   }
   if (!control) return centre(current().bounds);
   const visiblePoint = async () => {
-    const { bounds, offscreen } = await new Eyes(step).read(current(), control.id);
+    const { bounds, offscreen } = await new WindowReader(step).read(current(), control.id);
     const visible = bounds && !offscreen && intersection(bounds, current().bounds);
     if (visible) return centre(visible);
     return new DeskhandError('target_unavailable', `${controlLabel(control)} is not on the screen.`, {
@@ -101,6 +101,6 @@ export async function pointOf(step: Step, hands: Hands, located: Located): Promi
   };
   const first = await visiblePoint();
   if (!(first instanceof DeskhandError)) return (step.record.point = first);
-  if (!(await hands.tryPerform({ control, holder }, { type: 'scrollIntoView' }, 'input'))) throw first;
+  if (!(await actor.tryPerform({ control, holder }, { type: 'scrollIntoView' }, 'input'))) throw first;
   return (step.record.point = orThrow(await step.until(SCROLL_TIMEOUT_MS, visiblePoint)));
 }

@@ -9,13 +9,13 @@ import {
   type Role,
   type Route,
 } from '../../contract/index.ts';
-import { runAction, type Acted, type ActionRequest, type Outcome } from '../action.ts';
-import { keysDown, keysUp } from '../chord.ts';
-import type { Sender } from '../foreground.ts';
-import { Hands, type InputRoute } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
-import type { Located, Target } from '../targets.ts';
+import { runAction, type Acted, type ActionRequest, type Outcome } from './run-action.ts';
+import { keysDown, keysUp } from '../../keys/chord.ts';
+import type { Sender } from '../input/foreground.ts';
+import { Actor, type InputRoute } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import type { Located, Target } from '../targets/targets.ts';
 import { abilitiesFor, isSheetCell, pointToClick, prefersSemantic } from './aim.ts';
 import { readBackControl } from './read-back.ts';
 
@@ -42,7 +42,7 @@ export function click(call: Call, request: ClickRequest): Promise<Outcome> {
     async perform(step, found) {
       const located = found ?? { holder: step.window };
       const { control, holder } = located;
-      const hands = new Hands(step, { action: `Click ${step.record.target}`, located });
+      const actor = new Actor(step, { action: `Click ${step.record.target}`, located });
       const action =
         plain &&
         control &&
@@ -51,11 +51,11 @@ export function click(call: Call, request: ClickRequest): Promise<Outcome> {
         !needsPointer(step, control) &&
         semanticClick(control, step.may('input'));
       if (action && control.offscreen && selectedByClick.has(control.role)) {
-        await hands.tryPerform({ control, holder }, { type: 'scrollIntoView' });
+        await actor.tryPerform({ control, holder }, { type: 'scrollIntoView' });
       }
       const used =
-        (action && (await hands.tryPerform({ control, holder }, action))) ||
-        (await pointerClick(step, hands, located, request));
+        (action && (await actor.tryPerform({ control, holder }, action))) ||
+        (await pointerClick(step, actor, located, request));
       return { route: used, ...(await evidenceOf(step, located, count, button)) };
     },
   });
@@ -75,7 +75,7 @@ export function semanticClick(control: Control, hasPointer = false): ControlActi
 /** A click on a row of a GTK list box also opens it, which selecting it does not. */
 function needsPointer(step: Step, { role, cell, can }: Control): boolean {
   const isRow = role === 'list item' && !cell && !can.includes('invoke');
-  return isRow && step.desk.desktop.platform === 'x11' && step.may('input');
+  return isRow && step.desktop.native.platform === 'x11' && step.may('input');
 }
 
 /** Window managers move a window, or switch desktops, when these are held with the pointer. */
@@ -83,12 +83,12 @@ export async function authorizePointerModifiers(step: Step, modifiers: readonly 
   if (modifiers.includes('super')) {
     throw new DeskhandError('hard_denied', 'The Super key acts on the whole desktop, not on one window.');
   }
-  if (modifiers.includes('alt') && step.desk.desktop.platform === 'x11') await step.need('window');
+  if (modifiers.includes('alt') && step.desktop.native.platform === 'x11') await step.need('window');
 }
 
 async function pointerClick(
   step: Step,
-  hands: Hands,
+  actor: Actor,
   located: Located,
   request: ClickRequest,
 ): Promise<Route> {
@@ -96,11 +96,11 @@ async function pointerClick(
   await authorizePointerModifiers(step, modifiers);
   // On X11 the middle button pastes the selection into text.
   if (button === 'middle' && count && located.control?.can.includes('text')) await step.need('clipboard');
-  return hands.input(
+  return actor.input(
     located.holder,
     route === 'auto' ? (request.fallbackRoute ?? route) : route,
     async (sender) => {
-      const point = await pointToClick(step, hands, sender, located);
+      const point = await pointToClick(step, actor, sender, located);
       await clickAt(sender, located, point, { button, count, modifiers });
     },
   );

@@ -1,11 +1,11 @@
 import { DeskhandError, type Button, type Modifier, type Point } from '../../contract/index.ts';
-import { runAction, type ActionRequest, type Outcome } from '../action.ts';
-import { keysDown, keysUp } from '../chord.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import { locate, placePoint, type Located, type Target } from '../targets.ts';
+import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
+import { keysDown, keysUp } from '../../keys/chord.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import { locate, placePoint, type Located, type Target } from '../targets/targets.ts';
 import { pointOf } from './aim.ts';
 import { authorizePointerModifiers } from './click.ts';
 
@@ -36,15 +36,15 @@ export function drag(call: Call, request: DragRequest): Promise<Outcome> {
         if ('pixel' in stop || 'screen' in stop) stops.push(placePoint(step, stop));
         else {
           await step.need('see');
-          stops.push(orThrow(await locate(step, stop, await new Eyes(step).tree())));
+          stops.push(orThrow(await locate(step, stop, await new WindowReader(step).tree())));
         }
       }
       await authorizePointerModifiers(step, modifiers);
-      const hands = new Hands(step, { action: `Drag ${step.record.target}`, located: start, through: stops });
-      const used = await hands.input(start.holder, route, async (sender) => {
-        const from = await pointOf(step, hands, start);
+      const actor = new Actor(step, { action: `Drag ${step.record.target}`, located: start, through: stops });
+      const used = await actor.input(start.holder, route, async (sender) => {
+        const from = await pointOf(step, actor, start);
         const corners = [from];
-        for (const stop of stops) corners.push(await pointOf(step, hands, stop));
+        for (const stop of stops) corners.push(await pointOf(step, actor, stop));
         step.record.point = from;
         step.record.arguments.points = corners;
         const path = interpolate(corners);

@@ -3,8 +3,8 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { decodeText } from '../../base/decode-text.ts';
 import { DeskhandError } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
-import type { Call } from '../session.ts';
+import { quote } from '../../base/text.ts';
+import type { Call } from '../pipeline/session.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
 import { changeOutside, readOutside, type Errand } from './outside.ts';
 

@@ -1,16 +1,16 @@
 import path from 'node:path';
 import type { Intent } from '../../authority/intents.ts';
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import { browserFamily, DeskhandError, type InstalledApp, type WindowInfo } from '../../contract/index.ts';
-import { quote, word } from '../../text.ts';
-import { browserStart, openFirstPages } from '../browser/start.ts';
-import { reachOf } from '../browser/reach.ts';
-import { DryRunReached, Hands } from '../hands.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call, Session } from '../session.ts';
+import { quote, word } from '../../base/text.ts';
+import { browserStart, openFirstPages } from './start-browser.ts';
+import { reachOf } from '../reading/reach.ts';
+import { DryRunReached, Actor } from '../input/actor.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call, Session } from '../pipeline/session.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
-import type { Step } from '../step.ts';
-import { withKnownTitle } from '../titles.ts';
+import type { Step } from '../pipeline/step.ts';
+import { withKnownTitle } from '../reading/titles.ts';
 
 export interface LaunchRequest {
   app: string;
@@ -60,8 +60,8 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
     try {
       const given = args.map((argument, index) => harmless[index] ?? argument);
       const browser = browserStart(session.context.home, app, given);
-      const hands = new Hands(step, { action: `Start ${app.app}`, text: args.join(' ') || undefined });
-      const { pid } = await hands.launch(app, browser?.args ?? given);
+      const actor = new Actor(step, { action: `Start ${app.app}`, text: args.join(' ') || undefined });
+      const { pid } = await actor.launch(app, browser?.args ?? given);
       const window = await newWindow(step, app, pid, before, args, timeoutMs);
       if (window instanceof DeskhandError) {
         if (!request.windowOptional) throw window;
@@ -73,7 +73,7 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
       session.identities.set(window.handle, window.process);
       session.touched.add(window.handle);
       session.access.changed();
-      const shown = browser ? await openFirstPages(step, hands, window, browser) : window;
+      const shown = browser ? await openFirstPages(step, actor, window, browser) : window;
       Object.assign(record, { window: shown, route: 'semantic', effect: 'confirmed' });
       return { app, window: await withKnownTitle(call, shown, step.all) };
     } catch (error) {
@@ -84,8 +84,11 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
   });
 }
 
-export async function findInstalled({ desk, progress, session }: Step, name: string): Promise<InstalledApp> {
-  const installed = await desk.desktop.processes.installed(progress.signal);
+export async function findInstalled(
+  { desktop, progress, session }: Step,
+  name: string,
+): Promise<InstalledApp> {
+  const installed = await desktop.native.processes.installed(progress.signal);
   const app =
     installed.find((one) => one.app === name) ?? installed.find((one) => one.otherNames?.includes(name));
   for (const other of app?.otherNames ?? []) session.context.authority.protection.requireApp(other);
@@ -115,13 +118,13 @@ function newWindow(
   args: readonly string[],
   timeoutMs: number,
 ): Promise<WindowInfo | DeskhandError> {
-  const { desk, progress } = step;
+  const { desktop, progress } = step;
   const isOurs = async ({ process }: WindowInfo) =>
     (browserFamily(process.app) ?? process.app) === (browserFamily(app.app) ?? app.app) ||
     [app.app, ...(app.otherNames ?? [])].includes(process.package?.toLowerCase() ?? '') ||
     (pid !== undefined &&
       (process.pid === pid ||
-        (await desk.desktop.processes.ancestors(process.pid, progress.signal)).includes(pid)));
+        (await desktop.native.processes.ancestors(process.pid, progress.signal)).includes(pid)));
   const documents = args.filter((one) => !/^(-|https?:)/i.test(one)).map((file) => path.basename(file));
   const names = ({ title }: WindowInfo, document: string) => title.includes(document);
   return step.until(timeoutMs, async () => {

@@ -7,16 +7,16 @@ import {
   type Role,
   type Route,
 } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
-import { runAction, type ActionRequest, type Outcome } from '../action.ts';
-import { tap } from '../chord.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import type { Sender } from '../foreground.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
-import { obstacleTo, READY_TIMEOUT_MS } from '../targets.ts';
+import { quote } from '../../base/text.ts';
+import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
+import { tap } from '../../keys/chord.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import type { Sender } from '../input/foreground.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import { obstacleTo, READY_TIMEOUT_MS } from '../targets/targets.ts';
 import { pointOf } from './aim.ts';
 import { clickAt } from './click.ts';
 
@@ -38,17 +38,17 @@ export function menu(call: Call, request: MenuRequest): Promise<Outcome> {
       step.publish();
       const blocked = () => Promise.resolve(obstacleTo(step, { holder: step.window }));
       orThrow(await step.until(request.readyTimeoutMs ?? READY_TIMEOUT_MS, blocked));
-      const hands = new Hands(step, {
+      const actor = new Actor(step, {
         action: `Choose the menu command ${step.record.target}`,
         menuPath: path,
       });
       let route: Route;
       try {
-        route = await hands.menu(step.window, path);
+        route = await actor.menu(step.window, path);
       } catch (error) {
         if (!hasCode(error, 'unsupported_action') || !step.may('input') || request.semanticOnly) throw error;
-        route = await hands.input(step.window, 'foreground', (sender) =>
-          clickThrough(step, hands, sender, path),
+        route = await actor.input(step.window, 'foreground', (sender) =>
+          clickThrough(step, actor, sender, path),
         );
       }
       return { route, evidence: 'changes' };
@@ -59,7 +59,7 @@ export function menu(call: Call, request: MenuRequest): Promise<Outcome> {
 /** For menus that only the pointer can open: each click shows the items among which the next is found. */
 async function clickThrough(
   step: Step,
-  hands: Hands,
+  actor: Actor,
   sender: Sender,
   path: readonly string[],
 ): Promise<void> {
@@ -68,7 +68,7 @@ async function clickThrough(
   try {
     for (const label of path) {
       const item = await step.until(MENU_OPEN_TIMEOUT_MS, async () => {
-        const tree = await new Eyes(step).tree();
+        const tree = await new WindowReader(step).tree();
         const offered = showing(tree.root, 'menu item').filter((node) => !passed.has(node.id));
         // With no menu bar, a path starts at the button that opens the menu.
         const items = offered.length || opened ? offered : showing(tree.root, 'button');
@@ -84,7 +84,7 @@ async function clickThrough(
       });
       const located = orThrow(item);
       orThrow(obstacleTo(step, located));
-      await clickAt(sender, located, await pointOf(step, hands, located));
+      await clickAt(sender, located, await pointOf(step, actor, located));
       opened++;
     }
   } catch (error) {

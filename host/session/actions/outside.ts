@@ -1,10 +1,10 @@
 import type { Intent } from '../../authority/intents.ts';
 import { DeskhandError, messageOf, type Ability } from '../../contract/index.ts';
-import { errnoOf } from '../../errno.ts';
-import { DryRunReached, Hands } from '../hands.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import type { StepSpec } from '../step.ts';
+import { errnoOf } from '../../base/errno.ts';
+import { DryRunReached, Actor } from '../input/actor.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { StepSpec } from '../pipeline/step.ts';
 
 /** Work on no window: the clipboard, a file or a program. */
 export interface Errand {
@@ -29,7 +29,7 @@ async function specOf(
   if (!ability) return { verb, arguments: args };
   if (errand.app) return { verb, intent, app: errand.app, anyOf: [ability], arguments: args };
   const { access, context } = session;
-  const all = await session.desk.windows(progress.signal).catch(() => []);
+  const all = await session.desktop.windows(progress.signal).catch(() => []);
   const open = all.filter(
     (window) => window.kind !== 'popup' && !context.authority.protection.reason(window, all),
   );
@@ -76,11 +76,11 @@ export async function changeOutside<T>(
     step.record.target = errand.label;
     step.endTurn();
     try {
-      const hands = new Hands(step, { action: errand.label });
+      const actor = new Actor(step, { action: errand.label });
       const perform = (signal: AbortSignal) => named(errand, work, signal);
       if (!errand.ability && step.session.context.restrictions.dryRun) throw new DryRunReached();
       const result = await (errand.ability
-        ? hands.change(errand.ability, perform)
+        ? actor.change(errand.ability, perform)
         : perform(step.progress.signal));
       step.record.effect = 'confirmed';
       return { result };
@@ -94,7 +94,7 @@ export async function changeOutside<T>(
 
 export function readClipboard(call: Call): Promise<string> {
   const errand = { verb: 'clipboard', label: 'Read the clipboard', ability: 'clipboard' } as const;
-  return readOutside(call, errand, (signal) => call.session.desk.desktop.clipboard.readText(signal));
+  return readOutside(call, errand, (signal) => call.session.desktop.native.clipboard.readText(signal));
 }
 
 /** False in a dry run. */
@@ -106,6 +106,6 @@ export async function writeClipboard(call: Call, text: string): Promise<boolean>
     arguments: { text },
   } as const;
   return !!(await changeOutside(call, errand, (signal) =>
-    call.session.desk.desktop.clipboard.writeText(text, signal),
+    call.session.desktop.native.clipboard.writeText(text, signal),
   ));
 }

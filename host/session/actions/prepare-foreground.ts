@@ -1,8 +1,8 @@
 import { DeskhandError } from '../../contract/index.ts';
-import type { Outcome } from '../action.ts';
+import type { Outcome } from './run-action.ts';
 import { snapshot, type Snapshot, type SnapshotRequest } from '../queries/snapshot.ts';
 import { readWindowState, type WindowState } from '../queries/window-state.ts';
-import type { Call } from '../session.ts';
+import type { Call } from '../pipeline/session.ts';
 import { operateWindow } from './window.ts';
 
 export interface ForegroundPreparation {

@@ -1,14 +1,14 @@
 import { abilityForChord } from '../../authority/chords.ts';
 import type { Control, WindowInfo } from '../../contract/index.ts';
-import { aimAt, runAction, type ActionRequest, type Outcome } from '../action.ts';
-import { chordLabel, isModifier, keysDown, keysUp, tap, type Chord } from '../chord.ts';
-import { Eyes, requireNoPassword } from '../eyes.ts';
-import type { Sender } from '../foreground.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
+import { aimAt, runAction, type ActionRequest, type Outcome } from './run-action.ts';
+import { chordLabel, isModifier, keysDown, keysUp, tap, type Chord } from '../../keys/chord.ts';
+import { WindowReader, requireNoPassword } from '../reading/window-reader.ts';
+import type { Sender } from '../input/foreground.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
 import { keyboardHolder } from './aim.ts';
-import { focusTarget, isMasking, keyTarget, sendFocusKey, tryFieldByKeys } from './typing.ts';
+import { focusTarget, isMasking, keyTarget, sendFocusKey, tryFieldByKeys } from './text/typing.ts';
 
 export interface PressRequest extends ActionRequest {
   /** Pressed one after another. */
@@ -31,38 +31,38 @@ export function press(call: Call, request: PressRequest): Promise<Outcome> {
     verb: 'press',
     anyOf: ['input'],
     async perform(step, target) {
-      const eyes = new Eyes(step);
+      const reader = new WindowReader(step);
       const bound =
-        binding && step.session.profiles.binding(step, binding.target, binding.action, await eyes.tree());
+        binding && step.session.profiles.binding(step, binding.target, binding.action, await reader.tree());
       const chords = bound ? [bound.chord] : request.chords;
       step.record.arguments.chords = chords;
       for (const ability of chords.map(abilityForChord)) if (ability) await step.need(ability);
       const holder = target?.holder ?? keyboardHolder(step);
-      const located = target ?? { holder, control: await eyes.focused(holder) };
+      const located = target ?? { holder, control: await reader.focused(holder) };
       if (!target) aimAt(step, located);
       const labels = chords.map(chordLabel);
       const onlyLeaves = labels.every((label) => leavesControl.has(label));
-      const hands = new Hands(step, {
+      const actor = new Actor(step, {
         action: `Press ${labels.join(', ')}`,
         located: onlyLeaves ? { holder } : located,
         keys: labels,
         risk: bound?.risk,
         onlyIfInFront: request.onlyIfInFront,
       });
-      const used = await hands.input(holder, route, async (sender) => {
-        if (target) await focusTarget(step, hands, sender, target);
+      const used = await actor.input(holder, route, async (sender) => {
+        if (target) await focusTarget(step, actor, sender, target);
         for (const group of request.together ? [chords] : chords.map((chord) => [chord])) {
           const entering = group.some(
             (chord) => !leavesControl.has(chordLabel(chord)) && !isModifier(chord.key),
           );
           const focused = entering ? await keyTarget(step, holder) : undefined;
-          if (focused) hands.requireNotDenied(holder, focused);
+          if (focused) actor.requireNotDenied(holder, focused);
           if (focused && group.some((chord) => abilityForChord(chord) === 'clipboard'))
             await tryFieldByKeys(step, sender, { control: focused, holder }, '0');
           const keys = [...new Set(group.flatMap((chord) => [...chord.modifiers, chord.key]))];
           const send = () => sender.send(holdMs ? keysDown(keys) : group.flatMap(tap));
           const isTab = !holdMs && group.some((chord) => /^(shift\+)?tab$/.test(chordLabel(chord)));
-          await (isTab ? sendFocusKey(step, holder, await eyes.focused(holder), 'tab', send) : send());
+          await (isTab ? sendFocusKey(step, holder, await reader.focused(holder), 'tab', send) : send());
           if (holdMs) {
             await sender.hold(holdMs);
             await sender.send(keysUp(keys));
@@ -85,7 +85,7 @@ async function undoInPasswordField(
   key = '',
 ): Promise<void> {
   // The key may have closed the window.
-  const now = await new Eyes(step).focused(holder).catch(() => step.progress.check());
+  const now = await new WindowReader(step).focused(holder).catch(() => step.progress.check());
   if (!now || now.id !== field.id || !isMasking(now, key)) return;
   await sender.send([...tap({ modifiers: ['ctrl'], key: 'a' }), ...tap({ modifiers: [], key: 'backspace' })]);
   requireNoPassword({ ...now, password: true });

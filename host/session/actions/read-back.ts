@@ -1,9 +1,9 @@
 import { DeskhandError, hasCode, type Control } from '../../../native/port/index.ts';
-import { quote } from '../../text.ts';
-import type { Acted } from '../action.ts';
-import { Eyes } from '../eyes.ts';
-import type { Step } from '../step.ts';
-import type { Placed } from '../window-tree.ts';
+import { quote } from '../../base/text.ts';
+import type { Acted } from './run-action.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import type { Step } from '../pipeline/step.ts';
+import type { Placed } from '../shown/window-tree.ts';
 
 const READ_BACK_TIMEOUT_MS = 1000;
 
@@ -38,7 +38,7 @@ export function readBackControl(
   { control, holder }: Placed,
   mismatch: (now: Control) => string | undefined,
 ): Promise<Verdict> {
-  return readBack(step, async () => mismatch(await new Eyes(step).read(holder, control.id)));
+  return readBack(step, async () => mismatch(await new WindowReader(step).read(holder, control.id)));
 }
 
 /** Like `readBack`, for a value. `heldInstead` gives what the control holds for as long as that is wrong. */

@@ -1,10 +1,10 @@
 import { DeskhandError, type Modifier } from '../../contract/index.ts';
-import { runAction, type Acted, type ActionRequest, type Outcome } from '../action.ts';
-import { keysDown, keysUp } from '../chord.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
-import type { Located } from '../targets.ts';
+import { runAction, type Acted, type ActionRequest, type Outcome } from './run-action.ts';
+import { keysDown, keysUp } from '../../keys/chord.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import type { Located } from '../targets/targets.ts';
 import { abilitiesFor, keyboardHolder, pointOf, prefersSemantic, requireControl } from './aim.ts';
 import { authorizePointerModifiers } from './click.ts';
 import { readBackControl } from './read-back.ts';
@@ -26,18 +26,18 @@ export function scroll(call: Call, request: ScrollRequest): Promise<Outcome> {
     async perform(step, target) {
       const located = target ?? { holder: keyboardHolder(step) };
       const { control, holder, point } = located;
-      const hands = new Hands(step, {
+      const actor = new Actor(step, {
         action: `Scroll ${step.record.target || 'the window'}`,
         located: { holder },
       });
-      if (!dx && !dy) return intoView(step, hands, target);
+      if (!dx && !dy) return intoView(step, actor, target);
       if (control?.can.includes('scroll') && !point && !modifiers.length && prefersSemantic(step, route)) {
-        const used = await hands.tryPerform({ control, holder }, { type: 'scroll', dx, dy });
+        const used = await actor.tryPerform({ control, holder }, { type: 'scroll', dx, dy });
         if (used) return { route: used, evidence: 'movement' };
       }
       await authorizePointerModifiers(step, modifiers);
-      const used = await hands.input(holder, route, async (sender) => {
-        const aim = { point: await pointOf(step, hands, located), holder };
+      const used = await actor.input(holder, route, async (sender) => {
+        const aim = { point: await pointOf(step, actor, located), holder };
         await sender.reach(aim);
         const part = (total: number, done: number) =>
           Math.sign(total) * Math.min(NOTCHES_PER_CHUNK, Math.max(0, Math.abs(total) - done));
@@ -54,11 +54,11 @@ export function scroll(call: Call, request: ScrollRequest): Promise<Outcome> {
   });
 }
 
-async function intoView(step: Step, hands: Hands, target: Located | undefined): Promise<Acted> {
+async function intoView(step: Step, actor: Actor, target: Located | undefined): Promise<Acted> {
   if (!target)
     throw new DeskhandError('invalid_request', 'Give a direction, or a control to scroll into view.');
   const placed = requireControl(target);
-  const route = await hands.perform(placed, { type: 'scrollIntoView' }, step.may('act') ? 'act' : 'input');
+  const route = await actor.perform(placed, { type: 'scrollIntoView' }, step.may('act') ? 'act' : 'input');
   return {
     route,
     ...(await readBackControl(step, placed, (now) =>

@@ -1,9 +1,9 @@
 import { DeskhandError, type Control, type ControlAction } from '../../contract/index.ts';
-import { controlLabel } from '../../text.ts';
-import { runAction, type ActionRequest, type Outcome } from '../action.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Target } from '../targets.ts';
+import { controlLabel } from '../../base/text.ts';
+import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Target } from '../targets/targets.ts';
 import { requireControl } from './aim.ts';
 import { readBackControl } from './read-back.ts';
 
@@ -41,7 +41,7 @@ export function performSemantic(
           },
         );
       }
-      const route = await new Hands(step, { action: `${verb} ${step.record.target}`, located }).perform(
+      const route = await new Actor(step, { action: `${verb} ${step.record.target}`, located }).perform(
         placed,
         action,
       );

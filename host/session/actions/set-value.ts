@@ -7,22 +7,22 @@ import {
   type Control,
   type Route,
 } from '../../contract/index.ts';
-import { controlLabel, quote } from '../../text.ts';
-import { runAction, type Acted, type ActionRequest, type Outcome } from '../action.ts';
-import { tap } from '../chord.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
-import { obstacleTo, type Target } from '../targets.ts';
-import type { Placed } from '../window-tree.ts';
+import { controlLabel, quote } from '../../base/text.ts';
+import { runAction, type Acted, type ActionRequest, type Outcome } from './run-action.ts';
+import { tap } from '../../keys/chord.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import { obstacleTo, type Target } from '../targets/targets.ts';
+import type { Placed } from '../shown/window-tree.ts';
 import { abilitiesFor, isSheetCell, pointOf, requireControl } from './aim.ts';
 import { clickAt, semanticClick } from './click.ts';
-import { textOf } from './entered-text.ts';
+import { textOf } from './text/entered-text.ts';
 import { readBackValue } from './read-back.ts';
-import { exactDecimal, isSameValue, readingsOf } from './same-value.ts';
-import { requireOneLine, type TextPart } from './text-runs.ts';
+import { exactDecimal, isSameValue, readingsOf } from './text/same-value.ts';
+import { requireOneLine, type TextPart } from './text/text-runs.ts';
 import { enterText } from './type.ts';
 
 export interface SetValueRequest extends ActionRequest {
@@ -49,16 +49,16 @@ export function setValue(call: Call, request: SetValueRequest): Promise<Outcome>
     perform(step, located) {
       const placed = requireControl(located);
       const { control } = placed;
-      const hands = new Hands(step, { action: `Set ${step.record.target}`, located, text: value });
+      const actor = new Actor(step, { action: `Set ${step.record.target}`, located, text: value });
       if (request.semanticOnly && !control.can.includes('text'))
         throw new DeskhandError('unsupported_action', `${controlLabel(control)} has no text to set.`);
-      if (control.checked !== undefined) return setChecked(step, hands, placed, value);
+      if (control.checked !== undefined) return setChecked(step, actor, placed, value);
       if (!control.multiline) requireOneLine(control, value);
       const editable = control.can.includes('text') || control.role === 'edit';
-      if (control.can.includes('range')) return setNumber(step, hands, placed, value);
+      if (control.can.includes('range')) return setNumber(step, actor, placed, value);
       if (isSheetCell(control)) return setCell(step, placed, request);
       if (editable) return enterText(step, placed, { ...request, text: [asValue(value)], replace: true });
-      if (control.role === 'combo box' || control.role === 'list') return choose(step, hands, placed, value);
+      if (control.role === 'combo box' || control.role === 'list') return choose(step, actor, placed, value);
       throw new DeskhandError('unsupported_action', `${controlLabel(control)} has no value to set.`, {
         hint: 'Click it instead.',
       });
@@ -77,24 +77,28 @@ function unfit(control: Control, wanted: string, value: string): DeskhandError {
   );
 }
 
-async function setChecked(step: Step, hands: Hands, placed: Placed, value: string): Promise<Acted> {
+async function setChecked(step: Step, actor: Actor, placed: Placed, value: string): Promise<Acted> {
   const { control, holder } = placed;
   const wanted = truths.get(value.trim().toLowerCase());
   if (wanted === undefined) throw unfit(control, 'true or false', value);
   if (control.checked === wanted) {
-    await hands.commit('act');
-    return { route: await new Eyes(step).route(holder), evidence: 'read back', note: 'It was so already.' };
+    await actor.commit('act');
+    return {
+      route: await new WindowReader(step).route(holder),
+      evidence: 'read back',
+      note: 'It was so already.',
+    };
   }
   if (control.role === 'radio button' && !wanted)
     throw unfit(control, 'only true; choose another to clear it', value);
   const action = semanticClick(control);
   const route = await (action || !step.may('input')
-    ? hands.perform(placed, action ?? { type: 'toggle' })
-    : hands.input(holder, 'foreground', async (sender) =>
-        clickAt(sender, placed, await pointOf(step, hands, placed)),
+    ? actor.perform(placed, action ?? { type: 'toggle' })
+    : actor.input(holder, 'foreground', async (sender) =>
+        clickAt(sender, placed, await pointOf(step, actor, placed)),
       ));
   const verdict = await readBackValue(step, async () => {
-    const { checked } = await new Eyes(step).read(holder, control.id);
+    const { checked } = await new WindowReader(step).read(holder, control.id);
     return checked === wanted ? undefined : String(checked);
   });
   return { route, ...verdict };
@@ -106,7 +110,7 @@ async function setCell(step: Step, placed: Placed, request: SetValueRequest): Pr
   const { route } = await enterText(step, placed, { ...request, text, replace: true });
   let shown = '';
   const verdict = await readBackValue(step, async () => {
-    const now = await new Eyes(step).read(placed.holder, placed.control.id);
+    const now = await new WindowReader(step).read(placed.holder, placed.control.id);
     shown = (now.valueCut ? (await textOf(step, placed))?.text : now.value) ?? '';
     // A cell takes "007" for the number 7, and the zeros are lost.
     return isSameValue(value, shown, /^\s*0\d/.test(value) ? 'text' : 'number') ? undefined : shown;
@@ -125,16 +129,16 @@ function mayShowOtherwise(value: string, shown: string): boolean {
   return rounded.some((one) => isSameValue(one, shown, 'number'));
 }
 
-async function setNumber(step: Step, hands: Hands, placed: Placed, value: string): Promise<Acted> {
+async function setNumber(step: Step, actor: Actor, placed: Placed, value: string): Promise<Acted> {
   const { control, holder } = placed;
   const [exact, number] = [exactDecimal(value), Number(value)];
   if (exact === undefined) throw unfit(control, 'a number', value);
   const { min = -Infinity, max = Infinity } = control.range ?? {};
   if (number < min || number > max) throw unfit(control, `a number from ${min} to ${max}`, value);
   if (exactDecimal(String(number)) !== exact) throw unfit(control, 'a number of at most 15 digits', value);
-  const route = await hands.perform(placed, { type: 'setRange', value: number });
+  const route = await actor.perform(placed, { type: 'setRange', value: number });
   const verdict = await readBackValue(step, async () => {
-    const { value: held = '' } = await new Eyes(step).read(holder, control.id);
+    const { value: held = '' } = await new WindowReader(step).read(holder, control.id);
     if (!isSameValue(value, held, 'number')) return held;
     // A spin box may keep more places than it shows, until it is left and takes what it shows.
     const shown =
@@ -145,11 +149,11 @@ async function setNumber(step: Step, hands: Hands, placed: Placed, value: string
 }
 
 /** For a combo box whose options exist only while its list is open. */
-function chooseByPointer(step: Step, hands: Hands, placed: Placed, option: string): Promise<Route> {
-  return hands.input(placed.holder, 'foreground', async (sender) => {
-    await clickAt(sender, placed, await pointOf(step, hands, placed));
+function chooseByPointer(step: Step, actor: Actor, placed: Placed, option: string): Promise<Route> {
+  return actor.input(placed.holder, 'foreground', async (sender) => {
+    await clickAt(sender, placed, await pointOf(step, actor, placed));
     const found = await step.until(LIST_OPENS_MS, async () => {
-      const tree = await new Eyes(step).tree();
+      const tree = await new WindowReader(step).tree();
       const named = flatten(tree.root).filter(
         (node) => node.name && !node.offscreen && tree.holderOf(node).grabsInput,
       );
@@ -165,24 +169,24 @@ function chooseByPointer(step: Step, hands: Hands, placed: Placed, option: strin
     if (found instanceof DeskhandError && step.family.some((member) => member.grabsInput))
       await sender.send(tap({ modifiers: [], key: 'escape' }));
     const located = orThrow(found);
-    await clickAt(sender, located, await pointOf(step, hands, located));
+    await clickAt(sender, located, await pointOf(step, actor, located));
   });
 }
 
-async function choose(step: Step, hands: Hands, placed: Placed, option: string): Promise<Acted> {
-  const route = await hands.perform(placed, { type: 'choose', option }).catch((error: unknown) => {
+async function choose(step: Step, actor: Actor, placed: Placed, option: string): Promise<Acted> {
+  const route = await actor.perform(placed, { type: 'choose', option }).catch((error: unknown) => {
     if (!hasCode(error, 'unsupported_action') || placed.control.role !== 'combo box' || !step.may('input'))
       throw error;
-    return chooseByPointer(step, hands, placed, option);
+    return chooseByPointer(step, actor, placed, option);
   });
-  const eyes = new Eyes(step);
+  const reader = new WindowReader(step);
   let tells = true;
   const isOption = (text = '') => plainLabel(text) === plainLabel(option);
   const verdict = await readBackValue(step, async () => {
-    const now = await eyes.read(placed.holder, placed.control.id);
+    const now = await reader.read(placed.holder, placed.control.id);
     tells = true;
     if (isOption(now.value)) return undefined;
-    const item = now.role === 'list' ? await eyes.findItem(placed, option) : undefined;
+    const item = now.role === 'list' ? await reader.findItem(placed, option) : undefined;
     tells = now.role === 'list' || now.value !== undefined;
     return item?.selected ? undefined : (now.value ?? '');
   });

@@ -1,21 +1,21 @@
 import { DeskhandError, type Control } from '../../contract/index.ts';
-import { controlLabel } from '../../text.ts';
-import { aimAt, runAction, type Acted, type ActionRequest, type Outcome } from '../action.ts';
-import { Eyes, requireNoPassword } from '../eyes.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
-import type { Located } from '../targets.ts';
-import type { Placed } from '../window-tree.ts';
+import { controlLabel } from '../../base/text.ts';
+import { aimAt, runAction, type Acted, type ActionRequest, type Outcome } from './run-action.ts';
+import { WindowReader, requireNoPassword } from '../reading/window-reader.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import type { Located } from '../targets/targets.ts';
+import type { Placed } from '../shown/window-tree.ts';
 import { abilitiesFor, keyboardHolder, prefersSemantic } from './aim.ts';
-import { NOT_READ_BACK, textOf, verifyEntry } from './entered-text.ts';
+import { NOT_READ_BACK, textOf, verifyEntry } from './text/entered-text.ts';
 import type { Verdict } from './read-back.ts';
-import { TypedText, type TextPart } from './text-runs.ts';
-import { focusTarget, tryField } from './typing.ts';
-import { isInGrid, Typist, type TypingOptions } from './typist.ts';
+import { TypedText, type TextPart } from './text/text-runs.ts';
+import { focusTarget, tryField } from './text/typing.ts';
+import { isInGrid, Typist, type TypingOptions } from './text/typist.ts';
 
-export { MAX_TEXT_LENGTH } from './entered-text.ts';
-export type { TextPart } from './text-runs.ts';
+export { MAX_TEXT_LENGTH } from './text/entered-text.ts';
+export type { TextPart } from './text/text-runs.ts';
 
 export interface TypeRequest extends ActionRequest, TypingOptions {
   /** A plain string is one literal part. */
@@ -49,14 +49,14 @@ export async function enterText(
   const { replace = false, paste = false } = request;
   if (!text && !replace) throw new DeskhandError('invalid_request', 'There is no text to type.');
   const holder = target?.holder ?? keyboardHolder(step);
-  const located = target ?? { holder, control: await new Eyes(step).focused(holder) };
+  const located = target ?? { holder, control: await new WindowReader(step).focused(holder) };
   const { control } = located;
   if (!target) aimAt(step, located);
   requireNoPassword(control);
   if (control?.readOnly && control.role === 'edit' && !located.point && !request.keystrokes) {
     throw new DeskhandError('target_unavailable', `${controlLabel(control)} is read-only.`);
   }
-  const hands = new Hands(step, {
+  const actor = new Actor(step, {
     action: `Type into ${step.record.target || 'the window'}`,
     located,
     text,
@@ -81,9 +81,9 @@ export async function enterText(
     const isReady =
       !request.focusFirst ||
       control.focused ||
-      (await hands.tryPerform(placed, { type: 'focus', keepCaret: true }));
+      (await actor.tryPerform(placed, { type: 'focus', keepCaret: true }));
     const acted =
-      (isReady || !step.may('input')) && (await enterSemantically(step, hands, placed, text, replace));
+      (isReady || !step.may('input')) && (await enterSemantically(step, actor, placed, text, replace));
     if (acted) return acted;
   }
   if (request.semanticOnly) {
@@ -91,9 +91,9 @@ export async function enterText(
   }
   if (paste) await step.need('clipboard');
   let verify = () => Promise.resolve<Verdict>(NOT_READ_BACK);
-  const route = await hands.input(holder, request.route ?? 'auto', async (sender) => {
-    if (target) await focusTarget(step, hands, sender, target);
-    const typist = new Typist(step, hands, sender, holder, { ...request, bySemantics });
+  const route = await actor.input(holder, request.route ?? 'auto', async (sender) => {
+    if (target) await focusTarget(step, actor, sender, target);
+    const typist = new Typist(step, actor, sender, holder, { ...request, bySemantics });
     verify = await typist.enter(typed, kept, control);
   });
   return { route, ...(await verify()) };
@@ -106,17 +106,17 @@ function isField({ role, can, cell }: Control): boolean {
 
 async function enterSemantically(
   step: Step,
-  hands: Hands,
+  actor: Actor,
   placed: Placed,
   text: string,
   replace: boolean,
 ): Promise<Acted | undefined> {
   const { control } = placed;
-  const setText = (trial = '') => hands.tryPerform(placed, { type: 'setText', text: trial });
+  const setText = (trial = '') => actor.tryPerform(placed, { type: 'setText', text: trial });
   await tryField(step, placed, text, setText, setText);
   const isEmpty = control.value === '' && !control.maybePassword;
   const before = replace || isEmpty ? { text: '' } : await textOf(step, placed);
-  const route = await hands.tryPerform(placed, { type: replace ? 'setText' : 'insertText', text });
+  const route = await actor.tryPerform(placed, { type: replace ? 'setText' : 'insertText', text });
   if (!route) return undefined;
   return { route, ...(before ? await verifyEntry(step, { placed, before, text }) : NOT_READ_BACK) };
 }

@@ -5,10 +5,10 @@ import {
   type WindowInfo,
   type WindowOperation,
 } from '../../contract/index.ts';
-import { runAction, type ActionRequest, type Outcome } from '../action.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
+import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
 import { readBack } from './read-back.ts';
 
 export interface WindowRequest extends ActionRequest {
@@ -35,7 +35,7 @@ export function operateWindow(call: Call, request: WindowRequest): Promise<Outco
         action === 'frame' ? { type: action, bounds: { x, y, width, height } } : { type: action };
       step.record.target = action;
       const dialogs = step.family.length;
-      await new Hands(step, { action: `Window: ${action}` }).operate(operation);
+      await new Actor(step, { action: `Window: ${action}` }).operate(operation);
       if (action === 'frame') await comesToRest(step, old, { x, y, width, height });
       const verdict = await readBack(
         step,

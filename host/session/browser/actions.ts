@@ -1,15 +1,15 @@
 import type { Ability, Navigation, TabActions, TabInfo } from '../../contract/index.ts';
 import { DeskhandError } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
-import { runAction, type Acted, type ActionRequest, type Outcome } from '../action.ts';
+import { quote } from '../../base/text.ts';
+import { runAction, type Acted, type ActionRequest, type Outcome } from '../actions/run-action.ts';
 import { readBack } from '../actions/read-back.ts';
-import { Eyes } from '../eyes.ts';
-import { Foreground } from '../foreground.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { Foreground } from '../input/foreground.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
 import { tabOf, whenLoaded, type TabRequest } from './pages.ts';
-import { reachOf } from './reach.ts';
+import { reachOf } from '../reading/reach.ts';
 
 export type TabActionRequest = TabRequest & Pick<ActionRequest, 'intent' | 'image' | 'unwatched'>;
 
@@ -44,11 +44,11 @@ async function runTabAction(call: Call, request: TabActionRequest, action: TabAc
         step.record.target = text === undefined ? `tab ${tab.id}` : quote(text);
         // Showing one tab hides another, in which some other session may be working.
         const tabs = verb === 'select' ? [(await tabOf(step, undefined)).id, tab.id] : [tab.id];
-        const hands = new Hands(step, { action: `Browser: ${verb}`, text, tabs });
-        const act: Act = (work) => hands.inBrowser(ability, work, LOAD_TIMEOUT_MS);
+        const actor = new Actor(step, { action: `Browser: ${verb}`, text, tabs });
+        const act: Act = (work) => actor.inBrowser(ability, work, LOAD_TIMEOUT_MS);
         const { tab: id = tab.id, ...acted } = await action.perform(step, tab, act);
         if (step.may('see') && (await step.stillOpen())) {
-          after = (await new Eyes(step).tabs().catch(() => [])).find((one) => one.id === id);
+          after = (await new WindowReader(step).tabs().catch(() => [])).find((one) => one.id === id);
         }
         return { route: 'browser', ...acted };
       },
@@ -77,7 +77,7 @@ async function load(step: Step, tab: string, to: Navigation, act: Act): Promise<
   if (slow) return { evidence: 'not read back', note: slow.message };
   if ((await tabOf(step, tab)).withheld)
     return { evidence: 'not read back', note: 'The tab is now at an address outside the grant.' };
-  const { asking } = await new Eyes(step).inBrowser((tabs, signal) => tabs.activity(tab, signal));
+  const { asking } = await new WindowReader(step).inBrowser((tabs, signal) => tabs.activity(tab, signal));
   return asking
     ? { evidence: 'not read back', note: 'The page shows a dialog. Take a snapshot.' }
     : { evidence: 'read back' };
@@ -121,12 +121,12 @@ export function closeTab(call: Call, request: TabActionRequest): Promise<TabOutc
   return runTabAction(call, request, {
     verb: 'close',
     async perform(step, { id }, act) {
-      const eyes = new Eyes(step);
+      const reader = new WindowReader(step);
       // Its last tab takes the window with it.
-      if ((await eyes.tabs()).length === 1) await step.need('window');
+      if ((await reader.tabs()).length === 1) await step.need('window');
       await act((actions, signal) => actions.close(id, signal));
       return readBack(step, async () =>
-        (await eyes.tabs()).some((tab) => tab.id === id) ? 'It is still open.' : undefined,
+        (await reader.tabs()).some((tab) => tab.id === id) ? 'It is still open.' : undefined,
       );
     },
   });
@@ -142,7 +142,7 @@ export function answerDialog(
     text,
     async perform(step, { id }, act) {
       if (accept)
-        new Hands(step, { action: 'Accept' }).requireNotDenied(step.window, { role: 'button', name: 'OK' });
+        new Actor(step, { action: 'Accept' }).requireNotDenied(step.window, { role: 'button', name: 'OK' });
       await act((actions, signal) => actions.answerDialog(id, accept, text, signal));
       return { evidence: 'read back' };
     },

@@ -8,13 +8,13 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { launch } from '../actions/launch.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
-import { withKnownTitles } from '../titles.ts';
-import { hasPage } from './start.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import { withKnownTitles } from '../reading/titles.ts';
+import { hasPage } from '../actions/start-browser.ts';
 
 export interface TabRequest {
   window: WindowHandle;
@@ -25,7 +25,7 @@ export interface TabRequest {
 const IDLE_MS = 500;
 
 export function listTabs(call: Call, window: WindowHandle): Promise<TabInfo[]> {
-  return runStep(call, { verb: 'browser tabs', window }, (step) => new Eyes(step).tabs());
+  return runStep(call, { verb: 'browser tabs', window }, (step) => new WindowReader(step).tabs());
 }
 
 export function waitForTab(
@@ -41,13 +41,13 @@ export function waitForTab(
     step.endTurn();
     const missing = new DeskhandError('not_found', `No tab fits ${description}.`);
     const find = async () =>
-      (await new Eyes(step).tabs()).find((tab) => !tab.withheld && fits(tab)) ?? missing;
+      (await new WindowReader(step).tabs()).find((tab) => !tab.withheld && fits(tab)) ?? missing;
     return orThrow(await step.until(timeoutMs, find));
   });
 }
 
 export async function tabOf(step: Step, id: string | undefined): Promise<TabInfo> {
-  const tab = (await new Eyes(step).tabs()).find((one) => (id ? one.id === id : one.showing));
+  const tab = (await new WindowReader(step).tabs()).find((one) => (id ? one.id === id : one.showing));
   if (tab) return tab;
   throw new DeskhandError('not_found', 'This window has no such tab.', { hint: 'List its tabs.' });
 }
@@ -56,14 +56,14 @@ export async function tabOf(step: Step, id: string | undefined): Promise<TabInfo
 export function pageHtml(call: Call, { window, tab }: TabRequest): Promise<string> {
   return runStep(call, { verb: 'browser html', window, arguments: { tab } }, async (step) => {
     const { id } = await tabOf(step, tab);
-    return new Eyes(step).inBrowser((tabs, signal) => tabs.html(id, signal));
+    return new WindowReader(step).inBrowser((tabs, signal) => tabs.html(id, signal));
   });
 }
 
 /** Waits for the page to load, and with `quietMs` for its requests to end too. Gives the obstacle if they do not. */
 export function whenLoaded(step: Step, tab: string, timeoutMs: number, quietMs = 0) {
   return step.until(timeoutMs, async () => {
-    const now = await new Eyes(step).inBrowser((tabs, signal) => tabs.activity(tab, signal));
+    const now = await new WindowReader(step).inBrowser((tabs, signal) => tabs.activity(tab, signal));
     if (!now.loading && now.quietMs >= quietMs) return undefined;
     const state = now.loading ? 'is still loading' : 'still has requests open';
     return new DeskhandError('timeout', `The page ${state}.`, { hint: 'Wait for a control with wait_for.' });
@@ -92,9 +92,9 @@ async function installedBrowser(
 
 /** The open browser windows that can be reached by the protocol, the topmost first. */
 export async function reachableBrowsers(call: Call, app?: string): Promise<WindowInfo[]> {
-  const { desk, access, context } = call.session;
+  const { desktop, access, context } = call.session;
   const { signal } = call.progress;
-  const all = await desk.windows(signal);
+  const all = await desktop.windows(signal);
   const seeable = (window: WindowInfo) => access.wouldAllow({ window, all }, 'see');
   const candidates = all.filter((window) => {
     const family = browserFamily(window.process.app);
@@ -105,7 +105,7 @@ export async function reachableBrowsers(call: Call, app?: string): Promise<Windo
   for (const window of candidates) {
     if (
       (seeable(window) || call.session.options.askOnFirstTouch) &&
-      (await hasPage(desk.desktop, window, signal))
+      (await hasPage(desktop.native, window, signal))
     )
       reachable.push(window);
   }
@@ -116,7 +116,7 @@ export async function reachableBrowsers(call: Call, app?: string): Promise<Windo
 export async function ensureBrowser(call: Call, app?: string): Promise<WindowInfo | undefined> {
   const [open] = await reachableBrowsers(call, app);
   if (open) return open;
-  const name = (await installedBrowser(call.session.desk.desktop, call.progress.signal, app)) ?? app;
+  const name = (await installedBrowser(call.session.desktop.native, call.progress.signal, app)) ?? app;
   if (!name) throw new DeskhandError('not_found', 'Neither Edge, Chrome nor Chromium is installed.');
   return (await launch(call, { app: name })).window;
 }

@@ -1,16 +1,16 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import { DeskhandError } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
-import { runAction, type ActionRequest, type Outcome } from '../action.ts';
+import { quote } from '../../base/text.ts';
+import { runAction, type ActionRequest, type Outcome } from '../actions/run-action.ts';
 import { requireControl } from '../actions/aim.ts';
-import { Hands } from '../hands.ts';
-import type { Call } from '../session.ts';
+import { Actor } from '../input/actor.ts';
+import type { Call } from '../pipeline/session.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
-import type { Step } from '../step.ts';
-import type { Target } from '../targets.ts';
+import type { Step } from '../pipeline/step.ts';
+import type { Target } from '../targets/targets.ts';
 import { tabOf } from './pages.ts';
-import { saveIn, siteLabel } from './saving.ts';
+import { saveIn, siteLabel } from '../input/pages/saving.ts';
 
 export type TransferRequest = ActionRequest & { target: Target };
 
@@ -40,13 +40,13 @@ export function upload(
           throw new DeskhandError('not_found', `${quote(file)} is not a file.`);
         }),
       );
-      const hands = new Hands(step, {
+      const actor = new Actor(step, {
         action: `Upload to ${await siteOf(step)} through ${step.record.target}`,
         located,
         text: listed.join('\n'),
         risk: { needs: 'approval', what: 'uploading' },
       });
-      const names = await hands.inBrowser('act', (actions, signal) =>
+      const names = await actor.inBrowser('act', (actions, signal) =>
         actions.upload(control.id, files, signal),
       );
       const held = files.every((file) => names.includes(path.basename(file)));
@@ -63,15 +63,15 @@ export async function download(call: Call, request: TransferRequest): Promise<Ou
     anyOf: ['act'],
     async perform(step, located) {
       const { control } = requireControl(located);
-      const hands = new Hands(step, {
+      const actor = new Actor(step, {
         action: `Download from ${await siteOf(step)} through ${step.record.target}`,
         located,
         risk: { needs: 'approval', what: 'downloading' },
       });
-      const waiting = step.desk.pageHolds.of(step.session, step.window)?.takeDownloadOf(control.id);
+      const waiting = step.desktop.pageHolds.of(step.session, step.window)?.takeDownloadOf(control.id);
       if (waiting) file = await step.aside(() => waiting.result(step.progress));
       else {
-        const got = await hands.inBrowser(
+        const got = await actor.inBrowser(
           'act',
           (actions, signal) => actions.download(control.id, signal),
           DOWNLOAD_TIMEOUT_MS,

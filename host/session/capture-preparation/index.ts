@@ -1,10 +1,10 @@
 import { DeskhandError, isOnScreen, type WindowHandle } from '../../contract/index.ts';
-import { Eyes } from '../eyes.ts';
-import { DryRunReached, Hands } from '../hands.ts';
-import type { PictureOptions, WindowPicture } from '../picture.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { DryRunReached, Actor } from '../input/actor.ts';
+import type { PictureOptions, WindowPicture } from '../../image/picture.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
 import type { Journal } from './journal.ts';
 import { cleanupUnknown } from './preparations.ts';
 
@@ -52,19 +52,19 @@ export function prepareCapture(call: Call, { window, ...request }: CaptureReques
       throw new DeskhandError('invalid_action', `The preparation is ${phase ?? 'not begun'}, not active.`);
     };
     requireActive();
-    const picture = await new Eyes(step).picture(request.image);
+    const picture = await new WindowReader(step).picture(request.image);
     requireActive();
     return { journal: preparation?.journal, picture };
   });
 }
 
 async function begin(step: Step, stateId: string, lifetimeMs: number): Promise<CaptureReport> {
-  const { session, window, desk } = step;
+  const { session, window, desktop } = step;
   session.observations.spendState(stateId, window);
   if (!(lifetimeMs >= 1 && lifetimeMs <= MAX_LIFETIME_MS)) {
     throw new DeskhandError('invalid_action', `A preparation lasts from 1 to ${MAX_LIFETIME_MS} ms.`);
   }
-  if (!desk.desktop.windows.restack) {
+  if (!desktop.native.windows.restack) {
     throw new DeskhandError('unsupported', 'This desktop cannot raise a window without activating it.');
   }
   if (!isOnScreen(window)) {
@@ -73,15 +73,15 @@ async function begin(step: Step, stateId: string, lifetimeMs: number): Promise<C
       `Window ${window.handle} is ${window.state}, so raising would not show it.`,
     );
   }
-  const hands = new Hands(step, { action: 'Raise the window for a picture' });
+  const actor = new Actor(step, { action: 'Raise the window for a picture' });
   try {
-    await hands.commit('see');
+    await actor.commit('see');
   } catch (error) {
     if (!(error instanceof DryRunReached)) throw error;
     step.record.effect = 'skipped';
     return {};
   }
-  const { journal } = await session.context.preparations.begin(step, lifetimeMs, () => hands.raise());
+  const { journal } = await session.context.preparations.begin(step, lifetimeMs, () => actor.raise());
   Object.assign(step.record, { route: 'semantic', effect: 'confirmed' });
   return { journal };
 }

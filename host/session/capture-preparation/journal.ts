@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } 
 import path from 'node:path';
 import { z } from 'zod';
 import { DeskhandError, messageOf } from '../../contract/index.ts';
-import { makePrivateFolder, writePrivateFile } from '../../home.ts';
+import { makePrivateFolder, writePrivateFile } from '../../base/home.ts';
 
 const Identity = z.object({ handle: z.int(), pid: z.int(), started: z.string() });
 export type Identity = z.infer<typeof Identity>;

@@ -7,8 +7,8 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { Progress } from '../../progress.ts';
-import { orThrow, type Desk } from '../desk.ts';
+import { Progress } from '../../base/progress.ts';
+import { orThrow, type SharedDesktop } from '../desktop/shared-desktop.ts';
 import { isSettled, writeJournal, type Identity, type Journal } from './journal.ts';
 
 const READ_BACK_MS = 1500;
@@ -38,12 +38,12 @@ export function windowsAbove(window: WindowInfo, all: readonly WindowInfo[]): Wi
 export class Preparation {
   readonly journal: Journal;
   readonly #home: string;
-  readonly #desk: Desk;
+  readonly #desktop: SharedDesktop;
   #restoring?: Promise<void>;
 
-  constructor(home: string, desk: Desk, journal: Journal) {
+  constructor(home: string, desktop: SharedDesktop, journal: Journal) {
     this.#home = home;
-    this.#desk = desk;
+    this.#desktop = desktop;
     this.journal = journal;
   }
 
@@ -75,9 +75,9 @@ export class Preparation {
 
   async #restore(progress: Progress): Promise<void> {
     const { original, phase } = this.journal;
-    const { desktop } = this.#desk;
+    const { native } = this.#desktop;
     this.#intend('restore', { phase: 'restore_pending', capture_revoked: true });
-    const all = await this.#desk.windows(progress.signal);
+    const all = await this.#desktop.windows(progress.signal);
     const window = all.find(is(original.window));
     const stillOpen = (windows: readonly WindowInfo[]) =>
       windows.filter((other) => isOnScreen(other) && original.above.some((old) => is(old)(other)));
@@ -85,13 +85,13 @@ export class Preparation {
     const taken = window && !original.foreground && familyOf(window, all).some((member) => member.active);
     const lowest = stillOpen(all).at(-1);
     if (window && lowest && !taken)
-      await desktop.windows.restack?.(window.handle, lowest.handle, progress.signal);
+      await native.windows.restack?.(window.handle, lowest.handle, progress.signal);
     await this.#readBack(progress, (now, above) => {
       const under =
         now &&
         isOnScreen(now) &&
         !taken &&
-        stillOpen(this.#desk.known).find((other) => !above.includes(other));
+        stillOpen(this.#desktop.known).find((other) => !above.includes(other));
       return under ? `It is still over window ${under.handle}.` : undefined;
     });
     const refused = phase === 'pending_promotion';
@@ -107,7 +107,7 @@ export class Preparation {
     fault: (window: WindowInfo | undefined, above: WindowInfo[]) => string | undefined,
   ): Promise<void> {
     const probe = async () => {
-      const all = await this.#desk.windows(progress.signal);
+      const all = await this.#desktop.windows(progress.signal);
       const window = all.find(is(this.journal.original.window));
       const above = window ? windowsAbove(window, all) : [];
       this.journal.affected_readback = {
@@ -118,7 +118,7 @@ export class Preparation {
       const message = fault(window, above);
       return message === undefined ? undefined : new DeskhandError('target_covered', message);
     };
-    orThrow(await this.#desk.until(progress, 0, READ_BACK_MS, probe));
+    orThrow(await this.#desktop.until(progress, 0, READ_BACK_MS, probe));
   }
 
   #intend(mutation: Journal['last_mutation'], change: Partial<Journal>): void {

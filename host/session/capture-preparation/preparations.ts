@@ -1,23 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { DeskhandError, familyOf, messageOf } from '../../contract/index.ts';
-import type { Desk } from '../desk.ts';
-import type { Session } from '../session.ts';
-import type { Step } from '../step.ts';
+import type { SharedDesktop } from '../desktop/shared-desktop.ts';
+import type { Session } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
 import { isSettled, journalFolder, openJournals } from './journal.ts';
 import { identityOf, Preparation, windowsAbove } from './preparation.ts';
 
-/** The host's capture preparations: one at a time on a desk, since each changes the order of all its windows. */
+/** The host's capture preparations: one at a time on a desktop, since each changes the order of all its windows. */
 export class Preparations {
   readonly #home: string;
-  readonly #onDesk = new Map<Desk, Preparation[]>();
+  readonly #onDesk = new Map<SharedDesktop, Preparation[]>();
   readonly #latest = new WeakMap<Session, Preparation>();
 
-  /** Puts back what an earlier host left raised on `desk`. */
-  constructor(home: string, desk: Desk) {
+  /** Puts back what an earlier host left raised on `desktop`. */
+  constructor(home: string, desktop: SharedDesktop) {
     this.#home = home;
-    const left = openJournals(home).map((journal) => new Preparation(home, desk, journal));
-    this.#onDesk.set(desk, left);
+    const left = openJournals(home).map((journal) => new Preparation(home, desktop, journal));
+    this.#onDesk.set(desktop, left);
     for (const preparation of left) void preparation.restore();
   }
 
@@ -41,8 +41,8 @@ export class Preparations {
   }
 
   async begin(step: Step, lifetimeMs: number, raise: () => Promise<void>): Promise<Preparation> {
-    const { session, desk, window, all, family } = step;
-    const [open] = this.#unsettled(desk);
+    const { session, desktop, window, all, family } = step;
+    const [open] = this.#unsettled(desktop);
     if (open?.journal.phase === 'cleanup_unknown') {
       // The attempt is for the next begin; one that an earlier host left has no session to ask for it.
       if (open !== this.of(session)) void open.restore();
@@ -51,7 +51,7 @@ export class Preparations {
     if (open) throw new DeskhandError('invalid_action', 'A capture preparation is already under way.');
     const id = randomUUID();
     const folder = step.pixels?.capture_preparation?.journal_root ?? journalFolder(this.#home);
-    const preparation = new Preparation(this.#home, desk, {
+    const preparation = new Preparation(this.#home, desktop, {
       version: 1,
       preparation_id: id,
       phase: 'pending_promotion',
@@ -66,7 +66,7 @@ export class Preparations {
       },
       last_completed_sequence: 0,
     });
-    this.#onDesk.set(desk, [preparation]);
+    this.#onDesk.set(desktop, [preparation]);
     this.#latest.set(session, preparation);
     try {
       await preparation.promote(step.progress, raise);
@@ -83,8 +83,8 @@ export class Preparations {
     await Promise.all([...this.#onDesk.values()].flat().map((preparation) => preparation.restore()));
   }
 
-  #unsettled(desk: Desk): Preparation[] {
-    return (this.#onDesk.get(desk) ?? []).filter(({ journal }) => !isSettled(journal));
+  #unsettled(desktop: SharedDesktop): Preparation[] {
+    return (this.#onDesk.get(desktop) ?? []).filter(({ journal }) => !isSettled(journal));
   }
 }
 

@@ -1,13 +1,13 @@
 import { requestAccess } from '../../authority/access-request.ts';
 import type { Grant, Limits, Scope } from '../../authority/grant.ts';
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import { DeskhandError, sameProcess, type WindowHandle } from '../../contract/index.ts';
-import { word } from '../../text.ts';
+import { word } from '../../base/text.ts';
 import { findInstalled } from '../actions/launch.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
-import { withKnownTitles, type ShownWindow } from '../titles.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import { withKnownTitles, type ShownWindow } from '../reading/titles.ts';
 
 export interface AskForAccess extends Limits {
   task: string;

@@ -1,5 +1,5 @@
 import { ownerChain } from '../../authority/grant.ts';
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import {
   DeskhandError,
   isOnScreen,
@@ -7,9 +7,9 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { refuseCall, runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import { maySeeTitle, withKnownTitle, withKnownTitles, type ShownWindow } from '../titles.ts';
+import { refuseCall, runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import { maySeeTitle, withKnownTitle, withKnownTitles, type ShownWindow } from '../reading/titles.ts';
 import { askByTitle } from './title-request.ts';
 
 /** Every part that is given must fit. */
@@ -83,7 +83,7 @@ function askFor(call: Call, match: WindowMatch, candidates: readonly WindowInfo[
 
 /** The windows that fit, topmost first. If a title fits none that the caller may see, the operator is asked. */
 export async function findWindows(call: Call, match: WindowMatch): Promise<ShownWindow[]> {
-  const look = async () => search(call, await call.session.desk.windows(call.progress.signal), match);
+  const look = async () => search(call, await call.session.desktop.windows(call.progress.signal), match);
   const { fitting, unseen } = await look();
   if (fitting.length || !unseen.length) return fitting;
   await askFor(call, match, unseen);
@@ -99,12 +99,12 @@ export async function chooseWindow(call: Call, match: WindowMatch, point?: Point
   try {
     if (namesAWindow(match))
       return topmost(await findWindows(call, match)) ?? missing('No window fits that.');
-    const all = await session.desk.windows(progress.signal);
+    const all = await session.desktop.windows(progress.signal);
     if (!point) {
       const front = all.find(({ active, kind }) => active && (kind === 'normal' || kind === 'dialog'));
       return await withKnownTitle(call, front ?? missing('No window is in front.'), all);
     }
-    const handle = await session.desk.desktop.windows.at(point, progress.signal);
+    const handle = await session.desktop.native.windows.at(point, progress.signal);
     const under =
       all.find((window) => window.handle === handle) ?? missing(`No window is at ${point.x},${point.y}.`);
     return await withKnownTitle(
@@ -134,7 +134,7 @@ export async function awaitWindow(
   { appear, timeoutMs }: { appear: boolean; timeoutMs: number },
 ): Promise<{ window?: WindowInfo } | undefined> {
   const { session, progress } = call;
-  const all = await session.desk.windows(progress.signal);
+  const all = await session.desktop.windows(progress.signal);
   const isFirstUse =
     !session.access.live().length && !all.some((window) => session.access.wouldAllow({ window, all }, 'see'));
   if (isFirstUse) await findWindows(call, match);

@@ -1,14 +1,14 @@
 import { DeskhandError, hasCode, type Control, type WindowHandle } from '../../contract/index.ts';
 import { parseSelector, queryAll } from '../../selector/index.ts';
-import { quote } from '../../text.ts';
-import { Eyes } from '../eyes.ts';
-import { runStep } from '../pipeline.ts';
-import { pixelsOnlyError } from '../pixels-only.ts';
-import type { Call } from '../session.ts';
-import { Sight, type Sighting } from '../sight.ts';
-import type { Step } from '../step.ts';
-import { rowsNamed, rowsOffScreen } from '../targets.ts';
-import type { Placed, WindowTree } from '../window-tree.ts';
+import { quote } from '../../base/text.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import { pixelsOnlyError } from '../pipeline/pixels-only.ts';
+import type { Call } from '../pipeline/session.ts';
+import { PictureSearch, type PictureMatch } from '../reading/picture-search.ts';
+import type { Step } from '../pipeline/step.ts';
+import { rowsNamed, rowsOffScreen } from '../targets/targets.ts';
+import type { Placed, WindowTree } from '../shown/window-tree.ts';
 
 /** One of the two. */
 export interface Search {
@@ -21,7 +21,7 @@ export interface Found {
   matches: Placed[];
   tree: WindowTree;
   /** Where OCR read the text, when no control has it. */
-  seen?: Sighting[];
+  seen?: PictureMatch[];
 }
 
 const WHOLE_TEXT = { start: 0, count: 1_000_000 };
@@ -31,7 +31,10 @@ export function describeSearch({ selector, text }: Search): string {
 }
 
 /** Checks a search once, and gives the function that runs it on a tree. */
-export function searcher({ selector, text }: Search): (tree: WindowTree, eyes: Eyes) => Promise<Placed[]> {
+export function searcher({
+  selector,
+  text,
+}: Search): (tree: WindowTree, reader: WindowReader) => Promise<Placed[]> {
   if ((selector === undefined) === (text === undefined)) {
     throw new DeskhandError('invalid_request', 'Give either selector or text.');
   }
@@ -43,12 +46,12 @@ export function searcher({ selector, text }: Search): (tree: WindowTree, eyes: E
   }
   const wanted = (text ?? '').toLowerCase();
   const fits = (part = '') => part.toLowerCase().includes(wanted);
-  return async (tree, eyes) => {
+  return async (tree, reader) => {
     const matches = [];
     for (const candidate of placed(tree, tree.nodes())) {
       const { name, value, help, valueCut } = candidate.control;
       const found =
-        [name, value, help].some(fits) || (valueCut && fits((await eyes.text(candidate, WHOLE_TEXT)).text));
+        [name, value, help].some(fits) || (valueCut && fits((await reader.text(candidate, WHOLE_TEXT)).text));
       if (found) matches.push(candidate);
     }
     return matches;
@@ -61,23 +64,27 @@ export function find(call: Call, { window, ...search }: Search & { window: Windo
     if (step.pixels) throw pixelsOnlyError('searching controls');
     const run = searcher(search);
     step.record.target = describeSearch(search);
-    const eyes = new Eyes(step);
-    const tree = await eyes.tree({ hidden: true });
-    const matches = await run(tree, eyes);
+    const reader = new WindowReader(step);
+    const tree = await reader.tree({ hidden: true });
+    const matches = await run(tree, reader);
     if (matches.length) return { matches, tree };
     const rows =
       search.selector === undefined
-        ? await rowsNamed(eyes, tree, search.text ?? '')
-        : await rowsOffScreen(eyes, tree, parseSelector(search.selector));
+        ? await rowsNamed(reader, tree, search.text ?? '')
+        : await rowsOffScreen(reader, tree, parseSelector(search.selector));
     if (rows.length || search.text === undefined) return { matches: rows, tree };
     return { matches: [], tree, seen: await seeText(step, tree, search.text) };
   });
 }
 
 /** Where OCR reads `text`. A window that has controls is still answered for when it cannot be pictured. */
-export async function seeText(step: Step, tree: WindowTree, text: string): Promise<Sighting[] | undefined> {
+export async function seeText(
+  step: Step,
+  tree: WindowTree,
+  text: string,
+): Promise<PictureMatch[] | undefined> {
   try {
-    return await new Sight(step, tree).findText(text);
+    return await new PictureSearch(step, tree).findText(text);
   } catch (error) {
     if (tree.unavailable || !hasCode(error, 'target_minimized', 'capture_failed', 'backend_unavailable'))
       throw error;

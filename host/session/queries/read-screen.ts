@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { DeskhandError, type WindowHandle } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import {
   templateFromDataUrl,
   templateFromFile,
@@ -8,13 +8,19 @@ import {
   type TemplateSearch,
 } from '../../vision/template.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
-import { Eyes } from '../eyes.ts';
-import type { Observation } from '../observations.ts';
-import { geometryOf } from '../picture.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import { Sight, sightingLabel, type ReadOptions, type ScreenText, type Sighting } from '../sight.ts';
-import type { Step } from '../step.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import type { Observation } from '../shown/observations.ts';
+import { geometryOf } from '../../image/picture.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import {
+  PictureSearch,
+  pictureMatchLabel,
+  type ReadOptions,
+  type ScreenText,
+  type PictureMatch,
+} from '../reading/picture-search.ts';
+import type { Step } from '../pipeline/step.ts';
 import { observeAfresh } from './snapshot.ts';
 
 export interface ScreenReading extends ScreenText {
@@ -27,7 +33,7 @@ export function readScreen(
   { window, ...options }: ReadOptions & { window: WindowHandle },
 ): Promise<ScreenReading> {
   return runStep(call, { verb: 'read_text', window, arguments: options }, async (step) => {
-    const text = await new Sight(step, await new Eyes(step).tree()).read(options);
+    const text = await new PictureSearch(step, await new WindowReader(step).tree()).read(options);
     const observation = observeAfresh(step, step.family, geometryOf(step.window, step.family));
     return { ...text, observation };
   });
@@ -41,12 +47,12 @@ export type ScreenSearch = { window: WindowHandle } & ReadOptions &
   );
 
 /** Where a text or a template shows in a window's picture, best first. */
-export function findOnScreen(call: Call, { window, ...search }: ScreenSearch): Promise<Sighting[]> {
+export function findOnScreen(call: Call, { window, ...search }: ScreenSearch): Promise<PictureMatch[]> {
   return runStep(call, { verb: 'find', window, arguments: 'text' in search ? search : {} }, async (step) => {
-    const sight = new Sight(step, await new Eyes(step).tree());
+    const pictureSearch = new PictureSearch(step, await new WindowReader(step).tree());
     if ('text' in search) {
-      step.record.target = sightingLabel(search);
-      return sight.findText(search.text, search);
+      step.record.target = pictureMatchLabel(search);
+      return pictureSearch.findText(search.text, search);
     }
     const { template, threshold, scales, region } = search;
     const loaded = {
@@ -54,8 +60,8 @@ export function findOnScreen(call: Call, { window, ...search }: ScreenSearch): P
       scales,
       template: typeof template === 'string' ? await namedTemplate(step, template) : template,
     };
-    step.record.target = sightingLabel({ match: { search: loaded } });
-    return sight.findTemplate(loaded, region);
+    step.record.target = pictureMatchLabel({ match: { search: loaded } });
+    return pictureSearch.findTemplate(loaded, region);
   });
 }
 

@@ -5,13 +5,13 @@ import {
   type TextPage,
   type WindowHandle,
 } from '../../contract/index.ts';
-import { controlLabel } from '../../text.ts';
+import { controlLabel } from '../../base/text.ts';
 import { requireControl } from '../actions/aim.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import { locate, type Target } from '../targets.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import { locate, type Target } from '../targets/targets.ts';
 
 export interface ReadTextRequest {
   window: WindowHandle;
@@ -24,14 +24,14 @@ export interface ReadTextRequest {
 /** A control's exact text, or a table's cells. */
 export function readText(call: Call, { window, ...request }: ReadTextRequest): Promise<TextPage | TablePage> {
   return runStep(call, { verb: 'read_text', window, arguments: request }, async (step) => {
-    const eyes = new Eyes(step);
-    const placed = requireControl(orThrow(await locate(step, request.target, await eyes.tree())));
+    const reader = new WindowReader(step);
+    const placed = requireControl(orThrow(await locate(step, request.target, await reader.tree())));
     const { control } = placed;
     step.record.control = control;
     step.record.target = controlLabel(control);
-    if (control.grid) return eyes.table(placed, request.rows);
+    if (control.grid) return reader.table(placed, request.rows);
     try {
-      return await eyes.text(placed, request.characters);
+      return await reader.text(placed, request.characters);
     } catch (error) {
       if (!hasCode(error, 'unsupported_action')) throw error;
       const { start, count } = request.characters;

@@ -10,12 +10,12 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import { black, paint } from '../picture.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import { locate, type Located, type Target } from '../targets.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { black, paint } from '../../image/picture.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import { locate, type Located, type Target } from '../targets/targets.ts';
 import { chooseWindow } from './choose-window.ts';
 import { listWindows } from './windows.ts';
 
@@ -27,10 +27,10 @@ export interface ScreenLayout {
 }
 
 export function screenLayout(call: Call): Promise<ScreenLayout> {
-  return runStep(call, { verb: 'screen' }, async ({ desk: { desktop }, progress: { signal } }) => {
+  return runStep(call, { verb: 'screen' }, async ({ desktop: { native }, progress: { signal } }) => {
     const [monitors, pointer] = await Promise.all([
-      desktop.windows.monitors(signal),
-      desktop.input.pointer(signal),
+      native.windows.monitors(signal),
+      native.input.pointer(signal),
     ]);
     return { monitors, pointer, bounds: monitors.map(({ bounds }) => bounds).reduce(union) };
   });
@@ -65,7 +65,7 @@ export function windowFrame(call: Call, window: WindowHandle): Promise<WindowFra
         .filter((above) => isOnScreen(above) && above.kind !== 'popup' && !family.includes(above))
         .reduce((parts, above) => parts.flatMap((part) => subtract(part, above.frame)), [member.bounds]),
     );
-    return { window: step.window, frame: await new Eyes(step).frame(), uncovered };
+    return { window: step.window, frame: await new WindowReader(step).frame(), uncovered };
   });
 }
 
@@ -108,6 +108,8 @@ export function inspectTarget(
   timeoutMs = 0,
 ): Promise<Located> {
   return runStep(call, { verb: 'find', window }, async (step) =>
-    orThrow(await step.until(timeoutMs, async () => locate(step, target, await new Eyes(step).tree()))),
+    orThrow(
+      await step.until(timeoutMs, async () => locate(step, target, await new WindowReader(step).tree())),
+    ),
   );
 }

@@ -6,18 +6,19 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { drawMarks } from '../../vision/marks.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import type { ImageGeometry, Observation } from '../observations.ts';
-import { refOfSighting } from '../outline.ts';
-import { encodePicture, geometryOf, type PictureOptions, type WindowPicture } from '../picture.ts';
-import { runStep } from '../pipeline.ts';
-import { choosePopups } from '../pixels-only.ts';
-import type { Call } from '../session.ts';
-import { Sight, type Sighting } from '../sight.ts';
-import type { Step } from '../step.ts';
-import { locate, type Target } from '../targets.ts';
-import type { WindowTree } from '../window-tree.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import type { Observation } from '../shown/observations.ts';
+import { refOfPictureMatch } from '../shown/outline.ts';
+import { encodePicture, geometryOf, type PictureOptions, type WindowPicture } from '../../image/picture.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import { choosePopups } from '../pipeline/pixels-only.ts';
+import type { Call } from '../pipeline/session.ts';
+import { PictureSearch, type PictureMatch } from '../reading/picture-search.ts';
+import type { Step } from '../pipeline/step.ts';
+import { locate, type Target } from '../targets/targets.ts';
+import type { WindowTree } from '../shown/window-tree.ts';
+import type { ImageGeometry } from '../../image/picture.ts';
 
 export interface SnapshotRequest extends Partial<Omit<TreeOptions, 'root'>> {
   window: WindowHandle;
@@ -38,7 +39,7 @@ export interface Snapshot {
   tree: WindowTree;
   picture?: WindowPicture;
   /** What was marked by OCR, in a window with no controls. */
-  marked?: Sighting[];
+  marked?: PictureMatch[];
   popups: { window: WindowInfo; picture: WindowPicture }[];
   /** The window as a pixels-only grant has it: `tree` is then bare. */
   pixelsOnly: boolean;
@@ -70,28 +71,31 @@ async function take(
   { target, image, imageOnly, marks, popups, ...options }: Omit<SnapshotRequest, 'window'>,
 ): Promise<Snapshot> {
   const window = step.window.handle;
-  const eyes = new Eyes(step);
+  const reader = new WindowReader(step);
   const at = performance.now();
   const chosen = popups ? choosePopups(step, popups) : [];
   const readTree = async () => {
-    if (imageOnly) return eyes.bareTree();
-    if (!target) return eyes.tree(options);
-    const { control, holder } = orThrow(await locate(step, target, await eyes.tree()));
-    return eyes.tree({ ...options, root: control?.id, hidden: options.hidden ?? control?.offscreen }, holder);
+    if (imageOnly) return reader.bareTree();
+    if (!target) return reader.tree(options);
+    const { control, holder } = orThrow(await locate(step, target, await reader.tree()));
+    return reader.tree(
+      { ...options, root: control?.id, hidden: options.hidden ?? control?.offscreen },
+      holder,
+    );
   };
   // The picture is taken beside the walk, and the observation is of the windows that it shows.
   const { window: shown, family } = step;
   const pictureOptions = typeof image === 'object' ? image : {};
   const [tree, plain] = await Promise.all([
     readTree(),
-    image || marks || step.pixels ? eyes.picture(pictureOptions) : undefined,
+    image || marks || step.pixels ? reader.picture(pictureOptions) : undefined,
   ]);
   const { picture, marked } =
     marks && plain
       ? await withMarks(step, tree, plain, pictureOptions)
       : { picture: plain, marked: undefined };
   const overlays = await Promise.all(
-    chosen.map(async (popup) => ({ window: popup, picture: await eyes.picture(pictureOptions, popup) })),
+    chosen.map(async (popup) => ({ window: popup, picture: await reader.picture(pictureOptions, popup) })),
   );
   const { observations } = step.session;
   const observation = observeAfresh(step, family, picture ?? geometryOf(shown, family));
@@ -138,7 +142,7 @@ async function withMarks(
   options: PictureOptions,
 ) {
   const { refs } = step.session;
-  const marked = tree.unavailable ? (await new Sight(step, tree).read({}, frame)).lines : [];
+  const marked = tree.unavailable ? (await new PictureSearch(step, tree).read({}, frame)).lines : [];
   const mark = (box: Rect, ref: string) => ({ box, number: Number(ref.slice(1)) });
   const marks = [
     ...tree.nodes().flatMap((node) => {
@@ -146,7 +150,7 @@ async function withMarks(
         node.enabled && !node.offscreen && node.can.some((can) => can !== 'scroll' && can !== 'focus');
       return workable && node.bounds ? mark(node.bounds, refs.refOf(node, tree.holderOf(node))) : [];
     }),
-    ...marked.map((line) => mark(line.box, refOfSighting(line, refs))),
+    ...marked.map((line) => mark(line.box, refOfPictureMatch(line, refs))),
   ];
   const drawn = { ...drawMarks(frame, marks, scale), method: `${frame.method}+marks` };
   return { marked, picture: await encodePicture(drawn, step.window, new Date(provenance.time), options) };

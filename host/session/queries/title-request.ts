@@ -1,10 +1,10 @@
 import { requestAccess } from '../../authority/access-request.ts';
 import { scopesOf } from '../../authority/access.ts';
 import { DeskhandError, sameProcess, type Ability, type WindowInfo } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call, Session } from '../session.ts';
-import type { Step } from '../step.ts';
+import { quote } from '../../base/text.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call, Session } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
 
 export interface TitleRequest {
   title: string;

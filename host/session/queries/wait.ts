@@ -1,13 +1,13 @@
 import { DeskhandError, hasCode, type Control, type WindowHandle } from '../../contract/index.ts';
-import { orThrow } from '../desk.ts';
-import { Eyes } from '../eyes.ts';
-import { controlLine } from '../outline.ts';
-import { runStep } from '../pipeline.ts';
-import { pixelsOnlyError } from '../pixels-only.ts';
-import type { Call } from '../session.ts';
-import type { Sighting } from '../sight.ts';
-import type { Step } from '../step.ts';
-import type { Placed, WindowTree } from '../window-tree.ts';
+import { orThrow } from '../desktop/shared-desktop.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import { controlLine } from '../shown/outline.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import { pixelsOnlyError } from '../pipeline/pixels-only.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { PictureMatch } from '../reading/picture-search.ts';
+import type { Step } from '../pipeline/step.ts';
+import type { Placed, WindowTree } from '../shown/window-tree.ts';
 import { describeSearch, searcher, seeText, type Search } from './find.ts';
 
 const states = {
@@ -35,7 +35,7 @@ export interface WaitRequest extends Search {
 export function waitFor(
   call: Call,
   { window, ...request }: WaitRequest,
-): Promise<Placed | Sighting | undefined> {
+): Promise<Placed | PictureMatch | undefined> {
   const { state, timeoutMs, ...search } = request;
   const forWindow = state === 'gone' && search.selector === undefined && search.text === undefined;
   const waiting = runStep(call, { verb: 'wait_for', window, arguments: request }, async (step) => {
@@ -45,14 +45,14 @@ export function waitFor(
     // What is waited for may be another call's doing.
     step.endTurn();
     step.publish();
-    const eyes = new Eyes(step);
+    const reader = new WindowReader(step);
     const look = search.text === undefined ? undefined : looker(step, search.text, timeoutMs);
     let inTree = false;
     const probe = async () => {
-      const tree = await eyes.tree();
+      const tree = await reader.tree();
       // Promotion learns from this what the action before came to.
       step.record.after = tree.root;
-      const showing = (await run(tree, eyes)).filter(({ control }) => !control.offscreen);
+      const showing = (await run(tree, reader)).filter(({ control }) => !control.offscreen);
       const match = state === 'gone' ? undefined : showing.find(({ control }) => states[state](control));
       const [first] = showing;
       inTree ||= !!first;
@@ -93,7 +93,7 @@ export function waitFor(
  */
 function looker(step: Step, text: string, timeoutMs: number) {
   const began = performance.now();
-  let reading: { result: Promise<Sighting[] | undefined>; done?: boolean } | undefined;
+  let reading: { result: Promise<PictureMatch[] | undefined>; done?: boolean } | undefined;
   return (tree: WindowTree, needed: boolean) => {
     const elapsed = performance.now() - began;
     if (needed || tree.unavailable || elapsed >= timeoutMs) return seeText(step, tree, text);

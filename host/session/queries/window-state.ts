@@ -1,8 +1,8 @@
 import { isOnScreen, type WindowHandle, type WindowInfo } from '../../contract/index.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import type { Step } from '../step.ts';
-import { withKnownTitle, withKnownTitles } from '../titles.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import { withKnownTitle, withKnownTitles } from '../reading/titles.ts';
 
 export interface WindowState {
   window: WindowInfo;

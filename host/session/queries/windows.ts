@@ -1,7 +1,7 @@
 import { abilities, type Ability } from '../../contract/index.ts';
-import { runStep } from '../pipeline.ts';
-import type { Call } from '../session.ts';
-import { withKnownTitles, type ShownWindow } from '../titles.ts';
+import { runStep } from '../pipeline/pipeline.ts';
+import type { Call } from '../pipeline/session.ts';
+import { withKnownTitles, type ShownWindow } from '../reading/titles.ts';
 
 export interface ListedWindow extends ShownWindow {
   /** Why no grant can cover it. */

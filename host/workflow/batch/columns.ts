@@ -1,4 +1,4 @@
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import type { Workflow } from '../format/schema.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 import { resembles, wordsOf } from '../language/spelling.ts';

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ItemRecord } from '../../contract/index.ts';
-import { plural, quote, word } from '../../text.ts';
+import { plural, quote, word } from '../../base/text.ts';
 import { parseDecimal } from '../language/decimal.ts';
 import { mistake } from '../language/mistake.ts';
 import type { StoredRun } from '../runs/store.ts';

@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { messageOf } from '../../contract/index.ts';
 import { decodeText } from '../../base/decode-text.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import type { Workflow } from '../format/schema.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 import { paramsOfColumns, plainName, type ColumnChoices } from './columns.ts';

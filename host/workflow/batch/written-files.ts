@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { certainPhases, certainSteps, workflowParts } from '../format/walk.ts';
 import { mistake } from '../language/mistake.ts';
 import { fill, tokensIn } from '../language/template.ts';

@@ -1,7 +1,7 @@
 import { DeskhandError, type Control, type Point, type WindowHandle } from '../../contract/index.ts';
-import type { ActionRequest, Outcome } from '../../session/action.ts';
-import type { Target } from '../../session/targets.ts';
-import { quote } from '../../text.ts';
+import type { ActionRequest, Outcome } from '../../session/actions/run-action.ts';
+import type { Target } from '../../session/targets/targets.ts';
+import { quote } from '../../base/text.ts';
 import { isWindowAnchor } from '../format/schema.ts';
 import type { Attempt } from './attempt.ts';
 import type { Context } from './context.ts';
@@ -77,9 +77,9 @@ export async function aimed(
             if (recalled) context.tally.dialogs.matched(recalled.placed.control, recalled.foundIn);
             return recalled;
           },
-    async pick(tree, eyes) {
+    async pick(tree, reader) {
       if (!share && !around.isRecorded()) around.layouts.remember(window, tree);
-      const match = await theMatchIn(context, query, { tree, eyes });
+      const match = await theMatchIn(context, query, { tree, reader });
       if (!match || !share) return match;
       const point = pointIn(match.control, share);
       return point && { ...match, point };

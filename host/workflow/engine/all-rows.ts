@@ -1,7 +1,7 @@
 import { flatten, hasCode, type ControlNode } from '../../contract/index.ts';
 import { isSheetCell } from '../../session/actions/aim.ts';
-import type { Eyes } from '../../session/eyes.ts';
-import type { WindowTree } from '../../session/window-tree.ts';
+import type { WindowReader } from '../../session/reading/window-reader.ts';
+import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { limits } from '../limits.ts';
 
 const ROWS_A_CALL = 500;
@@ -10,7 +10,11 @@ const ROWS_A_CALL = 500;
  * Adds to a long table the rows that are out of view, modelled on one that is in view, so that a selector can be
  * tried on all of them. They can be read and counted, and not acted on. False if they cannot be had.
  */
-export async function addRowsOutOfView(table: ControlNode, tree: WindowTree, eyes: Eyes): Promise<boolean> {
+export async function addRowsOutOfView(
+  table: ControlNode,
+  tree: WindowTree,
+  reader: WindowReader,
+): Promise<boolean> {
   const byRow = new Map<number, ControlNode[]>();
   for (const child of table.children)
     if (child.cell) byRow.set(child.cell.row, [...(byRow.get(child.cell.row) ?? []), child]);
@@ -20,7 +24,7 @@ export async function addRowsOutOfView(table: ControlNode, tree: WindowTree, eye
 
   const rows: ControlNode[] = [];
   for (let start = 0; start < total; start += ROWS_A_CALL) {
-    const page = await eyes
+    const page = await reader
       .table({ control: table, holder: tree.holderOf(table) }, { start, count: ROWS_A_CALL })
       .catch((error: unknown) => {
         if (!hasCode(error, 'unsupported_action')) throw error;

@@ -1,4 +1,4 @@
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import {
   DeskhandError,
   type ControlId,
@@ -8,9 +8,9 @@ import {
 } from '../../contract/index.ts';
 import { fitsStep, queryAll, type SelectorStep } from '../../selector/index.ts';
 import { reachableBrowsers } from '../../session/browser/index.ts';
-import type { Call } from '../../session/session.ts';
-import type { WindowTree } from '../../session/window-tree.ts';
-import { quote, windowLabel, word } from '../../text.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import type { WindowTree } from '../../session/shown/window-tree.ts';
+import { quote, windowLabel, word } from '../../base/text.ts';
 import { isWindowAnchor, type Anchor } from '../format/schema.ts';
 import { bindSelector, type BoundSelector } from '../language/bound-selector.ts';
 import { fill, type Lookup } from '../language/template.ts';
@@ -218,8 +218,8 @@ export class Anchors {
     for (const window of windowsFitting(anchor, windows)) {
       if (first && !first.predicates.every(isListed)) {
         this.#around.adopt(window);
-        const sight = seen(window) ? await watch.sight(window.handle) : undefined;
-        if (!sight || !fitsStep(first, { ...sight.tree.root, name: window.title })) continue;
+        const view = seen(window) ? await watch.view(window.handle) : undefined;
+        if (!view || !fitsStep(first, { ...view.tree.root, name: window.title })) continue;
       }
       fitting.push(window);
     }

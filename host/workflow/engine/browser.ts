@@ -20,8 +20,8 @@ import {
   selectTab,
   waitForTab,
 } from '../../session/browser/index.ts';
-import type { Call } from '../../session/session.ts';
-import { quote } from '../../text.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import { quote } from '../../base/text.ts';
 
 const TAB_TIMEOUT_MS = 30_000;
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import {
   DeskhandError,
   hasCode,
@@ -9,9 +9,9 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { readOutside } from '../../session/actions/outside.ts';
-import type { Eyes } from '../../session/eyes.ts';
-import type { Sought } from '../../session/sight.ts';
-import { controlLabel, plural, quote, word } from '../../text.ts';
+import type { WindowReader } from '../../session/reading/window-reader.ts';
+import type { PictureQuery } from '../../session/reading/picture-search.ts';
+import { controlLabel, plural, quote, word } from '../../base/text.ts';
 import type { Condition, ConditionOf, SimpleCondition, TextMatch } from '../format/conditions.ts';
 import { evaluate, needBoolean } from '../language/expression.ts';
 import { parseExpression, variablesIn } from '../language/expression-parser.ts';
@@ -94,7 +94,7 @@ class Judge {
   readonly #known: Lookup;
   /** It fails for a token with no value. */
   readonly #lookup: Lookup;
-  readonly #sought = new Map<Condition, Sought>();
+  readonly #sought = new Map<Condition, PictureQuery>();
   readonly #allowedFiles = new Set<string>();
 
   constructor(context: Context, watch: Watch, lookup: Lookup) {
@@ -149,14 +149,14 @@ class Judge {
         return this.#shown(condition);
       case 'DialogPresent':
       case 'DialogAbsent': {
-        const { matches, sight } = await look(
+        const { matches, view } = await look(
           context,
           { ...queryOf(context, condition), reach: 'showing' },
           this.#watch,
         );
         const dialog = matches[0]?.control.children.find(({ role }) => role === 'dialog');
-        if (dialog && sight && condition.type === 'DialogPresent')
-          context.tally.dialogs.matched(dialog, sight.tree.root);
+        if (dialog && view && condition.type === 'DialogPresent')
+          context.tally.dialogs.matched(dialog, view.tree.root);
         return {
           holds: !!dialog === (condition.type === 'DialogPresent'),
           found: dialog ? controlLabel(dialog) : 'no dialog',
@@ -185,15 +185,15 @@ class Judge {
   async #shown(condition: ConditionOf<'TextVisible' | 'ImageVisible'>): Promise<Verdict> {
     const sought = this.#sought.get(condition) ?? (await soughtBy(this.#context, condition, this.#lookup));
     this.#sought.set(condition, sought);
-    const { sight } = await look(
+    const { view } = await look(
       this.#context,
       { ...queryOf(this.#context, condition), reach: 'showing' },
       this.#watch,
     );
-    if (!sight) return { holds: false, found: `the window of '${condition.scope}' is not open` };
-    const sightings = await sight.see(sought);
-    const { length } = sightings;
-    for (const { holder } of sightings) this.#context.tally.dialogs.matchedWindow(holder.handle);
+    if (!view) return { holds: false, found: `the window of '${condition.scope}' is not open` };
+    const pictureMatches = await view.see(sought);
+    const { length } = pictureMatches;
+    for (const { holder } of pictureMatches) this.#context.tally.dialogs.matchedWindow(holder.handle);
     return { holds: length > 0, found: `the window's picture shows it ${plural(length, 'time')}` };
   }
 
@@ -212,8 +212,8 @@ class Judge {
       ...queryOf(this.#context, condition),
       reach: condition.type === 'ElementVisible' ? 'showing' : 'all',
     };
-    const { matches, eyes, unavailable } = await lookFirst(this.#context, query, this.#watch);
-    if (!eyes) return { holds: false, found: `the window of '${query.anchor.name}' is not open` };
+    const { matches, reader, unavailable } = await lookFirst(this.#context, query, this.#watch);
+    if (!reader) return { holds: false, found: `the window of '${query.anchor.name}' is not open` };
     const [first, ...others] = matches;
     if (!first)
       return {
@@ -221,15 +221,20 @@ class Judge {
         found: unavailable ?? `nothing fits ${describeQuery(query)}`,
         missing: query,
       };
-    const verdict = await this.#control(condition, query, first, eyes);
+    const verdict = await this.#control(condition, query, first, reader);
     for (const other of ['ElementFound', 'ElementVisible'].includes(condition.type) ? [] : others) {
-      if ((await this.#control(condition, query, other, eyes)).holds !== verdict.holds)
+      if ((await this.#control(condition, query, other, reader)).holds !== verdict.holds)
         throw ambiguous(describeQuery(query), matches);
     }
     return verdict;
   }
 
-  async #control(condition: ElementCondition, query: Query, match: Match, eyes: Eyes): Promise<Verdict> {
+  async #control(
+    condition: ElementCondition,
+    query: Query,
+    match: Match,
+    reader: WindowReader,
+  ): Promise<Verdict> {
     const { control } = match;
     const verdict = (holds: boolean, state: string) => ({
       holds,
@@ -267,7 +272,7 @@ class Judge {
           control.role === 'radio button' ? control.checked : control.selected,
         );
       case 'ElementHasText': {
-        const text = await textOf(match, eyes);
+        const text = await textOf(match, reader);
         return verdict(await this.#fits(condition.pattern, text), `has the text ${quote(text)}`);
       }
     }
@@ -319,7 +324,7 @@ class Judge {
       if ((inFront && window.kind !== 'dialog') || !(await this.#fits(wanted.title, window.title, lookup)))
         continue;
       const readable = id && this.#context.call.session.access.wouldAllow({ window, all }, 'see');
-      const root = readable ? (await this.#watch.sight(window.handle))?.tree.root : undefined;
+      const root = readable ? (await this.#watch.view(window.handle))?.tree.root : undefined;
       if (id && root?.automationId !== id) continue;
       if (condition.type !== 'ProcessRunning') this.#context.tally.dialogs.matchedWindow(window.handle);
       return { holds: true, found: titles([window]) };

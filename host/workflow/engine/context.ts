@@ -1,5 +1,5 @@
 import type { RunSummary, WindowHandle, WindowInfo } from '../../contract/index.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import type { Handler } from '../format/schema.ts';
 import type { Flow } from '../load.ts';
 import type { Variables } from '../variables.ts';

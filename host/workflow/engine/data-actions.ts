@@ -6,8 +6,8 @@ import { DeskhandError } from '../../contract/index.ts';
 import { wantedName } from '../../selector/index.ts';
 import { execute, printedText } from '../../session/actions/files.ts';
 import { changeOutside, type Errand } from '../../session/actions/outside.ts';
-import type { Eyes } from '../../session/eyes.ts';
-import { quote } from '../../text.ts';
+import type { WindowReader } from '../../session/reading/window-reader.ts';
+import { quote } from '../../base/text.ts';
 import type { ActionOf } from '../format/actions.ts';
 import { parseDuration } from '../language/duration.ts';
 import { evaluate } from '../language/expression.ts';
@@ -48,11 +48,15 @@ async function change(
   attempt.note(!!(await changeOutside(call, { ...errand, intent: attempt.intent }, work)));
 }
 
-async function textsOf(action: ActionOf<'Extract'>, matches: Match[], eyes: Eyes): Promise<string[]> {
+async function textsOf(
+  action: ActionOf<'Extract'>,
+  matches: Match[],
+  reader: WindowReader,
+): Promise<string[]> {
   const texts: string[] = [];
   for (const match of matches) {
     const { name, children } = match.control;
-    if (action.attribute === 'text') texts.push(await textOf(match, eyes));
+    if (action.attribute === 'text') texts.push(await textOf(match, reader));
     else if (action.attribute === 'name') texts.push(name);
     else texts.push(children.flatMap((child) => child.name || []).join('\n'));
   }
@@ -79,13 +83,13 @@ const matchesToExtract: typeof matchesIn = async (context, query, looking) => {
 async function extract(context: Context, action: ActionOf<'Extract'>, attempt: Attempt): Promise<void> {
   const query = queryOf(context, action);
   const values = await Watch.run(context.call, 'extract', describeQuery(query), async (watch) => {
-    const { matches, sight } = await watch.until(
+    const { matches, view } = await watch.until(
       attempt.readyMs,
       () =>
         action.multiple ? look(context, query, watch, matchesToExtract) : lookForOne(context, query, watch),
       (found) => found.matches.length,
     );
-    return sight ? textsOf(action, matches, sight.eyes) : [];
+    return view ? textsOf(action, matches, view.reader) : [];
   });
   if (!values.length)
     context.around.log(

@@ -1,4 +1,4 @@
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import type { Action } from '../format/actions.ts';
 import type { Condition } from '../format/conditions.ts';
 import { fill, type Lookup } from '../language/template.ts';

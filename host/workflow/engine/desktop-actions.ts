@@ -6,8 +6,8 @@ import { scroll } from '../../session/actions/scroll.ts';
 import { performSemantic, type Semantic } from '../../session/actions/semantic.ts';
 import { setValue, type SetValueRequest } from '../../session/actions/set-value.ts';
 import { operateWindow } from '../../session/actions/window.ts';
-import type { Target } from '../../session/targets.ts';
-import { controlLabel, quote } from '../../text.ts';
+import type { Target } from '../../session/targets/targets.ts';
+import { controlLabel, quote } from '../../base/text.ts';
 import type { ActionOf } from '../format/actions.ts';
 import { fill, holdsValue } from '../language/template.ts';
 import {
@@ -190,8 +190,8 @@ export const desktopActions = {
 
   async SetToggle(context, action, attempt) {
     const request = await aimed(context, action, attempt);
-    const pick: typeof request.target.pick = async (tree, eyes) => {
-      const match = await request.target.pick(tree, eyes);
+    const pick: typeof request.target.pick = async (tree, reader) => {
+      const match = await request.target.pick(tree, reader);
       if (!match || match.control.checked !== undefined) return match;
       throw new DeskhandError('unsupported_action', `${controlLabel(match.control)} cannot be checked.`);
     };

@@ -9,9 +9,9 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import type { Call } from '../../session/session.ts';
-import type { Placed } from '../../session/window-tree.ts';
-import { quote } from '../../text.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import type { Placed } from '../../session/shown/window-tree.ts';
+import { quote } from '../../base/text.ts';
 import { Watch } from './watch.ts';
 
 /** An application closes one dialog, tries the job, and only then shows that it failed. */
@@ -48,7 +48,7 @@ export class OpenedDialogs {
       call,
       'find',
       'open dialogs',
-      async (watch) => (await watch.sight(window))?.tree.root,
+      async (watch) => (await watch.view(window))?.tree.root,
     );
     const drawn = root ? dialogsIn(root).filter(isDrawnInside) : [];
     this.#drawnBefore.set(window, new Set(drawn.flatMap(({ id, name }) => (name ? [id, name] : [id]))));
@@ -76,7 +76,7 @@ export class OpenedDialogs {
   /** The failure of a pass that is about to end beside such a dialog. */
   async left(call: Call): Promise<DeskhandError | undefined> {
     if (this.#lastInputAt === undefined) return undefined;
-    const instant = call.session.desk.desktop.reactsAtOnce;
+    const instant = call.session.desktop.native.reactsAtOnce;
     const lateMs = instant ? 0 : Math.max(0, this.#lastInputAt + LATE_DIALOG_MS - performance.now());
     const [dialog] = await Watch.run(call, 'find', 'dialogs left open', async (watch) => {
       const find = () => this.#unmatched(watch);
@@ -105,7 +105,7 @@ export class OpenedDialogs {
     // Trees come first: a busy application answers only once it has put its dialog up.
     for (const window of this.#windows) {
       const drawnBefore = this.#drawnBefore.get(window);
-      const root = (await watch.sight(window))?.tree.root;
+      const root = (await watch.view(window))?.tree.root;
       const shown = root ? flatten(root) : [];
       const showsPage = shown.some(({ id }) => isPageControl(id));
       for (const node of shown) {
@@ -124,7 +124,7 @@ export class OpenedDialogs {
       if (!isDialog || !isOnScreen(window) || this.before.has(handle) || this.#matched.has(handle)) continue;
       if (!ownerChain(window, all).some(({ process }) => this.pids.has(process.pid))) continue;
       const readable = watch.call.session.access.wouldAllow({ window, all }, 'see');
-      const node = nodes.get(handle) ?? (readable ? (await watch.sight(handle))?.tree.root : undefined);
+      const node = nodes.get(handle) ?? (readable ? (await watch.view(handle))?.tree.root : undefined);
       if (!node || !this.#matched.has(node.id)) found.push(wordsOf(readable ? title : '', node));
     }
     return found;

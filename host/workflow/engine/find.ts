@@ -13,10 +13,10 @@ import {
   wantedName,
   type Selector,
 } from '../../selector/index.ts';
-import { Eyes, requireNoPassword } from '../../session/eyes.ts';
-import { rowsNamed } from '../../session/targets.ts';
-import type { WindowTree } from '../../session/window-tree.ts';
-import { controlLabel, plural } from '../../text.ts';
+import { WindowReader, requireNoPassword } from '../../session/reading/window-reader.ts';
+import { rowsNamed } from '../../session/targets/targets.ts';
+import type { WindowTree } from '../../session/shown/window-tree.ts';
+import { controlLabel, plural } from '../../base/text.ts';
 import { isWindowAnchor } from '../format/schema.ts';
 import { bindSelector, requireTelling, type BoundSelector } from '../language/bound-selector.ts';
 import { mistake } from '../language/mistake.ts';
@@ -25,7 +25,7 @@ import { addRowsOutOfView, partialTablesAround } from './all-rows.ts';
 import type { BoundAnchor } from './anchors.ts';
 import type { Context } from './context.ts';
 import { isFinal } from './errors.ts';
-import type { Sight, Watch } from './watch.ts';
+import type { WindowView, Watch } from './watch.ts';
 
 export interface Query {
   anchor: BoundAnchor;
@@ -56,7 +56,7 @@ export const describeQuery = ({ anchor, selector }: Query): string => `${anchor.
 export const notFound = (query: Query): DeskhandError =>
   new DeskhandError('not_found', `Nothing fits ${describeQuery(query)}.`);
 
-type Looking = Pick<Sight, 'tree' | 'eyes'>;
+type Looking = Pick<WindowView, 'tree' | 'reader'>;
 
 const MAX_LISTED = 8;
 
@@ -101,15 +101,15 @@ export function ambiguous(description: string, matches: Pick<Match, 'control'>[]
 }
 
 /** Each match once, also those that do not show now. `whole` is false if a part of the window could not be read. */
-export async function everyMatchIn(context: Context, query: Query, { eyes }: Looking) {
-  const tree = await eyes.tree({ hidden: true });
+export async function everyMatchIn(context: Context, query: Query, { reader }: Looking) {
+  const tree = await reader.tree({ hidden: true });
   const controlsOf = (matches: Match[]) => matches.map(({ control }) => control);
   let whole = !tree.truncated;
   const found = searchIn(context, query, tree);
   const tables = found.length
     ? partialTablesAround(controlsOf(found), tree)
     : tree.nodes().filter(({ grid, omitted }) => grid && omitted && mayBeRow(query.selector));
-  for (const table of tables) whole = (await addRowsOutOfView(table, tree, eyes)) && whole;
+  for (const table of tables) whole = (await addRowsOutOfView(table, tree, reader)) && whole;
   const matches = new Map(searchIn(context, query, tree).map((match) => [match.control.id, match]));
   return { matches: [...matches.values()], whole };
 }
@@ -132,18 +132,18 @@ export async function matchesIn(context: Context, query: Query, looking: Looking
   return matches;
 }
 
-async function matchesByReach(context: Context, query: Query, { tree, eyes }: Looking): Promise<Match[]> {
+async function matchesByReach(context: Context, query: Query, { tree, reader }: Looking): Promise<Match[]> {
   const { selector, reach = 'all' } = query;
   const search = (within: WindowTree) => searchIn(context, query, within);
   const reachable = ({ control }: Match) =>
     reach !== 'pointer' || !control.offscreen || control.role !== 'menu item';
   const showing = search(tree).filter(reachable);
   if (showing.length || reach === 'showing' || tree.unavailable) return showing;
-  const whole = await eyes.tree({ hidden: true });
+  const whole = await reader.tree({ hidden: true });
   const hidden = search(whole).filter(reachable);
   const name = wantedName(selector);
   if (hidden.length || name === undefined || !mayBeRow(selector)) return hidden;
-  const rows = await rowsNamed(eyes, whole, name).catch((error: unknown) => {
+  const rows = await rowsNamed(reader, whole, name).catch((error: unknown) => {
     if (hasCode(error, 'unsupported_action')) return [];
     throw error;
   });
@@ -163,19 +163,19 @@ function mayBeRow(selector: Selector): boolean {
   return rowRoles.some((role) => fitsStep({ predicates, climb: 0 }, { role, nativeRole: 'table cell' }));
 }
 
-/** No `sight` means that the anchor's window is not there. */
+/** No `view` means that the anchor's window is not there. */
 export async function look(
   context: Context,
   query: Query,
   watch: Watch,
   find = matchesIn,
-): Promise<{ matches: Match[]; sight?: Sight }> {
+): Promise<{ matches: Match[]; view?: WindowView }> {
   const window = await context.anchors.windowOf(query.anchor, watch);
-  const sight = window === undefined ? undefined : await watch.sight(window);
-  if (!sight) return { matches: [] };
+  const view = window === undefined ? undefined : await watch.view(window);
+  if (!view) return { matches: [] };
   context.tally.window = window;
   try {
-    return { sight, matches: await find(context, query, sight) };
+    return { view, matches: await find(context, query, view) };
   } catch (error) {
     if (hasCode(error, 'missing_window', 'stale_observation')) return { matches: [] };
     throw error;
@@ -187,12 +187,12 @@ export function lookForOne(context: Context, query: Query, watch: Watch): Return
   return look(context, query, watch, async (...args) => [(await theMatchIn(...args)) ?? []].flat());
 }
 
-/** The first match, and any others that a selector with a value in it may mean. They come without their children, which often spares reading the tree. `eyes` is absent if the window is. */
+/** The first match, and any others that a selector with a value in it may mean. They come without their children, which often spares reading the tree. `reader` is absent if the window is. */
 export async function lookFirst(
   context: Context,
   query: Query,
   watch: Watch,
-): Promise<{ matches: Match[]; eyes?: Eyes; unavailable?: string }> {
+): Promise<{ matches: Match[]; reader?: WindowReader; unavailable?: string }> {
   const { anchors, around, tally } = context;
   const window = await anchors.windowOf(query.anchor, watch);
   const step = window === undefined ? undefined : await watch.stepOn(window);
@@ -201,21 +201,21 @@ export async function lookFirst(
   const recalled = await around.layouts.recall(step, anchors, query);
   if (recalled) {
     tally.dialogs.matched(recalled.placed.control, recalled.foundIn);
-    return { matches: [recalled.placed], eyes: new Eyes(step) };
+    return { matches: [recalled.placed], reader: new WindowReader(step) };
   }
-  const { matches, sight } = await look(context, query, watch);
-  if (sight) around.layouts.remember(window, sight.tree);
+  const { matches, view } = await look(context, query, watch);
+  if (view) around.layouts.remember(window, view.tree);
   return {
     matches: query.selector.mustBeOne ? matches : matches.slice(0, 1),
-    eyes: sight?.eyes,
-    unavailable: sight?.tree.unavailable,
+    reader: view?.reader,
+    unavailable: view?.tree.unavailable,
   };
 }
 
 /** Selectors for the controls most like the one that was wanted. It is only advice, so it does not fail. */
 export async function nearestTo(context: Context, query: Query, watch: Watch): Promise<string[]> {
   try {
-    const root = (await look(context, { ...query, reach: 'showing' }, watch)).sight?.tree.root;
+    const root = (await look(context, { ...query, reach: 'showing' }, watch)).view?.tree.root;
     return root ? nearestMatches(root, query.selector).map((node) => bestSelector(root, node)) : [];
   } catch (error) {
     if (isFinal(error)) throw error;
@@ -224,12 +224,12 @@ export async function nearestTo(context: Context, query: Query, watch: Watch): P
 }
 
 /** Its whole value, or its name where it has none, with one kind of line break. */
-export async function textOf(match: Match, eyes: Eyes): Promise<string> {
+export async function textOf(match: Match, reader: WindowReader): Promise<string> {
   const { control } = match;
   requireNoPassword(control);
   const preview = control.value ?? (control.can.includes('text') ? '' : control.name);
   const { text, total = 0 } = control.valueCut
-    ? await eyes.text(match, { start: 0, count: limits.valueLength })
+    ? await reader.text(match, { start: 0, count: limits.valueLength })
     : { text: preview };
   if (total > limits.valueLength)
     throw mistake(`${controlLabel(control)} holds more than the limit of ${limits.valueLength} characters.`);

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DeskhandError } from '../../contract/index.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import type { Phase, Step } from '../format/schema.ts';
 import { mistake } from '../language/mistake.ts';
 import { fill, requiring } from '../language/template.ts';

@@ -1,9 +1,9 @@
 import { DeskhandError, type Control } from '../../contract/index.ts';
-import type { ActionRequest } from '../../session/action.ts';
+import type { ActionRequest } from '../../session/actions/run-action.ts';
 import { press } from '../../session/actions/press.ts';
 import { type } from '../../session/actions/type.ts';
-import { dialogLabel } from '../../session/titles.ts';
-import { controlLabel, quote } from '../../text.ts';
+import { dialogLabel } from '../../session/reading/titles.ts';
+import { controlLabel, quote } from '../../base/text.ts';
 import { isWindowAnchor } from '../format/schema.ts';
 import { parseKeys, type Stroke } from '../language/keys.ts';
 import { mistake } from '../language/mistake.ts';
@@ -27,11 +27,11 @@ async function keyboardFor(
   if (!isPage && control.window === undefined && !['window', 'dialog'].includes(control.role))
     return { request: await aimed(context, element, attempt), control };
   const { session } = context.call;
-  const dialog = session.desk.known.find(({ modal, owner }) => modal && owner === holder.handle);
+  const dialog = session.desktop.known.find(({ modal, owner }) => modal && owner === holder.handle);
   if (!dialog) return { request: on(holder.handle, attempt) };
   throw new DeskhandError(
     'target_covered',
-    `${describeQuery(query)} is behind the ${dialogLabel(session, dialog, session.desk.known)}.`,
+    `${describeQuery(query)} is behind the ${dialogLabel(session, dialog, session.desktop.known)}.`,
   );
 }
 

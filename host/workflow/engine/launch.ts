@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import { sameProcess, type InstalledApp, type WindowInfo } from '../../contract/index.ts';
 import { launch } from '../../session/actions/launch.ts';
 import type { Workflow } from '../format/schema.ts';
@@ -45,7 +45,7 @@ export async function launchApplication(context: Context): Promise<void> {
   const program = programOf(
     spec,
     variables.lookup,
-    await call.session.desk.desktop.processes.installed(call.progress.signal),
+    await call.session.desktop.native.processes.installed(call.progress.signal),
   );
   const { all: before } = await Watch.run(call, 'list_windows', '', (watch) => watch.windows());
   const awaited = spec.wait_for === undefined ? undefined : anchors.get(spec.wait_for);

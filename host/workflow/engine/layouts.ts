@@ -1,10 +1,10 @@
 import { hasCode, type Control, type ControlNode, type WindowHandle } from '../../contract/index.ts';
 import { ancestorsOf, parentsIn, queryAll } from '../../selector/index.ts';
-import type { Desk } from '../../session/desk.ts';
-import { Eyes } from '../../session/eyes.ts';
-import type { Step } from '../../session/step.ts';
-import type { Recalled } from '../../session/targets.ts';
-import type { WindowTree } from '../../session/window-tree.ts';
+import type { SharedDesktop } from '../../session/desktop/shared-desktop.ts';
+import { WindowReader } from '../../session/reading/window-reader.ts';
+import type { Step } from '../../session/pipeline/step.ts';
+import type { Recalled } from '../../session/targets/targets.ts';
+import type { WindowTree } from '../../session/shown/window-tree.ts';
 import type { Anchors } from './anchors.ts';
 import type { Match, Query } from './find.ts';
 
@@ -24,8 +24,8 @@ export class Layouts {
   readonly #pids = new Set<number>();
   #changes = 0;
 
-  constructor(desk: Desk) {
-    this.close = desk.events.subscribe((event) => {
+  constructor(desktop: SharedDesktop) {
+    this.close = desktop.events.subscribe((event) => {
       const reshapes =
         event.type === 'controls'
           ? event.change === 'structure' && this.#pids.has(event.pid)
@@ -72,12 +72,12 @@ async function confirm(
   const holder = node && step.family.find(({ handle }) => handle === tree.holderOf(node).handle);
   if (!scope || !node || !holder || others.length || node.cell || node.window !== undefined) return undefined;
   const above = selector.steps.length > 1 ? ancestorsOf(node, parentsIn(scope)) : [];
-  const eyes = new Eyes(step);
+  const reader = new WindowReader(step);
   const isUnchanged = (was: ControlNode, now?: Control) =>
     !!now && !now.hidden && identityOf(was) === identityOf(now);
   try {
     const [now, ...aboveNow] = await Promise.all(
-      [node, ...above].map((each) => eyes.read(tree.holderOf(each), each.id)),
+      [node, ...above].map((each) => reader.read(tree.holderOf(each), each.id)),
     );
     const holds = isUnchanged(node, now) && above.every((was, index) => isUnchanged(was, aboveNow[index]));
     return holds && now ? { control: { ...now, children: [] }, holder } : undefined;

@@ -1,6 +1,6 @@
 import { readOutside } from '../../session/actions/outside.ts';
-import type { Sought } from '../../session/sight.ts';
-import { quote } from '../../text.ts';
+import type { PictureQuery } from '../../session/reading/picture-search.ts';
+import { quote } from '../../base/text.ts';
 import { templateFromDataUrl, templateFromFile } from '../../vision/template.ts';
 import { fill, type Lookup } from '../language/template.ts';
 import type { Context } from './context.ts';
@@ -11,7 +11,7 @@ export async function soughtBy(
   context: Context,
   node: { text: string } | { template: string; threshold?: number },
   lookup: Lookup,
-): Promise<Sought> {
+): Promise<PictureQuery> {
   if ('text' in node) return { text: fill(node.text, lookup) };
   const named = fill(node.template, lookup);
   const file = resolvePath(context.around, named);

@@ -1,6 +1,6 @@
 import { DeskhandError, hasCode } from '../../contract/index.ts';
-import { changesBetween } from '../../session/changes.ts';
-import { controlLabel, plural } from '../../text.ts';
+import { changesBetween } from '../../session/shown/changes.ts';
+import { controlLabel, plural } from '../../base/text.ts';
 import type { Handler, Step } from '../format/schema.ts';
 import { parseDuration } from '../language/duration.ts';
 import { fill, type Lookup } from '../language/template.ts';
@@ -175,7 +175,7 @@ export class StepRun {
     const [{ call, anchors }, { action }] = [this.#context, this.#step];
     return Watch.run(call, 'snapshot', '', async (watch) => {
       const window = 'scope' in action ? await anchors.windowOf(anchors.get(action.scope), watch) : undefined;
-      return window === undefined ? undefined : (await watch.sight(window))?.tree.root;
+      return window === undefined ? undefined : (await watch.view(window))?.tree.root;
     });
   }
 

@@ -268,7 +268,7 @@ test('a wait is one step of the budget however long it polls, and ends on the ch
       step({ type: 'NoOp' }, { expect: { type: 'ElementFound', ...at('Done') }, timeout: '1h' }),
     ]),
   );
-  const [session] = engine.sessions.values();
+  const [session] = engine.sessions.all();
   await eventually(() => session.feed.at(-1)?.verb).toBe('expect');
   for (let change = 0; change < 30; change++)
     await new Promise((resolve) => setImmediate(() => resolve(form.changed('state'))));

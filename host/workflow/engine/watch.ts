@@ -1,21 +1,21 @@
 import { DeskhandError, hasCode, type WindowHandle, type WindowInfo } from '../../contract/index.ts';
-import { Eyes } from '../../session/eyes.ts';
-import { runStep } from '../../session/pipeline.ts';
-import type { Call } from '../../session/session.ts';
-import { Sight as Picture, type Sighting, type Sought } from '../../session/sight.ts';
-import type { Step } from '../../session/step.ts';
-import { withKnownTitles, type ShownWindow } from '../../session/titles.ts';
-import type { WindowTree } from '../../session/window-tree.ts';
+import { WindowReader } from '../../session/reading/window-reader.ts';
+import { runStep } from '../../session/pipeline/pipeline.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import { PictureSearch, type PictureMatch, type PictureQuery } from '../../session/reading/picture-search.ts';
+import type { Step } from '../../session/pipeline/step.ts';
+import { withKnownTitles, type ShownWindow } from '../../session/reading/titles.ts';
+import type { WindowTree } from '../../session/shown/window-tree.ts';
 
 /** Applications do not announce every change. */
 const POLL_MS = 100;
 
 /** A window's controls at one moment. */
-export interface Sight {
-  eyes: Eyes;
+export interface WindowView {
+  reader: WindowReader;
   tree: WindowTree;
   /** Where the window's picture shows something. */
-  see(sought: Sought): Promise<Sighting[]>;
+  see(sought: PictureQuery): Promise<PictureMatch[]>;
 }
 
 /**
@@ -27,7 +27,7 @@ export class Watch {
   readonly #verb: string;
   readonly #label: string;
   readonly #steps = new Map<WindowHandle | undefined, Promise<Step>>();
-  readonly #sights = new Map<WindowHandle, Promise<Sight | undefined>>();
+  readonly #views = new Map<WindowHandle, Promise<WindowView | undefined>>();
   readonly #pids = new Set<number>();
   readonly #running: Promise<unknown>[] = [];
   #end = (_error?: DeskhandError) => {};
@@ -68,10 +68,10 @@ export class Watch {
   }
 
   /** Nothing if the window has closed. Within one try of `until`, a window is read once. */
-  sight(window: WindowHandle): Promise<Sight | undefined> {
-    const sight = this.#sights.get(window) ?? this.#read(window);
-    this.#sights.set(window, sight);
-    return sight;
+  view(window: WindowHandle): Promise<WindowView | undefined> {
+    const view = this.#views.get(window) ?? this.#read(window);
+    this.#views.set(window, view);
+    return view;
   }
 
   /** The open step on a window, for reading less than its tree. Nothing if the window has closed. */
@@ -98,14 +98,14 @@ export class Watch {
     const changedPids = new Set<number>();
     let wake: (() => void) | undefined;
     const changed = () => changedPids.has(0) || [...this.#pids].some((pid) => changedPids.has(pid));
-    const unsubscribe = session.desk.events.subscribe((event) => {
+    const unsubscribe = session.desktop.events.subscribe((event) => {
       if (event.type !== 'person') changedPids.add(event.type === 'controls' ? event.pid : 0);
       if (changed()) wake?.();
     });
     try {
       for (;;) {
         changedPids.clear();
-        this.#sights.clear();
+        this.#views.clear();
         const result = await probe();
         const left = deadline - performance.now();
         if (done(result) || left <= 0) return result;
@@ -118,17 +118,17 @@ export class Watch {
     }
   }
 
-  async #read(window: WindowHandle): Promise<Sight | undefined> {
+  async #read(window: WindowHandle): Promise<WindowView | undefined> {
     const step = await this.stepOn(window);
     if (!step) return undefined;
     try {
-      const eyes = new Eyes(step);
-      const tree = await eyes.tree().catch(async (error: unknown) => {
+      const reader = new WindowReader(step);
+      const tree = await reader.tree().catch(async (error: unknown) => {
         // A window that is closing fails in many ways.
         await step.refresh();
         throw error;
       });
-      return { eyes, tree, see: (sought) => new Picture(step, tree).find(sought) };
+      return { reader, tree, see: (sought) => new PictureSearch(step, tree).find(sought) };
     } catch (error) {
       if (hasCode(error, 'missing_window', 'stale_observation')) return undefined;
       throw error;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { suggest } from '../language/mistake.ts';
 import type { Note, Path, Source } from './source.ts';
 import { judgeUnknownKey } from './unknown-keys.ts';

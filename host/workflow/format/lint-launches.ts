@@ -1,4 +1,4 @@
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import type { Flow } from '../load.ts';
 import type { Written } from './lint-names.ts';
 import { isWindowAnchor } from './schema.ts';

@@ -1,4 +1,4 @@
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { parseExpression, partsOf, type Expression } from '../language/expression-parser.ts';
 import { unknownName } from '../language/mistake.ts';
 import { isSlipOf } from '../language/spelling.ts';

@@ -1,4 +1,4 @@
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { unknownName } from '../language/mistake.ts';
 import { isSlipOf } from '../language/spelling.ts';
 import { hasUnclosedToken, TOKEN, tokensIn } from '../language/template.ts';

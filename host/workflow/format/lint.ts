@@ -1,5 +1,5 @@
 import { DeskhandError } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { bindSelector } from '../language/bound-selector.ts';
 import { parseDuration } from '../language/duration.ts';
 import { parseExpression } from '../language/expression-parser.ts';

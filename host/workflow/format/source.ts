@@ -14,7 +14,7 @@ import {
 } from 'yaml';
 import { decodeText, NotText } from '../../base/decode-text.ts';
 import { messageOf, type Finding } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { mistake } from '../language/mistake.ts';
 import { limits } from '../limits.ts';
 

@@ -1,4 +1,4 @@
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { isSlipOf, resembles } from '../language/spelling.ts';
 import { workflowJsonSchema } from './schema.ts';
 import type { Note } from './source.ts';

@@ -1,5 +1,5 @@
 import { mapValues, parseSelector, type Selector, type SelectorStep } from '../../selector/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { mistake } from './mistake.ts';
 import { fill, holdsValue, isOneToken, TOKEN, tokensIn, type Lookup } from './template.ts';
 

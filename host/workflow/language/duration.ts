@@ -1,4 +1,4 @@
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { limits } from '../limits.ts';
 import { mistake } from './mistake.ts';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { Exact, parseDecimal } from './decimal.ts';
 import { mistake } from './mistake.ts';
 import { compileRegex, matchRegex } from './regex.ts';

@@ -1,4 +1,4 @@
-import { plural, quote } from '../../text.ts';
+import { plural, quote } from '../../base/text.ts';
 import { limits } from '../limits.ts';
 import { builtins, type Builtin } from './expression-functions.ts';
 import { mistake, suggest } from './mistake.ts';

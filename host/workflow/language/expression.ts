@@ -1,4 +1,4 @@
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { limits } from '../limits.ts';
 import { divide, multiply, remainder, type Exact } from './decimal.ts';
 import { asNumber, asText, needNumber, type Environment, type Value } from './expression-functions.ts';

@@ -1,5 +1,5 @@
 import { modifiers, namedKeys, type Key, type Modifier } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { mistake, suggest } from './mistake.ts';
 import { fill, isOneToken, TOKEN, tokensIn, type Lookup } from './template.ts';
 

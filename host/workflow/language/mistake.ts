@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { DeskhandError } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 
 /** Something wrong in a workflow or in what it was given. Trying again cannot help. */
 export function mistake(message: string, hint?: string): DeskhandError {

@@ -1,6 +1,6 @@
 import { flatten, plainLabel, type ControlNode, type RecordedStep } from '../../contract/index.ts';
 import type { Trajectory } from '../../recording/index.ts';
-import { changesBetween, onlyFocusChanged } from '../../session/changes.ts';
+import { changesBetween, onlyFocusChanged } from '../../session/shown/changes.ts';
 
 /** A recorded step that is worth replaying, with its window before it and once it had settled. */
 export interface Move {

@@ -1,5 +1,5 @@
 import { flatten, type ControlNode } from '../../contract/index.ts';
-import { changesBetween } from '../../session/changes.ts';
+import { changesBetween } from '../../session/shown/changes.ts';
 import type { Condition } from '../format/conditions.ts';
 import { literal } from '../language/template.ts';
 import { windowsIn, type Move } from './moves.ts';

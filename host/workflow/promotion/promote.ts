@@ -2,7 +2,7 @@ import { Document, isMap, isScalar, isSeq, visit } from 'yaml';
 import { DeskhandError, flatten } from '../../contract/index.ts';
 import type { Trajectory } from '../../recording/index.ts';
 import { quoteValue } from '../../selector/index.ts';
-import { plural } from '../../text.ts';
+import { plural } from '../../base/text.ts';
 import type { Condition } from '../format/conditions.ts';
 import { FORMAT_VERSION, type Anchor } from '../format/schema.ts';
 import { literal } from '../language/template.ts';

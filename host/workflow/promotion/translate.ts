@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { flatten, type Modifier, type Point, type Rect, type Role } from '../../contract/index.ts';
 import { quoteValue } from '../../selector/index.ts';
-import { chordLabel, type Chord } from '../../session/chord.ts';
-import { controlLabel, quote } from '../../text.ts';
+import { chordLabel, type Chord } from '../../keys/chord.ts';
+import { controlLabel, quote } from '../../base/text.ts';
 import type { Action } from '../format/actions.ts';
 import type { Condition } from '../format/conditions.ts';
 import { formatChord } from '../language/keys.ts';

@@ -9,7 +9,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { DeskhandError, type ItemRecord, type ItemStatus } from '../../contract/index.ts';
-import { errnoOf } from '../../errno.ts';
+import { errnoOf } from '../../base/errno.ts';
 import type { Item } from '../batch/rows.ts';
 
 /** Version 2 added the entries `taken` and `wrote`, and `params` in `began`. */

@@ -1,7 +1,7 @@
 import type { Outputs, RunFailure, WindowHandle } from '../../contract/index.ts';
 import { Watch } from '../engine/watch.ts';
 import { readOutside } from '../../session/actions/outside.ts';
-import type { Call } from '../../session/session.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import type { Surroundings, Tally } from '../engine/context.ts';
 import { OpenedDialogs } from '../engine/dialogs.ts';
 import { failureOf } from '../engine/errors.ts';
@@ -46,7 +46,7 @@ export async function runPass(
   const { session, progress: whole } = cleanUp;
   // Without a desktop, the first step fails and says why.
   const dialogs = new OpenedDialogs(
-    worksWindows ? await session.desk.windows(whole.signal).catch(() => []) : [],
+    worksWindows ? await session.desktop.windows(whole.signal).catch(() => []) : [],
   );
   const result: PassResult = {
     outputs: {},
@@ -80,7 +80,7 @@ export async function runPass(
       requireValuesAhead(context);
       await launchApplication(context);
       const onEnd = async () => {
-        await session.desk.pageHolds.awaitDownloads(context.call);
+        await session.desktop.pageHolds.awaitDownloads(context.call);
         const left = await dialogs.left(context.call);
         if (left && !mayEndInDialog) throw left;
         result.note = left?.message;
@@ -117,10 +117,10 @@ function frameOf(
   isSecret: Surroundings['holdsSecret'],
 ): Promise<Buffer | undefined> {
   const take = async (watch: Watch) => {
-    const sight = await watch.sight(window);
-    if (!sight || sight.tree.nodes().some(({ name, value = '' }) => isSecret(name) || isSecret(value)))
+    const view = await watch.view(window);
+    if (!view || view.tree.nodes().some(({ name, value = '' }) => isSecret(name) || isSecret(value)))
       return undefined;
-    return (await sight.eyes.picture()).bytes;
+    return (await view.reader.picture()).bytes;
   };
   return Watch.run(call, 'snapshot', 'the failure', take);
 }

@@ -11,9 +11,9 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { WHOLE_SYSTEM } from '../../session/actions/outside.ts';
-import { runStep } from '../../session/pipeline.ts';
-import type { Call, Session } from '../../session/session.ts';
-import { plural, quote, word } from '../../text.ts';
+import { runStep } from '../../session/pipeline/pipeline.ts';
+import type { Call, Session } from '../../session/pipeline/session.ts';
+import { plural, quote, word } from '../../base/text.ts';
 import type { Loaded } from '../load.ts';
 import { ANY_APP, type Plan } from './plan.ts';
 

@@ -1,8 +1,8 @@
 import { abilityForChord } from '../../authority/chords.ts';
 import { riskOfIntent } from '../../authority/intents.ts';
-import { appKey } from '../../authority/rules.ts';
+import { appKey } from '../../authority/policy/rules.ts';
 import { abilities, type Ability, type InstalledApp, type WindowInfo } from '../../contract/index.ts';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import { bindAnchor, windowsFitting } from '../engine/anchors.ts';
 import { needsExec, resolvePath } from '../engine/files.ts';
 import { programOf } from '../engine/launch.ts';

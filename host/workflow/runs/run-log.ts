@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import { quote } from '../../text.ts';
+import { quote } from '../../base/text.ts';
 import type { LogLevel } from '../engine/context.ts';
 
 const MAX_KEPT_LINES = 100;

@@ -10,9 +10,9 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { sha256, writePrivateFile } from '../../home.ts';
-import type { Call, Session } from '../../session/session.ts';
-import { plural, quote } from '../../text.ts';
+import { sha256, writePrivateFile } from '../../base/home.ts';
+import type { Call, Session } from '../../session/pipeline/session.ts';
+import { plural, quote } from '../../base/text.ts';
 import { writeResults } from '../batch/results.ts';
 import { listKeys, type History } from '../batch/history.ts';
 import type { Item } from '../batch/rows.ts';
@@ -150,7 +150,7 @@ export class Run {
         stored.failure ??= failureOf(error);
       }
     };
-    const layouts = new Layouts(session.desk);
+    const layouts = new Layouts(session.desktop);
     try {
       const options = { signal: this.#aborted.signal };
       // Only an agent's run has a folder of its own. Beyond its grants, it knows the applications allowed to it.

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { DeskhandError, type RunSummary } from '../../contract/index.ts';
-import { makePrivateFolder, writePrivateFile } from '../../home.ts';
-import { quote } from '../../text.ts';
+import { makePrivateFolder, writePrivateFile } from '../../base/home.ts';
+import { quote } from '../../base/text.ts';
 import { countsOf, Journal, RUN_FORMAT_VERSION } from './journal.ts';
 
 const MAX_KEPT_RUNS = 500;

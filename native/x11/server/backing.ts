@@ -1,6 +1,6 @@
 import { intersection, subtract, type Point, type Rect } from '../../port/index.ts';
-import { atMost } from '../at-most.ts';
-import { changedWhilePictured } from '../window-gone.ts';
+import { atMost } from '../../port/at-most.ts';
+import { changedWhilePictured } from '../../port/window-gone.ts';
 import { ifRefused } from './connection.ts';
 import type { Display } from './display.ts';
 import { core, damageRequest, eventMask, eventType, longs, pack, readRect } from './protocol.ts';

@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { DeskhandError, isOnScreen, Listeners, type Rect } from '../../port/index.ts';
-import { atMost } from '../at-most.ts';
-import { changedWhilePictured } from '../window-gone.ts';
+import { atMost } from '../../port/at-most.ts';
+import { changedWhilePictured } from '../../port/window-gone.ts';
 import { Backing } from './backing.ts';
 import { Canvas, type CanvasState, type Edition } from './canvas.ts';
 import { ifRefused } from './connection.ts';

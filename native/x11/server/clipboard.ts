@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { BORROWER_OUTLIVES_HOST_MS, type Entrusted } from '../../helper/clipboard-helper.ts';
 import { Listeners, untilAborted } from '../../port/index.ts';
-import { ancestorsOf } from '../process-identity.ts';
+import { ancestorsOf } from '../../linux/process-identity.ts';
 import { ifRefused } from './connection.ts';
 import type { Display } from './display.ts';
 import { core, eventType, longs, typeOf } from './protocol.ts';

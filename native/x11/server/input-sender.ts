@@ -1,5 +1,5 @@
 import { DeskhandError, Listeners, type InputEvent, type Point } from '../../port/index.ts';
-import { atMost } from '../at-most.ts';
+import { atMost } from '../../port/at-most.ts';
 import { nothingBorrowed, type Borrowed } from './borrowed.ts';
 import type { Display } from './display.ts';
 import { CORE_KEYBOARD, readRaw, type PersonListener } from './person-listener.ts';

@@ -1,6 +1,6 @@
 // The two ends of a transfer of the X clipboard.
 import { ownerHasHung } from '../../helper/clipboard-helper.ts';
-import { identify } from '../process-identity.ts';
+import { identify } from '../../linux/process-identity.ts';
 import { ifRefused } from './connection.ts';
 import type { Display, Property } from './display.ts';
 import { core, eventType, longs, readLongs, typeOf } from './protocol.ts';

@@ -1,5 +1,5 @@
 import type { ProcessIdentity, Rect, WindowInfo } from '../../port/index.ts';
-import { loadsLibrary } from '../process-identity.ts';
+import { loadsLibrary } from '../../linux/process-identity.ts';
 import type { AtomName, Display } from './display.ts';
 import { core, longs } from './protocol.ts';
 

@@ -5,8 +5,8 @@ import {
   type ProcessIdentity,
   type WindowInfo,
 } from '../../port/index.ts';
-import { identify } from '../process-identity.ts';
-import { windowGone } from '../window-gone.ts';
+import { identify } from '../../linux/process-identity.ts';
+import { windowGone } from '../../port/window-gone.ts';
 import type { PlacedWindow } from './api.ts';
 import { ifRefused } from './connection.ts';
 import type { Display } from './display.ts';

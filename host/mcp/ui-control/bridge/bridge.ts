@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { DeskhandError } from '../../../contract/index.ts';
-import type { Engine } from '../../../engine.ts';
-import { runStep } from '../../../session/pipeline.ts';
+import { runStep } from '../../../session/pipeline/pipeline.ts';
 import { snapshot } from '../../../session/queries/snapshot.ts';
-import type { Session } from '../../../session/session.ts';
-import { describeIssue } from '../../../text.ts';
+import type { Session } from '../../../session/pipeline/session.ts';
+import { describeIssue } from '../../../base/text.ts';
 import { shortJson } from '../../short-failures.ts';
 import type { ToolCall } from '../../tool.ts';
 import { actOnSnapshot, effectShape, gatesOf } from '../actions.ts';
@@ -18,6 +17,7 @@ import { MAX_DEPTH, MAX_NODES } from '../variables.ts';
 import { activate, invokeMenu, windowState } from '../windows.ts';
 import { errorReply, MAX_IMAGE_BYTES, PROTOCOL_VERSION, type Answer } from './protocol.ts';
 import { parseFrame, Request, type Flag, type Grant } from './requests.ts';
+import type { ToolServices } from '../../services.ts';
 
 type ParamsOf<Method extends Request['method']> = Extract<Request, { method: Method }>['params'];
 
@@ -36,12 +36,12 @@ const CALL_TIMEOUT_MS = 33_000;
 
 /** The host's side of `deskhand host-jsonl`: one answer for each line, whatever the line holds. */
 export class Bridge {
-  readonly #engine: Engine;
+  readonly #services: ToolServices;
   readonly #session: Session;
   readonly #opened = new WeakMap<Binding, { grant: Grant; capability: string }>();
 
-  constructor({ engine, session }: { engine: Engine; session: Session }) {
-    this.#engine = engine;
+  constructor({ services, session }: { services: ToolServices; session: Session }) {
+    this.#services = services;
     this.#session = session;
   }
 
@@ -53,7 +53,7 @@ export class Bridge {
       tool,
       { timeoutMs: CALL_TIMEOUT_MS },
       async (plain): Promise<Answer> => {
-        const call = Object.assign(plain, { engine: this.#engine });
+        const call = Object.assign(plain, { services: this.#services });
         try {
           if (parsed.success) return await this.#run(call, parsed.data);
           const issues = parsed.error.issues.slice(0, 5).map(describeIssue).join('; ').slice(0, 1000);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isTooIntricate } from '../../../limits.ts';
+import { isTooIntricate } from '../../../base/limits.ts';
 import { actionFields, snapshotActions } from '../actions.ts';
 import { startArguments } from '../recording.ts';
 import { MenuPath } from '../windows.ts';

@@ -1,0 +1,31 @@
+import type { Decision } from '../authority/decisions.ts';
+import { plural, quote } from '../base/text.ts';
+import type { GrantView, Prompt } from '../contract/index.ts';
+
+/** What a decision was about. It never holds the text that a step would have entered. */
+export function describeDecision(decision: Decision): string {
+  if ('grant' in decision) return describeGrant(decision.grant);
+  if ('stop' in decision) return decision.stop.description;
+  if (!('prompt' in decision)) return '';
+  const note = 'note' in decision && decision.note ? `; note: ${quote(decision.note, 500)}` : '';
+  return describePrompt(decision.prompt) + note;
+}
+
+function describeGrant({ apps, can, origin, expiresAt, grantedAt, maxSteps }: GrantView): string {
+  return [
+    `${apps.join(', ')}: ${can.join(', ')}`,
+    origin === 'rule' && 'by a standing rule',
+    expiresAt && `${Number(((expiresAt - grantedAt) / 60_000).toFixed(1))} min`,
+    maxSteps && plural(maxSteps, 'step'),
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function describePrompt(prompt: Prompt): string {
+  const apps = [...new Set(prompt.targets.map(({ app }) => app))].join(', ');
+  if (prompt.kind === 'access') return `${apps}: ${prompt.can.join(', ')}`;
+  return prompt.kind === 'step'
+    ? `${apps}: a step that involves ${prompt.risk}`
+    : `${apps}: a handoff for ${prompt.need}`;
+}

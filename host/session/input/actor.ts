@@ -1,0 +1,374 @@
+import { promptTarget } from '../../authority/access-request.ts';
+import { riskOfIntent, type Risk } from '../../authority/intents.ts';
+import {
+  DeskhandError,
+  hasCode,
+  isPageControl,
+  plainLabel,
+  type TabActions,
+  type Ability,
+  type Control,
+  type ControlAction,
+  type InstalledApp,
+  type Route,
+  type WindowDriver,
+  type WindowInfo,
+  type WindowOperation,
+} from '../../contract/index.ts';
+import { fileRisk } from './pages/file-routes.ts';
+import { holdPages } from './pages/holds.ts';
+import { requireWholeWindow } from '../reading/reach.ts';
+import { requireOrdinaryAddress } from './pages/typed-addresses.ts';
+import { askDriver, WindowReader, requireNoPassword, tabsOf } from '../reading/window-reader.ts';
+import { keyboardWindow, notInFront } from './input-checks.ts';
+import { Foreground, type Sender } from './foreground.ts';
+import { pixelsOnlyError, requireWithinCeiling } from '../pipeline/pixels-only.ts';
+import { obstacleTo, type Located } from '../targets/targets.ts';
+import type { Step } from '../pipeline/step.ts';
+import type { Placed } from '../shown/window-tree.ts';
+
+/** How raw input travels. `auto` is the real pointer and keyboard, or a browser's own protocol. */
+export type InputRoute = 'auto' | 'foreground' | 'background';
+
+/** What a step is about to do, as the operator would be asked about it. */
+export interface Plan {
+  /** `Click button "Delete"` */
+  action: string;
+  located?: Located;
+  /** For a menu command, which has no control to show. */
+  menuPath?: readonly string[];
+  text?: string;
+  /** The chords that it presses, as `chordLabel` writes them. */
+  keys?: readonly string[];
+  /** The places that a drag passes and ends at. */
+  through?: readonly Located[];
+  /** Known to the action, where neither the intent nor the control tells it. */
+  risk?: Risk;
+  onlyIfInFront?: boolean;
+  /** The browser tabs that it changes, if not just the one showing. */
+  tabs?: readonly string[];
+}
+
+/** Ends a step of a dry run at the point where it would have acted. */
+export class DryRunReached extends Error {}
+
+/** Refusals that a driver gives before it has sent anything. */
+const nothingSent = [
+  'unsupported_action',
+  'stale_observation',
+  'not_found',
+  'ambiguous',
+  'hard_denied',
+  'target_covered',
+] as const;
+
+/** The only way from a step to anything that changes the desktop. */
+export class Actor {
+  readonly #step: Step;
+  readonly #plan: Plan;
+  #committed = false;
+
+  constructor(step: Step, plan: Plan) {
+    this.#step = step;
+    this.#plan = plan;
+  }
+
+  /** Works a control through its driver. Raw input may use this to focus or scroll, under `input`. */
+  async perform(
+    { control, holder }: Placed,
+    action: ControlAction,
+    ability: Ability = 'act',
+  ): Promise<Route> {
+    const step = this.#step;
+    if (action.type === 'setText' || action.type === 'insertText') requireNoPassword(control);
+    await this.commit(ability);
+    const perform = () =>
+      this.#deliver(() =>
+        askDriver(step, holder, async (driver, signal) => {
+          await driver.perform(holder, control.id, action, signal);
+          return isPageControl(control.id) ? driver.route : 'semantic';
+        }),
+      );
+    return mayOpenMenu(control, action) ? Foreground.whileMenuMayOpen(step, perform) : perform();
+  }
+
+  /** Like `perform`, but gives `undefined` where the control cannot do that. */
+  async tryPerform(placed: Placed, action: ControlAction, ability?: Ability): Promise<Route | undefined> {
+    try {
+      return await this.perform(placed, action, ability);
+    } catch (error) {
+      if (!hasCode(error, 'unsupported_action')) throw error;
+      this.#step.progress.log(error.message);
+      return undefined;
+    }
+  }
+
+  async menu(window: WindowInfo, path: readonly string[]): Promise<Route> {
+    await this.commit('act');
+    return this.#deliver(() =>
+      askDriver(this.#step, window, async (driver, signal) => {
+        await driver.menu(window, path, signal);
+        return driver.route;
+      }),
+    );
+  }
+
+  async operate(operation: WindowOperation): Promise<void> {
+    const { desktop, progress, window } = this.#step;
+    await this.commit('window');
+    const operate = () =>
+      this.#deliver(() => desktop.native.windows.operate(window.handle, operation, progress.signal));
+    // Raising a window would take the keyboard from an agent that is typing.
+    await (operation.type === 'activate' ? Foreground.whileMenuMayOpen(this.#step, operate) : operate());
+  }
+
+  /** Lifts the window over the others without the keyboard. The caller has committed, and puts it back. */
+  async raise(): Promise<void> {
+    const { desktop, progress, window } = this.#step;
+    await this.#deliver(async () =>
+      desktop.native.windows.restack?.(window.handle, undefined, progress.signal),
+    );
+  }
+
+  async launch(app: InstalledApp, args: readonly string[]): Promise<{ pid?: number }> {
+    const { desktop, progress } = this.#step;
+    await this.commit('launch');
+    return this.#deliver(() => desktop.native.processes.launch(app, args, progress.signal));
+  }
+
+  async inBrowser<T>(
+    ability: Ability,
+    work: (actions: TabActions, signal: AbortSignal) => Promise<T>,
+    timeoutMs?: number,
+  ): Promise<T> {
+    const step = this.#step;
+    await this.commit(ability);
+    return this.#deliver(() =>
+      askDriver(
+        step,
+        step.window,
+        (driver, signal) => work(tabsOf(driver, step.window).actions, signal),
+        timeoutMs,
+      ),
+    );
+  }
+
+  /** Changes something that is not a window, such as the clipboard or a file. */
+  async change<T>(ability: Ability, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    await this.commit(ability);
+    return this.#deliver(() => work(this.#step.progress.signal));
+  }
+
+  /** Runs `work` with a way to send raw input to `holder`. Every chunk is checked before it goes. */
+  async input(
+    holder: WindowInfo,
+    route: InputRoute,
+    work: (sender: Sender) => Promise<void>,
+  ): Promise<Route> {
+    const step = this.#step;
+    await this.commit('input');
+    const hasPage = (await new WindowReader(step).route(holder)) === 'browser';
+    const inBrowser = hasPage && route !== 'foreground' && (await this.#aimsAtPage(holder));
+    if (!inBrowser && route !== 'background') {
+      const behind = this.#plan.onlyIfInFront && notInFront(step, keyboardWindow(step, holder));
+      if (behind) throw behind;
+      if (hasPage) requireWholeWindow(step, holder);
+      const deliver = async (send: () => Promise<void>) => {
+        // It fails once the window has come to show a page that is out of reach.
+        if (hasPage) await new WindowReader(step).focused(holder);
+        await this.#deliver(send);
+      };
+      await Foreground.run(step, holder, deliver, work);
+      return 'foreground';
+    }
+    let lastUsed: WindowDriver | undefined;
+    const sender: Sender = {
+      send: async (events) => {
+        await step.refresh();
+        const post = () =>
+          this.#deliver(() =>
+            askDriver(step, holder, (driver, signal) => {
+              lastUsed = driver;
+              return driver.post(holder, events, signal);
+            }),
+          );
+        // A browser takes the keyboard at any press that comes through its protocol.
+        const presses = inBrowser && events.some((event) => event.type === 'button' && event.down);
+        await (presses && notInFront(step, holder) ? Foreground.whileFocusMayMove(step, post) : post());
+      },
+      reach: () => Promise.resolve(),
+      hold: (ms) => step.progress.pause(ms),
+    };
+    await work(sender).catch((error: unknown) => {
+      void lastUsed?.tabs?.actions.release();
+      throw error;
+    });
+    return inBrowser ? 'browser' : 'background';
+  }
+
+  /** The checks that come once, before the first thing that a step sends. */
+  async commit(ability: Ability): Promise<void> {
+    const step = this.#step;
+    const { session, call, record } = step;
+    if (ability === 'act' && step.pixels) throw pixelsOnlyError('accessibility actions');
+    const grant = await step.need(ability);
+    if (this.#committed) return;
+    const { located, menuPath } = this.#plan;
+    const label = menuPath?.at(-1) ?? (located?.control?.role === 'menu item' ? located.control.name : '');
+    if (/^paste\b/.test(plainLabel(label))) await step.need('clipboard');
+    const pastes =
+      /^paste\b/.test(plainLabel(label || (located?.control?.name ?? ''))) ||
+      this.#plan.keys?.some(isPasteChord);
+    if (this.#plan.tabs || ability === 'act' || ability === 'input') await holdPages(step, this.#plan.tabs);
+    await requireOrdinaryAddress(step, this.#plan);
+    await this.#approve();
+    requireWithinCeiling(step);
+
+    const { actionsPerMinute = Infinity, dryRun } = session.context.restrictions;
+    const rates = [
+      { rate: grant.rate, limit: grant.actionsPerMinute },
+      { rate: session.rate, limit: actionsPerMinute },
+    ].filter(({ rate }) => !call.counted.has(rate));
+    for (const { rate, limit } of rates) rate.requireRoom(limit);
+    for (const { rate } of rates) {
+      rate.add();
+      call.counted.add(rate);
+    }
+    if (dryRun) throw new DryRunReached();
+    requireHearing(step);
+
+    for (const observer of session.context.observers) await observer.acting?.(step);
+    if (record.window) session.observations.spend(step.family, call.counted);
+    // A paste that is meant gets what is on the clipboard, and not a text that was lent for an earlier one.
+    if (pastes && step.may('clipboard'))
+      await step.desktop.native.clipboard.settle(
+        (located?.holder ?? step.window).process.pid,
+        step.progress.signal,
+      );
+    this.#committed = true;
+  }
+
+  /** Throws if the operator has denied a step on this control, whatever route now leads to it. */
+  requireNotDenied(holder: WindowInfo, control: Pick<Control, 'name'> & Partial<Control>): void {
+    const { context, options } = this.#step.session;
+    context.authority.denials.requireNone(options.client, subjectsOf(holder, control));
+  }
+
+  /** The browser's own controls take no input through its protocol. */
+  async #aimsAtPage(holder: WindowInfo): Promise<boolean> {
+    const { control, point } = this.#plan.located ?? {};
+    if (control) return isPageControl(control.id);
+    if (!point) return true;
+    const under = await askDriver(this.#step, holder, (driver, signal) =>
+      driver.controlAt(holder, point, signal),
+    );
+    return !!under && isPageControl(under.id);
+  }
+
+  async #approve(): Promise<void> {
+    const step = this.#step;
+    const { session, spec, record } = step;
+    const { action, located, menuPath, text } = this.#plan;
+    const window = located?.holder ?? record.window;
+    const command = menuPath && { role: 'menu item' as const, name: menuPath.at(-1) ?? '' };
+    const control = command ?? located?.control;
+    const subjects = [
+      `step:${window?.handle}:${action}`,
+      ...(window && control ? subjectsOf(window, control) : []),
+    ];
+    const { denials } = session.context.authority;
+    denials.requireNone(session.options.client, subjects);
+    const seen = located?.pictureMatch?.text;
+    const aimed = control || seen ? { role: 'text' as const, name: '', ...control, seen } : undefined;
+    const profiled = window && aimed && session.profiles.risk(step, window, aimed);
+    const risks = [riskOfIntent(spec.intent), profiled, this.#plan.risk, await fileRisk(step, this.#plan)];
+    const risk = risks.find((one) => one && one.needs !== 'approval') ?? risks.find(Boolean);
+    if (!risk || (session.context.restrictions.dryRun && risk.needs !== 'refusal')) return;
+
+    const scope = window
+      ? { app: window.process.app, process: window.process, window: window.handle }
+      : { app: spec.app ?? '' };
+    const key = JSON.stringify([subjects, window?.title, text, fingerprint(located?.control)]);
+    const mark = located?.point ? { ...located.point, width: 1, height: 1 } : located?.control?.bounds;
+    const risky = { risk, key, subjects, target: promptTarget(scope, step.all), action, text, mark };
+    await step.aside(() => session.approvals.require(risky, step.progress, step.call.unattended));
+    await step.refresh();
+    if (located) await this.#requireUnchanged(located);
+  }
+
+  async #requireUnchanged(located: Located): Promise<void> {
+    const step = this.#step;
+    const { holder, control, point } = located;
+    const now = step.family.find((member) => member.handle === holder.handle);
+    const moved = !!point && (now?.bounds.x !== holder.bounds.x || now.bounds.y !== holder.bounds.y);
+    const live = now && control && (await new WindowReader(step).read(now, control.id));
+    if (!now || moved || now.title !== holder.title || fingerprint(live) !== fingerprint(control)) {
+      throw new DeskhandError('stale_observation', 'The target changed while the operator was deciding.', {
+        hint: 'Take a new snapshot. The step needs a new approval.',
+      });
+    }
+    const obstacle = obstacleTo(step, located);
+    if (obstacle) throw obstacle;
+  }
+
+  /** The last check before anything goes out, and the bookkeeping of what did. */
+  async #deliver<T>(send: () => Promise<T>): Promise<T> {
+    const step = this.#step;
+    const { session, desktop } = step;
+    step.check();
+    if (session.status === 'paused') {
+      throw new DeskhandError('user_active', 'The operator paused this session.', {
+        hint: 'Take a snapshot; it answers when they let you go on.',
+      });
+    }
+    requireHearing(step);
+    const before = step.inputSent;
+    if (before === 'no') step.inputSent = 'unknown';
+    desktop.lastActionAt = performance.now();
+    try {
+      const result = await send();
+      step.inputSent = 'yes';
+      desktop.buttons.pressed(this.#plan.located?.control);
+      return result;
+    } catch (error) {
+      const refused =
+        hasCode(error, ...nothingSent, 'target_unavailable', 'permission_denied') && error.inputSent === 'no';
+      if (refused) step.inputSent = before;
+      throw error;
+    } finally {
+      desktop.lastActionAt = performance.now();
+    }
+  }
+}
+
+function isPasteChord(label: string): boolean {
+  return /^(ctrl\+(.+\+)?v|shift\+insert)$/.test(label);
+}
+
+function requireHearing({ desktop }: Step): void {
+  if (!desktop.native.input.hearsPerson()) {
+    throw new DeskhandError('backend_unavailable', 'The Stop key cannot be heard, so nothing is sent.', {
+      hint: 'Try again in a moment. If it lasts, ask the user to run "deskhand doctor".',
+    });
+  }
+}
+
+function fingerprint(control: Control | undefined): string {
+  return JSON.stringify(
+    control && [control.id, control.role, control.name, control.value, control.checked, !control.hidden],
+  );
+}
+
+/** A command is barred by its label too, since a button and a menu item often do the same. */
+function subjectsOf({ process }: WindowInfo, control: Pick<Control, 'name'> & Partial<Control>): string[] {
+  const isCommand = control.role === 'button' || control.role === 'menu item';
+  return [
+    ...(control.id ? [`control:${process.pid}:${control.id}`] : []),
+    ...(isCommand && control.name ? [`command:${process.pid}:${plainLabel(control.name)}`] : []),
+  ];
+}
+
+function mayOpenMenu(control: Control, action: ControlAction): boolean {
+  const opens = action.type === 'invoke' || action.type === 'select' || action.type === 'expand';
+  return opens && ['menu', 'menu item', 'combo box', 'split button'].includes(control.role);
+}

@@ -1,0 +1,53 @@
+import { DeskhandError, sameProcess, type WindowInfo } from '../../../contract/index.ts';
+import { word } from '../../../base/text.ts';
+import type { Call, Session } from '../../pipeline/session.ts';
+import type { Step } from '../../pipeline/step.ts';
+import { HeldPages } from './held-pages.ts';
+
+/** Which session holds each page. A hold lasts from its first action there until its task or access ends. */
+export class PageHolds {
+  readonly #byTab = new Map<string, HeldPages>();
+  #all: HeldPages[] = [];
+
+  take(tab: string, step: Step): HeldPages {
+    for (const [id, pages] of this.#byTab) if (!pages.lasts) this.#byTab.delete(id);
+    const holder = this.#byTab.get(tab)?.session ?? step.session;
+    if (holder !== step.session) {
+      throw new DeskhandError(
+        'target_unavailable',
+        `${word(holder.options.client)} is working in that page.`,
+        {
+          hint: 'Wait until it has finished, or launch a window of your own.',
+        },
+      );
+    }
+    const pages = this.rulesFor(step, step.window);
+    this.#byTab.set(tab, pages);
+    return pages;
+  }
+
+  /** The step's rules for a browser, without keeping other sessions out of any tab. */
+  rulesFor(step: Step, window: WindowInfo): HeldPages {
+    this.#all = this.#all.filter(({ state }) => state !== 'ended');
+    const known = this.of(step.session, window);
+    const pages = known ?? new HeldPages(step, window);
+    if (known) known.noteAction(step, window);
+    else this.#all.push(pages);
+    return pages;
+  }
+
+  /** For the end of a run, which would take with it a download that is not saved yet. Fails if one is refused. */
+  async awaitDownloads({ session, progress }: Call): Promise<void> {
+    const waiting = this.#all
+      .filter((pages) => pages.session === session)
+      .flatMap(({ unsaved }) => [...unsaved]);
+    if (waiting.length) progress.log('waiting for a download to be approved and saved');
+    await progress.race(Promise.all(waiting.map(({ saved }) => saved)));
+  }
+
+  of(session: Session, { process }: WindowInfo): HeldPages | undefined {
+    return this.#all.find(
+      (one) => one.session === session && one.lasts && sameProcess(one.window.process, process),
+    );
+  }
+}

@@ -1,0 +1,108 @@
+import { DeskhandError } from '../../../native/port/index.ts';
+import { requireNoHandoff } from './handoff.ts';
+import { requireWithinCeiling } from './pixels-only.ts';
+import type { Call } from './session.ts';
+import type { StepRecord } from './step-record.ts';
+import { Step, type StepSpec } from './step.ts';
+
+const PAUSE_REPLY_MARGIN_MS = 2000;
+
+/**
+ * The one way to the desktop, for every tool set, workflow and bridge. It binds the window, authorizes, runs
+ * `body` and records. `body` reads through `WindowReader` and acts through `Actor`, which hold the later checks.
+ */
+export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Promise<T>): Promise<T> {
+  return call.progress.child({}, async (progress) => {
+    const step = new Step(call, spec, progress);
+    const { session, record } = step;
+    const began = performance.now();
+    const unsubscribe = session.access.changes.subscribe(() => abortIfRefused(step));
+    try {
+      if (spec.acting) session.observations.spendPermit(step);
+      step.check();
+      if (spec.acting) requireNoKillSwitch(step);
+      await step.takeTurn();
+      if (session.status === 'paused') step.publish();
+      await whilePaused(step);
+      await authorize(step);
+      step.publish();
+      for (const observer of session.context.observers) observer.bound?.(step);
+      return await body(step);
+    } catch (thrown) {
+      // A copy, because one Stop is the reason that many steps end with.
+      const cause = DeskhandError.from(thrown);
+      record.error = { ...cause.toJSON(), inputSent: step.inputSent, log: [...progress.lines] };
+      throw Object.assign(DeskhandError.revive(record.error), { cause });
+    } finally {
+      unsubscribe();
+      record.durationMs = Math.round(performance.now() - began);
+      record.log = [...progress.lines];
+      if (call.secrets?.any) hideSecrets(record, call.secrets);
+      step.publish();
+      try {
+        for (const observer of session.context.observers) await observer.ended(step);
+      } finally {
+        step.endTurn();
+      }
+    }
+  });
+}
+
+/** Records a call that was refused before it could become a step. Stop still comes first. */
+export function refuseCall(call: Call, error: DeskhandError): Promise<never> {
+  return runStep(call, { verb: call.tool }, () => Promise.reject(error));
+}
+
+function hideSecrets(record: StepRecord, secrets: NonNullable<Call['secrets']>): void {
+  const { target, log, error } = record;
+  Object.assign(record, secrets.hideIn({ target, log, error, arguments: record.arguments }));
+  record.control = record.before = record.after = undefined;
+}
+
+async function authorize(step: Step): Promise<void> {
+  const { spec, session } = step;
+  if (spec.window === undefined && spec.app === undefined) return;
+  await step.refresh(await session.earlyList.take(step.desktop, step.progress));
+  requireWithinCeiling(step);
+  const grant = (step.record.grant = await step.need(...(spec.anyOf ?? ['see'])));
+  if (grant.stepsLeft <= 0) {
+    throw new DeskhandError('permission_denied', `The grant's budget of ${grant.maxSteps} steps is spent.`, {
+      hint: 'Ask for more with request_access, or ask the user to extend it.',
+    });
+  }
+  if (spec.acting && spec.window !== undefined) {
+    requireNoHandoff(step);
+    session.profiles.requireReadable(step, step.window);
+    session.context.preparations.requireNoneOn(step);
+  }
+  grant.stepsUsed++;
+  if (spec.window === undefined) return;
+  session.touched.delete(spec.window);
+  session.touched.add(spec.window);
+}
+
+function requireNoKillSwitch({ session }: Step): void {
+  if (!session.context.restrictions.killSwitch) return;
+  throw new DeskhandError('policy_disabled', 'The kill switch is on, so nothing may be changed.', {
+    hint: 'Tell the user. It is set by DESKHAND_KILL_SWITCH or WINDOWS_COMPUTER_USE_MCP_KILL_SWITCH.',
+  });
+}
+
+async function whilePaused({ session, progress }: Step): Promise<void> {
+  while (session.status === 'paused') {
+    progress.log('paused by the operator');
+    if (await progress.next(session.changes.subscribe, progress.remainingMs - PAUSE_REPLY_MARGIN_MS))
+      continue;
+    throw new DeskhandError('user_active', 'The operator has paused this session.', {
+      hint: 'Repeat the call to go on waiting.',
+    });
+  }
+}
+
+function abortIfRefused(step: Step): void {
+  try {
+    step.check();
+  } catch (error) {
+    step.progress.abort(DeskhandError.from(error));
+  }
+}

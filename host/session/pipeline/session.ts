@@ -1,0 +1,276 @@
+import { randomUUID } from 'node:crypto';
+import { rmdir } from 'node:fs';
+import path from 'node:path';
+import { Access } from '../../authority/access.ts';
+import type { Authority } from '../../authority/authority.ts';
+import type { Policy } from '../../authority/policy/policy.ts';
+import type { RateWindow } from '../../authority/rate.ts';
+import { StepApprovals } from '../../authority/step-approvals.ts';
+import {
+  DeskhandError,
+  Listeners,
+  type Ability,
+  type Point,
+  type ProcessIdentity,
+  type SessionView,
+  type StepView,
+  type WindowHandle,
+  type WindowInfo,
+} from '../../contract/index.ts';
+import { makePrivateFolder } from '../../base/home.ts';
+import { SessionProfiles } from '../targets/session-profiles.ts';
+import type { ProfileStore } from '../../profiles/store.ts';
+import { Progress, type ProgressOptions } from '../../base/progress.ts';
+import type { Vision } from '../../vision/vision.ts';
+import { StopCorner, type StopCornerZone } from '../desktop/stop-corner.ts';
+import type { Preparations } from '../capture-preparation/preparations.ts';
+import type { SharedDesktop } from '../desktop/shared-desktop.ts';
+import { EarlyList } from './early-list.ts';
+import { Landmarks } from '../shown/landmarks.ts';
+import { LongCalls } from './long-calls.ts';
+import { Observations } from '../shown/observations.ts';
+import { Refs } from '../shown/refs.ts';
+import type { Restrictions } from './restrictions.ts';
+import type { StepObserver } from './step-record.ts';
+
+export interface SessionOptions {
+  /** The operator's name for this client. */
+  client: string;
+  toolSet: string;
+  restrictions?: Restrictions;
+  /** The documented variables of the client's environment, for its tool set's defaults. */
+  env?: Record<string, string>;
+  /** For tool sets with no access step: the abilities to prompt for on first touching an application. */
+  askOnFirstTouch?: readonly Ability[];
+  /** Throws for a window that this session has bound itself away from. */
+  confine?: (window: WindowInfo, all: readonly WindowInfo[]) => void;
+  /** A desktop that its tool set asks for by name, in place of the client's usual one. */
+  desktop?: SharedDesktop;
+  /** A further Stop corner, for this session alone. */
+  stopCorner?: StopCornerZone;
+  /** Standing rules for this session alone, in place of the host's. */
+  policy?: Policy;
+  /** The one workflow that this session exists to run. */
+  workflow?: Access['workflow'];
+}
+
+export interface SessionContext {
+  home: string;
+  authority: Authority;
+  desktop: SharedDesktop;
+  colour: string;
+  restrictions: Restrictions;
+  observers: readonly StepObserver[];
+  vision: Vision;
+  profiles: ProfileStore;
+  preparations: Preparations;
+}
+
+/** One request of a caller: a tool call, a batch or a workflow run. It counts once against the rate. */
+export interface Call {
+  session: Session;
+  progress: Progress;
+  tool: string;
+  /** Its steps keep the input lease between them. */
+  keepsLease: boolean;
+  /** Nobody is there to answer, so a step that needs approval fails at once. */
+  unattended?: boolean;
+  /** Values to keep out of the feed and of every record. While there are any, no picture or tree is kept. */
+  secrets?: { any: boolean; hideIn<Value>(value: Value): Value };
+  /** The windows whose titles it knows whatever the grants: the operator's own run knows them all. */
+  titlesKnown?: (window: WindowInfo) => boolean;
+  /** The rates that it has been counted in. It is also the call's identity, which a copy shares. */
+  counted: Set<RateWindow>;
+}
+
+const MAX_FEED_STEPS = 100;
+export const MAX_CALLS_AT_ONCE = 64;
+
+/** One agent's connection, with all that it has been given and shown. */
+export class Session {
+  readonly id = `s-${randomUUID().slice(0, 8)}`;
+  readonly startedAt = Date.now();
+  readonly changes = new Listeners();
+  readonly closed = new Listeners();
+  readonly options: SessionOptions;
+  readonly context: SessionContext;
+  readonly access: Access;
+  readonly approvals: StepApprovals;
+  readonly profiles: SessionProfiles;
+  readonly refs = new Refs();
+  readonly earlyList = new EarlyList();
+  readonly landmarks = new Landmarks();
+  readonly observations = new Observations();
+  readonly longCalls = new LongCalls(this);
+  readonly rate: RateWindow;
+  /** Who owned each window when this session last listed or touched it. */
+  readonly identities = new Map<WindowHandle, ProcessIdentity>();
+  /** The windows that it has worked under a grant, the latest last. */
+  readonly touched = new Set<WindowHandle>();
+  /** Things to tell the agent with the next reply. */
+  readonly notices = new Set<string>();
+  readonly feed: StepView[] = [];
+  pointer?: Point & { at: number };
+  /** Idle for longer than this, it may be closed to make room. Its transport says, by how well the client recovers. */
+  givesWayAfterMs = Infinity;
+  #status: SessionView['status'] = 'active';
+  #stepCount = 0;
+  #idleSince = performance.now();
+  #ended = false;
+  readonly #stopCorner?: StopCorner;
+  readonly #running = new Set<Progress>();
+
+  constructor(options: SessionOptions, context: SessionContext) {
+    this.options = options;
+    this.context = context;
+    this.rate = context.authority.rates.of(options.client);
+    this.profiles = new SessionProfiles(context.profiles);
+    const requester = { sessionId: this.id, client: options.client, colour: context.colour };
+    this.access = new Access(context.authority, requester, options.workflow, options.policy);
+    this.approvals = new StepApprovals(this.access, () => this.setStatus('taken_over'));
+    this.access.changes.subscribe(() => this.changes.emit());
+    this.#stopCorner =
+      options.stopCorner &&
+      new StopCorner(context.desktop, options.stopCorner, (reason) => this.halt(reason));
+  }
+
+  get desktop(): SharedDesktop {
+    return this.context.desktop;
+  }
+
+  get status(): SessionView['status'] {
+    return this.#status;
+  }
+
+  /** How long it has had no call going. */
+  get idleMs(): number {
+    return this.#running.size ? 0 : performance.now() - this.#idleSince;
+  }
+
+  /** A step is running. */
+  get busy(): boolean {
+    return this.feed.some(({ durationMs }) => durationMs === undefined);
+  }
+
+  /** The one folder whose files the agent may name without `exec`. */
+  folder(): string {
+    return makePrivateFolder(this.#folder);
+  }
+
+  get #folder(): string {
+    return path.join(this.context.home, 'sessions', this.id);
+  }
+
+  /** Every call starts here, so that Stop and the end of the session reach it. */
+  call<T>(tool: string, options: ProgressOptions, work: (call: Call) => Promise<T>): Promise<T> {
+    return Progress.run(options, async (progress) => {
+      if (this.#running.size >= MAX_CALLS_AT_ONCE) {
+        throw new DeskhandError(
+          'rate_limited',
+          `This session already has ${MAX_CALLS_AT_ONCE} calls going.`,
+          {
+            hint: 'Wait for their replies.',
+          },
+        );
+      }
+      const call: Call = { session: this, progress, tool, keepsLease: false, counted: new Set() };
+      this.#running.add(progress);
+      try {
+        return await work(call);
+      } finally {
+        this.#running.delete(progress);
+        this.#idleSince = performance.now();
+        if (call.keepsLease && !this.desktop.agentMenus.size) this.desktop.lease.leave(this);
+      }
+    });
+  }
+
+  /** Why nothing at all may be done now, if that is so. */
+  obstacle(): DeskhandError | undefined {
+    if (this.#ended) return new DeskhandError('cancelled', 'The session has ended.');
+    // Asked before each thing that is sent, so a file that stops or narrows holds from the moment that it is written.
+    this.context.authority.stop.look();
+    this.access.policy.look();
+    const stopped = this.context.authority.stop.error() ?? this.#stopCorner?.engaged;
+    if (stopped || this.#status !== 'taken_over') return stopped;
+    return new DeskhandError('user_active', 'The operator has taken over.', {
+      hint: 'Wait until they hand back, then take a new snapshot.',
+    });
+  }
+
+  setStatus(status: SessionView['status']): void {
+    if (status === this.#status) return;
+    if (this.#status === 'taken_over') this.observations.clear();
+    this.#status = status;
+    const obstacle = this.obstacle();
+    if (obstacle) this.halt(obstacle);
+    this.changes.emit();
+    this.context.authority.decisions.emit({
+      type: status === 'active' ? 'continued' : status,
+      sessionId: this.id,
+    });
+  }
+
+  /** Ends all that is running. */
+  halt(reason: DeskhandError): void {
+    for (const progress of this.#running) progress.abort(reason);
+    this.approvals.clear();
+  }
+
+  /** Ends the task; the session can begin another. Returns how many grants it gave up. */
+  release(): number {
+    this.touched.clear();
+    this.approvals.clear();
+    this.desktop.lease.leave(this);
+    return this.access.release();
+  }
+
+  /** Nothing that it was given or shown on one desktop means anything on another. */
+  moveTo(desktop: SharedDesktop): void {
+    if (desktop === this.desktop) return;
+    const moved = 'The operator moved this session to another desktop, which ended its access.';
+    const hint = 'List the windows again, and launch what you need.';
+    this.halt(new DeskhandError('permission_denied', moved, { hint }));
+    this.release();
+    this.identities.clear();
+    this.observations.clear();
+    this.pointer = undefined;
+    this.context.desktop = desktop;
+    this.notices.add(`${moved} ${hint}`);
+    this.changes.emit();
+  }
+
+  /** The client has gone quiet and may never return: its work ends and its marks leave the screen. */
+  abandon(): void {
+    this.halt(new DeskhandError('cancelled', 'The client went away.'));
+    this.touched.clear();
+    this.changes.emit();
+  }
+
+  close(): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.abandon();
+    this.desktop.lease.leave(this);
+    this.access.close();
+    // Only if empty: what the agent made there is the operator's to keep.
+    rmdir(this.#folder, () => undefined);
+    this.context.authority.handoffs.forget(this.id);
+    this.#stopCorner?.close();
+    this.closed.emit();
+  }
+
+  /** Adds a step to the feed that the console shows. */
+  beginStep(verb: string): StepView {
+    const view = { id: ++this.#stepCount, verb, target: '', startedAt: Date.now(), log: [] };
+    if (this.feed.push(view) > MAX_FEED_STEPS) this.feed.shift();
+    return view;
+  }
+
+  /** Warnings for the agent, each given once, and low grants each time. */
+  takeNotices(): string[] {
+    const notices = [...this.notices, ...this.access.live().flatMap((grant) => grant.warning() ?? [])];
+    this.notices.clear();
+    return [...new Set(notices)];
+  }
+}

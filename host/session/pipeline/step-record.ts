@@ -1,0 +1,35 @@
+import type { Grant } from '../../authority/grant.ts';
+import type { Control, ControlNode, Point, StepView, WindowInfo } from '../../contract/index.ts';
+import type { Step } from './step.ts';
+
+/** All that is known of one step. The pipeline fills it in as the step goes. */
+export interface StepRecord extends StepView {
+  /** The name that the caller used: a tool of some set, or a workflow. */
+  tool: string;
+  /** What was asked, in the engine's own terms. It may hold typed text. */
+  arguments: Record<string, unknown>;
+  /** It is of a kind that changes something. */
+  acting: boolean;
+  window?: WindowInfo;
+  grant?: Grant;
+  control?: Control;
+  point?: Point;
+  /** Trees in the control view, where the step read them. */
+  before?: ControlNode;
+  after?: ControlNode;
+}
+
+/** Follows every step of every session. It must not throw: to tell the agent of trouble, use `Session.notices`. */
+export interface StepObserver {
+  /** The step is authorized, and is about to look for its target. */
+  bound?(step: Step): void;
+  /** Whether it needs the tree from before an action, which the step itself may not. */
+  keepsTrees?(step: Step): boolean;
+  /** The step is authorized and its target is ready; nothing has been sent yet. */
+  acting?(step: Step): Promise<void> | void;
+  /** The step is over, refused or not. The reply waits for this. */
+  ended(step: Step): Promise<void> | void;
+}
+
+/** The arguments that carry what an agent enters. */
+export const ENTERED = ['text', 'value', 'chords'];

@@ -1,0 +1,210 @@
+import { requestAccess } from '../../authority/access-request.ts';
+import { scopesOf, type Subject } from '../../authority/access.ts';
+import type { Grant } from '../../authority/grant.ts';
+import type { Intent } from '../../authority/intents.ts';
+import {
+  DeskhandError,
+  familyOf,
+  sameProcess,
+  type Ability,
+  type ControlNode,
+  type InputSent,
+  type PixelsOnly,
+  type WindowHandle,
+  type WindowInfo,
+} from '../../contract/index.ts';
+import type { Progress } from '../../base/progress.ts';
+import { word } from '../../base/text.ts';
+import type { SharedDesktop } from '../desktop/shared-desktop.ts';
+import type { Call, Session } from './session.ts';
+import type { StepRecord } from './step-record.ts';
+
+export interface StepSpec {
+  verb: string;
+  /** What it works on. A step with neither needs no grant. */
+  window?: WindowHandle;
+  app?: string;
+  /** Any one of these abilities lets it begin; `see` by default. What it then does may need more. */
+  anyOf?: readonly Ability[];
+  /** It changes something, so the kill switch, dry run and rate apply. */
+  acting?: boolean;
+  intent?: Intent;
+  arguments?: object;
+}
+
+/** One step on its way through the pipeline: what it is bound to, and by what authority. */
+export class Step {
+  readonly call: Call;
+  readonly session: Session;
+  readonly desktop: SharedDesktop;
+  readonly spec: StepSpec;
+  readonly progress: Progress;
+  readonly record: StepRecord;
+  inputSent: InputSent = 'no';
+  /** Every window of the desktop, topmost first, as of the last `refresh`. */
+  all: readonly WindowInfo[] = [];
+  /** The tree in which its target was found, which an earlier step may have read. */
+  foundIn?: ControlNode;
+  #window?: WindowInfo;
+  #endTurn?: () => void;
+  readonly #reliedOn = new Map<Ability, Grant>();
+
+  constructor(call: Call, spec: StepSpec, progress: Progress) {
+    this.call = call;
+    this.session = call.session;
+    this.desktop = call.session.desktop;
+    this.spec = spec;
+    this.progress = progress;
+    this.record = {
+      ...call.session.beginStep(spec.verb),
+      tool: call.tool,
+      arguments: { ...spec.arguments },
+      acting: spec.acting ?? false,
+    };
+  }
+
+  get window(): WindowInfo {
+    if (!this.#window) throw new Error(`The ${this.spec.verb} step is bound to no window.`);
+    return this.#window;
+  }
+
+  /** The bound window with its dialogs and popups, topmost first, less any that is protected. */
+  get family(): WindowInfo[] {
+    const { protection } = this.session.context.authority;
+    return familyOf(this.window, this.all).filter((member) => !protection.reason(member, this.all));
+  }
+
+  /** The operator's ceiling, if the window may be worked by pixels only. */
+  get pixels(): PixelsOnly | undefined {
+    return this.#window && this.session.access.pixelsOn({ window: this.#window, all: this.all });
+  }
+
+  get reliedOn(): Ability[] {
+    return [...this.#reliedOn.keys()];
+  }
+
+  /** Copies the record into the console's feed. */
+  publish(): void {
+    const { id, target, app, durationMs, route, effect, error } = this.record;
+    const view = this.session.feed.findLast((step) => step.id === id);
+    const told = { target, error, log: this.progress.lines };
+    if (view)
+      Object.assign(view, { app, durationMs, route, effect }, this.call.secrets?.hideIn(told) ?? told);
+    this.session.changes.emit();
+  }
+
+  async takeTurn(): Promise<void> {
+    if (this.spec.window === undefined) return;
+    this.#endTurn = await this.desktop.turns.take(this.spec.window, this.progress);
+  }
+
+  endTurn(): void {
+    this.#endTurn?.();
+    this.#endTurn = undefined;
+  }
+
+  /** Lets other calls on this window go first while `work` waits for something slow. */
+  async aside<T>(work: () => Promise<T>): Promise<T> {
+    this.endTurn();
+    const result = await work();
+    await this.takeTurn();
+    return result;
+  }
+
+  /** Lists the windows again, and fails if the bound one has gone, been replaced or become protected. */
+  async refresh(listed?: readonly WindowInfo[]): Promise<void> {
+    this.all = listed ?? (await this.desktop.windows(this.progress.signal));
+    const handle = this.spec.window;
+    if (handle === undefined) return;
+    const window = this.all.find((other) => other.handle === handle);
+    if (!window) {
+      throw new DeskhandError('missing_window', `There is no window ${handle}; it may have closed.`, {
+        hint: 'Call list_windows.',
+      });
+    }
+    const known = this.#window?.process ?? this.session.identities.get(handle) ?? window.process;
+    if (!sameProcess(known, window.process)) {
+      const [was, is] = [known, window.process].map(({ app, pid }) => `${word(app)} (pid ${pid})`);
+      throw new DeskhandError('identity_changed', `Window ${handle} belonged to ${was}, and now to ${is}.`, {
+        hint: 'Call list_windows, and choose the window again.',
+      });
+    }
+    this.session.identities.set(handle, known);
+    this.#window = this.record.window = window;
+    this.record.app = window.process.app;
+    this.check();
+  }
+
+  /** Like `refresh`, for after an action, which may well have closed the window. False if it is gone. */
+  async stillOpen(): Promise<boolean> {
+    try {
+      await this.refresh();
+      return true;
+    } catch (error) {
+      if (error instanceof DeskhandError && error.code === 'missing_window') return false;
+      throw error;
+    }
+  }
+
+  /** Throws unless Stop, the session and every grant that this step has relied on still allow it. */
+  check(): void {
+    this.progress.check();
+    const obstacle = this.session.obstacle();
+    if (obstacle) throw obstacle;
+    const subject = this.#subject();
+    if (!subject) return;
+    const { protection, handoffs } = this.session.context.authority;
+    if ('app' in subject) protection.requireApp(subject.app);
+    else {
+      protection.requireWindow(subject.window, subject.all);
+      this.session.options.confine?.(subject.window, subject.all);
+      const held = handoffs.whyHeld(subject.window, subject.all);
+      if (held) throw held;
+    }
+    const { access } = this.session;
+    for (const ability of this.#reliedOn.keys()) {
+      if (!access.find(subject, ability)) throw access.refusal(subject, [ability]);
+    }
+  }
+
+  may(ability: Ability): boolean {
+    const subject = this.#subject();
+    if (ability === 'act' && this.pixels) return false;
+    return !!subject && this.session.access.wouldAllow(subject, ability);
+  }
+
+  /** The grant that gives one of `anyOf`. The step then ends as soon as that is no longer given. */
+  async need(...anyOf: Ability[]): Promise<Grant> {
+    const { access, options } = this.session;
+    const subject = this.#subject();
+    if (!subject) throw new Error(`The ${this.spec.verb} step has nothing to hold an ability on.`);
+    let grant = access.touch(subject, anyOf);
+    if (!grant && options.askOnFirstTouch && !access.wasRevoked(subject) && !this.pixels) {
+      const wanted = options.askOnFirstTouch;
+      const can = anyOf.some((ability) => wanted.includes(ability)) ? wanted : [...wanted, ...anyOf];
+      const request = { task: '', scopes: scopesOf(subject).slice(0, 1), can };
+      await this.aside(() => requestAccess(access, request, this.all, this.progress));
+      await this.refresh();
+      grant = access.touch(this.#subject() ?? subject, anyOf);
+    }
+    const ability = anyOf.find((candidate) => grant?.can.includes(candidate));
+    if (!grant || !ability) throw access.refusal(subject, anyOf);
+    this.#reliedOn.set(ability, grant);
+    return grant;
+  }
+
+  /** Waits for `probe` to give something other than an obstacle, with the windows listed afresh each time. */
+  until<T>(timeoutMs: number, probe: () => Promise<T | DeskhandError>): Promise<T | DeskhandError> {
+    let first = true;
+    return this.desktop.until(this.progress, this.#window?.process.pid ?? 0, timeoutMs, async () => {
+      if (!first) await this.refresh();
+      first = false;
+      return probe();
+    });
+  }
+
+  #subject(): Subject | undefined {
+    if (this.#window) return { window: this.#window, all: this.all };
+    return this.spec.app === undefined ? undefined : { app: this.spec.app };
+  }
+}

@@ -1,0 +1,135 @@
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { z } from 'zod';
+import type { Policy } from '../../authority/policy/policy.ts';
+import { DeskhandError, serveOperator, type Listeners, type OperatorApi } from '../../contract/index.ts';
+import { CONNECTED_GIVES_WAY_AFTER_MS, openAgent } from '../../mcp/agent.ts';
+import { isStateless } from '../../mcp/revisions.ts';
+import { serveMcp } from '../../mcp/server.ts';
+import { describeIssue, parseJson } from '../../base/text.ts';
+import { SOCKET_PROTOCOL, type Hello, type Welcome } from '../../client/connect.ts';
+import { drained, readGreeting, writeLine } from '../../client/lines.ts';
+import { HomeListener } from './listener.ts';
+import { McpTransport } from './mcp-transport.ts';
+import { serveRun } from './serve-run.ts';
+import type { TransportServices } from '../services.ts';
+
+const protocol = z.literal(SOCKET_PROTOCOL, 'this host is another version of Deskhand; restart it');
+const Greeting = z.discriminatedUnion('role', [
+  z.object({
+    protocol,
+    role: z.literal('agent'),
+    client: z.string(),
+    toolSet: z.string(),
+    env: z.record(z.string(), z.string()),
+    bridge: z.boolean().optional(),
+  }),
+  z.object({ protocol, role: z.literal('run'), key: z.string().optional() }),
+  z.object({ protocol, role: z.literal('operator'), consolePid: z.int().optional() }),
+]) satisfies z.ZodType<Hello>;
+
+/** An operator of another version may still stop. A console could show nothing true, and is refused. */
+const OtherVersion = z.strictObject({ protocol: z.unknown(), role: z.literal('operator') });
+
+interface Served {
+  services: TransportServices;
+  operator: OperatorApi;
+  /** The host was started for one run. The connection that knows `key` is that run, and has `policy`. */
+  run?: { key: string; policy?: Policy };
+}
+
+interface LocalSocket {
+  ousted: Listeners;
+  /** Connections wait until this is called. */
+  serve(served: Served): void;
+  stopListening(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Takes the home's lock and its socket. */
+export async function claimSocket(home: string): Promise<LocalSocket> {
+  const sockets = new Set<Socket>();
+  let serve!: (served: Served) => void;
+  const started = new Promise<Served>((resolve) => (serve = resolve));
+  let ending = false;
+  const listener = await HomeListener.claim(home, (socket) => {
+    sockets.add(socket);
+    socket.on('error', () => socket.destroy()).once('close', () => sockets.delete(socket));
+    Promise.all([readGreeting(socket), started])
+      .then(([greeting, served]) => welcome(socket, greeting, served))
+      .catch((error) => {
+        // With no answer, a client waits for the next host.
+        if (!ending)
+          writeLine(socket, { ok: false, failure: DeskhandError.from(error).toJSON() } satisfies Welcome);
+        socket.end();
+      });
+  });
+  return {
+    serve,
+    ousted: listener.ousted,
+    stopListening: () => ((ending = true), listener.stopListening()),
+    close() {
+      for (const socket of sockets) socket.destroy();
+      return listener.close();
+    },
+  };
+}
+
+function onlyToStop(operator: OperatorApi, mismatch: DeskhandError): OperatorApi {
+  return {
+    call: (name, input) => (name === 'stop' ? operator.call(name, input) : Promise.reject(mismatch)),
+    subscribe: () => () => undefined,
+  };
+}
+
+function serveOperatorOn(socket: Socket, operator: OperatorApi): void {
+  writeLine(socket, { ok: true } satisfies Welcome);
+  const channel = serveOperator(operator, (message) => {
+    writeLine(socket, message);
+    return drained(socket);
+  });
+  if (socket.destroyed) return channel.close();
+  socket.once('close', () => channel.close());
+  createInterface({ input: socket })
+    .on('line', (line) => channel.receive(parseJson(line)))
+    .on('error', () => socket.destroy());
+}
+
+async function welcome(
+  socket: Socket,
+  greeting: unknown,
+  { services, operator, run }: Served,
+): Promise<void> {
+  const parsed = Greeting.safeParse(greeting);
+  if (!parsed.success) {
+    const mismatch = new DeskhandError(
+      'protocol_mismatch',
+      parsed.error.issues.map(describeIssue).join('; '),
+    );
+    if (OtherVersion.safeParse(greeting).success)
+      return serveOperatorOn(socket, onlyToStop(operator, mismatch));
+    throw mismatch;
+  }
+  const hello = parsed.data;
+  const whenClosed = (cleanUp: () => unknown) =>
+    socket.destroyed ? cleanUp() : socket.once('close', cleanUp);
+  if (hello.role === 'agent') {
+    const agent = await openAgent(services, hello);
+    whenClosed(() => agent.session.close());
+    agent.session.closed.subscribe(() => socket.destroy());
+    writeLine(socket, { ok: true, forOneRun: !!run } satisfies Welcome);
+    if (hello.bridge) return (await import('./serve-bridge.ts')).serveBridge(socket, agent);
+    agent.session.givesWayAfterMs = CONNECTED_GIVES_WAY_AFTER_MS;
+    const transport = new McpTransport(socket, () => agent.session.earlyList.begin(agent.session.desktop));
+    if (isStateless(await transport.first))
+      (await import('../../mcp/stateless-server.ts')).serveStatelessStream(agent, transport);
+    else await serveMcp(agent, transport);
+    return;
+  }
+  if (hello.role === 'run') {
+    writeLine(socket, { ok: true } satisfies Welcome);
+    return serveRun(socket, services, hello.key === run?.key ? run?.policy : undefined);
+  }
+  if (hello.consolePid) whenClosed(services.authority.protection.addConsole([hello.consolePid]));
+  serveOperatorOn(socket, operator);
+}

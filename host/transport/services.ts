@@ -1,0 +1,7 @@
+import type { ClientTokens } from '../authority/client-tokens.ts';
+import type { ToolServices } from '../mcp/services.ts';
+
+/** The parts of the host that the ways in use. */
+export interface TransportServices extends ToolServices {
+  tokens: ClientTokens;
+}
