@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdir, readFile } from 'node:fs/promises';
 import { connect, type Socket } from 'node:net';
 import path from 'node:path';
+import { withoutOpenFiles } from '../helper/open-files.ts';
 import { packageRoot } from '../helper/package-root.ts';
 import { untilAborted, type ProgramCommand } from '../port/index.ts';
 import { Connection, ignore } from './connection.ts';
@@ -21,14 +22,16 @@ const GREETING_TIMEOUT_MS = 5000;
 /** Starts a browser under a keeper. Resolves once it can be reached, or has handed its job to a running copy. */
 export async function startKept(command: ProgramCommand, folder: string, signal: AbortSignal) {
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const keeper = fork(path.join(packageRoot, 'dist', 'helpers', 'browser-keeper.js'), {
-    env: { ...command.env, ELECTRON_RUN_AS_NODE: '1' },
-    cwd: path.parse(folder).root,
-    execArgv: ['--max-semi-space-size=2'],
-    detached: true,
-    ...{ windowsHide: true },
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-  });
+  const keeper = withoutOpenFiles((covers) =>
+    fork(path.join(packageRoot, 'dist', 'helpers', 'browser-keeper.js'), {
+      env: { ...command.env, ELECTRON_RUN_AS_NODE: '1' },
+      cwd: path.parse(folder).root,
+      execArgv: ['--max-semi-space-size=2'],
+      detached: true,
+      ...{ windowsHide: true },
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc', ...covers],
+    }),
+  );
   let pid: number | undefined;
   const settled = new Promise<unknown>((resolve, reject) => {
     keeper.on('message', (report: KeeperReport) => {

@@ -1,10 +1,10 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, readdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import path from 'node:path';
 import { DeskhandError, Listeners, untilAborted } from '../port/index.ts';
 import type { FromHelper, HelperApi, ToHelper } from './messages.ts';
+import { withoutOpenFiles } from './open-files.ts';
 import { packageRoot } from './package-root.ts';
 
 export interface HelperOptions {
@@ -93,19 +93,19 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
   }
 
   #start(): ChildProcess {
-    const covers = this.#options.outlivesHost ? coversForOpenFiles() : [];
-    const child = fork(path.join(packageRoot, 'dist', 'helpers', `${this.#name}.js`), {
-      env: { ...(this.#options.env ?? process.env), ELECTRON_RUN_AS_NODE: '1' },
-      // V8 would grow its space for new objects to 32 MB, of which a helper needs little.
-      execArgv: ['--max-semi-space-size=2'],
-      detached:
-        this.#options.outlivesHost || (process.platform === 'win32' && this.#options.cleansUpAfterHost),
-      serialization: 'advanced',
-      // Under a host that has no console, Windows would open one for each helper, in front of the person's work.
-      ...{ windowsHide: true },
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc', ...covers],
-    });
-    if (covers[0] !== undefined) closeSync(covers[0]);
+    const start = (covers: number[]) =>
+      fork(path.join(packageRoot, 'dist', 'helpers', `${this.#name}.js`), {
+        env: { ...(this.#options.env ?? process.env), ELECTRON_RUN_AS_NODE: '1' },
+        // V8 would grow its space for new objects to 32 MB, of which a helper needs little.
+        execArgv: ['--max-semi-space-size=2'],
+        detached:
+          this.#options.outlivesHost || (process.platform === 'win32' && this.#options.cleansUpAfterHost),
+        serialization: 'advanced',
+        // Under a host that has no console, Windows would open one for each helper, in front of the person's work.
+        ...{ windowsHide: true },
+        stdio: ['ignore', 'ignore', 'pipe', 'ipc', ...covers],
+      });
+    const child = this.#options.outlivesHost ? withoutOpenFiles(start) : start([]);
     let lastWords = '';
     child.stderr?.on('data', (chunk) => (lastWords = (lastWords + String(chunk)).slice(-500)));
     child.on('message', (message: FromHelper<Event>) => this.#receive(message));
@@ -136,16 +136,6 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
     this.#pending.clear();
     if (!this.#closed) this.crashes.emit();
   }
-}
-
-/**
- * Chromium's open files are inherited, and whoever waits for one of its pipes to close would wait for a helper that
- * outlives it. This gives /dev/null for every descriptor after the helper's own four.
- */
-function coversForOpenFiles(): number[] {
-  if (process.platform !== 'linux') return [];
-  const highest = Math.max(...readdirSync('/proc/self/fd').map(Number));
-  return Array<number>(Math.max(1, highest - 3)).fill(openSync('/dev/null', 'r'));
 }
 
 function send(child: ChildProcess, message: ToHelper): void {

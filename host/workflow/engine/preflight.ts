@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Step } from '../format/schema.ts';
 import { certainPhases, certainSteps, stepParts, textsIn } from '../format/walk.ts';
 import { bindSelector, requireTelling } from '../language/bound-selector.ts';
@@ -17,11 +18,16 @@ export function requireValues(step: Step, values: Lookup): void {
   }
 }
 
+/** Many steps must not keep Stop waiting. */
+const STEPS_A_TURN = 200;
+
 /** The same before a pass begins, for the params and variables of each step that it is sure to reach. */
-export function requireValuesAhead({ flow, variables }: Context): void {
+export async function requireValuesAhead({ flow, variables }: Context): Promise<void> {
+  let checked = 0;
   const values: Lookup = (token) => (token.source === 'output' ? 'set later' : variables.known(token));
   for (const phase of certainPhases(flow.workflow)) {
     for (const step of certainSteps(phase)) {
+      if (++checked % STEPS_A_TURN === 0) await nextTurn();
       try {
         requireValues(step, values);
       } catch (error) {

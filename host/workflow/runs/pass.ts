@@ -77,7 +77,7 @@ export async function runPass(
       variables = context.variables;
       if (readsEnv)
         await readOutside(context.call, errandOf(context, 'read_environment', ''), () => Promise.resolve());
-      requireValuesAhead(context);
+      await requireValuesAhead(context);
       await launchApplication(context);
       const onEnd = async () => {
         await session.desktop.pageHolds.awaitDownloads(context.call);
