@@ -1,5 +1,5 @@
 import { mount } from '../mount.tsx';
-import { StopButton } from '../shell/stop-button.tsx';
+import { StopButton } from '../host/stop-button.tsx';
 import { PromptQueue } from './prompt-queue.tsx';
 
 mount(

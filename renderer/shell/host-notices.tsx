@@ -1,7 +1,7 @@
 import { Play } from 'lucide-react';
 import { run, useHost } from '../host/store.ts';
 import { Button, formatBytes, formatTime, Notice } from '../ui/index.ts';
-import { addressOf } from './route.ts';
+import { addressOf } from '../ui/route.ts';
 
 /** What the operator must know on every page. */
 export function HostNotices() {

@@ -1,5 +1,5 @@
 import { mount } from '../mount.tsx';
-import { notifyOfPrompts } from './browser-notices.ts';
+import { notifyOfPrompts } from '../host/browser-notices.ts';
 import { Shell } from './shell.tsx';
 
 notifyOfPrompts();

@@ -7,9 +7,9 @@ import { PromptQueue } from '../prompt/prompt-queue.tsx';
 import { count } from '../ui/index.ts';
 import { HostNotices } from './host-notices.tsx';
 import { PageBoundary } from './page-boundary.tsx';
-import { navigate, useRoute } from './route.ts';
+import { navigate, useRoute } from '../ui/route.ts';
 import { Sidebar } from './sidebar.tsx';
-import { StopButton, StopKeys } from './stop-button.tsx';
+import { StopButton, StopKeys } from '../host/stop-button.tsx';
 
 const REQUESTS_ID = 'requests';
 

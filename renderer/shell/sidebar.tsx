@@ -2,7 +2,7 @@ import logo from '../../assets/icons/deskhand.svg';
 import { useHost } from '../host/store.ts';
 import { pages, type Page } from '../pages/index.ts';
 import { Dot, ThemeChoice } from '../ui/index.ts';
-import { addressOf } from './route.ts';
+import { addressOf } from '../ui/route.ts';
 
 function PageLink({ page, current, shortcut }: { page: Page; current: boolean; shortcut: string }) {
   const needsAttention = useHost((state) => page.needsAttention?.(state));

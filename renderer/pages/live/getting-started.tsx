@@ -2,7 +2,7 @@ import { MousePointer2, Play, Plug } from 'lucide-react';
 import { useState } from 'react';
 import { run, useHost } from '../../host/store.ts';
 import { useQuery } from '../../host/use-query.ts';
-import { navigate } from '../../shell/route.ts';
+import { navigate } from '../../ui/route.ts';
 import { Button, EmptyState, Notice } from '../../ui/index.ts';
 
 export function GettingStarted() {

@@ -1,7 +1,7 @@
 import { CircleDot, Square } from 'lucide-react';
 import type { RecordingStatus, SessionView } from '../../../host/contract/index.ts';
 import { run } from '../../host/store.ts';
-import { addressOf } from '../../shell/route.ts';
+import { addressOf } from '../../ui/route.ts';
 import { Badge, Button, count, MenuButton } from '../../ui/index.ts';
 
 const stateLooks = {

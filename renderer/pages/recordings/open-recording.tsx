@@ -4,7 +4,7 @@ import type { Verdict } from '../../../host/contract/index.ts';
 import { save } from '../../host/files.ts';
 import { operator, showFailure, useHost } from '../../host/store.ts';
 import { useQuery } from '../../host/use-query.ts';
-import { addressOf } from '../../shell/route.ts';
+import { addressOf } from '../../ui/route.ts';
 import { Button, MenuButton, Notice, useSettled } from '../../ui/index.ts';
 import { workflowAddress } from '../workflows/parts.tsx';
 import { RecordingHeading, VerdictNotice } from '../../viewer/heading.tsx';

@@ -4,7 +4,7 @@ import { outcomes, type ListedRecording } from '../../../host/contract/index.ts'
 import { upload } from '../../host/files.ts';
 import { operator, run, showFailure, useHost } from '../../host/store.ts';
 import { useQuery } from '../../host/use-query.ts';
-import { addressOf, navigate } from '../../shell/route.ts';
+import { addressOf, navigate } from '../../ui/route.ts';
 import {
   anyDay,
   Badge,

@@ -1,5 +1,5 @@
 import './recordings.css';
-import { useRoute } from '../../shell/route.ts';
+import { useRoute } from '../../ui/route.ts';
 import { OpenRecording } from './open-recording.tsx';
 import { RecordingList } from './recording-list.tsx';
 

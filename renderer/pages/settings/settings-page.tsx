@@ -2,8 +2,8 @@ import './settings.css';
 import { useId, useState, type ComponentProps, type ReactNode } from 'react';
 import { stopCorners, type CommandInput, type Settings } from '../../../host/contract/index.ts';
 import { run, useHost } from '../../host/store.ts';
-import { notifiesFromPage } from '../../shell/browser-notices.ts';
-import { navigate } from '../../shell/route.ts';
+import { notifiesFromPage } from '../../host/browser-notices.ts';
+import { navigate } from '../../ui/route.ts';
 import { Button, Section, ThemeChoice, toast } from '../../ui/index.ts';
 
 async function save(changes: CommandInput<'saveSettings'>): Promise<boolean> {

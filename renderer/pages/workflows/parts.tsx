@@ -1,7 +1,7 @@
 import { ArrowLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ItemStatus, LibraryEntry, RunSummary } from '../../../host/contract/index.ts';
-import { addressOf } from '../../shell/route.ts';
+import { addressOf } from '../../ui/route.ts';
 import { Badge, Button, Field, type Tone } from '../../ui/index.ts';
 
 export const workflowAddress = (file: string): string => addressOf('workflows', `file:${file}`);

@@ -3,7 +3,7 @@ import { Workflow } from 'lucide-react';
 import type { LibraryEntry, RunSummary } from '../../../host/contract/index.ts';
 import { useHost } from '../../host/store.ts';
 import { useQuery } from '../../host/use-query.ts';
-import { useRoute } from '../../shell/route.ts';
+import { useRoute } from '../../ui/route.ts';
 import { Badge, EmptyState, formatDate, Notice, Section, useSettled } from '../../ui/index.ts';
 import { OpenRun } from './open-run.tsx';
 import { OpenWorkflow } from './open-workflow.tsx';

@@ -1,5 +1,5 @@
 import { OctagonX } from 'lucide-react';
-import { run, useHost } from '../host/store.ts';
+import { run, useHost } from './store.ts';
 import { Button } from '../ui/index.ts';
 
 /** Resume is a button of its own elsewhere, so a second, hasty click here cannot undo the first. */

@@ -1,5 +1,5 @@
 import { PromptNotices } from '../../host/contract/index.ts';
-import { operator } from '../host/store.ts';
+import { operator } from './store.ts';
 
 /** Under Electron the main process notifies, since it outlives this page. */
 export const notifiesFromPage = !('deskhand' in window) && 'Notification' in window;
