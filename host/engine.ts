@@ -5,10 +5,9 @@ import { Accepted } from './base/accepted.ts';
 import { Listeners, type Desktop } from './contract/index.ts';
 import { ProfileStore } from './profiles/store.ts';
 import { Recorder } from './recording/index.ts';
-import { Preparations } from './session/capture-preparation/preparations.ts';
+import { Preparations } from './session/pipeline/capture-preparations.ts';
 import type { Restrictions } from './session/pipeline/restrictions.ts';
 import type { StepObserver } from './session/pipeline/step-record.ts';
-import { PicturesAhead } from './session/reading/pictures-ahead.ts';
 import { Desktops } from './session/registry/desktops.ts';
 import { OwnDesktops } from './session/registry/own-desktops.ts';
 import { Sessions } from './session/registry/sessions.ts';
@@ -73,7 +72,7 @@ export class Engine {
       hasRun: (client) => this.workflows.state.active.some((run) => run.client === client),
     }));
     this.recorder = new Recorder(this);
-    observers.push(this.recorder, new PicturesAhead());
+    observers.push(this.recorder);
     const { stop, prompts, policy, protection } = authority;
     this.desktops = new Desktops({
       main: options.desktop,

@@ -12,7 +12,6 @@ import {
   type WindowInfo,
 } from '../../native/port/index.ts';
 import { sha256 } from '../base/home.ts';
-import { bandsOf, quickPng } from './banded-png.ts';
 
 export interface ImageGeometry {
   source: Rect;
@@ -77,12 +76,8 @@ export async function encodePicture(
   time: Date,
   { maxWidth = DEFAULT_IMAGE_WIDTH, maxBytes = DEFAULT_IMAGE_BYTES }: PictureOptions = {},
 ): Promise<WindowPicture> {
-  const { width, height, source } = frame;
-  const bytes = width <= maxWidth ? quickPng(window.handle, frame) : undefined;
-  const image =
-    bytes && bytes.length <= maxBytes
-      ? { bytes, mimeType: 'image/png' as const, width, height }
-      : await encodeWithin(frame, Math.min(width, maxWidth), maxBytes);
+  const { source } = frame;
+  const image = await encodeWithin(frame, Math.min(frame.width, maxWidth), maxBytes);
   const scale = image.width / source.width;
   const provenance = {
     method: frame.method,
@@ -96,11 +91,6 @@ export async function encodePicture(
     may_be_covered: frame.maybeCovered,
   };
   return { ...image, source, scale, provenance, frame };
-}
-
-/** Does now most of what `encodePicture` would have to. False where that cannot be kept for it. */
-export function compressAhead(frame: Frame): boolean {
-  return frame.width <= DEFAULT_IMAGE_WIDTH && !!bandsOf(frame);
 }
 
 async function encodeWithin(

@@ -4,11 +4,11 @@ import { nearestMatches, parseSelector } from '../../selector/index.ts';
 import { controlLine, pictureMatchLine } from '../../session/shown/outline.ts';
 import { describeSearch, find, searcher } from '../../session/queries/find.ts';
 import { findOnScreen } from '../../session/queries/read-screen.ts';
-import type { PictureMatch } from '../../session/reading/picture-search.ts';
 import { plural } from '../../base/text.ts';
 import { defineTool } from '../tool.ts';
 import { selector, window } from './arguments.ts';
 import { fitted } from './replies.ts';
+import type { PictureMatch } from '../../session/shown/picture-match.ts';
 
 export const findTool = defineTool({
   name: 'find',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import { prepareCapture } from '../../session/capture-preparation/index.ts';
+import { prepareCapture } from '../../session/actions/prepare-capture.ts';
 import type { Observation } from '../../session/shown/observations.ts';
 import { outline, pictureMatchLine } from '../../session/shown/outline.ts';
 import { DEFAULT_IMAGE_BYTES } from '../../image/picture.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { prepareForeground } from '../../session/actions/prepare-foreground.ts';
-import { prepareCapture, type CaptureRequest } from '../../session/capture-preparation/index.ts';
+import { prepareCapture, type CaptureRequest } from '../../session/actions/prepare-capture.ts';
 import { checkFields, effectShape } from './actions.ts';
 import { targetOf } from './bindings.ts';
 import { commonArguments, defineControlTool } from './define.ts';

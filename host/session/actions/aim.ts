@@ -18,7 +18,6 @@ import type { Sender } from '../input/foreground.ts';
 import type { Actor, InputRoute } from '../input/actor.ts';
 import type { Step } from '../pipeline/step.ts';
 import { modalOver, type Located } from '../targets/targets.ts';
-import type { Placed } from '../shown/window-tree.ts';
 
 const SCROLL_TIMEOUT_MS = 1500;
 
@@ -30,13 +29,6 @@ export function prefersSemantic(step: Step, route: InputRoute = 'auto'): boolean
 /** The abilities with which an action on this route can begin. */
 export function abilitiesFor(route: InputRoute = 'auto'): Ability[] {
   return route === 'auto' ? ['act', 'input'] : ['input'];
-}
-
-export function requireControl(located: Located | undefined): Placed {
-  if (located?.control) return { control: located.control, holder: located.holder };
-  throw new DeskhandError('invalid_target', 'There is no control at that target.', {
-    hint: 'Name it by ref or selector.',
-  });
 }
 
 /** Where keys with no target go: the topmost modal dialog, else the member of the family that has them. */

@@ -11,6 +11,7 @@ import type { Call, Session } from '../pipeline/session.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../pipeline/step.ts';
 import { withKnownTitle } from '../reading/titles.ts';
+import { findInstalled } from '../targets/installed-apps.ts';
 
 export interface LaunchRequest {
   app: string;
@@ -81,22 +82,6 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
       record.effect = 'skipped';
       return { app };
     }
-  });
-}
-
-export async function findInstalled(
-  { desktop, progress, session }: Step,
-  name: string,
-): Promise<InstalledApp> {
-  const installed = await desktop.native.processes.installed(progress.signal);
-  const app =
-    installed.find((one) => one.app === name) ?? installed.find((one) => one.otherNames?.includes(name));
-  for (const other of app?.otherNames ?? []) session.context.authority.protection.requireApp(other);
-  if (app) return app;
-  const similar = installed.filter((one) => `${one.app} ${one.label.toLowerCase()}`.includes(name));
-  const names = [...new Set((similar.length ? similar : installed).map((one) => word(one.app)))];
-  throw new DeskhandError('not_found', `No installed application is called ${word(name)}.`, {
-    hint: `${similar.length ? 'Did you mean' : 'Installed'}: ${names.slice(0, 60).join(', ')}`,
   });
 }
 

@@ -9,6 +9,7 @@ import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { keyboardHolder } from './aim.ts';
 import { focusTarget, isMasking, keyTarget, sendFocusKey, tryFieldByKeys } from './text/typing.ts';
+import { profilesOf } from '../targets/session-profiles.ts';
 
 export interface PressRequest extends ActionRequest {
   /** Pressed one after another. */
@@ -33,7 +34,8 @@ export function press(call: Call, request: PressRequest): Promise<Outcome> {
     async perform(step, target) {
       const reader = new WindowReader(step);
       const bound =
-        binding && step.session.profiles.binding(step, binding.target, binding.action, await reader.tree());
+        binding &&
+        profilesOf(step.session).binding(step, binding.target, binding.action, await reader.tree());
       const chords = bound ? [bound.chord] : request.chords;
       step.record.arguments.chords = chords;
       for (const ability of chords.map(abilityForChord)) if (ability) await step.need(ability);

@@ -19,11 +19,11 @@ import type { Observation } from '../shown/observations.ts';
 import { geometryOf, type WindowPicture } from '../../image/picture.ts';
 import { runStep } from '../pipeline/pipeline.ts';
 import type { Call } from '../pipeline/session.ts';
-import { pictureMatchLabel } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import { staysHidden, whenReady, type Located, type Target } from '../targets/targets.ts';
 import { withKnownTitles } from '../reading/titles.ts';
 import type { WindowTree } from '../shown/window-tree.ts';
+import { pictureMatchLabel } from '../shown/picture-match.ts';
 
 /** What every action takes. */
 export interface ActionRequest {
@@ -187,7 +187,7 @@ async function watch(
         wasInFront(step, windowsBefore));
     if (byChanges && shown) outcome.effect = 'confirmed';
     const elapsed = performance.now() - began;
-    if (!after || (after.settled && !byChanges) || elapsed > MAX_SETTLE_MS) break;
+    if (!after || elapsed > MAX_SETTLE_MS) break;
     const patience = byChanges && !shown && !before.unavailable ? EFFECT_WAIT_MS - elapsed : 0;
     // To read GTK's table cells raises events, so a window that has them never goes quiet.
     if (patience <= 0 && previous && isEmpty(changesBetween(previous.root, after.root))) break;

@@ -4,8 +4,8 @@ import { keysDown, keysUp } from '../../keys/chord.ts';
 import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
-import type { Located } from '../targets/targets.ts';
-import { abilitiesFor, keyboardHolder, pointOf, prefersSemantic, requireControl } from './aim.ts';
+import { requireControl, type Located } from '../targets/targets.ts';
+import { abilitiesFor, keyboardHolder, pointOf, prefersSemantic } from './aim.ts';
 import { authorizePointerModifiers } from './click.ts';
 import { readBackControl } from './read-back.ts';
 

@@ -3,8 +3,7 @@ import { controlLabel } from '../../base/text.ts';
 import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
 import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
-import type { Target } from '../targets/targets.ts';
-import { requireControl } from './aim.ts';
+import { requireControl, type Target } from '../targets/targets.ts';
 import { readBackControl } from './read-back.ts';
 
 export interface Semantic {

@@ -15,6 +15,7 @@ import { makePrivateFolder } from '../../base/home.ts';
 import type { Actor } from '../input/actor.ts';
 import type { Step } from '../pipeline/step.ts';
 import { reachOf } from '../reading/reach.ts';
+import { pageHoldsOn } from '../page-guards/page-holds.ts';
 
 const FIRST_PAGE_TIMEOUT_MS = 10_000;
 const ANSWER_TIMEOUT_MS = 5000;
@@ -102,7 +103,7 @@ export async function openFirstPages(
       const id =
         first && !index ? first.id : await actor.change('launch', (signal) => tabs.actions.open(signal));
       const current = await fresh();
-      await current.guard(id, desktop.pageHolds.rulesFor(step, window), progress.signal);
+      await current.guard(id, pageHoldsOn(desktop).rulesFor(step, window), progress.signal);
       await actor.change('launch', () => load(step, current, id, url));
     }
   }

@@ -3,14 +3,14 @@ import path from 'node:path';
 import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import { runAction, type ActionRequest, type Outcome } from '../actions/run-action.ts';
-import { requireControl } from '../actions/aim.ts';
 import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../pipeline/step.ts';
-import type { Target } from '../targets/targets.ts';
+import { requireControl, type Target } from '../targets/targets.ts';
 import { tabOf } from './pages.ts';
-import { saveIn, siteLabel } from '../input/pages/saving.ts';
+import { saveIn, siteLabel } from '../page-guards/saving.ts';
+import { pageHoldsOn } from '../page-guards/page-holds.ts';
 
 export type TransferRequest = ActionRequest & { target: Target };
 
@@ -68,7 +68,7 @@ export async function download(call: Call, request: TransferRequest): Promise<Ou
         located,
         risk: { needs: 'approval', what: 'downloading' },
       });
-      const waiting = step.desktop.pageHolds.of(step.session, step.window)?.takeDownloadOf(control.id);
+      const waiting = pageHoldsOn(step.desktop).of(step.session, step.window)?.takeDownloadOf(control.id);
       if (waiting) file = await step.aside(() => waiting.result(step.progress));
       else {
         const got = await actor.inBrowser(

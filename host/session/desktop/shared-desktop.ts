@@ -8,7 +8,6 @@ import {
   type WindowInfo,
 } from '../../../native/port/index.ts';
 import type { Progress } from '../../base/progress.ts';
-import { PageHolds } from '../input/pages/page-holds.ts';
 import { InputLease } from './input-lease.ts';
 import { Person } from './person.ts';
 import { SelfReleasingButtons } from './self-releasing-buttons.ts';
@@ -26,7 +25,6 @@ export class SharedDesktop {
   readonly person = new Person();
   readonly buttons = new SelfReleasingButtons();
   readonly turns = new Turns<WindowHandle>();
-  readonly pageHolds = new PageHolds();
   readonly lease = new InputLease(() => this.releaseInput());
   /** The processes whose menus an agent left open. */
   readonly agentMenus = new Set<number>();

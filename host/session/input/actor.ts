@@ -1,5 +1,5 @@
 import { promptTarget } from '../../authority/access-request.ts';
-import { riskOfIntent, type Risk } from '../../authority/intents.ts';
+import { riskOfIntent } from '../../authority/intents.ts';
 import {
   DeskhandError,
   hasCode,
@@ -15,10 +15,9 @@ import {
   type WindowInfo,
   type WindowOperation,
 } from '../../contract/index.ts';
-import { fileRisk } from './pages/file-routes.ts';
-import { holdPages } from './pages/holds.ts';
+import { fileRisk } from '../page-guards/file-routes.ts';
 import { requireWholeWindow } from '../reading/reach.ts';
-import { requireOrdinaryAddress } from './pages/typed-addresses.ts';
+import { requireOrdinaryAddress } from '../page-guards/typed-addresses.ts';
 import { askDriver, WindowReader, requireNoPassword, tabsOf } from '../reading/window-reader.ts';
 import { keyboardWindow, notInFront } from './input-checks.ts';
 import { Foreground, type Sender } from './foreground.ts';
@@ -26,28 +25,12 @@ import { pixelsOnlyError, requireWithinCeiling } from '../pipeline/pixels-only.t
 import { obstacleTo, type Located } from '../targets/targets.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Placed } from '../shown/window-tree.ts';
+import type { Plan } from '../targets/plan.ts';
+import { holdPages } from '../page-guards/page-holds.ts';
+import { riskByProfiles } from '../pipeline/profile-guard.ts';
 
 /** How raw input travels. `auto` is the real pointer and keyboard, or a browser's own protocol. */
 export type InputRoute = 'auto' | 'foreground' | 'background';
-
-/** What a step is about to do, as the operator would be asked about it. */
-export interface Plan {
-  /** `Click button "Delete"` */
-  action: string;
-  located?: Located;
-  /** For a menu command, which has no control to show. */
-  menuPath?: readonly string[];
-  text?: string;
-  /** The chords that it presses, as `chordLabel` writes them. */
-  keys?: readonly string[];
-  /** The places that a drag passes and ends at. */
-  through?: readonly Located[];
-  /** Known to the action, where neither the intent nor the control tells it. */
-  risk?: Risk;
-  onlyIfInFront?: boolean;
-  /** The browser tabs that it changes, if not just the one showing. */
-  tabs?: readonly string[];
-}
 
 /** Ends a step of a dry run at the point where it would have acted. */
 export class DryRunReached extends Error {}
@@ -280,7 +263,7 @@ export class Actor {
     denials.requireNone(session.options.client, subjects);
     const seen = located?.pictureMatch?.text;
     const aimed = control || seen ? { role: 'text' as const, name: '', ...control, seen } : undefined;
-    const profiled = window && aimed && session.profiles.risk(step, window, aimed);
+    const profiled = window && aimed && riskByProfiles(step, window, aimed);
     const risks = [riskOfIntent(spec.intent), profiled, this.#plan.risk, await fileRisk(step, this.#plan)];
     const risk = risks.find((one) => one && one.needs !== 'approval') ?? risks.find(Boolean);
     if (!risk || (session.context.restrictions.dryRun && risk.needs !== 'refusal')) return;

@@ -4,6 +4,7 @@ import { requireWithinCeiling } from './pixels-only.ts';
 import type { Call } from './session.ts';
 import type { StepRecord } from './step-record.ts';
 import { Step, type StepSpec } from './step.ts';
+import { requireReadableProfiles } from './profile-guard.ts';
 
 const PAUSE_REPLY_MARGIN_MS = 2000;
 
@@ -18,7 +19,7 @@ export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Pro
     const began = performance.now();
     const unsubscribe = session.access.changes.subscribe(() => abortIfRefused(step));
     try {
-      if (spec.acting) session.observations.spendPermit(step);
+      if (spec.acting) session.observations.spendPermit(spec.window, step);
       step.check();
       if (spec.acting) requireNoKillSwitch(step);
       await step.takeTurn();
@@ -62,7 +63,7 @@ function hideSecrets(record: StepRecord, secrets: NonNullable<Call['secrets']>):
 async function authorize(step: Step): Promise<void> {
   const { spec, session } = step;
   if (spec.window === undefined && spec.app === undefined) return;
-  await step.refresh(await session.earlyList.take(step.desktop, step.progress));
+  await step.refresh();
   requireWithinCeiling(step);
   const grant = (step.record.grant = await step.need(...(spec.anyOf ?? ['see'])));
   if (grant.stepsLeft <= 0) {
@@ -72,7 +73,7 @@ async function authorize(step: Step): Promise<void> {
   }
   if (spec.acting && spec.window !== undefined) {
     requireNoHandoff(step);
-    session.profiles.requireReadable(step, step.window);
+    requireReadableProfiles(step, step.window);
     session.context.preparations.requireNoneOn(step);
   }
   grant.stepsUsed++;

@@ -18,16 +18,6 @@ interface Asked {
   action?: string;
 }
 
-/** The leave that a popup observation gives: one unheld key action on the root. */
-export interface PopupPermit {
-  root: WindowHandle;
-  /** The root with all that it owned then. */
-  family: readonly WindowHandle[];
-  popups: readonly WindowInfo[];
-  at: number;
-  spentBy?: Step;
-}
-
 export const MAX_POPUPS = 8;
 export const POPUP_MAX_AGE_MS = 5000;
 

@@ -18,14 +18,12 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { makePrivateFolder } from '../../base/home.ts';
-import { SessionProfiles } from '../targets/session-profiles.ts';
 import type { ProfileStore } from '../../profiles/store.ts';
 import { Progress, type ProgressOptions } from '../../base/progress.ts';
 import type { Vision } from '../../vision/vision.ts';
 import { StopCorner, type StopCornerZone } from '../desktop/stop-corner.ts';
-import type { Preparations } from '../capture-preparation/preparations.ts';
+import type { Preparations } from './capture-preparations.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
-import { EarlyList } from './early-list.ts';
 import { Landmarks } from '../shown/landmarks.ts';
 import { LongCalls } from './long-calls.ts';
 import { Observations } from '../shown/observations.ts';
@@ -96,9 +94,7 @@ export class Session {
   readonly context: SessionContext;
   readonly access: Access;
   readonly approvals: StepApprovals;
-  readonly profiles: SessionProfiles;
   readonly refs = new Refs();
-  readonly earlyList = new EarlyList();
   readonly landmarks = new Landmarks();
   readonly observations = new Observations();
   readonly longCalls = new LongCalls(this);
@@ -124,7 +120,6 @@ export class Session {
     this.options = options;
     this.context = context;
     this.rate = context.authority.rates.of(options.client);
-    this.profiles = new SessionProfiles(context.profiles);
     const requester = { sessionId: this.id, client: options.client, colour: context.colour };
     this.access = new Access(context.authority, requester, options.workflow, options.policy);
     this.approvals = new StepApprovals(this.access, () => this.setStatus('taken_over'));

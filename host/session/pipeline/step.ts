@@ -112,8 +112,8 @@ export class Step {
   }
 
   /** Lists the windows again, and fails if the bound one has gone, been replaced or become protected. */
-  async refresh(listed?: readonly WindowInfo[]): Promise<void> {
-    this.all = listed ?? (await this.desktop.windows(this.progress.signal));
+  async refresh(): Promise<void> {
+    this.all = await this.desktop.windows(this.progress.signal);
     const handle = this.spec.window;
     if (handle === undefined) return;
     const window = this.all.find((other) => other.handle === handle);

@@ -3,11 +3,11 @@ import type { Grant, Limits, Scope } from '../../authority/grant.ts';
 import { appKey } from '../../authority/policy/rules.ts';
 import { DeskhandError, sameProcess, type WindowHandle } from '../../contract/index.ts';
 import { word } from '../../base/text.ts';
-import { findInstalled } from '../actions/launch.ts';
 import { runStep } from '../pipeline/pipeline.ts';
 import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { withKnownTitles, type ShownWindow } from '../reading/titles.ts';
+import { findInstalled } from '../targets/installed-apps.ts';
 
 export interface AskForAccess extends Limits {
   task: string;

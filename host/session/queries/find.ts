@@ -5,10 +5,11 @@ import { WindowReader } from '../reading/window-reader.ts';
 import { runStep } from '../pipeline/pipeline.ts';
 import { pixelsOnlyError } from '../pipeline/pixels-only.ts';
 import type { Call } from '../pipeline/session.ts';
-import { PictureSearch, type PictureMatch } from '../reading/picture-search.ts';
+import { PictureSearch } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import { rowsNamed, rowsOffScreen } from '../targets/targets.ts';
 import type { Placed, WindowTree } from '../shown/window-tree.ts';
+import type { PictureMatch } from '../shown/picture-match.ts';
 
 /** One of the two. */
 export interface Search {

@@ -13,15 +13,10 @@ import type { Observation } from '../shown/observations.ts';
 import { geometryOf } from '../../image/picture.ts';
 import { runStep } from '../pipeline/pipeline.ts';
 import type { Call } from '../pipeline/session.ts';
-import {
-  PictureSearch,
-  pictureMatchLabel,
-  type ReadOptions,
-  type ScreenText,
-  type PictureMatch,
-} from '../reading/picture-search.ts';
+import { PictureSearch, type ReadOptions, type ScreenText } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import { observeAfresh } from './snapshot.ts';
+import { pictureMatchLabel, type PictureMatch } from '../shown/picture-match.ts';
 
 export interface ScreenReading extends ScreenText {
   observation: Observation;

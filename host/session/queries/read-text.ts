@@ -6,12 +6,11 @@ import {
   type WindowHandle,
 } from '../../contract/index.ts';
 import { controlLabel } from '../../base/text.ts';
-import { requireControl } from '../actions/aim.ts';
 import { orThrow } from '../desktop/shared-desktop.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { runStep } from '../pipeline/pipeline.ts';
 import type { Call } from '../pipeline/session.ts';
-import { locate, type Target } from '../targets/targets.ts';
+import { locate, requireControl, type Target } from '../targets/targets.ts';
 
 export interface ReadTextRequest {
   window: WindowHandle;

@@ -14,11 +14,13 @@ import { encodePicture, geometryOf, type PictureOptions, type WindowPicture } fr
 import { runStep } from '../pipeline/pipeline.ts';
 import { choosePopups } from '../pipeline/pixels-only.ts';
 import type { Call } from '../pipeline/session.ts';
-import { PictureSearch, type PictureMatch } from '../reading/picture-search.ts';
+import { PictureSearch } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import { locate, type Target } from '../targets/targets.ts';
 import type { WindowTree } from '../shown/window-tree.ts';
 import type { ImageGeometry } from '../../image/picture.ts';
+import type { PictureMatch } from '../shown/picture-match.ts';
+import { profilesOf } from '../targets/session-profiles.ts';
 
 export interface SnapshotRequest extends Partial<Omit<TreeOptions, 'root'>> {
   window: WindowHandle;
@@ -119,7 +121,7 @@ async function take(
     marked,
     popups: overlays,
     pixelsOnly: !!step.pixels,
-    profiles: imageOnly ? [] : step.session.profiles.describe(step, tree),
+    profiles: imageOnly ? [] : profilesOf(step.session).describe(step, tree),
   };
 }
 

@@ -5,10 +5,10 @@ import { controlLine } from '../shown/outline.ts';
 import { runStep } from '../pipeline/pipeline.ts';
 import { pixelsOnlyError } from '../pipeline/pixels-only.ts';
 import type { Call } from '../pipeline/session.ts';
-import type { PictureMatch } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Placed, WindowTree } from '../shown/window-tree.ts';
 import { describeSearch, searcher, seeText, type Search } from './find.ts';
+import type { PictureMatch } from '../shown/picture-match.ts';
 
 const states = {
   visible: () => true,

@@ -10,11 +10,8 @@ import {
   type WindowInfo,
 } from '../../../native/port/index.ts';
 import { quote } from '../../base/text.ts';
-import type { PopupPermit } from '../pipeline/pixels-only.ts';
-import type { Step } from '../pipeline/step.ts';
 import type { ImageGeometry } from '../../image/picture.ts';
 
-/** How an image maps onto the screen. */
 /** What one session saw of one window at one moment. */
 export interface Observation extends ImageGeometry {
   id: string;
@@ -24,6 +21,17 @@ export interface Observation extends ImageGeometry {
   /** The snapshot's lines, kept so that its later pages are of the same moment. */
   lines?: string[];
   /** The call that acted on the window since. That call's own later steps may still use it. */
+  spentBy?: object;
+}
+
+/** The leave that a popup observation gives: one unheld key action on the root. */
+export interface PopupPermit {
+  root: WindowHandle;
+  /** The root with all that it owned then. */
+  family: readonly WindowHandle[];
+  popups: readonly WindowInfo[];
+  at: number;
+  /** The step that used it. */
   spentBy?: object;
 }
 
@@ -115,8 +123,8 @@ export class Observations {
     return [...this.#permits.values()].find(({ family }) => family.some((member) => member === window));
   }
 
-  spendPermit(step: Step): void {
-    const permit = this.permitOn(step.spec.window);
+  spendPermit(window: WindowHandle | undefined, step: object): void {
+    const permit = this.permitOn(window);
     if (permit) permit.spentBy ??= step;
   }
 

@@ -1,8 +1,8 @@
 import { centre, type Control, type ControlNode, type WindowInfo } from '../../../native/port/index.ts';
 import { quote } from '../../base/text.ts';
 import type { Refs } from './refs.ts';
-import { controlShown, pictureMatchLabel, type PictureMatch } from '../reading/picture-search.ts';
 import type { WindowTree } from './window-tree.ts';
+import { controlShown, pictureMatchLabel, type PictureMatch } from './picture-match.ts';
 
 const UNLISTED = 'its items are not in the tree: find with text, or read_text, reads them from the picture';
 

@@ -11,7 +11,7 @@ import {
 } from '../../../native/port/index.ts';
 import { quote } from '../../base/text.ts';
 import { moved } from '../../vision/grey.ts';
-import type { PictureMatch } from '../reading/picture-search.ts';
+import type { PictureMatch } from './picture-match.ts';
 
 /** A control as the agent knows it. */
 export interface KnownControl {

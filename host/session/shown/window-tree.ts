@@ -19,7 +19,6 @@ export class WindowTree {
   readonly root: ControlNode;
   readonly truncated: boolean;
   readonly unavailable?: string;
-  readonly settled?: boolean;
   readonly #top: WindowInfo;
   readonly #places = new Map<ControlId, { control: ControlNode; holder: WindowInfo }>();
 
@@ -48,7 +47,6 @@ export class WindowTree {
     this.root = place(tree.root, top);
     this.truncated = tree.truncated || tooDeep;
     this.unavailable = tree.unavailable;
-    this.settled = tree.settled;
   }
 
   nodes(): ControlNode[] {

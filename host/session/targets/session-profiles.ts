@@ -1,25 +1,19 @@
 import type { Risk } from '../../authority/intents.ts';
-import { DeskhandError, flatten, type ControlNode, type WindowInfo } from '../../contract/index.ts';
+import { DeskhandError, type WindowInfo } from '../../contract/index.ts';
 import { chordOf, type Chord } from '../../keys/chord.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { controlLine, pictureMatchLine } from '../shown/outline.ts';
-import { PictureSearch, type PictureMatch } from '../reading/picture-search.ts';
+import { PictureSearch } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Placed, WindowTree } from '../shown/window-tree.ts';
 import { quote, word } from '../../base/text.ts';
 import { findPhrase } from '../../vision/phrases.ts';
 import { isTypedApi, type Profile, type ProfileTarget, type Surface } from '../../profiles/format.ts';
-import {
-  controlsOf,
-  fits,
-  gravest,
-  namesOf,
-  preferringSurface,
-  riskIn,
-  riskOf,
-  type Aimed,
-} from '../../profiles/matching.ts';
+import { controlsOf, fits, gravest, namesOf, preferringSurface, riskOf } from '../../profiles/matching.ts';
 import type { ProfileStore } from '../../profiles/store.ts';
+import type { PictureMatch } from '../shown/picture-match.ts';
+import { addressIn } from '../pipeline/profile-guard.ts';
+import type { Session } from '../pipeline/session.ts';
 
 interface Named {
   id: string;
@@ -41,8 +35,16 @@ export function isTargetId(ref: string): boolean {
   return ref.includes('/');
 }
 
-/** The profiles, as one session uses them. */
-export class SessionProfiles {
+const profilesBySession = new WeakMap<Session, SessionProfiles>();
+
+export function profilesOf(session: Session): SessionProfiles {
+  const profiles = profilesBySession.get(session) ?? new SessionProfiles(session.context.profiles);
+  profilesBySession.set(session, profiles);
+  return profiles;
+}
+
+/** The profiles' targets, as one session uses them. */
+class SessionProfiles {
   readonly #store: ProfileStore;
   readonly #introduced = new Set<string>();
   /** By `profile/surface`. */
@@ -63,30 +65,6 @@ export class SessionProfiles {
     return fitting
       .filter(({ id }) => !fitting.some((heir) => heir.id !== id && heir.extends?.id === id))
       .map((profile) => (isNews(profile.id) ? introduction(profile) : profile.id));
-  }
-
-  /** Throws while a profile that may be for this window cannot be read: any control might be one that it marks. */
-  requireReadable(step: Step, window: WindowInfo): void {
-    const blocking = this.#store
-      .unreadable()
-      .find(({ selectors }) => !selectors || fits({ selectors }, window, settingOf(step)));
-    if (!blocking) return;
-    throw new DeskhandError(
-      'policy_disabled',
-      `Nothing is sent while it cannot be told which steps are risky. ${blocking.problem.message}`,
-      {
-        hint: 'Ask the user to mend or remove that file. Reading still works.',
-      },
-    );
-  }
-
-  risk(step: Step, window: WindowInfo, control: Aimed): Risk | undefined {
-    this.requireReadable(step, window);
-    const setting = settingOf(step);
-    return riskIn(
-      this.#store.guarding().filter((profile) => fits(profile, window, setting)),
-      control,
-    );
   }
 
   async locate(step: Step, id: string, tree: WindowTree): Promise<Placed | PictureMatch | DeskhandError> {
@@ -214,19 +192,10 @@ export class SessionProfiles {
   }
 }
 
-function settingOf({ all, desktop, record, foundIn }: Step) {
-  return { all, platform: desktop.native.platform, url: addressIn(record.before ?? foundIn) };
-}
-
 /** Tells which windows of the step's family a profile fits. */
 function membersIn({ family, all, desktop }: Step, tree: WindowTree): (profile: Profile) => WindowInfo[] {
   const setting = { all, platform: desktop.native.platform, url: addressIn(tree.root) };
   return (profile) => family.filter((member) => fits(profile, member, setting));
-}
-
-/** The browser driver gives a page's address as the value of its document. */
-function addressIn(root: ControlNode | undefined): string | undefined {
-  return root && flatten(root).find(({ automationId }) => automationId === 'RootWebArea')?.value;
 }
 
 function lineOf(found: Placed | PictureMatch, { session: { refs } }: Step): string {

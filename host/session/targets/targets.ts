@@ -12,7 +12,7 @@ import {
   type Point,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { isTargetId } from './session-profiles.ts';
+import { isTargetId, profilesOf } from './session-profiles.ts';
 import {
   bestSelector,
   nearestMatches,
@@ -28,15 +28,11 @@ import { homePoint } from '../shown/observations.ts';
 import { controlLine, pictureMatchLine } from '../shown/outline.ts';
 import { pixelsOnlyError } from '../pipeline/pixels-only.ts';
 import { isSameControl, type KnownControl } from '../shown/refs.ts';
-import {
-  PictureSearch,
-  pictureMatchLabel,
-  type PictureMatch,
-  type PictureQuery,
-} from '../reading/picture-search.ts';
+import { PictureSearch, type PictureQuery } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import { dialogLabel } from '../reading/titles.ts';
 import type { Placed, WindowTree } from '../shown/window-tree.ts';
+import { pictureMatchLabel, type PictureMatch } from '../shown/picture-match.ts';
 
 export type Target =
   /** From a snapshot, or a profile's `profile/surface/target`. */
@@ -76,9 +72,9 @@ const MAX_LISTED = 8;
 /** Finds a target without asking that it be usable. `tree` is the window as it is now. */
 export async function locate(step: Step, target: Target, tree: WindowTree): Promise<Located | DeskhandError> {
   if ('ref' in target) {
-    const { refs, profiles } = step.session;
+    const { refs } = step.session;
     if (isTargetId(target.ref)) {
-      const found = await profiles.locate(step, target.ref, tree);
+      const found = await profilesOf(step.session).locate(step, target.ref, tree);
       return 'box' in found ? atPictureMatch(found) : found;
     }
     const seen = refs.pictureMatchOf(target.ref);
@@ -95,6 +91,13 @@ export async function locate(step: Step, target: Target, tree: WindowTree): Prom
   const { point, holder } = placePoint(step, target);
   const control = tree.unavailable ? undefined : await new WindowReader(step).controlAt(holder, point);
   return { point, holder, control };
+}
+
+export function requireControl(located: Located | undefined): Placed {
+  if (located?.control) return { control: located.control, holder: located.holder };
+  throw new DeskhandError('invalid_target', 'There is no control at that target.', {
+    hint: 'Name it by ref or selector.',
+  });
 }
 
 function atPictureMatch(pictureMatch: PictureMatch): Located {

@@ -19,10 +19,9 @@ export class McpTransport {
   #start?: () => void;
   readonly #started = new Promise<void>((resolve) => (this.#start = resolve));
 
-  /** `expectCall` is told of what looks like a tool call, before any of it is parsed. */
-  constructor(socket: Socket, expectCall: () => void) {
+  constructor(socket: Socket) {
     this.#socket = socket.once('close', () => this.onclose?.());
-    this.first = new Promise((resolve) => void this.#read(expectCall, resolve));
+    this.first = new Promise((resolve) => void this.#read(resolve));
   }
 
   start(): Promise<void> {
@@ -41,11 +40,10 @@ export class McpTransport {
     return Promise.resolve();
   }
 
-  async #read(expectCall: () => void, announce: (message: JSONRPCMessage) => void): Promise<void> {
+  async #read(announce: (message: JSONRPCMessage) => void): Promise<void> {
     for await (const line of readLines(this.#socket, MAX_REQUEST_BYTES)) {
       await drained(this.#socket);
       if (this.#socket.destroyed) return;
-      if (line.text.includes('tools/call')) expectCall();
       const message = this.#messageIn(line);
       if (!message) continue;
       announce(message);

@@ -120,7 +120,7 @@ async function welcome(
     writeLine(socket, { ok: true, forOneRun: !!run } satisfies Welcome);
     if (hello.bridge) return (await import('./serve-bridge.ts')).serveBridge(socket, agent);
     agent.session.givesWayAfterMs = CONNECTED_GIVES_WAY_AFTER_MS;
-    const transport = new McpTransport(socket, () => agent.session.earlyList.begin(agent.session.desktop));
+    const transport = new McpTransport(socket);
     if (isStateless(await transport.first))
       (await import('../../mcp/stateless-server.ts')).serveStatelessStream(agent, transport);
     else await serveMcp(agent, transport);

@@ -2,10 +2,11 @@ import { DeskhandError, hasCode, type WindowHandle, type WindowInfo } from '../.
 import { WindowReader } from '../../session/reading/window-reader.ts';
 import { runStep } from '../../session/pipeline/pipeline.ts';
 import type { Call } from '../../session/pipeline/session.ts';
-import { PictureSearch, type PictureMatch, type PictureQuery } from '../../session/reading/picture-search.ts';
+import { PictureSearch, type PictureQuery } from '../../session/reading/picture-search.ts';
 import type { Step } from '../../session/pipeline/step.ts';
 import { withKnownTitles, type ShownWindow } from '../../session/reading/titles.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
+import type { PictureMatch } from '../../session/shown/picture-match.ts';
 
 /** Applications do not announce every change. */
 const POLL_MS = 100;

@@ -12,6 +12,7 @@ import { requireValuesAhead } from '../engine/preflight.ts';
 import { limits } from '../limits.ts';
 import type { Flow } from '../load.ts';
 import type { Variables } from '../variables.ts';
+import { pageHoldsOn } from '../../session/page-guards/page-holds.ts';
 
 const LOOK_TIMEOUT_MS = 3000;
 
@@ -80,7 +81,7 @@ export async function runPass(
       await requireValuesAhead(context);
       await launchApplication(context);
       const onEnd = async () => {
-        await session.desktop.pageHolds.awaitDownloads(context.call);
+        await pageHoldsOn(session.desktop).awaitDownloads(context.call);
         const left = await dialogs.left(context.call);
         if (left && !mayEndInDialog) throw left;
         result.note = left?.message;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { everyday, mockHost } from '../../../../e2e/rig/mock-host.ts';
+import { everyday, mockHost } from '../../../e2e/rig/mock-host.ts';
 
 async function withBrowser() {
   const host = mockHost({ allow: [{ app: '*', can: [...everyday, 'clipboard'] }], promptWaitMs: 10_000 });

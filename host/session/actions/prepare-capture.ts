@@ -5,8 +5,8 @@ import type { PictureOptions, WindowPicture } from '../../image/picture.ts';
 import { runStep } from '../pipeline/pipeline.ts';
 import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
-import type { Journal } from './journal.ts';
-import { cleanupUnknown } from './preparations.ts';
+import type { Journal } from '../capture-preparation/journal.ts';
+import { cleanupUnknown } from '../pipeline/capture-preparations.ts';
 
 export type CaptureRequest = { window: WindowHandle } & (
   | { operation: 'begin'; stateId: string; lifetimeMs: number }

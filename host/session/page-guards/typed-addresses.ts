@@ -1,8 +1,8 @@
-import { flatten, isBrowser, type Control } from '../../../contract/index.ts';
-import { WindowReader } from '../../reading/window-reader.ts';
-import type { Plan } from '../actor.ts';
-import type { Step } from '../../pipeline/step.ts';
-import { reachOf } from '../../reading/reach.ts';
+import { flatten, isBrowser, type Control } from '../../contract/index.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import type { Step } from '../pipeline/step.ts';
+import { reachOf } from '../reading/reach.ts';
+import type { Plan } from '../targets/plan.ts';
 
 const SCHEME =
   /^\s*(file|chrome|chrome-\w+|edge|brave|vivaldi|about|view-source|data|javascript|devtools|filesystem):/i;

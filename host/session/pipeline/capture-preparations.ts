@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { DeskhandError, familyOf, messageOf } from '../../contract/index.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
-import type { Session } from '../pipeline/session.ts';
-import type { Step } from '../pipeline/step.ts';
-import { isSettled, journalFolder, openJournals } from './journal.ts';
-import { identityOf, Preparation, windowsAbove } from './preparation.ts';
+import type { Session } from './session.ts';
+import type { Step } from './step.ts';
+import { isSettled, journalFolder, openJournals } from '../capture-preparation/journal.ts';
+import { identityOf, Preparation, windowsAbove } from '../capture-preparation/preparation.ts';
 
 /** The host's capture preparations: one at a time on a desktop, since each changes the order of all its windows. */
 export class Preparations {

@@ -5,10 +5,10 @@ import {
   type PageRules,
   type WindowHandle,
   type WindowInfo,
-} from '../../../contract/index.ts';
-import type { Session } from '../../pipeline/session.ts';
-import type { Step } from '../../pipeline/step.ts';
-import { reachOf } from '../../reading/reach.ts';
+} from '../../contract/index.ts';
+import type { Session } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
+import { reachOf } from '../reading/reach.ts';
 import { UnaskedDownload } from './unasked-download.ts';
 
 /** What a page starts this soon after an action is that action's doing, even if the task has ended since. */

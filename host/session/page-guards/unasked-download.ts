@@ -2,16 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { promptTarget } from '../../../authority/access-request.ts';
-import {
-  DeskhandError,
-  type ComingDownload,
-  type PageRules,
-  type WindowInfo,
-} from '../../../contract/index.ts';
-import type { Progress } from '../../../base/progress.ts';
-import { quote } from '../../../base/text.ts';
-import type { Session } from '../../pipeline/session.ts';
+import { promptTarget } from '../../authority/access-request.ts';
+import { DeskhandError, type ComingDownload, type PageRules, type WindowInfo } from '../../contract/index.ts';
+import type { Progress } from '../../base/progress.ts';
+import { quote } from '../../base/text.ts';
+import type { Session } from '../pipeline/session.ts';
 import { saveIn, siteLabel } from './saving.ts';
 
 type Holder = Pick<PageRules, 'refusal' | 'state'> & {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { ownerChain } from '../../../authority/grant.ts';
-import type { Risk } from '../../../authority/intents.ts';
-import { isBrowser, isOnScreen, plainLabel, type WindowInfo } from '../../../contract/index.ts';
-import type { Plan } from '../actor.ts';
-import { pathInFolder } from '../../../base/path-in-folder.ts';
-import type { Step } from '../../pipeline/step.ts';
+import { ownerChain } from '../../authority/grant.ts';
+import type { Risk } from '../../authority/intents.ts';
+import { isBrowser, isOnScreen, plainLabel, type WindowInfo } from '../../contract/index.ts';
+import { pathInFolder } from '../../base/path-in-folder.ts';
+import type { Step } from '../pipeline/step.ts';
+import type { Plan } from '../targets/plan.ts';
 
 const approval = (what: string): Risk => ({ needs: 'approval', what });
 

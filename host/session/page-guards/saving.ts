@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { HeldFile } from '../../../contract/index.ts';
-import { quote } from '../../../base/text.ts';
+import type { HeldFile } from '../../contract/index.ts';
+import { quote } from '../../base/text.ts';
 
 /** Where a page or a file is from, for the operator. */
 export function siteLabel(url: string): string {

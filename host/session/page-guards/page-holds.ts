@@ -1,11 +1,13 @@
-import { DeskhandError, sameProcess, type WindowInfo } from '../../../contract/index.ts';
-import { word } from '../../../base/text.ts';
-import type { Call, Session } from '../../pipeline/session.ts';
-import type { Step } from '../../pipeline/step.ts';
+import { DeskhandError, sameProcess, type WindowInfo } from '../../contract/index.ts';
+import { word } from '../../base/text.ts';
+import type { Call, Session } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
 import { HeldPages } from './held-pages.ts';
+import type { SharedDesktop } from '../desktop/shared-desktop.ts';
+import { askDriver } from '../reading/window-reader.ts';
 
 /** Which session holds each page. A hold lasts from its first action there until its task or access ends. */
-export class PageHolds {
+class PageHolds {
   readonly #byTab = new Map<string, HeldPages>();
   #all: HeldPages[] = [];
 
@@ -50,4 +52,23 @@ export class PageHolds {
       (one) => one.session === session && one.lasts && sameProcess(one.window.process, process),
     );
   }
+}
+
+const holdsByDesktop = new WeakMap<SharedDesktop, PageHolds>();
+
+export function pageHoldsOn(desktop: SharedDesktop): PageHolds {
+  const holds = holdsByDesktop.get(desktop) ?? new PageHolds();
+  holdsByDesktop.set(desktop, holds);
+  return holds;
+}
+
+/** Takes the tabs that a step is about to change, by default the one showing, and has its rules hold there. */
+export async function holdPages(step: Step, wanted?: readonly string[]): Promise<void> {
+  if (step.spec.window === undefined) return;
+  const pageHolds = pageHoldsOn(step.desktop);
+  await askDriver(step, step.window, async ({ tabs }, signal) => {
+    if (!tabs) return;
+    const ids = wanted ?? (await tabs.list(signal)).flatMap(({ id, showing }) => (showing ? id : []));
+    for (const id of ids) await tabs.guard(id, pageHolds.take(id, step), signal);
+  });
 }

@@ -4,9 +4,9 @@ import { describe, expect, test, vi } from 'vitest';
 import { everyday, mockHost, temporaryHome } from '../../../e2e/rig/mock-host.ts';
 import { pixelsRule } from '../../../e2e/rig/pixels.ts';
 import { centre } from '../../contract/index.ts';
-import { prepareForeground } from '../actions/prepare-foreground.ts';
+import { prepareForeground } from './prepare-foreground.ts';
 import { readWindowState } from '../queries/window-state.ts';
-import { prepareCapture } from './index.ts';
+import { prepareCapture } from './prepare-capture.ts';
 
 const rule = (granted = { allow_snapshot: true }) =>
   pixelsRule('order-form', { capture_preparation: granted });
