@@ -192,7 +192,7 @@ export class Access {
     const name = 'app' in subject ? word(subject.app) : windowLabel(subject.window);
     const covering = this.#covering(subject);
     const refuse = (message: string, hint: string) =>
-      new DeskhandError('permission_denied', message, { hint });
+      new DeskhandError('permission_denied', message, { hint, facts: { nextTool: 'request_access' } });
     if (covering.some((grant) => grant.live)) {
       const wanted = anyOf.map((ability) => `"${ability}"`).join(' or ');
       return refuse(`The grant for ${name} does not include ${wanted}.`, 'Ask for it with request_access.');
@@ -201,10 +201,15 @@ export class Access {
     if (bound && !covering.length) {
       return new DeskhandError('invalid_target', `The pixels-only grant is bound to window ${bound}.`, {
         hint: 'Release it before you work another window.',
+        facts: { nextTool: 'release' },
       });
     }
     const last = covering.at(-1);
-    if (last?.revoked) return refuse(`The operator revoked access to ${name}.`, 'Stop, and tell the user.');
+    if (last?.revoked) {
+      return new DeskhandError('permission_denied', `The operator revoked access to ${name}.`, {
+        hint: 'Stop, and tell the user.',
+      });
+    }
     if (last) return refuse(`The grant for ${name} has expired.`, 'Ask again with request_access.');
     const problem = this.policy.describeProblem();
     const broken = problem ? ` The standing rules allow nothing while their file is broken: ${problem}` : '';

@@ -19,6 +19,7 @@ export function abilityForChord(chord: Chord): Ability | undefined {
   if (desktopWide.some((pattern) => pattern.test(label))) {
     throw new DeskhandError('hard_denied', `${label} acts on the whole desktop, not on one window.`, {
       hint: 'Use the window and launch tools.',
+      facts: { superKey: chord.modifiers.includes('super') || chord.key === 'super' },
     });
   }
   if (label === 'alt+f4') return 'window';

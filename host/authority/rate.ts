@@ -46,6 +46,7 @@ export class RateWindow {
     const seconds = Math.ceil(((times.at(-limit) ?? now) + MINUTE - now) / 1000);
     throw new DeskhandError('rate_limited', `The limit of ${limit} actions a minute is reached.`, {
       hint: `Go on in ${seconds} s. A batch counts as one action.`,
+      facts: { actionsPerMinute: limit },
     });
   }
 

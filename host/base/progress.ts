@@ -20,8 +20,6 @@ const outOfTime = () =>
 export class Progress {
   readonly lines: string[] = [];
   readonly #controller = newController();
-  readonly #requests = new Set<(reason: DeskhandError) => void>();
-  #spare?: AbortController;
   readonly #deadline: number;
   readonly #onLog?: (line: string) => void;
 
@@ -47,37 +45,15 @@ export class Progress {
     return child.#run({ ...options, signal: this.signal }, work);
   }
 
-  /** A lighter `child`, for one request that logs nothing. It is given up even if `work` ignores its signal. */
+  /** One request with a time limit of its own. It is given up even if `work` ignores its signal. */
   limited<T>(
     timeoutMs: number,
     onTimeout: () => DeskhandError,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
-    // A controller costs as much to make as a short request takes, so one that was not aborted serves again.
-    const controller = this.#spare ?? newController();
-    this.#spare = undefined;
-    return new Promise<T>((resolve, reject) => {
-      this.check();
-      const end = () => {
-        clearTimeout(timer);
-        this.#requests.delete(abort);
-      };
-      const abort = (reason: DeskhandError) => {
-        end();
-        controller.abort(reason);
-        reject(reason);
-      };
-      const timer = setTimeout(() => abort(onTimeout()), timeoutMs);
-      this.#requests.add(abort);
-      const done = (value: T) => {
-        end();
-        if (!controller.signal.aborted) this.#spare = controller;
-        resolve(value);
-      };
-      work(controller.signal).then(done, (error: Error) => {
-        end();
-        reject(error);
-      });
+    return this.child({ timeoutMs, onTimeout }, (request) => {
+      request.check();
+      return request.race(work(request.signal));
     });
   }
 
@@ -91,7 +67,6 @@ export class Progress {
 
   abort(reason: DeskhandError): void {
     this.#controller.abort(reason);
-    for (const abort of this.#requests) abort(reason);
   }
 
   check(): void {

@@ -89,7 +89,11 @@ function runTool(
   return session.call(tool ? name : 'unknown tool', { ...options, timeoutMs }, (call) => {
     let run: (call: ToolCall) => Promise<Reply>;
     try {
-      if (!tool) throw new DeskhandError('invalid_request', `Unknown tool: ${quote(name, 80)}.`);
+      if (!tool) {
+        throw new DeskhandError('invalid_request', `Unknown tool: ${quote(name, 80)}.`, {
+          facts: { unknownTool: name },
+        });
+      }
       run = tool.prepare(args);
     } catch (error) {
       return refuseCall(call, DeskhandError.from(error));

@@ -14,7 +14,6 @@ import { z } from 'zod';
 import { describeIssue } from '../base/text.ts';
 import type { Agent } from './agent.ts';
 import { describeServer, methodsOf, noteClaimedName, RequestError } from './methods.ts';
-import { answerPlainCalls, type AnswerCall } from './plain-calls.ts';
 import type { Sampler } from './tool.ts';
 
 const RESOURCE_NOT_FOUND = -32002;
@@ -30,15 +29,11 @@ export async function serveMcp(agent: Agent, transport: Transport): Promise<void
 
   const methods = methodsOf(agent, RESOURCE_NOT_FOUND);
   server.setRequestHandler(checked(ListToolsRequestSchema), methods.listTools);
-  const answer: AnswerCall = (params, { signal, requestId }) =>
-    methods.callTool(params, {
-      signal,
-      notify: async (notification) => {
-        if (!signal.aborted) await server.notification(notification, { relatedRequestId: requestId });
-      },
-      sample: samplerOn(server, requestId),
-    });
-  server.setRequestHandler(checked(CallToolRequestSchema), ({ params }, request) => answer(params, request));
+  server.setRequestHandler(
+    checked(CallToolRequestSchema),
+    ({ params }, { signal, requestId, sendNotification }) =>
+      methods.callTool(params, { signal, notify: sendNotification, sample: samplerOn(server, requestId) }),
+  );
   if (toolSet.resources) {
     server.setRequestHandler(checked(ListResourcesRequestSchema), methods.listResources);
     server.setRequestHandler(checked(ListResourceTemplatesRequestSchema), methods.listResourceTemplates);
@@ -49,7 +44,6 @@ export async function serveMcp(agent: Agent, transport: Transport): Promise<void
     server.setRequestHandler(checked(GetPromptRequestSchema), methods.getPrompt);
   }
   await server.connect(transport);
-  answerPlainCalls(transport, answer);
 }
 
 /** The SDK reports params that do not fit as an internal error, where JSON-RPC has a code for them. */

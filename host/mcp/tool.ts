@@ -73,12 +73,16 @@ export interface ToolSet {
   finish?(reply: Reply, session: Session): Reply;
 }
 
-interface ToolDefinition<Input extends z.ZodObject> {
+/** What every set's definition of a tool has. */
+export interface ToolDescription<Input extends z.ZodObject> {
   name: string;
   description: string;
   readOnly?: boolean;
-  harmless?: boolean;
   input: Input;
+}
+
+interface ToolDefinition<Input extends z.ZodObject> extends ToolDescription<Input> {
+  harmless?: boolean;
   /** Throws for arguments that are wrong together, before anything of a batch runs. */
   check?(args: z.output<Input>): unknown;
   run(call: ToolCall, args: z.output<Input>): Promise<Reply>;
@@ -97,20 +101,21 @@ export function defineTool<Input extends z.ZodObject>(definition: ToolDefinition
     prepare(raw) {
       const given = coerce(raw ?? {}, inputSchema);
       requireModestArguments(name, given, readOnly);
-      const parsed = input.safeParse(given, { error: sayWhatIsMissing });
-      if (!parsed.success) {
-        throw new DeskhandError(
-          'invalid_request',
-          `${name}: ${parsed.error.issues.slice(0, 5).map(describeIssue).join('; ').slice(0, 1000)}`,
-          {
-            hint: `It takes: ${Object.keys(input.shape).join(', ') || 'no arguments'}.`,
-          },
-        );
-      }
+      const parsed = input.safeParse(given, { error: sayWhatIsMissing, reportInput: true });
+      if (!parsed.success) throw invalidArguments(name, input, parsed.error.issues.slice(0, 5));
       check?.(parsed.data);
       return (call) => run(call, parsed.data);
     },
   };
+}
+
+function invalidArguments(tool: string, input: z.ZodObject, issues: z.core.$ZodIssue[]): DeskhandError {
+  const missing = issues.find((issue) => issue.input === undefined);
+  const problems = issues.map(describeIssue).join('; ').slice(0, 1000);
+  return new DeskhandError('invalid_request', `${tool}: ${problems}`, {
+    hint: `It takes: ${Object.keys(input.shape).join(', ') || 'no arguments'}.`,
+    facts: { missingArgument: missing?.path.at(-1)?.toString() },
+  });
 }
 
 function sayWhatIsMissing(issue: z.core.$ZodRawIssue): string | undefined {

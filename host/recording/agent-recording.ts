@@ -90,5 +90,6 @@ function requireRecordAbility({ access, context }: Session): void {
   if (held.some((can) => can.includes('record') && can.includes('see'))) return;
   throw new DeskhandError('permission_denied', 'No grant includes both "record" and "see".', {
     hint: 'Ask for them with request_access.',
+    facts: { nextTool: 'request_access' },
   });
 }

@@ -129,6 +129,7 @@ export class Browser {
     if (left.length) return this.showing(window, left);
     throw new DeskhandError('missing_window', "The window's last tab has closed.", {
       hint: 'Call list_windows.',
+      facts: { nextTool: 'list_windows' },
     });
   }
 

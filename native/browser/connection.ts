@@ -156,6 +156,7 @@ export class Connection {
 function browserGone(): DeskhandError {
   return new DeskhandError('backend_error', 'The browser closed its debugging connection.', {
     hint: 'Call list_windows.',
+    facts: { nextTool: 'list_windows' },
   });
 }
 

@@ -57,19 +57,46 @@ export interface Failure {
   log?: string[];
 }
 
+/**
+ * What a message says in words, for a caller that must say it in other words. Facts stay in their process: they are
+ * in no log, recording or reply.
+ */
+export interface ErrorFacts {
+  /** The tool of Deskhand's own set to which the hint points. */
+  nextTool?: 'list_windows' | 'request_access' | 'release';
+  unknownTool?: string;
+  /** The first required argument that was not given. */
+  missingArgument?: string;
+  /** The rate limit that was reached. */
+  actionsPerMinute?: number;
+  /** The refused keys included the Super key. */
+  superKey?: boolean;
+  /** The control has no place on the screen. */
+  offscreen?: boolean;
+}
+
+type ErrorDetails = Partial<Omit<Failure, 'code' | 'message'>> & { facts?: ErrorFacts };
+
 export class DeskhandError extends Error implements Failure {
   override readonly name = 'DeskhandError';
   readonly code: ErrorCode;
   hint?: string;
   inputSent: InputSent;
   log?: string[];
+  readonly #facts?: ErrorFacts;
 
-  constructor(code: ErrorCode, message: string, more: Partial<Omit<Failure, 'code' | 'message'>> = {}) {
+  constructor(code: ErrorCode, message: string, more: ErrorDetails = {}) {
     super(message);
     this.code = code;
     this.hint = more.hint;
     this.inputSent = more.inputSent ?? 'no';
     this.log = more.log;
+    this.#facts = more.facts;
+  }
+
+  /** A copy has those of its cause. */
+  get facts(): ErrorFacts {
+    return this.#facts ?? (this.cause instanceof DeskhandError ? this.cause.facts : {});
   }
 
   /** Anything unforeseen becomes `backend_error`. */

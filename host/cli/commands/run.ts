@@ -204,16 +204,12 @@ const printJson = (value: object) => console.log(JSON.stringify(value));
 function printEvent(event: RunEvent, { json, verbose, each }: RunOptions): void {
   const forPeople = !json && process.stdout.isTTY;
   if (event.type === 'Log') {
-    const { level, message } = event;
+    const { level, message, topic } = event;
+    // A batch shows one line for each row, and not its steps.
+    const isProgress = level === 'INFO' && (each ? topic === 'waiting for approval' : topic !== 'step ok');
     if (level === 'WARN') console.error(`warning: ${message}`);
     else if (verbose) console.error(message);
-    else if (
-      forPeople &&
-      level === 'INFO' &&
-      (!each || message.startsWith('waiting')) &&
-      !message.endsWith(': ok')
-    )
-      console.log(message);
+    else if (forPeople && isProgress) console.log(message);
   } else if (forPeople && event.type === 'ItemEnded') {
     const { key, failure } = event.item;
     console.log(`${quote(key)}: ${failure ? describeFailure(failure, event.item) : 'done'}`);

@@ -3,16 +3,12 @@ import { DeskhandError } from '../../contract/index.ts';
 import type { Outcome } from '../../session/actions/run-action.ts';
 import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import type { Session } from '../../session/pipeline/session.ts';
-import { defineTool, type Reply, type Tool, type ToolCall } from '../tool.ts';
-import { Worded, wordFailure } from './wording.ts';
+import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
+import { TOOL_PREFIX, WordedError, wordFailure } from './wording.ts';
 
 export type Fields = Record<string, unknown> & { images?: Reply['images'] };
 
-interface Definition<Input extends z.ZodObject> {
-  name: string;
-  description: string;
-  readOnly?: boolean;
-  input: Input;
+interface Definition<Input extends z.ZodObject> extends ToolDescription<Input> {
   run(call: ToolCall, args: z.output<Input>): Promise<Fields>;
 }
 
@@ -23,7 +19,7 @@ export function desktopTool<Input extends z.ZodObject>({ name, run, ...rest }: D
     ...rest,
     // One that only reads may still be asked to bring its window forward first.
     harmless: rest.readOnly && 'activate' in rest.input.shape,
-    name: `windows_computer_use_${name}`,
+    name: TOOL_PREFIX + name,
     async run(call, args) {
       const { session } = call;
       const id = (callCounts.get(session) ?? 0) + 1;
@@ -36,7 +32,7 @@ export function desktopTool<Input extends z.ZodObject>({ name, run, ...rest }: D
       } catch (thrown) {
         let error = DeskhandError.from(thrown);
         // Refused here, before any step: it is still recorded, and a Stop still comes first.
-        if (error instanceof Worded) {
+        if (error instanceof WordedError) {
           const recorded = await refuseCall(call, error).catch(DeskhandError.from);
           if (recorded.code !== error.code) error = recorded;
         }
@@ -46,8 +42,8 @@ export function desktopTool<Input extends z.ZodObject>({ name, run, ...rest }: D
   });
 }
 
-export function misuse(message: string): Worded {
-  return new Worded('invalid_request', message);
+export function misuse(message: string): WordedError {
+  return new WordedError('invalid_request', message);
 }
 
 /** What every acting tool's result has. */

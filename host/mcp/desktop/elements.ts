@@ -9,7 +9,7 @@ import { target, view } from './arguments.ts';
 import { acted, desktopTool } from './define.ts';
 import { patternUsed } from './pointer.ts';
 import { elementAim } from './targets.ts';
-import { Worded } from './wording.ts';
+import { WordedError } from './wording.ts';
 
 const element = { elementId: z.string().min(1), ...target, ...view };
 
@@ -34,7 +34,7 @@ export const elementTools = [
         : performSemantic(call, aim, { verb: 'invoke', choose: (control) => semanticClick(control, true) });
       const outcome = await invoking.catch((error: unknown) => {
         throw hasCode(error, 'unsupported_action')
-          ? new Worded(error.code, 'Element has no supported invokable pattern.')
+          ? new WordedError(error.code, 'Element has no supported invokable pattern.')
           : error;
       });
       const method = outcome.route === 'foreground' ? 'ClickFallback' : patternUsed(outcome);
@@ -56,7 +56,7 @@ export const elementTools = [
         ? { control: undefined }
         : await inspectTarget(call, aim.window, aim.target);
       if (control && !control.can.some((can) => can === 'text' || can === 'range')) {
-        throw new Worded('unsupported_action', 'Element has no ValuePattern and fallbackType is false.');
+        throw new WordedError('unsupported_action', 'Element has no ValuePattern and fallbackType is false.');
       }
       const outcome = await setValue(call, { ...aim, value });
       const method = outcome.route === 'foreground' ? 'FocusSelectAllTypeFallback' : 'ValuePattern';

@@ -10,7 +10,7 @@ import { elementInfoTool, healthTool, listWindowsTool, ocrTool, waitForTool, wai
 import { pointerTools } from './pointer.ts';
 import { findTool, snapshotTool, treeTool } from './trees.ts';
 import { windowTools } from './windows.ts';
-import { wordFailure } from './wording.ts';
+import { wordRefusedCall } from './wording.ts';
 
 /** Each wiki address gives the page of our manual that answers the same questions. */
 const wiki = {
@@ -60,5 +60,5 @@ export const desktopTools: ToolSet = {
     read: () => readFile(path.join(packageRoot, 'docs', `${page}.md`), 'utf8'),
   })),
   sessionOptions: (env) => ({ askOnFirstTouch: firstTouchAbilities, stopCorner: brakeFrom(env) }),
-  failure: (error) => ({ text: wordFailure(error), isError: true }),
+  failure: (error, tool) => ({ text: wordRefusedCall(error, tool), isError: true }),
 };

@@ -1,19 +1,22 @@
 import { DeskhandError } from '../../contract/index.ts';
 import type { PointArguments, TargetArguments } from './arguments.ts';
+import { quote } from '../../base/text.ts';
+
+export const TOOL_PREFIX = 'windows_computer_use_';
 
 /** An error whose message is already what this set's callers look for. */
-export class Worded extends DeskhandError {}
+export class WordedError extends DeskhandError {}
 
 type Asked = TargetArguments & PointArguments & { dispatch?: string; method?: string };
 
 /** The documented beginning of the message for an engine error, where there is one. */
-function lead({ code, message, inputSent }: DeskhandError, asked: Asked): string | undefined {
+function lead({ code, facts, inputSent }: DeskhandError, asked: Asked): string | undefined {
   const { elementId, nativeWindowHandle, windowTitle = '', activate } = asked;
   switch (code) {
     case 'user_interrupted':
       return 'EMERGENCY STOP:';
     case 'hard_denied':
-      return /\bsuper\b/i.test(message) ? 'The Windows key is blocked by design.' : undefined;
+      return facts.superKey ? 'The Windows key is blocked by design.' : undefined;
     case 'missing_window':
       return nativeWindowHandle
         ? `No UI Automation window found for nativeWindowHandle '${nativeWindowHandle}'.`
@@ -28,7 +31,7 @@ function lead({ code, message, inputSent }: DeskhandError, asked: Asked): string
     case 'not_found':
       return elementId && `Element path '${elementId}' is stale or out of range.`;
     case 'target_unavailable':
-      return elementId && message.includes('not on the screen')
+      return elementId && facts.offscreen
         ? `Element '${elementId}' has no clickable bounding box.`
         : undefined;
     case 'unsupported_action':
@@ -40,16 +43,18 @@ function lead({ code, message, inputSent }: DeskhandError, asked: Asked): string
   }
 }
 
+/** For a call that failed before its tool ran. */
+export function wordRefusedCall(error: DeskhandError, tool: string): string {
+  const { unknownTool, missingArgument } = error.facts;
+  if (unknownTool !== undefined) return `Unknown tool: ${quote(unknownTool, 80).slice(1, -1)}`;
+  if (missingArgument === undefined) return wordFailure(error);
+  if (tool === `${TOOL_PREFIX}move_window`) return 'x and y are required for move_window.';
+  return `${missingArgument} is required${tool === `${TOOL_PREFIX}wait_for` ? ' for wait_for' : ''}.`;
+}
+
 export function wordFailure(error: DeskhandError, asked: Asked = {}): string {
-  if (error instanceof Worded) return error.message;
+  if (error instanceof WordedError) return error.message;
   const { code, message, hint, inputSent } = error;
-  if (code === 'invalid_request') {
-    const unknown = /^Unknown tool: "(.*)"\.$/.exec(message)?.[1];
-    const [, missing, tool] = /^(?=.*?(\w+): is required)windows_computer_use_(\w+)/.exec(message) ?? [];
-    if (unknown !== undefined) return `Unknown tool: ${unknown}`;
-    if (tool === 'move_window' && missing) return 'x and y are required for move_window.';
-    if (missing) return `${missing} is required${tool === 'wait_for' ? ' for wait_for' : ''}.`;
-  }
   const sent = inputSent === 'no' ? '' : `(input_sent: ${inputSent})`;
   return [lead(error, asked) || `${code}:`, message, hint, sent].filter(Boolean).join(' ');
 }

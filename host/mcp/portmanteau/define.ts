@@ -4,7 +4,7 @@ import type { Outcome } from '../../session/actions/run-action.ts';
 import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import { coerce } from '../coerce.ts';
-import { defineTool, type Reply, type Tool, type ToolCall } from '../tool.ts';
+import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
 
 export interface Result {
   status: 'success' | 'error' | 'blocked' | 'clarification_needed';
@@ -51,10 +51,10 @@ export function isRefusal(code: unknown): boolean {
   return unapproved.has(code as ErrorCode) || blocked.has(code as ErrorCode);
 }
 
-function leadOf({ code, message }: DeskhandError): string {
+function leadOf({ code, facts }: DeskhandError): string {
   if (unapproved.has(code)) return 'Blocked by HITL safety setting: ';
   if (code === 'user_interrupted') return 'Failsafe: ';
-  const cap = code === 'rate_limited' && /limit of (\d+) actions/.exec(message)?.[1];
+  const cap = facts.actionsPerMinute;
   return cap ? `Exceeded ${cap} mutating actions in a minute. ` : '';
 }
 
@@ -91,11 +91,7 @@ export async function needed<Args extends { operation: string }, Key extends key
 
 export const epochSeconds = (): number => Date.now() / 1000;
 
-interface Definition<Input extends z.ZodObject> {
-  name: string;
-  description: string;
-  readOnly?: boolean;
-  input: Input;
+interface Definition<Input extends z.ZodObject> extends ToolDescription<Input> {
   run(call: ToolCall, args: z.output<Input>): Promise<Result>;
 }
 

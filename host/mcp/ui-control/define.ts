@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { refuseCall } from '../../session/pipeline/pipeline.ts';
-import { defineTool, type Reply, type Tool, type ToolCall } from '../tool.ts';
+import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
 import { appendAudit } from './audit-file.ts';
 import { Bindings, learnTitle, sessionName, type Binding } from './bindings.ts';
 import {
@@ -43,11 +43,7 @@ export interface Turn {
   bind(...gates: Gate[]): Promise<Binding>;
 }
 
-interface Definition<Input extends z.ZodObject> {
-  name: string;
-  description: string;
-  readOnly?: boolean;
-  input: Input;
+interface Definition<Input extends z.ZodObject> extends ToolDescription<Input> {
   /** Gives the reply's message. */
   run(turn: Turn, args: z.output<Input>): Promise<string>;
   /** Adds to the context of a failure, and may give it another code. */
@@ -64,10 +60,8 @@ const recovery = {
 };
 
 /** The engine's hints name Deskhand's own tools. */
-function promptOf(hint: string | undefined): string | undefined {
-  return /request_access|list_windows|Release/.test(hint ?? '')
-    ? 'Stop the session, then take a new snapshot; the operator decides.'
-    : hint;
+function promptOf({ hint, facts }: DeskhandError): string | undefined {
+  return facts.nextTool ? 'Stop the session, then take a new snapshot; the operator decides.' : hint;
 }
 
 function envelope(message: string, context: object, error?: string, prompt?: string): Reply {
@@ -77,7 +71,7 @@ function envelope(message: string, context: object, error?: string, prompt?: str
 
 export function failure(error: DeskhandError, context: object = {}, code: string = error.code): Reply {
   const more = { input_sent: sentShape(error.inputSent), ...(code === 'invalid_target' && recovery) };
-  return envelope(error.message, { ...context, ...more }, code, promptOf(error.hint));
+  return envelope(error.message, { ...context, ...more }, code, promptOf(error));
 }
 
 /** A refusal that came before any step is recorded as one, and Stop then still comes first. */

@@ -89,6 +89,7 @@ export async function pointOf(step: Step, actor: Actor, located: Located): Promi
       hint: isSheetCell(control)
         ? 'Scroll to it, or type its address into the box that shows the current one.'
         : 'Open the menu or tab that holds it, or scroll to it.',
+      facts: { offscreen: true },
     });
   };
   const first = await visiblePoint();

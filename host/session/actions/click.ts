@@ -81,7 +81,9 @@ function needsPointer(step: Step, { role, cell, can }: Control): boolean {
 /** Window managers move a window, or switch desktops, when these are held with the pointer. */
 export async function authorizePointerModifiers(step: Step, modifiers: readonly Modifier[]): Promise<void> {
   if (modifiers.includes('super')) {
-    throw new DeskhandError('hard_denied', 'The Super key acts on the whole desktop, not on one window.');
+    throw new DeskhandError('hard_denied', 'The Super key acts on the whole desktop, not on one window.', {
+      facts: { superKey: true },
+    });
   }
   if (modifiers.includes('alt') && step.desktop.native.platform === 'x11') await step.need('window');
 }

@@ -124,6 +124,7 @@ function newWindow(
     for (const window of [...fresh, ...reused]) if (await isOurs(window)) return window;
     return new DeskhandError('timeout', `${word(app.app)} was started, but has shown no new window.`, {
       hint: 'It may have used a window that was already open. Call list_windows before you launch it again.',
+      facts: { nextTool: 'list_windows' },
     });
   });
 }

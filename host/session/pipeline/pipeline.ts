@@ -69,6 +69,7 @@ async function authorize(step: Step): Promise<void> {
   if (grant.stepsLeft <= 0) {
     throw new DeskhandError('permission_denied', `The grant's budget of ${grant.maxSteps} steps is spent.`, {
       hint: 'Ask for more with request_access, or ask the user to extend it.',
+      facts: { nextTool: 'request_access' },
     });
   }
   if (spec.acting && spec.window !== undefined) {

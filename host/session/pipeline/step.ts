@@ -120,6 +120,7 @@ export class Step {
     if (!window) {
       throw new DeskhandError('missing_window', `There is no window ${handle}; it may have closed.`, {
         hint: 'Call list_windows.',
+        facts: { nextTool: 'list_windows' },
       });
     }
     const known = this.#window?.process ?? this.session.identities.get(handle) ?? window.process;
@@ -127,6 +128,7 @@ export class Step {
       const [was, is] = [known, window.process].map(({ app, pid }) => `${word(app)} (pid ${pid})`);
       throw new DeskhandError('identity_changed', `Window ${handle} belonged to ${was}, and now to ${is}.`, {
         hint: 'Call list_windows, and choose the window again.',
+        facts: { nextTool: 'list_windows' },
       });
     }
     this.session.identities.set(handle, known);

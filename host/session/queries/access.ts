@@ -59,6 +59,7 @@ function windowScope({ all, session }: Step, handle: WindowHandle): Scope {
   if (!window)
     throw new DeskhandError('missing_window', `There is no window ${handle}.`, {
       hint: 'Call list_windows.',
+      facts: { nextTool: 'list_windows' },
     });
   session.context.authority.protection.requireWindow(window, all);
   session.options.confine?.(window, all);

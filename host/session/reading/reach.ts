@@ -37,7 +37,7 @@ export function reachOf(session: Session, subject: Subject, abilities: readonly 
       if (/^https?:/.test(origin)) {
         const own = context.authority.protection.consoleAt(origin);
         if (own || originsWithin([origin], origins)) return own;
-        return denied(`${origin} is outside the granted origins.`, 'Ask for it with request_access.');
+        return notGranted(`${origin} is outside the granted origins.`);
       }
       if (origins) return denied(`A ${quote(protocol, 20)} page is outside the granted origins.`);
       // An application that is built on Chromium loads its own interface from files.
@@ -48,7 +48,7 @@ export function reachOf(session: Session, subject: Subject, abilities: readonly 
         protocol === 'devtools:'
           ? 'A browser with its developer tools open'
           : `A ${quote(protocol, 20)} address`;
-      return denied(`${what} needs the "exec" ability.`, 'Ask for it with request_access.');
+      return notGranted(`${what} needs the "exec" ability.`);
     },
   };
 }
@@ -57,6 +57,13 @@ export function reachOf(session: Session, subject: Subject, abilities: readonly 
 export function requireWholeWindow({ session, all, reliedOn }: Step, window: WindowInfo): void {
   if (!originsFor(session, { window, all }, reliedOn)) return;
   throw denied('A grant for origins allows no input outside the page.', 'Leave route at auto.');
+}
+
+function notGranted(message: string): DeskhandError {
+  return new DeskhandError('permission_denied', message, {
+    hint: 'Ask for it with request_access.',
+    facts: { nextTool: 'request_access' },
+  });
 }
 
 function denied(message: string, hint?: string): DeskhandError {

@@ -178,6 +178,7 @@ class SessionProfiles {
     if (before.grants.has(record.grant?.id ?? '')) {
       throw new DeskhandError('permission_denied', `${surface} is a fallback, which needs a new grant.`, {
         hint: 'Release this one, and ask again.',
+        facts: { nextTool: 'release' },
       });
     }
     if (!session.observations.madeSince(before.observations, window.handle)) {

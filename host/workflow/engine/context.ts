@@ -12,6 +12,8 @@ export type PhaseEvent =
   | { type: 'PhaseFailed'; phase: string; error: string };
 
 export type LogLevel = 'DEBUG' | 'INFO' | 'WARN' | 'ERROR';
+/** Marks the lines that a terminal shows or leaves out, whatever their level. */
+export type LogTopic = 'waiting for approval' | 'step ok';
 export type Position = Omit<NonNullable<RunSummary['position']>, 'key'>;
 
 /** What the engine needs from whoever runs it. */
@@ -35,7 +37,7 @@ export interface Surroundings {
   mayAdopt(window: WindowInfo): boolean;
   /** An anchor is about to use this window. */
   adopt(window: WindowInfo): void;
-  log(level: LogLevel, message: string): void;
+  log(level: LogLevel, message: string, topic?: LogTopic): void;
   event(event: PhaseEvent): void;
   /** May hold the run, for going step by step. */
   beforeStep(position: Position, call: Call): Promise<void>;

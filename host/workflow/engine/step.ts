@@ -251,7 +251,7 @@ export class StepRun {
 
   #passes(): StepResult {
     if (this.#visit.spent.has(this.#step)) this.#visit.spent.set(this.#step, true);
-    this.#ends('ok');
+    this.#context.around.log('INFO', `${this.#label}: ok`, 'step ok');
     return this.#step.on_success === 'return_phase' ? 'return_phase' : 'next';
   }
 

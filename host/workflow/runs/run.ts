@@ -17,7 +17,7 @@ import { writeResults } from '../batch/results.ts';
 import { listKeys, type History } from '../batch/history.ts';
 import type { Item } from '../batch/rows.ts';
 import { fileIdentity, sameFileTwice } from '../batch/written-files.ts';
-import type { LogLevel, PhaseEvent, Surroundings } from '../engine/context.ts';
+import type { LogLevel, LogTopic, PhaseEvent, Surroundings } from '../engine/context.ts';
 import { failureOf, isFinal } from '../engine/errors.ts';
 import { Layouts } from '../engine/layouts.ts';
 import { mistake } from '../language/mistake.ts';
@@ -34,7 +34,7 @@ export type RunEvent =
   | PhaseEvent
   | { type: 'ItemStarted'; key: string }
   | { type: 'ItemEnded'; item: ItemRecord }
-  | { type: 'Log'; level: LogLevel; message: string };
+  | { type: 'Log'; level: LogLevel; message: string; topic?: LogTopic };
 
 interface RunSetup {
   loaded: Loaded;
@@ -193,7 +193,7 @@ export class Run {
       signal.addEventListener('abort', () => progress.abort(signal.reason));
       return obtain({ ...call, progress }, loaded, plan, due.size, () => {
         this.#update({ status: 'waiting' });
-        this.#say('INFO', 'waiting for the operator to approve it in the console');
+        this.#say('INFO', 'waiting for the operator to approve it in the console', 'waiting for approval');
       });
     });
     this.#update({ status: 'running' });
@@ -313,7 +313,7 @@ export class Run {
         this.#grant.scopes.push(scope);
         session.access.changed();
       },
-      log: (level, message) => this.#say(level, message),
+      log: (level, message, topic) => this.#say(level, message, topic),
       event: (event) => this.events.emit(this.#log.hideIn(event)),
       addSecret: (value) => this.#log.addSecret(value),
       holdsSecret: (text) => this.#log.hide(text) !== text,
@@ -333,8 +333,8 @@ export class Run {
     };
   }
 
-  #say(level: LogLevel, message: string): void {
-    this.events.emit({ type: 'Log', level, message: this.#log.write(level, message) });
+  #say(level: LogLevel, message: string, topic?: LogTopic): void {
+    this.events.emit({ type: 'Log', level, message: this.#log.write(level, message), topic });
   }
 
   #update(changes: Partial<StoredRun>): void {
