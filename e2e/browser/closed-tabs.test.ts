@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { tabsOf } from '../../native/browser/tabs.ts';
+import { tabsOf } from '../../native/browser/tab-commands.ts';
 import { shortId, WindowPages } from '../../native/browser/window-pages.ts';
 import { Listeners } from '../../native/port/index.ts';
 import { browserBench } from './bench.ts';

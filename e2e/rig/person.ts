@@ -1,6 +1,6 @@
 import type { Button, Key, Point } from '../../native/port/index.ts';
-import { Connection } from '../../native/x11/server/connection.ts';
-import { keysymOf } from '../../native/x11/server/keysyms.ts';
+import { Connection } from '../../native/x11/server/protocol/connection.ts';
+import { keysymOf } from '../../native/x11/server/input/keysyms.ts';
 import {
   core,
   eventType,
@@ -10,7 +10,7 @@ import {
   pack,
   queryExtension,
   XTEST_FAKE_INPUT,
-} from '../../native/x11/server/protocol.ts';
+} from '../../native/x11/server/protocol/protocol.ts';
 
 const buttons = { left: 1, middle: 2, right: 3 };
 const deviceEvent = { valuator: 0, keyPress: 1, keyRelease: 2, buttonPress: 3, buttonRelease: 4, motion: 5 };

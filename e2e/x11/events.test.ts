@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { accessibilityBusAddress, Bus } from '../../native/atspi/bus.ts';
+import { accessibilityBusAddress, Bus } from '../../native/atspi/objects/bus.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';
 import { workbench } from './workbench.ts';
 

@@ -37,7 +37,7 @@ function movesOn(node, text) {
 test.each([
   ['GTK, in bulk', () => bench.rig.launch('gtk3-widget-factory')],
   ['Qt', () => launchOrderForm(bench.rig, 'qt')],
-])('a tree that is read ahead equals a first walk after random actions: %s', async (_, launch) => {
+])('a later tree equals a first walk after random actions: %s', async (_, launch) => {
   const app = await bench.use(launch());
   await app.control((node) => node.role === 'check box');
   for (const [turn, pick] of fc.sample(fc.nat(), 12).entries()) {

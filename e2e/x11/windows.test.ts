@@ -4,9 +4,9 @@ import { connect, createServer, type AddressInfo } from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { centre, contains, openDesktop, startVirtualDesktop } from '../../native/index.ts';
-import { Connection } from '../../native/x11/server/connection.ts';
-import { Display } from '../../native/x11/server/display.ts';
-import { core } from '../../native/x11/server/protocol.ts';
+import { Connection } from '../../native/x11/server/protocol/connection.ts';
+import { Display } from '../../native/x11/server/protocol/display.ts';
+import { core } from '../../native/x11/server/protocol/protocol.ts';
 import { launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
 import { signal, workbench } from './workbench.ts';
 

@@ -13,15 +13,15 @@ import {
   type TreeOptions,
   type WindowDriver,
 } from '../port/index.ts';
-import * as inPage from './in-page.ts';
-import { perform, requireNoSecret } from './page-actions.ts';
-import { captureWindow } from './page-capture.ts';
-import { dialogTree, workDialog } from './page-dialog.ts';
-import { PageInput } from './page-input.ts';
-import { madeUp, readPage } from './page-tree.ts';
-import type { Handle, Scene } from './scene.ts';
-import { DialogOpen } from './tab.ts';
-import { tabsOf } from './tabs.ts';
+import * as inPage from './scripts/in-page.ts';
+import { perform, requireNoSecret } from './page/page-actions.ts';
+import { captureWindow } from './page/page-capture.ts';
+import { dialogTree, workDialog } from './page/page-dialog.ts';
+import { PageInput } from './page/page-input.ts';
+import { madeUp, readPage } from './page/page-tree.ts';
+import type { Handle, PageView } from './page/page-view.ts';
+import { DialogOpen } from './tabs/tab.ts';
+import { tabsOf } from './tab-commands.ts';
 import type { WindowPages } from './window-pages.ts';
 
 /** The page through the DevTools protocol; the browser's own controls through the desktop's driver. */
@@ -39,9 +39,9 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
     return dialogTree(site, tab);
   }
 
-  async function inScene<T>(
+  async function inView<T>(
     signal: AbortSignal,
-    work: (scene: Scene) => Promise<T>,
+    work: (pageView: PageView) => Promise<T>,
     blocked?: (dialog: ControlNode) => T | Promise<T>,
   ) {
     try {
@@ -62,12 +62,12 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
   function onNode<T>(
     id: ControlId,
     signal: AbortSignal,
-    work: (scene: Scene, handle: Handle) => Promise<T>,
+    work: (pageView: PageView, handle: Handle) => Promise<T>,
     blocked?: (part: ControlNode) => T,
   ) {
-    return inScene(
+    return inView(
       signal,
-      async (scene) => work(scene, await scene.resolve(id)),
+      async (pageView) => work(pageView, await pageView.resolve(id)),
       blocked && ((dialog) => blocked(partOf(dialog, id))),
     );
   }
@@ -83,7 +83,7 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
         },
       );
     }
-    await inScene(
+    await inView(
       signal,
       () => Promise.resolve(),
       () => undefined,
@@ -97,12 +97,12 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
       const part = await (await ownControls(signal)).tree(window, options, signal);
       if (part.root.window !== window.handle) return { ...part, root: withoutPages(part.root) };
     }
-    const whole = await inScene(
+    const whole = await inView(
       signal,
-      async (scene) => {
+      async (pageView) => {
         const own = reach.pageOnly ? undefined : await native.tree(window, { view: 'raw', maxNodes }, signal);
-        if (own) scene.alignWith(flatten(own.root));
-        const page = await readPage(scene, hidden);
+        if (own) pageView.alignWith(flatten(own.root));
+        const page = await readPage(pageView, hidden);
         if (!own) return bareWindow([page]);
         const { children, ...frame } = withoutPages(own.root);
         const windows = children.filter((child) => child.window !== undefined);
@@ -137,31 +137,31 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
       return onNode(
         id,
         signal,
-        (scene, handle) => scene.control(handle),
+        (pageView, handle) => pageView.control(handle),
         (part): Control => part,
       );
     },
     focused: (_window, signal) =>
-      inScene<Control | undefined>(
+      inView<Control | undefined>(
         signal,
-        async (scene) => {
+        async (pageView) => {
           const own = await ownFocus(signal);
           const area = own?.bounds;
-          return area && area.y < scene.viewport.y ? own : scene.control(await scene.deepest());
+          return area && area.y < pageView.viewport.y ? own : pageView.control(await pageView.deepest());
         },
         (dialog) => dialog.children.find(({ role }) => role === 'edit' || role === 'button'),
       ),
     controlAt: (_window, point, signal) =>
-      inScene(signal, async (scene) =>
-        contains(scene.viewport, point)
-          ? scene.control(await scene.deepest(scene.toPage(point)))
+      inView(signal, async (pageView) =>
+        contains(pageView.viewport, point)
+          ? pageView.control(await pageView.deepest(pageView.toPage(point)))
           : (await ownControls(signal)).controlAt(window, point, signal),
       ),
     async text(_window, id, span, signal) {
       if (!isPageControl(id)) return (await ownControls(signal)).text(window, id, span, signal);
-      const read = async (scene: Scene, handle: Handle) => {
-        requireNoSecret(await scene.facts(handle));
-        return scene.call(handle, inPage.textOf, span);
+      const read = async (pageView: PageView, handle: Handle) => {
+        requireNoSecret(await pageView.facts(handle));
+        return pageView.call(handle, inPage.textOf, span);
       };
       return onNode(id, signal, read, ({ value, name }) => {
         const characters = [...(value ?? name)];
@@ -173,7 +173,7 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
     },
     async table(_window, id, rows, signal) {
       if (!isPageControl(id)) return (await ownControls(signal)).table(window, id, rows, signal);
-      return onNode(id, signal, (scene, handle) => scene.call(handle, inPage.tableOf, rows));
+      return onNode(id, signal, (pageView, handle) => pageView.call(handle, inPage.tableOf, rows));
     },
     async findItem(_window, id, name, signal) {
       if (!isPageControl(id)) return (await ownControls(signal)).findItem(window, id, name, signal);
@@ -187,18 +187,18 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
       await pages.act(
         tab,
         signal,
-        (scene) => scene.resolve(id),
-        (scene, handle) => perform(scene, handle, action),
+        (pageView) => pageView.resolve(id),
+        (pageView, handle) => perform(pageView, handle, action),
       );
     },
     menu: async (_window, path, signal) => (await ownControls(signal)).menu(window, path, signal),
     capture(_window, signal) {
       const whole = () => native.capture(window, signal);
-      return inScene(signal, (scene) => captureWindow(scene, whole), reach.pageOnly ? undefined : whole);
+      return inView(signal, (pageView) => captureWindow(pageView, whole), reach.pageOnly ? undefined : whole);
     },
     async post(_window, events, signal) {
-      const prepare = (scene: Scene) => Promise.resolve(new PageInput(scene));
-      await pages.act(await pages.showing(), signal, prepare, (_scene, input, going) =>
+      const prepare = (pageView: PageView) => Promise.resolve(new PageInput(pageView));
+      await pages.act(await pages.showing(), signal, prepare, (_pageView, input, going) =>
         input.post(events, going),
       );
     },

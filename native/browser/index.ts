@@ -16,10 +16,10 @@ import {
   type WindowDriver,
   type WindowInfo,
 } from '../port/index.ts';
-import { Browser } from './browser.ts';
-import { Connection, ignore } from './connection.ts';
+import { Browser } from './tabs/browser.ts';
+import { Connection, ignore } from './connection/connection.ts';
 import { browserDriver } from './driver.ts';
-import { connectKept, startKept } from './keepers.ts';
+import { connectKept, startKept } from './connection/keepers.ts';
 import { unconnectedDriver } from './unconnected.ts';
 import { WindowPages } from './window-pages.ts';
 

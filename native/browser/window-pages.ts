@@ -1,9 +1,9 @@
 import { DeskhandError, untilAborted } from '../port/index.ts';
-import type { Target } from './browser.ts';
-import { CdpError, ignore, refusedAs } from './connection.ts';
-import { releaseInput } from './page-input.ts';
-import { controlGone, Scene, type Site } from './scene.ts';
-import { DialogOpen, type Tab } from './tab.ts';
+import type { Target } from './tabs/browser.ts';
+import { CdpError, ignore, refusedAs } from './connection/connection.ts';
+import { releaseInput } from './page/page-input.ts';
+import { controlGone, PageView, type Site } from './page/page-view.ts';
+import { DialogOpen, type Tab } from './tabs/tab.ts';
 
 const READ_ATTEMPTS = 4;
 
@@ -53,9 +53,9 @@ export class WindowPages {
   }
 
   /** A page that is replaced while it is read is read again. */
-  read<T>(tab: Tab, signal: AbortSignal, work: (scene: Scene) => Promise<T>): Promise<T> {
+  read<T>(tab: Tab, signal: AbortSignal, work: (pageView: PageView) => Promise<T>): Promise<T> {
     const attempt = (left: number): Promise<T> =>
-      Scene.within(this.site, tab, work).catch((error: unknown) => {
+      PageView.within(this.site, tab, work).catch((error: unknown) => {
         if (!(error instanceof CdpError)) throw error;
         if (!left || signal.aborted) throw Object.assign(controlGone(), { cause: error });
         return attempt(left - 1);
@@ -67,22 +67,22 @@ export class WindowPages {
   async act<Aim>(
     tab: Tab,
     signal: AbortSignal,
-    find: (scene: Scene) => Promise<Aim>,
-    work: (scene: Scene, aim: Aim, signal: AbortSignal) => Promise<void>,
+    find: (pageView: PageView) => Promise<Aim>,
+    work: (pageView: PageView, aim: Aim, signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
     let begun = false;
     // What a dialog cut short must not go on once it is answered.
     const over = new AbortController();
     const going = AbortSignal.any([signal, over.signal]);
-    const run = async (scene: Scene) => {
+    const run = async (pageView: PageView) => {
       await tab.setAwake(true);
-      const aim = await find(scene);
+      const aim = await find(pageView);
       going.throwIfAborted();
       begun = true;
-      await work(scene, aim, going);
+      await work(pageView, aim, going);
     };
     try {
-      await untilAborted(Scene.within(this.site, tab, run), signal);
+      await untilAborted(PageView.within(this.site, tab, run), signal);
     } catch (error) {
       over.abort();
       releaseInput(tab).catch(ignore);

@@ -1,9 +1,8 @@
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { HelperProcess } from '../helper/helper-process.ts';
 import { nameInId, type InstalledApp } from '../port/index.ts';
-import type { EntriesApi, RawEntry } from './desktop-entries.helper.ts';
+import type { RawEntry } from './raw-entries.ts';
 import { appName } from './process-identity.ts';
 import { findProgram } from './programs.ts';
 import { ownFolderOf, sandboxOf, type Sandbox } from './sandboxes.ts';
@@ -38,10 +37,8 @@ export function withArguments(command: readonly string[], args: readonly string[
   return slot < 0 ? [...words, ...args] : words;
 }
 
-/** The installed applications, also those that menus leave out. */
-export async function desktopEntries(env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<DesktopEntry[]> {
-  const helper = new HelperProcess<EntriesApi>('desktop-entries', { env: { ...env, ...dataFolders(env) } });
-  const listed = await helper.call('list', null, signal).finally(() => void helper.close());
+/** Those that can be started, also where menus leave them out. */
+export async function usableEntries(listed: RawEntry[], env: NodeJS.ProcessEnv): Promise<DesktopEntry[]> {
   const entries = await Promise.all(listed.map((entry) => readEntry(entry, env)));
   const options = (entry: DesktopEntry) => withArguments(entry.command, []).length;
   // An application's main entry comes before those for its settings or other modes.
@@ -56,7 +53,7 @@ export async function desktopEntries(env: NodeJS.ProcessEnv, signal: AbortSignal
 }
 
 /** A login adds the folders of Flatpak and snapd, which a host that a client has started would lack. */
-function dataFolders({ HOME = homedir(), XDG_DATA_HOME = '', XDG_DATA_DIRS = '' }: NodeJS.ProcessEnv) {
+export function dataFolders({ HOME = homedir(), XDG_DATA_HOME = '', XDG_DATA_DIRS = '' }: NodeJS.ProcessEnv) {
   // An empty or relative one would mean whatever folder the host was started in.
   const own = path.isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : path.join(HOME, '.local/share');
   const given = XDG_DATA_DIRS ? XDG_DATA_DIRS.split(':') : ['/usr/local/share', '/usr/share'];
@@ -80,7 +77,10 @@ async function readEntry(entry: RawEntry, env: NodeJS.ProcessEnv): Promise<Deskt
   const [app, ...others] = sandbox?.names ?? [appName(executable, words)];
   const otherNames = [...new Set([...others, nameInId(app) ?? app])].filter((name) => name !== app);
   const installed = {
-    ...{ id: entry.id, app, otherNames, label: entry.name ?? app },
+    id: entry.id,
+    app,
+    otherNames,
+    label: entry.name ?? app,
     terminal: entry.terminal || /\bTerminalEmulator\b/.test(entry.categories ?? ''),
     ownFolder: sandbox && ownFolderOf(sandbox, env),
   };

@@ -1,17 +1,27 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
-import { startDetached } from '../helper/start-detached.ts';
-import { DeskhandError, messageOf, untilAborted, type LoopbackPort, type Processes } from '../port/index.ts';
-import { desktopEntries, withArguments, type DesktopEntry } from './desktop-entries.ts';
+import {
+  DeskhandError,
+  messageOf,
+  untilAborted,
+  type LoopbackPort,
+  type Processes,
+  type ProgramStarter,
+} from '../port/index.ts';
+import { withArguments, type DesktopEntry } from './desktop-entries.ts';
 import { ancestorsOf } from './process-identity.ts';
 import { forWorkedProgram } from './programs.ts';
 import { requireReachable, sessionFor } from './sandboxes.ts';
 
-export function linuxProcesses(env: NodeJS.ProcessEnv): Processes {
+export function linuxProcesses(
+  env: NodeJS.ProcessEnv,
+  listEntries: (signal: AbortSignal) => Promise<DesktopEntry[]>,
+  startDetached: ProgramStarter,
+): Processes {
   /** What is started is the entry as it was when it was listed, and judged. */
   let listed = new Map<string, DesktopEntry>();
   return {
     async installed(signal) {
-      const entries = await desktopEntries(env, signal);
+      const entries = await listEntries(signal);
       listed = new Map(entries.map((entry) => [entry.installed.id, entry]));
       return entries.map(({ installed }) => installed);
     },
@@ -19,7 +29,7 @@ export function linuxProcesses(env: NodeJS.ProcessEnv): Processes {
     async launch({ id, label, unlisted }, args, signal, start = startDetached) {
       const entry: Omit<DesktopEntry, 'installed'> | undefined = unlisted
         ? { command: /^[a-z][a-z\d+.-]+:/i.test(id) ? ['xdg-open', id] : [id], folder: '' }
-        : (listed.get(id) ?? (await desktopEntries(env, signal)).find((other) => other.installed.id === id));
+        : (listed.get(id) ?? (await listEntries(signal)).find((other) => other.installed.id === id));
       if (!entry) throw new DeskhandError('not_found', `${label} is not installed.`);
       if (entry.sandbox) requireReachable(entry.sandbox, args, env);
       const [program = '', ...words] = withArguments(entry.command, args);

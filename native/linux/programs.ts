@@ -1,5 +1,5 @@
-import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
+import which from 'which';
 
 /** Without these, a toolkit opens its windows on Wayland where there is one, and Deskhand does not see them. */
 const ON_X11 = {
@@ -28,15 +28,7 @@ export function forWorkedProgram(env: NodeJS.ProcessEnv): Record<string, string>
 
 /** The full path of a program, as a shell would find it. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
-  const folders = name.includes('/') ? [''] : (env.PATH ?? '').split(':').filter(Boolean);
-  return folders.map((folder) => path.resolve(folder, name)).find(isExecutable);
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  // An empty search path would mean this process's own.
+  const found = which.sync(name, { path: env.PATH || '/dev/null', nothrow: true });
+  return found ? path.resolve(found) : undefined;
 }

@@ -61,7 +61,17 @@ export class MockControl {
       this;
     const characters = this.text === undefined ? undefined : [...this.text];
     return {
-      ...{ id, role, name, automationId, enabled, password, checked, selected, expanded, range, cell },
+      id,
+      role,
+      name,
+      automationId,
+      enabled,
+      password,
+      checked,
+      selected,
+      expanded,
+      range,
+      cell,
       multiline: this.multiline,
       nativeRole: role === 'button' ? 'push button' : role,
       value: characters?.slice(0, VALUE_PREVIEW_LENGTH).join(''),

@@ -88,7 +88,12 @@ export class MockWindow {
   get info(): WindowInfo {
     const { handle, title, className, process, kind, modal } = this;
     return {
-      ...{ handle, title, className, process, kind, modal },
+      handle,
+      title,
+      className,
+      process,
+      kind,
+      modal,
       owner: this.owner?.handle,
       bounds: { ...this.bounds },
       frame: { ...this.bounds },

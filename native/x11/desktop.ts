@@ -1,7 +1,9 @@
 import { messageOf, type Desktop, type RawInput } from '../port/index.ts';
-import { accessibilityBusAddress } from '../atspi/bus.ts';
-import { untilQtHasKeys } from '../atspi/qt-keys.ts';
-import { Registry } from '../atspi/registry.ts';
+import { accessibilityBusAddress } from '../atspi/objects/bus.ts';
+import { untilQtHasKeys } from '../atspi/acting/qt-keys.ts';
+import { Registry } from '../atspi/objects/registry.ts';
+import { startDetached } from '../helper/start-detached.ts';
+import { desktopEntries } from './desktop-entries.ts';
 import { diagnose } from './diagnose.ts';
 import { createDriver } from './driver.ts';
 import { linuxProcesses } from '../linux/processes.ts';
@@ -22,8 +24,6 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
     const opened =
       (isLocal && (await open(announced).catch(() => undefined))) ||
       (await open(await accessibilityBusAddress(env)));
-    const unsubscribe = server.actions.subscribe(() => opened.voidTrees());
-    opened.bus.closes.subscribe(unsubscribe);
     opened.bus.closes.subscribe(() => (current = undefined));
     return opened;
   }
@@ -50,7 +50,7 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
     windows: server.windows,
     input: { ...server.input, send },
     clipboard: server.clipboard,
-    processes: linuxProcesses(env),
+    processes: linuxProcesses(env, (signal) => desktopEntries(env, signal), startDetached),
     driverFor: async () => driver,
     subscribe: server.events.subscribe,
     diagnose: (signal) => diagnose(server, registry, env, signal),

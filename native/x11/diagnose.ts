@@ -1,5 +1,5 @@
 import { DeskhandError, messageOf, untilAborted, type Check } from '../port/index.ts';
-import { desktopEntries } from '../linux/desktop-entries.ts';
+import { desktopEntries } from './desktop-entries.ts';
 import { SNAP_FOLDER_CURE, type Sandbox } from '../linux/sandboxes.ts';
 import type { XServer } from './x-server.ts';
 

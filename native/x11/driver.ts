@@ -9,52 +9,38 @@ import {
   type WindowDriver,
   type WindowInfo,
 } from '../port/index.ts';
-import { controlGone } from '../atspi/accessible.ts';
-import { perform } from '../atspi/actions.ts';
-import { BusError } from '../atspi/bus.ts';
-import { findItem, readTable } from '../atspi/items.ts';
-import { runMenu } from '../atspi/menus.ts';
-import { untilQtHasKeys } from '../atspi/qt-keys.ts';
-import { focusedIn, hitTest, readLocated, readToAct } from '../atspi/reading.ts';
-import type { Registry } from '../atspi/registry.ts';
-import { Scene } from '../atspi/scene.ts';
-import type { Poster } from '../atspi/scrolling.ts';
-import { readText } from '../atspi/text.ts';
-import { asWindow, bareWindow, readTree } from '../atspi/tree.ts';
+import { controlGone } from '../atspi/objects/accessible.ts';
+import { perform } from '../atspi/acting/actions.ts';
+import { BusError } from '../atspi/objects/bus.ts';
+import { findItem, readTable } from '../atspi/acting/items.ts';
+import { runMenu } from '../atspi/acting/menus.ts';
+import { untilQtHasKeys } from '../atspi/acting/qt-keys.ts';
+import { focusedIn, hitTest, readLocated } from '../atspi/reading/read-control.ts';
+import type { Registry } from '../atspi/objects/registry.ts';
+import { WindowFamily } from '../atspi/reading/window-family.ts';
+import type { Poster } from '../atspi/acting/scrolling.ts';
+import { readText } from '../atspi/reading/text.ts';
+import { asWindow, bareWindow, readTree } from '../atspi/reading/tree.ts';
 import { assertTakesPostedInput } from './background-input.ts';
 import type { XServer } from './x-server.ts';
 
 /** Controls through AT-SPI; pictures and posted input through the X server. */
 export function createDriver(server: XServer, registry: () => Promise<Registry | undefined>): WindowDriver {
-  function inScene<T>(
+  function inFamily<T>(
     window: WindowInfo,
     signal: AbortSignal,
-    work: (scene: Scene) => Promise<T>,
-    doubts?: Promise<boolean>[],
+    work: (family: WindowFamily) => Promise<T>,
   ): Promise<T> {
     const run = async () => {
-      const [layout, bus] = await Promise.all([server.recentLayout(signal), registry()]);
+      const [layout, bus] = await Promise.all([server.layout(signal), registry()]);
       for (const app of bus?.known(window.process.pid) ?? []) app.trim();
       try {
-        return await work(await Scene.of(window, layout, bus, signal, doubts));
+        return await work(await WindowFamily.of(window, layout, bus, signal));
       } catch (error) {
         throw error instanceof BusError ? Object.assign(controlGone(), { cause: error }) : error;
       }
     };
     return untilAborted(run(), signal);
-  }
-
-  /** For `work` that only reads: it need not wait to hear where the window is, since it can be done again. */
-  async function looking<T>(
-    window: WindowInfo,
-    signal: AbortSignal,
-    work: (scene: Scene) => Promise<T>,
-  ): Promise<T> {
-    const doubts: Promise<boolean>[] = [];
-    const seen = inScene(window, signal, work, doubts);
-    await seen.catch(() => undefined);
-    const held = await untilAborted(Promise.all(doubts), signal);
-    return held.every(Boolean) ? seen : inScene(window, signal, work);
   }
 
   async function post({ handle, process }: WindowInfo, events: readonly InputEvent[], signal: AbortSignal) {
@@ -83,42 +69,38 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
   return {
     route: 'semantic',
     tree: (window, options, signal) =>
-      again(() =>
-        looking(window, signal, (scene) =>
-          readTree(scene, options, (request) => server.drawn(request, signal)),
-        ),
-      ),
-    read: (window, id, signal) => looking(window, signal, (scene) => read(scene, id)),
-    focused: (window, signal) => again(() => looking(window, signal, focusedIn)),
+      again(() => inFamily(window, signal, (family) => readTree(family, options))),
+    read: (window, id, signal) => inFamily(window, signal, (family) => read(family, id)),
+    focused: (window, signal) => again(() => inFamily(window, signal, focusedIn)),
     controlAt: (window, point, signal) =>
-      inScene(window, signal, async (scene) => {
-        const under = scene.family.find(({ bounds }) => contains(bounds, point));
+      inFamily(window, signal, async (family) => {
+        const under = family.windows.find(({ bounds }) => contains(bounds, point));
         if (!under) return undefined;
-        const stage = scene.stageOf(under.handle);
-        if (stage) {
-          const node = await hitTest(stage, point);
-          return node && read(scene, node.id);
+        const match = family.matchOf(under.handle);
+        if (match) {
+          const node = await hitTest(match, point);
+          return node && read(family, node.id);
         }
-        const { root } = await readTree(scene, { view: 'raw', root: bareWindow(under).id, maxNodes: 2000 });
+        const { root } = await readTree(family, { view: 'raw', root: bareWindow(under).id, maxNodes: 2000 });
         const hit = flatten(root).findLast(
           ({ bounds, offscreen }) => !offscreen && bounds && contains(bounds, point),
         );
-        return hit && read(scene, hit.id);
+        return hit && read(family, hit.id);
       }),
     text: (window, id, span, signal) =>
-      looking(window, signal, async (scene) => readText((await locate(scene, id)).node, span)),
+      inFamily(window, signal, async (family) => readText((await locate(family, id)).node, span)),
     table: (window, id, rows, signal) =>
-      inScene(window, signal, async (scene) => readTable(await locate(scene, id), rows)),
+      inFamily(window, signal, async (family) => readTable(await locate(family, id), rows)),
     findItem: (window, id, name, signal) =>
-      inScene(window, signal, async (scene) =>
-        findItem(scene, await locate(scene, id), name, poster(signal)),
+      inFamily(window, signal, async (family) =>
+        findItem(family, await locate(family, id), name, poster(signal)),
       ),
     perform: (window, id, action, signal) =>
-      inScene(window, signal, async (scene) =>
-        perform(await readToAct(await locate(scene, id)), action, poster(signal)),
+      inFamily(window, signal, async (family) =>
+        perform(await readLocated(await locate(family, id)), action, poster(signal)),
       ),
     menu: (window, path, signal) =>
-      inScene(window, signal, (scene) => runMenu(scene.stageOf(window.handle), path)),
+      inFamily(window, signal, (family) => runMenu(family.matchOf(window.handle), path)),
     capture: (window, signal) => server.capture(window.handle, signal),
     async post(window, events, signal) {
       await assertTakesPostedInput(window, events);
@@ -127,22 +109,22 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
   };
 }
 
-function bareWindowOf(scene: Scene, id: ControlId): Control | undefined {
-  const found = scene.family.map(bareWindow).find((node) => node.id === id);
+function bareWindowOf(family: WindowFamily, id: ControlId): Control | undefined {
+  const found = family.windows.map(bareWindow).find((node) => node.id === id);
   if (!found) return undefined;
   const { children, ...control } = found;
   return control;
 }
 
-function locate(scene: Scene, id: ControlId) {
-  if (bareWindowOf(scene, id))
+function locate(family: WindowFamily, id: ControlId) {
+  if (bareWindowOf(family, id))
     throw new DeskhandError('unsupported_action', 'This window is not known to accessibility.');
-  return scene.locate(id);
+  return family.locate(id);
 }
 
-async function read(scene: Scene, id: ControlId): Promise<Control> {
-  const bare = bareWindowOf(scene, id);
+async function read(family: WindowFamily, id: ControlId): Promise<Control> {
+  const bare = bareWindowOf(family, id);
   if (bare) return bare;
-  const { control, stage, ancestors } = await readLocated(await scene.locate(id));
-  return ancestors.length ? control : { ...control, ...asWindow(control, stage.window) };
+  const { control, match, ancestors } = await readLocated(await family.locate(id));
+  return ancestors.length ? control : { ...control, ...asWindow(control, match.window) };
 }

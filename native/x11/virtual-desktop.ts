@@ -6,10 +6,10 @@ import path from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 import { DeskhandError, messageOf } from '../port/index.ts';
-import { accessibilityBusAddress } from '../atspi/bus.ts';
+import { accessibilityBusAddress } from '../atspi/objects/bus.ts';
 import { findProgram, forWorkedProgram } from '../linux/programs.ts';
 import { outerSession } from '../linux/sandboxes.ts';
-import { admitOnly } from './server/access.ts';
+import { admitOnly } from './server/protocol/access.ts';
 import { startTethered, type Tethered } from '../linux/tethered.ts';
 
 export interface VirtualDesktopOptions {

@@ -1,7 +1,6 @@
 import { ClipboardHelper } from '../helper/clipboard-helper.ts';
 import { HelperProcess } from '../helper/helper-process.ts';
 import {
-  isOnScreen,
   Listeners,
   untilAborted,
   type DesktopEvent,
@@ -10,48 +9,39 @@ import {
   type RawInput,
   type Windows,
 } from '../port/index.ts';
+import type { PlacedWindow } from '../atspi/objects/placed-window.ts';
 import { Frames } from './frames.ts';
-import type { Layout, PlacedWindow, ServerApi, ServerEvent, ServerReport } from './server/api.ts';
-import type { Borrowed } from './server/borrowed.ts';
-import type { Drawn, DrawnRequest } from './server/capturer.ts';
-import type { Content } from './server/selection.ts';
+import type { ServerApi, ServerEvent, ServerReport } from './server/api.ts';
+import type { Borrowed } from './server/input/borrowed.ts';
+import type { Content } from './server/clipboard/selection.ts';
 
 const OWN_CALL_MS = 5000;
 const RESTART_MS = 1000;
-const RECENT_MS = 25;
-/** A picture may be as old as the list of windows that its step began with. Less than a frame, on any screen. */
-const STILL_MS = 3;
 const NEVER = new AbortController().signal;
 
 /** The host's side of the helper that talks to the X server. */
 export class XServer {
   readonly events = new Listeners<DesktopEvent>();
-  /** Input has been sent, or a window has been worked. */
-  readonly actions = new Listeners();
   readonly #helper: HelperProcess<ServerApi, ServerEvent>;
   // A shot runs to its end even when its caller leaves, so that the next does not overtake it.
   readonly #frames = new Frames((window) => this.#helper.call('capture', window, NEVER));
-  readonly #drawings = new Listeners<number>();
   #hearsPerson = false;
   #borrowed?: Borrowed;
-  #listed?: Layout & { at: number; changes: number };
-  #changes = 0;
+  #listed: PlacedWindow[] = [];
   #restartedAt = -Infinity;
   #restart?: NodeJS.Timeout;
 
   readonly windows: Windows = {
-    onDrawn: this.#drawings.subscribe,
     list: async (signal) => (await this.layout(signal)).map(({ area, ...info }) => info),
     at: (point, signal) => this.#helper.call('at', point, signal),
-    operate: (window, operation, signal) =>
-      this.#acting(this.#helper.call('operate', { window, operation }, signal)),
+    operate: (window, operation, signal) => this.#helper.call('operate', { window, operation }, signal),
     restack: (window, below, signal) => this.#helper.call('restack', { window, below }, signal),
     monitors: (signal) => this.#helper.call('monitors', null, signal),
     markOverlay: (window, signal) => this.#helper.call('markOverlay', window, signal),
   };
 
   readonly input: RawInput = {
-    send: (events, window, signal) => this.#acting(this.#helper.call('send', { events, window }, signal)),
+    send: (events, window, signal) => this.#helper.call('send', { events, window }, signal),
     release: () => this.#release(),
     pointer: (signal) => this.#helper.call('pointer', null, signal),
     hearsPerson: () => this.#hearsPerson,
@@ -71,37 +61,21 @@ export class XServer {
   }
 
   async layout(signal: AbortSignal): Promise<PlacedWindow[]> {
-    const asked = { at: performance.now(), changes: this.#changes };
-    const layout = await this.#helper.call('layout', null, signal);
-    this.#listed = { ...asked, ...layout };
-    return layout.windows;
-  }
-
-  /** For finding controls, which comes many times in a step that has just listed the windows. No guard relies on it. */
-  async recentLayout(signal: AbortSignal): Promise<PlacedWindow[]> {
-    return this.#listedWithin(RECENT_MS)?.windows ?? this.layout(signal);
+    return (this.#listed = await this.#helper.call('layout', null, signal));
   }
 
   /** By the last list of windows; 0 if that lacks it. */
   pidOf(window: number): number {
-    return this.#listed?.windows.find(({ handle }) => handle === window)?.process.pid ?? 0;
+    return this.#listed.find(({ handle }) => handle === window)?.process.pid ?? 0;
   }
 
   post(window: number, events: readonly InputEvent[], signal: AbortSignal): Promise<void> {
-    return this.#acting(this.#helper.call('post', { events, window }, signal));
+    return this.#helper.call('post', { events, window }, signal);
   }
 
   async capture(window: number, signal: AbortSignal): Promise<Frame> {
     signal.throwIfAborted();
-    const { windows = [], still = [] } = this.#listedWithin(STILL_MS) ?? {};
-    const listed = windows.find((other) => other.handle === window && isOnScreen(other));
-    return (
-      (listed && this.#frames.unchanged(listed, still)) ?? untilAborted(this.#frames.take(window), signal)
-    );
-  }
-
-  drawn(request: DrawnRequest, signal: AbortSignal): Promise<Drawn> {
-    return this.#helper.call('drawn', request, signal);
+    return untilAborted(this.#frames.take(window), signal);
   }
 
   async close(): Promise<void> {
@@ -110,26 +84,12 @@ export class XServer {
     await Promise.all([this.#helper.close(), this.clipboard.close()]);
   }
 
-  #listedWithin(ms: number): Layout | undefined {
-    const listed = this.#listed;
-    return listed?.changes === this.#changes && performance.now() - listed.at < ms ? listed : undefined;
-  }
-
-  #acting(action: Promise<void>): Promise<void> {
-    return action.finally(() => {
-      this.#changes++;
-      this.actions.emit();
-    });
-  }
-
   #release(inherited?: Borrowed): Promise<void> {
     return this.#helper.call('release', inherited, ownCall());
   }
 
   #hear(event: ServerEvent): void {
-    if (event.type === 'windows' || event.type === 'display' || event.type === 'connection') this.#changes++;
-    if (event.type === 'drawn') this.#drawings.emit(event.window);
-    else if (event.type === 'borrowed') this.#borrowed = event.borrowed;
+    if (event.type === 'borrowed') this.#borrowed = event.borrowed;
     else if (event.type === 'connection') {
       this.#hearsPerson = event.hearsPerson;
       if (!event.up) this.#borrowed = undefined;

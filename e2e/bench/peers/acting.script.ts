@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
 import { TYPING_GAP_MS } from '../../../host/session/desktop/person.ts';
 import { centre } from '../../../native/port/index.ts';
-import { untilAtRest } from '../../../native/atspi/rest.ts';
+import { untilIdle } from '../../../native/atspi/objects/idle.ts';
 import { launchOrderForm } from '../../rig/fixtures.ts';
 import { forms, test, withInstances } from './arena.ts';
 import { figure, laterMedian, printTable, race, ROUNDS, standings, until, US } from './race.ts';
@@ -112,7 +112,7 @@ test('text', async ({ desktop, agent, cua, computerUse, floor }) => {
         }),
         floor: turn('floor', (_, text, node) => async () => {
           await node.ask('EditableText', 'SetTextContents', 's', text);
-          await untilAtRest(node);
+          await untilIdle(node);
           assert.equal(await node.ask('Text', 'GetText', 'ii', 0, -1), text);
         }),
         unread: turn(

@@ -1,17 +1,17 @@
 import { CompressionType, FilterType, Transformer } from '@napi-rs/image';
 import { Listeners } from '../../../native/port/index.ts';
-import { Accessible, ifUnanswered } from '../../../native/atspi/accessible.ts';
-import { ROOT_PATH } from '../../../native/atspi/application.ts';
-import { accessibilityBusAddress } from '../../../native/atspi/bus.ts';
-import { Grid } from '../../../native/atspi/grid.ts';
-import { Registry } from '../../../native/atspi/registry.ts';
+import { Accessible, ifUnanswered } from '../../../native/atspi/objects/accessible.ts';
+import { ROOT_PATH } from '../../../native/atspi/objects/application.ts';
+import { accessibilityBusAddress } from '../../../native/atspi/objects/bus.ts';
+import { Grid } from '../../../native/atspi/reading/grid.ts';
+import { Registry } from '../../../native/atspi/objects/registry.ts';
 import { Frames } from '../../../native/x11/frames.ts';
-import { Capturer } from '../../../native/x11/server/capturer.ts';
-import { Display } from '../../../native/x11/server/display.ts';
-import { InputSender } from '../../../native/x11/server/input-sender.ts';
-import { PersonListener } from '../../../native/x11/server/person-listener.ts';
-import { WindowList } from '../../../native/x11/server/window-list.ts';
-import { operate } from '../../../native/x11/server/window-operations.ts';
+import { Capturer } from '../../../native/x11/server/capture/capturer.ts';
+import { Display } from '../../../native/x11/server/protocol/display.ts';
+import { InputSender } from '../../../native/x11/server/input/input-sender.ts';
+import { PersonListener } from '../../../native/x11/server/input/person-listener.ts';
+import { WindowList } from '../../../native/x11/server/windows/window-list.ts';
+import { operate } from '../../../native/x11/server/windows/window-operations.ts';
 import { until } from './race.ts';
 
 const signal = new AbortController().signal;

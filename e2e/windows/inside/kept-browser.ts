@@ -1,6 +1,6 @@
 // Runs on node.exe: a host that starts a browser under a keeper, a later host that takes it up, or the browser.
 import { readdirSync, readSync, writeSync } from 'node:fs';
-import { connectKept, startKept } from '../../../native/browser/keepers.ts';
+import { connectKept, startKept } from '../../../native/browser/connection/keepers.ts';
 
 const [role, folder] = process.argv.slice(2);
 

@@ -9,7 +9,7 @@ import { C } from '../../../native/win32/api/constants.ts';
 import { callback, kernel32, msvcrt, user32 } from '../../../native/win32/api/ffi.ts';
 import { copyFrom, struct } from '../../../native/win32/api/memory.ts';
 import { runNativeMenu } from '../../../native/win32/app/menus.ts';
-import { editTraits } from '../../../native/win32/app/native-controls.ts';
+import { editTraits } from '../../../native/win32/controls/native-controls.ts';
 import { Msaa } from '../../../native/win32/msaa/msaa.ts';
 import { commandLineOf } from '../../../native/win32/packaged-apps.ts';
 import { markOverlay } from '../../../native/win32/system/overlay.ts';

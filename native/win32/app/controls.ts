@@ -17,8 +17,8 @@ import { locate } from '../system/window-list.ts';
 import type { Client } from '../uia/client.ts';
 import { Uia } from '../uia/uia.ts';
 import { unlessFaulty, Visit } from '../uia/visit.ts';
-import { stale, Walk, type Accessibility } from './accessibility.ts';
-import { isHiddenWindow } from './native-controls.ts';
+import { stale, Walk, type Accessibility } from '../controls/accessibility.ts';
+import { isHiddenWindow } from '../controls/native-controls.ts';
 
 const WHOLE_WINDOW: TreeOptions = { view: 'control', maxNodes: 3000 };
 const GLANCE: TreeOptions = { view: 'control', maxNodes: 20 };

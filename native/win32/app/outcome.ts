@@ -4,7 +4,7 @@ import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
 import { accessDenied, windowGone } from '../system/access.ts';
 import { ownersOf, pidOf, topLevelWindows } from '../system/window-facts.ts';
-import { stale } from './accessibility.ts';
+import { stale } from '../controls/accessibility.ts';
 import { waitFor } from '../wait-for.ts';
 
 /** How long a call may go on after a new window has shown before it counts as held by that window. */

@@ -2,7 +2,7 @@ import { modifiers, type DesktopEvent, type Modifier, type PersonInput } from '.
 import { C } from '../api/constants.ts';
 import { callback, kernel32, user32 } from '../api/ffi.ts';
 import { fieldsOf } from '../api/memory.ts';
-import { OUR_MARK } from './inject.ts';
+import { OUR_MARK } from '../system/inject.ts';
 import { nameOf } from './keys.ts';
 
 const buttonMessages = new Map<number, boolean>([

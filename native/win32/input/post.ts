@@ -2,7 +2,7 @@ import { DeskhandError, modifiers, type InputEvent, type Point } from '../../por
 import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
 import { fieldsOf, pointByValue, struct } from '../api/memory.ts';
-import { editTraits, passwordRefused } from '../app/native-controls.ts';
+import { editTraits, passwordRefused } from '../controls/native-controls.ts';
 import { postMessage, words } from '../system/messages.ts';
 import { classOf, descendantWindows, rootOf, threadStateOf } from '../system/window-facts.ts';
 import { plainLines } from '../text.ts';

@@ -5,7 +5,7 @@ import { fieldsOf, struct } from '../api/memory.ts';
 import { lastWindowError, requireAccess } from '../system/access.ts';
 import { requireDesktop } from '../system/session.ts';
 import { plainLines } from '../text.ts';
-import { inject, type Stroke } from './inject.ts';
+import { inject, type Stroke } from '../system/inject.ts';
 import { isExtended } from './keys.ts';
 import { codesOf, layoutOf, scanCodeOf } from './layout.ts';
 import { cutShort, waitUntilHandled } from './pacing.ts';

@@ -3,8 +3,8 @@ import { check, ComError, iidOf, type Com, type Scope } from '../api/com.ts';
 import { C } from '../api/constants.ts';
 import { oleacc, oleaut32 } from '../api/ffi.ts';
 import { cell, fieldsOf, sizeOf, textBuffer, textIn } from '../api/memory.ts';
-import { withEditTraits } from '../app/accessibility.ts';
-import { editTraits, isHiddenWindow } from '../app/native-controls.ts';
+import { withEditTraits } from '../controls/accessibility.ts';
+import { editTraits, isHiddenWindow } from '../controls/native-controls.ts';
 import { classOf } from '../system/window-facts.ts';
 import { preview } from '../text.ts';
 

@@ -3,8 +3,8 @@ import type { Control, ControlAction, ControlId, ControlNode, Span, TablePage } 
 import type { Scope } from '../api/com.ts';
 import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
-import { cannot, requireWorkable, stale, Walk, type Accessibility } from '../app/accessibility.ts';
-import { editTraits, passwordRefused, replaceSelection } from '../app/native-controls.ts';
+import { cannot, requireWorkable, stale, Walk, type Accessibility } from '../controls/accessibility.ts';
+import { editTraits, passwordRefused, replaceSelection } from '../controls/native-controls.ts';
 import { rootOf } from '../system/window-facts.ts';
 import { pageOf } from '../text.ts';
 import {

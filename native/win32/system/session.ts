@@ -3,9 +3,6 @@ import { C } from '../api/constants.ts';
 import { kernel32, shcore, user32, wtsapi32 } from '../api/ffi.ts';
 import { cell, fieldsOf, textBuffer, textIn } from '../api/memory.ts';
 
-/** Asking the session manager costs a call to a service, so its answer is kept this long. */
-const SESSION_FRESH_MS = 250;
-
 /** A manifest may have fixed the process's awareness already, as Electron's does; the thread's can still be set. */
 export function usePhysicalPixels(): void {
   user32.SetProcessDpiAwarenessContext(C.DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2);
@@ -47,14 +44,10 @@ function sessionObstacle(): string | undefined {
     : undefined;
 }
 
-let session = { at: -Infinity, obstacle: undefined as string | undefined };
-
 /** Why the desktop cannot be used just now. */
 export function desktopObstacle(): string | undefined {
-  if (performance.now() - session.at > SESSION_FRESH_MS) {
-    session = { at: performance.now(), obstacle: sessionObstacle() };
-  }
-  if (session.obstacle || inputDesktopIsOurs()) return session.obstacle;
+  const obstacle = sessionObstacle();
+  if (obstacle || inputDesktopIsOurs()) return obstacle;
   return 'Windows is showing another desktop: the sign-in screen, a security prompt or a screen saver.';
 }
 

@@ -29,7 +29,8 @@ function shellExecute({ id, label, commandLine }: Target): number | undefined {
   const info = struct('SHELLEXECUTEINFOW', {
     cbSize: sizeOf('SHELLEXECUTEINFOW'),
     fMask: C.SEE_MASK_NOASYNC | C.SEE_MASK_FLAG_NO_UI | C.SEE_MASK_NOCLOSEPROCESS,
-    ...{ lpFile, lpDirectory },
+    lpFile,
+    lpDirectory,
     // A document must have none, not an empty text.
     lpParameters: commandLine ? lpParameters : 0,
     nShow: C.SW_SHOWNORMAL,

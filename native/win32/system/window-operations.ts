@@ -1,7 +1,7 @@
 import type { Rect, WindowOperation } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
 import { kernel32, user32 } from '../api/ffi.ts';
-import { inject } from '../input/inject.ts';
+import { inject } from './inject.ts';
 import { waitFor } from '../wait-for.ts';
 import { lastWindowError, requireWindow } from './access.ts';
 import { answers, postMessage } from './messages.ts';

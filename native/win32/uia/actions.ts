@@ -1,7 +1,7 @@
 import { DeskhandError, pickByLabel, type Control, type ControlAction, type Role } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
-import { cannot, requireWorkable } from '../app/accessibility.ts';
-import { announceChoice, editTraits, replaceSelection } from '../app/native-controls.ts';
+import { cannot, requireWorkable } from '../controls/accessibility.ts';
+import { announceChoice, editTraits, replaceSelection } from '../controls/native-controls.ts';
 import { waitFor } from '../wait-for.ts';
 import { elementsOf, type Element } from './client.ts';
 import { findNamed } from './contents.ts';

@@ -2,8 +2,8 @@
 import type { Control, Span, TablePage, TextPage } from '../../port/index.ts';
 import type { Com } from '../api/com.ts';
 import { C } from '../api/constants.ts';
-import { cannot } from '../app/accessibility.ts';
-import { passwordRefused } from '../app/native-controls.ts';
+import { cannot } from '../controls/accessibility.ts';
+import { passwordRefused } from '../controls/native-controls.ts';
 import { lengthOf, pageOf, plainLines } from '../text.ts';
 import { elementsOf, type Element } from './client.ts';
 import { cached, describe, properties } from './control.ts';

@@ -2,8 +2,8 @@ import type { Capability, Control, ControlId, Rect, Role } from '../../port/inde
 import { ComError, failedWith, type Com } from '../api/com.ts';
 import { C } from '../api/constants.ts';
 import type { VariantValue } from '../api/variant.ts';
-import { withEditTraits } from '../app/accessibility.ts';
-import { editTraits, isHiddenWindow } from '../app/native-controls.ts';
+import { withEditTraits } from '../controls/accessibility.ts';
+import { editTraits, isHiddenWindow } from '../controls/native-controls.ts';
 import { listMonitors } from '../system/window-facts.ts';
 import { preview } from '../text.ts';
 

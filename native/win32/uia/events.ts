@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { iidOf, Scope, signatureOf, type Identified } from '../api/com.ts';
 import { C } from '../api/constants.ts';
 import { addressOf, addressOfExport, callback, msvcrt } from '../api/ffi.ts';
@@ -54,7 +55,7 @@ export class ChangeWatcher {
   readonly #onStructure: number;
   readonly #windows = new Set<number>();
   /** Adding or removing a handler must never overlap with another such call. */
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #closed = false;
 
   constructor(client: Client, changed: (change: Change) => void) {
@@ -79,13 +80,14 @@ export class ChangeWatcher {
   watch(window: number): void {
     if (this.#closed || this.#windows.has(window)) return;
     this.#windows.add(window);
-    this.#queue = this.#queue.then(() => this.#add(window)).catch(() => this.#windows.delete(window));
+    this.#inTurn(() => this.#add(window)).catch(() => this.#windows.delete(window));
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#queue;
-    if (this.#windows.size) await unlessFaulty(this.#client.automation.ask('RemoveAllEventHandlers'));
+    await this.#inTurn(async () => {
+      if (this.#windows.size) await unlessFaulty(this.#client.automation.ask('RemoveAllEventHandlers'));
+    });
   }
 
   #add(window: number): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Control, ControlNode, Role } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
-import type { Walk } from '../app/accessibility.ts';
+import type { Walk } from '../controls/accessibility.ts';
 import { elementsOf, type Depth, type Element } from './client.ts';
 import { describe, handleOf } from './control.ts';
 import { isRow, rowsInView } from './rows.ts';

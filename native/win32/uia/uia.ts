@@ -7,7 +7,7 @@ import {
   type Span,
 } from '../../port/index.ts';
 import { pointByValue } from '../api/memory.ts';
-import { stale, Walk, type Accessibility } from '../app/accessibility.ts';
+import { stale, Walk, type Accessibility } from '../controls/accessibility.ts';
 import { locate } from '../system/window-list.ts';
 import { prepareAction } from './actions.ts';
 import type { Element } from './client.ts';

@@ -1,13 +1,13 @@
 import { emitToHost, serveHelper } from '../../helper/serve-helper.ts';
 import type { ServerApi, ServerEvent } from './api.ts';
-import { Capturer } from './capturer.ts';
-import { Display } from './display.ts';
-import { post } from './input-poster.ts';
-import { InputSender } from './input-sender.ts';
-import { PersonListener } from './person-listener.ts';
-import { eventType } from './protocol.ts';
-import { WindowList } from './window-list.ts';
-import { monitors, operate, restack, windowManagerName } from './window-operations.ts';
+import { Capturer } from './capture/capturer.ts';
+import { Display } from './protocol/display.ts';
+import { post } from './input/input-poster.ts';
+import { InputSender } from './input/input-sender.ts';
+import { PersonListener } from './input/person-listener.ts';
+import { eventType } from './protocol/protocol.ts';
+import { WindowList } from './windows/window-list.ts';
+import { monitors, operate, restack, windowManagerName } from './windows/window-operations.ts';
 
 const RECONNECT_MS = 1000;
 const { DISPLAY } = process.env;
@@ -40,7 +40,6 @@ async function connect() {
   });
   emit({ type: 'connection', up: true, hearsPerson });
   const capturer = new Capturer(display, windows, /^(unix)?:/.test(DISPLAY ?? ''));
-  capturer.drawings.subscribe((window) => emit({ type: 'drawn', window }));
   return {
     display,
     windows,
@@ -81,10 +80,7 @@ serveHelper<ServerApi>(
         accessibilityBus: await display.text(display.x.root, 'AT_SPI_BUS'),
       };
     },
-    async layout() {
-      const { windows, capturer } = await server();
-      return { windows: await windows.layout(), still: capturer.still };
-    },
+    layout: async () => (await server()).windows.layout(),
     at: async (point) => (await server()).windows.at(point),
     async operate({ window, operation }) {
       const { display, windows } = await server();
@@ -101,7 +97,6 @@ serveHelper<ServerApi>(
     release: async (inherited) => (inherited ? (await server()).input.release(inherited) : releaseAll()),
     pointer: async () => (await server()).display.pointer(),
     capture: async (window) => (await server()).capturer.capture(window),
-    drawn: async (request, signal) => (await server()).capturer.drawn(request, signal),
   },
   releaseAll,
 );

@@ -1,0 +1,214 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { DeskhandError, pickByLabel, type ControlAction, type InputEvent } from '../../port/index.ts';
+import { atMost } from '../../port/at-most.ts';
+import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
+import { cellText, isGrid, readRange } from '../reading/describe.ts';
+import { Grid, range } from '../reading/grid.ts';
+import { hidesItself } from '../reading/hiding.ts';
+import { clickAction, expandAction, isItem } from '../reading/meanings.ts';
+import { isHiddenOnItsTab } from './qt-tabs.ts';
+import type { Reading } from '../reading/read-control.ts';
+import { scroll, scrollIntoView, type Poster } from './scrolling.ts';
+import { focusKeepingCaret, insertText, setText } from '../reading/text.ts';
+
+const QT_ANIMATION_MS = 1000;
+const LOOK_AGAIN_MS = 4;
+
+const verbs: Record<ControlAction['type'], string> = {
+  invoke: 'be pressed',
+  toggle: 'be toggled',
+  select: 'be selected',
+  focus: 'take the focus',
+  scrollIntoView: 'be scrolled into view',
+  expand: 'be expanded or collapsed',
+  setText: 'take text',
+  insertText: 'take text',
+  setRange: 'take a number',
+  choose: 'choose an option',
+  scroll: 'be scrolled',
+};
+
+export async function perform(target: Reading, action: ControlAction, poster: Poster): Promise<void> {
+  const { role, name, enabled } = target.control;
+  const what = name ? `The ${role} ${JSON.stringify(name)}` : `The ${role}`;
+  if (!enabled && action.type !== 'scrollIntoView')
+    throw new DeskhandError('unsupported_action', `${what} is disabled.`);
+  if ('text' in action && /[\0\p{Cs}]/u.test(action.text)) {
+    throw new DeskhandError(
+      'invalid_request',
+      'The text holds a NUL or half a character, which no control takes.',
+    );
+  }
+  if (target.control.hidden || (await isHiddenOnItsTab(target))) {
+    throw new DeskhandError('not_found', `${what} is hidden by the application.`, {
+      hint: 'Do first what shows it.',
+    });
+  }
+  if (await attempt(target, action, poster)) return;
+  throw new DeskhandError(
+    'unsupported_action',
+    `${what} cannot ${verbs[action.type]} through accessibility.`,
+    {
+      hint: 'Use the pointer or the keyboard.',
+    },
+  );
+}
+
+async function attempt(target: Reading, action: ControlAction, poster: Poster): Promise<boolean> {
+  const { node, control, traits } = target;
+  const { can } = control;
+  switch (action.type) {
+    case 'invoke':
+      return can.includes('invoke') ? click(target) : can.includes('select') && select(target);
+    case 'toggle':
+      return can.includes('toggle') && click(target);
+    case 'select':
+      return can.includes('select') && select(target);
+    case 'focus':
+      if (!can.includes('focus')) return false;
+      if (control.focused) return true;
+      return action.keepCaret && control.value && can.includes('text')
+        ? focusKeepingCaret(node)
+        : node.act('Component', 'GrabFocus');
+    case 'expand':
+      return (
+        can.includes('expand') &&
+        (Boolean(control.expanded) === action.expanded || doAction(node, expandAction(traits)))
+      );
+    case 'setText':
+      return can.includes('text') && setText(node, action.text);
+    case 'insertText':
+      return can.includes('text') && insertText(node, action.text, control.value === '');
+    case 'setRange':
+      return can.includes('range') && setRange(node, action.value);
+    case 'choose':
+      return choose(target, action.option, poster);
+    case 'scroll':
+      return scroll(target, action.dx, action.dy, poster);
+    case 'scrollIntoView':
+      return (await scrollIntoView(target, poster)) || !control.offscreen;
+  }
+}
+
+export async function doAction(node: Accessible, index: number | undefined): Promise<boolean> {
+  return index !== undefined && node.act('Action', 'DoAction', 'i', index);
+}
+
+async function click({ node, control, traits }: Reading): Promise<boolean> {
+  const index = clickAction(control.role, traits);
+  if (!(await doAction(node, index))) return false;
+  if (node.app.toolkit === 'qt' && traits.actions[index ?? 0] === 'press') {
+    // Qt holds a button down for 100 ms before it clicks; a second press meanwhile would be lost.
+    await whileQt(node, async () => (await node.states().catch(ifUnanswered))?.has('pressed'));
+  }
+  return true;
+}
+
+async function setRange(node: Accessible, value: number): Promise<boolean> {
+  const { min, max } = await readRange(node);
+  if (value >= min && value <= max) return node.setValue(value);
+  throw new DeskhandError('invalid_request', `${value} is outside the control's range, ${min} to ${max}.`);
+}
+
+async function select(target: Reading): Promise<boolean> {
+  const { node, control, ancestors } = target;
+  const [parent] = ancestors;
+  if (!isItem(control.role)) return control.checked === true || click(target);
+  if (parent && control.cell) return selectCell(parent, node, control.cell.row);
+  return parent !== undefined && selectChild(parent, node);
+}
+
+async function selectChild(parent: Accessible, child: Accessible): Promise<boolean> {
+  const index = clickAction('list item', await child.traits());
+  if (index !== undefined) return doAction(child, index);
+  if (!(await parent.traits()).interfaces.includes('Selection')) return false;
+  return parent.act(
+    'Selection',
+    'SelectChild',
+    'i',
+    await child.ask<number>('Accessible', 'GetIndexInParent'),
+  );
+}
+
+/** As a click does, it leaves no other row selected. */
+async function selectCell(table: Accessible, cell: Accessible, row: number): Promise<boolean> {
+  const isSelected = async () => (await cell.states()).has('selected');
+  if (!(await isSelected())) await table.act('Table', 'AddRowSelection', 'i', row);
+  // A Qt view that selects single cells refuses a whole row.
+  if (cell.app.toolkit === 'qt' && !(await isSelected())) {
+    const toggle = (await cell.traits()).actions.indexOf('toggle');
+    if (toggle >= 0) await doAction(cell, toggle);
+  }
+  if (!(await isSelected())) return false;
+  const rows = (await table.ask<number[]>('Table', 'GetSelectedRows').catch(ifUnanswered)) ?? [];
+  for (const other of rows) if (other !== row) await table.act('Table', 'RemoveRowSelection', 'i', other);
+  return true;
+}
+
+async function optionsOf(list: Accessible): Promise<{ node: Accessible; name: string; index: number }[]> {
+  const grid = isGrid(list, await list.traits()) ? await Grid.of(list) : undefined;
+  const nodes = grid
+    ? await Promise.all(range(0, grid.rows).map((row) => grid.cell(row, 0)))
+    : await list.children();
+  const isOffered = async (node: Accessible) => !!grid || !(await hidesItself(node, await node.states()));
+  const named = nodes.map(async (node, index) =>
+    node && (await isOffered(node)) ? [{ node, index, name: await cellText(node) }] : [],
+  );
+  return (await Promise.all(named)).flat();
+}
+
+async function choose(target: Reading, label: string, poster: Poster): Promise<boolean> {
+  const { node, control, traits } = target;
+  const isCombo = control.role === 'combo box';
+  if (!isCombo && !['list', 'table', 'tree', 'tab'].includes(control.role)) return false;
+  let list: Accessible | undefined = isCombo ? undefined : node;
+  for (const child of isCombo ? await node.children() : []) {
+    if (/menu|list/.test((await child.traits()).role)) list ??= child;
+  }
+  if (!list) return false;
+  const option = pickByLabel(
+    await optionsOf(list),
+    label,
+    control.name ? JSON.stringify(control.name) : `the ${control.role}`,
+  );
+  if (!(await option.node.states()).usable) {
+    throw new DeskhandError('unsupported_action', `The option ${JSON.stringify(option.name)} is disabled.`);
+  }
+  if (!isCombo)
+    return isGrid(node, traits)
+      ? selectCell(node, option.node, option.index)
+      : selectChild(node, option.node);
+  if (node.app.toolkit === 'gtk3') return node.act('Selection', 'SelectChild', 'i', option.index);
+  if (node.app.toolkit !== 'qt') return selectChild(list, option.node);
+  return chooseInQt(target, option, poster);
+}
+
+/** Selecting a row of its list does not move a Qt combo box: only Enter or a click in the open list does. */
+async function chooseInQt(
+  { node, traits, match }: Reading,
+  option: { node: Accessible; index: number },
+  poster: Poster,
+): Promise<boolean> {
+  const press = (key: string) =>
+    poster.post(
+      match,
+      [true, false].map((down): InputEvent => ({ type: 'key', key, down })),
+    );
+  const isOpen = () => poster.hasOpenPopup(match);
+  if (!(await isOpen())) await doAction(node, expandAction(traits));
+  await whileQt(node, async () => !(await isOpen()));
+  // Keys go to the open list; without one they would go to whatever has the focus.
+  for (let steps = 0; await isOpen(); steps++) {
+    if ((await option.node.states()).has('selected')) return press('enter').then(() => true);
+    if (steps > option.index) return press('escape').then(() => false);
+    await press(steps ? 'down' : 'home');
+  }
+  return false;
+}
+
+/** Qt animates some actions, and sends no event when it has finished. */
+function whileQt(node: Accessible, busy: () => Promise<boolean | undefined>): Promise<void> {
+  return atMost(QT_ANIMATION_MS, node.signal, async (signal) => {
+    while (await busy()) await pause(LOOK_AGAIN_MS, null, { signal });
+  });
+}

@@ -1,0 +1,54 @@
+import type { Point, Rect } from '../../port/index.ts';
+import type { PlacedWindow } from './placed-window.ts';
+
+/** How the toolkit's units lie on the screen. */
+export interface Projection {
+  scale: number;
+  /** Where the toolkit's origin is on the screen. */
+  origin: Point;
+}
+
+export const IDENTITY: Projection = { scale: 1, origin: { x: 0, y: 0 } };
+
+/**
+ * Compares the toolkit's idea of a top-level window with the server's. Toolkits differ in whether they count the
+ * frame or the shadow, and they divide by their scale factor. Nothing, if no rectangle has that shape.
+ */
+export function project(
+  own: Rect,
+  window: Pick<PlacedWindow, 'bounds' | 'frame' | 'area'>,
+): Projection | undefined {
+  const fits = [window.bounds, window.frame, window.area].map((rect) => {
+    const ratio = (rect.width + rect.height) / (own.width + own.height);
+    // Scale factors are mostly round, and the sizes that they give are rounded.
+    const round = Math.round(ratio * 20) / 20;
+    const errorAt = (scale: number) =>
+      Math.max(Math.abs(rect.width / scale - own.width), Math.abs(rect.height / scale - own.height));
+    const isRound = errorAt(round) <= 1.5;
+    const scale = isRound ? round : ratio;
+    const origin = { x: rect.x - own.x * scale, y: rect.y - own.y * scale };
+    return {
+      scale,
+      origin,
+      error: errorAt(scale),
+      rank: errorAt(scale) + (scale === 1 ? 0 : isRound ? 2 : 4),
+    };
+  });
+  const [best] = fits
+    .filter(({ error, scale }) => error <= 1.5 && scale >= 0.5)
+    .sort((a, b) => a.rank - b.rank);
+  return best && { scale: best.scale, origin: best.origin };
+}
+
+export function toScreen({ scale, origin }: Projection, rect: Rect): Rect {
+  return {
+    x: Math.round(origin.x + rect.x * scale),
+    y: Math.round(origin.y + rect.y * scale),
+    width: Math.round(rect.width * scale),
+    height: Math.round(rect.height * scale),
+  };
+}
+
+export function fromScreen({ scale, origin }: Projection, { x, y }: Point): Point {
+  return { x: Math.floor((x - origin.x) / scale), y: Math.floor((y - origin.y) / scale) };
+}

@@ -1,0 +1,272 @@
+import { intersection, VALUE_PREVIEW_LENGTH, type Control, type Rect, type Role } from '../../port/index.ts';
+import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
+import type { Traits } from '../objects/application.ts';
+import { labelWithin, mayHideText, namingInGtk4 } from '../objects/gtk4.ts';
+import { capabilities, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
+import { toScreen, type Projection } from '../objects/projection.ts';
+import { lengthOf, preview } from './text.ts';
+import { roleOf, type NativeRole, type States } from '../objects/vocabulary.ts';
+
+/** What an object's ancestors mean for it. */
+export interface Surroundings {
+  projection: Projection;
+  /** The part of the screen in which it can show; `null` if an ancestor is out of sight. */
+  clip?: Rect | null;
+  parent?: NativeRole;
+}
+
+export interface Description {
+  control: Control;
+  traits: Traits;
+  /** In the toolkit's units. */
+  extents?: Rect;
+  /** Where the toolkit tells it at no cost. */
+  childCount?: number;
+}
+
+interface Basics {
+  Name: string;
+  Description?: string;
+  AccessibleId?: string;
+  ChildCount?: number;
+}
+
+// prettier-ignore
+const labelled = new Set<Role>([
+  'edit', 'combo box', 'spinner', 'slider', 'progress bar', 'table', 'tree', 'list', 'check box', 'button',
+]);
+const ranged = new Set<Role>(['slider', 'spinner', 'progress bar', 'scroll bar']);
+const viewports = new Set<NativeRole>(['scroll pane', 'viewport', 'table', 'tree', 'tree table']);
+const opensPopup = new Set<NativeRole>(['menu', 'popup menu', 'menu item', 'combo box']);
+
+export function clipsChildren(node: Accessible, role: NativeRole): boolean {
+  return viewports.has(role) || (node.app.toolkit === 'qt' && (role === 'filler' || role === 'list'));
+}
+
+export function surroundingsBelow(
+  surroundings: Surroundings,
+  node: Accessible,
+  role: NativeRole,
+  bounds?: Rect,
+): Surroundings {
+  let { clip } = surroundings;
+  if (opensPopup.has(role)) clip = undefined;
+  else if (bounds && clip !== null && clipsChildren(node, role))
+    clip = intersection(bounds, clip ?? bounds) ?? null;
+  return { projection: surroundings.projection, clip, parent: role };
+}
+
+/** Its rows are reached by index, since to list its children would make every one of them. */
+export function isGrid(node: Accessible, { interfaces }: Traits): boolean {
+  return interfaces.includes('Table') && node.app.toolkit !== 'chromium';
+}
+
+/** All that can be asked of an object at once, before anything else is known of it. */
+export async function readFacts(node: Accessible, states: States | Promise<States>, fresh = false) {
+  const known = node.app.traits.get(node.path);
+  const hadText = known?.interfaces.includes('Text') && isField(known) && known.role !== 'password text';
+  const readTraits = async () => {
+    // A field can turn into a password field at any time.
+    const turned = known && isField(known) && (await node.role()) !== known.role;
+    return turned ? node.freshTraits(states) : node.traits(await states);
+  };
+  const [traits, basics, extents, length] = await Promise.all([
+    fresh ? node.freshTraits(states) : readTraits(),
+    readBasics(node),
+    node.extents(),
+    hadText ? lengthOf(node).catch(ifUnanswered) : undefined,
+  ]);
+  return { traits, basics, extents, length };
+}
+
+function isField({ role, interfaces }: Traits): boolean {
+  return roleOf(role) === 'edit' || interfaces.includes('EditableText');
+}
+
+export async function describe(
+  node: Accessible,
+  states: States,
+  surroundings: Surroundings,
+  facts?: Awaited<ReturnType<typeof readFacts>>,
+): Promise<Description> {
+  const { traits, basics, extents, length } = facts ?? (await readFacts(node, states));
+  const role = roleIn(node, traits, states, surroundings.parent);
+  const bounds = extents && toScreen(surroundings.projection, extents);
+  const { clip = bounds } = surroundings;
+  // Qt 5 calls an editor's viewport focused along with it, and the current tab focused in place of selected.
+  const isQt = node.app.toolkit === 'qt';
+
+  const control: Control = {
+    id: node.id,
+    role,
+    nativeRole: traits.role,
+    name: basics.Name,
+    enabled: states.usable,
+    focused: states.has('focused') && !(isQt && (role === 'pane' || role === 'tab item')),
+    offscreen: !states.has('showing') || !bounds || !clip || !intersection(bounds, clip),
+    can: capabilities(role, traits, states),
+  };
+  if (bounds) control.bounds = bounds;
+  if (node.app.toolkit === 'gtk4') Object.assign(control, namingInGtk4(control.name, role));
+  if (basics.Description && !/^Gtk\w+$/.test(basics.Description)) control.help = basics.Description;
+  traits.automationId = basics.AccessibleId ?? '';
+  if (basics.AccessibleId) control.automationId = basics.AccessibleId;
+  if (role === 'menu item') control.name = control.name.trim();
+  if (traits.role === 'password text') control.password = true;
+  if ((role === 'edit' || states.has('editable')) && states.has('multiline')) control.multiline = true;
+  if (role === 'edit' && (!states.has('editable') || states.has('readOnly'))) control.readOnly = true;
+  if (isCheckable(traits, states)) {
+    const pressed = role === 'button' && states.has('pressed');
+    control.checked = states.has('indeterminate') ? 'mixed' : states.has('checked') || pressed;
+  }
+  if (isItem(role) && control.can.includes('select')) {
+    control.selected = states.has('selected') || (role === 'tab item' && isQt && states.has('focused'));
+  }
+  if (states.has('expandable')) control.expanded = states.has('expanded');
+
+  const [value, naming] = await Promise.all([
+    readValue(node, control, traits, states, length).catch(ifUnanswered),
+    readNaming(node, control, traits, basics).catch(ifUnanswered),
+  ]);
+  Object.assign(control, value, naming);
+  if (node.app.toolkit === 'gtk4' && mayHideText(control)) control.maybePassword = true;
+  if (keepsItemsBack(control, surroundings.parent, basics.ChildCount)) control.unlisted = true;
+  return { control, traits, extents, childCount: basics.ChildCount };
+}
+
+async function readBasics(node: Accessible): Promise<Basics> {
+  if (node.app.toolkit !== 'qt') return node.getAll('Accessible');
+  const [Name, Description] = await Promise.all([node.name(), node.get<string>('Accessible', 'Description')]);
+  return { Name, Description };
+}
+
+function roleIn(node: Accessible, traits: Traits, states: States, parent?: NativeRole): Role {
+  const { role } = traits;
+  // In GTK an item that opens a menu is itself that menu.
+  if (role === 'menu' && node.app.toolkit === 'gtk3' && (parent === 'menu bar' || parent === 'menu'))
+    return 'menu item';
+  if (role === 'table cell' && (parent === 'tree' || parent === 'tree table')) return 'tree item';
+  if (role === 'table cell' && parent === 'list') return 'list item';
+  // GTK 4's menu button is a holder of the button that takes the click.
+  if (
+    role === 'push button' &&
+    node.app.toolkit === 'gtk4' &&
+    !traits.actions.length &&
+    !states.has('focusable')
+  )
+    return 'pane';
+  if (role === 'paragraph' && takesText(traits, states)) return 'edit';
+  // Qt's splitters, and GTK's file chooser inside its dialog. A page's dialogs are real ones.
+  const isWindow = roleOf(role) === 'window' || (role === 'file chooser' && node.app.toolkit !== 'chromium');
+  return isWindow && parent ? 'pane' : roleOf(role);
+}
+
+async function readValue(
+  node: Accessible,
+  control: Control,
+  traits: Traits,
+  states: States,
+  length?: number,
+): Promise<Partial<Control>> {
+  const has = (face: string) => traits.interfaces.includes(face);
+  if (control.password) return {};
+  if (traits.role === 'document web' && has('Document')) return { value: await addressOf(node) };
+  if (isGrid(node, traits)) return { grid: await gridSize(node) };
+  if (ranged.has(control.role) && has('Value')) {
+    const { value, min, max } = await readRange(node);
+    return { value: asWritten(value, node.app.toolkit === 'chromium'), range: { min, max } };
+  }
+  if (has('Text') && (control.role === 'edit' || states.has('editable')))
+    return preview(node, length ?? (await lengthOf(node)));
+  if (control.role !== 'combo box') return {};
+  if (node.app.toolkit === 'qt') return { value: control.name };
+  if (node.app.toolkit === 'gtk4') return { value: await labelWithin(node) };
+  const holder = node.app.toolkit === 'chromium' ? (await node.children())[0] : node;
+  const chosen = await holder?.find('Selection', 'GetSelectedChild', 'i', 0);
+  return chosen ? { value: await chosen.name() } : {};
+}
+
+/** Browsers differ in what they call it. */
+async function addressOf(page: Accessible): Promise<string> {
+  const { URI, DocURL } = await page.ask<Record<string, string>>('Document', 'GetAttributes');
+  return (URI ?? DocURL ?? '').slice(0, VALUE_PREVIEW_LENGTH);
+}
+
+/** Without the noise of binary fractions. Chromium keeps its numbers in 32 bits. */
+function asWritten(value: number, isSingle: boolean): string {
+  if (Number.isInteger(value)) return String(value);
+  const shorter = Array.from({ length: isSingle ? 9 : 0 }, (_, digits) =>
+    Number(value.toPrecision(digits + 1)),
+  );
+  return String(shorter.find((one) => Math.fround(one) === value) ?? Number(value.toPrecision(15)));
+}
+
+export async function gridSize(node: Accessible): Promise<{ rows: number; columns: number }> {
+  const [rows, columns] = await Promise.all([
+    node.get<number>('Table', 'NRows'),
+    node.get<number>('Table', 'NColumns'),
+  ]);
+  return { rows, columns };
+}
+
+export async function readRange(node: Accessible): Promise<{ value: number; min: number; max: number }> {
+  // Not by GetAll, which for a value crashes Chromium.
+  const get = (name: string) => node.get<number>('Value', name);
+  const [value, min, max] = await Promise.all([
+    get('CurrentValue'),
+    get('MinimumValue'),
+    get('MaximumValue'),
+  ]);
+  return { value, min, max };
+}
+
+async function readNaming(
+  node: Accessible,
+  control: Control,
+  traits: Traits,
+  basics: Basics,
+): Promise<Partial<Control>> {
+  const { toolkit } = node.app;
+  const { role, name } = control;
+  const naming: Partial<Control> = {};
+  if (traits.role === 'table cell' && !name && basics.ChildCount) return { name: await cellText(node) };
+  // A combo box gives its chosen option as its name.
+  const mayBeLabelled = labelled.has(role) || (role === 'menu item' && toolkit === 'gtk4');
+  if (mayBeLabelled && (!name || (role === 'combo box' && toolkit !== 'chromium'))) {
+    traits.labelPaths ??= await node.related('labelledBy');
+    const labels = await Promise.all(traits.labelPaths.map((path) => labelOf(node.at(path))));
+    if (labels.some(Boolean)) naming.name = labels.join(' ').trim();
+  }
+  if (toolkit === 'gtk4') {
+    if (naming.name) naming.name = namingInGtk4(naming.name, role).name;
+    if (!name && !naming.name && (role === 'button' || isItem(role))) naming.name = await labelWithin(node);
+  }
+  const nameless = !name && !naming.name;
+  if (toolkit === 'chromium' || (role === 'edit' && nameless)) {
+    traits.attributes ??= await node.ask<Record<string, string>>('Accessible', 'GetAttributes');
+    const { id, class: className, placeholder, 'placeholder-text': hint = placeholder } = traits.attributes;
+    if (id) naming.automationId = id;
+    if (className) naming.className = className;
+    if (hint && nameless) naming.name = hint;
+  }
+  // A button with only an icon has its tool tip to go by.
+  if (nameless && role === 'button' && control.help) naming.name = control.help;
+  return naming;
+}
+
+/** Since GTK 4.14 the label of a menu's item has a text, and no name. */
+async function labelOf(label: Accessible): Promise<string> {
+  const name = await label.name();
+  if (name || label.app.toolkit !== 'gtk4') return name;
+  const { interfaces } = await label.traits();
+  const isLabel = interfaces.includes('Text') && !interfaces.includes('EditableText');
+  return isLabel ? label.ask('Text', 'GetText', 'ii', 0, await lengthOf(label)) : '';
+}
+
+/** A GTK cell with an icon and a text is a nameless holder of two cells. */
+export async function cellText(cell: Accessible): Promise<string> {
+  const name = await cell.name();
+  if (name || cell.app.toolkit === 'qt') return name;
+  const parts = await Promise.all((await cell.children()).map((part) => part.name()));
+  return [...new Set(parts.filter(Boolean))].join(' ');
+}

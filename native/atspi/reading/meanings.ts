@@ -1,0 +1,87 @@
+import type { Capability, Control, Role } from '../../port/index.ts';
+import type { Traits } from '../objects/application.ts';
+import type { NativeRole, States } from '../objects/vocabulary.ts';
+
+/** Toolkits' names for an action, best first. One that is not listed here is never run. */
+const CLICK = [
+  'click',
+  'press',
+  'jump',
+  'toggle',
+  'check',
+  'uncheck',
+  'showmenu',
+  'open',
+  'activate',
+  'select',
+  'dodefault',
+];
+const EXPAND = ['expand or contract', 'expand', 'collapse', 'showmenu', 'open', 'press', 'click', 'activate'];
+
+/** On these, "activate" is Enter or a double click, and Qt's "toggle" changes the selection. */
+const items = new Set<Role>(['data item', 'tree item', 'list item', 'tab item']);
+// prettier-ignore
+const clickables = new Set<Role>([
+  'button', 'check box', 'radio button', 'menu item', 'hyperlink', 'combo box', 'header item', 'split button',
+]);
+const scrollers = new Set<string>(['scroll pane', 'table', 'tree', 'tree table']);
+
+function firstOf(actions: string[], names: string[]): number | undefined {
+  return names.map((name) => actions.indexOf(name)).find((index) => index >= 0);
+}
+
+export function isItem(role: Role): boolean {
+  return items.has(role);
+}
+
+/** GTK's cell that shows a check box. Qt's cells have no "activate" beside their "toggle". */
+function isCheckCell({ role, actions }: Traits): boolean {
+  return role === 'table cell' && actions.includes('toggle') && actions.includes('activate');
+}
+
+/** The index of the action that does what a click would. */
+export function clickAction(role: Role, traits: Traits): number | undefined {
+  if (clickables.has(role)) return firstOf(traits.actions, CLICK);
+  if (isCheckCell(traits)) return firstOf(traits.actions, ['toggle']);
+  if (role === 'edit' || role === 'spinner' || role === 'slider') return undefined;
+  return firstOf(traits.actions, isItem(role) ? ['click', 'press', 'select'] : ['click']);
+}
+
+export function expandAction({ actions }: Traits): number | undefined {
+  return firstOf(actions, EXPAND);
+}
+
+export function isCheckable(traits: Traits, states: States): boolean {
+  return (
+    /^(check|radio|toggle|switch)/.test(traits.role) ||
+    states.has('checkable') ||
+    states.has('checked') ||
+    isCheckCell(traits)
+  );
+}
+
+export function takesText({ interfaces }: Traits, states: States): boolean {
+  return interfaces.includes('EditableText') && states.has('editable') && !states.has('readOnly');
+}
+
+/** GTK 4's tree and icon views, and Thunar's icon view, have no objects for their items. */
+export function keepsItemsBack(control: Control, parent?: NativeRole, childCount?: number): boolean {
+  if (control.className === 'GtkTreeView' || control.className === 'GtkIconView') return true;
+  return parent === 'directory pane' && control.nativeRole === 'panel' && childCount === 0;
+}
+
+export function capabilities(role: Role, traits: Traits, states: States): Capability[] {
+  const clicks = clickAction(role, traits) !== undefined;
+  const isRadio = traits.role.startsWith('radio');
+  const able: Record<Capability, boolean> = {
+    invoke: clicks,
+    toggle: clicks && !isRadio && isCheckable(traits, states),
+    select: isRadio ? clicks : isItem(role) && (states.has('selectable') || role === 'tab item'),
+    expand: (states.has('expandable') || role === 'combo box') && expandAction(traits) !== undefined,
+    text: takesText(traits, states),
+    range: traits.interfaces.includes('Value') && ['slider', 'spinner', 'scroll bar'].includes(role),
+    scroll: scrollers.has(traits.role) || (traits.role === 'list' && traits.interfaces.includes('Table')),
+    focus: states.has('focusable'),
+  };
+  return (Object.keys(able) as Capability[]).filter((capability) => able[capability]);
+}

@@ -1,0 +1,140 @@
+import { centre, contains, type Control, type ControlNode, type Rect } from '../../port/index.ts';
+import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
+import { describe, isGrid, surroundingsBelow, type Description, type Surroundings } from './describe.ts';
+import { Grid, range } from './grid.ts';
+import { hidesItself } from './hiding.ts';
+import { toScreen } from '../objects/projection.ts';
+import { Sheet } from './sheet.ts';
+import type { States } from '../objects/vocabulary.ts';
+
+/** Beyond this, even to list an object's children would hold up its application and this process. */
+const MAX_CHILDREN = 10_000;
+const MAX_COLUMNS = 64;
+
+/** One reading of a raw tree. All branches are read at once. */
+export class Walk {
+  truncated = false;
+  readonly #hidden: boolean;
+  readonly #seen: Set<string>;
+  readonly #popups: Rect[];
+  #budget: number;
+
+  /** `elsewhere` are the ids of objects that are read as windows of their own. */
+  constructor(options: { hidden: boolean; budget: number; elsewhere?: string[]; popups?: Rect[] }) {
+    this.#popups = options.popups ?? [];
+    this.#hidden = options.hidden;
+    this.#budget = options.budget;
+    this.#seen = new Set(options.elsewhere);
+  }
+
+  async from(node: Accessible, surroundings: Surroundings): Promise<ControlNode> {
+    this.#seen.add(node.id);
+    const top = node.inBulk();
+    return this.#read(top, await top.states(), surroundings);
+  }
+
+  async #read(node: Accessible, states: States, surroundings: Surroundings): Promise<ControlNode> {
+    const description = await describe(node, states, surroundings);
+    const { control, traits } = description;
+    const below = surroundingsBelow(surroundings, node, traits.role, control.bounds);
+    const tree: ControlNode = Object.assign(control, { children: [] });
+    if (isGrid(node, traits)) await this.#readRows(tree, node, description, below);
+    else if (this.#hasChildren(node, states, description))
+      await this.#readChildren(tree, node, description, below);
+    return tree;
+  }
+
+  #hasChildren(node: Accessible, states: States, { control, traits, childCount }: Description): boolean {
+    if (childCount === 0 || control.password) return false;
+    if (node.app.toolkit !== 'gtk3') return true;
+    // A closed menu's items are many, and none shows.
+    if (traits.role === 'menu' && control.role === 'menu item') return this.#hidden || states.has('selected');
+    return true;
+  }
+
+  async #readChildren(
+    tree: ControlNode,
+    node: Accessible,
+    { childCount = 0 }: Description,
+    surroundings: Surroundings,
+  ): Promise<void> {
+    // An application may itself refuse to list many.
+    const listed = childCount > MAX_CHILDREN ? undefined : await node.children().catch(ifUnanswered);
+    const first = listed ? [] : range(0, Math.min(childCount, MAX_CHILDREN / 10));
+    const children =
+      listed ?? (await Promise.all(first.map((n) => node.find('Accessible', 'GetChildAtIndex', 'i', n))));
+    if (!listed && childCount > children.length) this.#leaveOut(tree, childCount - children.length);
+    tree.children = await this.#readAll(tree, children, surroundings);
+    // The parts of a GTK cell are in its name already.
+    if (tree.nativeRole === 'table cell' && node.app.toolkit === 'gtk3') {
+      tree.children = tree.children.filter((part) => part.checked !== undefined);
+    }
+  }
+
+  async #readRows(
+    tree: ControlNode,
+    node: Accessible,
+    { extents }: Description,
+    surroundings: Surroundings,
+  ): Promise<void> {
+    if (!tree.grid) return;
+    const sheet = Sheet.of(new Grid(node, tree.grid.rows, tree.grid.columns));
+    if (sheet) {
+      tree.children = extents ? await sheet.cellsIn(extents, surroundings) : [];
+      tree.omitted = tree.grid.rows - new Set(tree.children.map(({ cell }) => cell?.row)).size;
+      return;
+    }
+    const grid = new Grid(node, tree.grid.rows, Math.min(tree.grid.columns, MAX_COLUMNS));
+    const rows = extents && !tree.offscreen ? await grid.rowsIn(extents) : range(0, Math.min(grid.rows, 30));
+    const places = rows.flatMap((row) => range(0, grid.columns).map((column) => ({ row, column })));
+    const [headers, cells] = await Promise.all([
+      grid.headers(),
+      Promise.all(places.map(({ row, column }) => grid.cell(row, column))),
+    ]);
+    const more = [...headers.map(() => ({})), ...places.map((cell) => ({ cell }))];
+    tree.children = await this.#readAll(tree, [...headers, ...cells], surroundings, more);
+    if (grid.rows > rows.length) tree.omitted = (tree.omitted ?? 0) + grid.rows - rows.length;
+  }
+
+  async #readAll(
+    parent: ControlNode,
+    children: (Accessible | undefined)[],
+    surroundings: Surroundings,
+    more: Partial<Control>[] = [],
+  ): Promise<ControlNode[]> {
+    const read = async (child: Accessible | undefined, index: number) => {
+      if (!child || this.#seen.has(child.id)) return undefined;
+      this.#seen.add(child.id);
+      const states = await child.states();
+      if (states.has('defunct')) return undefined;
+      if (!states.has('showing') && !this.#hidden) {
+        // In a page this is what lies beyond the view.
+        if (child.app.toolkit === 'chromium' && states.has('visible'))
+          parent.omitted = (parent.omitted ?? 0) + 1;
+        return undefined;
+      }
+      if (await hidesItself(child, states)) return undefined;
+      if (!this.#hidden && (await this.#isClosedList(child, surroundings))) return undefined;
+      if ((await child.traits(states)).role === 'menu bar' && (await child.isUnplaced(states)))
+        return undefined;
+      if (this.#budget-- <= 0) return void this.#leaveOut(parent, 1);
+      return Object.assign(await this.#read(child, states, surroundings), more[index]);
+    };
+    // A child may go while it is read.
+    const trees = await Promise.all(children.map((child, index) => read(child, index).catch(ifUnanswered)));
+    return trees.filter((tree) => tree !== undefined);
+  }
+
+  /** Qt 5 says that a combo box's list shows, open or not. */
+  async #isClosedList(node: Accessible, { parent, projection }: Surroundings): Promise<boolean> {
+    if (parent !== 'combo box' || node.app.toolkit !== 'qt' || !isGrid(node, await node.traits()))
+      return false;
+    const extents = this.#popups.length ? await node.extents() : undefined;
+    return !extents || !this.#popups.some((popup) => contains(popup, centre(toScreen(projection, extents))));
+  }
+
+  #leaveOut(parent: ControlNode, count: number): void {
+    this.truncated = true;
+    parent.omitted = (parent.omitted ?? 0) + count;
+  }
+}

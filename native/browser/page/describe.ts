@@ -1,0 +1,113 @@
+import type { Protocol } from 'devtools-protocol';
+import { VALUE_PREVIEW_LENGTH, type Capability, type Control, type Role } from '../../port/index.ts';
+
+export type AxNode = Protocol.Accessibility.AXNode;
+
+/** What the accessibility tree does not tell of a node. */
+export interface Facts extends Pick<Control, 'id' | 'bounds' | 'offscreen' | 'focused'> {
+  tag: string;
+  attributes: Record<string, string>;
+  clickable: boolean;
+  scrolls: boolean;
+}
+
+const ariaRoles: Partial<Record<Role, string>> = {
+  button: 'button togglebutton disclosuretriangle disclosuretrianglegrouped popupbutton',
+  'check box': 'checkbox switch',
+  'combo box': 'combobox',
+  'data grid': 'grid treegrid',
+  'data item': 'cell gridcell',
+  dialog: 'dialog alertdialog',
+  document: 'rootwebarea',
+  edit: 'textbox searchbox date datetime inputtime colorwell',
+  'header item': 'columnheader rowheader',
+  hyperlink: 'link',
+  image: 'image img canvas svgroot',
+  list: 'list listbox descriptionlist',
+  'list item': 'listitem option menulistoption',
+  menu: 'menu',
+  'menu bar': 'menubar',
+  'menu item': 'menuitem menuitemcheckbox menuitemradio',
+  pane: 'iframe iframepresentational tabpanel',
+  'progress bar': 'progressbar meter',
+  'radio button': 'radio',
+  'scroll bar': 'scrollbar',
+  separator: 'separator splitter',
+  slider: 'slider',
+  spinner: 'spinbutton',
+  'status bar': 'status alert log',
+  tab: 'tablist',
+  'tab item': 'tab',
+  table: 'table',
+  text: 'statictext heading',
+  'tool bar': 'toolbar',
+  'tool tip': 'tooltip',
+  tree: 'tree',
+  'tree item': 'treeitem',
+};
+
+const roleOfAria = new Map(
+  Object.entries(ariaRoles).flatMap(([role, names]) => names.split(' ').map((name) => [name, role as Role])),
+);
+
+const pressable = new Set<Role>(['button', 'hyperlink', 'menu item', 'tree item']);
+
+/** A field whose password the page has been told to show is a password field still. */
+export const SECRET_FIELDS = 'input[type=password i], input[autocomplete*=password i]';
+
+export function isSecret({ tag, attributes }: Pick<Facts, 'tag' | 'attributes'>): boolean {
+  return tag === 'INPUT' && /password/i.test(`${attributes.type} ${attributes.autocomplete}`);
+}
+
+export function takesNoTyping({ tag, attributes }: Pick<Facts, 'tag' | 'attributes'>): boolean {
+  return tag === 'INPUT' && /^(date|time|datetime-local|month|week|color)$/i.test(attributes.type ?? '');
+}
+
+export function describe(node: AxNode | undefined, facts: Facts): Control {
+  const { tag, attributes, clickable, scrolls, ...place } = facts;
+  const state: Record<string, unknown> = Object.fromEntries(
+    (node?.properties ?? []).map(({ name, value }) => [name, value.value]),
+  );
+  const nativeRole = String(node?.role?.value ?? 'generic');
+  const password = isSecret(facts);
+  const isEditor = ['', 'true', 'plaintext-only'].includes(attributes.contenteditable ?? 'false');
+  const isField = !!state.editable && (tag === 'INPUT' || tag === 'TEXTAREA');
+  const editable = isEditor || isField || takesNoTyping(facts);
+  const known = roleOfAria.get(nativeRole.toLowerCase());
+  const role = tag === '#document' ? 'document' : (known ?? (editable || password ? 'edit' : 'group'));
+  const value = password ? undefined : node?.value?.value?.toString();
+  const checked = state.checked ?? state.pressed;
+  const abilities: Record<Capability, unknown> = {
+    invoke: pressable.has(role) || (clickable && !editable && tag !== 'SELECT' && role !== 'document'),
+    toggle: checked !== undefined && role !== 'radio button',
+    select: state.selected !== undefined || role === 'radio button',
+    expand: state.expanded !== undefined && tag !== 'SELECT',
+    text: editable && !state.readonly,
+    range: role === 'slider' && tag === 'INPUT',
+    scroll: scrolls || role === 'document',
+    focus: state.focusable,
+  };
+  return {
+    ...place,
+    role,
+    nativeRole,
+    name: String(node?.name?.value ?? '').trim(),
+    automationId: role === 'document' ? 'RootWebArea' : attributes.id || undefined,
+    className: attributes.class || undefined,
+    help: node?.description?.value || attributes.placeholder || undefined,
+    value: value?.slice(0, VALUE_PREVIEW_LENGTH).replace(/\p{Cs}$/u, ''),
+    valueCut: value?.length > VALUE_PREVIEW_LENGTH || undefined,
+    range:
+      role === 'slider'
+        ? { min: Number(state.valuemin ?? 0), max: Number(state.valuemax ?? 100) }
+        : undefined,
+    enabled: !state.disabled,
+    password: password || undefined,
+    readOnly: !!state.readonly || undefined,
+    multiline: isEditor || !!state.multiline || undefined,
+    checked: checked === undefined ? undefined : checked === 'mixed' ? 'mixed' : String(checked) === 'true',
+    selected: state.selected as boolean | undefined,
+    expanded: state.expanded as boolean | undefined,
+    can: (Object.keys(abilities) as Capability[]).filter((name) => abilities[name]),
+  };
+}

@@ -1,0 +1,252 @@
+// These functions are sent to the page as text, so each must stand alone.
+import type { Rect, Span, TablePage, TextPage } from '../../port/index.ts';
+import type { Look } from './hiding.ts';
+
+export interface LiveFacts {
+  tag: string;
+  attributes: Record<string, string>;
+  /** In the frame's CSS pixels: the whole box, and the part that its scrolling ancestors show. */
+  box?: Rect;
+  shown?: Rect;
+  scrolls: boolean;
+  focused: boolean;
+}
+
+export function liveFacts(node: Node): LiveFacts | undefined {
+  if (!node.isConnected) return undefined;
+  const element = node instanceof Element ? node : undefined;
+  const range = document.createRange();
+  if (!element) range.selectNodeContents(node);
+  const view = new DOMRect(0, 0, innerWidth, innerHeight);
+  // The middle of a link that wraps is not on the link.
+  const rect = node === document ? view : [...(element ?? range).getClientRects()].find((one) => one.width);
+  let { left, top, right, bottom } = rect ?? view;
+  for (let outer: Element | null = element ?? null; outer; outer = outer.parentElement) {
+    const { overflow, position } = getComputedStyle(outer);
+    if (outer !== element && overflow !== 'visible' && !outer.matches('html, body')) {
+      const clip = outer.getBoundingClientRect();
+      [left, top] = [Math.max(left, clip.left), Math.max(top, clip.top)];
+      [right, bottom] = [Math.min(right, clip.right), Math.min(bottom, clip.bottom)];
+    }
+    if (position === 'fixed' || position === 'absolute') break;
+  }
+  return {
+    tag: node.nodeName,
+    attributes: Object.fromEntries(
+      [...(element?.attributes ?? [])].flatMap(({ name, value }) =>
+        name === 'value' ? [] : [[name, value]],
+      ),
+    ),
+    box: rect && { x: rect.x, y: rect.y, width: rect.width, height: rect.height },
+    shown: rect && { x: left, y: top, width: right - left, height: bottom - top },
+    scrolls: !!element && element.scrollHeight > element.clientHeight,
+    focused: (node.getRootNode() as Document).activeElement === node,
+  };
+}
+
+/** The elements from the page's root down to a node. Nothing, if the node is not laid out or is invisible. */
+export function looksOf(node: Node, names: string[]): Look[] | undefined {
+  const own = node instanceof Element ? node : node.parentElement;
+  if (!own) return [];
+  // An option is laid out only while its list is open.
+  const list = own.closest('select');
+  if (list && getComputedStyle(own).display === 'none') return undefined;
+  const looks: Look[] = [];
+  let element: Element | null | undefined = list ?? own;
+  if (getComputedStyle(element).visibility !== 'visible') return undefined;
+  while (element) {
+    const style = getComputedStyle(element);
+    const { width, height } = element.getBoundingClientRect();
+    const styles = names.map((name) => style.getPropertyValue(name));
+    const kind = element.getAttribute('role') ?? element.getAttribute('type') ?? undefined;
+    if (style.display === 'none') return undefined;
+    if (style.display !== 'contents') looks.unshift({ tag: element.nodeName, kind, styles, width, height });
+    element =
+      element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+  }
+  return looks;
+}
+
+/** The element of a document or shadow root at a point, or else the one with the focus. */
+export function elementIn(root: Node, point: { x: number; y: number } | null): Element | null {
+  const scope = root as Document;
+  const found = point ? scope.elementFromPoint(point.x, point.y) : scope.activeElement;
+  if (!found || found.getRootNode() !== root) return null;
+  if (!point) return found === document.body && !document.body.isContentEditable ? null : found;
+  if (found.matches('iframe, frame, object, embed') || found.localName.includes('-') || found.shadowRoot)
+    return found;
+  return (
+    found.closest('a[href], button, summary, [role=button], [role=link], [role=option], [role=tab]') ?? found
+  );
+}
+
+/** Whether a click on `hit` is a click on `target`. */
+export function reaches(target: Node, hit: Node): boolean {
+  const within = (inner: Node | null, outer: Node) => {
+    let node = inner;
+    while (node && node !== outer)
+      node = (node as Element).assignedSlot ?? node.parentNode ?? (node as ShadowRoot).host;
+    return !!node;
+  };
+  const labels = [...((target as HTMLInputElement).labels ?? [])];
+  return [target, ...labels].some((one) => within(hit, one)) || within(target, hit);
+}
+
+/** The events of a click, in their order. Menus often open on the press, and never hear the click itself. */
+export function playClick(node: Node): void {
+  const element = node instanceof Element ? node : node.parentElement;
+  if (!element) return;
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const place = { clientX: x + width / 2, clientY: y + height / 2, view: window, detail: 1 };
+  const init = {
+    ...place,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    pointerType: 'mouse',
+    isPrimary: true,
+  };
+  const play = (type: string, buttons = 0) =>
+    element.dispatchEvent(new PointerEvent(type, { ...init, buttons }));
+  for (const type of ['pointerover', 'mouseover']) play(type);
+  if (play('pointerdown', 1) && play('mousedown', 1)) (element as HTMLElement).focus();
+  for (const type of ['pointerup', 'mouseup', 'click']) play(type);
+}
+
+export function reveal(node: Node): void {
+  const element = node instanceof Element ? node : node.parentElement;
+  element?.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+}
+
+export function nextPaint(): Promise<unknown> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => requestAnimationFrame(resolve));
+    setTimeout(resolve, 200);
+  });
+}
+
+/** Focuses a field, with all of it selected, or with the caret at its end if it had no focus. */
+export function prepareField(node: Node, all: boolean): void {
+  const field = node as HTMLInputElement;
+  const had = (node.getRootNode() as Document).activeElement === node;
+  field.focus();
+  if (had && !all) return;
+  if (field.select) field.select();
+  else getSelection()?.selectAllChildren(node);
+  if (!all) getSelection()?.modify('move', 'forward', 'documentboundary');
+}
+
+/** For fields that take no typing: dates, colours and sliders. False, with no change, if the value does not fit. */
+export function assignValue(node: Node, value: string): boolean {
+  if (!(node instanceof HTMLInputElement)) return false;
+  const before = node.value;
+  node.value = value;
+  if (node.type !== 'range' && node.value !== value.toLowerCase() && node.value !== value) {
+    node.value = before;
+    return false;
+  }
+  for (const type of ['input', 'change'])
+    node.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  return true;
+}
+
+export function optionsOf(node: Node): { name: string; index: number }[] | undefined {
+  if (!(node instanceof HTMLSelectElement)) return undefined;
+  const isOffered = (option: HTMLOptionElement) =>
+    !option.matches(':disabled') &&
+    [option, option.closest('optgroup')].every((one) => !one || getComputedStyle(one).display !== 'none');
+  return [...node.options].filter(isOffered).map(({ label, index }) => ({ name: label, index }));
+}
+
+/** `node` is a select, or with no `index`, one of its options. */
+export function chooseOption(node: Node, index: number | null): void {
+  const select = (node as Element).closest('select');
+  if (!select) return;
+  select.selectedIndex = index ?? (node as HTMLOptionElement).index;
+  for (const type of ['input', 'change'])
+    select.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+export function scrollBy(node: Node, left: number, top: number): void {
+  (node instanceof Element ? node : window).scrollBy({ left, top, behavior: 'instant' });
+}
+
+export function textOf(node: Node, { start, count }: Span): TextPage {
+  const field = node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement ? node : undefined;
+  const element = node === document ? document.body : node instanceof HTMLElement ? node : undefined;
+  const shown = element?.innerText ?? node.textContent ?? '';
+  // An editor keeps one line break in itself when it is empty.
+  const whole = field?.value ?? (element?.isContentEditable && shown === '\n' ? '' : shown);
+  const characters = [...whole];
+  const at = (units: number | null) => [...whole.slice(0, units ?? whole.length)].length;
+  return {
+    text: characters.slice(start, start + count).join(''),
+    total: characters.length,
+    selection: field && [at(field.selectionStart), at(field.selectionEnd)],
+  };
+}
+
+export function tableOf(node: Node, { start, count }: Span): TablePage {
+  const rows =
+    node instanceof HTMLTableElement ? node.rows : (node as Element).querySelectorAll('[role=row]');
+  const cells = [...rows].map((row) => [...row.children] as HTMLElement[]);
+  const headed = cells[0]?.every((cell) => cell.matches('th, [role=columnheader]'));
+  const texts = (row: HTMLElement[] = []) => row.map((cell) => cell.innerText.trim());
+  const body = cells.slice(headed ? 1 : 0);
+  return {
+    headers: headed ? texts(cells[0]) : [],
+    rows: body.slice(start, start + count).map(texts),
+    totalRows: body.length,
+  };
+}
+
+export function takesManyFiles(node: Node): boolean {
+  return (node as HTMLInputElement).multiple;
+}
+
+export function fileNames(node: Node): string[] {
+  return [...((node as HTMLInputElement).files ?? [])].map(({ name }) => name);
+}
+
+/** Some frameworks copy what a field holds into its markup. The copy is inert: it loads and runs nothing. */
+export function markupWithout(_document: Node, secrets: string): string {
+  const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);
+  for (const field of copy.querySelectorAll(secrets)) field.removeAttribute('value');
+  return copy.outerHTML;
+}
+
+export function viewMetrics(): { width: number; height: number; ratio: number } {
+  return { width: innerWidth, height: innerHeight, ratio: devicePixelRatio };
+}
+
+/**
+ * For a browser that refuses the download setting: stops the downloads that make no request, and those that a link
+ * asks for by name. `report` is the name of a binding that hears of each.
+ */
+export function blockDownloads(on: boolean, report: string): void {
+  const world = globalThis as unknown as Record<string, unknown> & {
+    blocking?: AbortController;
+    navigation?: EventTarget;
+  };
+  world.blocking?.abort();
+  if (!on) return;
+  const options = { capture: true, signal: (world.blocking = new AbortController()).signal };
+  const stop = (event: Event) => {
+    event.preventDefault();
+    (world[report] as ((payload: string) => void) | undefined)?.('');
+  };
+  const onNavigate = (event: Event) => {
+    const { downloadRequest, destination } = event as Event & {
+      downloadRequest: string | null;
+      destination: { url: string };
+    };
+    if (downloadRequest !== null || /^(blob|data):/.test(destination.url)) stop(event);
+  };
+  const onClick = (event: Event) => {
+    const saves = (node: EventTarget) =>
+      node instanceof Element && node.matches('a[download], a[href^="blob:"]');
+    if (event.composedPath().some(saves)) stop(event);
+  };
+  world.navigation?.addEventListener('navigate', onNavigate, options);
+  addEventListener('click', onClick, options);
+}
