@@ -1,3 +1,4 @@
+export { writePrivateFileAsync } from './base/atomic-file.ts';
 export { onQuitSignal } from './base/quit-signals.ts';
 export { CHECK_SANDBOX } from './client/console-sandbox.ts';
 export { resolveHome } from './base/home.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { appendFile, rename, writeFile } from 'node:fs/promises';
+import { appendFile } from 'node:fs/promises';
 import { BrowserWindow } from 'electron';
-import { FRAMES_A_SECOND, type VideoEncoder } from '../../host/index.ts';
+import { FRAMES_A_SECOND, writePrivateFileAsync, type VideoEncoder } from '../../host/index.ts';
 import { builtFile } from '../files.ts';
 import { loadPage, lockedDown } from '../pages.ts';
 import { ENCODER_CHANNEL, type EncoderReply, type EncoderRequest } from './messages.ts';
@@ -38,10 +38,7 @@ export const pageEncoder: VideoEncoder = {
           appendFile(file, bytes, { mode: 0o600 }),
         ),
       async finish() {
-        await ask({ type: 'finish' }, async (bytes) => {
-          await writeFile(`${file}.tmp`, bytes, { mode: 0o600 });
-          await rename(`${file}.tmp`, file);
-        });
+        await ask({ type: 'finish' }, (bytes) => writePrivateFileAsync(file, bytes));
         window.destroy();
       },
     };

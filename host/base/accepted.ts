@@ -2,7 +2,7 @@ import { lstatSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../../native/port/index.ts';
-import { writePrivateFile } from './home.ts';
+import { writePrivateFile } from './atomic-file.ts';
 import { clearPlace, readPlainFile, stampOf } from './plain-file.ts';
 
 const AcceptedFile = z.object({ version: z.literal(1), guards: z.record(z.string(), z.unknown()) });

@@ -11,8 +11,8 @@ import {
   type Stats,
 } from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { DeskhandError } from '../../native/port/index.ts';
+import { writeAtomically } from './atomic-file.ts';
 
 /**
  * Gives a file that belongs to the user new content, and nothing else: its links, owner and mode stay, and a
@@ -24,11 +24,7 @@ export function replaceFile(file: string, content: string | Uint8Array, newMode 
   const target = endOfLinks(file);
   const bytes = Buffer.from(content);
   if (stats && !survivesRename(target, stats)) return overwrite(target, bytes, stats.size);
-  writeFileAtomic.sync(target, '', {
-    mode: stats ? undefined : newMode,
-    // The library would take a short write, as on a disk that is nearly full, for a whole one.
-    tmpfileCreated: (draft) => writeFileSync(draft, bytes),
-  });
+  writeAtomically(target, bytes, stats ? undefined : newMode);
 }
 
 function requireWritable(file: string, stats: Stats): void {

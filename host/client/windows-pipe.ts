@@ -4,7 +4,7 @@ import path from 'node:path';
 import { EXCLUSIVELY } from '../base/home-lock.ts';
 import { clearPlace, stampOf } from '../base/plain-file.ts';
 import { errnoOf } from '../base/errno.ts';
-import { writePrivateFile } from '../base/home.ts';
+import { writePrivateFile } from '../base/atomic-file.ts';
 
 const lockFile = (home: string) => path.join(home, 'host.lock');
 const nameFile = (home: string) => path.join(home, 'host.pipe');

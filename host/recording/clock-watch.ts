@@ -3,7 +3,7 @@ import { uptime } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
 import { readPlainFile } from '../base/plain-file.ts';
-import { writePrivateFile } from '../base/home.ts';
+import { writePrivateFile } from '../base/atomic-file.ts';
 import { parseJson } from '../base/text.ts';
 import { DAY_MS } from '../base/limits.ts';
 

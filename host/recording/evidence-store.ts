@@ -1,4 +1,4 @@
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import {
   frameFile,
@@ -12,6 +12,7 @@ import { sha256 } from '../base/home.ts';
 import { encodePicture } from '../image/picture.ts';
 import type { Shot } from './camera.ts';
 import { describeDiskError } from '../base/errno.ts';
+import { writePrivateFileAsync } from '../base/atomic-file.ts';
 
 export interface WindowState {
   shot?: Shot;
@@ -66,15 +67,8 @@ export class EvidenceStore {
   async #write(name: string, content: string | Buffer): Promise<void> {
     if (this.#stored.has(name)) return;
     const file = path.join(this.#folder, name);
-    const draft = `${file}.tmp`;
-    try {
-      await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-      await writeFile(draft, content, { mode: 0o600, flush: true });
-      await rename(draft, file);
-    } catch (error) {
-      await rm(draft, { force: true }).catch(() => undefined);
-      throw error;
-    }
+    await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+    await writePrivateFileAsync(file, content);
     this.#stored.add(name);
     this.problem = undefined;
   }

@@ -4,6 +4,7 @@ import { lstat, open, readdir, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { DeskhandError, LOG_FILE, RecordingFile } from '../contract/index.ts';
 import { errnoOf } from '../base/errno.ts';
+import { withoutDraftSuffix } from '../base/atomic-file.ts';
 
 export const SUBFOLDERS = ['frames', 'trees', 'video'];
 
@@ -57,7 +58,7 @@ export async function listFiles(
     if (subfolder !== '.' && !(await lstat(full).catch(() => undefined))?.isDirectory()) continue;
     for (const name of await readdir(full).catch(() => [])) {
       const file = path.posix.join(subfolder, name);
-      if (!isRecordingFile(withDrafts ? file.replace(/\.tmp$/, '') : file)) continue;
+      if (!isRecordingFile(withDrafts ? withoutDraftSuffix(file) : file)) continue;
       const stats = await lstat(path.join(folder, file)).catch(() => undefined);
       if (stats?.isFile()) found.push({ file, bytes: stats.size });
     }

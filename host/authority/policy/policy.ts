@@ -11,7 +11,8 @@ import {
   type GuardNotice,
   type PolicyView,
 } from '../../contract/index.ts';
-import { sha256, writePrivateFile } from '../../base/home.ts';
+import { sha256 } from '../../base/home.ts';
+import { writePrivateFile } from '../../base/atomic-file.ts';
 import { withRules } from './policy-edit.ts';
 import { parsePolicy } from './policy-file.ts';
 import { narrowerOf, RuleSet, widens, type Allowance } from './rules.ts';

@@ -2,7 +2,7 @@ import { lstatSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../../native/port/index.ts';
 import type { StopState } from '../../contract/index.ts';
-import { writePrivateFile } from '../../base/home.ts';
+import { writePrivateFile } from '../../base/atomic-file.ts';
 
 export const stopDescriptions = {
   button: 'The Stop button was pressed.',

@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } 
 import path from 'node:path';
 import { z } from 'zod';
 import { DeskhandError, messageOf } from '../../contract/index.ts';
-import { makePrivateFolder, writePrivateFile } from '../../base/home.ts';
+import { makePrivateFolder } from '../../base/home.ts';
+import { writePrivateFile } from '../../base/atomic-file.ts';
 
 const Identity = z.object({ handle: z.int(), pid: z.int(), started: z.string() });
 export type Identity = z.infer<typeof Identity>;

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import type { ItemRecord } from '../../contract/index.ts';
-import { writePrivateFile } from '../../base/home.ts';
+import { writePrivateFile } from '../../base/atomic-file.ts';
 
 const CHANGED = 'changed: The row was entered with other values, and was not sent again.';
 

@@ -10,7 +10,8 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { sha256, writePrivateFile } from '../../base/home.ts';
+import { sha256 } from '../../base/home.ts';
+import { writePrivateFile } from '../../base/atomic-file.ts';
 import type { Call, Session } from '../../session/pipeline/session.ts';
 import { plural, quote } from '../../base/text.ts';
 import { writeResults } from '../batch/results.ts';

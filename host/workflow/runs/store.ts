@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { DeskhandError, type RunSummary } from '../../contract/index.ts';
-import { makePrivateFolder, writePrivateFile } from '../../base/home.ts';
+import { makePrivateFolder } from '../../base/home.ts';
+import { writePrivateFile } from '../../base/atomic-file.ts';
 import { quote } from '../../base/text.ts';
 import { countsOf, Journal, RUN_FORMAT_VERSION } from './journal.ts';
 
