@@ -46,6 +46,8 @@ export interface AccessPrompt extends PromptBase {
 /** One risky action, allowed once. */
 export interface StepPrompt extends PromptBase {
   kind: 'step';
+  /** Set when the agent did not ask for this as a step: a page began a download, or a title fitted no window. */
+  occasion?: 'download' | 'absent title';
   /** In the host's words: `Click button "Delete"`. */
   action: string;
   /** Why it needs approval: `deleting or overwriting`. */

@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { DeskhandError } from '../../contract/index.ts';
 import type { Outcome } from '../../session/actions/run-action.ts';
-import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import type { WindowMatch } from '../../session/queries/choose-window.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import { defineTool, type Reply, type Tool, type ToolCall } from '../tool.ts';
+import { refuse } from '../compat/refusals.ts';
 
 export const hwnd = z
   .string()
@@ -52,7 +51,7 @@ export async function given<Args, Key extends keyof Args & string>(
   args: Args,
   key: Key,
 ): Promise<NonNullable<Args[Key]>> {
-  return args[key] ?? refuseCall(call, new DeskhandError('invalid_request', `This action needs ${key}.`));
+  return args[key] ?? refuse(call, `This action needs ${key}.`);
 }
 
 type Run<Shape extends z.ZodRawShape> = (

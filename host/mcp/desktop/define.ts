@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import type { Outcome } from '../../session/actions/run-action.ts';
-import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import type { Session } from '../../session/pipeline/session.ts';
 import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
 import { TOOL_PREFIX, WordedError, wordFailure } from './wording.ts';
+import { recorded } from '../compat/refusals.ts';
 
 export type Fields = Record<string, unknown> & { images?: Reply['images'] };
 
@@ -31,10 +31,9 @@ export function desktopTool<Input extends z.ZodObject>({ name, run, ...rest }: D
         return { text: JSON.stringify(result, undefined, 2), images };
       } catch (thrown) {
         let error = DeskhandError.from(thrown);
-        // Refused here, before any step: it is still recorded, and a Stop still comes first.
         if (error instanceof WordedError) {
-          const recorded = await refuseCall(call, error).catch(DeskhandError.from);
-          if (recorded.code !== error.code) error = recorded;
+          const reported = await recorded(call, error);
+          if (reported.code !== error.code) error = reported;
         }
         return { text: wordFailure(error, args), isError: true };
       }

@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { flatten, type Control, type WindowInfo } from '../../contract/index.ts';
+import { flatten, type Control } from '../../contract/index.ts';
 import { writeClipboard } from '../../session/actions/outside.ts';
 import { press } from '../../session/actions/press.ts';
 import { MAX_TEXT_LENGTH, type } from '../../session/actions/type.ts';
 import { chordOf, isModifier, parseKey, type Chord } from '../../keys/chord.ts';
-import type { Call } from '../../session/pipeline/session.ts';
 import type { Target } from '../../session/targets/targets.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 import { target } from './arguments.ts';
 import { acted, desktopTool, misuse } from './define.ts';
 import { postedNote } from './pointer.ts';
 import { guardedWindow, hasTarget } from './targets.ts';
+import { wouldAllow } from '../../session/queries/permissions.ts';
 
 const area = ({ bounds }: Control) => (bounds ? bounds.width * bounds.height : 0);
 
@@ -29,10 +29,6 @@ const largestField: Target = {
     return Promise.resolve({ control, holder: tree.holderOf(control) });
   },
 };
-
-function mayPaste({ session }: Call, window: WindowInfo): boolean {
-  return session.access.wouldAllow({ window, all: session.desktop.known }, 'clipboard');
-}
 
 export const typeTextTool = desktopTool({
   name: 'type_text',
@@ -54,7 +50,7 @@ export const typeTextTool = desktopTool({
     if (args.method === 'background' && !targeted)
       throw misuse("method:'background' requires a window target.");
     const window = await guardedWindow(call, args);
-    const method = args.method ?? (mayPaste(call, window) ? 'clipboard' : 'sendinput');
+    const method = args.method ?? (wouldAllow(call, window, 'clipboard') ? 'clipboard' : 'sendinput');
     const request = { window: window.handle, text };
     if (method === 'background') {
       const outcome = await type(call, { ...request, route: method });

@@ -2,12 +2,12 @@ import { DeskhandError, type ControlNode, type Point, type WindowInfo } from '..
 import { operateWindow } from '../../session/actions/window.ts';
 import { chooseWindow, namesAWindow, type WindowMatch } from '../../session/queries/choose-window.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { Target } from '../../session/targets/targets.ts';
 import type { PointArguments, TargetArguments, ViewArguments } from './arguments.ts';
 import { misuse } from './define.ts';
 import { isShowing } from './nodes.ts';
+import { checkOrRefuse } from '../compat/refusals.ts';
 
 export function matchOf({
   nativeWindowHandle: handle,
@@ -34,11 +34,8 @@ export async function observedWindow(call: Call, args: TargetArguments): Promise
 export async function guardedWindow(call: Call, args: TargetArguments, point?: Point): Promise<WindowInfo> {
   const match = matchOf(args);
   const window = await chooseWindow(call, match, point);
-  try {
-    if (match.title !== undefined) call.session.landmarks.requireSame(match.title, window);
-  } catch (error) {
-    await refuseCall(call, DeskhandError.from(error));
-  }
+  const { title } = match;
+  if (title !== undefined) await checkOrRefuse(call, () => call.session.landmarks.requireSame(title, window));
   return activated(call, window, args);
 }
 

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
 import { DeskhandError, type ErrorCode } from '../../contract/index.ts';
 import type { Outcome } from '../../session/actions/run-action.ts';
-import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import { coerce } from '../coerce.ts';
 import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
+import { refuse } from '../compat/refusals.ts';
 
 export interface Result {
   status: 'success' | 'error' | 'blocked' | 'clarification_needed';
@@ -71,11 +71,6 @@ export function failed(error: DeskhandError, data: object = {}): Result {
     data: { code, input_sent: inputSent, ...hitl, ...data },
     recovery_tip: hint,
   };
-}
-
-/** Refuses a call by naming what is wrong with it. It is recorded, and a Stop still comes first. */
-export function refuse(call: Call, message: string, code: ErrorCode = 'invalid_request'): Promise<never> {
-  return refuseCall(call, new DeskhandError(code, message));
 }
 
 /** The named fields, each of which the operation must have been given. */

@@ -5,9 +5,9 @@ import type { Call } from '../../session/pipeline/session.ts';
 import type { Target } from '../../session/targets/targets.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
-import { refuse } from './define.ts';
 import { offsetBy } from './shapes.ts';
 import { snapshotNamed } from './state.ts';
+import { refuse } from '../compat/refusals.ts';
 
 export const elementFields = {
   window_handle: z.int().positive(),

@@ -10,10 +10,11 @@ import { inspectTarget } from '../../session/queries/screen.ts';
 import { snapshot } from '../../session/queries/snapshot.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { Target } from '../../session/targets/targets.ts';
-import { done, failed, needed, refuse, requestTool, success, type Result } from './define.ts';
+import { done, failed, needed, requestTool, success, type Result } from './define.ts';
 import { elementFields, elementTarget } from './element-target.ts';
 import { elementOf, rectOf } from './shapes.ts';
 import { defaultDispatch } from './variables.ts';
+import { refuse } from '../compat/refusals.ts';
 
 const clicks = { click: 1, double_click: 2, right_click: 1, hover: 0 };
 const reads = ['info', 'wait', 'exists', 'get_text', 'rect', 'visible', 'enabled', 'verify_text'] as const;

@@ -1,26 +1,21 @@
 import { z } from 'zod';
-import { DeskhandError } from '../../contract/index.ts';
 import { press } from '../../session/actions/press.ts';
 import { MAX_TEXT_LENGTH, type } from '../../session/actions/type.ts';
 import { chordOf, type Chord } from '../../keys/chord.ts';
-import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import { chooseWindow, findWindows, pause } from '../../session/queries/choose-window.ts';
 import type { Call } from '../../session/pipeline/session.ts';
-import { done, needed, refuse, requestTool } from './define.ts';
+import { done, needed, requestTool } from './define.ts';
+import { refuse } from '../compat/refusals.ts';
+import { checkOrRefuse } from '../compat/refusals.ts';
 
 const seconds = z.number().min(0).max(30).default(0);
 
 /** PyAutoGUI tells the left and right of a modifier apart; applications seldom do. */
-async function chordNamed(call: Call, names: readonly string[]): Promise<Chord> {
-  try {
-    return chordOf(
-      names.map((name) =>
-        name === ' ' ? 'space' : name.replace(/^(ctrl|alt|shift|win)(left|right)$/i, '$1'),
-      ),
-    );
-  } catch (error) {
-    return refuseCall(call, DeskhandError.from(error));
-  }
+function chordNamed(call: Call, names: readonly string[]): Promise<Chord> {
+  const plain = names.map((name) =>
+    name === ' ' ? 'space' : name.replace(/^(ctrl|alt|shift|win)(left|right)$/i, '$1'),
+  );
+  return checkOrRefuse(call, () => chordOf(plain));
 }
 
 export const keyboardTool = requestTool({

@@ -5,7 +5,7 @@ import { runStep } from '../../session/pipeline/pipeline.ts';
 import type { Session } from '../../session/pipeline/session.ts';
 import { describeIssue } from '../../base/text.ts';
 import type { Tool, ToolCall } from '../tool.ts';
-import { needed, refuse, requestTool, success, type Result } from './define.ts';
+import { needed, requestTool, success, type Result } from './define.ts';
 import { FileName, MissionFiles } from './mission-files.ts';
 import {
   checkSteps,
@@ -15,6 +15,7 @@ import {
   type MissionStep,
 } from './mission-plan.ts';
 import { runMission, type Mission } from './mission-run.ts';
+import { refuse } from '../compat/refusals.ts';
 
 const MAX_REMEMBERED = 50;
 const steps = z.array(z.looseObject({})).max(MAX_MISSION_STEPS).optional();

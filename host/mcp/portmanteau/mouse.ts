@@ -6,8 +6,9 @@ import { scroll } from '../../session/actions/scroll.ts';
 import { chooseWindow, pause } from '../../session/queries/choose-window.ts';
 import { screenLayout } from '../../session/queries/screen.ts';
 import type { Call } from '../../session/pipeline/session.ts';
-import { done, needed, refuse, requestTool, success } from './define.ts';
+import { done, needed, requestTool, success } from './define.ts';
 import { monitorArea, monitorAt, monitorList, offsetBy, rectOf } from './shapes.ts';
+import { refuse } from '../compat/refusals.ts';
 
 const MAX_CLICKS = 100;
 const seconds = z.number().min(0).max(30);

@@ -11,7 +11,8 @@ import { screenLayout, type ScreenLayout } from '../../session/queries/screen.ts
 import type { ShownWindow } from '../../session/reading/titles.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
-import { epochSeconds, refuse } from './define.ts';
+import { epochSeconds } from './define.ts';
+import { refuse } from '../compat/refusals.ts';
 
 const nowhere = { x: 0, y: 0, width: 0, height: 0 };
 

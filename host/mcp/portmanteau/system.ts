@@ -7,8 +7,9 @@ import { awaitWindow, pause } from '../../session/queries/choose-window.ts';
 import { listWindows } from '../../session/queries/windows.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import { version } from '../../base/version.ts';
-import { done, needed, refuse, requestTool, success, type Result } from './define.ts';
+import { done, needed, requestTool, success, type Result } from './define.ts';
 import { about } from './shapes.ts';
+import { refuse } from '../compat/refusals.ts';
 
 const offered = [
   'status',

@@ -22,9 +22,10 @@ import { inRows, phraseOf } from '../../vision/phrases.ts';
 import { textOnScreen } from '../compat/screen-text.ts';
 import { pngOf, saveScreenshot } from '../compat/screenshot-file.ts';
 import type { ToolCall } from '../tool.ts';
-import { epochSeconds, needed, refuse, requestTool, success, type Result } from './define.ts';
+import { epochSeconds, needed, requestTool, success, type Result } from './define.ts';
 import { selectorTarget } from './element-target.ts';
 import { about, monitorArea, monitorList, offsetBy, rectOf } from './shapes.ts';
+import { refuse } from '../compat/refusals.ts';
 
 const colours = { red: [255, 0, 0], green: [0, 200, 0], blue: [0, 0, 255], yellow: [255, 220, 0] };
 const SCALES = [0.5, 0.67, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];

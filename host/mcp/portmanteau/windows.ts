@@ -6,8 +6,9 @@ import { screenLayout } from '../../session/queries/screen.ts';
 import { readWindowState } from '../../session/queries/window-state.ts';
 import { listWindows } from '../../session/queries/windows.ts';
 import type { Call } from '../../session/pipeline/session.ts';
-import { done, epochSeconds, needed, refuse, requestTool, success, type Result } from './define.ts';
+import { done, epochSeconds, needed, requestTool, success, type Result } from './define.ts';
 import { monitorArea, monitorAt, offsetBy, windowOf } from './shapes.ts';
+import { refuse } from '../compat/refusals.ts';
 
 const actions = ['maximize', 'minimize', 'restore', 'close', 'activate', 'focus'] as const;
 const place = z.int().min(-32_000).max(32_000).optional();

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
-import { refuseCall } from '../../session/pipeline/pipeline.ts';
 import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
 import { appendAudit } from './audit-file.ts';
 import { Bindings, learnTitle, sessionName, type Binding } from './bindings.ts';
@@ -14,6 +13,7 @@ import {
 } from './policy.ts';
 import { sentShape } from './shapes.ts';
 import { backendName, type Scope } from './variables.ts';
+import { recorded } from '../compat/refusals.ts';
 
 export const sessionArguments = { session_id: z.string().optional(), policy: RequestedPolicy.optional() };
 
@@ -72,12 +72,6 @@ function envelope(message: string, context: object, error?: string, prompt?: str
 export function failure(error: DeskhandError, context: object = {}, code: string = error.code): Reply {
   const more = { input_sent: sentShape(error.inputSent), ...(code === 'invalid_target' && recovery) };
   return envelope(error.message, { ...context, ...more }, code, promptOf(error));
-}
-
-/** A refusal that came before any step is recorded as one, and Stop then still comes first. */
-export function recorded(call: ToolCall, thrown: unknown): Promise<DeskhandError> {
-  const error = DeskhandError.from(thrown);
-  return error.log ? Promise.resolve(error) : refuseCall(call, error).catch(DeskhandError.from);
 }
 
 export function defineControlTool<Input extends z.ZodObject>(definition: Definition<Input>): Tool {

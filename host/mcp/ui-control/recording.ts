@@ -6,6 +6,7 @@ import { badAction } from './actions.ts';
 import { targetOf, type Binding } from './bindings.ts';
 import { commonArguments, defineControlTool, sessionArguments, type Turn } from './define.ts';
 import { recordingShape } from './shapes.ts';
+import { isPixelsOnly } from '../../session/queries/permissions.ts';
 
 export const startArguments = {
   output_dir: z.string().max(4096).refine(path.isAbsolute, 'must be an absolute path').optional(),
@@ -22,7 +23,7 @@ export async function record(
 ) {
   const { session, services } = call;
   const { window } = binding;
-  const pixelsOnly = !!session.access.pixelsOn({ window, all: session.desktop.known });
+  const pixelsOnly = isPixelsOnly(call, window);
   const { output_dir: folder, record_video: video } = start;
   const agents = () => services.recorder.of(session).agents?.recording;
   if (action === 'start' && !folder && !pixelsOnly) throw badAction('recording_start needs output_dir.');

@@ -1,5 +1,5 @@
 import { appKey } from '../../authority/policy/rules.ts';
-import { DeskhandError, isOnScreen, type WindowInfo } from '../../contract/index.ts';
+import { DeskhandError, type WindowInfo } from '../../contract/index.ts';
 import {
   chooseWindow,
   findWindows,
@@ -8,6 +8,8 @@ import {
 } from '../../session/queries/choose-window.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { Scope, Variables } from './variables.ts';
+import { findConnectedBrowser } from '../../session/queries/connected-browser.ts';
+import { requireUnprotected } from '../../session/queries/permissions.ts';
 
 const browsers = { chrome: /^(google-)?chrom(e|ium)/, edge: /^(msedge|microsoft-edge)/ };
 
@@ -68,34 +70,21 @@ export async function windowIn(call: Call, scope: Scope, variables: Variables): 
   }
   const { window_handle: handle, process_id: pid } = scope;
   const named = await chooseWindow(call, handle === undefined ? { pid } : { handle });
-  const { desktop, context } = call.session;
   const fitting = await findWindows(call, matchOf(scope));
   // A process stands for its main window, whose tree has the dialogs in it.
   const window = fitting.find(({ owner }) => !owner) ?? fitting[0] ?? named;
-  context.authority.protection.requireWindow(window, desktop.known);
+  requireUnprotected(call, window);
   requireSameWindow(window, {}, scope);
   return window;
 }
 
 async function browserWindow(call: Call, scope: Scope, backend: 'chrome' | 'edge', port?: number) {
-  const { session, progress } = call;
-  const { desktop, context } = session;
-  const all = await desktop.windows(progress.signal);
-  const [app] = all.map(({ process }) => process.app).filter((one) => browsers[backend].test(one));
-  // Only a browser's window is asked for by its title.
-  const match =
-    scope.window_title === undefined
-      ? matchOf(scope)
-      : { ...matchOf(scope), app: scope.process_name ?? app ?? backend };
-  const candidates = (await findWindows(call, match))
-    .filter((window) => window.kind === 'normal' && browsers[backend].test(window.process.app))
-    .filter((window) => !context.authority.protection.reason(window, all))
-    .sort((a, b) => Number(isOnScreen(b)) - Number(isOnScreen(a)));
-  for (const window of candidates) {
-    const ports = port ? await desktop.native.processes.listening(window.process.pid, progress.signal) : [];
-    if (port && !ports.some((listening) => listening.port === port)) continue;
-    if ((await desktop.native.driverFor(window, progress.signal)).route === 'browser') return window;
-  }
+  const window = await findConnectedBrowser(call, matchOf(scope), {
+    apps: browsers[backend],
+    name: backend,
+    port,
+  });
+  if (window) return window;
   throw new DeskhandError(
     'backend_unavailable',
     `No ${backend} window in scope ${port ? `has the debugging port ${port}` : 'was launched by Deskhand or has a debugging port'}.`,

@@ -75,6 +75,7 @@ export class UnaskedDownload {
       kind: 'step' as const,
       from: session.access.requester,
       targets: [promptTarget(scope, session.desktop.known)],
+      occasion: 'download' as const,
       risk: 'downloading',
       action: `Keep a download from ${siteLabel(url)}${own ? '' : ', which began in a tab that no agent holds'}`,
       text: `${quote(suggestedName)} into ${folder}`,

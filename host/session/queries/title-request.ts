@@ -69,6 +69,7 @@ async function askAboutAbsence(
   if (allowed.delete(title)) return;
   denials.requireNone(requester.client, subjects, can);
   const question = {
+    occasion: 'absent title' as const,
     action: 'Be told that no open window has this title',
     risk: 'asking about windows that it may not see',
     text: title,

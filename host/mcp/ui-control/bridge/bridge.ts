@@ -8,7 +8,6 @@ import { shortJson } from '../../short-failures.ts';
 import type { ToolCall } from '../../tool.ts';
 import { actOnSnapshot, effectShape, gatesOf } from '../actions.ts';
 import { Bindings, targetOf, type Binding } from '../bindings.ts';
-import { recorded } from '../define.ts';
 import { policyOf } from '../policy.ts';
 import { record } from '../recording.ts';
 import { AS_PNG, keep } from '../seen.ts';
@@ -18,6 +17,7 @@ import { activate, invokeMenu, windowState } from '../windows.ts';
 import { errorReply, MAX_IMAGE_BYTES, PROTOCOL_VERSION, type Answer } from './protocol.ts';
 import { parseFrame, Request, type Flag, type Grant } from './requests.ts';
 import type { ToolServices } from '../../services.ts';
+import { recorded } from '../../compat/refusals.ts';
 
 type ParamsOf<Method extends Request['method']> = Extract<Request, { method: Method }>['params'];
 
