@@ -33,10 +33,17 @@ export async function startVirtualDesktop(options?: VirtualDesktopOptions): Prom
 }
 
 export async function loadSelfTest(): Promise<() => Promise<Check[]>> {
-  if (process.platform === 'win32') return (await import('./win32/self-test.ts')).selfTest;
+  if (process.platform === 'win32') return testOnNotepad;
   throw new DeskhandError('unsupported', 'The self-test is for Windows.', {
     hint: 'Here, run "deskhand demo".',
   });
+}
+
+async function testOnNotepad(): Promise<Check[]> {
+  const { selfTest } = await import('./conformance/self-test.ts');
+  const { notepadOn } = await import('./win32/notepad.ts');
+  const desktop = await (await import('./win32/index.ts')).openWin32Desktop();
+  return selfTest(desktop, notepadOn(desktop)).finally(() => desktop.close());
 }
 
 /** Offers `bytes` to this account's other processes as named shared memory, until the returned function is called. */

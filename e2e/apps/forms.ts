@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
-import { CANARY } from '../../native/mock/order-form-spec.ts';
+import { CANARY } from '../../native/port/order-form-spec.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';
 import { launchChromium, waitFor } from './workplace.ts';
 

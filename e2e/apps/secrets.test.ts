@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { CANARY } from '../../native/mock/order-form-spec.ts';
+import { CANARY } from '../../native/port/order-form-spec.ts';
 import { launchFixture } from '../rig/fixtures.ts';
 import { everythingUnder } from '../rig/recordings.ts';
 import { borrowForm } from './forms.ts';

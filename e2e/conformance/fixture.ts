@@ -36,14 +36,9 @@
  * FILE.tmp and renames that to FILE. Tests judge by this file alone.
  */
 import { readFile } from 'node:fs/promises';
-import type { OrderFormState } from '../../native/mock/order-form-spec.ts';
+import type { OrderFormOptions, OrderFormState } from '../../native/port/order-form-spec.ts';
 
-export * from '../../native/mock/order-form-spec.ts';
-
-export interface OrderFormOptions {
-  title?: string;
-  rows?: number;
-}
+export * from '../../native/port/order-form-spec.ts';
 
 export function fixtureArguments(stateFile: string, { title, rows }: OrderFormOptions = {}): string[] {
   return [

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { CANARY } from '../../native/mock/order-form-spec.ts';
+import { CANARY } from '../../native/port/order-form-spec.ts';
 import { writePolicy } from '../rig/agent.ts';
 import { launchChromium, launchConsole } from '../rig/console.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { centre, intersection, type Desktop, type DesktopEvent } from '../../native/port/index.ts';
-import { openForm, signal } from '../conformance/form-under-test.ts';
+import { openForm, signal } from '../../native/conformance/form-under-test.ts';
 import { openRemoteDesktop } from './rig/remote-desktop.ts';
 import { PROBE, startWine, type Wine } from './rig/wine.ts';
 

@@ -1,7 +1,7 @@
 // Windows.Graphics.Capture and Windows.Media.Ocr, against programs/runtime-double.c.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Desktop } from '../../native/port/index.ts';
-import { signal } from '../conformance/form-under-test.ts';
+import { signal } from '../../native/conformance/form-under-test.ts';
 import { openRemoteDesktop } from './rig/remote-desktop.ts';
 import { startWine, type Wine } from './rig/wine.ts';
 

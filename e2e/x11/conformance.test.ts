@@ -1,3 +1,5 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { selfTest } from '../../native/conformance/self-test.ts';
 import { openDesktop } from '../../native/index.ts';
 import { describeConformance } from '../conformance/suite.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
@@ -17,3 +19,15 @@ for (const toolkit of ['gtk', 'qt'] as const) {
     };
   });
 }
+
+test("the self-test's cases pass on Mousepad, but for posted keys, which GTK drops", async () => {
+  const rig = await startTestDesktop();
+  const desktop = await openDesktop({ env: rig.env });
+  onTestFinished(() => desktop.close().finally(() => rig.close()));
+  const checks = await selfTest(desktop, { app: 'mousepad', label: 'Mousepad', emptyFile: '' });
+  const cases = checks.slice(checks.findIndex(({ name }) => name === 'Launch'));
+  expect(cases.filter(({ status }) => status !== 'ok')).toMatchObject([
+    { name: 'Posted keys', status: 'warning' },
+  ]);
+  expect(cases.at(-1).name).toBe('Close');
+});

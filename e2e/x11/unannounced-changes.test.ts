@@ -45,7 +45,7 @@ async function firstPicture(window) {
 }
 
 describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
-  test('a window's tree and picture equal fresh ones after each random change, covered or not', async () => {
+  test('a tree and picture equal fresh ones after each random change, covered or not', async () => {
     const app = await launchRestless(toolkit);
     const [shuffled] = fc.sample(fc.shuffledSubarray(CHANGES, { minLength: CHANGES.length }), 1);
     for (const covered of [false, true]) {
@@ -92,5 +92,4 @@ describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
     shiftPlaces(() => true);
     expect((await app.driver.read(window, id, signal)).bounds).toEqual(bounds);
   });
-
 });

@@ -1,13 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import {
-  frameFile,
-  stripsOf,
-  treeFile,
-  type ControlNode,
-  type Frame,
-  type Moment,
-} from '../contract/index.ts';
+import { frameFile, treeFile, type ControlNode, type Frame, type Moment } from '../contract/index.ts';
 import { sha256 } from '../base/home.ts';
 import { encodePicture } from '../image/picture.ts';
 import type { Shot } from './camera.ts';
@@ -78,8 +71,5 @@ function sameFrame(a: Frame, b: Frame): boolean {
   const about = (frame: Frame) =>
     JSON.stringify([frame.source, frame.method, frame.maybeCovered, frame.redactions]);
   if (about(a) !== about(b)) return false;
-  const [first, second] = [stripsOf(a), stripsOf(b)];
-  // Equal strips that are not shared give an equal picture, which is still stored once.
-  if (first && second) return first.every((strip, index) => strip === second[index]);
   return Buffer.compare(a.pixels, b.pixels) === 0;
 }

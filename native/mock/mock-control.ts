@@ -1,6 +1,6 @@
 import { VALUE_PREVIEW_LENGTH } from '../port/index.ts';
 import type { Capability, Control, Rect, Role } from '../port/index.ts';
-import { productName } from './order-form-spec.ts';
+import { productName } from '../port/order-form-spec.ts';
 import type { TextBuffer } from './text-buffer.ts';
 
 export const ROW_HEIGHT = 20;

@@ -18,7 +18,7 @@ import type {
 import { InputDevice } from './input-device.ts';
 import type { MockControl, Rows } from './mock-control.ts';
 import type { MockWindow } from './mock-window.ts';
-import { productName } from './order-form-spec.ts';
+import { productName } from '../port/order-form-spec.ts';
 import { paint } from './paint.ts';
 import type { Screen } from './screen.ts';
 

@@ -9,7 +9,7 @@ import {
   sizes,
   type Order,
   type OrderFormState,
-} from './order-form-spec.ts';
+} from '../port/order-form-spec.ts';
 import type { Screen } from './screen.ts';
 import { TextBuffer } from './text-buffer.ts';
 

@@ -26,8 +26,6 @@ export interface Tree {
   truncated: boolean;
   /** Why the window shows no controls, with a way to turn them on. `root` is then the bare window. */
   unavailable?: string;
-  /** The application has been seen to finish answering the last action, so there is no more to wait for. */
-  settled?: boolean;
 }
 
 export type ControlAction =

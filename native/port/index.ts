@@ -10,6 +10,5 @@ export * from './labels.ts';
 export * from './nodes.ts';
 export * from './ocr.ts';
 export * from './signals.ts';
-export * from './strips.ts';
 export * from './views.ts';
 export * from './windows.ts';

@@ -53,8 +53,6 @@ export interface Monitor {
 }
 
 export interface Windows {
-  /** A hint, once after each picture of a window, that it has been drawn on. Returns the function that ends it. */
-  onDrawn?(listener: (window: WindowHandle) => void): () => void;
   /** Top-level windows, dialogs and open popups, topmost first. Never waits for an application. */
   list(signal: AbortSignal): Promise<WindowInfo[]>;
   /** The window that a click at `point` would reach: click-through windows are passed over. */

@@ -1,8 +1,8 @@
-import { expect } from 'vitest';
-import { contains, roles, VALUE_PREVIEW_LENGTH } from '../../native/port/index.ts';
-import { CANARY } from './fixture.ts';
+import { contains, roles, VALUE_PREVIEW_LENGTH } from '../port/index.ts';
+import { CANARY } from '../port/order-form-spec.ts';
+import { expect } from './expect.ts';
 import { patiently, signal } from './form-under-test.ts';
-import type { Case } from './suite.ts';
+import type { Case } from './case.ts';
 
 export const readingCases: Case[] = [
   {

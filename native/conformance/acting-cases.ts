@@ -1,7 +1,7 @@
-import { expect } from 'vitest';
-import { CONFIRM_TITLE } from './fixture.ts';
+import { CONFIRM_TITLE } from '../port/order-form-spec.ts';
+import { expect } from './expect.ts';
 import { patiently, signal } from './form-under-test.ts';
-import type { Case } from './suite.ts';
+import type { Case } from './case.ts';
 
 export const actingCases: Case[] = [
   {

@@ -1,46 +1,79 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { centre, DeskhandError, flatten, hasCode, sameRect } from '../port/index.ts';
-import type { Check, DesktopEvent, InputEvent, View, WindowInfo, WindowOperation } from '../port/index.ts';
-import { waitFor } from './wait-for.ts';
-import { openWin32Desktop, type Win32Desktop } from './index.ts';
-import { plainLines } from './text.ts';
+import type {
+  Desktop,
+  DesktopEvent,
+  Frame,
+  InputEvent,
+  View,
+  WindowDriver,
+  WindowInfo,
+  WindowOperation,
+} from '../port/index.ts';
+import { expect } from './expect.ts';
 
-const STEP_MS = 45_000;
 const SETTLE_MS = 10_000;
 const ALL = { start: 0, count: 10_000 };
 
+/** A plain text editor that the system has. */
+export interface Editor {
+  /** As in `InstalledApp.app`. */
+  app: string;
+  label: string;
+  /** What its file holds at the start. */
+  emptyFile: string;
+  /** Each of the driver's ways to take a picture, by name, where it has several. */
+  captures?: Record<string, (window: WindowInfo, signal: AbortSignal) => Promise<Frame>>;
+}
+
 /** Resolves with what was seen. `optional` marks what the driver can do without. */
-type Step = [name: string, run: (signal: AbortSignal) => Promise<string>, need?: 'essential' | 'optional'];
+type EditorCase = [
+  name: string,
+  run: (signal: AbortSignal) => Promise<string>,
+  need?: 'essential' | 'optional',
+];
 
 async function until<T>(
   what: string,
   signal: AbortSignal,
   look: () => Promise<T | undefined | false>,
 ): Promise<T> {
-  const found = await waitFor(SETTLE_MS, signal, async () => (await look()) || undefined);
-  if (found === undefined) throw new DeskhandError('timeout', `Waited in vain for ${what}.`);
-  return found;
+  let found: T | undefined | false;
+  const isOver = async () => signal.aborted || Boolean((found = await look()));
+  await expect
+    .poll(isOver, { timeout: SETTLE_MS, interval: 15 })
+    .toBe(true)
+    .catch((error: unknown) => {
+      throw error instanceof DeskhandError
+        ? error
+        : new DeskhandError('timeout', `Waited in vain for ${what}.`);
+    });
+  signal.throwIfAborted();
+  return found as T;
 }
 
-/** One Notepad on one temporary file. It reads no other window's controls, and reports no other's title. */
-class NotepadTrial {
-  readonly #desktop: Win32Desktop;
+/** One editor on one temporary file. It reads no other window's controls, and reports no other's title. */
+export class EditorTrial {
+  readonly #desktop: Desktop;
+  readonly #program: Editor;
   readonly #file: string;
   readonly #events: DesktopEvent[] = [];
+  #driver!: WindowDriver;
   #handle = 0;
-  #editor = '';
+  #textArea = '';
   #expected = '';
 
-  constructor(desktop: Win32Desktop, file: string) {
+  constructor(desktop: Desktop, program: Editor, file: string) {
+    this.#program = program;
     this.#desktop = desktop;
     this.#file = file;
     desktop.subscribe((event) => this.#events.push(event));
   }
 
-  steps(): Step[] {
-    const { driver } = this.#desktop;
+  /** In order: each goes on from where the last one ended. */
+  cases(): EditorCase[] {
+    const ocr: EditorCase = ['Windows OCR', (signal) => this.#recognize(signal), 'optional'];
     return [
       ['Launch', (signal) => this.#launch(signal), 'essential'],
       [
@@ -61,7 +94,12 @@ class NotepadTrial {
         'Insert text',
         (signal) =>
           this.#append('inserted ', signal, async (text) =>
-            driver.perform(await this.#window(signal), this.#editor, { type: 'insertText', text }, signal),
+            this.#driver.perform(
+              await this.#window(signal),
+              this.#textArea,
+              { type: 'insertText', text },
+              signal,
+            ),
           ),
         'optional',
       ],
@@ -69,18 +107,18 @@ class NotepadTrial {
         'Posted keys',
         (signal) =>
           this.#append('posted ', signal, async (text) =>
-            driver.post(await this.#window(signal), [{ type: 'text', text }], signal),
+            this.#driver.post(await this.#window(signal), [{ type: 'text', text }], signal),
           ),
         'optional',
       ],
       ['Paste', (signal) => this.#paste(signal)],
       ['Capture', (signal) => this.#capture(undefined, signal)],
-      ...['printwindow', 'wgc', 'screen-region'].map((method): Step => [
+      ...Object.keys(this.#program.captures ?? {}).map((method): EditorCase => [
         `Capture by ${method}`,
         (signal) => this.#capture(method, signal),
         'optional',
       ]),
-      ['Windows OCR', (signal) => this.#recognize(signal), 'optional'],
+      ...(this.#desktop.ocr ? [ocr] : []),
       ['Save by menu', (signal) => this.#saveByMenu(signal), 'optional'],
       ['Save by keys', (signal) => this.#saveByKeys(signal)],
       ['Dialog', (signal) => this.#dialog(signal)],
@@ -100,27 +138,28 @@ class NotepadTrial {
 
   async #window(signal: AbortSignal): Promise<WindowInfo> {
     const window = await this.#listed(signal);
-    if (!window) throw new DeskhandError('missing_window', 'Notepad has closed.');
+    if (!window) throw new DeskhandError('missing_window', `${this.#program.label} has closed.`);
     return window;
   }
 
   async #launch(signal: AbortSignal): Promise<string> {
     const { processes, windows } = this.#desktop;
-    const notepads = async () =>
-      (await windows.list(signal)).filter(({ process }) => process.app === 'notepad');
-    // A Notepad with tabs would put the file among the person's own.
-    if ((await notepads()).length)
-      throw new DeskhandError('invalid_request', 'Notepad is open.', {
+    const { app: name, label } = this.#program;
+    const editors = async () => (await windows.list(signal)).filter(({ process }) => process.app === name);
+    // An editor with tabs would put the file among the person's own.
+    if ((await editors()).length)
+      throw new DeskhandError('invalid_request', `${label} is open.`, {
         hint: 'Close it, then run this again.',
       });
     const installed = await processes.installed(signal);
-    const app = installed.find((other) => other.app === 'notepad');
-    if (!app) throw new DeskhandError('not_found', `Notepad is not among ${installed.length} applications.`);
+    const app = installed.find((other) => other.app === name);
+    if (!app) throw new DeskhandError('not_found', `${label} is not among ${installed.length} applications.`);
     await processes.launch(app, [this.#file], signal);
     const { handle, className, process } = await until('its window', signal, async () =>
-      (await notepads()).find(({ title }) => title.includes(path.parse(this.#file).name)),
+      (await editors()).find(({ title }) => title.includes(path.parse(this.#file).name)),
     );
     this.#handle = handle;
+    this.#driver = await this.#desktop.driverFor(await this.#window(signal), signal);
     return `${installed.length} applications listed; window class ${className}, from ${process.executable}`;
   }
 
@@ -144,7 +183,7 @@ class NotepadTrial {
 
   async #nodes(view: View, signal: AbortSignal) {
     return flatten(
-      (await this.#desktop.driver.tree(await this.#window(signal), { view, maxNodes: 2000 }, signal)).root,
+      (await this.#driver.tree(await this.#window(signal), { view, maxNodes: 2000 }, signal)).root,
     );
   }
 
@@ -154,16 +193,15 @@ class NotepadTrial {
         ({ role, multiline }) => multiline && (role === 'edit' || role === 'document'),
       ),
     );
-    this.#editor = editor.id;
+    this.#textArea = editor.id;
     const counts: string[] = [];
     for (const view of ['raw', 'control', 'content'] as const)
       counts.push(`${(await this.#nodes(view, signal)).length} ${view}`);
-    const source = editor.id.startsWith('msaa:') ? 'MSAA' : 'UI Automation';
-    return `${counts.join(', ')} through ${source}; the text area is ${editor.role} ${editor.className} (${editor.can.join(', ')})`;
+    return `${counts.join(', ')}; the text area is ${editor.id}, ${editor.role} ${editor.className} (${editor.can.join(', ')})`;
   }
 
   async #text(signal: AbortSignal): Promise<string> {
-    return (await this.#desktop.driver.text(await this.#window(signal), this.#editor, ALL, signal)).text;
+    return (await this.#driver.text(await this.#window(signal), this.#textArea, ALL, signal)).text;
   }
 
   async #append(text: string, signal: AbortSignal, enter: (text: string) => Promise<void>): Promise<string> {
@@ -184,19 +222,14 @@ class NotepadTrial {
 
   #setText(signal: AbortSignal): Promise<string> {
     return this.#append('Deskhand\n123', signal, async (text) =>
-      this.#desktop.driver.perform(
-        await this.#window(signal),
-        this.#editor,
-        { type: 'setText', text },
-        signal,
-      ),
+      this.#driver.perform(await this.#window(signal), this.#textArea, { type: 'setText', text }, signal),
     );
   }
 
   async #send(events: InputEvent[], signal: AbortSignal): Promise<void> {
     const front = (await this.#desktop.windows.list(signal)).find(({ active }) => active);
     if (!front || (front.handle !== this.#handle && front.owner !== this.#handle)) {
-      throw new DeskhandError('focus_lost', 'Notepad is not in front, so nothing was sent.');
+      throw new DeskhandError('focus_lost', `${this.#program.label} is not in front, so nothing was sent.`);
     }
     await this.#desktop.input.send(events, front.handle, signal).finally(() => this.#desktop.input.release());
   }
@@ -208,11 +241,11 @@ class NotepadTrial {
   }
 
   async #click(signal: AbortSignal): Promise<string> {
-    const { driver, windows } = this.#desktop;
+    const { windows } = this.#desktop;
     const window = await this.#window(signal);
-    const to = centre((await driver.read(window, this.#editor, signal)).bounds ?? window.bounds);
+    const to = centre((await this.#driver.read(window, this.#textArea, signal)).bounds ?? window.bounds);
     await until(
-      'Notepad to be uncovered',
+      'the editor to be uncovered',
       signal,
       async () => (await windows.at(to, signal)) === this.#handle,
     );
@@ -224,11 +257,15 @@ class NotepadTrial {
       signal,
     );
     await this.#press(['ctrl', 'end'], signal);
-    await until('the focus', signal, async () => (await driver.focused(window, signal))?.id === this.#editor);
+    await until(
+      'the focus',
+      signal,
+      async () => (await this.#driver.focused(window, signal))?.id === this.#textArea,
+    );
     await until(
       'the hit test',
       signal,
-      async () => (await driver.controlAt(window, to, signal))?.id === this.#editor,
+      async () => (await this.#driver.controlAt(window, to, signal))?.id === this.#textArea,
     );
     return 'both give the text area';
   }
@@ -246,17 +283,14 @@ class NotepadTrial {
   }
 
   async #capture(only: string | undefined, signal: AbortSignal): Promise<string> {
-    const { method, width, height, pixels, redactions } = await this.#desktop.driver.capture(
-      await this.#window(signal),
-      signal,
-      only,
-    );
+    const capture = this.#program.captures?.[only ?? ''] ?? this.#driver.capture.bind(this.#driver);
+    const { method, width, height, pixels, redactions } = await capture(await this.#window(signal), signal);
     const colours = new Set(new Uint32Array(Uint8Array.from(pixels).buffer)).size;
     return `${method}, ${width}x${height}, ${colours} colours, ${redactions.length} parts blacked out`;
   }
 
   async #recognize(signal: AbortSignal): Promise<string> {
-    const frame = await this.#desktop.driver.capture(await this.#window(signal), signal);
+    const frame = await this.#driver.capture(await this.#window(signal), signal);
     const lines = await this.#desktop.ocr?.read(frame, ['eng'], signal);
     if (!lines) throw new DeskhandError('unsupported', 'Windows has no OCR for English here.');
     const words = lines.flat();
@@ -266,15 +300,15 @@ class NotepadTrial {
   }
 
   async #saved(signal: AbortSignal): Promise<string> {
-    // Notepad holds the file while it writes.
+    // An editor may hold the file while it writes.
     const onDisk = async () =>
-      plainLines((await readFile(this.#file, 'utf8').catch(() => '')).replace(/^\uFEFF/, ''));
+      (await readFile(this.#file, 'utf8').catch(() => '')).replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
     await until('the file to hold the text', signal, async () => (await onDisk()) === this.#expected);
     return 'the file is exact';
   }
 
   async #saveByMenu(signal: AbortSignal): Promise<string> {
-    await this.#desktop.driver.menu(await this.#window(signal), ['File', 'Save'], signal);
+    await this.#driver.menu(await this.#window(signal), ['File', 'Save'], signal);
     return this.#saved(signal);
   }
 
@@ -315,43 +349,5 @@ class NotepadTrial {
     await this.#desktop.windows.operate(this.#handle, { type: 'close' }, signal);
     await until('the window to close', signal, async () => !(await this.#listed(signal)));
     return 'it is gone';
-  }
-}
-
-/** Drives Notepad through every part of the driver. The person's Escape ends it. */
-export async function selfTest(): Promise<Check[]> {
-  const folder = await mkdtemp(path.join(tmpdir(), 'deskhand-'));
-  const file = path.join(folder, `${path.basename(folder)}.txt`);
-  // The byte order mark makes every Notepad save as UTF-8.
-  await writeFile(file, '\uFEFF');
-  const desktop = await openWin32Desktop();
-  const stop = new AbortController();
-  desktop.subscribe((event) => {
-    if (event.type === 'person' && event.input.type === 'key' && event.input.key === 'escape') {
-      stop.abort(new DeskhandError('user_interrupted', 'Escape was pressed.'));
-    }
-  });
-  try {
-    const checks = await desktop.diagnose(AbortSignal.timeout(STEP_MS));
-    for (const [name, run, need] of new NotepadTrial(desktop, file).steps()) {
-      const started = performance.now();
-      try {
-        const detail = await run(AbortSignal.any([stop.signal, AbortSignal.timeout(STEP_MS)]));
-        checks.push({
-          name,
-          status: 'ok',
-          detail: `${detail} (${Math.round(performance.now() - started)} ms)`,
-        });
-      } catch (error) {
-        const { code, message, hint } = DeskhandError.from(error);
-        const status = need === 'optional' && !stop.signal.aborted ? 'warning' : 'failed';
-        checks.push({ name, status, detail: `${code}: ${message}`, fix: hint });
-        if (need === 'essential' || stop.signal.aborted) break;
-      }
-    }
-    return checks;
-  } finally {
-    await desktop.close();
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -1,5 +1,5 @@
-import type { Desktop } from '../../native/port/index.ts';
-import type { OrderFormOptions, OrderFormState } from './fixture.ts';
+import type { Desktop } from '../port/index.ts';
+import type { OrderFormOptions, OrderFormState } from '../port/order-form-spec.ts';
 
 export interface RunningForm {
   /** The application's own account of itself. */

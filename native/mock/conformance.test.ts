@@ -1,5 +1,5 @@
-import { MockDesktop } from '../../native/mock/index.ts';
-import { describeConformance } from './suite.ts';
+import { MockDesktop } from './index.ts';
+import { describeConformance } from '../../e2e/conformance/suite.ts';
 
 describeConformance('the mock', async () => {
   const desktop = new MockDesktop();

@@ -1,7 +1,7 @@
-import { expect } from 'vitest';
-import { centre, flatten } from '../../native/port/index.ts';
-import type { ControlAction, InputEvent, TreeOptions, WindowOperation } from '../../native/port/index.ts';
-import type { OrderFormState } from './fixture.ts';
+import { centre, flatten } from '../port/index.ts';
+import type { ControlAction, InputEvent, TreeOptions, WindowOperation } from '../port/index.ts';
+import type { OrderFormState } from '../port/order-form-spec.ts';
+import { expect } from './expect.ts';
 import type { Harness } from './harness.ts';
 
 export const signal = new AbortController().signal;
@@ -51,7 +51,18 @@ export async function openForm(harness: Harness, rows?: number) {
   await control('Submit');
 
   return {
-    ...{ title, handle, driver, listed, info, tree, nodes, control, middleOf, send, operate, activate },
+    title,
+    handle,
+    driver,
+    listed,
+    info,
+    tree,
+    nodes,
+    control,
+    middleOf,
+    send,
+    operate,
+    activate,
     state: () => running.state(),
     close: () => running.close(),
     reaches: (state: Partial<OrderFormState>) =>

@@ -1,4 +1,4 @@
-/** The order form's words and state, shared by the mock and the tests. e2e/conformance/fixture.ts has the rest. */
+/** The order form's words and state, shared by the mock and the conformance cases. e2e/conformance/fixture.ts has the rest. */
 
 export const ORDER_FORM_TITLE = 'Order Form';
 export const CONFIRM_TITLE = 'Confirm';
@@ -11,6 +11,11 @@ export const sizes = ['Small', 'Medium', 'Large'] as const;
 
 /** The name of a row of "Products", counted from 0: `Item 1` is the first. */
 export const productName = (row: number): string => `Item ${row + 1}`;
+
+export interface OrderFormOptions {
+  title?: string;
+  rows?: number;
+}
 
 export interface Order {
   customer: string;

@@ -1,6 +1,6 @@
-import { expect } from 'vitest';
+import { expect } from './expect.ts';
 import { patiently, signal } from './form-under-test.ts';
-import type { Case } from './suite.ts';
+import type { Case } from './case.ts';
 
 export const inputCases: Case[] = [
   {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { expect } from 'vitest';
-import { centre } from '../../native/port/index.ts';
+import { centre } from '../port/index.ts';
+import { expect } from './expect.ts';
 import { patiently, signal, type FormUnderTest } from './form-under-test.ts';
-import type { Case } from './suite.ts';
+import type { Case } from './case.ts';
 
 /** A digest of the pixels of one control, cut from a capture of its window. */
 async function looks(form: FormUnderTest, name: string): Promise<string> {

@@ -1,0 +1,19 @@
+import type { Desktop } from '../port/index.ts';
+import type { FormUnderTest } from './form-under-test.ts';
+
+/** What a platform may honestly be unable to show. */
+export type Feature =
+  | 'menus'
+  | 'popups'
+  | 'tables'
+  | 'offscreen rows'
+  | 'range'
+  | 'control events'
+  | 'covered capture'
+  | 'minimize';
+
+export interface Case {
+  name: string;
+  needs?: Feature;
+  run(context: { desktop: Desktop; open(rows?: number): Promise<FormUnderTest> }): Promise<void>;
+}
