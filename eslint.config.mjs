@@ -27,11 +27,7 @@ export default ts.config(
   },
   {
     files: ['host/**/*.ts'],
-    ignores: [
-      '**/*.test.ts',
-      'host/session/{input/actor,input/foreground,capture-preparation/preparation}.ts',
-      'host/operator/virtual-screen.ts',
-    ],
+    ignores: ['**/*.test.ts', 'host/session/input/delivery.ts'],
     rules: {
       'no-restricted-syntax': [
         'error',
@@ -42,6 +38,16 @@ export default ts.config(
           '[callee.object.property.name="processes"][callee.property.name="launch"]',
           '[callee.object.name="driver"][callee.property.name=/^(perform|menu|post)$/]',
         ].map((call) => ({ selector: `CallExpression${call}`, message: 'Act through the step’s Actor.' })),
+      ],
+    },
+  },
+  {
+    files: ['host/{session,recording}/**/*.ts'],
+    ignores: ['**/*.test.ts', 'host/session/pipeline/permissions.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { property: 'protection', message: 'Ask the session’s Permissions.' },
       ],
     },
   },

@@ -14,6 +14,7 @@ import { Sessions } from './session/registry/sessions.ts';
 import { SettingsStore } from './settings/settings.ts';
 import { Vision } from './vision/vision.ts';
 import { Workflows } from './workflow/workflows.ts';
+import { putWindowBack } from './session/input/delivery.ts';
 
 interface EngineOptions extends AuthorityOptions {
   desktop: Desktop;
@@ -83,7 +84,7 @@ export class Engine {
     });
     this.ownDesktops = new OwnDesktops(this, options.env);
     this.workflows = new Workflows(this);
-    this.#preparations = new Preparations(home, this.desktops.main);
+    this.#preparations = new Preparations(home, this.desktops.main, putWindowBack);
     settings.confined.subscribe((client) => this.ownDesktops.confine(client));
     this.guards = new Guards(authority, [settings, profiles, this.tokens], accepted);
     for (const { changes } of [prompts, policy, protection, sessions, this.desktops, this.guards])

@@ -3,7 +3,7 @@ import type { AuditEntry, Role } from '../contract/index.ts';
 import type { Step } from '../session/pipeline/step.ts';
 import { controlLabel } from '../base/text.ts';
 import { describeDecision } from './describe-decision.ts';
-import { ENTERED } from '../session/pipeline/step-record.ts';
+import { enteredArguments } from '../session/pipeline/step-record.ts';
 
 type Entry = Omit<AuditEntry, 'v' | 'time'>;
 
@@ -13,7 +13,7 @@ const namedByLabel = new Set<Role>(['button', 'split button', 'check box', 'radi
 /** Built from a list of safe fields. Titles, messages and logs can all repeat what was typed, so none is here. */
 export function entryOfCall({ record, session, spec, inputSent }: Step): Entry {
   const { control, error, arguments: asked } = record;
-  const redacted = [...ENTERED, 'args'].filter((name) => asked[name] !== undefined);
+  const redacted = [...enteredArguments(record), ...(asked.args === undefined ? [] : ['args'])];
   const menuPath = record.verb === 'menu' && !error ? record.target : undefined;
   return {
     kind: 'call',

@@ -1,5 +1,12 @@
 import path from 'node:path';
-import { CONSOLE_TITLE, DeskhandError, Listeners, nameInId, type WindowInfo } from '../contract/index.ts';
+import {
+  CONSOLE_TITLE,
+  DeskhandError,
+  Listeners,
+  nameInId,
+  familyOf,
+  type WindowInfo,
+} from '../contract/index.ts';
 import { windowLabel, word } from '../base/text.ts';
 import { ownerChain } from './grant.ts';
 import { appKey } from './policy/rules.ts';
@@ -49,9 +56,6 @@ const byName = new Map(
   kinds.flatMap(({ names, reason }) => names.split(/\s+/).map((name) => [name, reason])),
 );
 
-const MAX_PROGRAMS = 1000;
-const programs = new Map<string, string | undefined>();
-
 function reasonForName(name: string): string | undefined {
   return (
     byName.get(name) ??
@@ -60,16 +64,9 @@ function reasonForName(name: string): string | undefined {
   );
 }
 
-/** A step asks this many times over. */
 function reasonForProgram({ process, className }: WindowInfo): string | undefined {
-  const { app, executable, package: sandbox = '' } = process;
-  const key = `${app}\0${executable}\0${sandbox}\0${className}`;
-  if (!programs.has(key)) {
-    if (programs.size >= MAX_PROGRAMS) programs.clear();
-    const names = [app, path.win32.basename(executable), sandbox, className];
-    programs.set(key, names.map((name) => reasonForName(appKey(name))).find(Boolean));
-  }
-  return programs.get(key);
+  const names = [process.app, path.win32.basename(process.executable), process.package ?? '', className];
+  return [...new Set(names.map(appKey))].map(reasonForName).find(Boolean);
 }
 
 function refusal(subject: string, reason: string): DeskhandError {
@@ -108,6 +105,16 @@ export class Protection {
       if (reason) return reason;
     }
     return undefined;
+  }
+
+  /** Those of `all` that a grant could cover. */
+  unprotected(all: readonly WindowInfo[]): WindowInfo[] {
+    return all.filter((window) => !this.reason(window, all));
+  }
+
+  /** The window with its dialogs and popups, topmost first, less any that is protected. */
+  familyOf(window: WindowInfo, all: readonly WindowInfo[]): WindowInfo[] {
+    return familyOf(window, all).filter((member) => !this.reason(member, all));
   }
 
   requireWindow(window: WindowInfo, all: readonly WindowInfo[]): void {

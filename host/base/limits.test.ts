@@ -5,9 +5,9 @@ import { MockControl } from '../../native/mock/index.ts';
 import { MAX_REQUEST_BYTES } from './limits.ts';
 import { MAX_BATCH_STEPS } from '../mcp/deskhand/batch.ts';
 import { MAX_TEXT_LENGTH } from '../session/actions/type.ts';
-import { MAX_CALLS_AT_ONCE } from '../session/pipeline/session.ts';
 import { MAX_TREE_DEPTH } from '../../native/port/index.ts';
 import { MAX_SESSIONS } from '../session/registry/sessions.ts';
+import { MAX_CALLS_AT_ONCE } from '../session/pipeline/running-calls.ts';
 
 test('a text or a batch past its limit is refused by the limit, and one at it works', async () => {
   const { agent, window, form } = mockHost();

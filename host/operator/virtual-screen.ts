@@ -12,6 +12,7 @@ import {
 import type { SharedDesktop } from '../session/desktop/shared-desktop.ts';
 import { paint } from '../image/picture.ts';
 import type { Session } from '../session/pipeline/session.ts';
+import { sendOperatorInput } from '../session/input/delivery.ts';
 
 const BACKDROP = Uint8Array.of(38, 48, 46, 255);
 const ACTIVE_FRAME = Uint8Array.of(15, 107, 102, 255);
@@ -80,7 +81,7 @@ export async function passInput(session: Session, events: InputEvent[], signal: 
     if (event.type === 'key') desktop.person.hear({ ...event, modifiers: [] });
     if (event.type === 'text') desktop.person.hear({ type: 'key', key: '', down: true, modifiers: [] });
   }
-  await desktop.native.input.send(events, front?.handle ?? 0, signal);
+  await sendOperatorInput(desktop, events, front?.handle ?? 0, signal);
 }
 
 /** A console can close in the middle of a drag. */

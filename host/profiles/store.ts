@@ -168,7 +168,9 @@ function resolve(
   const found = all.find((other) => other.id === parentId && other.file !== file);
   const inherited = found?.problem ? found.selectors : found?.profile.selectors;
   const fail = (cause: string) => ({
-    ...{ id, file, source },
+    id,
+    file,
+    source,
     problem: badProfile(file, `it extends "${parentId}", ${cause}`),
     selectors: [profile.selectors, inherited].find((selectors) => selectors?.length),
   });

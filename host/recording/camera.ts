@@ -1,11 +1,4 @@
-import {
-  abilities,
-  familyOf,
-  messageOf,
-  untilAborted,
-  type Frame,
-  type WindowInfo,
-} from '../contract/index.ts';
+import { abilities, messageOf, untilAborted, type Frame, type WindowInfo } from '../contract/index.ts';
 import { driverWithin } from '../session/reading/reach.ts';
 import { captureFamily } from '../image/picture.ts';
 import type { Session } from '../session/pipeline/session.ts';
@@ -17,13 +10,12 @@ const CAPTURE_TIMEOUT_MS = 2000;
 
 /** Captures `window` with its dialogs and popups, less any that is protected. Never fails. */
 export async function shoot(session: Session, window: WindowInfo, all: readonly WindowInfo[]): Promise<Shot> {
-  const { protection, handoffs } = session.context.authority;
-  if (session.status === 'taken_over' || handoffs.whyHeld(window, all))
-    return { missing: 'The operator had taken over.' };
+  const { permissions } = session;
+  if (permissions.isWithPerson(window, all)) return { missing: 'The operator had taken over.' };
   if (!all.some(({ handle }) => handle === window.handle)) return { missing: 'The window had closed.' };
-  if (protection.reason(window, all)) return { missing: 'The window is protected.' };
+  if (permissions.whyProtected(window, all)) return { missing: 'The window is protected.' };
 
-  const family = familyOf(window, all).filter((member) => !protection.reason(member, all));
+  const family = permissions.familyOf(window, all);
   const given = abilities.filter((ability) => session.access.find({ window, all }, ability));
   const signal = AbortSignal.timeout(CAPTURE_TIMEOUT_MS);
   const capture = async (member: WindowInfo) =>

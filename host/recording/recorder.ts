@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Decision } from '../authority/decisions.ts';
 import { DeskhandError, messageOf, type WindowHandle } from '../contract/index.ts';
 import type { Session } from '../session/pipeline/session.ts';
@@ -58,7 +59,7 @@ export class Recorder implements StepObserver {
   /** Recordings that are being finished, or could not be. */
   readonly #unfinished = new Set<Recording>();
   readonly #timer: NodeJS.Timeout;
-  #tidying: Promise<void> = Promise.resolve();
+  readonly #tidying = pLimit(1);
 
   constructor(services: RecorderServices) {
     this.#services = services;
@@ -158,14 +159,14 @@ export class Recorder implements StepObserver {
 
   /** Deletes what is past its time. `all` also goes through the recordings and the audit log. Never fails. */
   tidy(all: boolean): Promise<void> {
-    return (this.#tidying = this.#tidying.then(async () => {
+    return this.#tidying(async () => {
       const note = (id: string) => this.#note(undefined, 'recording_deleted', `${id}, by retention`);
       await applyRetention(this.#services.home, all ? this : undefined, note).catch((error) =>
         this.#note(undefined, 'retention_failed', messageOf(error)),
       );
       await this.#measureSpace();
       if (all) this.#services.changes.emit();
-    }));
+    });
   }
 
   async #measureSpace(): Promise<void> {
@@ -188,7 +189,7 @@ export class Recorder implements StepObserver {
     await Promise.allSettled(
       [...new Set([...running, ...this.#unfinished])].map((recording) => this.stop(recording)),
     );
-    await this.#tidying;
+    await this.#tidying(() => undefined);
     this.audit.close();
   }
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import pLimit from 'p-limit';
 import {
   DeskhandError,
   Listeners,
@@ -36,7 +37,7 @@ export class Recording {
   readonly #store: EvidenceStore;
   readonly #tally = emptyTally();
   #video?: Video;
-  #evidence: Promise<void> = Promise.resolve();
+  readonly #evidence = pLimit(1);
   #waiting = 0;
   #revision = 0;
   #pausedBecause?: string;
@@ -137,7 +138,7 @@ export class Recording {
   async #finish(): Promise<void> {
     if (this.#phase !== 'sealed') {
       this.#phase = 'ending';
-      await Promise.all([this.#evidence, this.#video?.stop()]);
+      await Promise.all([this.#evidence(() => undefined), this.#video?.stop()]);
       await this.#log.finish();
       this.#append({ kind: 'end', at: Date.now(), tally: { ...this.#tally, lastAt: Date.now() } });
       this.#phase = 'sealed';
@@ -156,7 +157,7 @@ export class Recording {
     const store = async (sight?: ComingSight) =>
       sight && this.#store.store({ ...sight, shot: await sight.shot });
     this.#waiting++;
-    this.#evidence = this.#evidence.then(async () => {
+    void this.#evidence(async () => {
       this.#append({ kind: 'evidence', n, before: await store(before), after: await store(after) });
       this.#waiting--;
       this.#noteState();

@@ -15,13 +15,11 @@ export interface Take {
 }
 
 interface PendingShot {
-  handle: WindowHandle;
-  startedAt: number;
+  /** How often its step had waited by then. After another wait it no longer shows what the step acts on. */
+  waits: number;
   shot: Promise<Shot>;
 }
 
-/** For this long, a picture still shows the window as a step found it. */
-const FRESH_MS = 250;
 /** Video rests when the agent has done nothing for this long. */
 const VIDEO_IDLE_MS = 60_000;
 const LIST_TIMEOUT_MS = 2000;
@@ -34,7 +32,8 @@ export class SessionRecorder {
   /** The operator asked to record this session, so an agent that releases and begins again is still recorded. */
   standingOrder?: { video: boolean };
   readonly #before = new WeakMap<Step, PendingShot>();
-  #latest?: PendingShot;
+  /** The pictures that are still being taken. */
+  readonly #taking = new Set<Promise<Shot>>();
   #busyAt = performance.now();
   #lostGrant = false;
   /** The call of the latest step on a window. */
@@ -55,14 +54,16 @@ export class SessionRecorder {
   bound(step: Step): void {
     if (step.record.window) this.#call = step.call;
     this.#busyAt = performance.now();
-    if (step.record.acting && this.#showing(step).length) this.#before.set(step, this.#freshShot(step));
+    if (step.record.acting && this.#showing(step).length)
+      this.#before.set(step, this.#newShot(step.window, step));
   }
 
   async acting(step: Step): Promise<void> {
     // The last step's picture must be complete before this step changes anything.
-    await this.#latest?.shot;
+    await Promise.all(this.#taking);
     if (!this.#showing(step).length) return;
-    const pending = this.#freshShot(step);
+    const early = this.#before.get(step);
+    const pending = early?.waits === step.waits ? early : this.#newShot(step.window, step);
     this.#before.set(step, pending);
     await pending.shot;
   }
@@ -75,7 +76,7 @@ export class SessionRecorder {
     const before = shot || record.before ? { shot, tree: record.before } : undefined;
     // A launch is bound to no window, but records the one that it opened.
     const window = showing.length ? record.window : undefined;
-    const after = window && { shot: this.#newShot(window, step.all).shot, tree: record.after };
+    const after = window && { shot: this.#newShot(window, step).shot, tree: record.after };
     for (const take of this.takes) {
       // A grant that ends during a step takes the picture after it away, not what was seen before.
       const shown = showing.includes(take);
@@ -137,12 +138,11 @@ export class SessionRecorder {
 
   /** The operator's recording shows any granted window; the agent's, only what it may both see and record. */
   #shows(take: Take, window: WindowInfo, all: readonly WindowInfo[]): boolean {
-    const { access, context, identities } = this.session;
+    const { access, permissions, identities } = this.session;
     const known = identities.get(window.handle);
-    if (context.authority.protection.reason(window, all) || (known && !sameProcess(known, window.process)))
-      return false;
+    if (permissions.whyProtected(window, all) || (known && !sameProcess(known, window.process))) return false;
     if (take.only && !ownerChain(window, all).some(({ handle }) => handle === take.only)) return false;
-    if (take === this.operators) return access.live().some((grant) => grant.covers(window, all));
+    if (take === this.operators) return permissions.holdsGrantOn(window, all);
     return Boolean(access.find({ window, all }, 'record') && access.find({ window, all }, 'see'));
   }
 
@@ -151,17 +151,9 @@ export class SessionRecorder {
     return take === this.agents && !!window && !!grant && !error && !this.#shows(take, window, all);
   }
 
-  #freshShot(step: Step): PendingShot {
-    const latest = this.#latest;
-    const fresh = latest?.handle === step.window.handle && performance.now() - latest.startedAt < FRESH_MS;
-    return fresh ? latest : this.#newShot(step.window, step.all);
-  }
-
-  #newShot(window: WindowInfo, all: readonly WindowInfo[]): PendingShot {
-    return (this.#latest = {
-      handle: window.handle,
-      startedAt: performance.now(),
-      shot: shoot(this.session, window, all),
-    });
+  #newShot(window: WindowInfo, { all, waits }: Step): PendingShot {
+    const shot = shoot(this.session, window, all).finally(() => this.#taking.delete(shot));
+    this.#taking.add(shot);
+    return { waits, shot };
   }
 }

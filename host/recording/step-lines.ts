@@ -1,9 +1,8 @@
 import type { Decision } from '../authority/decisions.ts';
 import { flatten, type StepLine } from '../contract/index.ts';
 import { bestSelector } from '../selector/index.ts';
-import type { StepRecord } from '../session/pipeline/step-record.ts';
+import { enteredArguments, type StepRecord } from '../session/pipeline/step-record.ts';
 import { describeDecision } from '../audit/describe-decision.ts';
-import { ENTERED } from '../session/pipeline/step-record.ts';
 
 export type StepDraft = Omit<StepLine, 'kind' | 'n'>;
 
@@ -48,8 +47,9 @@ export function draftOfCall(record: StepRecord, inScope: boolean): StepDraft {
 }
 
 /** What did not get through may have been refused because it was a password, so it is not kept. */
-function actionOf({ verb, arguments: asked, error, effect }: StepRecord): StepDraft['action'] {
-  const withheld = error || effect === 'skipped' ? ENTERED.filter((name) => asked[name] !== undefined) : [];
+function actionOf(record: StepRecord): StepDraft['action'] {
+  const { verb, arguments: asked, error, effect } = record;
+  const withheld = error || effect === 'skipped' ? enteredArguments(record) : [];
   const kept = Object.entries(asked).filter(([name]) => name !== 'window' && !withheld.includes(name));
   return { ...Object.fromEntries(kept), type: verb, ...(withheld.length > 0 && { withheld }) };
 }

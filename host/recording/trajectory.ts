@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import {
   DeskhandError,
   frameFile,
@@ -56,7 +57,7 @@ export class Trajectory {
   /** The pieces of a line whose end has not been read. */
   #rest: Buffer[] = [];
   #restBytes = 0;
-  #reading: Promise<unknown> = Promise.resolve();
+  readonly #reading = pLimit(1);
 
   private constructor(folder: string) {
     this.folder = folder;
@@ -71,14 +72,14 @@ export class Trajectory {
 
   /** Reads what has been appended since. */
   async catchUp(): Promise<void> {
-    await (this.#reading = this.#reading.then(() =>
+    await this.#reading(() =>
       this.#readOn().catch((error) => {
         this.unreadable =
           errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR'
             ? `This is not a Deskhand recording: there is no ${LOG_FILE}.`
             : `${LOG_FILE} cannot be read: ${messageOf(error)}`;
       }),
-    ));
+    );
   }
 
   /** Step `n`, with evidence that was promised and never came marked as missing. */

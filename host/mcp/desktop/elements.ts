@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { hasCode } from '../../contract/index.ts';
-import { click, semanticClick } from '../../session/actions/click.ts';
+import { click } from '../../session/actions/click.ts';
 import { focusing, performSemantic } from '../../session/actions/semantic.ts';
 import { setValue } from '../../session/actions/set-value.ts';
 import { MAX_TEXT_LENGTH } from '../../session/actions/type.ts';
@@ -10,6 +10,7 @@ import { acted, desktopTool } from './define.ts';
 import { patternUsed } from './pointer.ts';
 import { elementAim } from './targets.ts';
 import { WordedError } from './wording.ts';
+import { semanticClick } from '../../session/input/routes.ts';
 
 const element = { elementId: z.string().min(1), ...target, ...view };
 

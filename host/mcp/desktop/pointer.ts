@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { centre } from '../../contract/index.ts';
 import type { Outcome } from '../../session/actions/run-action.ts';
-import { click, semanticClick } from '../../session/actions/click.ts';
+import { click } from '../../session/actions/click.ts';
 import { drag } from '../../session/actions/drag.ts';
 import { scroll } from '../../session/actions/scroll.ts';
 import { button, point, target, view, type PointArguments } from './arguments.ts';
 import { acted, desktopTool, misuse } from './define.ts';
 import { patternOf } from './nodes.ts';
 import { guardedWindow, homed, pointAim } from './targets.ts';
+import { semanticClick } from '../../session/input/routes.ts';
 
 const WHEEL_UNITS_PER_NOTCH = 120;
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { intents } from '../../authority/intents.ts';
 import { DeskhandError, type Modifier } from '../../contract/index.ts';
 import type { ActionRequest, Outcome } from '../../session/actions/run-action.ts';
-import { click, semanticClick } from '../../session/actions/click.ts';
+import { click } from '../../session/actions/click.ts';
 import { drag } from '../../session/actions/drag.ts';
 import { press } from '../../session/actions/press.ts';
 import { scroll } from '../../session/actions/scroll.ts';
@@ -18,6 +18,7 @@ import type { Binding } from './bindings.ts';
 import type { Gate, Policy } from './policy.ts';
 import { currentOf, staleSnapshot, type SeenNode } from './seen.ts';
 import { idOf } from './shapes.ts';
+import { semanticClick } from '../../session/input/routes.ts';
 
 /** The arguments of the actions that spend a snapshot, for the tool and the bridge alike. */
 export const actionFields = {

@@ -4,7 +4,6 @@ import {
   flatten,
   intersection,
   isOnScreen,
-  type Ability,
   type Control,
   type Point,
   type WindowInfo,
@@ -15,27 +14,17 @@ import { orThrow } from '../desktop/shared-desktop.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { keyboardWindow } from '../input/input-checks.ts';
 import type { Sender } from '../input/foreground.ts';
-import type { Actor, InputRoute } from '../input/actor.ts';
+import type { Actor } from '../input/actor.ts';
 import type { Step } from '../pipeline/step.ts';
 import { modalOver, type Located } from '../targets/targets.ts';
 
 const SCROLL_TIMEOUT_MS = 1500;
 
-/** Whether to try the accessibility layer before raw input. */
-export function prefersSemantic(step: Step, route: InputRoute = 'auto'): boolean {
-  return route === 'auto' && step.may('act');
-}
-
-/** The abilities with which an action on this route can begin. */
-export function abilitiesFor(route: InputRoute = 'auto'): Ability[] {
-  return route === 'auto' ? ['act', 'input'] : ['input'];
-}
-
 /** Where keys with no target go: the topmost modal dialog, else the member of the family that has them. */
 export function keyboardHolder(step: Step): WindowInfo {
   const active = step.family.find((member) => member.active && isOnScreen(member));
   const holder = modalOver(step, step.window) ?? keyboardWindow(step, active ?? step.window);
-  step.session.context.authority.protection.requireWindow(holder, step.all);
+  step.session.permissions.requireUnprotected(holder, step.all);
   return holder;
 }
 

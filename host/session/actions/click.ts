@@ -1,23 +1,21 @@
 import {
   DeskhandError,
   type Button,
-  type Control,
-  type ControlAction,
   type InputEvent,
   type Modifier,
   type Point,
-  type Role,
   type Route,
 } from '../../contract/index.ts';
 import { runAction, type Acted, type ActionRequest, type Outcome } from './run-action.ts';
 import { keysDown, keysUp } from '../../keys/chord.ts';
 import type { Sender } from '../input/foreground.ts';
-import { Actor, type InputRoute } from '../input/actor.ts';
+import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Located, Target } from '../targets/targets.ts';
-import { abilitiesFor, isSheetCell, pointToClick, prefersSemantic } from './aim.ts';
+import { isSheetCell, pointToClick } from './aim.ts';
 import { readBackControl } from './read-back.ts';
+import { abilitiesFor, actionForClick, selectedByClick, type InputRoute } from '../input/routes.ts';
 
 export interface ClickRequest extends ActionRequest {
   target: Target;
@@ -28,9 +26,6 @@ export interface ClickRequest extends ActionRequest {
   /** The route of the pointer when `route` is `auto` and the control has no action of its own. */
   fallbackRoute?: InputRoute;
 }
-
-/** Invoking these does what a double click would; a single click selects. */
-const selectedByClick = new Set<Role>(['list item', 'data item', 'tree item', 'tab item']);
 
 export function click(call: Call, request: ClickRequest): Promise<Outcome> {
   const { button = 'left', count = 1, modifiers = [], target, route } = request;
@@ -43,39 +38,16 @@ export function click(call: Call, request: ClickRequest): Promise<Outcome> {
       const located = found ?? { holder: step.window };
       const { control, holder } = located;
       const actor = new Actor(step, { action: `Click ${step.record.target}`, located });
-      const action =
-        plain &&
-        control &&
-        !located.point &&
-        prefersSemantic(step, route) &&
-        !needsPointer(step, control) &&
-        semanticClick(control, step.may('input'));
-      if (action && control.offscreen && selectedByClick.has(control.role)) {
+      const action = plain && actionForClick(step, located, route);
+      if (action && control?.offscreen && selectedByClick.has(control.role)) {
         await actor.tryPerform({ control, holder }, { type: 'scrollIntoView' });
       }
       const used =
-        (action && (await actor.tryPerform({ control, holder }, action))) ||
+        (action && control && (await actor.tryPerform({ control, holder }, action))) ||
         (await pointerClick(step, actor, located, request));
       return { route: used, ...(await evidenceOf(step, located, count, button)) };
     },
   });
-}
-
-/** The accessibility action that does what a plain click on this control would. */
-export function semanticClick(control: Control, hasPointer = false): ControlAction | undefined {
-  const { can, role } = control;
-  if (can.includes('text') && role !== 'combo box') return hasPointer ? undefined : { type: 'focus' };
-  if (can.includes('toggle')) return { type: 'toggle' };
-  if (selectedByClick.has(role) && can.includes('select')) return { type: 'select' };
-  if (can.includes('invoke')) return { type: 'invoke' };
-  if (can.includes('select')) return { type: 'select' };
-  return can.includes('expand') ? { type: 'expand', expanded: !control.expanded } : undefined;
-}
-
-/** A click on a row of a GTK list box also opens it, which selecting it does not. */
-function needsPointer(step: Step, { role, cell, can }: Control): boolean {
-  const isRow = role === 'list item' && !cell && !can.includes('invoke');
-  return isRow && step.desktop.native.platform === 'x11' && step.may('input');
 }
 
 /** Window managers move a window, or switch desktops, when these are held with the pointer. */

@@ -36,7 +36,7 @@ export function drag(call: Call, request: DragRequest): Promise<Outcome> {
         if ('pixel' in stop || 'screen' in stop) stops.push(placePoint(step, stop));
         else {
           await step.need('see');
-          stops.push(orThrow(await locate(step, stop, await new WindowReader(step).tree())));
+          stops.push(orThrow(await locate(step, stop, await new WindowReader(step).treeBeforeActing())));
         }
       }
       await authorizePointerModifiers(step, modifiers);

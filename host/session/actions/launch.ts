@@ -7,7 +7,7 @@ import { browserStart, openFirstPages } from './start-browser.ts';
 import { reachOf } from '../reading/reach.ts';
 import { DryRunReached, Actor } from '../input/actor.ts';
 import { runStep } from '../pipeline/pipeline.ts';
-import type { Call, Session } from '../pipeline/session.ts';
+import type { Call, StepSession } from '../pipeline/session.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../pipeline/step.ts';
 import { withKnownTitle } from '../reading/titles.ts';
@@ -42,7 +42,6 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
     const app: InstalledApp = unlisted
       ? { app: spec.app, label: spec.app, id: unlisted, unlisted: true }
       : await findInstalled(step, spec.app);
-    session.context.authority.protection.requireApp(app.app, app.terminal);
     const harmless = args.map((argument) => harmlessArgument(session, argument));
     const unrestricted = harmless.includes(undefined);
     if (unrestricted && !step.may('exec') && !session.options.askOnFirstTouch) {
@@ -69,7 +68,7 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
         Object.assign(record, { route: 'semantic', effect: 'unverified' });
         return { app };
       }
-      session.context.authority.protection.requireWindow(window, step.all);
+      session.permissions.requireUnprotected(window, step.all);
       record.grant?.scopes.push({ app: window.process.app, process: window.process });
       session.identities.set(window.handle, window.process);
       session.touched.add(window.handle);
@@ -86,7 +85,7 @@ export function launch(call: Call, request: LaunchRequest): Promise<Launched> {
 }
 
 /** The argument as it will be passed, if it is a web address or a file in the session's own folder. */
-function harmlessArgument(session: Session, argument: string): string | undefined {
+function harmlessArgument(session: StepSession, argument: string): string | undefined {
   if (/^https?:\/\//i.test(argument)) return URL.canParse(argument) ? new URL(argument).href : undefined;
   return /^-|^[a-z][a-z\d+.-]+:/i.test(argument) ? undefined : pathInFolder(session.folder(), argument);
 }

@@ -1,7 +1,6 @@
 import {
   DeskhandError,
   flatten,
-  hasCode,
   pickByLabel,
   type ControlNode,
   type Role,
@@ -19,6 +18,7 @@ import type { Step } from '../pipeline/step.ts';
 import { obstacleTo, READY_TIMEOUT_MS } from '../targets/targets.ts';
 import { pointOf } from './aim.ts';
 import { clickAt } from './click.ts';
+import { fallsBackToPointer } from '../input/routes.ts';
 
 export interface MenuRequest extends ActionRequest {
   path: readonly string[];
@@ -46,7 +46,7 @@ export function menu(call: Call, request: MenuRequest): Promise<Outcome> {
       try {
         route = await actor.menu(step.window, path);
       } catch (error) {
-        if (!hasCode(error, 'unsupported_action') || !step.may('input') || request.semanticOnly) throw error;
+        if (request.semanticOnly || !fallsBackToPointer(step, error)) throw error;
         route = await actor.input(step.window, 'foreground', (sender) =>
           clickThrough(step, actor, sender, path),
         );

@@ -28,11 +28,9 @@ async function specOf(
 ): Promise<StepSpec> {
   if (!ability) return { verb, arguments: args };
   if (errand.app) return { verb, intent, app: errand.app, anyOf: [ability], arguments: args };
-  const { access, context } = session;
+  const { access, permissions } = session;
   const all = await session.desktop.windows(progress.signal).catch(() => []);
-  const open = all.filter(
-    (window) => window.kind !== 'popup' && !context.authority.protection.reason(window, all),
-  );
+  const open = permissions.unprotected(all).filter((window) => window.kind !== 'popup');
   const window = open.find((one) => access.wouldAllow({ window: one, all }, ability));
   const revoked = open.find((one) => access.wasRevoked({ window: one, all }));
   const scopes = access.live().flatMap((grant) => (grant.can.includes(ability) ? grant.scopes : []));

@@ -35,7 +35,12 @@ export function press(call: Call, request: PressRequest): Promise<Outcome> {
       const reader = new WindowReader(step);
       const bound =
         binding &&
-        profilesOf(step.session).binding(step, binding.target, binding.action, await reader.tree());
+        profilesOf(step.session).binding(
+          step,
+          binding.target,
+          binding.action,
+          await reader.treeBeforeActing(),
+        );
       const chords = bound ? [bound.chord] : request.chords;
       step.record.arguments.chords = chords;
       for (const ability of chords.map(abilityForChord)) if (ability) await step.need(ability);

@@ -14,7 +14,7 @@ import { controlLabel } from '../../base/text.ts';
 import { anyMoved, changesBetween, isEmpty, showsEffect, type Changes } from '../shown/changes.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { noteOpenMenus } from '../input/foreground.ts';
-import { DryRunReached, type InputRoute } from '../input/actor.ts';
+import { DryRunReached } from '../input/actor.ts';
 import type { Observation } from '../shown/observations.ts';
 import { geometryOf, type WindowPicture } from '../../image/picture.ts';
 import { runStep } from '../pipeline/pipeline.ts';
@@ -24,6 +24,7 @@ import { staysHidden, whenReady, type Located, type Target } from '../targets/ta
 import { withKnownTitles } from '../reading/titles.ts';
 import type { WindowTree } from '../shown/window-tree.ts';
 import { pictureMatchLabel } from '../shown/picture-match.ts';
+import type { InputRoute } from '../input/routes.ts';
 
 /** What every action takes. */
 export interface ActionRequest {
@@ -86,6 +87,8 @@ export interface Action {
 const EFFECT_WAIT_MS = 400;
 /** After this long without an event, an application has finished answering. */
 const QUIET_MS = 10;
+/** An application that never goes quiet is read after this long all the same. */
+const MAX_QUIET_WAIT_MS = 150;
 const MAX_SETTLE_MS = 1500;
 
 /** Runs an action on a window: waits for its target, performs it, and finds out what it did. */
@@ -103,7 +106,7 @@ export function runAction(
         !request.unwatched || step.session.context.observers.some((observer) => observer.keepsTrees?.(step));
       const ready = request.target && (await whenReady(step, request.target, readyTimeoutMs, wantsTree));
       const watched = !request.unwatched && step.may('see');
-      const before = ready?.tree ?? (watched ? await new WindowReader(step).tree() : undefined);
+      const before = ready?.tree ?? (watched ? await new WindowReader(step).treeBeforeActing() : undefined);
       step.record.before = before?.root;
       if (ready) aimAt(step, ready.located);
       const windowsBefore = step.all;
@@ -153,7 +156,7 @@ export function aimAt(step: Step, { control, point, pictureMatch }: Located): vo
   step.publish();
 }
 
-/** Reads the window until it has gone quiet, and an effect has shown or has had its time. */
+/** Reads the window once it has gone quiet. It is read again only if it changed meanwhile, or no effect shows yet. */
 async function watch(
   step: Step,
   { evidence }: Acted,
@@ -168,8 +171,8 @@ async function watch(
   const byChanges = evidence !== 'read back' && evidence !== 'not read back';
   const began = performance.now();
   for (;;) {
+    await desktop.quiet(progress, process.pid, QUIET_MS, MAX_QUIET_WAIT_MS);
     const since = desktop.revision(process.pid);
-    const readFrom = performance.now();
     const previous = outcome.after;
     const after = await treeAfter(step, outcome);
     outcome.opened = openedWindows(step, windowsBefore, outcome.closed);
@@ -191,9 +194,8 @@ async function watch(
     const patience = byChanges && !shown && !before.unavailable ? EFFECT_WAIT_MS - elapsed : 0;
     // To read GTK's table cells raises events, so a window that has them never goes quiet.
     if (patience <= 0 && previous && isEmpty(changesBetween(previous.root, after.root))) break;
-    const quiet = QUIET_MS - (performance.now() - readFrom);
-    const changed = await desktop.changeAfter(progress, process.pid, since, Math.max(quiet, patience));
-    if (!changed && patience <= 0) break;
+    if (patience > 0) await desktop.changeAfter(progress, process.pid, since, patience);
+    else if (desktop.revision(process.pid) === since) break;
   }
   step.record.after = outcome.after?.root;
   if (!outcome.closed) noteOpenMenus(step, step.all);
@@ -250,8 +252,7 @@ function openedWindows(step: Step, before: readonly WindowInfo[], closed: boolea
       window.kind !== 'popup' &&
       sameProcess(window.process, step.window.process) &&
       !family.includes(window) &&
-      !step.session.context.authority.protection.reason(window, step.all) &&
-      step.session.access.wouldAllow({ window, all: step.all }, 'see'),
+      step.session.permissions.allows(window, step.all, 'see'),
   );
 }
 

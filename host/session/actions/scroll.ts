@@ -5,9 +5,10 @@ import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { requireControl, type Located } from '../targets/targets.ts';
-import { abilitiesFor, keyboardHolder, pointOf, prefersSemantic } from './aim.ts';
+import { keyboardHolder, pointOf } from './aim.ts';
 import { authorizePointerModifiers } from './click.ts';
 import { readBackControl } from './read-back.ts';
+import { abilitiesFor, scrollsSemantically } from '../input/routes.ts';
 
 export interface ScrollRequest extends ActionRequest {
   /** In notches; positive is right and down. With neither, the target is scrolled into view. */
@@ -25,13 +26,13 @@ export function scroll(call: Call, request: ScrollRequest): Promise<Outcome> {
     anyOf: abilitiesFor(route),
     async perform(step, target) {
       const located = target ?? { holder: keyboardHolder(step) };
-      const { control, holder, point } = located;
+      const { control, holder } = located;
       const actor = new Actor(step, {
         action: `Scroll ${step.record.target || 'the window'}`,
         located: { holder },
       });
       if (!dx && !dy) return intoView(step, actor, target);
-      if (control?.can.includes('scroll') && !point && !modifiers.length && prefersSemantic(step, route)) {
+      if (control && scrollsSemantically(step, located, request)) {
         const used = await actor.tryPerform({ control, holder }, { type: 'scroll', dx, dy });
         if (used) return { route: used, evidence: 'movement' };
       }

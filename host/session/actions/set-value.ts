@@ -1,7 +1,6 @@
 import {
   DeskhandError,
   flatten,
-  hasCode,
   pickByLabel,
   plainLabel,
   type Control,
@@ -17,13 +16,14 @@ import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { obstacleTo, requireControl, type Target } from '../targets/targets.ts';
 import type { Placed } from '../shown/window-tree.ts';
-import { abilitiesFor, isSheetCell, pointOf } from './aim.ts';
-import { clickAt, semanticClick } from './click.ts';
+import { isSheetCell, pointOf } from './aim.ts';
+import { clickAt } from './click.ts';
 import { textOf } from './text/entered-text.ts';
 import { readBackValue } from './read-back.ts';
 import { exactDecimal, isSameValue, readingsOf } from './text/same-value.ts';
 import { requireOneLine, type TextPart } from './text/text-runs.ts';
 import { enterText } from './type.ts';
+import { abilitiesFor, actionForToggle, fallsBackToPointer } from '../input/routes.ts';
 
 export interface SetValueRequest extends ActionRequest {
   target: Target;
@@ -91,9 +91,9 @@ async function setChecked(step: Step, actor: Actor, placed: Placed, value: strin
   }
   if (control.role === 'radio button' && !wanted)
     throw unfit(control, 'only true; choose another to clear it', value);
-  const action = semanticClick(control);
-  const route = await (action || !step.may('input')
-    ? actor.perform(placed, action ?? { type: 'toggle' })
+  const action = actionForToggle(step, control);
+  const route = await (action
+    ? actor.perform(placed, action)
     : actor.input(holder, 'foreground', async (sender) =>
         clickAt(sender, placed, await pointOf(step, actor, placed)),
       ));
@@ -175,8 +175,7 @@ function chooseByPointer(step: Step, actor: Actor, placed: Placed, option: strin
 
 async function choose(step: Step, actor: Actor, placed: Placed, option: string): Promise<Acted> {
   const route = await actor.perform(placed, { type: 'choose', option }).catch((error: unknown) => {
-    if (!hasCode(error, 'unsupported_action') || placed.control.role !== 'combo box' || !step.may('input'))
-      throw error;
+    if (placed.control.role !== 'combo box' || !fallsBackToPointer(step, error)) throw error;
     return chooseByPointer(step, actor, placed, option);
   });
   const reader = new WindowReader(step);

@@ -7,12 +7,13 @@ import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Located } from '../targets/targets.ts';
 import type { Placed } from '../shown/window-tree.ts';
-import { abilitiesFor, keyboardHolder, prefersSemantic } from './aim.ts';
+import { keyboardHolder } from './aim.ts';
 import { NOT_READ_BACK, textOf, verifyEntry } from './text/entered-text.ts';
 import type { Verdict } from './read-back.ts';
 import { TypedText, type TextPart } from './text/text-runs.ts';
 import { focusTarget, tryField } from './text/typing.ts';
 import { isInGrid, Typist, type TypingOptions } from './text/typist.ts';
+import { abilitiesFor, typesSemantically } from '../input/routes.ts';
 
 export { MAX_TEXT_LENGTH } from './text/entered-text.ts';
 export type { TextPart } from './text/text-runs.ts';
@@ -63,13 +64,7 @@ export async function enterText(
     onlyIfInFront: request.onlyIfInFront,
   });
 
-  const bySemantics =
-    !!control?.can.includes('text') &&
-    !paste &&
-    // A paragraph's text interface neither starts another paragraph nor replaces a selection beyond itself.
-    (!!target || control.nativeRole !== 'paragraph') &&
-    !located.point &&
-    prefersSemantic(step, request.route);
+  const bySemantics = typesSemantically(step, located, { route: request.route, paste, isAimed: !!target });
   const kept = { tab: !bySemantics && !paste, lastLineBreak: step.may('input') };
   // What the target is known not to take is refused before anything is sent.
   if (isInGrid(control) || (!control && located.point))

@@ -92,14 +92,14 @@ async function installedBrowser(
 
 /** The open browser windows that can be reached by the protocol, the topmost first. */
 export async function reachableBrowsers(call: Call, app?: string): Promise<WindowInfo[]> {
-  const { desktop, access, context } = call.session;
+  const { desktop, permissions } = call.session;
   const { signal } = call.progress;
   const all = await desktop.windows(signal);
-  const seeable = (window: WindowInfo) => access.wouldAllow({ window, all }, 'see');
-  const candidates = all.filter((window) => {
+  const seeable = (window: WindowInfo) => permissions.allows(window, all, 'see');
+  const candidates = permissions.unprotected(all).filter((window) => {
     const family = browserFamily(window.process.app);
     const fits = app ? app === window.process.app || (family && family === browserFamily(app)) : family;
-    return fits && window.kind === 'normal' && !context.authority.protection.reason(window, all);
+    return fits && window.kind === 'normal';
   });
   const reachable = [];
   for (const window of candidates) {

@@ -34,14 +34,24 @@ export function windowsAbove(window: WindowInfo, all: readonly WindowInfo[]): Wi
     );
 }
 
+/** Lowers `window` to just under `below`. */
+export type PutWindowBack = (
+  desktop: SharedDesktop,
+  window: WindowHandle,
+  below: WindowHandle,
+  signal: AbortSignal,
+) => Promise<void>;
+
 /** One window, raised without the keyboard, and put back. Each change is in the journal before it is made. */
 export class Preparation {
   readonly journal: Journal;
   readonly #home: string;
   readonly #desktop: SharedDesktop;
+  readonly #putBack: PutWindowBack;
   #restoring?: Promise<void>;
 
-  constructor(home: string, desktop: SharedDesktop, journal: Journal) {
+  constructor(home: string, desktop: SharedDesktop, journal: Journal, putBack: PutWindowBack) {
+    this.#putBack = putBack;
     this.#home = home;
     this.#desktop = desktop;
     this.journal = journal;
@@ -75,7 +85,6 @@ export class Preparation {
 
   async #restore(progress: Progress): Promise<void> {
     const { original, phase } = this.journal;
-    const { native } = this.#desktop;
     this.#intend('restore', { phase: 'restore_pending', capture_revoked: true });
     const all = await this.#desktop.windows(progress.signal);
     const window = all.find(is(original.window));
@@ -85,7 +94,7 @@ export class Preparation {
     const taken = window && !original.foreground && familyOf(window, all).some((member) => member.active);
     const lowest = stillOpen(all).at(-1);
     if (window && lowest && !taken)
-      await native.windows.restack?.(window.handle, lowest.handle, progress.signal);
+      await this.#putBack(this.#desktop, window.handle, lowest.handle, progress.signal);
     await this.#readBack(progress, (now, above) => {
       const under =
         now &&

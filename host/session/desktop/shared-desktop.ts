@@ -75,6 +75,15 @@ export class SharedDesktop {
     return changed() || progress.next((wake) => this.events.subscribe(() => changed() && wake()), maxMs);
   }
 
+  /** Waits until nothing has changed for `quietMs`, but no longer than `maxMs`. */
+  async quiet(progress: Progress, pid: number, quietMs: number, maxMs: number): Promise<void> {
+    const deadline = performance.now() + maxMs;
+    let changed = true;
+    while (changed && performance.now() < deadline) {
+      changed = await this.changeAfter(progress, pid, this.revision(pid), quietMs);
+    }
+  }
+
   /**
    * Asks `probe` until it gives something other than an obstacle, again after each change. When the time is
    * up, the last obstacle is the result.

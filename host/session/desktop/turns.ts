@@ -1,20 +1,25 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Progress } from '../../base/progress.ts';
 
 /** First come, first served, for each key. */
 export class Turns<Key> {
-  readonly #last = new Map<Key, Promise<void>>();
+  readonly #queues = new Map<Key, LimitFunction>();
 
   /** Joins the queue before its first await. Resolves with the function that ends the turn. */
   async take(key: Key, progress: Progress): Promise<() => void> {
-    const ahead = this.#last.get(key);
+    const queue = this.#queues.get(key) ?? pLimit(1);
+    this.#queues.set(key, queue);
     let end = (): void => undefined;
     const ended = new Promise<void>((resolve) => (end = resolve));
-    const mine = Promise.all([ahead, ended]).then(() => {
-      if (this.#last.get(key) === mine) this.#last.delete(key);
+    const begun = new Promise<void>((begin) => {
+      void queue(async () => {
+        begin();
+        await ended;
+        if (!queue.pendingCount) this.#queues.delete(key);
+      });
     });
-    this.#last.set(key, mine);
     try {
-      if (ahead) await progress.race(ahead);
+      await progress.race(begun);
       return end;
     } catch (error) {
       end();

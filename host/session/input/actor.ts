@@ -3,7 +3,6 @@ import { riskOfIntent } from '../../authority/intents.ts';
 import {
   DeskhandError,
   hasCode,
-  isPageControl,
   plainLabel,
   type TabActions,
   type Ability,
@@ -11,14 +10,13 @@ import {
   type ControlAction,
   type InstalledApp,
   type Route,
-  type WindowDriver,
   type WindowInfo,
   type WindowOperation,
 } from '../../contract/index.ts';
 import { fileRisk } from '../page-guards/file-routes.ts';
 import { requireWholeWindow } from '../reading/reach.ts';
 import { requireOrdinaryAddress } from '../page-guards/typed-addresses.ts';
-import { askDriver, WindowReader, requireNoPassword, tabsOf } from '../reading/window-reader.ts';
+import { WindowReader, requireNoPassword } from '../reading/window-reader.ts';
 import { keyboardWindow, notInFront } from './input-checks.ts';
 import { Foreground, type Sender } from './foreground.ts';
 import { pixelsOnlyError, requireWithinCeiling } from '../pipeline/pixels-only.ts';
@@ -28,32 +26,23 @@ import type { Placed } from '../shown/window-tree.ts';
 import type { Plan } from '../targets/plan.ts';
 import { holdPages } from '../page-guards/page-holds.ts';
 import { riskByProfiles } from '../pipeline/profile-guard.ts';
-
-/** How raw input travels. `auto` is the real pointer and keyboard, or a browser's own protocol. */
-export type InputRoute = 'auto' | 'foreground' | 'background';
+import { Delivery, requireHearing } from './delivery.ts';
+import { rawInputRoute, type InputRoute } from './routes.ts';
 
 /** Ends a step of a dry run at the point where it would have acted. */
 export class DryRunReached extends Error {}
 
-/** Refusals that a driver gives before it has sent anything. */
-const nothingSent = [
-  'unsupported_action',
-  'stale_observation',
-  'not_found',
-  'ambiguous',
-  'hard_denied',
-  'target_covered',
-] as const;
-
-/** The only way from a step to anything that changes the desktop. */
+/** How a step acts. It makes the checks that come once, such as approval and rate, and then hands over to `Delivery`. */
 export class Actor {
   readonly #step: Step;
   readonly #plan: Plan;
+  readonly #delivery: Delivery;
   #committed = false;
 
   constructor(step: Step, plan: Plan) {
     this.#step = step;
     this.#plan = plan;
+    this.#delivery = new Delivery(step, plan.located?.control);
   }
 
   /** Works a control through its driver. Raw input may use this to focus or scroll, under `input`. */
@@ -65,13 +54,7 @@ export class Actor {
     const step = this.#step;
     if (action.type === 'setText' || action.type === 'insertText') requireNoPassword(control);
     await this.commit(ability);
-    const perform = () =>
-      this.#deliver(() =>
-        askDriver(step, holder, async (driver, signal) => {
-          await driver.perform(holder, control.id, action, signal);
-          return isPageControl(control.id) ? driver.route : 'semantic';
-        }),
-      );
+    const perform = () => this.#delivery.perform({ control, holder }, action);
     return mayOpenMenu(control, action) ? Foreground.whileMenuMayOpen(step, perform) : perform();
   }
 
@@ -88,35 +71,24 @@ export class Actor {
 
   async menu(window: WindowInfo, path: readonly string[]): Promise<Route> {
     await this.commit('act');
-    return this.#deliver(() =>
-      askDriver(this.#step, window, async (driver, signal) => {
-        await driver.menu(window, path, signal);
-        return driver.route;
-      }),
-    );
+    return this.#delivery.menu(window, path);
   }
 
   async operate(operation: WindowOperation): Promise<void> {
-    const { desktop, progress, window } = this.#step;
     await this.commit('window');
-    const operate = () =>
-      this.#deliver(() => desktop.native.windows.operate(window.handle, operation, progress.signal));
+    const operate = () => this.#delivery.operate(operation);
     // Raising a window would take the keyboard from an agent that is typing.
     await (operation.type === 'activate' ? Foreground.whileMenuMayOpen(this.#step, operate) : operate());
   }
 
   /** Lifts the window over the others without the keyboard. The caller has committed, and puts it back. */
-  async raise(): Promise<void> {
-    const { desktop, progress, window } = this.#step;
-    await this.#deliver(async () =>
-      desktop.native.windows.restack?.(window.handle, undefined, progress.signal),
-    );
+  raise(): Promise<void> {
+    return this.#delivery.raise();
   }
 
   async launch(app: InstalledApp, args: readonly string[]): Promise<{ pid?: number }> {
-    const { desktop, progress } = this.#step;
     await this.commit('launch');
-    return this.#deliver(() => desktop.native.processes.launch(app, args, progress.signal));
+    return this.#delivery.launch(app, args);
   }
 
   async inBrowser<T>(
@@ -124,22 +96,14 @@ export class Actor {
     work: (actions: TabActions, signal: AbortSignal) => Promise<T>,
     timeoutMs?: number,
   ): Promise<T> {
-    const step = this.#step;
     await this.commit(ability);
-    return this.#deliver(() =>
-      askDriver(
-        step,
-        step.window,
-        (driver, signal) => work(tabsOf(driver, step.window).actions, signal),
-        timeoutMs,
-      ),
-    );
+    return this.#delivery.inBrowser(work, timeoutMs);
   }
 
   /** Changes something that is not a window, such as the clipboard or a file. */
   async change<T>(ability: Ability, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     await this.commit(ability);
-    return this.#deliver(() => work(this.#step.progress.signal));
+    return this.#delivery.change(work);
   }
 
   /** Runs `work` with a way to send raw input to `holder`. Every chunk is checked before it goes. */
@@ -150,31 +114,34 @@ export class Actor {
   ): Promise<Route> {
     const step = this.#step;
     await this.commit('input');
-    const hasPage = (await new WindowReader(step).route(holder)) === 'browser';
-    const inBrowser = hasPage && route !== 'foreground' && (await this.#aimsAtPage(holder));
-    if (!inBrowser && route !== 'background') {
-      const behind = this.#plan.onlyIfInFront && notInFront(step, keyboardWindow(step, holder));
-      if (behind) throw behind;
-      if (hasPage) requireWholeWindow(step, holder);
-      const deliver = async (send: () => Promise<void>) => {
-        // It fails once the window has come to show a page that is out of reach.
-        if (hasPage) await new WindowReader(step).focused(holder);
-        await this.#deliver(send);
-      };
-      await Foreground.run(step, holder, deliver, work);
-      return 'foreground';
-    }
-    let lastUsed: WindowDriver | undefined;
+    const chosen = await rawInputRoute(step, holder, route, this.#plan.located);
+    if (chosen === 'foreground') await this.#inForeground(holder, work);
+    else await this.#inBackground(holder, chosen === 'browser', work);
+    return chosen;
+  }
+
+  async #inForeground(holder: WindowInfo, work: (sender: Sender) => Promise<void>): Promise<void> {
+    const step = this.#step;
+    const behind = this.#plan.onlyIfInFront && notInFront(step, keyboardWindow(step, holder));
+    if (behind) throw behind;
+    const reader = new WindowReader(step);
+    const hasPage = (await reader.route(holder)) === 'browser';
+    if (hasPage) requireWholeWindow(step, holder);
+    // It fails once the window has come to show a page that is out of reach.
+    const beforeChunk = async () => hasPage && reader.focused(holder);
+    await Foreground.run({ step, holder, delivery: this.#delivery, beforeChunk }, work);
+  }
+
+  async #inBackground(
+    holder: WindowInfo,
+    inBrowser: boolean,
+    work: (sender: Sender) => Promise<void>,
+  ): Promise<void> {
+    const step = this.#step;
     const sender: Sender = {
       send: async (events) => {
         await step.refresh();
-        const post = () =>
-          this.#deliver(() =>
-            askDriver(step, holder, (driver, signal) => {
-              lastUsed = driver;
-              return driver.post(holder, events, signal);
-            }),
-          );
+        const post = () => this.#delivery.post(holder, events);
         // A browser takes the keyboard at any press that comes through its protocol.
         const presses = inBrowser && events.some((event) => event.type === 'button' && event.down);
         await (presses && notInFront(step, holder) ? Foreground.whileFocusMayMove(step, post) : post());
@@ -183,10 +150,9 @@ export class Actor {
       hold: (ms) => step.progress.pause(ms),
     };
     await work(sender).catch((error: unknown) => {
-      void lastUsed?.tabs?.actions.release();
+      this.#delivery.releasePosted();
       throw error;
     });
-    return inBrowser ? 'browser' : 'background';
   }
 
   /** The checks that come once, before the first thing that a step sends. */
@@ -237,17 +203,6 @@ export class Actor {
     context.authority.denials.requireNone(options.client, subjectsOf(holder, control));
   }
 
-  /** The browser's own controls take no input through its protocol. */
-  async #aimsAtPage(holder: WindowInfo): Promise<boolean> {
-    const { control, point } = this.#plan.located ?? {};
-    if (control) return isPageControl(control.id);
-    if (!point) return true;
-    const under = await askDriver(this.#step, holder, (driver, signal) =>
-      driver.controlAt(holder, point, signal),
-    );
-    return !!under && isPageControl(under.id);
-  }
-
   async #approve(): Promise<void> {
     const step = this.#step;
     const { session, spec, record } = step;
@@ -293,47 +248,10 @@ export class Actor {
     const obstacle = obstacleTo(step, located);
     if (obstacle) throw obstacle;
   }
-
-  /** The last check before anything goes out, and the bookkeeping of what did. */
-  async #deliver<T>(send: () => Promise<T>): Promise<T> {
-    const step = this.#step;
-    const { session, desktop } = step;
-    step.check();
-    if (session.status === 'paused') {
-      throw new DeskhandError('user_active', 'The operator paused this session.', {
-        hint: 'Take a snapshot; it answers when they let you go on.',
-      });
-    }
-    requireHearing(step);
-    const before = step.inputSent;
-    if (before === 'no') step.inputSent = 'unknown';
-    desktop.lastActionAt = performance.now();
-    try {
-      const result = await send();
-      step.inputSent = 'yes';
-      desktop.buttons.pressed(this.#plan.located?.control);
-      return result;
-    } catch (error) {
-      const refused =
-        hasCode(error, ...nothingSent, 'target_unavailable', 'permission_denied') && error.inputSent === 'no';
-      if (refused) step.inputSent = before;
-      throw error;
-    } finally {
-      desktop.lastActionAt = performance.now();
-    }
-  }
 }
 
 function isPasteChord(label: string): boolean {
   return /^(ctrl\+(.+\+)?v|shift\+insert)$/.test(label);
-}
-
-function requireHearing({ desktop }: Step): void {
-  if (!desktop.native.input.hearsPerson()) {
-    throw new DeskhandError('backend_unavailable', 'The Stop key cannot be heard, so nothing is sent.', {
-      hint: 'Try again in a moment. If it lasts, ask the user to run "deskhand doctor".',
-    });
-  }
 }
 
 function fingerprint(control: Control | undefined): string {

@@ -6,13 +6,12 @@ import {
   type WindowInfo,
 } from '../../../native/port/index.ts';
 import { word } from '../../base/text.ts';
-import { tap } from '../../keys/chord.ts';
 import { orThrow } from '../desktop/shared-desktop.ts';
-import { ANSWER_TIMEOUT_MS } from '../reading/window-reader.ts';
 import { foreignMenu, keyboardWindow, notInFront, notUnderPoint } from './input-checks.ts';
 import { STALL_MS, type Hold } from '../desktop/input-lease.ts';
 import { mayActivate } from '../pipeline/pixels-only.ts';
 import type { Step } from '../pipeline/step.ts';
+import type { Delivery } from './delivery.ts';
 
 /** Where a chunk presses or releases, and the window that must be there; without one, any granted window. */
 export interface Aim {
@@ -28,7 +27,13 @@ export interface Sender {
   hold(ms: number): Promise<void>;
 }
 
-type Deliver = (send: () => Promise<void>) => Promise<void>;
+interface ForegroundSetup {
+  step: Step;
+  holder: WindowInfo;
+  delivery: Delivery;
+  /** A further check, which comes last before each chunk. */
+  beforeChunk(): Promise<unknown>;
+}
 
 const PERSON_WAIT_MS = 3000;
 const ACTIVATE_TIMEOUT_MS = 3000;
@@ -41,24 +46,22 @@ export class Foreground implements Sender {
   readonly #step: Step;
   readonly #window: WindowInfo;
   readonly #lease: Hold;
-  readonly #deliver: Deliver;
+  readonly #delivery: Delivery;
+  readonly #beforeChunk: ForegroundSetup['beforeChunk'];
 
-  private constructor(step: Step, window: WindowInfo, lease: Hold, deliver: Deliver) {
+  private constructor({ step, holder, delivery, beforeChunk }: ForegroundSetup, lease: Hold) {
     this.#step = step;
-    this.#window = window;
+    this.#window = keyboardWindow(step, holder);
     this.#lease = lease;
-    this.#deliver = deliver;
+    this.#delivery = delivery;
+    this.#beforeChunk = beforeChunk;
   }
 
-  static async run(
-    step: Step,
-    holder: WindowInfo,
-    deliver: Deliver,
-    work: (sender: Sender) => Promise<void>,
-  ) {
+  static async run(setup: ForegroundSetup, work: (sender: Sender) => Promise<void>): Promise<void> {
+    const { step } = setup;
     await yieldToPerson(step);
     await withLease(step, async (lease) => {
-      const foreground = new Foreground(step, keyboardWindow(step, holder), lease, deliver);
+      const foreground = new Foreground(setup, lease);
       await foreground.#bringForward();
       await work(foreground);
     });
@@ -82,7 +85,8 @@ export class Foreground implements Sender {
     if (covered) throw covered;
     this.#lease.renew();
     if (aim) step.session.pointer = { ...aim.point, at: Date.now() };
-    await this.#deliver(() => this.#sendTo(this.#window, events));
+    await this.#beforeChunk();
+    await this.#delivery.send(this.#window, events);
   }
 
   async reach({ point, holder }: Aim): Promise<void> {
@@ -118,8 +122,7 @@ export class Foreground implements Sender {
       throw Object.assign(behind, { hint: 'The pixels-only grant does not allow bringing it forward.' });
     }
     step.progress.log(`bringing window ${window.handle} forward`);
-    step.check();
-    await step.desktop.native.windows.operate(window.handle, { type: 'activate' }, step.progress.signal);
+    await this.#delivery.bringForward(window);
     orThrow(await this.#until(ACTIVATE_TIMEOUT_MS, () => Promise.resolve(notInFront(step, window))));
   }
 
@@ -144,8 +147,7 @@ export class Foreground implements Sender {
       const abandoned = step.desktop.agentMenus.has(menu.process.pid);
       if (abandoned) {
         step.progress.log('closing a menu that another agent left open');
-        step.check();
-        await this.#sendTo(menu, tap({ modifiers: [], key: 'escape' }));
+        await this.#delivery.closeMenu(menu);
       }
       orThrow(await this.#until(abandoned ? STALL_MS : PERSON_WAIT_MS, stillOpen));
     }
@@ -156,17 +158,6 @@ export class Foreground implements Sender {
       this.#lease.renew();
       return obstacle();
     });
-  }
-
-  #sendTo(window: WindowInfo, events: readonly InputEvent[]): Promise<void> {
-    const { desktop, progress } = this.#step;
-    const onTimeout = () =>
-      new DeskhandError('timeout', `${word(window.process.app)} has stopped taking input.`, {
-        hint: 'It is busy or has hung. What was sent may still arrive.',
-      });
-    return progress.child({ timeoutMs: ANSWER_TIMEOUT_MS, onTimeout }, (inner) =>
-      inner.race(desktop.native.input.send(events, window.handle, inner.signal)),
-    );
   }
 }
 

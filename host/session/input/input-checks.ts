@@ -74,11 +74,5 @@ export async function notUnderPoint(
 function mayPointAt({ session, all, family }: Step, window: WindowInfo): boolean {
   // What another application dropped there could be a file, which a page gets only by an approved upload.
   if (isBrowser(window.process.app) && !family.includes(window)) return false;
-  if (session.context.authority.protection.reason(window, all)) return false;
-  try {
-    session.options.confine?.(window, all);
-  } catch {
-    return false;
-  }
-  return session.access.wouldAllow({ window, all }, 'input');
+  return session.permissions.mayPointAt(window, all);
 }

@@ -6,7 +6,7 @@ import {
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import type { Session } from '../pipeline/session.ts';
+import type { StepSession } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { reachOf } from '../reading/reach.ts';
 import { UnaskedDownload } from './unasked-download.ts';
@@ -17,7 +17,7 @@ const AFTERMATH_MS = 5000;
 /** One session's rules in one browser, for the length of one task. */
 export class HeldPages implements PageRules {
   readonly changes = new Listeners();
-  readonly session: Session;
+  readonly session: StepSession;
   /** Its pages' downloads that are still coming, or wait for the operator. */
   readonly unsaved = new Set<UnaskedDownload>();
   window: WindowInfo;

@@ -1,6 +1,6 @@
 import { DeskhandError, sameProcess, type WindowInfo } from '../../contract/index.ts';
 import { word } from '../../base/text.ts';
-import type { Call, Session } from '../pipeline/session.ts';
+import type { Call, StepSession } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { HeldPages } from './held-pages.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
@@ -47,7 +47,7 @@ class PageHolds {
     await progress.race(Promise.all(waiting.map(({ saved }) => saved)));
   }
 
-  of(session: Session, { process }: WindowInfo): HeldPages | undefined {
+  of(session: StepSession, { process }: WindowInfo): HeldPages | undefined {
     return this.#all.find(
       (one) => one.session === session && one.lasts && sameProcess(one.window.process, process),
     );

@@ -41,6 +41,6 @@ export async function requireOrdinaryAddress(step: Step, { text = '', keys, loca
 }
 
 async function isInPage(reader: WindowReader, control: Control | undefined): Promise<boolean> {
-  const pages = (await reader.tree()).nodes().filter(({ role }) => role === 'document');
+  const pages = (await reader.treeBeforeActing()).nodes().filter(({ role }) => role === 'document');
   return pages.some((page) => flatten(page).some(({ id }) => id === control?.id));
 }

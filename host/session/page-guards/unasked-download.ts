@@ -6,11 +6,11 @@ import { promptTarget } from '../../authority/access-request.ts';
 import { DeskhandError, type ComingDownload, type PageRules, type WindowInfo } from '../../contract/index.ts';
 import type { Progress } from '../../base/progress.ts';
 import { quote } from '../../base/text.ts';
-import type { Session } from '../pipeline/session.ts';
+import type { StepSession } from '../pipeline/session.ts';
 import { saveIn, siteLabel } from './saving.ts';
 
 type Holder = Pick<PageRules, 'refusal' | 'state'> & {
-  session: Session;
+  session: StepSession;
   window: WindowInfo;
   tellOfLoss(what: string, cause: unknown): void;
 };

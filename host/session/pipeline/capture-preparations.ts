@@ -2,26 +2,33 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { DeskhandError, familyOf, messageOf } from '../../contract/index.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
-import type { Session } from './session.ts';
+import type { StepSession } from './session.ts';
 import type { Step } from './step.ts';
-import { isSettled, journalFolder, openJournals } from '../capture-preparation/journal.ts';
-import { identityOf, Preparation, windowsAbove } from '../capture-preparation/preparation.ts';
+import { isSettled, journalFolder, openJournals, type Journal } from '../capture-preparation/journal.ts';
+import {
+  identityOf,
+  Preparation,
+  windowsAbove,
+  type PutWindowBack,
+} from '../capture-preparation/preparation.ts';
 
 /** The host's capture preparations: one at a time on a desktop, since each changes the order of all its windows. */
 export class Preparations {
   readonly #home: string;
-  readonly #onDesk = new Map<SharedDesktop, Preparation[]>();
-  readonly #latest = new WeakMap<Session, Preparation>();
+  readonly #putBack: PutWindowBack;
+  readonly #onDesktop = new Map<SharedDesktop, Preparation[]>();
+  readonly #latest = new WeakMap<StepSession, Preparation>();
 
   /** Puts back what an earlier host left raised on `desktop`. */
-  constructor(home: string, desktop: SharedDesktop) {
+  constructor(home: string, desktop: SharedDesktop, putBack: PutWindowBack) {
     this.#home = home;
-    const left = openJournals(home).map((journal) => new Preparation(home, desktop, journal));
-    this.#onDesk.set(desktop, left);
+    this.#putBack = putBack;
+    const left = openJournals(home).map((journal) => new Preparation(home, desktop, journal, putBack));
+    this.#onDesktop.set(desktop, left);
     for (const preparation of left) void preparation.restore();
   }
 
-  of(session: Session): Preparation | undefined {
+  of(session: StepSession): Preparation | undefined {
     return this.#latest.get(session);
   }
 
@@ -51,7 +58,7 @@ export class Preparations {
     if (open) throw new DeskhandError('invalid_action', 'A capture preparation is already under way.');
     const id = randomUUID();
     const folder = step.pixels?.capture_preparation?.journal_root ?? journalFolder(this.#home);
-    const preparation = new Preparation(this.#home, desktop, {
+    const journal: Journal = {
       version: 1,
       preparation_id: id,
       phase: 'pending_promotion',
@@ -65,8 +72,9 @@ export class Preparations {
         above: windowsAbove(window, all).map(identityOf),
       },
       last_completed_sequence: 0,
-    });
-    this.#onDesk.set(desktop, [preparation]);
+    };
+    const preparation = new Preparation(this.#home, desktop, journal, this.#putBack);
+    this.#onDesktop.set(desktop, [preparation]);
     this.#latest.set(session, preparation);
     try {
       await preparation.promote(step.progress, raise);
@@ -80,11 +88,11 @@ export class Preparations {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#onDesk.values()].flat().map((preparation) => preparation.restore()));
+    await Promise.all([...this.#onDesktop.values()].flat().map((preparation) => preparation.restore()));
   }
 
   #unsettled(desktop: SharedDesktop): Preparation[] {
-    return (this.#onDesk.get(desktop) ?? []).filter(({ journal }) => !isSettled(journal));
+    return (this.#onDesktop.get(desktop) ?? []).filter(({ journal }) => !isSettled(journal));
   }
 }
 

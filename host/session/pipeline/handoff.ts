@@ -1,18 +1,17 @@
 import { promptTarget } from '../../authority/access-request.ts';
-import { SECURITY_PROMPT } from '../../authority/protection.ts';
 import { familyOf, isOnScreen } from '../../contract/index.ts';
 import type { Step } from './step.ts';
 
 /** Before any action: a handoff that is under way comes first, and a system prompt in the way starts one. */
 export function requireNoHandoff({ session, window, all }: Step): void {
-  const { handoffs, protection } = session.context.authority;
+  const { handoffs } = session.context.authority;
   handoffs.requireSettled(session.id, window, all);
   const family = familyOf(window, all);
   const prompted = all.some(
     (other) =>
       isOnScreen(other) &&
       (family.includes(other) || (other.active && other.kind === 'dialog')) &&
-      protection.reason(other, all) === SECURITY_PROMPT,
+      session.permissions.isSecurityPrompt(other, all),
   );
   if (!prompted) return;
   const { process, handle } = window;

@@ -2,7 +2,7 @@ import { DeskhandError } from '../../../native/port/index.ts';
 import { requireNoHandoff } from './handoff.ts';
 import { requireWithinCeiling } from './pixels-only.ts';
 import type { Call } from './session.ts';
-import type { StepRecord } from './step-record.ts';
+import { hideSecrets } from './step-record.ts';
 import { Step, type StepSpec } from './step.ts';
 import { requireReadableProfiles } from './profile-guard.ts';
 
@@ -52,12 +52,6 @@ export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Pro
 /** Records a call that was refused before it could become a step. Stop still comes first. */
 export function refuseCall(call: Call, error: DeskhandError): Promise<never> {
   return runStep(call, { verb: call.tool }, () => Promise.reject(error));
-}
-
-function hideSecrets(record: StepRecord, secrets: NonNullable<Call['secrets']>): void {
-  const { target, log, error } = record;
-  Object.assign(record, secrets.hideIn({ target, log, error, arguments: record.arguments }));
-  record.control = record.before = record.after = undefined;
 }
 
 async function authorize(step: Step): Promise<void> {

@@ -19,7 +19,7 @@ import {
 } from '../../contract/index.ts';
 import { makePrivateFolder } from '../../base/home.ts';
 import type { ProfileStore } from '../../profiles/store.ts';
-import { Progress, type ProgressOptions } from '../../base/progress.ts';
+import type { Progress, ProgressOptions } from '../../base/progress.ts';
 import type { Vision } from '../../vision/vision.ts';
 import { StopCorner, type StopCornerZone } from '../desktop/stop-corner.ts';
 import type { Preparations } from './capture-preparations.ts';
@@ -30,6 +30,10 @@ import { Observations } from '../shown/observations.ts';
 import { Refs } from '../shown/refs.ts';
 import type { Restrictions } from './restrictions.ts';
 import type { StepObserver } from './step-record.ts';
+import { Permissions } from './permissions.ts';
+import { RunningCalls } from './running-calls.ts';
+import { StepFeed } from './step-feed.ts';
+import type { Secrets } from '../../base/secrets.ts';
 
 export interface SessionOptions {
   /** The operator's name for this client. */
@@ -74,15 +78,39 @@ export interface Call {
   /** Nobody is there to answer, so a step that needs approval fails at once. */
   unattended?: boolean;
   /** Values to keep out of the feed and of every record. While there are any, no picture or tree is kept. */
-  secrets?: { any: boolean; hideIn<Value>(value: Value): Value };
+  secrets?: Pick<Secrets, 'any' | 'hideIn'>;
   /** The windows whose titles it knows whatever the grants: the operator's own run knows them all. */
   titlesKnown?: (window: WindowInfo) => boolean;
   /** The rates that it has been counted in. It is also the call's identity, which a copy shares. */
   counted: Set<RateWindow>;
 }
 
-const MAX_FEED_STEPS = 100;
-export const MAX_CALLS_AT_ONCE = 64;
+/**
+ * The part of a session that a step is given. It can ask what is allowed and note what the agent was shown. It cannot
+ * start a call, change the session's status, move it or close it.
+ */
+export type StepSession = Pick<
+  Session,
+  | 'id'
+  | 'options'
+  | 'context'
+  | 'desktop'
+  | 'status'
+  | 'changes'
+  | 'obstacle'
+  | 'halt'
+  | 'permissions'
+  | 'access'
+  | 'approvals'
+  | 'rate'
+  | 'folder'
+  | 'refs'
+  | 'observations'
+  | 'identities'
+  | 'touched'
+  | 'notices'
+  | 'pointer'
+>;
 
 /** One agent's connection, with all that it has been given and shown. */
 export class Session {
@@ -93,6 +121,7 @@ export class Session {
   readonly options: SessionOptions;
   readonly context: SessionContext;
   readonly access: Access;
+  readonly permissions: Permissions;
   readonly approvals: StepApprovals;
   readonly refs = new Refs();
   readonly landmarks = new Landmarks();
@@ -105,16 +134,14 @@ export class Session {
   readonly touched = new Set<WindowHandle>();
   /** Things to tell the agent with the next reply. */
   readonly notices = new Set<string>();
-  readonly feed: StepView[] = [];
   pointer?: Point & { at: number };
   /** Idle for longer than this, it may be closed to make room. Its transport says, by how well the client recovers. */
   givesWayAfterMs = Infinity;
   #status: SessionView['status'] = 'active';
-  #stepCount = 0;
-  #idleSince = performance.now();
   #ended = false;
   readonly #stopCorner?: StopCorner;
-  readonly #running = new Set<Progress>();
+  readonly #calls = new RunningCalls();
+  readonly #feed = new StepFeed();
 
   constructor(options: SessionOptions, context: SessionContext) {
     this.options = options;
@@ -122,6 +149,11 @@ export class Session {
     this.rate = context.authority.rates.of(options.client);
     const requester = { sessionId: this.id, client: options.client, colour: context.colour };
     this.access = new Access(context.authority, requester, options.workflow, options.policy);
+    this.permissions = new Permissions({
+      access: this.access,
+      confine: (window, all) => options.confine?.(window, all),
+      isTakenOver: () => this.#status === 'taken_over',
+    });
     this.approvals = new StepApprovals(this.access, () => this.setStatus('taken_over'));
     this.access.changes.subscribe(() => this.changes.emit());
     this.#stopCorner =
@@ -139,12 +171,16 @@ export class Session {
 
   /** How long it has had no call going. */
   get idleMs(): number {
-    return this.#running.size ? 0 : performance.now() - this.#idleSince;
+    return this.#calls.idleMs;
   }
 
   /** A step is running. */
   get busy(): boolean {
-    return this.feed.some(({ durationMs }) => durationMs === undefined);
+    return this.#feed.busy;
+  }
+
+  get feed(): readonly StepView[] {
+    return this.#feed.steps;
   }
 
   /** The one folder whose files the agent may name without `exec`. */
@@ -158,23 +194,11 @@ export class Session {
 
   /** Every call starts here, so that Stop and the end of the session reach it. */
   call<T>(tool: string, options: ProgressOptions, work: (call: Call) => Promise<T>): Promise<T> {
-    return Progress.run(options, async (progress) => {
-      if (this.#running.size >= MAX_CALLS_AT_ONCE) {
-        throw new DeskhandError(
-          'rate_limited',
-          `This session already has ${MAX_CALLS_AT_ONCE} calls going.`,
-          {
-            hint: 'Wait for their replies.',
-          },
-        );
-      }
+    return this.#calls.run(options, async (progress) => {
       const call: Call = { session: this, progress, tool, keepsLease: false, counted: new Set() };
-      this.#running.add(progress);
       try {
         return await work(call);
       } finally {
-        this.#running.delete(progress);
-        this.#idleSince = performance.now();
         if (call.keepsLease && !this.desktop.agentMenus.size) this.desktop.lease.leave(this);
       }
     });
@@ -208,7 +232,7 @@ export class Session {
 
   /** Ends all that is running. */
   halt(reason: DeskhandError): void {
-    for (const progress of this.#running) progress.abort(reason);
+    this.#calls.abort(reason);
     this.approvals.clear();
   }
 
@@ -257,9 +281,7 @@ export class Session {
 
   /** Adds a step to the feed that the console shows. */
   beginStep(verb: string): StepView {
-    const view = { id: ++this.#stepCount, verb, target: '', startedAt: Date.now(), log: [] };
-    if (this.feed.push(view) > MAX_FEED_STEPS) this.feed.shift();
-    return view;
+    return this.#feed.add(verb);
   }
 
   /** Warnings for the agent, each given once, and low grants each time. */

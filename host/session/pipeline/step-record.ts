@@ -1,6 +1,7 @@
 import type { Grant } from '../../authority/grant.ts';
 import type { Control, ControlNode, Point, StepView, WindowInfo } from '../../contract/index.ts';
 import type { Step } from './step.ts';
+import type { Secrets } from '../../base/secrets.ts';
 
 /** All that is known of one step. The pipeline fills it in as the step goes. */
 export interface StepRecord extends StepView {
@@ -31,5 +32,14 @@ export interface StepObserver {
   ended(step: Step): Promise<void> | void;
 }
 
-/** The arguments that carry what an agent enters. */
-export const ENTERED = ['text', 'value', 'chords'];
+/** The arguments of a step that carry what the agent enters. Any of them may be a password. */
+export function enteredArguments({ arguments: asked }: StepRecord): string[] {
+  return ['text', 'value', 'chords'].filter((name) => asked[name] !== undefined);
+}
+
+/** Runs before any observer is given the record, so that none of them has to know the secrets. */
+export function hideSecrets(record: StepRecord, secrets: Pick<Secrets, 'hideIn'>): void {
+  const { target, log, error } = record;
+  Object.assign(record, secrets.hideIn({ target, log, error, arguments: record.arguments }));
+  record.control = record.before = record.after = undefined;
+}

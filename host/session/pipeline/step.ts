@@ -4,7 +4,6 @@ import type { Grant } from '../../authority/grant.ts';
 import type { Intent } from '../../authority/intents.ts';
 import {
   DeskhandError,
-  familyOf,
   sameProcess,
   type Ability,
   type ControlNode,
@@ -12,11 +11,12 @@ import {
   type PixelsOnly,
   type WindowHandle,
   type WindowInfo,
+  type StepView,
 } from '../../contract/index.ts';
 import type { Progress } from '../../base/progress.ts';
 import { word } from '../../base/text.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
-import type { Call, Session } from './session.ts';
+import type { Call, StepSession } from './session.ts';
 import type { StepRecord } from './step-record.ts';
 
 export interface StepSpec {
@@ -34,8 +34,8 @@ export interface StepSpec {
 
 /** One step on its way through the pipeline: what it is bound to, and by what authority. */
 export class Step {
-  readonly call: Call;
-  readonly session: Session;
+  readonly call: Omit<Call, 'session'>;
+  readonly session: StepSession;
   readonly desktop: SharedDesktop;
   readonly spec: StepSpec;
   readonly progress: Progress;
@@ -45,6 +45,10 @@ export class Step {
   all: readonly WindowInfo[] = [];
   /** The tree in which its target was found, which an earlier step may have read. */
   foundIn?: ControlNode;
+  /** How often it has waited, for a change or for the operator. What it read before a wait is out of date. */
+  waits = 0;
+  /** Its entry in the console's feed. */
+  readonly #view: StepView;
   #window?: WindowInfo;
   #endTurn?: () => void;
   readonly #reliedOn = new Map<Ability, Grant>();
@@ -55,8 +59,9 @@ export class Step {
     this.desktop = call.session.desktop;
     this.spec = spec;
     this.progress = progress;
+    this.#view = call.session.beginStep(spec.verb);
     this.record = {
-      ...call.session.beginStep(spec.verb),
+      ...this.#view,
       tool: call.tool,
       arguments: { ...spec.arguments },
       acting: spec.acting ?? false,
@@ -70,8 +75,7 @@ export class Step {
 
   /** The bound window with its dialogs and popups, topmost first, less any that is protected. */
   get family(): WindowInfo[] {
-    const { protection } = this.session.context.authority;
-    return familyOf(this.window, this.all).filter((member) => !protection.reason(member, this.all));
+    return this.session.permissions.familyOf(this.window, this.all);
   }
 
   /** The operator's ceiling, if the window may be worked by pixels only. */
@@ -85,11 +89,9 @@ export class Step {
 
   /** Copies the record into the console's feed. */
   publish(): void {
-    const { id, target, app, durationMs, route, effect, error } = this.record;
-    const view = this.session.feed.findLast((step) => step.id === id);
+    const { target, app, durationMs, route, effect, error } = this.record;
     const told = { target, error, log: this.progress.lines };
-    if (view)
-      Object.assign(view, { app, durationMs, route, effect }, this.call.secrets?.hideIn(told) ?? told);
+    Object.assign(this.#view, { app, durationMs, route, effect }, this.call.secrets?.hideIn(told) ?? told);
     this.session.changes.emit();
   }
 
@@ -107,6 +109,7 @@ export class Step {
   async aside<T>(work: () => Promise<T>): Promise<T> {
     this.endTurn();
     const result = await work();
+    this.waits++;
     await this.takeTurn();
     return result;
   }
@@ -154,19 +157,7 @@ export class Step {
     const obstacle = this.session.obstacle();
     if (obstacle) throw obstacle;
     const subject = this.#subject();
-    if (!subject) return;
-    const { protection, handoffs } = this.session.context.authority;
-    if ('app' in subject) protection.requireApp(subject.app);
-    else {
-      protection.requireWindow(subject.window, subject.all);
-      this.session.options.confine?.(subject.window, subject.all);
-      const held = handoffs.whyHeld(subject.window, subject.all);
-      if (held) throw held;
-    }
-    const { access } = this.session;
-    for (const ability of this.#reliedOn.keys()) {
-      if (!access.find(subject, ability)) throw access.refusal(subject, [ability]);
-    }
+    if (subject) this.session.permissions.requireAllowed(subject, this.#reliedOn.keys());
   }
 
   may(ability: Ability): boolean {
@@ -199,7 +190,10 @@ export class Step {
   until<T>(timeoutMs: number, probe: () => Promise<T | DeskhandError>): Promise<T | DeskhandError> {
     let first = true;
     return this.desktop.until(this.progress, this.#window?.process.pid ?? 0, timeoutMs, async () => {
-      if (!first) await this.refresh();
+      if (!first) {
+        this.waits++;
+        await this.refresh();
+      }
       first = false;
       return probe();
     });

@@ -36,13 +36,9 @@ export function askForAccess(call: Call, request: AskForAccess): Promise<Granted
     step.publish();
     const grants = await requestAccess(step.session.access, { ...request, scopes }, step.all, step.progress);
     await step.refresh();
-    const { protection } = step.session.context.authority;
-    const covered = step.all.filter(
-      (window) =>
-        window.kind !== 'popup' &&
-        !protection.reason(window, step.all) &&
-        grants.some((grant) => grant.covers(window, step.all)),
-    );
+    const covered = step.session.permissions
+      .unprotected(step.all)
+      .filter((window) => window.kind !== 'popup' && grants.some((grant) => grant.covers(window, step.all)));
     for (const window of covered.toReversed()) if (!window.owner) step.session.touched.add(window.handle);
     step.record.grant = grants[0];
     return { grants, windows: await withKnownTitles(call, covered, step.all, step.progress.signal) };
@@ -61,35 +57,31 @@ function windowScope({ all, session }: Step, handle: WindowHandle): Scope {
       hint: 'Call list_windows.',
       facts: { nextTool: 'list_windows' },
     });
-  session.context.authority.protection.requireWindow(window, all);
-  session.options.confine?.(window, all);
+  session.permissions.requireGrantable({ window, all });
   return { app: window.process.app, process: window.process, window: handle };
 }
 
 async function appScopes(step: Step, app: string, { can }: Limits): Promise<Scope[]> {
   const { all, session } = step;
-  const { protection } = session.context.authority;
-  protection.requireApp(app);
+  const { permissions } = session;
+  permissions.requireGrantable({ app });
+  const unprotected = permissions.unprotected(all);
   const windows = all
     .filter((window) => window.process.app === app)
     .toSorted((a, b) => a.process.pid - b.process.pid);
-  const open = windows.filter((window) => !protection.reason(window, all));
+  const open = windows.filter((window) => unprotected.includes(window));
   const scopes: Scope[] = open
     .filter(
       (window, index) => open.findIndex((other) => sameProcess(other.process, window.process)) === index,
     )
     .map(({ process }) => ({ app, process }));
   if (can.includes('launch')) {
-    if (!scopes.length) protection.requireApp(app, (await findInstalled(step, app)).terminal);
+    if (!scopes.length) await findInstalled(step, app);
     return [...scopes, { app }];
   }
   if (scopes.length) return scopes;
-  if (windows[0]) protection.requireWindow(windows[0], all);
-  const running = [
-    ...new Set(
-      all.filter((window) => !protection.reason(window, all)).map(({ process }) => word(process.app)),
-    ),
-  ];
+  if (windows[0]) permissions.requireUnprotected(windows[0], all);
+  const running = [...new Set(unprotected.map(({ process }) => word(process.app)))];
   throw new DeskhandError('missing_window', `${word(app)} has no open window.`, {
     hint: `Add "launch" to can, to start it. Open now: ${running.join(', ') || 'nothing'}.`,
   });

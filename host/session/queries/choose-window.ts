@@ -57,13 +57,8 @@ async function search(call: Call, all: readonly WindowInfo[], match: WindowMatch
     )
     .filter((window) => fitsMatch(window, { ...match, title: undefined }));
   const shown = await withKnownTitles(call, possible, all, progress.signal);
-  const { protection, handoffs } = session.context.authority;
   const canBeAskedFor = (window: WindowInfo) =>
-    !maySeeTitle(session, window, all) &&
-    !protection.reason(window, all) &&
-    !handoffs.whyHeld(window, all) &&
-    !session.access.wasRevoked({ window, all }) &&
-    !session.access.pixelsOn({ window, all });
+    !maySeeTitle(session, window, all) && session.permissions.mayAskFor(window, all);
   const isTitled = match.title !== undefined;
   return {
     fitting: shown.filter((window) => !(isTitled && window.untitled) && fitsMatch(window, match)),

@@ -3,7 +3,7 @@ import { scopesOf } from '../../authority/access.ts';
 import { DeskhandError, sameProcess, type Ability, type WindowInfo } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import { runStep } from '../pipeline/pipeline.ts';
-import type { Call, Session } from '../pipeline/session.ts';
+import type { Call, StepSession } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 
 export interface TitleRequest {
@@ -17,7 +17,7 @@ export interface TitleRequest {
 }
 
 /** The titles about which the operator has let a session know that no window has them, and it has not yet heard. */
-const absences = new WeakMap<Session, Set<string>>();
+const absences = new WeakMap<StepSession, Set<string>>();
 
 /**
  * Asks the operator for the window that has a title. Whether one has it or not, the caller meets the same wait and

@@ -16,7 +16,10 @@ export interface WindowState {
   pixelsOnly: boolean;
 }
 
-async function stateOf({ call, window, family, all, session, pixels, progress }: Step): Promise<WindowState> {
+async function stateOf(
+  call: Call,
+  { window, family, all, session, pixels, progress }: Step,
+): Promise<WindowState> {
   const popups = family.filter((member) => member.handle !== window.handle && isOnScreen(member));
   return {
     window: await withKnownTitle(call, window, all),
@@ -29,5 +32,5 @@ async function stateOf({ call, window, family, all, session, pixels, progress }:
 }
 
 export function readWindowState(call: Call, window: WindowHandle): Promise<WindowState> {
-  return runStep(call, { verb: 'window_state', window }, stateOf);
+  return runStep(call, { verb: 'window_state', window }, (step) => stateOf(call, step));
 }

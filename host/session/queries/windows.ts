@@ -18,7 +18,7 @@ export function listWindows(call: Call): Promise<ListedWindow[]> {
     for (const window of all) session.identities.set(window.handle, window.process);
     const listed = all.filter((window) => window.kind === 'normal' || window.kind === 'dialog');
     return (await withKnownTitles(call, listed, all, step.progress.signal)).map((window, index) => {
-      const protection = session.context.authority.protection.reason(listed[index] ?? window, all);
+      const protection = session.permissions.whyProtected(listed[index] ?? window, all);
       if (protection) return { ...window, protection, can: [] };
       return {
         ...window,

@@ -11,7 +11,7 @@ import {
 } from '../../contract/index.ts';
 import type { Subject } from '../../authority/access.ts';
 import { quote, windowLabel } from '../../base/text.ts';
-import type { Session } from '../pipeline/session.ts';
+import type { StepSession } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 
 /** A new tab, and the browser's own page for a site that did not answer. */
@@ -19,14 +19,14 @@ const startPage =
   /^((chrome|edge|brave):\/\/(newtab|new-tab-page(-third-party)?)\/?$|chrome-error:|about:(home|newtab|welcome|privatebrowsing|neterror|certerror)([#?]|$))/;
 
 /** The origins on which all of `abilities` hold. What is done is also read back, so `see` counts where it is given. */
-function originsFor({ access }: Session, subject: Subject, abilities: readonly Ability[]): Origins {
+function originsFor({ access }: StepSession, subject: Subject, abilities: readonly Ability[]): Origins {
   const used = access.wouldAllow(subject, 'see') ? [...abilities, 'see' as const] : abilities;
   return used.map((ability) => access.originsOf(subject, ability)).reduce(sharedOrigins, undefined);
 }
 
 /** Which documents a session may reach with these abilities. It follows the grants as they change. */
-export function reachOf(session: Session, subject: Subject, abilities: readonly Ability[]): Reach {
-  const { access, context } = session;
+export function reachOf(session: StepSession, subject: Subject, abilities: readonly Ability[]): Reach {
+  const { access, permissions } = session;
   const isApplication = 'window' in subject && !isBrowser(subject.window.process.app);
   return {
     pageOnly: !!originsFor(session, subject, abilities),
@@ -35,7 +35,7 @@ export function reachOf(session: Session, subject: Subject, abilities: readonly 
       const origins = originsFor(session, subject, abilities);
       const { origin = 'null', protocol = '' } = URL.canParse(address) ? new URL(address) : {};
       if (/^https?:/.test(origin)) {
-        const own = context.authority.protection.consoleAt(origin);
+        const own = permissions.consoleRefusal(origin);
         if (own || originsWithin([origin], origins)) return own;
         return notGranted(`${origin} is outside the granted origins.`);
       }
@@ -72,7 +72,7 @@ function denied(message: string, hint?: string): DeskhandError {
 
 /** The only way from a session to a window's driver. A limit to origins that cannot be checked allows nothing. */
 export async function driverWithin(
-  session: Session,
+  session: StepSession,
   { window, all }: { window: WindowInfo; all: readonly WindowInfo[] },
   abilities: readonly Ability[],
   signal: AbortSignal,

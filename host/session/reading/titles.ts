@@ -1,42 +1,31 @@
 import { isBrowser, type WindowInfo } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import { driverWithin, reachOf } from './reach.ts';
-import type { Call, Session } from '../pipeline/session.ts';
+import type { Call, StepSession } from '../pipeline/session.ts';
 
 /** A listing does not wait longer than this for a browser to say which page it shows. */
 const PAGE_TIMEOUT_MS = 4000;
 
-type Caller = Pick<Call, 'session' | 'titlesKnown'>;
+type Caller = Pick<Call, 'titlesKnown'> & { session: StepSession };
 
 /** Whether the grants, as they are or would be on first touch, cover the window's title, whichever page it shows. */
-export function maySeeTitle(session: Session, window: WindowInfo, all: readonly WindowInfo[]): boolean {
-  return maySee(session, window, all) && !session.access.originsOf({ window, all }, 'see');
-}
-
-function maySee(
-  { access, context, status }: Session,
-  window: WindowInfo,
-  all: readonly WindowInfo[],
-): boolean {
-  const { protection, handoffs } = context.authority;
-  if (protection.reason(window, all) || status === 'taken_over' || handoffs.whyHeld(window, all))
-    return false;
-  return access.wouldAllow({ window, all }, 'see');
+export function maySeeTitle(session: StepSession, window: WindowInfo, all: readonly WindowInfo[]): boolean {
+  return session.permissions.maySee(window, all) && !session.access.originsOf({ window, all }, 'see');
 }
 
 /** For a message: a dialog by its title, where that may be seen, and otherwise by its handle. */
-export function dialogLabel(session: Session, dialog: WindowInfo, all: readonly WindowInfo[]): string {
+export function dialogLabel(session: StepSession, dialog: WindowInfo, all: readonly WindowInfo[]): string {
   return maySeeTitle(session, dialog, all) ? `dialog ${quote(dialog.title, 80)}` : `dialog ${dialog.handle}`;
 }
 
 /** A browser's title is its page's, so it needs what that page needs. */
 async function titleOf(
-  session: Session,
+  session: StepSession,
   window: WindowInfo,
   all: readonly WindowInfo[],
   signal: AbortSignal,
 ) {
-  if (!maySee(session, window, all)) return undefined;
+  if (!session.permissions.maySee(window, all)) return undefined;
   const reach = reachOf(session, { window, all }, ['see']);
   const showsPage = isBrowser(window.process.app) && window.kind === 'normal';
   if (!reach.pageOnly && !(showsPage && reach.refusal('file:///'))) return window.title;

@@ -47,6 +47,9 @@ export function askDriver<T>(
   );
 }
 
+/** The tree that each step read last, and how often the step had waited by then. */
+const lastRead = new WeakMap<Step, { tree: WindowTree; waits: number }>();
+
 /** All that a step can read of its window. */
 export class WindowReader {
   readonly #step: Step;
@@ -70,6 +73,16 @@ export class WindowReader {
     // A dialog that opened during the walk must be known before it can be judged.
     await step.refresh();
     return new WindowTree(tree, top, step.family, step.all);
+  }
+
+  /** The window as the step finds it. It is read once, and again only after the step has waited or sent something. */
+  async treeBeforeActing(): Promise<WindowTree> {
+    const step = this.#step;
+    const last = lastRead.get(step);
+    if (last?.waits === step.waits && step.inputSent === 'no') return last.tree;
+    const tree = await this.tree();
+    lastRead.set(step, { tree, waits: step.waits });
+    return tree;
   }
 
   /** The window alone, for which its application is asked nothing. */

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import {
   DeskhandError,
   openDesktop,
@@ -27,7 +28,7 @@ export class OwnDesktops {
   readonly #services: OwnDesktopServices;
   readonly #env: NodeJS.ProcessEnv;
   readonly #running = new Map<string, { desktop: SharedDesktop; virtual: VirtualDesktop }>();
-  #changes: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(services: OwnDesktopServices, env: NodeJS.ProcessEnv = process.env) {
     this.#services = services;
@@ -75,12 +76,6 @@ export class OwnDesktops {
 
   close(): Promise<unknown> {
     return this.#inTurn(() => Promise.all([...this.#running.keys()].map((client) => this.#end(client))));
-  }
-
-  #inTurn<T>(change: () => Promise<T>): Promise<T> {
-    const done = this.#changes.then(change);
-    this.#changes = done.catch(() => undefined);
-    return done;
   }
 
   async #start(client: string): Promise<SharedDesktop> {

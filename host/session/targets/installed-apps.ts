@@ -2,6 +2,7 @@ import { word } from '../../base/text.ts';
 import { DeskhandError, type InstalledApp } from '../../contract/index.ts';
 import type { Step } from '../pipeline/step.ts';
 
+/** The installed application of that name. Fails if it is protected. */
 export async function findInstalled(
   { desktop, progress, session }: Step,
   name: string,
@@ -9,8 +10,10 @@ export async function findInstalled(
   const installed = await desktop.native.processes.installed(progress.signal);
   const app =
     installed.find((one) => one.app === name) ?? installed.find((one) => one.otherNames?.includes(name));
-  for (const other of app?.otherNames ?? []) session.context.authority.protection.requireApp(other);
-  if (app) return app;
+  if (app) {
+    session.permissions.requireLaunchable(app);
+    return app;
+  }
   const similar = installed.filter((one) => `${one.app} ${one.label.toLowerCase()}`.includes(name));
   const names = [...new Set((similar.length ? similar : installed).map((one) => word(one.app)))];
   throw new DeskhandError('not_found', `No installed application is called ${word(name)}.`, {

@@ -13,7 +13,7 @@ import { controlsOf, fits, gravest, namesOf, preferringSurface, riskOf } from '.
 import type { ProfileStore } from '../../profiles/store.ts';
 import type { PictureMatch } from '../shown/picture-match.ts';
 import { addressIn } from '../pipeline/profile-guard.ts';
-import type { Session } from '../pipeline/session.ts';
+import type { StepSession } from '../pipeline/session.ts';
 
 interface Named {
   id: string;
@@ -35,9 +35,9 @@ export function isTargetId(ref: string): boolean {
   return ref.includes('/');
 }
 
-const profilesBySession = new WeakMap<Session, SessionProfiles>();
+const profilesBySession = new WeakMap<StepSession, SessionProfiles>();
 
-export function profilesOf(session: Session): SessionProfiles {
+export function profilesOf(session: StepSession): SessionProfiles {
   const profiles = profilesBySession.get(session) ?? new SessionProfiles(session.context.profiles);
   profilesBySession.set(session, profiles);
   return profiles;

@@ -161,7 +161,7 @@ export async function whenReady(
       step.foundIn = known.foundIn;
       return obstacleTo(step, known.placed) ?? { located: known.placed };
     }
-    const tree = await new WindowReader(step).tree();
+    const tree = await new WindowReader(step).treeBeforeActing();
     step.foundIn = tree.root;
     const located = await locate(step, target, tree);
     if (located instanceof DeskhandError) return located;
@@ -172,7 +172,7 @@ export async function whenReady(
 
 export function obstacleTo(step: Step, { control, holder, point }: Located): DeskhandError | undefined {
   const modal = modalOver(step, holder);
-  if (modal) step.session.context.authority.protection.requireWindow(modal, step.all);
+  if (modal) step.session.permissions.requireUnprotected(modal, step.all);
   const inWindow = point ? undefined : control?.behindDialog;
   const dialog = modal
     ? dialogLabel(step.session, modal, step.all)

@@ -8,13 +8,14 @@ import { isTooIntricate, TOO_INTRICATE, TOO_LARGE } from '../../base/limits.ts';
 import { CONNECTED_GIVES_WAY_AFTER_MS, openAgent } from '../../mcp/agent.ts';
 import { isStateless } from '../../mcp/revisions.ts';
 import { serveMcp } from '../../mcp/server.ts';
-import { MAX_CALLS_AT_ONCE, type Session } from '../../session/pipeline/session.ts';
+import type { Session } from '../../session/pipeline/session.ts';
 import { parseJson } from '../../base/text.ts';
 import { bodyOf, closeServer, isFromLoopback, listenOnLoopback, pathOf, refuse } from './loopback.ts';
 import { answerHealth, REST_PREFIX, restRoutes } from './rest-routes.ts';
 import { IDLE_SESSION_MS, StandingAgents } from './standing-agents.ts';
 import { newToken, sameToken } from '../../base/tokens.ts';
 import type { TransportServices } from '../services.ts';
+import { MAX_CALLS_AT_ONCE } from '../../session/pipeline/running-calls.ts';
 
 export interface AgentServer {
   url: string;

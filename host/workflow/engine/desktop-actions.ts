@@ -1,5 +1,5 @@
 import { DeskhandError, flatten, type Control, type WindowOperation } from '../../contract/index.ts';
-import { click, semanticClick, type ClickRequest } from '../../session/actions/click.ts';
+import { click, type ClickRequest } from '../../session/actions/click.ts';
 import { drag } from '../../session/actions/drag.ts';
 import { menu } from '../../session/actions/menu.ts';
 import { scroll } from '../../session/actions/scroll.ts';
@@ -26,6 +26,7 @@ import type { Context } from './context.ts';
 import { ambiguous, describeQuery, notFound, queryOf, type Query } from './find.ts';
 import { soughtBy } from './sought.ts';
 import { Watch } from './watch.ts';
+import { semanticClick } from '../../session/input/routes.ts';
 
 const DIALOG_CLOSES_WITHIN_MS = 500;
 
