@@ -3,21 +3,21 @@ import { DeskhandError, isOnScreen, MAX_GRANT_MINUTES } from '../../contract/ind
 import { runStep } from '../../session/pipeline/pipeline.ts';
 import { askForAccess, release } from '../../session/queries/access.ts';
 import { listWindows } from '../../session/queries/windows.ts';
-import type { Call, Session } from '../../session/pipeline/session.ts';
+import type { Call, StepSession } from '../../session/pipeline/session.ts';
 import { firstTouchAbilities } from '../compat/uia-names.ts';
 import { defineTool } from '../tool.ts';
 import { failed, replyOf } from './define.ts';
 
 /** What the session's count stood at when it was last reset. */
-const countedFrom = new WeakMap<Session, number>();
+const countedFrom = new WeakMap<StepSession, number>();
 
 /** When the last of the session's grants ends, in epoch seconds; 0 with none, and null under a rule with no end. */
-function safeWindowUntil({ access }: Session): number | null {
+function safeWindowUntil({ access }: StepSession): number | null {
   const remaining = Math.max(0, ...access.live().map((grant) => grant.remainingMs));
   return remaining === Infinity ? null : remaining && (Date.now() + remaining) / 1000;
 }
 
-function safetyStatus(session: Session) {
+function safetyStatus(session: StepSession) {
   const { killSwitch = false, dryRun = false, actionsPerMinute } = session.context.restrictions;
   return {
     status: 'success',

@@ -3,7 +3,7 @@ import { changesBetween } from '../../session/shown/changes.ts';
 import type { Observation } from '../../session/shown/observations.ts';
 import type { WindowPicture } from '../../image/picture.ts';
 import type { Snapshot } from '../../session/queries/snapshot.ts';
-import type { Session } from '../../session/pipeline/session.ts';
+import type { StepSession } from '../../session/pipeline/session.ts';
 import type { Binding } from './bindings.ts';
 
 export interface SeenNode {
@@ -41,7 +41,7 @@ type Taken = Pick<Snapshot, 'tree' | 'observation' | 'pixelsOnly' | 'picture'>;
 export const AS_PNG = { maxBytes: Infinity };
 const MAX_DELTA_PATHS = 8;
 
-export function nodesOf({ refs }: Session, tree: Snapshot['tree'], { maxDepth, maxNodes }: Limits) {
+export function nodesOf({ refs }: StepSession, tree: Snapshot['tree'], { maxDepth, maxNodes }: Limits) {
   const nodes: SeenNode[] = [];
   let truncated = tree.truncated;
   const add = (control: ControlNode, depth: number, parent?: SeenNode) => {
@@ -58,7 +58,7 @@ export function nodesOf({ refs }: Session, tree: Snapshot['tree'], { maxDepth, m
 }
 
 /** Makes what was taken the session's current snapshot. */
-export function keep(session: Session, binding: Binding, taken: Taken, limits: Limits): Seen {
+export function keep(session: StepSession, binding: Binding, taken: Taken, limits: Limits): Seen {
   const { tree, observation, pixelsOnly, picture } = taken;
   const { nodes, truncated } = pixelsOnly ? { nodes: [], truncated: false } : nodesOf(session, tree, limits);
   const changes = binding.previous && changesBetween(binding.previous.root, tree.root);
@@ -80,7 +80,7 @@ function pathOf(node: SeenNode): string {
 }
 
 /** The current snapshot, unless the engine has let it go: for an action, Resume, a take-over or a display change. */
-export function currentOf({ observations }: Session, { current }: Binding): Seen | undefined {
+export function currentOf({ observations }: StepSession, { current }: Binding): Seen | undefined {
   return current && observations.holds(current.observation) ? current : undefined;
 }
 
