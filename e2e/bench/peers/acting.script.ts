@@ -8,6 +8,8 @@ import { launchOrderForm } from '../../rig/fixtures.ts';
 import { forms, test, withInstances } from './arena.ts';
 import { figure, laterMedian, printTable, race, ROUNDS, standings, until, US } from './race.ts';
 
+/** How many times faster than cua-driver a click with its changes must be. */
+const CLICK_TARGET = 2.5;
 const actors = [US, 'cua-driver', 'floor'];
 const named = (name) => (found) => found.name === name && found.role !== 'label' && found.role !== 'static';
 const sentence = (round) => `${round} The quick brown fox jumps over the lazy dog. `.repeat(5).slice(0, 200);
@@ -68,7 +70,12 @@ test('clicks', async ({ desktop, agent, cua, floor }) => {
         ['auto', times[US]],
         ['foreground', byPointer],
       ])
-        rows.push({ Window, Route, ...standings({ ...times, [US]: own }), 'Reply, bytes': bytes });
+        rows.push({
+          Window,
+          Route,
+          ...standings({ ...times, [US]: own }, CLICK_TARGET),
+          'Reply, bytes': bytes,
+        });
     });
   }
   printTable('Click, until its changes are returned', rows);

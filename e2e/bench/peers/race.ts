@@ -64,8 +64,8 @@ export async function race(turns, rounds = ROUNDS) {
 
 export const laterMedian = (times) => median(times.slice(1));
 
-/** Each cell is "median / p95 (first call)" in milliseconds. */
-export function standings(times) {
+/** Each cell is "median / p95 (first call)" in milliseconds. `target` is for the ratio of the medians. */
+export function standings(times, target?) {
   const cell = ([first, ...later]) =>
     `${figure(median(later))} / ${figure(quantile(later, 0.95))} (${figure(first)})`;
   const peers = Object.keys(times).filter((name) => name !== US && name !== FLOOR && times[name]);
@@ -73,5 +73,7 @@ export function standings(times) {
   return {
     ...Object.fromEntries(Object.entries(times).map(([name, own]) => [name, own ? cell(own) : 'failed'])),
     'Times faster': peers.length ? `${ratio(laterMedian)} (${ratio(([first]) => first)})` : '',
+    ...(target &&
+      peers.length && { Target: `${target}: ${Number(ratio(laterMedian)) >= target ? 'met' : 'missed'}` }),
   };
 }

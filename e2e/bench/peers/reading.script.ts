@@ -5,10 +5,9 @@ import { applications, test, withInstances } from './arena.ts';
 import { laterMedian, printTable, race, standings, until, US } from './race.ts';
 
 const readers = [US, 'cua-driver', 'floor'];
+/** How many times faster than cua-driver each must be. */
+const targets = { Tree: 4, 'Tree with image': 4, Screenshot: 1 };
 let changes = 0;
-
-/** All of a window is drawn again when it comes forward, so nothing that was kept of it holds. */
-const cases = { 'one control': { activates: false }, 'all redrawn': { activates: true } };
 
 /** Changes a window. Gives a text that only a tree read after this can hold. */
 async function change(floor, app) {
@@ -26,13 +25,14 @@ async function change(floor, app) {
 }
 
 /** A turn that changes the contestant's window, and checks that what `read` gives is new. */
-function reading({ floor, Change }, app, read, { text = true, image = false } = {}) {
+function reading({ floor }, app, read, { text = true, image = false } = {}) {
   return async () => {
-    if (cases[Change].activates) await floor.activate(app);
-    const news = await change(floor, app);
+    // A covered Chromium stops updating its tree.
+    await floor.activate(app);
+    const written = await change(floor, app);
     return async () => {
       const reply = await read(app);
-      if (text) assert(reply.text.includes(news), `"${news}" is not in: ${reply.text}`);
+      if (text) assert(reply.text.includes(written), `"${written}" is not in: ${reply.text}`);
       if (image) assert(reply.images.length ?? reply.images, 'There is no image.');
     };
   };
@@ -107,16 +107,13 @@ test('trees and pictures', async ({ desktop, host, agent, cua, computerUse, floo
   const tables = { Tree: [], 'Tree with image': [], Screenshot: [], 'Size of a snapshot': [] };
   for (const [Window, launch] of Object.entries(applications)) {
     await withInstances({ desktop, agent }, launch, readers, async (apps) => {
-      // A covered Chromium stops updating its tree.
-      for (const Change of Window === 'Chromium page' ? ['all redrawn'] : Object.keys(cases)) {
-        const arena = { agent, cua, floor, Change };
-        const run = async (title, turns) =>
-          tables[title].push({ Window, Change, ...standings(await race(turns)) });
-        await run('Tree', treeTurns(arena, apps));
-        await run('Tree with image', treeAndImageTurns(arena, apps));
-        // It takes the whole screen after a fixed second's wait, so one row tells all.
-        await run('Screenshot', pictureTurns(arena, apps, !tables.Screenshot.length && computerUse));
-      }
+      const arena = { agent, cua, floor };
+      const run = async (title, turns) =>
+        tables[title].push({ Window, ...standings(await race(turns), targets[title]) });
+      await run('Tree', treeTurns(arena, apps));
+      await run('Tree with image', treeAndImageTurns(arena, apps));
+      // It takes the whole screen after a fixed second's wait, so one row tells all.
+      await run('Screenshot', pictureTurns(arena, apps, !tables.Screenshot.length && computerUse));
       await floor.activate(apps[US]);
       const theirs = await cua.tree(apps[US]);
       for (const view of ['control', 'compact']) {
@@ -134,17 +131,15 @@ test('tables', async ({ desktop, agent, cua, floor }) => {
     const launch = (count) => () => launchOrderForm(desktop, Toolkit, { rows: count });
     await withInstances({ desktop, agent }, launch(2000), readers, (apps) =>
       withInstances({ desktop, agent }, launch(20_000), [US], async (long) => {
-        for (const Change of Object.keys(cases)) {
-          const arena = { agent, cua, floor, Change };
-          const turns = treeTurns(arena, apps);
-          // cua-driver's walk is cut short after a second, often before it has reached the change.
-          turns['cua-driver'] = reading(arena, apps['cua-driver'], (app) => cua.tree(app, {}), {
-            text: false,
-          });
-          const { long: longTimes, ...times } = await race({ ...turns, long: treeTurns(arena, long)[US] });
-          const growth = laterMedian(longTimes) / laterMedian(times[US]);
-          rows.push({ Toolkit, Change, ...standings(times), 'With 20,000 rows': `× ${growth.toFixed(1)}` });
-        }
+        const arena = { agent, cua, floor };
+        const turns = treeTurns(arena, apps);
+        // cua-driver's walk is cut short after a second, often before it has reached the change.
+        turns['cua-driver'] = reading(arena, apps['cua-driver'], (app) => cua.tree(app, {}), {
+          text: false,
+        });
+        const { long: longTimes, ...times } = await race({ ...turns, long: treeTurns(arena, long)[US] });
+        const growth = laterMedian(longTimes) / laterMedian(times[US]);
+        rows.push({ Toolkit, ...standings(times), 'With 20,000 rows': `× ${growth.toFixed(1)}` });
       }),
     );
   }
