@@ -100,7 +100,9 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
     const whole = await inView(
       signal,
       async (pageView) => {
-        const own = reach.pageOnly ? undefined : await native.tree(window, { view: 'raw', maxNodes }, signal);
+        const own = reach.pageOnly
+          ? undefined
+          : await native.tree(window, { view: 'raw', maxNodes, skipDocuments: true }, signal);
         if (own) pageView.alignWith(flatten(own.root));
         const page = await readPage(pageView, hidden);
         if (!own) return bareWindow([page]);

@@ -14,6 +14,8 @@ export interface TreeOptions {
    * application has hidden is left out, or marked `hidden`.
    */
   hidden?: boolean;
+  /** The caller has no use for what is inside a document, so a driver need not read it. */
+  skipDocuments?: boolean;
   maxNodes: number;
 }
 

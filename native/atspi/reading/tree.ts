@@ -50,9 +50,10 @@ export function asWindow(node: Pick<ControlNode, 'name' | 'nativeRole'>, window:
 }
 
 export async function readTree(family: WindowFamily, options: TreeOptions): Promise<Tree> {
-  const { view, maxNodes, hidden = false, root: id } = options;
+  const { view, maxNodes, hidden = false, skipDocuments, root: id } = options;
   const walk = new Walk({
     hidden,
+    skipDocuments,
     popups: family.windows.filter((window) => window.grabsInput).map(({ bounds }) => bounds),
     budget: maxNodes * (view === 'raw' ? 1 : RAW_NODES_FOR_EACH),
     elsewhere: [...family.matches, ...family.owners].map(({ top }) => top.id),

@@ -15,14 +15,22 @@ const MAX_COLUMNS = 64;
 export class Walk {
   truncated = false;
   readonly #hidden: boolean;
+  readonly #skipDocuments: boolean;
   readonly #seen: Set<string>;
   readonly #popups: Rect[];
   #budget: number;
 
   /** `elsewhere` are the ids of objects that are read as windows of their own. */
-  constructor(options: { hidden: boolean; budget: number; elsewhere?: string[]; popups?: Rect[] }) {
+  constructor(options: {
+    hidden: boolean;
+    skipDocuments?: boolean;
+    budget: number;
+    elsewhere?: string[];
+    popups?: Rect[];
+  }) {
     this.#popups = options.popups ?? [];
     this.#hidden = options.hidden;
+    this.#skipDocuments = options.skipDocuments ?? false;
     this.#budget = options.budget;
     this.#seen = new Set(options.elsewhere);
   }
@@ -38,6 +46,7 @@ export class Walk {
     const { control, traits } = description;
     const below = surroundingsBelow(surroundings, node, traits.role, control.bounds);
     const tree: ControlNode = Object.assign(control, { children: [] });
+    if (this.#skipDocuments && control.role === 'document') return tree;
     if (isGrid(node, traits)) await this.#readRows(tree, node, description, below);
     else if (this.#hasChildren(node, states, description))
       await this.#readChildren(tree, node, description, below);

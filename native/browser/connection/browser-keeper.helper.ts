@@ -2,10 +2,11 @@
 import { spawn } from 'node:child_process';
 import { randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import writeFileAtomic from 'write-file-atomic';
 import {
   linkFile,
   SECRET_BYTES,
@@ -60,12 +61,11 @@ async function publish(folder: string, relay: PipeRelay, profile?: string): Prom
   };
   await once(createServer((socket) => greet(socket, link, relay)).listen(link.address), 'listening');
   const file = removeAtExit(linkFile(folder, process.pid));
-  writeFileSync(removeAtExit(`${file}.tmp`), JSON.stringify(link), { mode: 0o600 });
-  renameSync(`${file}.tmp`, file);
+  writeFileAtomic.sync(file, JSON.stringify(link), { mode: 0o600 });
 }
 
-function report(news: KeeperReport): Promise<unknown> {
-  return new Promise((resolve) => process.send?.(news, resolve));
+function report(message: KeeperReport): Promise<unknown> {
+  return new Promise((resolve) => process.send?.(message, resolve));
 }
 
 async function keep({ command: { program, args, env, cwd }, folder }: KeeperOrder): Promise<void> {
