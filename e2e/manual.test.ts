@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import manifest from '../package.json' with { type: 'json' };
 import { parsePolicy } from '../host/authority/policy/policy-file.ts';
-import { checkWorkflow } from '../host/workflow/load.ts';
+import { checkWorkflow } from '../host/workflow/format/load.ts';
 import { packageRoot } from '../native/helper/package-root.ts';
 import { cli } from './rig/agent.ts';
 import { mockHost } from './rig/mock-host.ts';

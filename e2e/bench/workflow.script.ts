@@ -4,7 +4,7 @@ import { loadavg } from 'node:os';
 import path from 'node:path';
 import { expect, test } from '@playwright/test';
 import { startHost } from '../../host/index.ts';
-import { loadWorkflow } from '../../host/workflow/load.ts';
+import { loadWorkflow } from '../../host/workflow/format/load.ts';
 import { connectAgent, writePolicy } from '../rig/agent.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
 

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
-import { loadWorkflow } from '../../host/workflow/load.ts';
+import { loadWorkflow } from '../../host/workflow/format/load.ts';
 import { mockHost } from './mock-host.ts';
 
 export const eventually = (read) => expect.poll(read, { timeout: 20_000, interval: 5 });

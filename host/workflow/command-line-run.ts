@@ -6,9 +6,9 @@ import { quote } from '../base/text.ts';
 import type { Item } from './batch/rows.ts';
 import { fileIdentity } from './batch/written-files.ts';
 import { mistake } from './language/mistake.ts';
-import type { Loaded } from './load.ts';
+import type { Loaded } from './format/load.ts';
 import type { Run, RunEvent } from './runs/run.ts';
-import { requireParams } from './variables.ts';
+import { requireParams } from './language/variables.ts';
 import { workflowHelper } from './workflow-helper.ts';
 import type { Workflows } from './workflows.ts';
 

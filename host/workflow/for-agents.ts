@@ -6,7 +6,7 @@ import { DeskhandError, type Finding, type WindowInfo } from '../contract/index.
 import type { Progress } from '../base/progress.ts';
 import type { Session } from '../session/pipeline/session.ts';
 import { quote } from '../base/text.ts';
-import { requireReadable, type LoadOptions, type WorkflowInput } from './load.ts';
+import { requireReadable, type LoadOptions, type WorkflowInput } from './format/load.ts';
 import type { Run } from './runs/run.ts';
 import { workflowHelper } from './workflow-helper.ts';
 import type { Authority } from '../authority/authority.ts';

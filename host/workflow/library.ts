@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { packageRoot } from '../../native/helper/package-root.ts';
 import { messageOf, type LibraryEntry } from '../contract/index.ts';
-import { checkWorkflow, type Checked } from './load.ts';
+import { checkWorkflow, type Checked } from './format/load.ts';
 
 const extensions = ['.yaml', '.yml'];
 
@@ -42,7 +42,13 @@ export class Library {
     const { flow, findings, hash } = this.#check(file);
     const { name = id, description, params = [], phases = [] } = flow?.workflow ?? {};
     return {
-      ...{ id, file, name, description, findings, hash: flow && hash, builtIn: folder !== this.folder },
+      id,
+      file,
+      name,
+      description,
+      findings,
+      hash: flow && hash,
+      builtIn: folder !== this.folder,
       params: params.map((param) => ({
         ...param,
         default: param.secret && param.default ? '' : param.default,

@@ -5,10 +5,10 @@ import { Trajectory } from '../recording/trajectory.ts';
 import { readRows } from './batch/rows.ts';
 import type { Workflow } from './format/schema.ts';
 import { Library } from './library.ts';
-import { limits } from './limits.ts';
-import { checkWorkflow, loadWorkflow, type LoadOptions, type WorkflowInput } from './load.ts';
+import { limits } from './language/limits.ts';
+import { checkWorkflow, loadWorkflow, type LoadOptions, type WorkflowInput } from './format/load.ts';
 import { promote } from './promotion/promote.ts';
-import { readSmallFile } from './read-file.ts';
+import { readSmallFile } from './format/read-file.ts';
 
 interface Request {
   input: WorkflowInput;

@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
@@ -12,19 +11,20 @@ import {
 } from '../contract/index.ts';
 import type { Session, SessionOptions } from '../session/pipeline/session.ts';
 import { withKnownTitles } from '../session/reading/titles.ts';
+import { readPlainFile } from '../base/plain-file.ts';
 import { historyOf, runToGoOnWith, type History, type PastRun } from './batch/history.ts';
 import type { Item } from './batch/rows.ts';
 import { requireOwnFiles } from './batch/written-files.ts';
-import { defaultBrowser } from './engine/browser.ts';
+import { defaultBrowser } from './targets/browser.ts';
 import { mistake } from './language/mistake.ts';
 import { Library } from './library.ts';
-import { flowsIn, type Loaded } from './load.ts';
-import { countsOf, Journal, RUN_FORMAT_VERSION } from './runs/journal.ts';
+import { flowsIn, type Loaded } from './format/load.ts';
+import { countsOf, Journal, MAX_RUN_FILE_MB, RUN_FORMAT_VERSION } from './runs/journal.ts';
 import { lacking } from './runs/permission.ts';
 import { Plan } from './runs/plan.ts';
 import { Run } from './runs/run.ts';
 import { RunStore, type StoredRun } from './runs/store.ts';
-import { requireParams } from './variables.ts';
+import { requireParams } from './language/variables.ts';
 import type { Listeners } from '../contract/index.ts';
 import type { Authority } from '../authority/authority.ts';
 import type { Sessions } from '../session/registry/sessions.ts';
@@ -110,9 +110,13 @@ export class Workflows {
     if (active) return active.detail;
     const stored = this.#store.read(id);
     const logFile = path.join(this.#store.folder(id), 'run.log');
-    const log = existsSync(logFile)
-      ? readFileSync(logFile).subarray(-32_768).toString().trimEnd().split('\n').slice(-100)
-      : [];
+    const log =
+      readPlainFile(logFile, MAX_RUN_FILE_MB)
+        ?.subarray(-32_768)
+        .toString()
+        .trimEnd()
+        .split('\n')
+        .slice(-100) ?? [];
     return { ...stored, items: [...new Journal(this.#store.folder(id)).items], log, logFile };
   }
 
@@ -233,7 +237,6 @@ export class Workflows {
         env: Object.fromEntries([...plan.envNames].map((name) => [name, env[name]])),
         ownFolder: caller?.folder(),
         locked: request.locked ?? {},
-        isRecorded: () => this.#services.recorder.of(session).takes.length > 0,
       });
       this.#follow(run, caller, closeSession);
       return run;

@@ -2,12 +2,12 @@ import path from 'node:path';
 import { openDesktop } from '../../../native/index.ts';
 import { DeskhandError, type Finding } from '../../contract/index.ts';
 import { resolveHome } from '../../base/home.ts';
-import { defaultBrowser } from '../../workflow/engine/browser.ts';
+import { defaultBrowser } from '../../workflow/targets/browser.ts';
 import { formatFinding } from '../../workflow/format/findings.ts';
 import { workflowJsonSchema } from '../../workflow/format/schema.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { Library } from '../../workflow/library.ts';
-import { checkWorkflow, type Loaded } from '../../workflow/load.ts';
+import { checkWorkflow, type Loaded } from '../../workflow/format/load.ts';
 import { formatRules, rulesFor } from '../../workflow/runs/permission.ts';
 import { Plan } from '../../workflow/runs/plan.ts';
 

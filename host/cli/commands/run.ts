@@ -16,7 +16,7 @@ import { quote } from '../../base/text.ts';
 import type { RunMessage, RunOrder } from '../../workflow/command-line-run.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { Library } from '../../workflow/library.ts';
-import { loadWorkflow } from '../../workflow/load.ts';
+import { loadWorkflow } from '../../workflow/format/load.ts';
 import { describeCounts, describeEnding, describeFailure } from '../../workflow/report.ts';
 import type { RunEvent } from '../../workflow/runs/run.ts';
 

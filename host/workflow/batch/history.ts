@@ -4,7 +4,7 @@ import type { ItemRecord } from '../../contract/index.ts';
 import { plural, quote, word } from '../../base/text.ts';
 import { parseDecimal } from '../language/decimal.ts';
 import { mistake } from '../language/mistake.ts';
-import type { StoredRun } from '../runs/store.ts';
+import type { RunSummary } from '../../contract/index.ts';
 import { plainName } from './columns.ts';
 import type { Item } from './rows.ts';
 
@@ -17,7 +17,7 @@ export interface Sheet {
 }
 
 export interface PastRun {
-  run: Pick<StoredRun, 'id' | 'rows' | 'status' | 'counts'>;
+  run: Pick<RunSummary, 'id' | 'rows' | 'status' | 'counts'>;
   /** Every row that it has ever had. */
   records(): readonly ItemRecord[];
 }

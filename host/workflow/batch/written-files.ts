@@ -5,8 +5,8 @@ import { quote } from '../../base/text.ts';
 import { certainPhases, certainSteps, workflowParts } from '../format/walk.ts';
 import { mistake } from '../language/mistake.ts';
 import { fill, tokensIn } from '../language/template.ts';
-import { flowsIn, type Flow } from '../load.ts';
-import { bindParams, staticLookup } from '../variables.ts';
+import { flowsIn, type Flow } from '../format/load.ts';
+import { bindParams, staticLookup } from '../language/variables.ts';
 import type { Item } from './rows.ts';
 
 /** The same for every spelling of one file's path, whether or not the file is there yet. */

@@ -1,34 +1,10 @@
 import type { Intent } from '../../authority/intents.ts';
 import { DeskhandError, hasCode } from '../../contract/index.ts';
-import type { Action } from '../format/actions.ts';
+import { behaviourOf, type Action } from '../actions/index.ts';
 import { requiring, type Lookup } from '../language/template.ts';
-import type { Performers } from './attempt.ts';
 import type { Context } from './context.ts';
-import { dataActions } from './data-actions.ts';
-import { describe } from './describe.ts';
-import { desktopActions } from './desktop-actions.ts';
-import { isFinal } from './errors.ts';
-import { keyboardActions } from './keyboard-actions.ts';
-
-const performers: Performers = { ...dataActions, ...desktopActions, ...keyboardActions };
-
-/** These leave no data changed, so a run that has done only these is safe to run again. */
-// prettier-ignore
-const traceless = new Set<Action['type']>([
-  'NoOp', 'Sleep', 'Eval', 'Extract', 'Hover', 'Focus', 'ScrollIntoView', 'ExpandCollapse',
-  'ActivateWindow', 'MinimizeWindow', 'MaximizeWindow', 'RestoreWindow',
-]);
-/** Twice leaves the same state as once. */
-const idempotent = new Set<Action['type']>(['SetValue', 'SetToggle', 'Select', 'WriteOutput']);
-
-export function isHarmlessToRepeat({ type }: Action): boolean {
-  return type !== 'Eval' && (traceless.has(type) || idempotent.has(type));
-}
-
-/** What follows one of these would go on with a wrong value, if it failed. */
-export function entersValue({ type }: Action): boolean {
-  return ['SetValue', 'SetToggle', 'Select', 'TypeText', 'Eval', 'Focus'].includes(type);
-}
+import { describe } from '../language/describe.ts';
+import { isFinal } from '../targets/errors.ts';
 
 export interface Acted {
   /** Something reached, or may have reached, an application or a file. */
@@ -54,7 +30,8 @@ export async function act(
 ): Promise<Acted> {
   const { around, tally, call } = context;
   const acted: Acted = { sent: false, skipped: false };
-  const leavesTrace = !traceless.has(action.type);
+  const { effect, perform } = behaviourOf(action);
+  const leavesTrace = effect === 'sets' || effect === 'changes';
   const note = (sent: boolean) => {
     acted[sent ? 'sent' : 'skipped'] = true;
     tally.inputSent ||= sent && leavesTrace;
@@ -65,7 +42,7 @@ export async function act(
   if (leavesTrace) around.beforeInput(once);
   for (;;) {
     try {
-      await performers[action.type](context, action as never, {
+      await perform(context, action, {
         ...options,
         lookup: requiring(options.lookup),
         note,

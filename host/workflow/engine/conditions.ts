@@ -17,23 +17,13 @@ import { evaluate, needBoolean } from '../language/expression.ts';
 import { parseExpression, variablesIn } from '../language/expression-parser.ts';
 import { compileRegex, matchRegex } from '../language/regex.ts';
 import { fill, fillRegex, fillScript, requiring, type Lookup } from '../language/template.ts';
-import { EXIT_CODE } from '../variables.ts';
-import type { Tab } from './browser.ts';
-import type { Context } from './context.ts';
-import { describe } from './describe.ts';
-import { errandOf, resolvePath } from './files.ts';
-import {
-  ambiguous,
-  describeQuery,
-  look,
-  lookFirst,
-  queryOf,
-  textOf,
-  type Match,
-  type Query,
-} from './find.ts';
-import { soughtBy } from './sought.ts';
-import { Watch } from './watch.ts';
+import { EXIT_CODE } from '../language/variables.ts';
+import type { StepContext } from '../targets/step-context.ts';
+import { describe } from '../language/describe.ts';
+import { errandOf, resolvePath } from '../targets/files.ts';
+import { ambiguous, describeQuery, look, queryOf, textOf, type Match, type Query } from '../targets/find.ts';
+import { pictureQueryOf } from '../targets/picture-query.ts';
+import { Watch } from '../targets/watch.ts';
 
 export interface Verdict {
   holds: boolean;
@@ -51,15 +41,9 @@ const titles = (windows: WindowInfo[]) =>
     .map(({ title, process }) => `${quote(title, 60)} (${word(process.app)})`)
     .join(', ') || 'no such window';
 
-export function tabOf({ anchors }: Context, scope: string): Tab {
-  const { tab } = anchors.requireMounted(scope);
-  if (!tab) throw new DeskhandError('invalid_request', `scope '${scope}' is not a tab.`);
-  return tab;
-}
-
 /** Waits for `condition`; with no time, tests it once. `lookup` fills its text matches, paths and scripts. */
 export async function test(
-  context: Context,
+  context: StepContext,
   condition: Condition,
   { verb = 'test', timeoutMs = 0, lookup = context.variables.known } = {},
 ): Promise<Verdict> {
@@ -89,7 +73,7 @@ export async function test(
 }
 
 class Judge {
-  readonly #context: Context;
+  readonly #context: StepContext;
   readonly #watch: Watch;
   readonly #known: Lookup;
   /** It fails for a token with no value. */
@@ -97,7 +81,7 @@ class Judge {
   readonly #sought = new Map<Condition, PictureQuery>();
   readonly #allowedFiles = new Set<string>();
 
-  constructor(context: Context, watch: Watch, lookup: Lookup) {
+  constructor(context: StepContext, watch: Watch, lookup: Lookup) {
     this.#context = context;
     this.#watch = watch;
     this.#known = lookup;
@@ -163,15 +147,14 @@ class Judge {
         };
       }
       case 'TabWithAttribute': {
-        const { title, url } = await tabOf(context, condition.scope).describe(call);
+        const { title, url } = await context.anchors.tabOf(condition.scope).describe(call);
         const holds = (await this.#fits(condition.title, title)) && (await this.#fits(condition.url, url));
         return { holds, found: `${quote(title)} at ${quote(url)}` };
       }
       case 'TabWithState': {
-        const result = await tabOf(context, condition.scope).evaluate(
-          call,
-          fillScript(condition.expr, this.#lookup),
-        );
+        const result = await context.anchors
+          .tabOf(condition.scope)
+          .evaluate(call, fillScript(condition.expr, this.#lookup));
         return { holds: result === 'true', found: quote(result) };
       }
       case 'WindowClosed':
@@ -183,7 +166,8 @@ class Judge {
   }
 
   async #shown(condition: ConditionOf<'TextVisible' | 'ImageVisible'>): Promise<Verdict> {
-    const sought = this.#sought.get(condition) ?? (await soughtBy(this.#context, condition, this.#lookup));
+    const sought =
+      this.#sought.get(condition) ?? (await pictureQueryOf(this.#context, condition, this.#lookup));
     this.#sought.set(condition, sought);
     const { view } = await look(
       this.#context,
@@ -212,13 +196,15 @@ class Judge {
       ...queryOf(this.#context, condition),
       reach: condition.type === 'ElementVisible' ? 'showing' : 'all',
     };
-    const { matches, reader, unavailable } = await lookFirst(this.#context, query, this.#watch);
-    if (!reader) return { holds: false, found: `the window of '${query.anchor.name}' is not open` };
-    const [first, ...others] = matches;
+    const { matches, view } = await look(this.#context, query, this.#watch);
+    if (!view) return { holds: false, found: `the window of '${query.anchor.name}' is not open` };
+    const { reader, tree } = view;
+    // A fixed selector means its first match; one with a value in it may mean any.
+    const [first, ...others] = query.selector.mustBeOne ? matches : matches.slice(0, 1);
     if (!first)
       return {
         holds: false,
-        found: unavailable ?? `nothing fits ${describeQuery(query)}`,
+        found: tree.unavailable ?? `nothing fits ${describeQuery(query)}`,
         missing: query,
       };
     const verdict = await this.#control(condition, query, first, reader);

@@ -1,73 +1,11 @@
-import type { RunSummary, WindowHandle, WindowInfo } from '../../contract/index.ts';
-import type { Call } from '../../session/pipeline/session.ts';
+import type { Flow } from '../format/load.ts';
 import type { Handler } from '../format/schema.ts';
-import type { Flow } from '../load.ts';
-import type { Variables } from '../variables.ts';
-import type { Anchors } from './anchors.ts';
-import type { OpenedDialogs } from './dialogs.ts';
-import type { Layouts } from './layouts.ts';
-
-export type PhaseEvent =
-  | { type: 'PhaseStarted' | 'PhaseCompleted' | 'PhaseSkipped'; phase: string }
-  | { type: 'PhaseFailed'; phase: string; error: string };
-
-export type LogLevel = 'DEBUG' | 'INFO' | 'WARN' | 'ERROR';
-/** Marks the lines that a terminal shows or leaves out, whatever their level. */
-export type LogTopic = 'waiting for approval' | 'step ok';
-export type Position = Omit<NonNullable<RunSummary['position']>, 'key'>;
-
-/** What the engine needs from whoever runs it. */
-export interface Surroundings {
-  /** The values of `{env.…}`. */
-  env: NodeJS.ProcessEnv;
-  /** Where relative paths start. */
-  cwd: string;
-  /** The folder whose files need no `exec`. */
-  ownFolder?: string;
-  /** The application under whose grant programs are run and files are touched. */
-  execApp: string;
-  layouts: Layouts;
-  /** A recording wants the whole tree before each action. */
-  isRecorded(): boolean;
-  /** Anchors that are locked to a window from the start. */
-  locked: Record<string, WindowHandle>;
-  /** The windows that the run has started, in this pass or an earlier one. */
-  started: Set<WindowHandle>;
-  /** Whether `adopt` would bring this window under the run's grant. */
-  mayAdopt(window: WindowInfo): boolean;
-  /** An anchor is about to use this window. */
-  adopt(window: WindowInfo): void;
-  log(level: LogLevel, message: string, topic?: LogTopic): void;
-  event(event: PhaseEvent): void;
-  /** May hold the run, for going step by step. */
-  beforeStep(position: Position, call: Call): Promise<void>;
-  /** Input that cannot be taken back is about to go out. A crash after this leaves the item for review. */
-  beforeInput(once: boolean): void;
-  /** Fails if another row has written this file. */
-  claimFile(file: string): void;
-  addSecret(value: string): void;
-  holdsSecret(text: string): boolean;
-}
-
-/** What one pass through a workflow has done so far, in all its subflows. */
-export interface Tally {
-  phasesLeft: number;
-  phaseLimit: number;
-  inputSent: boolean;
-  onceSent: boolean;
-  dialogs: OpenedDialogs;
-  /** The last window that it worked or looked at. */
-  window?: WindowHandle;
-}
+import type { Variables } from '../language/variables.ts';
+import type { StepContext } from '../targets/step-context.ts';
 
 /** One workflow or subflow, as it runs. */
-export interface Context {
-  call: Call;
+export interface Context extends StepContext {
   flow: Flow;
-  variables: Variables;
-  anchors: Anchors;
   /** Each with the variables of the flow that declares it, whose params it reads. */
   globalHandlers: ReadonlyMap<string, Handler & { declaredIn: Variables }>;
-  around: Surroundings;
-  tally: Tally;
 }

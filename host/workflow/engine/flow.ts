@@ -4,12 +4,13 @@ import type { Call } from '../../session/pipeline/session.ts';
 import type { Phase, Step } from '../format/schema.ts';
 import { mistake } from '../language/mistake.ts';
 import { fill, requiring } from '../language/template.ts';
-import type { Flow } from '../load.ts';
-import { Variables } from '../variables.ts';
-import { Anchors } from './anchors.ts';
+import type { Flow } from '../format/load.ts';
+import { Variables } from '../language/variables.ts';
+import { Anchors } from '../targets/anchors.ts';
 import { test } from './conditions.ts';
-import type { Context, Surroundings, Tally } from './context.ts';
-import { RunError } from './errors.ts';
+import type { Context } from './context.ts';
+import type { Surroundings, Tally } from '../targets/step-context.ts';
+import { RunError } from '../targets/errors.ts';
 import { StepRun, timeoutOf, valuesFor, type Visit } from './step.ts';
 
 const DEFAULT_RECOVERY_LIMIT = 10;

@@ -6,7 +6,7 @@ import type { Workflow } from '../format/schema.ts';
 import { fill, type Lookup } from '../language/template.ts';
 import type { Context } from './context.ts';
 import { timeoutOf } from './step.ts';
-import { Watch } from './watch.ts';
+import { Watch } from '../targets/watch.ts';
 
 /** With `match_any`, a running application gets this long to open a new window before an old one will do. */
 const NEW_WINDOW_GRACE_MS = 2000;

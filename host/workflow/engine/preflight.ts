@@ -4,7 +4,7 @@ import { certainPhases, certainSteps, stepParts, textsIn } from '../format/walk.
 import { bindSelector, requireTelling } from '../language/bound-selector.ts';
 import { fill, requiring, tokensIn, type Lookup } from '../language/template.ts';
 import type { Context } from './context.ts';
-import { RunError } from './errors.ts';
+import { RunError } from '../targets/errors.ts';
 
 /** Fails if the step's action or expect has a token with no value, before the one acts and the other cannot judge. */
 export function requireValues(step: Step, values: Lookup): void {

@@ -4,15 +4,17 @@ import { controlLabel, plural } from '../../base/text.ts';
 import type { Handler, Step } from '../format/schema.ts';
 import { parseDuration } from '../language/duration.ts';
 import { fill, type Lookup } from '../language/template.ts';
-import type { Variables } from '../variables.ts';
-import { act, entersValue, isHarmlessToRepeat, type Acted } from './act.ts';
+import type { Variables } from '../language/variables.ts';
+import { behaviourOf } from '../actions/index.ts';
+import { act, type Acted } from './act.ts';
 import { test, type Verdict } from './conditions.ts';
-import type { Context, LogLevel } from './context.ts';
-import { describe } from './describe.ts';
-import { isFinal, NotMounted, RunError } from './errors.ts';
-import { nearestTo, queryOf } from './find.ts';
+import type { Context } from './context.ts';
+import type { LogLevel } from '../targets/step-context.ts';
+import { describe } from '../language/describe.ts';
+import { isFinal, NotMounted, RunError } from '../targets/errors.ts';
+import { nearestTo, queryOf } from '../targets/find.ts';
 import { requireValues } from './preflight.ts';
-import { Watch } from './watch.ts';
+import { Watch } from '../targets/watch.ts';
 
 const DEFAULT_TIMEOUT = '10s';
 const IMPLICIT_RETRY = { count: 1, delay: '1s' };
@@ -101,7 +103,8 @@ export class StepRun {
         continue;
       }
       if (this.#attempts > count || this.#acted?.error?.code === 'invalid_request') break;
-      mayRepeat = written || (!this.#sent && step.action.type !== 'Eval') || isHarmlessToRepeat(step.action);
+      const { effect } = behaviourOf(step.action);
+      mayRepeat = written || effect === 'looks' || effect === 'sets' || (effect === 'changes' && !this.#sent);
       if (!mayRepeat && this.#acted?.error) break;
       await context.call.progress.pause(parseDuration(fill(delay, context.variables.lookup)));
     }
@@ -221,7 +224,7 @@ export class StepRun {
       });
       if (!error) continue;
       const isMistake = ['invalid_request', 'ambiguous'].includes(error.code);
-      if (sent || entersValue(action) || isMistake) return error;
+      if (sent || behaviourOf(action).entersValue || isMistake) return error;
       context.around.log('WARN', `recovery '${name}': ${error.message}`);
       missed = error;
     }

@@ -32,7 +32,10 @@ describe('a step that fails', () => {
     expect(failure).toMatchObject({
       code: 'timeout',
       message: "step 2/2 'Click': timed out after 2 attempt(s)",
-      ...{ phase: 'main', step: 2, inputSent: 'yes', frame: expect.stringMatching(/\.png$/) },
+      phase: 'main',
+      step: 2,
+      inputSent: 'yes',
+      frame: expect.stringMatching(/\.png$/),
       expected: 'ElementFound(form:>> text[name=Submited])',
       found: 'nothing fits form:>> text[name=Submited]',
       nearest: expect.arrayContaining(['>> [role=text][name=Submitted 1]']),

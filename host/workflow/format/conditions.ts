@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { element, Flag, Name, Scope, shownImage, shownText, Text, variant } from './fields.ts';
+import { element, Flag, Name, Scope, shownImage, shownText, Text, variant } from '../language/fields.ts';
 
 const titleTests = { exact: Text.optional(), contains: Text.optional(), starts_with: Text.optional() };
 

@@ -1,7 +1,7 @@
 import { quote } from '../../base/text.ts';
-import type { Flow } from '../load.ts';
+import type { Flow } from './load.ts';
 import type { Written } from './lint-names.ts';
-import { isWindowAnchor } from './schema.ts';
+import { isWindowAnchor } from '../language/declarations.ts';
 
 /**
  * A subflow's `launch` is not run. One that is written for a new window would work the person's instead, unless its

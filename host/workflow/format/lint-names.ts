@@ -3,8 +3,8 @@ import { parseExpression, partsOf, type Expression } from '../language/expressio
 import { unknownName } from '../language/mistake.ts';
 import { isSlipOf } from '../language/spelling.ts';
 import { tokensIn } from '../language/template.ts';
-import type { Flow } from '../load.ts';
-import { EXIT_CODE, parseVariable } from '../variables.ts';
+import type { Flow } from './load.ts';
+import { EXIT_CODE, parseVariable } from '../language/variables.ts';
 import type { Path, Source } from './source.ts';
 import { handlerParts, textsIn, type Part } from './walk.ts';
 

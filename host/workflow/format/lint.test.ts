@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { temporaryHome } from '../../../e2e/rig/mock-host.ts';
-import { checkWorkflow } from '../load.ts';
+import { checkWorkflow } from './load.ts';
 
 const text = `name: post
 params:

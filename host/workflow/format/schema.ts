@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { intents } from '../../authority/intents.ts';
-import { Action } from './actions.ts';
+import { Action } from '../actions/index.ts';
+import { Anchor, Param } from '../language/declarations.ts';
 import { Condition } from './conditions.ts';
-import { Duration, Flag, integer, Name, Text } from './fields.ts';
+import { Duration, Flag, integer, Name, Text } from '../language/fields.ts';
 
 export const FORMAT_VERSION = 1;
 
@@ -48,15 +49,6 @@ export const Handler = z
   .meta({ id: 'Handler' });
 export type Handler = z.output<typeof Handler>;
 
-const Anchor = z.strictObject({
-  type: z.enum(['Root', 'Session', 'Stable', 'Ephemeral', 'Browser', 'Tab']),
-  selector: Text.optional(),
-  parent: Name.optional(),
-  process: Name.optional(),
-  pid: Text.optional(),
-});
-export type Anchor = z.output<typeof Anchor>;
-
 const Phase = z.strictObject({
   name: Name,
   description: Text.optional(),
@@ -71,14 +63,6 @@ const Phase = z.strictObject({
   finally: Flag.default(false).describe('It also runs after a failure or a cancellation.'),
 });
 export type Phase = z.output<typeof Phase>;
-
-const Param = z.strictObject({
-  name: Name,
-  description: Text.optional(),
-  default: Text.optional().describe('With no default, the parameter is required.'),
-  example: Text.optional().describe('A value that the console offers. No run uses it by itself.'),
-  secret: Flag.default(false).describe('Its value is kept out of logs, records and recordings.'),
-});
 
 export const Workflow = z.strictObject({
   version: integer(1, Infinity)
@@ -116,9 +100,6 @@ export const Workflow = z.strictObject({
   phases: z.array(Phase).default([]),
 });
 export type Workflow = z.output<typeof Workflow>;
-
-export const isWindowAnchor = (anchor?: Pick<Anchor, 'type'>): boolean =>
-  ['Root', 'Session', 'Browser'].includes(anchor?.type ?? '');
 
 /** For editors. It comes from the definitions that the parser uses. */
 export function workflowJsonSchema(): object {

@@ -16,7 +16,7 @@ import { decodeText, NotText } from '../../base/decode-text.ts';
 import { messageOf, type Finding } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import { mistake } from '../language/mistake.ts';
-import { limits } from '../limits.ts';
+import { limits } from '../language/limits.ts';
 
 export type Path = readonly PropertyKey[];
 export type Note = Pick<Finding, 'message' | 'suggestion'> & {

@@ -1,4 +1,4 @@
-import type { Action } from './actions.ts';
+import type { Action } from '../actions/index.ts';
 import type { Condition, SimpleCondition } from './conditions.ts';
 import type { Handler, Phase, Step, Workflow } from './schema.ts';
 import type { Path } from './source.ts';

@@ -1,5 +1,5 @@
 import { Decimal } from 'decimal.js';
-import { limits } from '../limits.ts';
+import { limits } from './limits.ts';
 import { mistake } from './mistake.ts';
 
 /** Its precision is the library's greatest, so sums and products are never rounded. */

@@ -1,5 +1,5 @@
 import { quote } from '../../base/text.ts';
-import { limits } from '../limits.ts';
+import { limits } from './limits.ts';
 import { mistake } from './mistake.ts';
 
 const unitMs = { ns: 1e-6, us: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };

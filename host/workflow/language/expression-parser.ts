@@ -1,5 +1,5 @@
 import { plural, quote } from '../../base/text.ts';
-import { limits } from '../limits.ts';
+import { limits } from './limits.ts';
 import { builtins, type Builtin } from './expression-functions.ts';
 import { mistake, suggest } from './mistake.ts';
 import { TOKEN } from './template.ts';

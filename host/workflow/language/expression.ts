@@ -1,5 +1,5 @@
 import { quote } from '../../base/text.ts';
-import { limits } from '../limits.ts';
+import { limits } from './limits.ts';
 import { divide, multiply, remainder, type Exact } from './decimal.ts';
 import { asNumber, asText, needNumber, type Environment, type Value } from './expression-functions.ts';
 import { parseExpression, type Expression } from './expression-parser.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hasCode, modifiers, namedKeys } from '../../contract/index.ts';
-import { Variables } from '../variables.ts';
+import { Variables } from './variables.ts';
 import { bindSelector } from './bound-selector.ts';
 import { parseDuration } from './duration.ts';
 import { evaluate } from './expression.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
-import { limits } from '../limits.ts';
+import { limits } from './limits.ts';
 import { mistake } from './mistake.ts';
 
 const spellings: Record<string, string> = {

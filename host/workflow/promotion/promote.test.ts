@@ -60,8 +60,12 @@ test('a recording replays with other params in another place, without its failur
     outputs: { quantity: '7' },
   });
   expect(form.state).toMatchObject({
-    ...{ orders: [{ customer: 'Bo]|', quantity: '7' }], giftWrap: true, size: 'Medium', product: 'Item 150' },
-    ...{ notes: '{env.HOME}: "#1"\n- x', commands: ['Submit', 'As CSV'] },
+    orders: [{ customer: 'Bo]|', quantity: '7' }],
+    giftWrap: true,
+    size: 'Medium',
+    product: 'Item 150',
+    notes: '{env.HOME}: "#1"\n- x',
+    commands: ['Submit', 'As CSV'],
   });
 });
 

@@ -4,9 +4,10 @@ import type { Trajectory } from '../../recording/index.ts';
 import { quoteValue } from '../../selector/index.ts';
 import { plural } from '../../base/text.ts';
 import type { Condition } from '../format/conditions.ts';
-import { FORMAT_VERSION, type Anchor } from '../format/schema.ts';
+import { FORMAT_VERSION } from '../format/schema.ts';
+import { type Anchor } from '../language/declarations.ts';
 import { literal } from '../language/template.ts';
-import { loadWorkflow } from '../load.ts';
+import { loadWorkflow } from '../format/load.ts';
 import { readMoves, type Move } from './moves.ts';
 import { always, optionalQuestion, postcondition, type Place } from './postconditions.ts';
 import { translate } from './translate.ts';
@@ -59,10 +60,14 @@ export async function promote(trajectory: Trajectory, wantedName?: string): Prom
   const { wording, outputs, launch, anchors } = writer;
   const document = new Document(
     {
-      ...{ version: FORMAT_VERSION, name, description: task || undefined },
+      version: FORMAT_VERSION,
+      name,
+      description: task || undefined,
       params: wording.params.length ? wording.params : undefined,
       outputs: outputs.length ? outputs.map((output) => ({ name: output })) : undefined,
-      ...{ launch, anchors, phases: writer.phases.filter((phase) => phase.steps.length) },
+      launch,
+      anchors,
+      phases: writer.phases.filter((phase) => phase.steps.length),
     },
     { aliasDuplicateObjects: false },
   );

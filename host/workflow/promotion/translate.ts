@@ -3,7 +3,7 @@ import { flatten, type Modifier, type Point, type Rect, type Role } from '../../
 import { quoteValue } from '../../selector/index.ts';
 import { chordLabel, type Chord } from '../../keys/chord.ts';
 import { controlLabel, quote } from '../../base/text.ts';
-import type { Action } from '../format/actions.ts';
+import type { Action } from '../actions/index.ts';
 import type { Condition } from '../format/conditions.ts';
 import { formatChord } from '../language/keys.ts';
 import { literal } from '../language/template.ts';

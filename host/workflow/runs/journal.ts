@@ -1,19 +1,14 @@
-import {
-  appendFileSync,
-  closeSync,
-  fdatasyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  writeSync,
-} from 'node:fs';
+import { appendFileSync, closeSync, fdatasyncSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import path from 'node:path';
 import { DeskhandError, type ItemRecord, type ItemStatus } from '../../contract/index.ts';
-import { errnoOf } from '../../base/errno.ts';
+import { readPlainFile } from '../../base/plain-file.ts';
 import type { Item } from '../batch/rows.ts';
 
 /** Version 2 added the entries `taken` and `wrote`, and `params` in `began`. */
 export const RUN_FORMAT_VERSION = 2;
+
+/** The most that a string can hold. */
+export const MAX_RUN_FILE_MB = 511;
 
 type Entry =
   /** The items of this sitting. A resume writes another; what has happened to a key stays. */
@@ -131,12 +126,7 @@ export class Journal {
   }
 
   #read(): Entry[] {
-    let text = '';
-    try {
-      text = readFileSync(this.#file, 'utf8');
-    } catch (error) {
-      if (errnoOf(error) !== 'ENOENT') throw error;
-    }
+    const text = readPlainFile(this.#file, MAX_RUN_FILE_MB)?.toString() ?? '';
     return text.split('\n').flatMap((line) => {
       try {
         return line ? [JSON.parse(line) as Entry] : [];

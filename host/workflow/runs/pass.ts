@@ -1,17 +1,17 @@
 import type { Outputs, RunFailure, WindowHandle } from '../../contract/index.ts';
-import { Watch } from '../engine/watch.ts';
+import { Watch } from '../targets/watch.ts';
 import { readOutside } from '../../session/actions/outside.ts';
 import type { Call } from '../../session/pipeline/session.ts';
-import type { Surroundings, Tally } from '../engine/context.ts';
-import { OpenedDialogs } from '../engine/dialogs.ts';
-import { failureOf } from '../engine/errors.ts';
-import { errandOf } from '../engine/files.ts';
+import type { Surroundings, Tally } from '../targets/step-context.ts';
+import { OpenedDialogs } from '../targets/dialogs.ts';
+import { failureOf } from '../targets/errors.ts';
+import { errandOf } from '../targets/files.ts';
 import { contextFor, runFlow } from '../engine/flow.ts';
 import { launchApplication } from '../engine/launch.ts';
 import { requireValuesAhead } from '../engine/preflight.ts';
-import { limits } from '../limits.ts';
-import type { Flow } from '../load.ts';
-import type { Variables } from '../variables.ts';
+import { limits } from '../language/limits.ts';
+import type { Flow } from '../format/load.ts';
+import type { Variables } from '../language/variables.ts';
 import { pageHoldsOn } from '../../session/page-guards/page-holds.ts';
 
 const LOOK_TIMEOUT_MS = 3000;
@@ -59,6 +59,7 @@ export async function runPass(
     let variables: Variables | undefined;
     let looked = false;
     let dialog: string | undefined;
+    let failsByDialog = false;
     const onFailure = async () => {
       const { window } = result.tally;
       if (looked || window === undefined) return;
@@ -83,13 +84,14 @@ export async function runPass(
       const onEnd = async () => {
         await pageHoldsOn(session.desktop).awaitDownloads(context.call);
         const left = await dialogs.left(context.call);
-        if (left && !mayEndInDialog) throw left;
+        failsByDialog = !!left && !mayEndInDialog;
+        if (failsByDialog) throw left;
         result.note = left?.message;
       };
       await runFlow(context, { cleanUp, onFailure, onEnd });
     } catch (error) {
       const failure = failureOf(error);
-      if (dialog && !failure.message.includes(dialog)) failure.message += `\n  dialog: ${dialog}`;
+      if (dialog && !failsByDialog) failure.message += `\n  dialog: ${dialog}`;
       result.failure = { ...failure, inputSent: result.tally.inputSent ? 'yes' : 'no' };
     } finally {
       cancelled.removeEventListener('abort', cancel);

@@ -14,7 +14,7 @@ import { WHOLE_SYSTEM } from '../../session/actions/outside.ts';
 import { runStep } from '../../session/pipeline/pipeline.ts';
 import type { Call, Session } from '../../session/pipeline/session.ts';
 import { plural, quote, word } from '../../base/text.ts';
-import type { Loaded } from '../load.ts';
+import type { Loaded } from '../format/load.ts';
 import { ANY_APP, type Plan } from './plan.ts';
 
 const MAX_DETAILS = 500;

@@ -1,32 +1,21 @@
-import { abilityForChord } from '../../authority/chords.ts';
 import { riskOfIntent } from '../../authority/intents.ts';
 import { appKey } from '../../authority/policy/rules.ts';
 import { abilities, type Ability, type InstalledApp, type WindowInfo } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
-import { bindAnchor, windowsFitting } from '../engine/anchors.ts';
-import { needsExec, resolvePath } from '../engine/files.ts';
+import { bindAnchor, windowsFitting } from '../targets/anchors.ts';
+import { needsExec, resolvePath } from '../targets/files.ts';
 import { programOf } from '../engine/launch.ts';
-import { isWindowAnchor } from '../format/schema.ts';
-import { handlerParts, scopeOf, textsIn, workflowParts, type Part } from '../format/walk.ts';
-import { parseKeys } from '../language/keys.ts';
+import type { Planner } from '../actions/define.ts';
+import { behaviourOf, isAction } from '../actions/index.ts';
+import type { SimpleCondition } from '../format/conditions.ts';
+import { isWindowAnchor } from '../language/declarations.ts';
+import { handlerParts, scopeOf, textsIn, workflowParts } from '../format/walk.ts';
 import { fill, tokensIn, type Lookup } from '../language/template.ts';
-import type { Flow } from '../load.ts';
-import { bindParams } from '../variables.ts';
+import type { Flow } from '../format/load.ts';
+import { bindParams } from '../language/variables.ts';
 
 /** Stands for an application that the file does not name and that is not open yet. */
 export const ANY_APP = '*';
-
-// prettier-ignore
-const abilitiesOf: Partial<Record<Part['node']['type'], Ability[]>> = {
-  Click: ['input'], DoubleClick: ['input'], ClickAt: ['input'], Hover: ['input'], Drag: ['input'], PressKey: ['input'],
-  ClickText: ['input'], ClickImage: ['input'], ClickForeground: ['input'], ClickForegroundButton: ['input'],
-  Focus: ['act'], Invoke: ['act'], Select: ['act'], SetToggle: ['act'], ExpandCollapse: ['act'], Menu: ['act'],
-  BrowserNavigate: ['act'],
-  SetValue: ['act', 'input'], TypeText: ['act', 'input'], Scroll: ['input', 'act'], ScrollIntoView: ['act', 'input'],
-  ActivateWindow: ['window'], MinimizeWindow: ['window'], MaximizeWindow: ['window'], RestoreWindow: ['window'],
-  CloseWindow: ['window'], DismissDialog: ['window'],
-  BrowserEval: ['exec'], TabWithState: ['exec'],
-};
 
 interface PlanSetting {
   /** The open windows that are not protected. */
@@ -141,11 +130,13 @@ export class Plan {
     ];
     for (const { node } of parts) {
       const scope = scopeOf(node);
-      const anyOf = abilitiesOf[node.type];
-      const targets = scope === undefined ? this.apps.slice(0, 1) : [appOf(scope)];
-      for (const app of anyOf ? targets : [])
-        for (const group of [anyOf ?? [], ...this.#more(node, lookup)]) this.#need(app, group);
-      this.#errand(node, lookup);
+      const app = scope === undefined ? this.apps[0] : appOf(scope);
+      const planner = this.#planner(app, lookup);
+      if (isAction(node)) {
+        const { needs, plan } = behaviourOf(node);
+        if (needs.length && app !== undefined) this.#need(app, needs);
+        plan?.(node, planner);
+      } else this.#addCondition(node, planner);
       yield;
     }
     for (const phase of workflow.phases) {
@@ -204,41 +195,43 @@ export class Plan {
     return app;
   }
 
-  #more(node: Part['node'], lookup: Lookup): Ability[][] {
-    if (node.type === 'Menu' && /^paste\b/i.test(node.path.at(-1) ?? '')) return [['clipboard']];
-    if (node.type !== 'PressKey') return [];
-    const chords = parseKeys(node.key, (token) => lookup(token) ?? 'x').filter((stroke) => 'key' in stroke);
-    return chords.flatMap((chord) => {
-      try {
-        const ability = abilityForChord(chord);
-        return ability ? [[ability]] : [];
-      } catch {
-        // A chord that no grant allows is refused at its step, which may never be reached.
-        return [];
-      }
-    });
-  }
-
-  #errand(node: Part['node'], lookup: Lookup): void {
-    const touch = (verb: string, ...written: string[]) => {
+  #planner(app: string | undefined, lookup: Lookup): Planner {
+    const touches: Planner['touches'] = (verb, ...written) => {
       const files = written.map((file) => resolvePath(this.#setting, fill(file, lookup)));
       const detail = `${verb} ${files.map((file) => quote(file, 400)).join(' to ')}`;
       if (needsExec(this.#setting, files)) this.#outside(detail);
       else this.details.add(detail);
     };
-    if (node.type === 'Exec')
-      this.#outside(
-        `Runs ${[node.command, ...node.args].map((text) => quote(fill(text, lookup), 2000)).join(' ')}`,
-      );
-    if (node.type === 'WriteOutput') touch('Writes', node.path);
-    if (node.type === 'MoveFile') touch('Moves', node.source, node.destination);
-    if ('template' in node && !node.template.startsWith('data:')) touch('Reads', node.template);
+    return {
+      lookup,
+      touches,
+      needs: (ability) => {
+        if (app !== undefined) this.#need(app, [ability]);
+      },
+      tells: (detail) => this.details.add(detail),
+      readsTemplate(template) {
+        if (!template.startsWith('data:')) touches('Reads', template);
+      },
+      runs: (...command) =>
+        this.#outside(`Runs ${command.map((text) => quote(fill(text, lookup), 2000)).join(' ')}`),
+      runsScripts: () => this.details.add('Runs scripts in web pages'),
+    };
+  }
+
+  #addCondition(condition: SimpleCondition, plan: Planner): void {
+    if ('template' in condition) plan.readsTemplate(condition.template);
+    if (condition.type === 'FileExists') plan.touches('Looks for', condition.path);
+    if (condition.type === 'TabWithState') {
+      plan.needs('exec');
+      plan.runsScripts();
+    }
     // An agent's run compares only the titles that it may see.
-    if (node.type === 'WindowWithAttribute' && node.title && node.process && this.#setting.ownFolder)
-      this.#need(appKey(fill(node.process, lookup)), ['see']);
-    if (node.type === 'FileExists') touch('Looks for', node.path);
-    if (node.type === 'BrowserNavigate') this.details.add(`Opens ${quote(fill(node.url, lookup), 400)}`);
-    if (node.type === 'BrowserEval' || node.type === 'TabWithState')
-      this.details.add('Runs scripts in web pages');
+    if (
+      condition.type === 'WindowWithAttribute' &&
+      condition.title &&
+      condition.process &&
+      this.#setting.ownFolder
+    )
+      this.#need(appKey(fill(condition.process, plan.lookup)), ['see']);
   }
 }

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
-import type { LogLevel } from '../engine/context.ts';
 import { Secrets } from '../../base/secrets.ts';
+import type { LogLevel } from '../targets/step-context.ts';
 
 const MAX_KEPT_LINES = 100;
 const FLUSH_AFTER_MS = 200;

@@ -18,12 +18,11 @@ import { writeResults } from '../batch/results.ts';
 import { listKeys, type History } from '../batch/history.ts';
 import type { Item } from '../batch/rows.ts';
 import { fileIdentity, sameFileTwice } from '../batch/written-files.ts';
-import type { LogLevel, LogTopic, PhaseEvent, Surroundings } from '../engine/context.ts';
-import { failureOf, isFinal } from '../engine/errors.ts';
-import { Layouts } from '../engine/layouts.ts';
+import type { LogLevel, LogTopic, PhaseEvent, Surroundings } from '../targets/step-context.ts';
+import { failureOf, isFinal } from '../targets/errors.ts';
 import { mistake } from '../language/mistake.ts';
-import type { Loaded } from '../load.ts';
-import { missingParams } from '../variables.ts';
+import type { Loaded } from '../format/load.ts';
+import { missingParams } from '../language/variables.ts';
 import { countsOf, RUN_FORMAT_VERSION, type Journal } from './journal.ts';
 import { runPass } from './pass.ts';
 import { execAppOf, obtain } from './permission.ts';
@@ -56,7 +55,6 @@ interface RunSetup {
   env: NodeJS.ProcessEnv;
   ownFolder?: string;
   locked: Record<string, WindowHandle>;
-  isRecorded(): boolean;
 }
 
 const RESULTS_INTERVAL_MS = 1000;
@@ -151,7 +149,6 @@ export class Run {
         stored.failure ??= failureOf(error);
       }
     };
-    const layouts = new Layouts(session.desktop);
     try {
       const options = { signal: this.#aborted.signal };
       // Only an agent's run has a folder of its own. Beyond its grants, it knows the applications allowed to it.
@@ -159,13 +156,12 @@ export class Run {
         !this.#setup.ownFolder ||
         (!!this.#grant?.can.includes('see') && this.#setup.plan.needs.has(process.app));
       await session.call('workflow', options, (call) =>
-        this.#runItems({ ...call, unattended, secrets: this.#log, titlesKnown }, layouts),
+        this.#runItems({ ...call, unattended, secrets: this.#log, titlesKnown }),
       );
     } catch (error) {
       stored.failure = this.#log.hideIn(failureOf(error));
       this.#say('ERROR', stored.failure.message);
     }
-    layouts.close();
     record(() => journal.close());
     record(() => this.#writeResults());
     const changed = journal.items
@@ -185,7 +181,7 @@ export class Run {
     return this.detail;
   }
 
-  async #runItems(call: Call, layouts: Layouts): Promise<void> {
+  async #runItems(call: Call): Promise<void> {
     const { loaded, plan, items, due, maxFailures } = this.#setup;
     for (const { message, file, line } of loaded.findings) this.#say('WARN', `${file}:${line}: ${message}`);
     this.#grant = await call.progress.child({}, (progress) => {
@@ -202,7 +198,7 @@ export class Run {
     for (const item of items.filter(({ key }) => due.has(key))) {
       this.#cancelled.signal.throwIfAborted();
       if (this.#refuseIncomplete(item)) continue;
-      const { failure } = await this.#runItem(call, item, layouts);
+      const { failure } = await this.#runItem(call, item);
       failuresInARow = failure ? failuresInARow + 1 : 0;
       if (!failure) continue;
       const givesUp = failuresInARow >= maxFailures;
@@ -247,7 +243,7 @@ export class Run {
     this.changes.emit();
   }
 
-  async #runItem(call: Call, { key, params }: Item, layouts: Layouts): Promise<ItemRecord> {
+  async #runItem(call: Call, { key, params }: Item): Promise<ItemRecord> {
     const { loaded, journal, plan, store, mayEndInDialog } = this.#setup;
     const log = this.#log;
     const began = performance.now();
@@ -260,10 +256,13 @@ export class Run {
       this.#say('INFO', `item: ${quote(key)}`);
     }
     const { outputs, failure, tally, frame, note } = await runPass(call, {
-      ...{ flow: loaded.flow, params, cancelled: this.#cancelled.signal, readsEnv: plan.envNames.size > 0 },
+      flow: loaded.flow,
+      params,
+      cancelled: this.#cancelled.signal,
+      readsEnv: plan.envNames.size > 0,
       worksWindows: plan.apps.length > 0,
       mayEndInDialog,
-      around: this.#surroundings(key, layouts),
+      around: this.#surroundings(key),
     });
     this.outputs = outputs;
     this.note = note;
@@ -284,21 +283,17 @@ export class Run {
     return item;
   }
 
-  #surroundings(key: string, layouts: Layouts): Surroundings {
-    const { session, plan, journal, env, ownFolder, locked, isRecorded } = this.#setup;
+  #surroundings(key: string): Surroundings {
+    const { session, plan, journal, env, ownFolder, locked } = this.#setup;
     const announced = new Set<boolean>();
     const mayAdopt: Surroundings['mayAdopt'] = ({ process }) =>
       !!this.#grant && (plan.needs.has(process.app) || plan.needs.has(ANY_APP));
     return {
-      ...{
-        env,
-        ownFolder,
-        locked,
-        layouts,
-        isRecorded,
-        cwd: this.#stored.cwd,
-        execApp: execAppOf(session, plan),
-      },
+      env,
+      ownFolder,
+      locked,
+      cwd: this.#stored.cwd,
+      execApp: execAppOf(session, plan),
       started: this.#started,
       mayAdopt,
       claimFile(file) {

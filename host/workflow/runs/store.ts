@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { DeskhandError, type RunSummary } from '../../contract/index.ts';
-import { makePrivateFolder } from '../../base/home.ts';
 import { writePrivateFile } from '../../base/atomic-file.ts';
+import { makePrivateFolder } from '../../base/home.ts';
+import { readPlainFile } from '../../base/plain-file.ts';
 import { quote } from '../../base/text.ts';
-import { countsOf, Journal, RUN_FORMAT_VERSION } from './journal.ts';
+import { countsOf, Journal, MAX_RUN_FILE_MB, RUN_FORMAT_VERSION } from './journal.ts';
 
 const MAX_KEPT_RUNS = 500;
 /** Anything else in the folder is not Deskhand's. */
@@ -81,7 +82,9 @@ export class RunStore {
 
   #tryRead(id: string): StoredRun | undefined {
     try {
-      const run = JSON.parse(readFileSync(path.join(this.folder(id), 'run.json'), 'utf8')) as StoredRun;
+      const run = JSON.parse(
+        String(readPlainFile(path.join(this.folder(id), 'run.json'), MAX_RUN_FILE_MB)),
+      ) as StoredRun;
       if (run.version > RUN_FORMAT_VERSION) return undefined;
       if (run.endedAt !== undefined) return run;
       return {

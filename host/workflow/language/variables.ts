@@ -1,12 +1,12 @@
-import { quote } from '../base/text.ts';
-import type { Workflow } from './format/schema.ts';
-import type { Environment } from './language/expression-functions.ts';
-import { mistake, suggest } from './language/mistake.ts';
-import { fill, requiring, tokensIn, type Lookup } from './language/template.ts';
+import { quote } from '../../base/text.ts';
+import type { Declarations, Param } from './declarations.ts';
+import type { Environment } from './expression-functions.ts';
+import { mistake, suggest } from './mistake.ts';
+import { fill, requiring, tokensIn, type Lookup } from './template.ts';
 import { limits } from './limits.ts';
 
 interface Placed {
-  workflow: Workflow;
+  workflow: Declarations;
   folder: string;
 }
 
@@ -41,11 +41,11 @@ export function bindParams(
   return params;
 }
 
-export function missingParams({ params }: Workflow, given: readonly string[]): Workflow['params'] {
+export function missingParams({ params }: Declarations, given: readonly string[]): Param[] {
   return params.filter((param) => param.default === undefined && !given.includes(param.name));
 }
 
-export function requireParams(workflow: Workflow, given: readonly string[]): void {
+export function requireParams(workflow: Declarations, given: readonly string[]): void {
   const names = workflow.params.map((param) => param.name);
   const unknown = given.find((name) => !names.includes(name));
   if (unknown !== undefined) {

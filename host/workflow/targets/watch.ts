@@ -75,8 +75,8 @@ export class Watch {
     return view;
   }
 
-  /** The open step on a window, for reading less than its tree. Nothing if the window has closed. */
-  async stepOn(window: WindowHandle): Promise<Step | undefined> {
+  /** Nothing if the window has closed. */
+  async #stepOn(window: WindowHandle): Promise<Step | undefined> {
     try {
       const step = await this.#step(window);
       step.check();
@@ -120,7 +120,7 @@ export class Watch {
   }
 
   async #read(window: WindowHandle): Promise<WindowView | undefined> {
-    const step = await this.stepOn(window);
+    const step = await this.#stepOn(window);
     if (!step) return undefined;
     try {
       const reader = new WindowReader(step);

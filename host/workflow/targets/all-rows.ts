@@ -2,7 +2,7 @@ import { flatten, hasCode, type ControlNode } from '../../contract/index.ts';
 import { isSheetCell } from '../../session/actions/aim.ts';
 import type { WindowReader } from '../../session/reading/window-reader.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
-import { limits } from '../limits.ts';
+import { limits } from '../language/limits.ts';
 
 const ROWS_A_CALL = 500;
 

@@ -1,14 +1,19 @@
 import { quote } from '../../base/text.ts';
-import type { Action } from '../format/actions.ts';
-import type { Condition } from '../format/conditions.ts';
-import { fill, type Lookup } from '../language/template.ts';
+import { fill, type Lookup } from './template.ts';
+
+/** An action or a condition. */
+interface Node {
+  type: string;
+  condition?: Node;
+  conditions?: Node[];
+}
 
 /** `Click(app:>> [name=Save])`, `ElementHasText(app:* contains "x")`: one line, for logs and failures. */
-export function describe(node: Action | Condition, lookup: Lookup): string {
-  if (node.type === 'Not') return `Not(${describe(node.condition, lookup)})`;
-  if ('conditions' in node)
+export function describe(node: Node, lookup: Lookup): string {
+  if (node.condition) return `Not(${describe(node.condition, lookup)})`;
+  if (node.conditions)
     return `${node.type}(${node.conditions.map((inner) => describe(inner, lookup)).join(', ')})`;
-  const { type, scope, anchor, selector, ...fields } = node as { type: string } & Record<string, unknown>;
+  const { type, scope, anchor, selector, ...fields } = node as Node & Record<string, unknown>;
   const place = [scope ?? anchor, selector].filter(Boolean).join(':');
   const show = (value: unknown): string => {
     if (typeof value === 'string') return quote(fill(value, lookup));

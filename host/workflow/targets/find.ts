@@ -17,13 +17,13 @@ import { WindowReader, requireNoPassword } from '../../session/reading/window-re
 import { rowsNamed } from '../../session/targets/targets.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { controlLabel, plural } from '../../base/text.ts';
-import { isWindowAnchor } from '../format/schema.ts';
+import { isWindowAnchor } from '../language/declarations.ts';
 import { bindSelector, requireTelling, type BoundSelector } from '../language/bound-selector.ts';
 import { mistake } from '../language/mistake.ts';
-import { limits } from '../limits.ts';
+import { limits } from '../language/limits.ts';
 import { addRowsOutOfView, partialTablesAround } from './all-rows.ts';
 import type { BoundAnchor } from './anchors.ts';
-import type { Context } from './context.ts';
+import type { StepContext } from './step-context.ts';
 import { isFinal } from './errors.ts';
 import type { WindowView, Watch } from './watch.ts';
 
@@ -42,7 +42,7 @@ export interface Match {
 const rowRoles: Role[] = ['data item', 'list item', 'tree item'];
 
 export function queryOf(
-  { anchors, variables }: Context,
+  { anchors, variables }: StepContext,
   { scope, selector = '*' }: { scope: string; selector?: string },
 ): Query {
   return {
@@ -60,7 +60,7 @@ type Looking = Pick<WindowView, 'tree' | 'reader'>;
 
 const MAX_LISTED = 8;
 
-function searchIn({ anchors }: Context, { anchor, selector }: Query, tree: WindowTree): Match[] {
+function searchIn({ anchors }: StepContext, { anchor, selector }: Query, tree: WindowTree): Match[] {
   const scope = anchors.nodeIn(anchor, tree);
   const found = scope ? queryAll(scope, selector, { leading: 'scope', root: tree.root }) : [];
   return found.map((control) => ({ control, holder: tree.holderOf(control) }));
@@ -68,7 +68,7 @@ function searchIn({ anchors }: Context, { anchor, selector }: Query, tree: Windo
 
 /** The one control that an action means. A fixed selector means its first match; one with a value in it, its only one. */
 export async function theMatchIn(
-  context: Context,
+  context: StepContext,
   query: Query,
   looking: Looking,
 ): Promise<Match | undefined> {
@@ -101,7 +101,7 @@ export function ambiguous(description: string, matches: Pick<Match, 'control'>[]
 }
 
 /** Each match once, also those that do not show now. `whole` is false if a part of the window could not be read. */
-export async function everyMatchIn(context: Context, query: Query, { reader }: Looking) {
+export async function everyMatchIn(context: StepContext, query: Query, { reader }: Looking) {
   const tree = await reader.tree({ hidden: true });
   const controlsOf = (matches: Match[]) => matches.map(({ control }) => control);
   let whole = !tree.truncated;
@@ -115,7 +115,7 @@ export async function everyMatchIn(context: Context, query: Query, { reader }: L
 }
 
 /** An anchor whose selector has a value in it must be one control too, when it is found. */
-async function requireOneScope(context: Context, anchor: BoundAnchor, looking: Looking): Promise<void> {
+async function requireOneScope(context: StepContext, anchor: BoundAnchor, looking: Looking): Promise<void> {
   const { anchors } = context;
   const { selector, parent = '' } = anchor;
   if (isWindowAnchor(anchor) || anchor.type === 'Tab' || anchors.cachedIn(anchor, looking.tree)) return;
@@ -125,14 +125,18 @@ async function requireOneScope(context: Context, anchor: BoundAnchor, looking: L
 }
 
 /** What is showing comes first; then closed menus and other tabs; then rows that a long list has left out. */
-export async function matchesIn(context: Context, query: Query, looking: Looking): Promise<Match[]> {
+export async function matchesIn(context: StepContext, query: Query, looking: Looking): Promise<Match[]> {
   await requireOneScope(context, query.anchor, looking);
   const matches = await matchesByReach(context, query, looking);
   if (matches[0]) context.tally.dialogs.matched(matches[0].control, looking.tree.root);
   return matches;
 }
 
-async function matchesByReach(context: Context, query: Query, { tree, reader }: Looking): Promise<Match[]> {
+async function matchesByReach(
+  context: StepContext,
+  query: Query,
+  { tree, reader }: Looking,
+): Promise<Match[]> {
   const { selector, reach = 'all' } = query;
   const search = (within: WindowTree) => searchIn(context, query, within);
   const reachable = ({ control }: Match) =>
@@ -165,7 +169,7 @@ function mayBeRow(selector: Selector): boolean {
 
 /** No `view` means that the anchor's window is not there. */
 export async function look(
-  context: Context,
+  context: StepContext,
   query: Query,
   watch: Watch,
   find = matchesIn,
@@ -183,37 +187,12 @@ export async function look(
 }
 
 /** Like `look`, for an action: no more than the one match that it means. */
-export function lookForOne(context: Context, query: Query, watch: Watch): ReturnType<typeof look> {
+export function lookForOne(context: StepContext, query: Query, watch: Watch): ReturnType<typeof look> {
   return look(context, query, watch, async (...args) => [(await theMatchIn(...args)) ?? []].flat());
 }
 
-/** The first match, and any others that a selector with a value in it may mean. They come without their children, which often spares reading the tree. `reader` is absent if the window is. */
-export async function lookFirst(
-  context: Context,
-  query: Query,
-  watch: Watch,
-): Promise<{ matches: Match[]; reader?: WindowReader; unavailable?: string }> {
-  const { anchors, around, tally } = context;
-  const window = await anchors.windowOf(query.anchor, watch);
-  const step = window === undefined ? undefined : await watch.stepOn(window);
-  if (window === undefined || !step) return { matches: [] };
-  tally.window = window;
-  const recalled = await around.layouts.recall(step, anchors, query);
-  if (recalled) {
-    tally.dialogs.matched(recalled.placed.control, recalled.foundIn);
-    return { matches: [recalled.placed], reader: new WindowReader(step) };
-  }
-  const { matches, view } = await look(context, query, watch);
-  if (view) around.layouts.remember(window, view.tree);
-  return {
-    matches: query.selector.mustBeOne ? matches : matches.slice(0, 1),
-    reader: view?.reader,
-    unavailable: view?.tree.unavailable,
-  };
-}
-
 /** Selectors for the controls most like the one that was wanted. It is only advice, so it does not fail. */
-export async function nearestTo(context: Context, query: Query, watch: Watch): Promise<string[]> {
+export async function nearestTo(context: StepContext, query: Query, watch: Watch): Promise<string[]> {
   try {
     const root = (await look(context, { ...query, reach: 'showing' }, watch)).view?.tree.root;
     return root ? nearestMatches(root, query.selector).map((node) => bestSelector(root, node)) : [];

@@ -3,10 +3,10 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { temporaryHome } from '../../e2e/rig/mock-host.ts';
-import { packageRoot } from '../../native/helper/package-root.ts';
-import { formatFinding } from './format/findings.ts';
-import { workflowJsonSchema } from './format/schema.ts';
+import { temporaryHome } from '../../../e2e/rig/mock-host.ts';
+import { packageRoot } from '../../../native/helper/package-root.ts';
+import { formatFinding } from './findings.ts';
+import { workflowJsonSchema } from './schema.ts';
 import { checkWorkflow, loadWorkflow } from './load.ts';
 
 const text = `name: post

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
+import which from 'which';
 import {
   browserApps,
   DeskhandError,
@@ -27,8 +26,8 @@ const TAB_TIMEOUT_MS = 30_000;
 
 /** What a Browser anchor with no `process` means: Edge, as the format has it, or else the browser that is there. */
 export function defaultBrowser(): string {
-  const folders = process.platform === 'win32' ? [] : (process.env.PATH ?? '').split(path.delimiter);
-  return browserApps.find((app) => folders.some((folder) => existsSync(path.join(folder, app)))) ?? 'msedge';
+  if (process.platform === 'win32') return 'msedge';
+  return browserApps.find((app) => which.sync(app, { nothrow: true })) ?? 'msedge';
 }
 
 function notInDryRun<T>(made: T | undefined, what: string): T {

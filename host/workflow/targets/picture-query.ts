@@ -3,13 +3,15 @@ import type { PictureQuery } from '../../session/reading/picture-search.ts';
 import { quote } from '../../base/text.ts';
 import { templateFromDataUrl, templateFromFile } from '../../vision/template.ts';
 import { fill, type Lookup } from '../language/template.ts';
-import type { Context } from './context.ts';
+import type { StepContext } from './step-context.ts';
 import { errandOf, resolvePath } from './files.ts';
 
+export type PictureFields = { text: string } | { template: string; threshold?: number };
+
 /** What a step looks for in a window's picture. */
-export async function soughtBy(
-  context: Context,
-  node: { text: string } | { template: string; threshold?: number },
+export async function pictureQueryOf(
+  context: StepContext,
+  node: PictureFields,
   lookup: Lookup,
 ): Promise<PictureQuery> {
   if ('text' in node) return { text: fill(node.text, lookup) };

@@ -2,11 +2,19 @@ import { DeskhandError, type Control, type Point, type WindowHandle } from '../.
 import type { ActionRequest, Outcome } from '../../session/actions/run-action.ts';
 import type { Target } from '../../session/targets/targets.ts';
 import { quote } from '../../base/text.ts';
-import { isWindowAnchor } from '../format/schema.ts';
-import type { Attempt } from './attempt.ts';
-import type { Context } from './context.ts';
-import { describeQuery, lookForOne, notFound, queryOf, theMatchIn, type Match, type Query } from './find.ts';
-import { Watch } from './watch.ts';
+import { isWindowAnchor } from '../language/declarations.ts';
+import type { Attempt } from './define.ts';
+import type { StepContext } from '../targets/step-context.ts';
+import {
+  describeQuery,
+  lookForOne,
+  notFound,
+  queryOf,
+  theMatchIn,
+  type Match,
+  type Query,
+} from '../targets/find.ts';
+import { Watch } from '../targets/watch.ts';
 
 export type Element = { scope: string; selector: string };
 export type Share = { x_pct: number; y_pct: number };
@@ -20,7 +28,7 @@ export const on = (window: WindowHandle, { intent, readyMs }: Attempt): ActionRe
 });
 
 export async function noted(
-  { around }: Context,
+  { around }: StepContext,
   attempt: Attempt,
   acting: Promise<Outcome>,
 ): Promise<Outcome> {
@@ -46,7 +54,11 @@ export function pointIn({ bounds, offscreen }: Control, { x_pct, y_pct }: Share)
     : undefined;
 }
 
-export async function windowOf(context: Context, query: Query, { readyMs }: Attempt): Promise<WindowHandle> {
+export async function windowOf(
+  context: StepContext,
+  query: Query,
+  { readyMs }: Attempt,
+): Promise<WindowHandle> {
   const window = await Watch.run(context.call, 'find', query.anchor.name, (watch) =>
     watch.until(readyMs, () => context.anchors.windowOf(query.anchor, watch)),
   );
@@ -58,27 +70,17 @@ export async function windowOf(context: Context, query: Query, { readyMs }: Atte
 
 /** A request aimed at the control that is meant. The pipeline finds it afresh while it waits for it to be ready. */
 export async function aimed(
-  context: Context,
+  context: StepContext,
   element: Element,
   attempt: Attempt,
   reach?: Query['reach'],
   share?: Share,
 ) {
   const query = { ...queryOf(context, element), reach };
-  const { around, anchors } = context;
   const window = await windowOf(context, query, attempt);
   const target: Target = {
     description: describeQuery(query),
-    shortcut:
-      share || around.isRecorded()
-        ? undefined
-        : async (step) => {
-            const recalled = await around.layouts.recall(step, anchors, query);
-            if (recalled) context.tally.dialogs.matched(recalled.placed.control, recalled.foundIn);
-            return recalled;
-          },
     async pick(tree, reader) {
-      if (!share && !around.isRecorded()) around.layouts.remember(window, tree);
       const match = await theMatchIn(context, query, { tree, reader });
       if (!match || !share) return match;
       const point = pointIn(match.control, share);
@@ -88,7 +90,7 @@ export async function aimed(
   return { ...on(window, attempt), target };
 }
 
-export async function firstMatch(context: Context, query: Query, attempt: Attempt): Promise<Match> {
+export async function firstMatch(context: StepContext, query: Query, attempt: Attempt): Promise<Match> {
   const { readyMs } = attempt;
   await windowOf(context, query, attempt);
   return Watch.run(context.call, 'find', describeQuery(query), async (watch) => {
@@ -103,7 +105,7 @@ export async function firstMatch(context: Context, query: Query, attempt: Attemp
 
 /** The window or dialog that holds a scope, or a control in it. */
 export async function holderOf(
-  context: Context,
+  context: StepContext,
   element: { scope: string; selector?: string },
   attempt: Attempt,
 ) {

@@ -11,11 +11,11 @@ import { reachableBrowsers } from '../../session/browser/index.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { quote, windowLabel, word } from '../../base/text.ts';
-import { isWindowAnchor, type Anchor } from '../format/schema.ts';
+import { isWindowAnchor, type Anchor } from '../language/declarations.ts';
 import { bindSelector, type BoundSelector } from '../language/bound-selector.ts';
 import { fill, type Lookup } from '../language/template.ts';
 import { attachBrowser, defaultBrowser, Tab } from './browser.ts';
-import type { Surroundings } from './context.ts';
+import type { Surroundings } from './step-context.ts';
 import type { OpenedDialogs } from './dialogs.ts';
 import { NotMounted, RunError } from './errors.ts';
 import { Watch } from './watch.ts';
@@ -43,7 +43,10 @@ interface LaunchFence {
 export function bindAnchor(name: string, anchor: Anchor, lookup: Lookup): BoundAnchor {
   const { type, parent, process, pid, selector } = anchor;
   return {
-    ...{ name, type, parent, mounted: false },
+    name,
+    type,
+    parent,
+    mounted: false,
     app: process === undefined ? undefined : appKey(fill(process, lookup)),
     pid: pid === undefined ? undefined : fill(pid, lookup),
     selector: selector === undefined ? undefined : bindSelector(selector, lookup),
@@ -111,6 +114,12 @@ export class Anchors {
     const anchor = this.#anchors.get(name);
     if (!anchor) throw new NotMounted(`scope '${name}' is not mounted: this workflow does not declare it.`);
     return anchor;
+  }
+
+  tabOf(scope: string): Tab {
+    const { tab } = this.requireMounted(scope);
+    if (!tab) throw new DeskhandError('invalid_request', `scope '${scope}' is not a tab.`);
+    return tab;
   }
 
   requireMounted(name: string): BoundAnchor {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
-import { DeskhandError, messageOf } from '../contract/index.ts';
-import { mistake } from './language/mistake.ts';
+import { DeskhandError, messageOf } from '../../contract/index.ts';
+import { mistake } from '../language/mistake.ts';
 
 /** A regular file's bytes. A device, a pipe or a huge file would hold up the host. */
 export function readSmallFile(file: string, maxBytes: number): Buffer {
