@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { ensureElectron } from '../../build/setup/electron.mjs';
 import { openDesktop } from '../../native/index.ts';
 import { browserBench, pixelsOf } from './bench.ts';
+import { EVERY_ORIGIN } from '../../native/port/index.ts';
 
 const bench = browserBench(
   ({ origin }) => [
@@ -35,7 +36,7 @@ test("a page's markup has no password in it", async () => {
   onTestFinished(() => desktop.close());
   const { signal } = new AbortController();
   const window = (await desktop.windows.list(signal)).find(({ handle }) => handle === bench.window);
-  const { tabs } = await desktop.driverFor(window, signal);
+  const { tabs } = await desktop.driverFor(window, signal, EVERY_ORIGIN);
   const [{ id }] = await tabs.list(signal);
   const html = () => tabs.html(id, signal);
   await expect.poll(html).toContain('type="password"');

@@ -1,7 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { centre, intersection, type Desktop, type DesktopEvent } from '../../native/port/index.ts';
+import {
+  centre,
+  intersection,
+  EVERY_ORIGIN,
+  type Desktop,
+  type DesktopEvent,
+} from '../../native/port/index.ts';
 import { openForm, signal } from '../../native/conformance/form-under-test.ts';
 import { openRemoteDesktop } from './rig/remote-desktop.ts';
 import { PROBE, startWine, type Wine } from './rig/wine.ts';
@@ -63,7 +69,7 @@ describe('UI Automation', () => {
       await wine.doubleReports();
       // The id was read by another process, so this one has to find it again.
       const { root } = await (
-        await fresh.driverFor(window, signal)
+        await fresh.driverFor(window, signal, EVERY_ORIGIN)
       ).tree(window, { view: 'control', maxNodes: 500, root: list.id }, signal);
       await fresh.close();
       const rows = root.children.filter(({ role }) => role === 'list item');
@@ -160,7 +166,7 @@ describe('UI Automation', () => {
   test('error 0x5 is put in plain words', async () => {
     onTestFinished((await wine.openOrderForm({ title: 'Elevated' })).close);
     const window = (await desktop.windows.list(signal)).find(({ title }) => title === 'Elevated');
-    const driver = await desktop.driverFor(window, signal);
+    const driver = await desktop.driverFor(window, signal, EVERY_ORIGIN);
     await expect(driver.tree(window, { view: 'control', maxNodes: 9 }, signal)).rejects.toMatchObject({
       code: 'target_unavailable',
       message: expect.stringContaining('runs as administrator'),

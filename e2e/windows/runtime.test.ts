@@ -1,6 +1,6 @@
 // Windows.Graphics.Capture and Windows.Media.Ocr, against programs/runtime-double.c.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import type { Desktop } from '../../native/port/index.ts';
+import { EVERY_ORIGIN, type Desktop } from '../../native/port/index.ts';
 import { signal } from '../../native/conformance/form-under-test.ts';
 import { openRemoteDesktop } from './rig/remote-desktop.ts';
 import { startWine, type Wine } from './rig/wine.ts';
@@ -17,7 +17,9 @@ afterAll(() => wine?.close());
 test('a black PrintWindow falls through to Windows.Graphics.Capture', async () => {
   await wine.openOrderForm();
   const [window] = await desktop.windows.list(signal);
-  const { pixels, ...frame } = await (await desktop.driverFor(window, signal)).capture(window, signal);
+  const { pixels, ...frame } = await (
+    await desktop.driverFor(window, signal, EVERY_ORIGIN)
+  ).capture(window, signal);
   const { width, height } = window.bounds;
   expect(frame).toEqual({
     method: 'wgc',

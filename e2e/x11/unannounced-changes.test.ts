@@ -7,6 +7,7 @@ import { openDesktop } from '../../native/index.ts';
 import { Bus } from '../../native/atspi/objects/bus.ts';
 import { launchFixture, launchInputLog } from '../rig/fixtures.ts';
 import { signal, workbench } from './workbench.ts';
+import { EVERY_ORIGIN } from '../../native/port/index.ts';
 
 const bench = workbench();
 const CHANGES = ['cell', 'row', 'scroll', 'label', 'tip', 'hide', 'disable', 'mask', 'space', 'title'];
@@ -40,7 +41,7 @@ function shiftPlaces(isShifted) {
 
 async function firstPicture(window) {
   const desktop = await openDesktop({ env: bench.rig.env });
-  const driver = await desktop.driverFor(window, signal);
+  const driver = await desktop.driverFor(window, signal, EVERY_ORIGIN);
   return driver.capture(window, signal).finally(() => desktop.close());
 }
 

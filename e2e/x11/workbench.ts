@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { centre, flatten, openDesktop } from '../../native/index.ts';
 import type { Desktop, InputEvent, TreeOptions } from '../../native/index.ts';
 import { startTestDesktop, type TestApp, type TestDesktop } from '../rig/desktop.ts';
+import { EVERY_ORIGIN } from '../../native/port/index.ts';
 
 export const signal = new AbortController().signal;
 
@@ -42,7 +43,7 @@ export function workbench() {
 export async function handleOf(desktop: Desktop, handle: number) {
   const info = async () => (await desktop.windows.list(signal)).find((window) => window.handle === handle);
   await expect.poll(info).toMatchObject({ active: true });
-  const driver = await desktop.driverFor(await info(), signal);
+  const driver = await desktop.driverFor(await info(), signal, EVERY_ORIGIN);
   const tree = async (options: Partial<TreeOptions> = {}) =>
     driver.tree(await info(), { view: 'control', maxNodes: 2000, ...options }, signal);
   const nodes = async () => flatten((await tree()).root);

@@ -1,5 +1,11 @@
 import type { Grant } from '../authority/grant.ts';
-import { DeskhandError, familyOf, type WindowHandle, type WindowInfo } from '../contract/index.ts';
+import {
+  DeskhandError,
+  familyOf,
+  EVERY_ORIGIN,
+  type WindowHandle,
+  type WindowInfo,
+} from '../contract/index.ts';
 import type { liveCommands } from '../contract/live-commands.ts';
 import type { ownDesktopCommands } from '../contract/own-desktops.ts';
 import { Progress } from '../base/progress.ts';
@@ -68,7 +74,7 @@ export function liveHandlers(services: OperatorServices): Handlers<Names> {
         const on = sessionId ? sessions.require(sessionId).desktop : desktop;
         const { window, family } = await unprotected(handle, signal, on);
         const capture = async (member: WindowInfo) =>
-          (await on.native.driverFor(member, signal)).capture(member, signal);
+          (await on.native.driverFor(member, signal, EVERY_ORIGIN)).capture(member, signal);
         const { bytes, mimeType, width, height, provenance } = await takePicture(window, family, capture, {
           maxWidth,
         });
@@ -84,7 +90,7 @@ export function liveHandlers(services: OperatorServices): Handlers<Names> {
     windowTree: ({ window: handle, view = 'control', hidden }) =>
       inTime(async (signal) => {
         const { window, family, all } = await unprotected(handle, signal);
-        const driver = await native.driverFor(window, signal);
+        const driver = await native.driverFor(window, signal, EVERY_ORIGIN);
         const tree = await driver.tree(window, { view, hidden, maxNodes: MAX_TREE_NODES }, signal);
         return { ...tree, root: new WindowTree(tree, window, family, all).root };
       }),

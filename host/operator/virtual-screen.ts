@@ -4,6 +4,7 @@ import {
   isOnScreen,
   subtract,
   union,
+  EVERY_ORIGIN,
   type DesktopPicture,
   type InputEvent,
   type Rect,
@@ -36,7 +37,7 @@ export async function desktopPicture(session: Session, signal: AbortSignal): Pro
   const capture = async (window: WindowInfo) => {
     const withheld = protection.reason(window, all) ?? handoffs.whyHeld(window, all);
     if (withheld && session.status !== 'taken_over') return undefined;
-    return (await desktop.native.driverFor(window, signal)).capture(window, signal);
+    return (await desktop.native.driverFor(window, signal, EVERY_ORIGIN)).capture(window, signal);
   };
   // A window can close at any moment; the rest of the picture still holds.
   const frames = await Promise.all(shown.map((window) => capture(window).catch(() => undefined)));

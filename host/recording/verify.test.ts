@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { cli } from '../../e2e/rig/agent.ts';
 import { temporaryHome } from '../../e2e/rig/mock-host.ts';
 import { rewriteLog, writeRecording } from '../../e2e/rig/recordings.ts';
-import { DeskhandError } from '../contract/index.ts';
+import { DeskhandError, TrajectoryLine } from '../contract/index.ts';
 import { promote } from '../workflow/promotion/promote.ts';
 import { sealLine } from './chain.ts';
 import { Trajectory, verifyRecording } from './index.ts';
@@ -117,6 +117,16 @@ test('a damaged, newer or foreign log is explained, and what can be read is show
   expect(await viewWith('')).toEqual([expect.stringContaining('not a Deskhand recording'), 0]);
 });
 
+/** The verdict on a log whose chain holds, after the field at `at` was given `value`. */
+function statusAfterEdit(records, at, value) {
+  const [{ format, version }] = records;
+  if (format !== 'deskhand-trajectory' || (typeof version === 'number' && version > 1)) return 'unreadable';
+  const numbers = records.filter(({ kind }) => kind === 'step').map(({ n }) => n);
+  const namesAnotherFile = ['sha256', 'tree'].includes(at.at(-1)) && typeof value === 'string';
+  const isWellFormed = TrajectoryLine.safeParse(records[at[0]]).success;
+  return isWellFormed && !namesAnotherFile && new Set(numbers).size === numbers.length ? 'intact' : 'changed';
+}
+
 test('any value in any field of a well-sealed log is shown, verified and promoted, or plainly refused', async () => {
   const { folder, lines } = await sample();
   const places = (value, at = []) => [
@@ -141,9 +151,7 @@ test('any value in any field of a well-sealed log is shown, verified and promote
       const trajectory = await Trajectory.read(folder);
       expect(trajectory.view('r').rows.length).toBeGreaterThanOrEqual(trajectory.unreadable ? 0 : 2);
       expect(trajectory.changes.join()).not.toMatch(/changed/);
-      expect(['intact', 'changed', 'cut_short', 'unreadable']).toContain(
-        (await verifyRecording(folder)).status,
-      );
+      expect((await verifyRecording(folder)).status).toBe(statusAfterEdit(records, at, value));
       await promote(trajectory).catch((error) => expect(error).toBeInstanceOf(DeskhandError));
     }),
   );

@@ -8,6 +8,7 @@ import {
   Listeners,
   PIPE_ARGUMENT,
   untilAborted,
+  browserFamily,
   type Desktop,
   type DesktopEvent,
   type ProcessIdentity,
@@ -27,8 +28,6 @@ import { WindowPages } from './window-pages.ts';
 const RECHECK_MS = 2000;
 const FIND_TIMEOUT_MS = 10_000;
 const CLOSE_TIMEOUT_MS = 1000;
-
-const everything: Reach = { refusal: () => undefined, pageOnly: false };
 
 /** Whether each program that has been asked about carries Chromium's files. */
 const embedders = new Map<string, boolean>();
@@ -111,8 +110,8 @@ export function withBrowsers(desktop: Desktop, home?: string): Desktop {
 
   return {
     ...desktop,
-    async driverFor(window, signal, reach = everything) {
-      const native = await desktop.driverFor(window, signal);
+    async driverFor(window, signal, reach) {
+      const native = await desktop.driverFor(window, signal, reach);
       const isWeb = isChromium(window) || isBrowser(window.process.app);
       return isWeb ? untilAborted(driverFor(window, native, reach), signal) : native;
     },
@@ -122,7 +121,10 @@ export function withBrowsers(desktop: Desktop, home?: string): Desktop {
         const start = args.includes(PIPE_ARGUMENT)
           ? (command: ProgramCommand) => startKept(command, keepers, signal)
           : undefined;
-        return desktop.processes.launch(app, args, signal, start);
+        // Edge on Windows would start itself again, without the pipe.
+        const stayPut =
+          start && browserFamily(app.app) === 'edge' ? ['--edge-skip-compat-layer-relaunch'] : [];
+        return desktop.processes.launch(app, [...stayPut, ...args], signal, start);
       },
     },
     subscribe(listener) {

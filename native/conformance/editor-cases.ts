@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { centre, DeskhandError, flatten, hasCode, sameRect } from '../port/index.ts';
+import { centre, DeskhandError, flatten, hasCode, sameRect, EVERY_ORIGIN } from '../port/index.ts';
 import type {
   Desktop,
   DesktopEvent,
@@ -159,7 +159,7 @@ export class EditorTrial {
       (await editors()).find(({ title }) => title.includes(path.parse(this.#file).name)),
     );
     this.#handle = handle;
-    this.#driver = await this.#desktop.driverFor(await this.#window(signal), signal);
+    this.#driver = await this.#desktop.driverFor(await this.#window(signal), signal, EVERY_ORIGIN);
     return `${installed.length} applications listed; window class ${className}, from ${process.executable}`;
   }
 

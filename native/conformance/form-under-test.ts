@@ -1,4 +1,4 @@
-import { centre, flatten } from '../port/index.ts';
+import { centre, flatten, EVERY_ORIGIN } from '../port/index.ts';
 import type { ControlAction, InputEvent, TreeOptions, WindowOperation } from '../port/index.ts';
 import type { OrderFormState } from '../port/order-form-spec.ts';
 import { expect } from './expect.ts';
@@ -22,7 +22,7 @@ export async function openForm(harness: Harness, rows?: number) {
   };
   await expect.poll(listed, patiently).toBeDefined();
   const { handle } = await info();
-  const driver = await desktop.driverFor(await info(), signal);
+  const driver = await desktop.driverFor(await info(), signal, EVERY_ORIGIN);
 
   const tree = async (options: Partial<TreeOptions> = {}) =>
     driver.tree(await info(), { view: 'control', maxNodes: 2000, ...options }, signal);

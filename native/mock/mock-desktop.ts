@@ -1,4 +1,4 @@
-import { DeskhandError } from '../port/index.ts';
+import { DeskhandError, type DesktopCapabilities } from '../port/index.ts';
 import type {
   Check,
   Clipboard,
@@ -23,7 +23,7 @@ import { Screen, SCREEN_BOUNDS } from './screen.ts';
 /** A desktop in memory, whose windows really change. It starts empty. */
 export class MockDesktop implements Desktop {
   readonly platform = 'mock';
-  reactsAtOnce = true;
+  readonly capabilities: DesktopCapabilities = { reactsAtOnce: true };
   /** Runs after each chunk of raw input has been handled; `send` waits for it. */
   afterChunk?: (events: readonly InputEvent[]) => void | Promise<void>;
   /** Each one opens an order form under its name. */

@@ -39,6 +39,20 @@ export interface Reach {
   pageOnly: boolean;
 }
 
+/** For the operator's own view, and for what opens a browser before any page is read. */
+export const EVERY_ORIGIN: Reach = { refusal: () => undefined, pageOnly: false };
+
+/** The address of the web page that this control is, if it is one. */
+export function pageAddress({
+  automationId,
+  value,
+}: {
+  automationId?: string;
+  value?: string;
+}): string | undefined {
+  return automationId === 'RootWebArea' ? value : undefined;
+}
+
 export interface TabInfo {
   id: string;
   /** Both are empty for a tab that is out of reach. */

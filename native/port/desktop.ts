@@ -83,21 +83,33 @@ export interface Check {
   fix?: string;
 }
 
+/** How a desktop differs from others, as far as the host must know. What is absent is not so. */
+export interface DesktopCapabilities {
+  /** Its applications have shown all that an input causes by the time that input has been delivered. */
+  reactsAtOnce?: boolean;
+  /** The pointer moves or resizes a window while Alt is held. */
+  altMovesWindows?: boolean;
+  /** A click may open a list's row that has no action of its own, which selecting the row would not. */
+  rowsOpenByClick?: boolean;
+  /** Virtual desktops can be started beside it. */
+  virtualDesktops?: boolean;
+}
+
 /**
  * One screen, pointer and keyboard. While it is locked or gone, calls give `desktop_unavailable`; it
  * recovers by itself.
  */
 export interface Desktop {
+  /** For showing, and for profiles. The host chooses nothing by it: that is what `capabilities` are for. */
   readonly platform: 'x11' | 'win32' | 'mock';
-  /** Its applications have shown all that an input causes by the time that input has been delivered. */
-  readonly reactsAtOnce?: boolean;
+  readonly capabilities: DesktopCapabilities;
   readonly windows: Windows;
   readonly input: RawInput;
   readonly clipboard: Clipboard;
   readonly processes: Processes;
   readonly ocr?: SystemOcr;
-  /** For one call: a browser's driver is of the tabs as they are now. Without `reach`, it reaches them all. */
-  driverFor(window: WindowInfo, signal: AbortSignal, reach?: Reach): Promise<WindowDriver>;
+  /** For one call: a browser's driver is of the tabs as they are now. */
+  driverFor(window: WindowInfo, signal: AbortSignal, reach: Reach): Promise<WindowDriver>;
   /** Returns the function that ends the subscription. */
   subscribe(listener: (event: DesktopEvent) => void): () => void;
   diagnose(signal: AbortSignal): Promise<Check[]>;

@@ -22,7 +22,23 @@ export type Capability = 'invoke' | 'toggle' | 'select' | 'expand' | 'text' | 'r
 /** A tree carries this much of a control's text; `WindowDriver.text` gives the rest. */
 export const VALUE_PREVIEW_LENGTH = 200;
 
-export interface Control {
+/** What is odd about a control. A driver knows that by the toolkit, so that the host never has to. */
+export interface ControlTraits {
+  /** An empty field that will show whether it is a password field only once it holds a character. */
+  maybePassword?: boolean;
+  /** Its text can be set whole, but only keys add to it at the caret. */
+  insertsByKeys?: boolean;
+  /** It draws items of which it tells accessibility nothing. */
+  unlisted?: boolean;
+  /** A toggle button that its application may release a moment after each press. */
+  releasesItself?: boolean;
+  /** One paragraph of a word processor's document. Its text ends with it, and Enter starts the next one. */
+  paragraph?: boolean;
+  /** A word processor's document, whose children are its paragraphs. */
+  holdsParagraphs?: boolean;
+}
+
+export interface Control extends ControlTraits {
   id: ControlId;
   role: Role;
   /** The toolkit's own, perhaps localized, word for the role. */
@@ -48,13 +64,9 @@ export interface Control {
   /** The name of a modal dialog that is drawn inside its window, and over it. */
   behindDialog?: string;
   password?: boolean;
-  /** An empty field that will show whether it is a password field only once it holds a character. */
-  maybePassword?: boolean;
   readOnly?: boolean;
   /** Takes line breaks and tabs as text. */
   multiline?: boolean;
-  /** Its text can be set whole, but only keys add to it at the caret. */
-  insertsByKeys?: boolean;
   /** These three are absent where the control has no such state. */
   checked?: boolean | 'mixed';
   selected?: boolean;
@@ -64,8 +76,6 @@ export interface Control {
   window?: WindowHandle;
   /** A table's or list's full size, of which a tree may hold only the rows on screen. */
   grid?: { rows: number; columns: number };
-  /** It draws items of which it tells accessibility nothing. */
-  unlisted?: boolean;
   /** A cell's or row's place in its table, from 0. */
   cell?: { row: number; column: number };
 }

@@ -38,6 +38,7 @@ export async function openWin32Desktop(env: NodeJS.ProcessEnv = process.env): Pr
 
   return {
     platform: 'win32',
+    capabilities: {},
     input,
     windows: {
       list: (signal) => system.call('list', undefined, signal),

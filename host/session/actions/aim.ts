@@ -35,10 +35,9 @@ export function isSheetCell(control: Control | undefined): boolean {
 
 /** The word processor's document of which this is a paragraph. */
 export async function documentAround(step: Step, control: Control): Promise<Control | undefined> {
-  if (control.nativeRole !== 'paragraph') return undefined;
+  if (!control.paragraph) return undefined;
   return flatten(step.record.before ?? (await new WindowReader(step).tree()).root).find(
-    ({ nativeRole, children }) =>
-      nativeRole === 'document text' && children.some(({ id }) => id === control.id),
+    ({ holdsParagraphs, children }) => holdsParagraphs && children.some(({ id }) => id === control.id),
   );
 }
 

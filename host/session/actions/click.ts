@@ -57,7 +57,8 @@ export async function authorizePointerModifiers(step: Step, modifiers: readonly 
       facts: { superKey: true },
     });
   }
-  if (modifiers.includes('alt') && step.desktop.native.platform === 'x11') await step.need('window');
+  if (modifiers.includes('alt') && step.desktop.native.capabilities.altMovesWindows)
+    await step.need('window');
 }
 
 async function pointerClick(

@@ -6,6 +6,7 @@ import {
   DeskhandError,
   hasCode,
   PIPE_ARGUMENT,
+  EVERY_ORIGIN,
   type Desktop,
   type InstalledApp,
   type Tabs,
@@ -40,8 +41,6 @@ export function browserStart(
   if (!family) return undefined;
   const has = (flag: string) => given.some((argument) => argument.startsWith(flag));
   const pipe = has('--remote-debugging-') || has('--headless') ? [] : [PIPE_ARGUMENT];
-  // Edge on Windows would start itself again, without the pipe.
-  if (pipe.length && family === 'edge') pipe.push('--edge-skip-compat-layer-relaunch');
   if (has('--user-data-dir'))
     return pipe.length ? { app, args: [...pipe, ...given], addresses: [], plainArgs: [] } : undefined;
   const flags = [
@@ -68,7 +67,7 @@ function profileFolder(home: string, { ownFolder }: InstalledApp, family: string
 }
 
 export async function hasPage(desktop: Desktop, window: WindowInfo, signal: AbortSignal): Promise<boolean> {
-  const driver = await desktop.driverFor(window, signal).catch(() => signal.throwIfAborted());
+  const driver = await desktop.driverFor(window, signal, EVERY_ORIGIN).catch(() => signal.throwIfAborted());
   return !!driver?.tabs;
 }
 
@@ -85,7 +84,7 @@ export async function openFirstPages(
   // A browser shows its window before it lists the page in it.
   const tabs = await step.until(FIRST_PAGE_TIMEOUT_MS, async () => {
     const driver = await desktop.native
-      .driverFor(now() ?? window, progress.signal)
+      .driverFor(now() ?? window, progress.signal, EVERY_ORIGIN)
       .catch(() => progress.check());
     if (driver?.tabs || !now()) return driver?.tabs;
     return new DeskhandError(
@@ -97,7 +96,8 @@ export async function openFirstPages(
     session.notices.add(tabs.message);
     if (start.addresses.length && !reach.pageOnly) await actor.launch(start.app, start.plainArgs);
   } else if (tabs) {
-    const fresh = async () => (await desktop.native.driverFor(now() ?? window, progress.signal)).tabs ?? tabs;
+    const fresh = async () =>
+      (await desktop.native.driverFor(now() ?? window, progress.signal, EVERY_ORIGIN)).tabs ?? tabs;
     const [first] = (await tabs.list(progress.signal)).filter(({ showing }) => showing);
     for (const [index, url] of start.addresses.entries()) {
       const id =

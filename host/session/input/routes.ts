@@ -40,10 +40,9 @@ export function actionForClick(
   return hasPointer && needsPointer(step, control) ? undefined : semanticClick(control, hasPointer);
 }
 
-/** A click on a row of a GTK list box also opens it, which selecting it does not. */
 function needsPointer(step: Step, { role, cell, can }: Control): boolean {
   const isRow = role === 'list item' && !cell && !can.includes('invoke');
-  return isRow && step.desktop.native.platform === 'x11';
+  return isRow && !!step.desktop.native.capabilities.rowsOpenByClick;
 }
 
 /** The accessibility action with which to change a check mark, or nothing if that takes the pointer. */
@@ -77,7 +76,7 @@ export function typesSemantically(
 ): boolean {
   if (!control?.can.includes('text') || paste || point) return false;
   // A paragraph's text interface neither starts another paragraph nor replaces a selection beyond itself.
-  if (!isAimed && control.nativeRole === 'paragraph') return false;
+  if (!isAimed && control.paragraph) return false;
   return prefersSemantic(step, route);
 }
 

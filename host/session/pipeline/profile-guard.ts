@@ -1,5 +1,11 @@
 import type { Risk } from '../../authority/intents.ts';
-import { DeskhandError, flatten, type ControlNode, type WindowInfo } from '../../contract/index.ts';
+import {
+  DeskhandError,
+  flatten,
+  pageAddress,
+  type ControlNode,
+  type WindowInfo,
+} from '../../contract/index.ts';
 import { fits, riskIn, type Aimed } from '../../profiles/matching.ts';
 import type { Step } from './step.ts';
 
@@ -30,7 +36,7 @@ function settingOf({ all, desktop, record, foundIn }: Step) {
   return { all, platform: desktop.native.platform, url: addressIn(record.before ?? foundIn) };
 }
 
-/** The browser driver gives a page's address as the value of its document. */
+/** The address of the first web page in a tree. */
 export function addressIn(root: ControlNode | undefined): string | undefined {
-  return root && flatten(root).find(({ automationId }) => automationId === 'RootWebArea')?.value;
+  return root && flatten(root).map(pageAddress).find(Boolean);
 }

@@ -24,7 +24,7 @@ export async function findConnectedBrowser(
   match: WindowMatch,
   { apps, name, port }: BrowserWish,
 ): Promise<WindowInfo | undefined> {
-  const { desktop, context } = call.session;
+  const { desktop, permissions } = call.session;
   const { signal } = call.progress;
   const all = await desktop.windows(signal);
   const running = all.find(({ process }) => apps.test(process.app))?.process.app;
@@ -32,7 +32,7 @@ export async function findConnectedBrowser(
   const ofBrowser = match.title === undefined ? match : { ...match, app: match.app ?? running ?? name };
   const candidates = (await findWindows(call, ofBrowser))
     .filter((window) => window.kind === 'normal' && apps.test(window.process.app))
-    .filter((window) => !context.authority.protection.reason(window, all))
+    .filter((window) => !permissions.whyProtected(window, all))
     .sort((a, b) => Number(isOnScreen(b)) - Number(isOnScreen(a)));
   for (const window of candidates) {
     const ports = port ? await desktop.native.processes.listening(window.process.pid, signal) : [];

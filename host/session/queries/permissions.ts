@@ -14,5 +14,5 @@ export function isPixelsOnly({ session }: Call, window: WindowInfo): boolean {
 
 /** Throws for a window that no grant can cover, for a tool that binds to one before its first step. */
 export function requireUnprotected({ session }: Call, window: WindowInfo): void {
-  session.context.authority.protection.requireWindow(window, session.desktop.known);
+  session.permissions.requireUnprotected(window, session.desktop.known);
 }

@@ -81,7 +81,7 @@ export class OwnDesktops {
   async #start(client: string): Promise<SharedDesktop> {
     const running = this.running(client);
     if (running) return running;
-    if (this.#services.desktops.main.native.platform !== 'x11')
+    if (!this.#services.desktops.main.native.capabilities.virtualDesktops)
       throw new DeskhandError('unsupported', 'An agent can have a desktop of its own only on Linux.');
     const virtual = await startVirtualDesktop({ env: this.#env, restarts: true });
     try {

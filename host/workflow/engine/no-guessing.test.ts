@@ -359,7 +359,7 @@ describe('a dialog that the run opened', () => {
   function failing(delayMs?) {
     const host = workflowHost();
     const complain = () => host.form.openDialog('Error', 'Failed to save.', { OK() {} });
-    host.desktop.reactsAtOnce = delayMs === undefined;
+    host.desktop.capabilities.reactsAtOnce = delayMs === undefined;
     host.form.control('Submit').onInvoke = () =>
       delayMs === undefined ? complain() : setTimeout(complain, delayMs);
     return host;

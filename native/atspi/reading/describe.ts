@@ -118,7 +118,11 @@ export async function describe(
   if (isCheckable(traits, states)) {
     const pressed = role === 'button' && states.has('pressed');
     control.checked = states.has('indeterminate') ? 'mixed' : states.has('checked') || pressed;
+    // galculator, for one, makes each of its keys from a toggle button.
+    if (role === 'button') control.releasesItself = true;
   }
+  if (traits.role === 'paragraph') control.paragraph = true;
+  if (traits.role === 'document text') control.holdsParagraphs = true;
   if (isItem(role) && control.can.includes('select')) {
     control.selected = states.has('selected') || (role === 'tab item' && isQt && states.has('focused'));
   }

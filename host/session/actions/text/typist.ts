@@ -110,7 +110,7 @@ export class Typist {
     const held = keystrokes || (!text && !replace && !isFirst) ? undefined : await textOf(step, read);
     const entry = held && { placed: read, before: replace ? { text: '' } : held, text };
     // A word processor starts a paragraph at Enter, and sends nothing.
-    const isDocument = placed.control.nativeRole === 'paragraph' && (!!whole || !run.breaksInValue);
+    const isDocument = !!placed.control.paragraph && (!!whole || !run.breaksInValue);
     const way = paste ? 'paste' : hasBreaks && !isDocument ? this.#wayOfBreaks(placed, text, entry) : 'keys';
 
     if (replace) await this.#tap('a', 'ctrl');
