@@ -21,6 +21,18 @@ const layers = {
     ['keys/', 'selector/', 'image/'],
     ['contract/', 'base/'],
   ],
+  'host/session/': [
+    ['registry/', 'browser/'],
+    ['actions/'],
+    ['queries/'],
+    ['input/'],
+    ['page-guards/'],
+    ['targets/'],
+    ['reading/'],
+    ['pipeline/'],
+    ['capture-preparation/', 'shown/'],
+    ['desktop/'],
+  ],
   'native/': [
     ['index.ts'],
     ['x11/', 'win32/', 'browser/', 'mock/', 'conformance/'],

@@ -6,7 +6,11 @@ const running = (action) => [
   ({ newFile }) => ({
     action: 'run',
     yaml: JSON.stringify(
-      formWorkflow([step(action.type === 'WriteOutput' ? { ...action, path: newFile } : action)]),
+      formWorkflow(
+        action.type === 'WriteOutput'
+          ? [step({ type: 'Eval', key: 'x', expr: '1', output: 'x' }), step({ ...action, path: newFile })]
+          : [step(action)],
+      ),
     ),
   }),
 ];

@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import {
   always,
   at,
@@ -280,11 +280,9 @@ test('a wait is one step of the budget however long it polls, and ends on the ch
   expect(session.feed.filter(({ verb }) => verb === 'expect')).toHaveLength(1);
 });
 
-test('steps read only their own control, and notice when it has become another', async () => {
+test('a step reads its window once to act and once to judge, and notices when its control has become another', async () => {
   const { run, form, desktop } = workflowHost();
   const tree = vi.spyOn(await desktop.driverFor(form.info, new AbortController().signal), 'tree');
-  vi.spyOn(performance, 'now').mockReturnValue(performance.now());
-  onTestFinished(() => vi.restoreAllMocks());
   const coupon = form.control('Coupon');
   // No event tells of this swap.
   form.control('Gift wrap').onInvoke = () =>
@@ -292,8 +290,8 @@ test('steps read only their own control, and notice when it has become another',
   const invoking = (name) =>
     step({ type: 'Invoke', ...at(name) }, { expect: { type: 'ElementEnabled', ...at('Customer') } });
   await run(formWorkflow([invoking('Submit'), invoking('Submit'), invoking('Gift wrap')]));
-  // Once for the steps, and for dialogs before and after them.
-  expect(tree).toHaveBeenCalledTimes(3);
+  // Twice more for dialogs, before and after the steps.
+  expect(tree).toHaveBeenCalledTimes(3 * 2 + 2);
   form.control('Gift wrap').onInvoke = () =>
     ([form.control('Other').name, coupon.name] = ['Submit', 'Coupon']);
   await run(formWorkflow([invoking('Gift wrap'), invoking('Submit')]));
