@@ -48,12 +48,10 @@ export type Target =
   | {
       pick: (tree: WindowTree, reader: WindowReader) => Promise<Placed | undefined>;
       description: string;
-      /** Finds it without the tree, where it can. It is asked first. */
-      shortcut?: (step: Step) => Promise<Recalled | undefined>;
     };
 
 /** A control as it is now, and the earlier tree that it was found in. */
-export interface Recalled {
+interface Recalled {
   placed: Placed;
   foundIn: ControlNode;
 }
@@ -153,10 +151,7 @@ export async function whenReady(
   // A selector can probe what the window holds.
   if ('selector' in target) await step.need('see');
   const ready = await step.until<{ located: Located; tree?: WindowTree }>(timeoutMs, async () => {
-    const known =
-      'pick' in target
-        ? await target.shortcut?.(step)
-        : 'ref' in target && !wantsTree && (await recallAlone(step, target.ref));
+    const known = 'ref' in target && !wantsTree && (await recallAlone(step, target.ref));
     if (known) {
       step.foundIn = known.foundIn;
       return obstacleTo(step, known.placed) ?? { located: known.placed };
