@@ -5,6 +5,7 @@ import { createRoot } from 'react-dom/client';
 import { Connected } from './host/connected.tsx';
 import { followTheme } from './ui/theme.ts';
 import { Toasts } from './ui/toasts.tsx';
+import { QueryProvider } from './ui/query-provider.tsx';
 
 export function mount(page: ReactNode): void {
   const root = document.getElementById('root');
@@ -12,7 +13,9 @@ export function mount(page: ReactNode): void {
   followTheme();
   createRoot(root).render(
     <StrictMode>
-      <Connected>{page}</Connected>
+      <QueryProvider>
+        <Connected>{page}</Connected>
+      </QueryProvider>
       <Toasts />
     </StrictMode>,
   );

@@ -8,6 +8,7 @@ import { Toasts } from '../ui/index.ts';
 import { RecordingHeading, titleOf, VerdictNotice } from '../viewer/heading.tsx';
 import type { Source } from '../viewer/source.ts';
 import { Viewer } from '../viewer/viewer.tsx';
+import { QueryProvider } from '../ui/query-provider.tsx';
 
 function element(id: string): HTMLElement {
   const found = document.getElementById(id);
@@ -18,6 +19,7 @@ function element(id: string): HTMLElement {
 const { view, steps, verdict } = JSON.parse(element(EXPORT_DATA_ID).textContent) as ExportedRecording;
 
 const source: Source = {
+  id: 'exported',
   file: async (name) => element(name).textContent,
   async step(n) {
     const step = steps.find((step) => step.n === n);
@@ -34,7 +36,9 @@ createRoot(element('root')).render(
       <h1 className="label">Deskhand recording</h1>
     </div>
     {verdict.status === 'changed' && <VerdictNotice verdict={verdict} lead="When exported: " />}
-    <Viewer view={view} source={source} />
+    <QueryProvider>
+      <Viewer view={view} source={source} />
+    </QueryProvider>
     <p className="small muted">
       When exported: {verdict.summary} Last hash <code>{verdict.head}</code>. This page is a copy for reading;
       only the recording’s folder or zip can be verified.

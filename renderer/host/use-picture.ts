@@ -1,5 +1,7 @@
+import { useQuery } from '@tanstack/react-query';
 import { useEffect, useRef, useState, type RefObject } from 'react';
-import { messageOf } from '../../host/contract/index.ts';
+import { messageOf, type CommandInput, type CommandOutput } from '../../host/contract/index.ts';
+import { operator } from './store.ts';
 
 const USUAL_PACE = { fastestMs: 500, slowestMs: 8000 };
 
@@ -22,47 +24,34 @@ function useVisible(element: RefObject<HTMLElement | null>): boolean {
   return visible;
 }
 
-/** Polls `ask` while `frame` is in view: quickly after `activity` changes, then ever more slowly. */
-export function usePicture<Picture>(
+interface Shown<Picture> {
+  picture?: Picture;
+  problem?: string;
+}
+
+/** Asks for a picture while `frame` is in view: quickly after `activity` changes, then ever more slowly. */
+export function usePicture<Name extends 'windowPicture' | 'desktopPicture'>(
   frame: RefObject<HTMLElement | null>,
-  ask: () => Promise<Picture>,
+  name: Name,
+  input: CommandInput<Name>,
   activity?: string,
   { fastestMs, slowestMs } = USUAL_PACE,
-) {
+): Shown<CommandOutput<Name>> {
   const visible = useVisible(frame);
-  const [shown, setShown] = useState<{ picture?: Picture; problem?: string }>({});
-  const hurry = useRef<() => void>(undefined);
-  useEffect(() => {
-    if (!visible) return;
-    let wanted = true;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let delay = fastestMs;
-    let takenAt = 0;
-    const take = async () => {
-      timer = undefined;
-      const next = await ask().then(
+  const activeAt = useRef(0);
+  useEffect(() => void (activeAt.current = Date.now()), [activity, visible]);
+  const { data = {} } = useQuery<Shown<CommandOutput<Name>>>({
+    queryKey: ['picture', name, input],
+    // A refusal is an answer too: it takes the last picture's place, and stays while the next is asked for.
+    queryFn: () =>
+      operator.call(name, input).then(
         (picture) => ({ picture }),
         (error) => ({ problem: messageOf(error) }),
-      );
-      if (!wanted) return;
-      setShown(next);
-      takenAt = Date.now();
-      timer = setTimeout(() => void take(), delay);
-      delay = Math.min(2 * delay, slowestMs);
-    };
-    hurry.current = () => {
-      delay = fastestMs;
-      if (timer === undefined) return;
-      clearTimeout(timer);
-      timer = setTimeout(() => void take(), takenAt + fastestMs - Date.now());
-    };
-    void take();
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-      hurry.current = undefined;
-    };
-  }, [ask, visible, fastestMs, slowestMs]);
-  useEffect(() => hurry.current?.(), [activity]);
-  return shown;
+      ),
+    enabled: visible,
+    // Waiting for as long as the window has been still doubles each wait.
+    refetchInterval: ({ state }) =>
+      Math.min(slowestMs, Math.max(fastestMs, state.dataUpdatedAt - activeAt.current)),
+  });
+  return data;
 }

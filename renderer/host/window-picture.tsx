@@ -1,7 +1,6 @@
-import { useCallback, useRef } from 'react';
+import { useRef } from 'react';
 import type { Point, Rect } from '../../host/contract/index.ts';
 import { PictureSheet, ProvenanceFacts } from '../ui/index.ts';
-import { operator } from './store.ts';
 import { usePicture } from './use-picture.ts';
 
 interface WindowPictureProps {
@@ -21,11 +20,12 @@ interface WindowPictureProps {
 export function WindowPicture(props: WindowPictureProps) {
   const frame = useRef<HTMLDivElement>(null);
   const { window, sessionId, maxWidth } = props;
-  const ask = useCallback(
-    () => operator.call('windowPicture', { window, sessionId, maxWidth }),
-    [window, sessionId, maxWidth],
+  const { picture, problem } = usePicture(
+    frame,
+    'windowPicture',
+    { window, sessionId, maxWidth },
+    props.activity,
   );
-  const { picture, problem } = usePicture(frame, ask, props.activity);
   return (
     <div className="stack">
       <div className="picture" ref={frame}>

@@ -1,8 +1,9 @@
+import pLimit from 'p-limit';
 import { useCallback } from 'react';
 import { frameFile, type Moment, type Point, type Rect } from '../../host/contract/index.ts';
 import { count, PictureSheet } from '../ui/index.ts';
 import { paintDifference } from './difference.ts';
-import { loadBitmap, useLoaded, type Source } from './source.ts';
+import { loadBitmap, useRecordedPart, type Source } from './source.ts';
 
 type Frame = NonNullable<Moment['frame']>;
 
@@ -28,7 +29,7 @@ interface FramePictureProps {
 
 export function FramePicture({ source, frame, label, mark, point }: FramePictureProps) {
   const file = frameFile(frame.provenance.sha256);
-  const { value: image, problem } = useLoaded(useCallback(() => loadBitmap(source, file), [source, file]));
+  const { value: image, problem } = useRecordedPart(source, ['frame', file], () => loadBitmap(source, file));
   if (!image) return <p className="muted">{problem}</p>;
   return (
     <PictureSheet size={image} source={frame.provenance.source_rect} mark={mark} point={point}>
@@ -57,12 +58,10 @@ export function DifferencePicture({
   before: Frame;
   after: Frame;
 }) {
-  const { value, problem } = useLoaded(
-    useCallback(async () => {
-      const [was, is] = await Promise.all([readPixels(source, before), readPixels(source, after)]);
-      return { changed: paintDifference(was, is), image: is.image };
-    }, [source, before, after]),
-  );
+  const { value, problem } = useRecordedPart(source, ['difference', before, after], async () => {
+    const [was, is] = await Promise.all([readPixels(source, before), readPixels(source, after)]);
+    return { changed: paintDifference(was, is), image: is.image };
+  });
   if (!value) return <p className="muted">{problem}</p>;
   const label = value.changed ? `${count(value.changed, 'pixel')} changed` : 'Nothing changed';
   return (
@@ -76,17 +75,12 @@ export function DifferencePicture({
 }
 
 const THUMBNAIL_HEIGHT = 96;
-let thumbnails: Promise<unknown> = Promise.resolve();
-
-/** One at a time, so that the step's own picture never waits behind a filmstrip. */
-function loadThumbnail(source: Source, sha256: string): Promise<ImageBitmap> {
-  const loaded = thumbnails.then(() => loadBitmap(source, frameFile(sha256), THUMBNAIL_HEIGHT));
-  thumbnails = loaded.catch(() => undefined);
-  return loaded;
-}
+/** So that the step's own picture never waits behind a filmstrip. */
+const oneThumbnailAtATime = pLimit(1);
 
 export function Thumbnail({ source, sha256 }: { source: Source; sha256: string }) {
-  const load = useCallback(() => loadThumbnail(source, sha256), [source, sha256]);
-  const { value: image } = useLoaded(load);
+  const { value: image } = useRecordedPart(source, ['thumbnail', sha256], () =>
+    oneThumbnailAtATime(() => loadBitmap(source, frameFile(sha256), THUMBNAIL_HEIGHT)),
+  );
   return image && <Painted image={image} label="" />;
 }

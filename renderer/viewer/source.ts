@@ -1,8 +1,10 @@
-import { useEffect, useState } from 'react';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { messageOf, type RecordedStep } from '../../host/contract/index.ts';
 
 /** Where the viewer gets a recording's parts: from the host, or from inside an exported page. */
 export interface Source {
+  /** Tells one recording from another. */
+  id: string;
   step(n: number): Promise<RecordedStep>;
   /** As base64. */
   file(name: string): Promise<string>;
@@ -20,18 +22,20 @@ interface Loaded<Value> {
   problem?: string;
 }
 
-/** The outcome of the latest `load` to finish. The one before stays until then, so nothing flickers. */
-export function useLoaded<Value>(load: () => Promise<Value>): Loaded<Value> {
-  const [loaded, setLoaded] = useState<Loaded<Value>>({});
-  useEffect(() => {
-    let wanted = true;
-    load().then(
-      (value) => wanted && setLoaded({ value }),
-      (error) => wanted && setLoaded({ problem: messageOf(error) }),
-    );
-    return () => void (wanted = false);
-  }, [load]);
-  return loaded;
+/** Loads the part of `source` that `key` names. The one before stays until then, so nothing flickers. */
+export function useRecordedPart<Value>(
+  source: Source,
+  key: unknown[],
+  load: () => Promise<Value>,
+): Loaded<Value> {
+  const { data, error } = useQuery({
+    queryKey: ['recorded', source.id, ...key],
+    queryFn: load,
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+    structuralSharing: false,
+  });
+  return error ? { problem: messageOf(error) } : { value: data };
 }
 
 export async function loadBitmap(source: Source, file: string, resizeHeight?: number): Promise<ImageBitmap> {

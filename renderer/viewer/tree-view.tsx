@@ -1,7 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { useCallback, useEffect, useRef } from 'react';
+import { useEffect, useRef } from 'react';
 import { treeFile, type ControlNode } from '../../host/contract/index.ts';
-import { decodeBase64, useLoaded, type Source } from './source.ts';
+import { decodeBase64, useRecordedPart, type Source } from './source.ts';
 
 interface Line {
   id: string;
@@ -27,12 +27,10 @@ function linesOf(node: ControlNode, depth = 0): Line[] {
 
 /** A recorded tree, one control a line, scrolled to the step's own control. */
 export function TreeView({ source, sha256, target }: { source: Source; sha256: string; target?: string }) {
-  const { value: lines = [], problem } = useLoaded(
-    useCallback(async () => {
-      const json = new TextDecoder().decode(decodeBase64(await source.file(treeFile(sha256))));
-      return linesOf(JSON.parse(json) as ControlNode);
-    }, [source, sha256]),
-  );
+  const { value: lines = [], problem } = useRecordedPart(source, ['tree', sha256], async () => {
+    const json = new TextDecoder().decode(decodeBase64(await source.file(treeFile(sha256))));
+    return linesOf(JSON.parse(json) as ControlNode);
+  });
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
     count: lines.length,

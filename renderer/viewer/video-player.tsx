@@ -1,7 +1,7 @@
-import { useCallback, useEffect, useRef, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import type { StepRow, VideoSegment } from '../../host/contract/index.ts';
 import { PictureSheet } from '../ui/index.ts';
-import { decodeBase64, useLoaded, type Source } from './source.ts';
+import { decodeBase64, useRecordedPart, type Source } from './source.ts';
 
 interface VideoPlayerProps {
   source: Source;
@@ -35,12 +35,10 @@ export function VideoPlayer({ source, segments, rows, selected, onReach }: Video
   const segment = segments[index];
   const file = segment?.file ?? '';
   const sealed = segment?.sha256;
-  const { value: loaded, problem } = useLoaded(
-    useCallback(async () => {
-      const blob = new Blob([decodeBase64(await source.file(file))], { type: 'video/webm' });
-      return { file, sealed, url: URL.createObjectURL(blob) };
-    }, [source, file, sealed]),
-  );
+  const { value: loaded, problem } = useRecordedPart(source, ['video', file, sealed], async () => {
+    const blob = new Blob([decodeBase64(await source.file(file))], { type: 'video/webm' });
+    return { file, sealed, url: URL.createObjectURL(blob) };
+  });
   useEffect(() => () => loaded && URL.revokeObjectURL(loaded.url), [loaded]);
 
   const current = loaded?.file === file ? loaded : undefined;

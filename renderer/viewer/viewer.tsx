@@ -1,9 +1,9 @@
 import './viewer.css';
 import { Footprints } from 'lucide-react';
-import { useCallback, useMemo, useState, type KeyboardEvent } from 'react';
+import { useMemo, useState, type KeyboardEvent } from 'react';
 import type { RecordingView, StepRow } from '../../host/contract/index.ts';
 import { EmptyState, Notice, Segmented } from '../ui/index.ts';
-import { useLoaded, type Source } from './source.ts';
+import { useRecordedPart, type Source } from './source.ts';
 import { momentFor, Stage, type Look } from './stage.tsx';
 import { StepList } from './step-list.tsx';
 import { StepPanel, type Panel } from './step-panel.tsx';
@@ -85,7 +85,7 @@ function Workbench({ view: { rows, segments }, source, selected, onSelect }: Wor
   const listed = useMemo(() => (filter ? rows.filter((row) => fits(row, filter)) : rows), [rows, filter]);
   const offered = segments.length ? looks : looks.filter(({ value }) => value !== 'video');
   const shown = look === 'video' ? selected : (previewed ?? selected);
-  const { value: step, problem } = useLoaded(useCallback(() => source.step(shown.n), [source, shown]));
+  const { value: step, problem } = useRecordedPart(source, ['step', shown], () => source.step(shown.n));
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;

@@ -9,7 +9,7 @@ import {
   type StandingRule,
 } from '../../../host/contract/index.ts';
 import { run, useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import {
   AbilityBadges,
   Badge,
@@ -34,7 +34,7 @@ export function StandingRules() {
   const editedAt = rules.findIndex((rule) => editing?.rule && sameRule(rule, editing.rule));
   const locked = Boolean(problem ?? waiting ?? editing);
 
-  const { value: library } = useQuery('listWorkflows', {}, revision);
+  const { value: library } = useHostQuery('listWorkflows', {}, revision);
   const newTextOf = ({ workflow, name }: StandingRule) => {
     const named = library?.entries.filter((entry) => workflow && entry.name === name) ?? [];
     return named.some(({ hash }) => hash === workflow) ? undefined : named.find(({ hash }) => hash);

@@ -4,7 +4,7 @@ import { useState } from 'react';
 import { MAX_AUDIT_PAGE, type AuditEntry, type AuditFilter } from '../../../host/contract/index.ts';
 import { save } from '../../host/files.ts';
 import { operator, useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import {
   anyDay,
   Badge,
@@ -35,7 +35,7 @@ export function AuditPage() {
     useHost((state) => state.audit.lines),
     REFRESH_MS,
   );
-  const { value: page, error } = useQuery('readAudit', { ...filter, limit }, written);
+  const { value: page, error } = useHostQuery('readAudit', { ...filter, limit }, written);
   const exportAs = (format: 'csv' | 'jsonl') => () =>
     save(operator.call('exportAudit', { ...filter, format }));
   const problem = error?.message ?? page?.problem;

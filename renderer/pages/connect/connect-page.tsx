@@ -4,13 +4,13 @@ import { Tabs } from 'radix-ui';
 import { useState } from 'react';
 import type { ClientSetup } from '../../../host/contract/index.ts';
 import { operator, showFailure, useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { Badge, Button, CodeBlock, Notice, Section } from '../../ui/index.ts';
 import { OwnDesktopButton } from '../live/own-desktop.tsx';
 import { Tokens } from './tokens.tsx';
 
 export function ConnectPage() {
-  const { value, error, reload } = useQuery('listClients', {});
+  const { value, error, reload } = useHostQuery('listClients', {});
   return (
     <>
       <Section title="Your agent" about="Connecting grants nothing: each task still needs your approval.">
@@ -109,7 +109,7 @@ function MachineChecks() {
   const revision = useHost(
     ({ desktop, stop, policy }) => `${desktop.problem} ${stop?.at} ${policy.revision}`,
   );
-  const { value: checks, error, reload } = useQuery('diagnose', {}, revision);
+  const { value: checks, error, reload } = useHostQuery('diagnose', {}, revision);
   return (
     <Section
       title="This machine"

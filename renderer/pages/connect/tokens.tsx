@@ -1,13 +1,13 @@
 import { KeyRound } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
 import { operator, run, showFailure, useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { Badge, Button, CodeBlock, Notice } from '../../ui/index.ts';
 
 export function Tokens() {
   const mcpUrl = useHost((state) => state.mcpUrl);
   const sessions = useHost((state) => state.sessions);
-  const { value: tokens, error, reload } = useQuery('listTokens', {});
+  const { value: tokens, error, reload } = useHostQuery('listTokens', {});
   const [name, setName] = useState('');
   const [issued, setIssued] = useState<{ client: string; token: string }>();
   if (!mcpUrl) return null;

@@ -6,7 +6,7 @@ import type {
   Point,
   WindowInfo,
 } from '../../../host/contract/index.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, CodeBlock, Facts, Field, PictureSheet, Section, useSettled } from '../../ui/index.ts';
 
 export type Aim = Pick<InspectRequest, 'point' | 'controlId'>;
@@ -32,8 +32,8 @@ export function InspectedWindow({ window: { handle: window, title }, revision, a
     () => ({ window, selector, ...(hovered ? { point: hovered } : aim) }),
     [window, selector, hovered, aim],
   );
-  const { value: found, error } = useQuery('inspect', useSettled(question, 150), revision);
-  const { value: picture, error: noPicture } = useQuery(
+  const { value: found, error } = useHostQuery('inspect', useSettled(question, 150), revision);
+  const { value: picture, error: noPicture } = useHostQuery(
     'windowPicture',
     { window, maxWidth: PICTURE_WIDTH },
     JSON.stringify([revision, aim]),

@@ -3,7 +3,7 @@ import { Crosshair, RefreshCw, ScanSearch } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { Point } from '../../../host/contract/index.ts';
 import { operator } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, EmptyState, Field, IconButton, Notice } from '../../ui/index.ts';
 import { InspectedWindow, type Aim } from './inspected-window.tsx';
 
@@ -32,7 +32,7 @@ export function InspectorPage() {
   const [revision, setRevision] = useState(0);
   const [chosen, setChosen] = useState<{ window?: number; aim?: Aim }>({});
   const [following, setFollowing] = useState(false);
-  const listed = useQuery('listWindows', {}, `${revision} ${chosen.window}`);
+  const listed = useHostQuery('listWindows', {}, `${revision} ${chosen.window}`);
   const windows = (listed.value ?? []).filter(({ protection, owner }) => !protection && !owner);
   const window = windows.find(({ handle }) => handle === chosen.window) ?? windows[0];
   const [follow] = useState(

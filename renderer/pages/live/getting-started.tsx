@@ -1,7 +1,7 @@
 import { MousePointer2, Play, Plug } from 'lucide-react';
 import { useState } from 'react';
 import { run, useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { navigate } from '../../ui/route.ts';
 import { Button, EmptyState, Notice } from '../../ui/index.ts';
 
@@ -51,7 +51,7 @@ export function GettingStarted() {
 }
 
 function SetupProblems() {
-  const checks = useQuery(
+  const checks = useHostQuery(
     'diagnose',
     {},
     useHost((state) => state.desktop.problem),

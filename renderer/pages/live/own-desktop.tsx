@@ -9,7 +9,7 @@ import {
   type PointerEvent,
 } from 'react';
 import type { DesktopPicture, InputEvent, SessionView } from '../../../host/contract/index.ts';
-import { operator, run, useHost } from '../../host/store.ts';
+import { run, useHost } from '../../host/store.ts';
 import { usePicture } from '../../host/use-picture.ts';
 import { MenuButton, PictureSheet, placeIn } from '../../ui/index.ts';
 import { eventsOfKey, inputQueue, withModifiers } from './passed-input.ts';
@@ -43,9 +43,14 @@ export function DesktopView({ session }: { session: SessionView }) {
   const inControl = status === 'taken_over';
   const frame = useRef<HTMLDivElement>(null);
   const [sent, setSent] = useState(0);
-  const take = useMemo(() => () => operator.call('desktopPicture', { sessionId }), [sessionId]);
   const activity = `${steps.at(-1)?.id} ${steps.at(-1)?.durationMs} ${sent}`;
-  const { picture, problem } = usePicture(frame, take, activity, inControl ? WORKING : WATCHING);
+  const { picture, problem } = usePicture(
+    frame,
+    'desktopPicture',
+    { sessionId },
+    activity,
+    inControl ? WORKING : WATCHING,
+  );
   const pass = useMemo(
     () =>
       inputQueue((events) =>

@@ -3,7 +3,7 @@ import { useMemo, useState } from 'react';
 import type { Verdict } from '../../../host/contract/index.ts';
 import { save } from '../../host/files.ts';
 import { operator, showFailure, useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { addressOf } from '../../ui/route.ts';
 import { Button, MenuButton, Notice, useSettled } from '../../ui/index.ts';
 import { workflowAddress } from '../workflows/parts.tsx';
@@ -18,10 +18,11 @@ export function OpenRecording({ id }: { id: string }) {
     ({ sessions }) =>
       sessions.flatMap(({ recordings }) => recordings).find((recording) => recording.id === id)?.revision,
   );
-  const { value: view, error } = useQuery('openRecording', { id }, useSettled(revision, LIVE_REFRESH_MS));
+  const { value: view, error } = useHostQuery('openRecording', { id }, useSettled(revision, LIVE_REFRESH_MS));
   const [verdict, setVerdict] = useState<Verdict>();
   const source = useMemo<Source>(
     () => ({
+      id,
       step: (n) => operator.call('recordedStep', { id, n }),
       file: (file) => operator.call('recordingFile', { id, file }),
     }),

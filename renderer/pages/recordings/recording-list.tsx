@@ -3,7 +3,7 @@ import { useRef, useState } from 'react';
 import { outcomes, type ListedRecording } from '../../../host/contract/index.ts';
 import { upload } from '../../host/files.ts';
 import { operator, run, showFailure, useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { addressOf, navigate } from '../../ui/route.ts';
 import {
   anyDay,
@@ -27,7 +27,7 @@ export function RecordingList() {
   const revision = useHost(({ sessions }) =>
     sessions.flatMap(({ recordings }) => recordings.map(({ id, state }) => id + state)).join(),
   );
-  const { value: all, error, reload } = useQuery('listRecordings', {}, revision);
+  const { value: all, error, reload } = useHostQuery('listRecordings', {}, revision);
   const [text, setText] = useState('');
   const [outcome, setOutcome] = useState('');
   const [days, setDays] = useState(anyDay);

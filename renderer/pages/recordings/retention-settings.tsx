@@ -1,6 +1,6 @@
 import type { SubmitEvent } from 'react';
 import { run } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, Field, formatBytes, Notice, Section, toast } from '../../ui/index.ts';
 
 const fields = {
@@ -10,8 +10,8 @@ const fields = {
 } as const;
 
 export function RetentionSettings({ usedBytes, onSaved }: { usedBytes: number; onSaved(): void }) {
-  const { value: retention, reload } = useQuery('readRetention', {});
-  const { value: space, reload: remeasure } = useQuery('readSpace', {}, usedBytes);
+  const { value: retention, reload } = useHostQuery('readRetention', {});
+  const { value: space, reload: remeasure } = useHostQuery('readSpace', {}, usedBytes);
   if (!retention) return null;
   const others = space
     ? `, and the audit log ${formatBytes(space.auditBytes)}. The disk has ${formatBytes(space.freeBytes)} free`

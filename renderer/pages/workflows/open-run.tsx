@@ -2,7 +2,7 @@ import { Pause, Play, RotateCcw, StepForward, X } from 'lucide-react';
 import { useState } from 'react';
 import type { RunDetail, RunSummary } from '../../../host/contract/index.ts';
 import { run as command, useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import {
   Button,
   Checkbox,
@@ -20,7 +20,7 @@ export function OpenRun({ runId }: { runId: string }) {
   const state = useHost((host) => host.workflows);
   const live = state?.active.find(({ id }) => id === runId);
   const revision = useSettled(JSON.stringify([state?.revision, live?.status, live?.position]), 400);
-  const { value: detail, error } = useQuery('readRun', { runId }, revision);
+  const { value: detail, error } = useHostQuery('readRun', { runId }, revision);
   if (!detail) return <Heading title="Run" about={error?.message} />;
   const run = live ?? detail;
   const [only] = detail.rows ? [] : detail.items;

@@ -2,12 +2,12 @@ import { Play, RefreshCw, StepForward } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
 import type { Finding } from '../../../host/contract/index.ts';
 import { operator, showFailure } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, IconButton, Notice, Section } from '../../ui/index.ts';
 import { Heading, ParamFields, runAddress } from './parts.tsx';
 
 export function OpenWorkflow({ file }: { file: string }) {
-  const { value, error, reload } = useQuery('listWorkflows', {});
+  const { value, error, reload } = useHostQuery('listWorkflows', {});
   const [params, setParams] = useState<Record<string, string>>({});
   const [starting, setStarting] = useState(false);
   const entry = value?.entries.find((each) => each.file === file);

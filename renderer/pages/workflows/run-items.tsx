@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { ItemRecord } from '../../../host/contract/index.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, Facts, formatDuration, Notice, Section, Segmented } from '../../ui/index.ts';
 import { StatusBadge } from './parts.tsx';
 
@@ -98,6 +98,6 @@ export function Outcome({ runId, item }: { runId: string; item: ItemRecord }) {
 }
 
 function Frame({ runId, item: { key, durationMs } }: { runId: string; item: ItemRecord }) {
-  const { value } = useQuery('readRunFrame', { runId, key }, durationMs);
+  const { value } = useHostQuery('readRunFrame', { runId, key }, durationMs);
   return value && <img className="workflow-frame" src={value} alt="The window when the step failed" />;
 }

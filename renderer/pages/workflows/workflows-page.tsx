@@ -2,7 +2,7 @@ import './workflows.css';
 import { Workflow } from 'lucide-react';
 import type { LibraryEntry, RunSummary } from '../../../host/contract/index.ts';
 import { useHost } from '../../host/store.ts';
-import { useQuery } from '../../host/use-query.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
 import { useRoute } from '../../ui/route.ts';
 import { Badge, EmptyState, formatDate, Notice, Section, useSettled } from '../../ui/index.ts';
 import { OpenRun } from './open-run.tsx';
@@ -17,8 +17,8 @@ export function WorkflowsPage() {
 
 function Overview() {
   const state = useHost((host) => host.workflows);
-  const library = useQuery('listWorkflows', {});
-  const stored = useQuery('listRuns', {}, useSettled(state?.revision, 1000));
+  const library = useHostQuery('listWorkflows', {});
+  const stored = useHostQuery('listRuns', {}, useSettled(state?.revision, 1000));
   const active = state?.active ?? [];
   const runs = [...active, ...(stored.value ?? []).filter((run) => !active.some(({ id }) => id === run.id))];
   const error = library.error ?? stored.error;
