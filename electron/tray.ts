@@ -2,9 +2,9 @@ import { app, Menu, Tray } from 'electron';
 import { messageOf, type ConsoleState, type OperatorApi } from '../host/contract/index.ts';
 import { builtFile } from './files.ts';
 
-type Mood = 'idle' | 'working' | 'asking' | 'stopped';
+type TrayStatus = 'idle' | 'working' | 'asking' | 'stopped';
 
-function summarise({ stop, prompts, sessions }: ConsoleState): [Mood, string] {
+function summarise({ stop, prompts, sessions }: ConsoleState): [TrayStatus, string] {
   const working = sessions.filter(({ grants }) => grants.length > 0).length;
   if (stop) return ['stopped', 'Stopped'];
   if (prompts.length) return ['asking', 'A request is waiting for you'];
@@ -12,7 +12,7 @@ function summarise({ stop, prompts, sessions }: ConsoleState): [Mood, string] {
   return ['idle', 'No agent has access'];
 }
 
-const iconFor = (mood: Mood) => builtFile('icons', `tray-${mood}.png`);
+const iconFor = (status: TrayStatus) => builtFile('icons', `tray-${status}.png`);
 const report = (error: unknown) => console.error(messageOf(error));
 
 export class TrayIcon {
@@ -28,10 +28,10 @@ export class TrayIcon {
   }
 
   update(state: ConsoleState): void {
-    const [mood, summary] = summarise(state);
+    const [status, summary] = summarise(state);
     if (summary === this.#summary) return;
     this.#summary = summary;
-    this.#tray.setImage(iconFor(mood));
+    this.#tray.setImage(iconFor(status));
     this.#tray.setToolTip(`Deskhand: ${summary}`);
     this.#tray.setContextMenu(
       Menu.buildFromTemplate([

@@ -23,7 +23,11 @@ export async function hostIn(home, options = {}) {
   onTestFinished(() => host.close());
   const { engine, operator } = host;
   return {
-    ...{ ...host, home, desktop, form, window: form.handle },
+    ...host,
+    home,
+    desktop,
+    form,
+    window: form.handle,
     notices: () => (engine.guards.look(), operator.state.guards),
     async agent(client = 'test-agent', env = {}) {
       const [near, far] = InMemoryTransport.createLinkedPair();

@@ -87,8 +87,19 @@ export async function begin(
   };
   await untilMoreInput(moment);
   return {
-    ...{ desktop, home, running, operator: attached.operator, app, agent, connect, dismissAgents },
-    ...{ clipboard, keymap, keysBefore, overlays, untilMoreInput },
+    desktop,
+    home,
+    running,
+    operator: attached.operator,
+    app,
+    agent,
+    connect,
+    dismissAgents,
+    clipboard,
+    keymap,
+    keysBefore,
+    overlays,
+    untilMoreInput,
     state: () => state,
     /** Ends the work, and gives the reply that failed, if one did. */
     finish: () => ((over = true), work),

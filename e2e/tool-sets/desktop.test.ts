@@ -74,13 +74,11 @@ test('a letter is written and saved in Mousepad, through every one of the 22 too
   ]);
   const [shown] = await Promise.all([ok('snapshot', { ...mousepad, maxWidth: 640 }), answer('allow')]);
   expect(shown).toMatchObject({
-    ...{
-      scope: 'active_window',
-      viewMode: 'control',
-      includeOffscreen: false,
-      detailLevel: 'compact',
-      truncated: false,
-    },
+    scope: 'active_window',
+    viewMode: 'control',
+    includeOffscreen: false,
+    detailLevel: 'compact',
+    truncated: false,
     ...all(number, 'nodeCount durationMs'),
     tree: { ...node, controlType: 'Window', children: list },
     screenshot: {

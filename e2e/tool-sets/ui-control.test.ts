@@ -76,7 +76,10 @@ test('every tool, action and condition works a real form, and answers in its sha
     });
   async function act(action, args) {
     expect(await ok('act', { action, ...args })).toMatchObject({
-      ...{ session_id: 'default', session_active: true, target_closed: false, action_id: text },
+      session_id: 'default',
+      session_active: true,
+      target_closed: false,
+      action_id: text,
       result: {
         success: true,
         message: text,
@@ -107,14 +110,12 @@ test('every tool, action and condition works a real form, and answers in its sha
   };
   expect(seen).toMatchObject({ success: true, message: text, error: null, prompt: null });
   expect(seen.context).toMatchObject({
-    ...{
-      snapshot_id: text,
-      observation,
-      target,
-      accessibility_available: true,
-      policy: { allow_find: true },
-      state_delta: {},
-    },
+    snapshot_id: text,
+    observation,
+    target,
+    accessibility_available: true,
+    policy: { allow_find: true },
+    state_delta: {},
     snapshot: {
       root: {
         ...node,
@@ -125,7 +126,8 @@ test('every tool, action and condition works a real form, and answers in its sha
           },
         },
       },
-      ...{ truncated: flag, node_count: number },
+      truncated: flag,
+      node_count: number,
       metadata: { ui_control: { target, max_depth: 5, max_nodes: 250 }, computer_use: observation },
     },
     capture_provenance: {
@@ -194,14 +196,12 @@ test('every tool, action and condition works a real form, and answers in its sha
     },
   );
   expect(await ok('act', { action: 'invoke_menu', menu_path: ['File', 'New'] })).toMatchObject({
-    ...{
-      menu_path: ['File', 'New'],
-      effect: text,
-      verification_required: flag,
-      observation_required: true,
-      target,
-      audit: {},
-    },
+    menu_path: ['File', 'New'],
+    effect: text,
+    verification_required: flag,
+    observation_required: true,
+    target,
+    audit: {},
   });
   await expect.poll(async () => (await state()).commands).toContain('New');
 
@@ -242,19 +242,18 @@ test('a caller of dcc-cua finds the manifest, the host and the bridge, and fills
       execFileSync(cli, [command], { env: { PATH: process.env.PATH, DESKHAND_HOME: host.home } }).toString(),
     );
   expect(run('manifest')).toMatchObject({
-    ...{
-      schema_version: 1,
-      name: 'dcc-cua',
-      version: '1.3.3',
-      executable: { sha256: sha256(readFileSync(cli)) },
-    },
+    schema_version: 1,
+    name: 'dcc-cua',
+    version: '1.3.3',
+    executable: { sha256: sha256(readFileSync(cli)) },
     host: {
       protocol_version: 1,
       ensure_command: ['host-ensure'],
       snapshot_transports: list,
       capabilities: list,
     },
-    ...{ core_bridge: { command: ['host-jsonl'] }, runtime: { separate_driver_required: false } },
+    core_bridge: { command: ['host-jsonl'] },
+    runtime: { separate_driver_required: false },
   });
   expect(run('host-ensure')).toEqual({ type: 'host_ready', status: 'existing', protocol_version: 1 });
 

@@ -69,7 +69,9 @@ const typists = [
     'ui-control',
     async (host, text) =>
       host.agent.call('ui_control__act', {
-        ...{ action: 'type', window_handle: host.window, text },
+        action: 'type',
+        window_handle: host.window,
+        text,
         ...(await inUiControl(host).fresh()),
       }),
   ],

@@ -6,7 +6,7 @@ import { builtFile } from '../files.ts';
 import { loadPage, lockedDown } from '../pages.ts';
 import { ENCODER_CHANNEL, type EncoderReply, type EncoderRequest } from './messages.ts';
 
-const PATIENCE_MS = 20_000;
+const ANSWER_TIMEOUT_MS = 20_000;
 
 /** Makes video with Chromium's own encoder, for machines that have no ffmpeg. */
 export const pageEncoder: VideoEncoder = {
@@ -16,15 +16,18 @@ export const pageEncoder: VideoEncoder = {
     const preload = builtFile('electron', 'video', 'encoder-preload.cjs');
     const window = new BrowserWindow({ show: false, webPreferences: { ...lockedDown, preload } });
     const contents = window.webContents;
-    const patience = () => ({ signal: AbortSignal.timeout(PATIENCE_MS) });
-    const loaded = once(contents, 'did-finish-load', patience());
+    const withTimeout = () => ({ signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
+    const loaded = once(contents, 'did-finish-load', withTimeout());
     loadPage(window, 'blank.html');
 
     const ask = async (request: EncoderRequest, store: (bytes: Buffer) => Promise<void>) => {
       try {
         await loaded;
         contents.send(ENCODER_CHANNEL, request);
-        const [, reply] = (await once(contents.ipc, ENCODER_CHANNEL, patience())) as [unknown, EncoderReply];
+        const [, reply] = (await once(contents.ipc, ENCODER_CHANNEL, withTimeout())) as [
+          unknown,
+          EncoderReply,
+        ];
         if ('failure' in reply) throw new Error(reply.failure);
         if (reply.bytes.length) await store(Buffer.concat(reply.bytes));
       } catch (error) {

@@ -35,7 +35,7 @@ const scripts: Record<'win32' | 'other', Script> = {
 };
 
 /** Slow enough for a person to follow. */
-const BEAT_MS = 350;
+const STEP_PAUSE_MS = 350;
 
 /** An ordinary MCP client, with no more rights than any other, that asks for an application and works it. */
 export async function runDemoAgent(home: string, say: (message: string) => void): Promise<string> {
@@ -69,7 +69,7 @@ export async function runDemoAgent(home: string, say: (message: string) => void)
     say(`${task}. Press Escape to stop it.`);
     for (const step of steps) {
       await call(step.tool, { window, ...step.arguments });
-      await new Promise((resolve) => setTimeout(resolve, BEAT_MS));
+      await new Promise((resolve) => setTimeout(resolve, STEP_PAUSE_MS));
     }
     await call('wait_for', { window, text: shows });
     await call('release', {});

@@ -19,9 +19,9 @@ import type { Handlers } from './operator.ts';
 import { desktopPicture, passInput } from './virtual-screen.ts';
 import type { OperatorServices } from './services.ts';
 
-type Names = Exclude<keyof typeof liveCommands, 'startDemo'> | keyof typeof ownDesktopCommands;
+type LiveCommandName = Exclude<keyof typeof liveCommands, 'startDemo'> | keyof typeof ownDesktopCommands;
 
-export function liveHandlers(services: OperatorServices): Handlers<Names> {
+export function liveHandlers(services: OperatorServices): Handlers<LiveCommandName> {
   const { authority, sessions } = services;
   const desktop = services.desktops.main;
   const { native } = desktop;

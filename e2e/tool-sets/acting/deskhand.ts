@@ -54,7 +54,11 @@ export default {
     on('batch', { steps: [{ tool: 'click', ...submit }] }),
   ],
   harmless: [
-    ...['request_access', 'release', 'recording', 'browser.tabs', 'browser.idle'],
+    'request_access',
+    'release',
+    'recording',
+    'browser.tabs',
+    'browser.idle',
     ...['list', 'check', 'status', 'cancel', 'promote'].map((action) => `workflow.${action}`),
   ],
 };

@@ -74,7 +74,10 @@ export default {
     ],
   ],
   harmless: [
-    ...['act.get_window_state', 'recording_start', 'recording_stop', 'stop_computer_use'],
+    'act.get_window_state',
+    'recording_start',
+    'recording_stop',
+    'stop_computer_use',
     ...['state', 'snapshot', 'stop'].map((operation) => `capture_preparation.${operation}`),
   ].map((name) => `ui_control__${name}`),
 };

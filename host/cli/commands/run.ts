@@ -99,7 +99,10 @@ function eachOf({
   if (maxFailures !== undefined && !/^[1-9]\d{0,8}$/.test(maxFailures))
     throw mistake('--max-failures takes a whole number above 0.');
   return {
-    ...{ key, encoding, reviewed, file: path.resolve(each) },
+    key,
+    encoding,
+    reviewed,
+    file: path.resolve(each),
     columns: column && columnsFrom(column),
     results: path.resolve(results ?? `${each.replace(/\.(csv|tsv|txt)$/i, '')}.results.csv`),
     start: resume ? 'resume' : restart ? 'restart' : 'fresh',

@@ -15,8 +15,13 @@ import { textOnScreen } from '../compat/screen-text.ts';
 import { acted, actionTool, changed, given, hex, hwnd, json, matchOf, windowFields } from './define.ts';
 
 const windowOf = ({ handle, title, process, className, bounds, kind }: WindowInfo) => ({
-  ...{ hwnd: hex(handle), title, process: process.app, pid: process.pid },
-  ...{ type: kind === 'dialog' ? 'dialog' : 'window', class: className, ...bounds },
+  hwnd: hex(handle),
+  title,
+  process: process.app,
+  pid: process.pid,
+  type: kind === 'dialog' ? 'dialog' : 'window',
+  class: className,
+  ...bounds,
 });
 
 function elementOf({ role, name, automationId: id, value: text, checked, bounds }: Control) {

@@ -24,8 +24,8 @@ export const detailLevel = z.enum(['compact', 'full']).default('compact');
 
 export const between = (min: number, max: number, usual: number) => z.int().min(min).max(max).default(usual);
 
-type Of<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
-export type TargetArguments = Partial<Of<typeof target>>;
-export type ViewArguments = Of<typeof view>;
-export type PointArguments = Of<typeof point>;
-export type ScopeArguments = Of<typeof scope>;
+type ArgumentsOf<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+export type TargetArguments = Partial<ArgumentsOf<typeof target>>;
+export type ViewArguments = ArgumentsOf<typeof view>;
+export type PointArguments = ArgumentsOf<typeof point>;
+export type ScopeArguments = ArgumentsOf<typeof scope>;

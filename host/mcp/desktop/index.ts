@@ -50,7 +50,13 @@ export const desktopTools: ToolSet = {
   // wait_for may be asked for a whole minute.
   callTimeoutMs: 62_000,
   tools: [
-    ...[healthTool, snapshotTool, treeTool, listWindowsTool, findTool, elementInfoTool, ocrTool],
+    healthTool,
+    snapshotTool,
+    treeTool,
+    listWindowsTool,
+    findTool,
+    elementInfoTool,
+    ocrTool,
     ...[...pointerTools, typeTextTool, keypressTool, ...elementTools, ...windowTools, waitForTool, waitTool],
   ],
   resources: Object.entries(wiki).map(([name, page]) => ({

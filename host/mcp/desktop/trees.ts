@@ -20,12 +20,15 @@ import { desktopTool, type Fields } from './define.ts';
 import { boxOf, isShowing, nodeOf, windowNode, type Node } from './nodes.ts';
 import { observedWindow } from './targets.ts';
 
-type Walk = TargetArguments &
+type TreeArguments = TargetArguments &
   ViewArguments &
   ScopeArguments & { maxDepth: number; maxNodes: number; detailLevel?: string };
 
 /** The tree as nodes, depth first, within the caller's limits. On the desktop, a window that is not granted is a bare node. */
-async function walk(call: Call, args: Walk): Promise<{ tree: Node; nodes: Node[]; window?: WindowInfo }> {
+async function walk(
+  call: Call,
+  args: TreeArguments,
+): Promise<{ tree: Node; nodes: Node[]; window?: WindowInfo }> {
   const { maxDepth, maxNodes, includeOffscreen } = args;
   const full = args.detailLevel !== 'compact';
   const nodes: Node[] = [];
@@ -66,7 +69,7 @@ async function walk(call: Call, args: Walk): Promise<{ tree: Node; nodes: Node[]
   return { tree, nodes };
 }
 
-async function treeResult(call: Call, args: Walk) {
+async function treeResult(call: Call, args: TreeArguments) {
   const began = performance.now();
   const { tree, nodes, window } = await walk(call, args);
   const { scope, viewMode, includeOffscreen, detailLevel } = args;

@@ -34,17 +34,25 @@ const edge = z.int().optional();
 
 const input = z.strictObject({
   operation: z.enum([
-    ...['screenshot', 'extract_text', 'find_image', 'find_image_multi_scale', 'find_image_feature_match'],
-    ...['describe_region', 'highlight', 'record', 'record_to_gif'],
+    'screenshot',
+    'extract_text',
+    'find_image',
+    'find_image_multi_scale',
+    'find_image_feature_match',
+    'describe_region',
+    'highlight',
+    'record',
+    'record_to_gif',
   ] as const),
   window_handle: z.int().positive().optional(),
   monitor_index: z.int().min(0).optional(),
-  ...{ region_left: edge, region_top: edge, region_right: edge, region_bottom: edge },
-  ...{
-    image_path: z.string().optional(),
-    template_path: z.string().optional(),
-    output_path: z.string().optional(),
-  },
+  region_left: edge,
+  region_top: edge,
+  region_right: edge,
+  region_bottom: edge,
+  image_path: z.string().optional(),
+  template_path: z.string().optional(),
+  output_path: z.string().optional(),
   format: z.enum(['png', 'jpg', 'jpeg']).default('png'),
   return_base64: z.boolean().default(false),
   language: z

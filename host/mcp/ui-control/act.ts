@@ -11,8 +11,8 @@ import {
   type SnapshotAction,
 } from './actions.ts';
 import { targetOf } from './bindings.ts';
-import { commonArguments, defineControlTool, type Turn } from './define.ts';
-import { currentOf, staleSnapshot } from './seen.ts';
+import { commonArguments, defineControlTool, type ControlCall } from './define.ts';
+import { currentOf, staleSnapshot } from './kept-snapshot.ts';
 import { roleOf } from './shapes.ts';
 import { activate, changeWindow, invokeMenu, MenuPath, windowState } from './windows.ts';
 
@@ -53,28 +53,26 @@ export const actTool = defineControlTool({
     'One action. Those on a control (control_id), a point (x and y in the latest picture) or the keyboard need the current ' +
     'snapshot_id, and spend it. Window actions and invoke_menu need none. Declare a risky step with intent.',
   input: Input,
-  async run(turn, args) {
+  async run(controlCall, args) {
     const { action, control_id: controlId } = args;
-    turn.logged.action = action;
+    controlCall.logged.action = action;
     const audit = {
-      ...{
-        action_kind: action,
-        success: false,
-        target_control_id: controlId,
-        session_id: turn.id,
-        metadata: {},
-      },
+      action_kind: action,
+      success: false,
+      target_control_id: controlId,
+      session_id: controlCall.id,
+      metadata: {},
       redacted_fields: args.text === undefined ? [] : ['text'],
     };
-    turn.context.audit = audit;
+    controlCall.context.audit = audit;
     const fields = Object.fromEntries(Object.entries(args).filter(([key]) => !general.has(key)));
     const outcome = isWindowAction(action)
-      ? await onWindow(turn, action, args, fields)
-      : await onSnapshot(turn, action, args, fields, audit);
+      ? await onWindow(controlCall, action, args, fields)
+      : await onSnapshot(controlCall, action, args, fields, audit);
     const message = [`Did ${action}.`, ...(outcome?.notes ?? [])].join(' ');
     const metadata = outcome && { route: outcome.route, effect: effectShape(outcome) };
     Object.assign(audit, { success: true, message: `Did ${action}.`, metadata: metadata ?? {} });
-    if (outcome?.closed) await turn.bindings.stop(turn.id);
+    if (outcome?.closed) await controlCall.bindings.stop(controlCall.id);
     return message;
   },
   failed({ context, id, bindings, call }, error, { control_id: controlId, snapshot_id: requested }) {
@@ -94,25 +92,32 @@ export const actTool = defineControlTool({
 });
 
 async function onSnapshot(
-  turn: Turn,
+  controlCall: ControlCall,
   action: SnapshotAction,
   args: Arguments,
   fields: object,
   audit: object,
 ): Promise<Outcome> {
-  const { call, policy } = turn;
-  const binding = await turn.bind(...gatesOf(action, fields));
+  const { call, policy } = controlCall;
+  const binding = await controlCall.bind(...gatesOf(action, fields));
   const outcome = await actOnSnapshot(call, binding, {
-    ...{ action, fields, policy, snapshotId: args.snapshot_id },
+    action,
+    fields,
+    policy,
+    snapshotId: args.snapshot_id,
     aimedAt: (node) => Object.assign(audit, { target_role: roleOf(node) }),
   });
   const done = { target_closed: outcome.closed, action_id: randomUUID() };
   const effect = effectShape(outcome);
-  Object.assign(turn.logged, { snapshot_id: args.snapshot_id, action_id: done.action_id });
-  Object.assign(turn.context, {
-    ...{ ...done, effect, session_active: !outcome.closed },
+  Object.assign(controlCall.logged, { snapshot_id: args.snapshot_id, action_id: done.action_id });
+  Object.assign(controlCall.context, {
+    ...done,
+    effect,
+    session_active: !outcome.closed,
     result: {
-      ...{ success: true, control_id: args.control_id, message: `Did ${action}.` },
+      success: true,
+      control_id: args.control_id,
+      message: `Did ${action}.`,
       metadata: { ...done, effect, requires_new_screenshot: true, policy_tier: 'task_grant' },
     },
   });
@@ -120,15 +125,15 @@ async function onSnapshot(
 }
 
 async function onWindow(
-  turn: Turn,
+  controlCall: ControlCall,
   action: WindowAction,
   args: Arguments,
   fields: object,
 ): Promise<Outcome | undefined> {
-  const { call, context } = turn;
+  const { call, context } = controlCall;
   const { intent } = args;
   checkFields(action, fields, windowActions[action]);
-  const binding = await turn.bind(
+  const binding = await controlCall.bind(
     action === 'get_window_state' ? 'allow_snapshot' : 'allow_mutating_actions',
   );
   if (action === 'invoke_menu') {

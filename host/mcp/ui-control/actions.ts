@@ -16,7 +16,7 @@ import type { Target } from '../../session/targets/targets.ts';
 import { quote } from '../../base/text.ts';
 import type { Binding } from './bindings.ts';
 import type { Gate, Policy } from './policy.ts';
-import { currentOf, staleSnapshot, type SeenNode } from './seen.ts';
+import { currentOf, staleSnapshot, type SnapshotNode } from './kept-snapshot.ts';
 import { idOf } from './shapes.ts';
 import { semanticClick } from '../../session/input/routes.ts';
 
@@ -37,7 +37,7 @@ export const actionFields = {
 };
 export type Fields = z.infer<z.ZodObject<typeof actionFields>>;
 
-interface Means {
+interface ActionContext {
   call: Call;
   policy: Policy;
   /** Aimed at the control, or else at the point. */
@@ -47,11 +47,11 @@ interface Means {
   pixel(point: { x: number; y: number }): Target;
 }
 
-interface Performer {
+interface ActionDefinition {
   kind: 'semantic' | 'pointer' | 'keyboard';
   needs: (keyof Fields)[];
   takes?: (keyof Fields)[];
-  run(means: Means, fields: Fields): Promise<Outcome>;
+  run(means: ActionContext, fields: Fields): Promise<Outcome>;
 }
 
 const WHEEL_DELTA = 120;
@@ -91,7 +91,7 @@ function notches(amount = 0): number {
   return count;
 }
 
-const pointerClick = (count: number): Performer => ({
+const pointerClick = (count: number): ActionDefinition => ({
   kind: 'pointer',
   needs: ['x', 'y'],
   takes: count ? ['button', 'keys'] : ['keys'],
@@ -99,7 +99,7 @@ const pointerClick = (count: number): Performer => ({
     click(call, { ...request, count, button: fields.button, modifiers: heldModifiers(fields) }),
 });
 
-const pressKeys: Performer = {
+const pressKeys: ActionDefinition = {
   kind: 'keyboard',
   needs: ['keys'],
   takes: ['control_id', 'duration_ms'],
@@ -107,7 +107,7 @@ const pressKeys: Performer = {
     press(call, { ...forKeys, chords: chordsOf(fields), holdMs: fields.duration_ms }),
 };
 
-const semantic = (needs: Performer['needs'], run: Performer['run']): Performer => ({
+const semantic = (needs: ActionDefinition['needs'], run: ActionDefinition['run']): ActionDefinition => ({
   kind: 'semantic',
   needs: ['control_id', ...needs],
   run,
@@ -195,12 +195,12 @@ const performers = {
       return press(call, { ...forKeys, chords, holdMs: Math.max(1, holdMs), together: true });
     },
   },
-} satisfies Record<string, Performer>;
+} satisfies Record<string, ActionDefinition>;
 
 export type SnapshotAction = keyof typeof performers;
 export const snapshotActions = Object.keys(performers) as SnapshotAction[];
 
-function performerOf(action: SnapshotAction, { control_id: id }: Fields): Performer {
+function performerOf(action: SnapshotAction, { control_id: id }: Fields): ActionDefinition {
   return performers[action === 'click' && id === undefined ? 'raw_coordinate_click' : action];
 }
 
@@ -245,7 +245,7 @@ interface Attempt extends Pick<ActionRequest, 'route'> {
   snapshotId?: string;
   policy: Policy;
   /** Told of the control, once it is known. */
-  aimedAt?(node: SeenNode): void;
+  aimedAt?(node: SnapshotNode): void;
 }
 
 /** One snapshot, one action: it is spent by a failure too, but not while the operator has yet to answer. */

@@ -5,7 +5,7 @@ import { readWindowState } from '../../session/queries/window-state.ts';
 import type { ShownWindow } from '../../session/reading/titles.ts';
 import type { Call, Session } from '../../session/pipeline/session.ts';
 import { Turns } from '../../session/desktop/turns.ts';
-import type { Seen } from './seen.ts';
+import type { KeptSnapshot } from './kept-snapshot.ts';
 import { narrowed, requireSameWindow, windowIn } from './scope.ts';
 import { readVariables, type Scope, type Variables } from './variables.ts';
 import type { ToolServices } from '../services.ts';
@@ -16,9 +16,9 @@ export interface Binding {
   /** As last listed. */
   window: ShownWindow;
   scope: Scope;
-  current?: Seen;
+  current?: KeptSnapshot;
   /** The last snapshot, spent or not, against which the next one's changes are told. */
-  previous?: Seen;
+  previous?: KeptSnapshot;
   recording?: Recording;
 }
 

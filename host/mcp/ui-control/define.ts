@@ -28,7 +28,7 @@ export const commonArguments = {
 type Common = Scope & z.infer<z.ZodObject<typeof sessionArguments>>;
 
 /** One call of one logical session. */
-export interface Turn {
+export interface ControlCall {
   call: ToolCall;
   id: string;
   bindings: Bindings;
@@ -45,9 +45,9 @@ export interface Turn {
 
 interface Definition<Input extends z.ZodObject> extends ToolDescription<Input> {
   /** Gives the reply's message. */
-  run(turn: Turn, args: z.output<Input>): Promise<string>;
+  run(controlCall: ControlCall, args: z.output<Input>): Promise<string>;
   /** Adds to the context of a failure, and may give it another code. */
-  failed?(turn: Turn, error: DeskhandError, args: z.output<Input>): string | undefined;
+  failed?(controlCall: ControlCall, error: DeskhandError, args: z.output<Input>): string | undefined;
 }
 
 const recovery = {
@@ -77,22 +77,24 @@ export function failure(error: DeskhandError, context: object = {}, code: string
 export function defineControlTool<Input extends z.ZodObject>(definition: Definition<Input>): Tool {
   const { name, description, readOnly, input } = definition;
   return defineTool({
-    ...{ description, readOnly, input },
+    description,
+    readOnly,
+    input,
     name: `ui_control__${name}`,
     async run(call, args) {
-      const turn = beginTurn(call, args);
-      const { id, context, images } = turn;
+      const controlCall = beginControlCall(call, args);
+      const { id, context, images } = controlCall;
       let reply: Reply;
       let code: string | undefined;
       try {
-        const message = await turn.bindings.inTurn(call, id, () => definition.run(turn, args));
+        const message = await controlCall.bindings.inTurn(call, id, () => definition.run(controlCall, args));
         reply = {
           ...envelope(message, context, undefined, call.session.takeNotices().join(' ') || undefined),
           images,
         };
       } catch (thrown) {
         const error = await recorded(call, thrown);
-        code = definition.failed?.(turn, error, args) ?? error.code;
+        code = definition.failed?.(controlCall, error, args) ?? error.code;
         reply = failure(error, context, code);
       }
       // A message can quote what was typed or read, so the log gets only the outcome.
@@ -105,9 +107,9 @@ export function defineControlTool<Input extends z.ZodObject>(definition: Definit
       const entry = {
         tool: `ui_control__${name}`,
         session_id: id,
-        backend: turn.backend,
+        backend: controlCall.backend,
         action: name,
-        ...turn.logged,
+        ...controlCall.logged,
         ...outcome,
       };
       appendAudit(call.session.options.env, entry);
@@ -116,12 +118,18 @@ export function defineControlTool<Input extends z.ZodObject>(definition: Definit
   });
 }
 
-function beginTurn(call: ToolCall, args: Common): Turn {
+function beginControlCall(call: ToolCall, args: Common): ControlCall {
   const bindings = Bindings.of(call);
   const id = sessionName(args.session_id);
   const policy = policyOf(bindings.variables, args.policy);
   return {
-    ...{ call, id, bindings, policy, context: { session_id: id }, images: [], logged: {} },
+    call,
+    id,
+    bindings,
+    policy,
+    context: { session_id: id },
+    images: [],
+    logged: {},
     backend: backendName(bindings.variables),
     async bind(...gates) {
       requireGates(policy, gates);

@@ -10,8 +10,8 @@ import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { plural } from '../../base/text.ts';
 import { badAction } from './actions.ts';
 import type { Binding } from './bindings.ts';
-import { commonArguments, defineControlTool, type Turn } from './define.ts';
-import { currentOf, keep, nodesOf, type Seen, type SeenNode } from './seen.ts';
+import { commonArguments, defineControlTool, type ControlCall } from './define.ts';
+import { currentOf, keep, nodesOf, type KeptSnapshot, type SnapshotNode } from './kept-snapshot.ts';
 import { idOf, nodeShape, roleOf } from './shapes.ts';
 
 const filters = { query: z.string().optional(), role: z.string().optional(), label: z.string().optional() };
@@ -20,7 +20,7 @@ type Filters = z.infer<z.ZodObject<typeof filters>> & { object_name?: string };
 const MAX_WAIT_MS = 30_000;
 const WHOLE_TEXT = { start: 0, count: 1_000_000 };
 
-function fits(node: SeenNode, { query, role, label, object_name: objectName }: Filters): boolean {
+function fits(node: SnapshotNode, { query, role, label, object_name: objectName }: Filters): boolean {
   const { name, value, automationId } = node.control;
   const has = (text = '', part = '') => text.toLowerCase().includes(part.toLowerCase());
   return (
@@ -31,7 +31,7 @@ function fits(node: SeenNode, { query, role, label, object_name: objectName }: F
   );
 }
 
-function keepTree({ bindings }: Turn, step: Step, binding: Binding, tree: WindowTree): Seen {
+function keepTree({ bindings }: ControlCall, step: Step, binding: Binding, tree: WindowTree): KeptSnapshot {
   const observation = observeAfresh(step, step.family, geometryOf(step.window, step.family));
   return keep(step.session, binding, { tree, observation, pixelsOnly: false }, bindings.variables);
 }
@@ -47,23 +47,23 @@ export const findTool = defineControlTool({
     object_name: z.string().optional(),
     limit: z.int().min(1).default(10),
   }),
-  async run(turn, args) {
-    const binding = await turn.bind('allow_find');
+  async run(controlCall, args) {
+    const binding = await controlCall.bind('allow_find');
     const { id, nodes, truncated } = await runStep(
-      turn.call,
+      controlCall.call,
       { verb: 'find', window: binding.window.handle },
       async (step) => {
         if (step.pixels) throw pixelsOnlyError('searching controls');
         return (
           currentOf(step.session, binding) ??
-          keepTree(turn, step, binding, await new WindowReader(step).tree())
+          keepTree(controlCall, step, binding, await new WindowReader(step).tree())
         );
       },
     );
     const matches = nodes.filter((node) => fits(node, args)).slice(0, args.limit);
-    turn.logged.snapshot_id = id;
-    const shapes = matches.map((node) => nodeShape(node, turn.backend, id));
-    Object.assign(turn.context, { snapshot_id: id, matches: shapes, count: matches.length });
+    controlCall.logged.snapshot_id = id;
+    const shapes = matches.map((node) => nodeShape(node, controlCall.backend, id));
+    Object.assign(controlCall.context, { snapshot_id: id, matches: shapes, count: matches.length });
     return `Found ${plural(matches.length, 'control')}${truncated ? ', in a snapshot that leaves some out' : ''}.`;
   },
 });
@@ -83,7 +83,7 @@ type Condition = z.infer<typeof Condition>;
 
 async function holds(
   condition: Condition,
-  node: SeenNode | undefined,
+  node: SnapshotNode | undefined,
   tree: WindowTree,
   reader: WindowReader,
 ): Promise<boolean> {
@@ -117,16 +117,16 @@ export const waitForTool = defineControlTool({
     'Waits up to 30 s for a condition on a control. What it last read becomes the current snapshot.',
   readOnly: true,
   input: z.strictObject({ ...commonArguments, condition: Condition }),
-  async run(turn, { condition }) {
+  async run(controlCall, { condition }) {
     const { kind, control_id: controlId, query, role, label } = condition;
     const wanted = (['text', 'value', 'checked'] as const).find((field) => kind === `${field}_equals`);
     if (wanted && condition[wanted] === undefined) throw badAction(`${kind} needs ${wanted}.`);
     if ((controlId ?? query ?? role ?? label) === undefined)
       throw badAction('A condition needs control_id, query, role or label.');
-    const binding = await turn.bind('allow_snapshot');
+    const binding = await controlCall.bind('allow_snapshot');
     const timeoutMs = Math.min(MAX_WAIT_MS, condition.timeout_ms);
     return runStep(
-      turn.call,
+      controlCall.call,
       { verb: 'wait_for', window: binding.window.handle, arguments: condition },
       async (step) => {
         if (step.pixels) throw pixelsOnlyError('waiting for controls');
@@ -135,14 +135,17 @@ export const waitForTool = defineControlTool({
         const reader = new WindowReader(step);
         for (const deadline = performance.now() + timeoutMs; ;) {
           const tree = await reader.tree();
-          const { nodes } = nodesOf(step.session, tree, turn.bindings.variables);
+          const { nodes } = nodesOf(step.session, tree, controlCall.bindings.variables);
           const node = nodes.find((one) =>
             controlId === undefined ? fits(one, condition) : idOf(one) === controlId,
           );
           const met = await holds(condition, node, tree, reader);
           const left = deadline - performance.now();
           if (met || left <= 0) {
-            Object.assign(turn.context, { snapshot_id: keepTree(turn, step, binding, tree).id, condition });
+            Object.assign(controlCall.context, {
+              snapshot_id: keepTree(controlCall, step, binding, tree).id,
+              condition,
+            });
             if (met) return `The condition ${kind} holds.`;
             throw new DeskhandError('timeout', `The condition ${kind} did not hold within ${timeoutMs} ms.`, {
               hint: tree.unavailable,

@@ -4,7 +4,7 @@ import { prepareCapture, type CaptureRequest } from '../../session/actions/prepa
 import { checkFields, effectShape } from './actions.ts';
 import { targetOf } from './bindings.ts';
 import { commonArguments, defineControlTool } from './define.ts';
-import { AS_PNG } from './seen.ts';
+import { AS_PNG } from './kept-snapshot.ts';
 import { windowStateShape } from './shapes.ts';
 import { attachImage, reportSnapshot, taskContext } from './snapshot.ts';
 
@@ -20,22 +20,22 @@ export const prepareForegroundTool = defineControlTool({
   description:
     'Activates the bound window once, confirms that it is in front, and takes a snapshot. It sends no key or click.',
   input: z.strictObject({ ...exactArguments, operation: z.enum(['activate', 'restore_activate']) }),
-  async run(turn, { operation }) {
+  async run(controlCall, { operation }) {
     const receipts = {
       stage: 'binding',
       content_input_sent: false,
       fresh_observation_ready: false,
       input_permissions_unchanged: true,
     };
-    turn.context.foreground_preparation = receipts;
-    const binding = await turn.bind('allow_mutating_actions', 'allow_snapshot');
+    controlCall.context.foreground_preparation = receipts;
+    const binding = await controlCall.bind('allow_mutating_actions', 'allow_snapshot');
     binding.current = undefined;
     const request = {
       window: binding.window.handle,
       restore: operation === 'restore_activate',
       image: AS_PNG,
     };
-    const { stage, activation, state, snapshot, error } = await prepareForeground(turn.call, request);
+    const { stage, activation, state, snapshot, error } = await prepareForeground(controlCall.call, request);
     Object.assign(receipts, {
       stage,
       activation: activation && { operation, effect: effectShape(activation) },
@@ -44,7 +44,7 @@ export const prepareForegroundTool = defineControlTool({
       fresh_observation_ready: !!snapshot,
     });
     if (!snapshot) throw error;
-    await reportSnapshot(turn, binding, snapshot);
+    await reportSnapshot(controlCall, binding, snapshot);
     return 'The window is in front, and was captured.';
   },
   failed: ({ context }) =>
@@ -61,8 +61,8 @@ export const capturePreparationTool = defineControlTool({
     window_state_id: z.string().optional(),
     lifetime_ms: z.int().optional(),
   }),
-  async run(turn, { operation, window_state_id: stateId, lifetime_ms: lifetimeMs }) {
-    const { call, context } = turn;
+  async run(controlCall, { operation, window_state_id: stateId, lifetime_ms: lifetimeMs }) {
+    const { call, context } = controlCall;
     const begins = operation === 'begin';
     checkFields(
       operation,
@@ -70,10 +70,10 @@ export const capturePreparationTool = defineControlTool({
       begins ? ['window_state_id', 'lifetime_ms'] : [],
     );
     const binding = await (begins
-      ? turn.bind('allow_mutating_actions')
+      ? controlCall.bind('allow_mutating_actions')
       : operation === 'stop'
-        ? turn.bind()
-        : turn.bind('allow_snapshot'));
+        ? controlCall.bind()
+        : controlCall.bind('allow_snapshot'));
     binding.current = undefined;
     const window = binding.window.handle;
     const request: CaptureRequest = begins
@@ -90,7 +90,7 @@ export const capturePreparationTool = defineControlTool({
       capture_preparation: journal ?? null,
     });
     if (picture) {
-      context.__rich__ = attachImage(turn, picture, 'The raised window');
+      context.__rich__ = attachImage(controlCall, picture, 'The raised window');
       context.passive_evidence = {
         ...picture.provenance,
         preparation_id: journal?.preparation_id,

@@ -4,7 +4,7 @@ import { controlRecording } from '../../recording/index.ts';
 import type { ToolCall } from '../tool.ts';
 import { badAction } from './actions.ts';
 import { targetOf, type Binding } from './bindings.ts';
-import { commonArguments, defineControlTool, sessionArguments, type Turn } from './define.ts';
+import { commonArguments, defineControlTool, sessionArguments, type ControlCall } from './define.ts';
 import { recordingShape } from './shapes.ts';
 import { isPixelsOnly } from '../../session/queries/permissions.ts';
 
@@ -42,13 +42,18 @@ export async function record(
 }
 
 async function reportRecording(
-  turn: Turn,
+  controlCall: ControlCall,
   action: 'start' | 'state' | 'stop',
   start?: Start,
 ): Promise<string> {
-  const binding = await turn.bind('allow_snapshot');
-  const { output_dir, ...recording } = await record(turn.call, binding, action, start);
-  Object.assign(turn.context, { target: targetOf(binding), output_dir, recording, policy: turn.policy });
+  const binding = await controlCall.bind('allow_snapshot');
+  const { output_dir, ...recording } = await record(controlCall.call, binding, action, start);
+  Object.assign(controlCall.context, {
+    target: targetOf(binding),
+    output_dir,
+    recording,
+    policy: controlCall.policy,
+  });
   return `The recording is ${recording.status}.`;
 }
 
@@ -58,19 +63,19 @@ export const recordingTools = [
     description:
       'Records the work on the bound window into a new or empty folder. In pixels mode it is video only, with no arguments.',
     input: z.strictObject({ ...commonArguments, ...startArguments }),
-    run: (turn, args) => reportRecording(turn, 'start', args),
+    run: (controlCall, args) => reportRecording(controlCall, 'start', args),
   }),
   defineControlTool({
     name: 'recording_state',
     description: "The state of this session's recording.",
     readOnly: true,
     input: z.strictObject(sessionArguments),
-    run: (turn) => reportRecording(turn, 'state'),
+    run: (controlCall) => reportRecording(controlCall, 'state'),
   }),
   defineControlTool({
     name: 'recording_stop',
     description: "Finishes this session's recording.",
     input: z.strictObject(sessionArguments),
-    run: (turn) => reportRecording(turn, 'stop'),
+    run: (controlCall) => reportRecording(controlCall, 'stop'),
   }),
 ];

@@ -3,7 +3,7 @@ import type { RecordingReport } from '../../recording/index.ts';
 import type { WindowPicture } from '../../image/picture.ts';
 import type { WindowState } from '../../session/queries/window-state.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
-import type { SeenNode } from './seen.ts';
+import type { SnapshotNode } from './kept-snapshot.ts';
 
 const renamed: Partial<Record<Role, string>> = {
   edit: 'text_field',
@@ -19,20 +19,20 @@ const underscored = new Set<Role>([
   'tool bar', 'tree item',
 ]);
 
-export function roleOf({ control: { role } }: SeenNode): string {
+export function roleOf({ control: { role } }: SnapshotNode): string {
   return renamed[role] ?? role.replace(' ', underscored.has(role) ? '_' : '');
 }
 
-export function idOf({ token }: Pick<SeenNode, 'token'>): string {
+export function idOf({ token }: Pick<SnapshotNode, 'token'>): string {
   return `cua:${token}`;
 }
 
-function checkedOf({ control: { checked } }: SeenNode): boolean | undefined {
+function checkedOf({ control: { checked } }: SnapshotNode): boolean | undefined {
   return checked === 'mixed' ? undefined : checked;
 }
 
 /** Without its children. */
-export function nodeShape(node: SeenNode, backend: string, snapshotId: string) {
+export function nodeShape(node: SnapshotNode, backend: string, snapshotId: string) {
   const { control, token, index } = node;
   return {
     id: idOf(node),
@@ -60,24 +60,30 @@ export function nodeShape(node: SeenNode, backend: string, snapshotId: string) {
   };
 }
 
-export function treeShape(node: SeenNode, backend: string, snapshotId: string): object {
+export function treeShape(node: SnapshotNode, backend: string, snapshotId: string): object {
   const children = node.children.map((child) => treeShape(child, backend, snapshotId));
   return { ...nodeShape(node, backend, snapshotId), children };
 }
 
 /** A node as the bridge's flat list has it. */
-export function elementShape(node: SeenNode) {
+export function elementShape(node: SnapshotNode) {
   const { control, token, index, depth, parent } = node;
   const { name, enabled, offscreen, focused, bounds, value } = control;
   return {
-    ...{ element_index: index, element_token: token, parent_index: parent?.index ?? null, depth },
-    ...{
-      role: controlTypeOf(control),
-      name,
-      automation_id: control.automationId,
-      class_name: control.className,
-    },
-    ...{ enabled, offscreen, focused, bounds, value, checked: checkedOf(node) },
+    element_index: index,
+    element_token: token,
+    parent_index: parent?.index ?? null,
+    depth,
+    role: controlTypeOf(control),
+    name,
+    automation_id: control.automationId,
+    class_name: control.className,
+    enabled,
+    offscreen,
+    focused,
+    bounds,
+    value,
+    checked: checkedOf(node),
   };
 }
 

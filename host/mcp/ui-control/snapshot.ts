@@ -5,8 +5,8 @@ import { MAX_POPUPS, pixelsOnlyError, POPUP_MAX_AGE_MS } from '../../session/pip
 import { snapshot, type Snapshot } from '../../session/queries/snapshot.ts';
 import { saveScreenshot } from '../compat/screenshot-file.ts';
 import { targetOf, type Binding } from './bindings.ts';
-import { commonArguments, defineControlTool, type Turn } from './define.ts';
-import { AS_PNG, keep } from './seen.ts';
+import { commonArguments, defineControlTool, type ControlCall } from './define.ts';
+import { AS_PNG, keep } from './kept-snapshot.ts';
 import { idOf, observationShape, treeShape } from './shapes.ts';
 
 export const snapshotTool = defineControlTool({
@@ -22,18 +22,18 @@ export const snapshotTool = defineControlTool({
       .optional()
       .describe(`Pixels mode: 1 to ${MAX_POPUPS} popups`),
   }),
-  async run(turn, { resume_computer_use: resume, native_capture_popup_window_handles: popups }) {
-    const binding = await turn.bind('allow_snapshot');
+  async run(controlCall, { resume_computer_use: resume, native_capture_popup_window_handles: popups }) {
+    const binding = await controlCall.bind('allow_snapshot');
     binding.current = undefined;
-    const taken = await snapshot(turn.call, { window: binding.window.handle, image: AS_PNG, popups });
+    const taken = await snapshot(controlCall.call, { window: binding.window.handle, image: AS_PNG, popups });
     if (resume && taken.pixelsOnly) throw pixelsOnlyError('resume_computer_use');
-    await reportSnapshot(turn, binding, taken);
+    await reportSnapshot(controlCall, binding, taken);
     return ['Captured the window.', taken.tree.unavailable].filter(Boolean).join(' ');
   },
 });
 
 /** The image goes into a block of the result; its place in the context says which. */
-export function attachImage({ images }: Turn, picture: WindowPicture, alt: string) {
+export function attachImage({ images }: ControlCall, picture: WindowPicture, alt: string) {
   return { kind: 'image', mime: picture.mimeType, alt, content_index: images.push(picture) };
 }
 
@@ -46,8 +46,12 @@ export function taskContext(binding: Binding, pixelsOnly: boolean) {
 }
 
 /** Makes `taken` the current snapshot, and puts its fields into the reply. */
-export async function reportSnapshot(turn: Turn, binding: Binding, taken: Snapshot): Promise<void> {
-  const { call, id: sessionId, backend, policy, bindings } = turn;
+export async function reportSnapshot(
+  controlCall: ControlCall,
+  binding: Binding,
+  taken: Snapshot,
+): Promise<void> {
+  const { call, id: sessionId, backend, policy, bindings } = controlCall;
   const { window, picture, pixelsOnly, profiles } = taken;
   if (!picture) throw new Error('The snapshot was taken without a picture.');
   binding.window = window;
@@ -60,18 +64,21 @@ export async function reportSnapshot(turn: Turn, binding: Binding, taken: Snapsh
   const { capture_backend, width, height } = observation;
   const uri = pathToFileURL(await saveScreenshot(call, picture.bytes, 'ui-control')).href;
   const task = taskContext(binding, pixelsOnly);
-  Object.assign(turn.logged, {
+  Object.assign(controlCall.logged, {
     snapshot_id: id,
     pixels_captured: true,
     capture_backend,
     artifact_uri: uri,
     state_delta: delta,
   });
-  Object.assign(turn.context, {
+  Object.assign(controlCall.context, {
     snapshot_id: id,
     snapshot: {
       root: root ? treeShape(root, backend, id) : null,
-      ...{ session_id: sessionId, focus_id: focus && idOf(focus), truncated, node_count: nodes.length },
+      session_id: sessionId,
+      focus_id: focus && idOf(focus),
+      truncated,
+      node_count: nodes.length,
       metadata: {
         snapshot_id: id,
         ui_control: { backend, scope: binding.scope, target, max_depth: maxDepth, max_nodes: maxNodes },
@@ -79,31 +86,30 @@ export async function reportSnapshot(turn: Turn, binding: Binding, taken: Snapsh
         state_delta: delta,
       },
     },
-    ...{ observation, state_delta: delta, accessibility_available: accessible, policy, target, profiles },
+    observation,
+    state_delta: delta,
+    accessibility_available: accessible,
+    policy,
+    target,
+    profiles,
     observation_mode: task.observation_mode,
     accessibility_state_id: pixelsOnly ? null : id,
     task_context: task,
     capture_provenance: {
-      ...{
-        tool: call.tool,
-        backend,
-        session_id: sessionId,
-        pixels_captured: true,
-        snapshot_id: id,
-        observation_id: id,
-      },
-      ...{
-        process_id: target.process_id,
-        window_handle: target.window_handle,
-        capture_backend,
-        width,
-        height,
-      },
-      ...{
-        source_width: picture.source.width,
-        source_height: picture.source.height,
-        downscaled: picture.scale < 1,
-      },
+      tool: call.tool,
+      backend,
+      session_id: sessionId,
+      pixels_captured: true,
+      snapshot_id: id,
+      observation_id: id,
+      process_id: target.process_id,
+      window_handle: target.window_handle,
+      capture_backend,
+      width,
+      height,
+      source_width: picture.source.width,
+      source_height: picture.source.height,
+      downscaled: picture.scale < 1,
     },
     artifacts: [
       {
@@ -113,26 +119,24 @@ export async function reportSnapshot(turn: Turn, binding: Binding, taken: Snapsh
         kind: 'ui_control_snapshot',
       },
     ],
-    __rich__: attachImage(turn, picture, 'The bound window'),
+    __rich__: attachImage(controlCall, picture, 'The bound window'),
   });
   if (!taken.popups.length) return;
-  turn.context.native_capture_popup_overlays = taken.popups.map((popup) => {
+  controlCall.context.native_capture_popup_overlays = taken.popups.map((popup) => {
     const popupId = `${id}-popup-${popup.window.handle}`;
     return {
       window_handle: popup.window.handle,
       observation_id: popupId,
       observation: observationShape(popupId, sessionId, popup.window, popup.picture),
-      __rich__: attachImage(turn, popup.picture, `Popup ${popup.window.handle}`),
+      __rich__: attachImage(controlCall, popup.picture, `Popup ${popup.window.handle}`),
     };
   });
   const handles = taken.popups.map((popup) => popup.window.handle);
-  turn.context.native_capture_popup_observation = {
-    ...{
-      purpose: 'main_root_keyboard',
-      one_use: true,
-      max_age_ms: POPUP_MAX_AGE_MS,
-      root_observation_id: id,
-    },
+  controlCall.context.native_capture_popup_observation = {
+    purpose: 'main_root_keyboard',
+    one_use: true,
+    max_age_ms: POPUP_MAX_AGE_MS,
+    root_observation_id: id,
     selected_window_handles: handles,
     capture_window_handle: (taken.popups.find((popup) => popup.window.grabsInput) ?? taken.popups[0])?.window
       .handle,

@@ -271,7 +271,9 @@ test('pixels mode has its own shapes: no tree, popups, a frame by state id, and 
   expect(seen.images).toHaveLength(2);
   expect(seen.context).toMatchObject({
     snapshot: { root: null, node_count: 0 },
-    ...{ accessibility_state_id: null, observation_mode: 'pixels_only', observation: { observation_id: id } },
+    accessibility_state_id: null,
+    observation_mode: 'pixels_only',
+    observation: { observation_id: id },
     native_capture_popup_overlays: [{ window_handle: popup, observation_id: `${id}-popup-${popup}` }],
     native_capture_popup_observation: { one_use: true, max_age_ms: 5000, selected_window_handles: [popup] },
   });

@@ -10,7 +10,7 @@ import { actOnSnapshot, effectShape, gatesOf } from '../actions.ts';
 import { Bindings, targetOf, type Binding } from '../bindings.ts';
 import { policyOf } from '../policy.ts';
 import { record } from '../recording.ts';
-import { AS_PNG, keep } from '../seen.ts';
+import { AS_PNG, keep } from '../kept-snapshot.ts';
 import { elementShape, idOf, observationShape, sentShape } from '../shapes.ts';
 import { MAX_DEPTH, MAX_NODES } from '../variables.ts';
 import { activate, invokeMenu, windowState } from '../windows.ts';
@@ -182,13 +182,14 @@ async function observe(
   if (picture && picture.bytes.length > MAX_IMAGE_BYTES)
     throw new DeskhandError('capture_failed', 'The picture is over 64 MiB.');
   const reply = {
-    ...{ type, observation_id: id, accessibility_state_id: id, target: targetOf(binding) },
-    ...{
-      root: { elements: nodes.map(elementShape) },
-      node_count: nodes.length,
-      truncated,
-      accessibility_available: accessible,
-    },
+    type,
+    observation_id: id,
+    accessibility_state_id: id,
+    target: targetOf(binding),
+    root: { elements: nodes.map(elementShape) },
+    node_count: nodes.length,
+    truncated,
+    accessibility_available: accessible,
     observation: picture && observationShape(id, binding.id, taken.window, picture),
   };
   return { reply, png: picture?.bytes.toString('base64') };
@@ -217,11 +218,12 @@ async function execute(call: ToolCall, binding: Binding, grant: Grant, params: P
   const outcome = await actOnSnapshot(call, binding, attempt);
   if (outcome.closed) await bindings.stop(binding.id);
   return {
-    ...{ type: 'action_completed', success: true, action_id: randomUUID(), policy_tier: 'task_grant' },
-    ...{
-      target_closed: outcome.closed,
-      effect: effectShape(outcome),
-      message: [`Did ${action}.`, ...outcome.notes].join(' '),
-    },
+    type: 'action_completed',
+    success: true,
+    action_id: randomUUID(),
+    policy_tier: 'task_grant',
+    target_closed: outcome.closed,
+    effect: effectShape(outcome),
+    message: [`Did ${action}.`, ...outcome.notes].join(' '),
   };
 }

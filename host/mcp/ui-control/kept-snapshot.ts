@@ -6,14 +6,14 @@ import type { Snapshot } from '../../session/queries/snapshot.ts';
 import type { StepSession } from '../../session/pipeline/session.ts';
 import type { Binding } from './bindings.ts';
 
-export interface SeenNode {
+export interface SnapshotNode {
   /** The control's ref. */
   token: string;
   control: ControlNode;
   index: number;
   depth: number;
-  parent?: SeenNode;
-  children: SeenNode[];
+  parent?: SnapshotNode;
+  children: SnapshotNode[];
 }
 
 interface Limits {
@@ -22,11 +22,11 @@ interface Limits {
 }
 
 /** One snapshot, cut to its limits. */
-export interface Seen {
+export interface KeptSnapshot {
   id: string;
   observation: Observation;
   /** In tree order. None in pixels mode. */
-  nodes: SeenNode[];
+  nodes: SnapshotNode[];
   root: ControlNode;
   truncated: boolean;
   pixelsOnly: boolean;
@@ -35,16 +35,16 @@ export interface Seen {
   delta: { baseline: boolean; count: number; paths: string[] };
 }
 
-type Taken = Pick<Snapshot, 'tree' | 'observation' | 'pixelsOnly' | 'picture'>;
+type TakenSnapshot = Pick<Snapshot, 'tree' | 'observation' | 'pixelsOnly' | 'picture'>;
 
 /** These sets promise a PNG, whatever its size. */
 export const AS_PNG = { maxBytes: Infinity };
 const MAX_DELTA_PATHS = 8;
 
 export function nodesOf({ refs }: StepSession, tree: Snapshot['tree'], { maxDepth, maxNodes }: Limits) {
-  const nodes: SeenNode[] = [];
+  const nodes: SnapshotNode[] = [];
   let truncated = tree.truncated;
-  const add = (control: ControlNode, depth: number, parent?: SeenNode) => {
+  const add = (control: ControlNode, depth: number, parent?: SnapshotNode) => {
     if (depth > maxDepth || nodes.length >= maxNodes) return void (truncated = true);
     const token = refs.refOf(control, tree.holderOf(control));
     const node = { token, control, index: nodes.length, depth, parent, children: [] };
@@ -58,7 +58,12 @@ export function nodesOf({ refs }: StepSession, tree: Snapshot['tree'], { maxDept
 }
 
 /** Makes what was taken the session's current snapshot. */
-export function keep(session: StepSession, binding: Binding, taken: Taken, limits: Limits): Seen {
+export function keep(
+  session: StepSession,
+  binding: Binding,
+  taken: TakenSnapshot,
+  limits: Limits,
+): KeptSnapshot {
   const { tree, observation, pixelsOnly, picture } = taken;
   const { nodes, truncated } = pixelsOnly ? { nodes: [], truncated: false } : nodesOf(session, tree, limits);
   const changes = binding.previous && changesBetween(binding.previous.root, tree.root);
@@ -75,12 +80,12 @@ export function keep(session: StepSession, binding: Binding, taken: Taken, limit
   return { ...seen, picture };
 }
 
-function pathOf(node: SeenNode): string {
+function pathOf(node: SnapshotNode): string {
   return node.parent ? `${pathOf(node.parent)}/children/${node.parent.children.indexOf(node)}` : '/root';
 }
 
 /** The current snapshot, unless the engine has let it go: for an action, Resume, a take-over or a display change. */
-export function currentOf({ observations }: StepSession, { current }: Binding): Seen | undefined {
+export function currentOf({ observations }: StepSession, { current }: Binding): KeptSnapshot | undefined {
   return current && observations.holds(current.observation) ? current : undefined;
 }
 
