@@ -3,6 +3,11 @@ import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
+const packedLine = {
+  selector: 'ObjectExpression > SpreadElement > ObjectExpression.argument',
+  message: 'Write the properties out, and let the formatter lay them out.',
+};
+
 export default ts.config(
   { ignores: ['dist', 'release', 'test-results'] },
   js.configs.recommended,
@@ -11,6 +16,7 @@ export default ts.config(
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
     rules: {
       eqeqeq: 'error',
+      'no-restricted-syntax': ['error', packedLine],
       '@typescript-eslint/consistent-type-imports': 'error',
       '@typescript-eslint/no-invalid-void-type': 'off',
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
@@ -31,6 +37,7 @@ export default ts.config(
     rules: {
       'no-restricted-syntax': [
         'error',
+        packedLine,
         ...[
           '[callee.object.property.name="input"][callee.property.name="send"]',
           '[callee.object.property.name="windows"][callee.property.name="operate"]',
@@ -48,6 +55,19 @@ export default ts.config(
       'no-restricted-properties': [
         'error',
         { property: 'protection', message: 'Ask the session’s Permissions.' },
+      ],
+    },
+  },
+  {
+    files: ['host/mcp/**/*.ts'],
+    ignores: ['**/*.test.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['authority', 'permissions', 'driverFor'].map((property) => ({
+          property,
+          message: 'A tool set holds no policy. Call an action or a query of the session.',
+        })),
       ],
     },
   },

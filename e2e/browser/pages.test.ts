@@ -17,13 +17,11 @@ describe('a page', () => {
   test("is worked by ui-control's chrome back end, and fits a profile by its address", async () => {
     const { ok: own, go, plain } = await bench.agent();
     const profile = {
-      ...{
-        schema_version: 3,
-        id: 'shop',
-        profile_version: '1.0.0',
-        display_name: 'Shop',
-        application: { family: 'shop' },
-      },
+      schema_version: 3,
+      id: 'shop',
+      profile_version: '1.0.0',
+      display_name: 'Shop',
+      application: { family: 'shop' },
       selectors: [{ url_hosts: [new URL(bench.site.origin).hostname] }],
       settings: { dialog_style: 'os_native', preferred_route: 'browser_dom' },
     };

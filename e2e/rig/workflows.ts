@@ -53,7 +53,10 @@ export function workflowHost(options?) {
       ...more,
     });
   return {
-    ...{ ...host, write, load, start },
+    ...host,
+    write,
+    load,
+    start,
     async run(workflow, more?) {
       const run = await start(workflow, more);
       const events = [];

@@ -58,7 +58,12 @@ export async function handleOf(desktop: Desktop, handle: number) {
   }
   const send = (...events: InputEvent[]) => desktop.input.send(events, handle, signal);
   return {
-    ...{ info, driver, tree, nodes, control, send },
+    info,
+    driver,
+    tree,
+    nodes,
+    control,
+    send,
     perform: async (wanted, action) =>
       driver.perform(await info(), (await control(wanted)).id, action, signal),
     click: async (wanted, button: 'left' | 'right' = 'left') =>

@@ -84,15 +84,13 @@ export async function startOrder(
   const rows = each && { file: each.file, key: each.key };
   const secrets = loaded.flow.workflow.params.filter(({ secret }) => secret);
   const run = await workflows.start({
-    ...{
-      loaded,
-      ...sheet,
-      env,
-      cwd,
-      unattended,
-      rows,
-      from: { client, policy, restrictions: restrictionsFrom(env) },
-    },
+    loaded,
+    ...sheet,
+    env,
+    cwd,
+    unattended,
+    rows,
+    from: { client, policy, restrictions: restrictionsFrom(env) },
     start: each?.start,
     resultsFile: each?.results,
     reviewed: each?.reviewed,

@@ -102,7 +102,7 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
           this.#options.outlivesHost || (process.platform === 'win32' && this.#options.cleansUpAfterHost),
         serialization: 'advanced',
         // Under a host that has no console, Windows would open one for each helper, in front of the person's work.
-        ...{ windowsHide: true },
+        windowsHide: true,
         stdio: ['ignore', 'ignore', 'pipe', 'ipc', ...covers],
       });
     const child = this.#options.outlivesHost ? withoutOpenFiles(start) : start([]);

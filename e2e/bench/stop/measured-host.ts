@@ -39,7 +39,10 @@ export async function measuredHost(allow = [formRule]) {
   }
 
   return {
-    ...{ ...host, window, operator, client },
+    ...host,
+    window,
+    operator,
+    client,
     policy: () => new Promise((resolve) => operator.subscribe(({ policy }) => resolve(policy))()),
     cpuMs: () => sum(busyMs),
     peakMegabytes: () => sum((pid) => megabytes(pid, 'VmHWM')),

@@ -73,7 +73,12 @@ export function keep(
   const paths = changed.flatMap(({ id }) => nodes.find(({ control }) => control.id === id) ?? []).map(pathOf);
   const seen = {
     id: `${binding.id}:${observation.id}`,
-    ...{ observation, nodes, truncated, pixelsOnly, root: tree.root, accessible: !tree.unavailable },
+    observation,
+    nodes,
+    truncated,
+    pixelsOnly,
+    root: tree.root,
+    accessible: !tree.unavailable,
     delta: { baseline: !changes, count: changed.length, paths: paths.slice(0, MAX_DELTA_PATHS) },
   };
   binding.current = binding.previous = seen;

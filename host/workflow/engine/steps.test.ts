@@ -182,15 +182,13 @@ test('every action works the form', async () => {
   expect((await run(formWorkflow(steps))).failure).toBeUndefined();
   expect(form.isOpen).toBe(false);
   expect(form.state).toMatchObject({
-    ...{
-      customer: 'Zoë',
-      notes: 'a\nb',
-      giftWrap: true,
-      shipping: 'Express',
-      size: 'Large',
-      discount: 100,
-      product: 'Item 150',
-    },
+    customer: 'Zoë',
+    notes: 'a\nb',
+    giftWrap: true,
+    shipping: 'Express',
+    size: 'Large',
+    discount: 100,
+    product: 'Item 150',
     commands: ['Submit', 'Submit', 'As CSV', 'Reset', 'Coupon'],
   });
 });

@@ -59,14 +59,12 @@ export class Sheet {
         const value = await textOf(await this.grid.cell(row, column));
         const [name, bounds] = [addressOf(row, column), toScreen(projection, { x, y, width, height })];
         return {
-          ...{
-            id: `${this.grid.node.id}@${name}`,
-            role: 'data item',
-            nativeRole: 'table cell',
-            name,
-            value,
-            bounds,
-          },
+          id: `${this.grid.node.id}@${name}`,
+          role: 'data item',
+          nativeRole: 'table cell',
+          name,
+          value,
+          bounds,
           enabled: true,
           focused: name === current,
           offscreen: clip === null || !intersection(bounds, clip ?? bounds),

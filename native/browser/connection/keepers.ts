@@ -28,7 +28,7 @@ export async function startKept(command: ProgramCommand, folder: string, signal:
       cwd: path.parse(folder).root,
       execArgv: ['--max-semi-space-size=2'],
       detached: true,
-      ...{ windowsHide: true },
+      windowsHide: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc', ...covers],
     }),
   );
