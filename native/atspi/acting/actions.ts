@@ -55,7 +55,7 @@ export async function perform(target: Reading, action: ControlAction, poster: Po
 }
 
 async function attempt(target: Reading, action: ControlAction, poster: Poster): Promise<boolean> {
-  const { node, control, traits } = target;
+  const { node, control, stableFacts } = target;
   const { can } = control;
   switch (action.type) {
     case 'invoke':
@@ -73,7 +73,7 @@ async function attempt(target: Reading, action: ControlAction, poster: Poster): 
     case 'expand':
       return (
         can.includes('expand') &&
-        (Boolean(control.expanded) === action.expanded || doAction(node, expandAction(traits)))
+        (Boolean(control.expanded) === action.expanded || doAction(node, expandAction(stableFacts)))
       );
     case 'setText':
       return can.includes('text') && setText(node, action.text);
@@ -94,10 +94,10 @@ export async function doAction(node: Accessible, index: number | undefined): Pro
   return index !== undefined && node.act('Action', 'DoAction', 'i', index);
 }
 
-async function click({ node, control, traits }: Reading): Promise<boolean> {
-  const index = clickAction(control.role, traits);
+async function click({ node, control, stableFacts }: Reading): Promise<boolean> {
+  const index = clickAction(control.role, stableFacts);
   if (!(await doAction(node, index))) return false;
-  if (node.app.toolkit === 'qt' && traits.actions[index ?? 0] === 'press') {
+  if (node.app.toolkit === 'qt' && stableFacts.actions[index ?? 0] === 'press') {
     // Qt holds a button down for 100 ms before it clicks; a second press meanwhile would be lost.
     await whileQt(node, async () => (await node.states().catch(ifUnanswered))?.has('pressed'));
   }
@@ -119,9 +119,9 @@ async function select(target: Reading): Promise<boolean> {
 }
 
 async function selectChild(parent: Accessible, child: Accessible): Promise<boolean> {
-  const index = clickAction('list item', await child.traits());
+  const index = clickAction('list item', await child.stableFacts());
   if (index !== undefined) return doAction(child, index);
-  if (!(await parent.traits()).interfaces.includes('Selection')) return false;
+  if (!(await parent.stableFacts()).interfaces.includes('Selection')) return false;
   return parent.act(
     'Selection',
     'SelectChild',
@@ -136,7 +136,7 @@ async function selectCell(table: Accessible, cell: Accessible, row: number): Pro
   if (!(await isSelected())) await table.act('Table', 'AddRowSelection', 'i', row);
   // A Qt view that selects single cells refuses a whole row.
   if (cell.app.toolkit === 'qt' && !(await isSelected())) {
-    const toggle = (await cell.traits()).actions.indexOf('toggle');
+    const toggle = (await cell.stableFacts()).actions.indexOf('toggle');
     if (toggle >= 0) await doAction(cell, toggle);
   }
   if (!(await isSelected())) return false;
@@ -146,7 +146,7 @@ async function selectCell(table: Accessible, cell: Accessible, row: number): Pro
 }
 
 async function optionsOf(list: Accessible): Promise<{ node: Accessible; name: string; index: number }[]> {
-  const grid = isGrid(list, await list.traits()) ? await Grid.of(list) : undefined;
+  const grid = isGrid(list, await list.stableFacts()) ? await Grid.of(list) : undefined;
   const nodes = grid
     ? await Promise.all(range(0, grid.rows).map((row) => grid.cell(row, 0)))
     : await list.children();
@@ -158,12 +158,12 @@ async function optionsOf(list: Accessible): Promise<{ node: Accessible; name: st
 }
 
 async function choose(target: Reading, label: string, poster: Poster): Promise<boolean> {
-  const { node, control, traits } = target;
+  const { node, control, stableFacts } = target;
   const isCombo = control.role === 'combo box';
   if (!isCombo && !['list', 'table', 'tree', 'tab'].includes(control.role)) return false;
   let list: Accessible | undefined = isCombo ? undefined : node;
   for (const child of isCombo ? await node.children() : []) {
-    if (/menu|list/.test((await child.traits()).role)) list ??= child;
+    if (/menu|list/.test((await child.stableFacts()).role)) list ??= child;
   }
   if (!list) return false;
   const option = pickByLabel(
@@ -175,7 +175,7 @@ async function choose(target: Reading, label: string, poster: Poster): Promise<b
     throw new DeskhandError('unsupported_action', `The option ${JSON.stringify(option.name)} is disabled.`);
   }
   if (!isCombo)
-    return isGrid(node, traits)
+    return isGrid(node, stableFacts)
       ? selectCell(node, option.node, option.index)
       : selectChild(node, option.node);
   if (node.app.toolkit === 'gtk3') return node.act('Selection', 'SelectChild', 'i', option.index);
@@ -185,7 +185,7 @@ async function choose(target: Reading, label: string, poster: Poster): Promise<b
 
 /** Selecting a row of its list does not move a Qt combo box: only Enter or a click in the open list does. */
 async function chooseInQt(
-  { node, traits, match }: Reading,
+  { node, stableFacts, match }: Reading,
   option: { node: Accessible; index: number },
   poster: Poster,
 ): Promise<boolean> {
@@ -195,7 +195,7 @@ async function chooseInQt(
       [true, false].map((down): InputEvent => ({ type: 'key', key, down })),
     );
   const isOpen = () => poster.hasOpenPopup(match);
-  if (!(await isOpen())) await doAction(node, expandAction(traits));
+  if (!(await isOpen())) await doAction(node, expandAction(stableFacts));
   await whileQt(node, async () => !(await isOpen()));
   // Keys go to the open list; without one they would go to whatever has the focus.
   for (let steps = 0; await isOpen(); steps++) {

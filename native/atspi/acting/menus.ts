@@ -20,7 +20,7 @@ export async function runMenu(match: MatchedWindow | undefined, path: readonly s
     (await search(
       match.top,
       async (node, states) =>
-        (await node.traits(states)).role === 'menu bar' &&
+        (await node.stableFacts(states)).role === 'menu bar' &&
         !(await node.isUnplaced(states)) &&
         !(await hidesItself(node, states)),
     ));
@@ -87,7 +87,7 @@ async function itemsOf(menu: Accessible): Promise<Item[]> {
 }
 
 async function press(node: Accessible): Promise<boolean> {
-  return doAction(node, clickAction('menu item', await node.freshTraits()));
+  return doAction(node, clickAction('menu item', await node.rereadStableFacts()));
 }
 
 async function close(bar: Accessible, trail: Item[]): Promise<void> {

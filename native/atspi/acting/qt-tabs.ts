@@ -10,7 +10,7 @@ import type { Reading } from '../reading/read-control.ts';
 export async function isHiddenOnItsTab({ node, states, ancestors }: Reading): Promise<boolean> {
   if (node.app.toolkit !== 'qt' || states.has('visible')) return false;
   const press = async (tab: Accessible) =>
-    tab.act('Action', 'DoAction', 'i', clickAction('tab item', await tab.traits()) ?? 0);
+    tab.act('Action', 'DoAction', 'i', clickAction('tab item', await tab.stableFacts()) ?? 0);
   const left: Accessible[] = [];
   try {
     for (const link of [node, ...ancestors].reverse()) {

@@ -22,7 +22,7 @@ const MAX_CORRECTIONS = 12;
 const QT_BAR = { middle: 8, width: 14 };
 
 function isQtView(node: Accessible): Promise<boolean> | false {
-  return node.app.toolkit === 'qt' && node.traits().then((traits) => isGrid(node, traits));
+  return node.app.toolkit === 'qt' && node.stableFacts().then((stableFacts) => isGrid(node, stableFacts));
 }
 
 /** The nearest scroll bar that moves this object, with the object that holds the bar. */
@@ -31,13 +31,13 @@ async function scrollBarOf(
   axis: Axis,
 ): Promise<{ bar: Accessible; pane: Accessible } | undefined> {
   for (const pane of chain) {
-    const traits = await pane.traits();
-    if (isGrid(pane, traits)) continue;
+    const stableFacts = await pane.stableFacts();
+    if (isGrid(pane, stableFacts)) continue;
     let children = await pane.children();
     // Qt keeps each bar in a holder of its own.
     if (pane.app.toolkit === 'qt') children = (await Promise.all(children.map(holderContent))).flat();
     for (const bar of children) {
-      if ((await bar.traits()).role !== 'scroll bar') continue;
+      if ((await bar.stableFacts()).role !== 'scroll bar') continue;
       const [states, place] = await Promise.all([bar.states(), bar.extents()]);
       const upright =
         states.has('vertical') || (!states.has('horizontal') && place && place.height > place.width);
@@ -49,7 +49,7 @@ async function scrollBarOf(
 }
 
 async function holderContent(node: Accessible): Promise<Accessible[]> {
-  return (await node.traits()).role === 'filler' ? node.children() : [];
+  return (await node.stableFacts()).role === 'filler' ? node.children() : [];
 }
 
 async function moveBar(bar: Accessible, to: (value: number, max: number) => number): Promise<boolean> {
@@ -75,7 +75,7 @@ export async function scroll(located: Located, dx: number, dy: number, poster: P
 
 export async function scrollIntoView({ node, ancestors, match }: Located, poster: Poster): Promise<boolean> {
   const [parent] = ancestors;
-  if (parent && isGrid(parent, await parent.traits())) {
+  if (parent && isGrid(parent, await parent.stableFacts())) {
     const grid = await Grid.of(parent);
     if (Sheet.of(grid)) return goToCell(match, await node.name());
     return scrollToRow(
@@ -102,12 +102,12 @@ export async function scrollIntoView({ node, ancestors, match }: Located, poster
 /** Neither its scroll bars nor ScrollTo move a sheet. The box that shows the current cell's address does. */
 async function goToCell({ top }: MatchedWindow, address: string): Promise<boolean> {
   const box = await search(top, async (node, states) => {
-    const { role, actions } = await node.traits(states);
+    const { role, actions } = await node.stableFacts(states);
     if (role !== 'text' || !actions.includes('activate') || !states.has('showing')) return false;
     return (await node.ask<string>('Text', 'GetText', 'ii', 0, -1)).split(':').every(placeAt);
   });
   if (!box || !(await box.act('EditableText', 'SetTextContents', 's', address))) return false;
-  return box.act('Action', 'DoAction', 'i', (await box.traits()).actions.indexOf('activate'));
+  return box.act('Action', 'DoAction', 'i', (await box.stableFacts()).actions.indexOf('activate'));
 }
 
 export async function scrollToRow(grid: Grid, row: number, table: Located, poster: Poster): Promise<boolean> {
@@ -187,6 +187,6 @@ class QtBar {
 
 /** The table that is this object, or that it wraps. */
 export async function gridIn(node: Accessible): Promise<Grid | undefined> {
-  const table = await search(node, async (other) => (await other.traits()).interfaces.includes('Table'));
+  const table = await search(node, async (other) => (await other.stableFacts()).interfaces.includes('Table'));
   return table && Grid.of(table);
 }

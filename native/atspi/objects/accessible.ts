@@ -1,5 +1,5 @@
 import { DeskhandError, type Point, type Rect } from '../../port/index.ts';
-import { PROPERTIES, ROOT_PATH, type Application, type Traits } from './application.ts';
+import { PROPERTIES, ROOT_PATH, type Application, type StableFacts } from './application.ts';
 import { BulkRead } from './bulk-read.ts';
 import { BusError, type Call } from './bus.ts';
 import { hidesText, isBackPage } from './gtk4.ts';
@@ -180,14 +180,14 @@ export class Accessible {
   }
 
   /** Remembered. Given the states, it notices that Qt lists no actions while a control is disabled. */
-  async traits(states?: States): Promise<Traits> {
-    const known = this.app.traits.get(this.path);
+  async stableFacts(states?: States): Promise<StableFacts> {
+    const known = this.app.stableFacts.get(this.path);
     if (known && known.usable === (states?.usable ?? known.usable)) return known;
-    return this.freshTraits(states);
+    return this.rereadStableFacts(states);
   }
 
-  async freshTraits(states: States | Promise<States> = this.states()): Promise<Traits> {
-    const known = this.app.traits.get(this.path);
+  async rereadStableFacts(states: States | Promise<States> = this.states()): Promise<StableFacts> {
+    const known = this.app.stableFacts.get(this.path);
     const readActions = () => this.#actions().catch(ifUnanswered);
     const [role, qualified, { usable }, expected] = await Promise.all([
       this.role(),
@@ -197,9 +197,9 @@ export class Accessible {
     ]);
     const interfaces = qualified.map((name) => name.slice('org.a11y.atspi.'.length));
     const actions = (interfaces.includes('Action') && (expected ?? (await readActions()))) || [];
-    const traits = { role, usable, interfaces, actions };
-    this.app.traits.set(this.path, traits);
-    return traits;
+    const stableFacts = { role, usable, interfaces, actions };
+    this.app.stableFacts.set(this.path, stableFacts);
+    return stableFacts;
   }
 
   async #actions(): Promise<string[]> {

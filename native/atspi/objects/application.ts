@@ -10,8 +10,11 @@ const ABOUT = 'org.a11y.atspi.Application';
 
 export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'other';
 
-/** What does not change while an object lives and stays enabled or disabled. */
-export interface Traits {
+/**
+ * What seldom changes about an object. It is remembered until an event names the object, or it is enabled or
+ * disabled. A control that is read by itself, as before every action, is always asked afresh.
+ */
+export interface StableFacts {
   role: NativeRole;
   usable: boolean;
   interfaces: string[];
@@ -30,7 +33,7 @@ const REMEMBERED_OBJECTS = 20_000;
 
 /** One application on the accessibility bus, reached by its own socket where it has one. */
 export class Application {
-  readonly traits = new Map<string, Traits>();
+  readonly stableFacts = new Map<string, StableFacts>();
   readonly parents = new Map<string, string>();
   /** The top-level object of each window. */
   readonly tops = new Map<number, string>();
@@ -117,9 +120,9 @@ export class Application {
 
   /** Keeps memory bounded in an application that makes objects without end. */
   trim(): void {
-    if (this.parents.size + this.traits.size < 2 * REMEMBERED_OBJECTS) return;
+    if (this.parents.size + this.stableFacts.size < 2 * REMEMBERED_OBJECTS) return;
     this.parents.clear();
-    this.traits.clear();
+    this.stableFacts.clear();
   }
 
   close(): void {

@@ -46,7 +46,7 @@ export class BulkRead {
     if (!item) return undefined;
     const [, , , , ChildCount, , Name, , Description, states] = item;
     if (member === 'GetState') return [states];
-    const AccessibleId = this.app.traits.get(path)?.automationId;
+    const AccessibleId = this.app.stableFacts.get(path)?.automationId;
     return ChildCount < 0 || AccessibleId === undefined
       ? undefined
       : [{ Name, Description, ChildCount, AccessibleId }];

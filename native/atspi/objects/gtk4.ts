@@ -49,7 +49,7 @@ export async function labelWithin(node: Accessible, depth = LABEL_DEPTH): Promis
   for (const child of depth ? await node.children() : []) {
     const states = await child.states();
     if (!states.has('showing')) continue;
-    const { role } = await child.traits(states);
+    const { role } = await child.stableFacts(states);
     const label = role === 'label' ? await child.name() : await labelWithin(child, depth - 1);
     if (label && !TOOLKIT_CLASS.test(label)) return label;
   }

@@ -179,6 +179,7 @@ export class Registry {
     const [detail, on] = body;
     // Objects that we only read are let go of later; that changes nothing in the window.
     if (detail === 'defunct') return;
+    application.stableFacts.delete(path);
     if (detail === 'focused' && on) application.lastFocused = path;
     if (detail === 'showing' && on && application.lastShown.push(path) > SHOWN_HINTS)
       application.lastShown.shift();

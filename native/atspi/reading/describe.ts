@@ -1,6 +1,6 @@
 import { intersection, VALUE_PREVIEW_LENGTH, type Control, type Rect, type Role } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
-import type { Traits } from '../objects/application.ts';
+import type { StableFacts } from '../objects/application.ts';
 import { labelWithin, mayHideText, namingInGtk4 } from '../objects/gtk4.ts';
 import { capabilities, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
 import { toScreen, type Projection } from '../objects/projection.ts';
@@ -17,7 +17,7 @@ export interface Surroundings {
 
 export interface Description {
   control: Control;
-  traits: Traits;
+  stableFacts: StableFacts;
   /** In the toolkit's units. */
   extents?: Rect;
   /** Where the toolkit tells it at no cost. */
@@ -57,29 +57,29 @@ export function surroundingsBelow(
 }
 
 /** Its rows are reached by index, since to list its children would make every one of them. */
-export function isGrid(node: Accessible, { interfaces }: Traits): boolean {
+export function isGrid(node: Accessible, { interfaces }: StableFacts): boolean {
   return interfaces.includes('Table') && node.app.toolkit !== 'chromium';
 }
 
 /** All that can be asked of an object at once, before anything else is known of it. */
 export async function readFacts(node: Accessible, states: States | Promise<States>, fresh = false) {
-  const known = node.app.traits.get(node.path);
+  const known = node.app.stableFacts.get(node.path);
   const hadText = known?.interfaces.includes('Text') && isField(known) && known.role !== 'password text';
-  const readTraits = async () => {
+  const readStableFacts = async () => {
     // A field can turn into a password field at any time.
     const turned = known && isField(known) && (await node.role()) !== known.role;
-    return turned ? node.freshTraits(states) : node.traits(await states);
+    return turned ? node.rereadStableFacts(states) : node.stableFacts(await states);
   };
-  const [traits, basics, extents, length] = await Promise.all([
-    fresh ? node.freshTraits(states) : readTraits(),
+  const [stableFacts, basics, extents, length] = await Promise.all([
+    fresh ? node.rereadStableFacts(states) : readStableFacts(),
     readBasics(node),
     node.extents(),
     hadText ? lengthOf(node).catch(ifUnanswered) : undefined,
   ]);
-  return { traits, basics, extents, length };
+  return { stableFacts, basics, extents, length };
 }
 
-function isField({ role, interfaces }: Traits): boolean {
+function isField({ role, interfaces }: StableFacts): boolean {
   return roleOf(role) === 'edit' || interfaces.includes('EditableText');
 }
 
@@ -89,8 +89,8 @@ export async function describe(
   surroundings: Surroundings,
   facts?: Awaited<ReturnType<typeof readFacts>>,
 ): Promise<Description> {
-  const { traits, basics, extents, length } = facts ?? (await readFacts(node, states));
-  const role = roleIn(node, traits, states, surroundings.parent);
+  const { stableFacts, basics, extents, length } = facts ?? (await readFacts(node, states));
+  const role = roleIn(node, stableFacts, states, surroundings.parent);
   const bounds = extents && toScreen(surroundings.projection, extents);
   const { clip = bounds } = surroundings;
   // Qt 5 calls an editor's viewport focused along with it, and the current tab focused in place of selected.
@@ -99,43 +99,43 @@ export async function describe(
   const control: Control = {
     id: node.id,
     role,
-    nativeRole: traits.role,
+    nativeRole: stableFacts.role,
     name: basics.Name,
     enabled: states.usable,
     focused: states.has('focused') && !(isQt && (role === 'pane' || role === 'tab item')),
     offscreen: !states.has('showing') || !bounds || !clip || !intersection(bounds, clip),
-    can: capabilities(role, traits, states),
+    can: capabilities(role, stableFacts, states),
   };
   if (bounds) control.bounds = bounds;
   if (node.app.toolkit === 'gtk4') Object.assign(control, namingInGtk4(control.name, role));
   if (basics.Description && !/^Gtk\w+$/.test(basics.Description)) control.help = basics.Description;
-  traits.automationId = basics.AccessibleId ?? '';
+  stableFacts.automationId = basics.AccessibleId ?? '';
   if (basics.AccessibleId) control.automationId = basics.AccessibleId;
   if (role === 'menu item') control.name = control.name.trim();
-  if (traits.role === 'password text') control.password = true;
+  if (stableFacts.role === 'password text') control.password = true;
   if ((role === 'edit' || states.has('editable')) && states.has('multiline')) control.multiline = true;
   if (role === 'edit' && (!states.has('editable') || states.has('readOnly'))) control.readOnly = true;
-  if (isCheckable(traits, states)) {
+  if (isCheckable(stableFacts, states)) {
     const pressed = role === 'button' && states.has('pressed');
     control.checked = states.has('indeterminate') ? 'mixed' : states.has('checked') || pressed;
     // galculator, for one, makes each of its keys from a toggle button.
     if (role === 'button') control.releasesItself = true;
   }
-  if (traits.role === 'paragraph') control.paragraph = true;
-  if (traits.role === 'document text') control.holdsParagraphs = true;
+  if (stableFacts.role === 'paragraph') control.paragraph = true;
+  if (stableFacts.role === 'document text') control.holdsParagraphs = true;
   if (isItem(role) && control.can.includes('select')) {
     control.selected = states.has('selected') || (role === 'tab item' && isQt && states.has('focused'));
   }
   if (states.has('expandable')) control.expanded = states.has('expanded');
 
   const [value, naming] = await Promise.all([
-    readValue(node, control, traits, states, length).catch(ifUnanswered),
-    readNaming(node, control, traits, basics).catch(ifUnanswered),
+    readValue(node, control, stableFacts, states, length).catch(ifUnanswered),
+    readNaming(node, control, stableFacts, basics).catch(ifUnanswered),
   ]);
   Object.assign(control, value, naming);
   if (node.app.toolkit === 'gtk4' && mayHideText(control)) control.maybePassword = true;
   if (keepsItemsBack(control, surroundings.parent, basics.ChildCount)) control.unlisted = true;
-  return { control, traits, extents, childCount: basics.ChildCount };
+  return { control, stableFacts, extents, childCount: basics.ChildCount };
 }
 
 async function readBasics(node: Accessible): Promise<Basics> {
@@ -144,8 +144,8 @@ async function readBasics(node: Accessible): Promise<Basics> {
   return { Name, Description };
 }
 
-function roleIn(node: Accessible, traits: Traits, states: States, parent?: NativeRole): Role {
-  const { role } = traits;
+function roleIn(node: Accessible, stableFacts: StableFacts, states: States, parent?: NativeRole): Role {
+  const { role } = stableFacts;
   // In GTK an item that opens a menu is itself that menu.
   if (role === 'menu' && node.app.toolkit === 'gtk3' && (parent === 'menu bar' || parent === 'menu'))
     return 'menu item';
@@ -155,11 +155,11 @@ function roleIn(node: Accessible, traits: Traits, states: States, parent?: Nativ
   if (
     role === 'push button' &&
     node.app.toolkit === 'gtk4' &&
-    !traits.actions.length &&
+    !stableFacts.actions.length &&
     !states.has('focusable')
   )
     return 'pane';
-  if (role === 'paragraph' && takesText(traits, states)) return 'edit';
+  if (role === 'paragraph' && takesText(stableFacts, states)) return 'edit';
   // Qt's splitters, and GTK's file chooser inside its dialog. A page's dialogs are real ones.
   const isWindow = roleOf(role) === 'window' || (role === 'file chooser' && node.app.toolkit !== 'chromium');
   return isWindow && parent ? 'pane' : roleOf(role);
@@ -168,14 +168,14 @@ function roleIn(node: Accessible, traits: Traits, states: States, parent?: Nativ
 async function readValue(
   node: Accessible,
   control: Control,
-  traits: Traits,
+  stableFacts: StableFacts,
   states: States,
   length?: number,
 ): Promise<Partial<Control>> {
-  const has = (face: string) => traits.interfaces.includes(face);
+  const has = (face: string) => stableFacts.interfaces.includes(face);
   if (control.password) return {};
-  if (traits.role === 'document web' && has('Document')) return { value: await addressOf(node) };
-  if (isGrid(node, traits)) return { grid: await gridSize(node) };
+  if (stableFacts.role === 'document web' && has('Document')) return { value: await addressOf(node) };
+  if (isGrid(node, stableFacts)) return { grid: await gridSize(node) };
   if (ranged.has(control.role) && has('Value')) {
     const { value, min, max } = await readRange(node);
     return { value: asWritten(value, node.app.toolkit === 'chromium'), range: { min, max } };
@@ -227,18 +227,18 @@ export async function readRange(node: Accessible): Promise<{ value: number; min:
 async function readNaming(
   node: Accessible,
   control: Control,
-  traits: Traits,
+  stableFacts: StableFacts,
   basics: Basics,
 ): Promise<Partial<Control>> {
   const { toolkit } = node.app;
   const { role, name } = control;
   const naming: Partial<Control> = {};
-  if (traits.role === 'table cell' && !name && basics.ChildCount) return { name: await cellText(node) };
+  if (stableFacts.role === 'table cell' && !name && basics.ChildCount) return { name: await cellText(node) };
   // A combo box gives its chosen option as its name.
   const mayBeLabelled = labelled.has(role) || (role === 'menu item' && toolkit === 'gtk4');
   if (mayBeLabelled && (!name || (role === 'combo box' && toolkit !== 'chromium'))) {
-    traits.labelPaths ??= await node.related('labelledBy');
-    const labels = await Promise.all(traits.labelPaths.map((path) => labelOf(node.at(path))));
+    stableFacts.labelPaths ??= await node.related('labelledBy');
+    const labels = await Promise.all(stableFacts.labelPaths.map((path) => labelOf(node.at(path))));
     if (labels.some(Boolean)) naming.name = labels.join(' ').trim();
   }
   if (toolkit === 'gtk4') {
@@ -247,8 +247,13 @@ async function readNaming(
   }
   const nameless = !name && !naming.name;
   if (toolkit === 'chromium' || (role === 'edit' && nameless)) {
-    traits.attributes ??= await node.ask<Record<string, string>>('Accessible', 'GetAttributes');
-    const { id, class: className, placeholder, 'placeholder-text': hint = placeholder } = traits.attributes;
+    stableFacts.attributes ??= await node.ask<Record<string, string>>('Accessible', 'GetAttributes');
+    const {
+      id,
+      class: className,
+      placeholder,
+      'placeholder-text': hint = placeholder,
+    } = stableFacts.attributes;
     if (id) naming.automationId = id;
     if (className) naming.className = className;
     if (hint && nameless) naming.name = hint;
@@ -262,7 +267,7 @@ async function readNaming(
 async function labelOf(label: Accessible): Promise<string> {
   const name = await label.name();
   if (name || label.app.toolkit !== 'gtk4') return name;
-  const { interfaces } = await label.traits();
+  const { interfaces } = await label.stableFacts();
   const isLabel = interfaces.includes('Text') && !interfaces.includes('EditableText');
   return isLabel ? label.ask('Text', 'GetText', 'ii', 0, await lengthOf(label)) : '';
 }

@@ -28,14 +28,15 @@ export class Grid {
 
   async headers(): Promise<(Accessible | undefined)[]> {
     // Qt makes up a header for a plain list.
-    const { role } = await this.node.traits();
+    const { role } = await this.node.stableFacts();
     if (role === 'list') return [];
     const found = range(0, this.columns).map(async (column) => {
       // Qt makes a new object each time that it is asked for a header, but keeps those that it gives as children.
       const index = role === 'tree' ? column : column + 1;
       const child =
         this.node.app.toolkit === 'qt' && (await this.node.find('Accessible', 'GetChildAtIndex', 'i', index));
-      const isHeader = child && (await child.traits().catch(ifUnanswered))?.role.endsWith('column header');
+      const isHeader =
+        child && (await child.stableFacts().catch(ifUnanswered))?.role.endsWith('column header');
       return isHeader ? child : this.node.find('Table', 'GetColumnHeader', 'i', column);
     });
     return (await Promise.all(found)).map((header) => this.node.adopt(header));
@@ -44,7 +45,7 @@ export class Grid {
   async placeOf(cell: Accessible): Promise<{ row: number; column: number }> {
     const index = await cell.ask<number>('Accessible', 'GetIndexInParent');
     // Qt's own answer for a tree is the row among its siblings; its children are a header row, then the cells.
-    if (this.node.app.toolkit === 'qt' && (await this.node.traits()).role === 'tree') {
+    if (this.node.app.toolkit === 'qt' && (await this.node.stableFacts()).role === 'tree') {
       return { row: Math.floor(index / this.columns) - 1, column: index % this.columns };
     }
     const ask = (member: string) => this.node.ask<number>('Table', member, 'i', index);

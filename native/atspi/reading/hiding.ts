@@ -26,12 +26,12 @@ export async function isHidden(node: Accessible, states: States, ancestors: Acce
 /** Whether this is where something hidden begins, as against a closed menu, another tab or a part scrolled away. */
 export async function hidesItself(node: Accessible, states: States): Promise<boolean> {
   const parent = states.has('showing') ? undefined : await node.parent();
-  if (!parent || isGrid(parent, await parent.traits())) return false;
+  if (!parent || isGrid(parent, await parent.stableFacts())) return false;
   const above = await Promise.all(
     node.app.lineage(parent.path).map((path) =>
       node
         .at(path)
-        .traits()
+        .stableFacts()
         .then(({ role }) => role, ifUnanswered),
     ),
   );
@@ -48,7 +48,7 @@ export async function hidesItself(node: Accessible, states: States): Promise<boo
 
 /** Qt calls everything invisible that is not on the screen, whatever the cause. */
 async function inQt(node: Accessible, states: States, parent: Accessible): Promise<boolean> {
-  const [{ role }, outer] = await Promise.all([node.traits(states), parent.traits()]);
+  const [{ role }, outer] = await Promise.all([node.stableFacts(states), parent.stableFacts()]);
   // A command that is hidden is also disabled, and has no size even in a closed menu.
   if (roleOf(role) === 'menu item') return !states.usable && !(await node.extents());
   if (states.has('visible') || !(await parent.states()).has('visible') || role === 'popup menu') return false;
@@ -60,10 +60,10 @@ async function inQt(node: Accessible, states: States, parent: Accessible): Promi
 /** The tab that brings this page of a tab widget forward, and all of its bar's. */
 export async function qtTabOf(page: Accessible): Promise<{ own: Accessible; all: Accessible[] } | undefined> {
   const stack = await page.parent();
-  if (!stack || (await stack.traits()).role !== 'layered pane') return undefined;
+  if (!stack || (await stack.stableFacts()).role !== 'layered pane') return undefined;
   const withRole = async (nodes: Accessible[], role: NativeRole) => {
-    const traits = await Promise.all(nodes.map((node) => node.traits()));
-    return nodes.filter((_, index) => traits[index]?.role === role);
+    const stableFacts = await Promise.all(nodes.map((node) => node.stableFacts()));
+    return nodes.filter((_, index) => stableFacts[index]?.role === role);
   };
   const [bar] = await withRole((await (await stack.parent())?.children()) ?? [], 'page tab list');
   const all = await withRole((await bar?.children()) ?? [], 'page tab');
@@ -73,7 +73,7 @@ export async function qtTabOf(page: Accessible): Promise<{ own: Accessible; all:
 
 /** As the child of a revealer that is closed: it counts as visible, and its parent gives it no place. */
 async function isFoldedAway(parent: Accessible, scrolls: boolean): Promise<boolean> {
-  const [states, { role }] = await Promise.all([parent.states(), parent.traits()]);
+  const [states, { role }] = await Promise.all([parent.states(), parent.stableFacts()]);
   if (!states.has('showing') || states.has('expandable') || foldsChildren.has(role)) return false;
   const box = await parent.extents();
   return !!box && (!scrolls || box.width === 1 || box.height === 1);
@@ -91,7 +91,7 @@ async function inGtk4(node: Accessible, parent: Accessible): Promise<boolean> {
   const tab = await search(
     top,
     async (other, states) =>
-      (await other.traits(states)).role === 'page tab' &&
+      (await other.stableFacts(states)).role === 'page tab' &&
       (await other.related('controllerFor')).includes(page),
   );
   return !tab;

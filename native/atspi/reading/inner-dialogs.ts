@@ -27,7 +27,7 @@ export async function dialogOver(node: Accessible, ancestors: Accessible[]): Pro
     const children = await parent.children();
     const later = children.slice(children.findIndex(({ path }) => path === chain[depth + 1]?.path) + 1);
     for (const other of later.reverse()) {
-      const { role } = await other.traits();
+      const { role } = await other.stableFacts();
       if (role !== 'dialog' && role !== 'alert') continue;
       if (isOverAll(role, await other.extents(), await parent.extents())) return other.name();
     }

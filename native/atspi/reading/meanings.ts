@@ -1,5 +1,5 @@
 import type { Capability, Control, Role } from '../../port/index.ts';
-import type { Traits } from '../objects/application.ts';
+import type { StableFacts } from '../objects/application.ts';
 import type { NativeRole, States } from '../objects/vocabulary.ts';
 
 /** Toolkits' names for an action, best first. One that is not listed here is never run. */
@@ -35,32 +35,32 @@ export function isItem(role: Role): boolean {
 }
 
 /** GTK's cell that shows a check box. Qt's cells have no "activate" beside their "toggle". */
-function isCheckCell({ role, actions }: Traits): boolean {
+function isCheckCell({ role, actions }: StableFacts): boolean {
   return role === 'table cell' && actions.includes('toggle') && actions.includes('activate');
 }
 
 /** The index of the action that does what a click would. */
-export function clickAction(role: Role, traits: Traits): number | undefined {
-  if (clickables.has(role)) return firstOf(traits.actions, CLICK);
-  if (isCheckCell(traits)) return firstOf(traits.actions, ['toggle']);
+export function clickAction(role: Role, stableFacts: StableFacts): number | undefined {
+  if (clickables.has(role)) return firstOf(stableFacts.actions, CLICK);
+  if (isCheckCell(stableFacts)) return firstOf(stableFacts.actions, ['toggle']);
   if (role === 'edit' || role === 'spinner' || role === 'slider') return undefined;
-  return firstOf(traits.actions, isItem(role) ? ['click', 'press', 'select'] : ['click']);
+  return firstOf(stableFacts.actions, isItem(role) ? ['click', 'press', 'select'] : ['click']);
 }
 
-export function expandAction({ actions }: Traits): number | undefined {
+export function expandAction({ actions }: StableFacts): number | undefined {
   return firstOf(actions, EXPAND);
 }
 
-export function isCheckable(traits: Traits, states: States): boolean {
+export function isCheckable(stableFacts: StableFacts, states: States): boolean {
   return (
-    /^(check|radio|toggle|switch)/.test(traits.role) ||
+    /^(check|radio|toggle|switch)/.test(stableFacts.role) ||
     states.has('checkable') ||
     states.has('checked') ||
-    isCheckCell(traits)
+    isCheckCell(stableFacts)
   );
 }
 
-export function takesText({ interfaces }: Traits, states: States): boolean {
+export function takesText({ interfaces }: StableFacts, states: States): boolean {
   return interfaces.includes('EditableText') && states.has('editable') && !states.has('readOnly');
 }
 
@@ -70,17 +70,19 @@ export function keepsItemsBack(control: Control, parent?: NativeRole, childCount
   return parent === 'directory pane' && control.nativeRole === 'panel' && childCount === 0;
 }
 
-export function capabilities(role: Role, traits: Traits, states: States): Capability[] {
-  const clicks = clickAction(role, traits) !== undefined;
-  const isRadio = traits.role.startsWith('radio');
+export function capabilities(role: Role, stableFacts: StableFacts, states: States): Capability[] {
+  const clicks = clickAction(role, stableFacts) !== undefined;
+  const isRadio = stableFacts.role.startsWith('radio');
   const able: Record<Capability, boolean> = {
     invoke: clicks,
-    toggle: clicks && !isRadio && isCheckable(traits, states),
+    toggle: clicks && !isRadio && isCheckable(stableFacts, states),
     select: isRadio ? clicks : isItem(role) && (states.has('selectable') || role === 'tab item'),
-    expand: (states.has('expandable') || role === 'combo box') && expandAction(traits) !== undefined,
-    text: takesText(traits, states),
-    range: traits.interfaces.includes('Value') && ['slider', 'spinner', 'scroll bar'].includes(role),
-    scroll: scrollers.has(traits.role) || (traits.role === 'list' && traits.interfaces.includes('Table')),
+    expand: (states.has('expandable') || role === 'combo box') && expandAction(stableFacts) !== undefined,
+    text: takesText(stableFacts, states),
+    range: stableFacts.interfaces.includes('Value') && ['slider', 'spinner', 'scroll bar'].includes(role),
+    scroll:
+      scrollers.has(stableFacts.role) ||
+      (stableFacts.role === 'list' && stableFacts.interfaces.includes('Table')),
     focus: states.has('focusable'),
   };
   return (Object.keys(able) as Capability[]).filter((capability) => able[capability]);

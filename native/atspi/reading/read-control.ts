@@ -23,7 +23,7 @@ export type Reading = Located & Description & { states: States };
 export async function surroundingsOf({ match, ancestors }: Located): Promise<Surroundings> {
   const { projection, window } = match;
   const levels = ancestors.toReversed().map(async (node) => {
-    const { role } = await node.traits();
+    const { role } = await node.stableFacts();
     const extents = clipsChildren(node, role) ? await node.extents() : undefined;
     return { node, role, bounds: extents && toScreen(projection, extents) };
   });
@@ -50,7 +50,7 @@ export async function readLocated(located: Located, fresh = true): Promise<Readi
   if (hidden) Object.assign(description.control, { hidden, offscreen: true });
   if (dialog !== undefined) description.control.behindDialog = dialog;
   const [parent] = ancestors;
-  if (parent && description.control.role !== 'header item' && isGrid(parent, await parent.traits())) {
+  if (parent && description.control.role !== 'header item' && isGrid(parent, await parent.stableFacts())) {
     const [grid, { control }] = [await Grid.of(parent), description];
     // A sheet has more cells than an index can count, and selecting one there does not move the cursor.
     if (Sheet.of(grid)) {
@@ -86,7 +86,7 @@ export async function focusedIn(family: WindowFamily): Promise<Control | undefin
 
 /** A page, a Qt tab bar or the panel around a LibreOffice document may count as focused while the keys go to something else. */
 async function holdsFocus(node: Accessible): Promise<boolean> {
-  const { role } = await node.traits();
+  const { role } = await node.stableFacts();
   if (role === 'panel') return node.app.toolkit === 'gtk3';
   return role === 'document web' || role === 'frame' || (role === 'page tab' && node.app.toolkit === 'qt');
 }
@@ -123,7 +123,7 @@ export async function hitTest(
 
 /** GTK hangs a notebook's page under its tab, which its hit test does not enter. */
 async function pageOf(node: Accessible, at: Point): Promise<Accessible | undefined> {
-  if (node.app.toolkit !== 'gtk3' || (await node.traits()).role !== 'page tab list') return undefined;
+  if (node.app.toolkit !== 'gtk3' || (await node.stableFacts()).role !== 'page tab list') return undefined;
   const tab = await node.find('Selection', 'GetSelectedChild', 'i', 0);
   const [page] = (await tab?.children()) ?? [];
   const extents = await page?.extents();

@@ -12,13 +12,15 @@ export async function search(
     const states = await node.states();
     if (await wanted(node, states)) return { found: node, below: [] };
     if (node !== root && !states.has('showing')) return undefined;
-    const traits = await node.traits(states);
+    const stableFacts = await node.stableFacts(states);
     const closed =
-      traits.role === 'menu' &&
+      stableFacts.role === 'menu' &&
       node.app.toolkit === 'gtk3' &&
-      traits.actions.length &&
+      stableFacts.actions.length &&
       !states.has('selected');
-    return closed || isGrid(node, traits) ? undefined : { found: undefined, below: await node.children() };
+    return closed || isGrid(node, stableFacts)
+      ? undefined
+      : { found: undefined, below: await node.children() };
   };
   for (let level = [root]; level.length;) {
     const results = await Promise.all(level.map((node) => examine(node).catch(ifUnanswered)));

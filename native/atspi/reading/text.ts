@@ -65,7 +65,7 @@ async function paragraphsOf(node: Accessible): Promise<string> {
 
 /** A field's length and selection are not asked for if it is known to be a password field. */
 async function measure(node: Accessible): Promise<Measures> {
-  const known = await node.traits();
+  const known = await node.stableFacts();
   const hasText = known.interfaces.includes('Text');
   const sizeUp = () => Promise.all([lengthOf(node), selectionOf(node)]);
   const [role, sized] = await Promise.all([

@@ -13,7 +13,7 @@ function objectOf(path, own) {
   const app = {
     name: ':1.1',
     toolkit: 'other',
-    traits: new Map(),
+    stableFacts: new Map(),
     parents: new Map(),
     async read(call) {
       if (answers[call.member]) return [answers[call.member](call)];

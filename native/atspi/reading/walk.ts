@@ -43,21 +43,22 @@ export class Walk {
 
   async #read(node: Accessible, states: States, surroundings: Surroundings): Promise<ControlNode> {
     const description = await describe(node, states, surroundings);
-    const { control, traits } = description;
-    const below = surroundingsBelow(surroundings, node, traits.role, control.bounds);
+    const { control, stableFacts } = description;
+    const below = surroundingsBelow(surroundings, node, stableFacts.role, control.bounds);
     const tree: ControlNode = Object.assign(control, { children: [] });
     if (this.#skipDocuments && control.role === 'document') return tree;
-    if (isGrid(node, traits)) await this.#readRows(tree, node, description, below);
+    if (isGrid(node, stableFacts)) await this.#readRows(tree, node, description, below);
     else if (this.#hasChildren(node, states, description))
       await this.#readChildren(tree, node, description, below);
     return tree;
   }
 
-  #hasChildren(node: Accessible, states: States, { control, traits, childCount }: Description): boolean {
+  #hasChildren(node: Accessible, states: States, { control, stableFacts, childCount }: Description): boolean {
     if (childCount === 0 || control.password) return false;
     if (node.app.toolkit !== 'gtk3') return true;
     // A closed menu's items are many, and none shows.
-    if (traits.role === 'menu' && control.role === 'menu item') return this.#hidden || states.has('selected');
+    if (stableFacts.role === 'menu' && control.role === 'menu item')
+      return this.#hidden || states.has('selected');
     return true;
   }
 
@@ -124,7 +125,7 @@ export class Walk {
       }
       if (await hidesItself(child, states)) return undefined;
       if (!this.#hidden && (await this.#isClosedList(child, surroundings))) return undefined;
-      if ((await child.traits(states)).role === 'menu bar' && (await child.isUnplaced(states)))
+      if ((await child.stableFacts(states)).role === 'menu bar' && (await child.isUnplaced(states)))
         return undefined;
       if (this.#budget-- <= 0) return void this.#leaveOut(parent, 1);
       return Object.assign(await this.#read(child, states, surroundings), more[index]);
@@ -136,7 +137,7 @@ export class Walk {
 
   /** Qt 5 says that a combo box's list shows, open or not. */
   async #isClosedList(node: Accessible, { parent, projection }: Surroundings): Promise<boolean> {
-    if (parent !== 'combo box' || node.app.toolkit !== 'qt' || !isGrid(node, await node.traits()))
+    if (parent !== 'combo box' || node.app.toolkit !== 'qt' || !isGrid(node, await node.stableFacts()))
       return false;
     const extents = this.#popups.length ? await node.extents() : undefined;
     return !extents || !this.#popups.some((popup) => contains(popup, centre(toScreen(projection, extents))));
