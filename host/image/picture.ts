@@ -12,6 +12,7 @@ import {
   type WindowInfo,
 } from '../../native/port/index.ts';
 import { sha256 } from '../base/home.ts';
+import { freeEncoderMemoryWhenIdle } from './encoder-memory.ts';
 
 export interface ImageGeometry {
   source: Rect;
@@ -78,6 +79,7 @@ export async function encodePicture(
 ): Promise<WindowPicture> {
   const { source } = frame;
   const image = await encodeWithin(frame, Math.min(frame.width, maxWidth), maxBytes);
+  freeEncoderMemoryWhenIdle();
   const scale = image.width / source.width;
   const provenance = {
     method: frame.method,
