@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DeskhandError } from '../../contract/index.ts';
+import type { DeskhandError } from '../../contract/index.ts';
 import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
 import { appendAudit } from './audit-file.ts';
 import { Bindings, learnTitle, sessionName, type Binding } from './bindings.ts';
