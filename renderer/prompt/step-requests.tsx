@@ -8,14 +8,14 @@ function wordingOf({ occasion, action, risk }: StepPrompt) {
       return {
         asks: 'is working in a browser that began a download',
         title: action,
-        why: 'A page began this download. The file is kept only if you allow it, and is discarded if you deny it.',
+        why: 'A page began this download. The file is kept only if you allow it.',
         textLabel: 'The file, and where it would go',
       };
     case 'absent title':
       return {
         asks: 'is looking for a window by its title',
         title: 'No window that it could ask for has this title',
-        why: 'Allow it to tell the agent so. That gives no access. You are asked because such answers could reveal what you have open.',
+        why: 'If you allow it, the agent is told so, and gets no access. You are asked because such answers could reveal what you have open.',
         textLabel: 'The title',
       };
     default:
