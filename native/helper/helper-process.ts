@@ -1,4 +1,4 @@
-import { fork, type ChildProcess } from 'node:child_process';
+import { fork, type ChildProcess, type ForkOptions } from 'node:child_process';
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import path from 'node:path';
@@ -104,7 +104,7 @@ export class HelperProcess<Api extends HelperApi<Api>, Event = never> {
         // Under a host that has no console, Windows would open one for each helper, in front of the person's work.
         windowsHide: true,
         stdio: ['ignore', 'ignore', 'pipe', 'ipc', ...covers],
-      });
+      } as ForkOptions);
     const child = this.#options.outlivesHost ? withoutOpenFiles(start) : start([]);
     let lastWords = '';
     child.stderr?.on('data', (chunk) => (lastWords = (lastWords + String(chunk)).slice(-500)));

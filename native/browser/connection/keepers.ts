@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { fork, type ForkOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir, readFile } from 'node:fs/promises';
 import { connect, type Socket } from 'node:net';
@@ -30,7 +30,7 @@ export async function startKept(command: ProgramCommand, folder: string, signal:
       detached: true,
       windowsHide: true,
       stdio: ['ignore', 'ignore', 'ignore', 'ipc', ...covers],
-    }),
+    } as ForkOptions),
   );
   let pid: number | undefined;
   const settled = new Promise<unknown>((resolve, reject) => {
