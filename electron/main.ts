@@ -80,7 +80,8 @@ function openConsole(operator: OperatorApi, serveWishes: (showWindow: () => void
 async function run(home: string): Promise<void> {
   const serveWishes = hearWindowWishes();
   await app.whenReady();
-  const running = await attachToHost(home);
+  // A command says at once that its host is suspended. A console that starts meanwhile gives it time to go on.
+  const running = await attachToHost(home, { waitsOutSuspension: true });
   const host = running ?? (await startHost({ home, videoEncoder: pageEncoder }));
   const stopWatching = openConsole(host.operator, serveWishes);
   let quitting = false;

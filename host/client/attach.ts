@@ -11,12 +11,19 @@ export interface Attachment {
 }
 
 /** The operator API of the running host, or `undefined` when there is none. */
-export async function attachToHost(home: string): Promise<Attachment | undefined> {
+export async function attachToHost(
+  home: string,
+  patience?: { waitsOutSuspension: boolean },
+): Promise<Attachment | undefined> {
   const showsConsole = !!process.versions.electron && !process.env.ELECTRON_RUN_AS_NODE;
-  const socket = await connectToHost(home, {
-    role: 'operator',
-    consolePid: showsConsole ? process.pid : undefined,
-  });
+  const socket = await connectToHost(
+    home,
+    {
+      role: 'operator',
+      consolePid: showsConsole ? process.pid : undefined,
+    },
+    patience,
+  );
   if (!socket) return undefined;
   const operator = new OperatorClient((request) => {
     writeLine(socket, request);

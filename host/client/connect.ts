@@ -30,12 +30,14 @@ const RETRY_MS = 50;
 export async function connectToHost(
   home: string,
   hello: Hello,
+  { waitsOutSuspension = false } = {},
 ): Promise<(Socket & { forOneRun?: boolean }) | undefined> {
   const patience = new AbortController();
   const began = performance.now();
   const timer = setInterval(() => {
     const host = findHostProcess(home);
-    if (host?.suspended || performance.now() - began > ANSWER_TIMEOUT_MS) patience.abort(silentHost(host));
+    const givesUpAtOnce = host?.suspended && !waitsOutSuspension;
+    if (givesUpAtOnce || performance.now() - began > ANSWER_TIMEOUT_MS) patience.abort(silentHost(host));
   }, CHECK_EVERY_MS);
   try {
     // A host that is starting, is ending or has lost its socket has the lock alone for a moment.
