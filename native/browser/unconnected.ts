@@ -55,7 +55,8 @@ export function unconnectedDriver(window: WindowInfo, native: WindowDriver, reac
 
   /** Nothing, if the browser shows no controls at all. */
   async function readShown(signal: AbortSignal): Promise<Control[] | undefined> {
-    const { root, unavailable } = await native.tree(window, { view: 'raw', maxNodes: MAX_NODES }, signal);
+    const options = { view: 'raw', maxNodes: MAX_NODES, skipDocuments: true } as const;
+    const { root, unavailable } = await native.tree(window, options, signal);
     const all = pagesIn(root).map(({ children: _children, ...page }) => page);
     const showing = all.filter(({ offscreen }) => !offscreen);
     const known = lastShown.get(window.handle);
