@@ -49,7 +49,7 @@ export default ts.config(
     },
   },
   {
-    files: ['host/{session,recording}/**/*.ts'],
+    files: ['host/{session,recording}/**/*.ts', 'host/workflow/*/*.ts'],
     ignores: ['**/*.test.ts', 'host/session/pipeline/permissions.ts'],
     rules: {
       'no-restricted-properties': [

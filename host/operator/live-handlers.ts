@@ -1,11 +1,5 @@
 import type { Grant } from '../authority/grant.ts';
-import {
-  DeskhandError,
-  familyOf,
-  EVERY_ORIGIN,
-  type WindowHandle,
-  type WindowInfo,
-} from '../contract/index.ts';
+import { DeskhandError, EVERY_ORIGIN, type WindowHandle, type WindowInfo } from '../contract/index.ts';
 import type { liveCommands } from '../contract/live-commands.ts';
 import type { ownDesktopCommands } from '../contract/own-desktops.ts';
 import { Progress } from '../base/progress.ts';
@@ -47,7 +41,7 @@ export function liveHandlers(services: OperatorServices): Handlers<LiveCommandNa
     return {
       window,
       all,
-      family: familyOf(window, all).filter((member) => !authority.protection.reason(member, all)),
+      family: authority.protection.familyOf(window, all),
     };
   };
 

@@ -135,7 +135,7 @@ export class Workflows {
     const hasAnchors = flowsIn(flow).some(({ workflow }) => Object.keys(workflow.anchors).length);
     const all = hasAnchors ? await desktop.windows(signal).catch(() => []) : [];
     const { protection, policy } = this.#services.authority;
-    const open = all.filter((window) => window.kind !== 'popup' && !protection.reason(window, all));
+    const open = protection.unprotected(all).filter(({ kind }) => kind !== 'popup');
     // The plan names the application whose title fits, and an agent hears of the plan.
     const titlesKnown = ({ process }: WindowInfo) =>
       !!caller &&

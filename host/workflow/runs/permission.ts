@@ -84,12 +84,11 @@ export function obtain(
   const { session } = call;
   const { name } = loaded.flow.workflow;
   return runStep(call, { verb: 'run_workflow', arguments: { name, hash: loaded.hash } }, async (step) => {
-    const { protection } = session.context.authority;
     const { policy } = session.access;
     step.record.target = quote(name, 80);
     // A run of nothing but expressions needs no desktop.
     if (plan.apps.length) await step.refresh();
-    for (const app of plan.apps) protection.requireApp(app);
+    for (const app of plan.apps) session.permissions.requireGrantable({ app });
     const missing = lacking(session, plan, step.all, !call.unattended);
     if (!missing.length) return undefined;
     if (call.unattended) {
@@ -106,9 +105,7 @@ export function obtain(
     }
     const named = plan.apps.filter((app) => app !== ANY_APP);
     const scopes = (named.length ? named : [WHOLE_SYSTEM]).map((app): Scope => {
-      const open = step.all.find(
-        (window) => window.process.app === app && !protection.reason(window, step.all),
-      );
+      const open = session.permissions.unprotected(step.all).find((window) => window.process.app === app);
       return { app, process: open?.process };
     });
     const details = [...plan.details];

@@ -63,8 +63,7 @@ export class Watch {
     const step = await this.#step(undefined);
     await step.refresh();
     const { all } = step;
-    const { protection } = step.session.context.authority;
-    const usable = all.filter((window) => window.kind !== 'popup' && !protection.reason(window, all));
+    const usable = step.session.permissions.unprotected(all).filter(({ kind }) => kind !== 'popup');
     return { all, usable: await withKnownTitles(this.call, usable, all, step.progress.signal) };
   }
 
