@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { MAX_TREE_DEPTH } from '../../port/index.ts';
 import { Bus, BusError, type Call } from './bus.ts';
-import type { NativeRole, States } from './vocabulary.ts';
+import type { NativeRole } from './vocabulary.ts';
 
 export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
 export const PROPERTIES = 'org.freedesktop.DBus.Properties';
