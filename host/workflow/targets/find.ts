@@ -13,7 +13,7 @@ import {
   wantedName,
   type Selector,
 } from '../../selector/index.ts';
-import { WindowReader, requireNoPassword } from '../../session/reading/window-reader.ts';
+import { requireNoPassword, type WindowReader } from '../../session/reading/window-reader.ts';
 import { rowsNamed } from '../../session/targets/targets.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { controlLabel, plural } from '../../base/text.ts';
