@@ -108,12 +108,17 @@ test('Stop is answered behind an awkward text in any argument of any tool', asyn
         for (const [label, around] of placesForText(inputSchema, host.window)) {
           for (const texts of sizes) {
             const bytes = client.callLine(name, around(texts[(waits.length >> 1) % texts.length]));
-            waits.push([(await host.longestWait(() => client.send(bytes), 200)).waited, name + label]);
+            waits.push({ ...(await host.longestWait(() => client.send(bytes), 200)), where: name + label });
           }
         }
       }
-      const [waited, where] = waits.reduce((a, b) => (a[0] > b[0] ? a : b));
-      table[toolSet] = { requests: waits.length, 'longest wait, ms': round(waited), where };
+      const { waited, busy, where } = waits.reduce((a, b) => (a.waited > b.waited ? a : b));
+      table[toolSet] = {
+        requests: waits.length,
+        'longest wait, ms': round(waited),
+        "of that, the host's CPU": round(busy),
+        where,
+      };
       expect.soft(waited, where).toBeLessThan(STOP_MS);
     });
   }
