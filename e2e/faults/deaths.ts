@@ -47,14 +47,11 @@ export const deaths = {
     // Far above the numbers that other servers pick for themselves, so that none takes it meanwhile.
     const display = `:${31_000 + (process.pid % 20_000)}`;
     const scene = await begin(moment, { ...options, display });
-    const listing = () =>
-      scene.agent.call('list_windows').then(
-        ({ code }) => code,
-        () => 'host gone',
-      );
+    const listing = async () => (await scene.agent.call('list_windows')).code;
     process.kill(processOn(scene.desktop, 'Xvfb'), 'SIGTERM');
     await scene.finish();
-    await expect.poll(listing).toBe(options.host === 'console' ? 'host gone' : 'desktop_unavailable');
+    // The client outlives the host, and says that it cannot reach one.
+    await expect.poll(listing).toBe(options.host === 'console' ? 'transport_error' : 'desktop_unavailable');
     if (options.host === 'serve') {
       await expect.poll(() => scene.state().desktop.problem).toBeTruthy();
       await expect.poll(() => scene.state().sessions[0].windows).toEqual([]);

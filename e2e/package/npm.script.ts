@@ -40,7 +40,7 @@ for (const [name, source] of Object.entries(sources)) {
       const deskhand = (...args) => desktop.run('env', `DESKHAND_HOME=${host.home}`, command, ...args);
       const page = await keep(await launchChromium()).newPage();
       await page.goto(host.consoleUrl);
-      const entry = JSON.parse(await deskhand('connect', 'vscode')).servers.deskhand;
+      const entry = JSON.parse(await deskhand('connect', 'vscode')).mcpServers.deskhand;
       expect(entry.args[0]).toContain(folder);
       await doMainJob(page, keep(await agentFrom(entry)), path.join(desktop.home, 'note.txt'));
 
