@@ -24,7 +24,12 @@ export const soundWorkflow = (count) =>
   );
 
 export const manyRules = (count) =>
-  times(count, (index) => ({ app: `app-${index}`, client: `client-${index}`, can: ['see'], record: index % 2 > 0 }));
+  times(count, (index) => ({
+    app: `app-${index}`,
+    client: `client-${index}`,
+    can: ['see'],
+    record: index % 2 > 0,
+  }));
 
 /** Black, at one bit a pixel, so that the file is small. */
 export function blankPng(side) {
@@ -50,7 +55,10 @@ export async function uploaded({ operator }, log) {
   const bytes = await buffer(zip.outputStream);
   let upload;
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES)
-    upload = await operator.call('upload', { id: upload, data: bytes.toString('base64', at, at + CHUNK_BYTES) });
+    upload = await operator.call('upload', {
+      id: upload,
+      data: bytes.toString('base64', at, at + CHUNK_BYTES),
+    });
   return () => operator.call('importRecording', { upload });
 }
 
