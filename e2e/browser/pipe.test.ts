@@ -11,6 +11,7 @@ import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
 import { installChromium, named, testFlags } from './bench.ts';
 import { startSite } from './site.ts';
+import { typeAddress } from './address-bar.ts';
 
 const allow = [{ app: 'chromium', can: ['see', 'act', 'input', 'launch'] }];
 const { signal } = new AbortController();
@@ -85,16 +86,7 @@ test("only this account can reach the keeper, and it answers only to the home's 
 
 test('the browser outlives a host that is killed, is free meanwhile, and a later host takes it up', async () => {
   await host.close('SIGKILL');
-  await desktop.run(
-    'xdotool',
-    'windowactivate',
-    '--sync',
-    `${window}`,
-    'key',
-    'ctrl+l',
-    'type',
-    `${site.origin}/report\n`,
-  );
+  await typeAddress(desktop, window, `${site.origin}/report`);
   await expect.poll(() => readdirSync(path.join(desktop.home, 'Downloads'))).toEqual(['report.txt']);
 
   host = await serveHost({ env: desktop.env, allow });

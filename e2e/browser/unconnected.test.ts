@@ -5,6 +5,7 @@ import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
 import { named, testFlags } from './bench.ts';
 import { send, startSite } from './site.ts';
+import { typeAddress } from './address-bar.ts';
 
 const can = ['see', 'act', 'input'];
 let site, desktop, host, usual, trusted, window, secret, form;
@@ -16,16 +17,7 @@ const start = (name, env) =>
     env,
   );
 const personOpens = async (address, title) => {
-  await desktop.run(
-    'xdotool',
-    'windowactivate',
-    '--sync',
-    `${window}`,
-    'key',
-    'ctrl+l',
-    'type',
-    `${address}\n`,
-  );
+  await typeAddress(desktop, window, address);
   await expect.poll(() => windowsTitled(desktop, title)).toContain(window);
 };
 
