@@ -37,7 +37,7 @@ const layers = {
     ['index.ts'],
     ['x11/', 'win32/', 'browser/', 'mock/', 'conformance/'],
     ['atspi/'],
-    ['linux/', 'helper/'],
+    ['linux/', 'helper/', 'faithful/'],
     ['port/'],
   ],
 };

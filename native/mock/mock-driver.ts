@@ -191,6 +191,8 @@ export class MockDriver implements WindowDriver {
           : undefined;
       case 'focus':
         return control.focusable ? () => window.focusOn(control) : undefined;
+      case 'leave':
+        return undefined;
       case 'expand':
         return control.expanded === undefined ? undefined : () => window.expand(control, action.expanded);
       case 'setText':

@@ -36,6 +36,8 @@ export type ControlAction =
   | { type: 'toggle' | 'select' | 'scrollIntoView' }
   /** With `keepCaret`, a field does not select its text, which the next key would then replace. */
   | { type: 'focus'; keepCaret?: boolean }
+  /** Takes the focus out of a field, as a click elsewhere would, and works nothing else. */
+  | { type: 'leave' }
   | { type: 'expand'; expanded: boolean }
   | { type: 'setText'; text: string }
   /** At the caret, in place of any selection, leaving the caret after it. */

@@ -22,8 +22,16 @@ export type Capability = 'invoke' | 'toggle' | 'select' | 'expand' | 'text' | 'r
 /** A tree carries this much of a control's text; `WindowDriver.text` gives the rest. */
 export const VALUE_PREVIEW_LENGTH = 200;
 
+/** What a person does to a control in one go, by the name of the tool that stands for it. */
+export type PlainAction = 'click' | 'type' | 'set_value';
+
 /** What is odd about a control. A driver knows that by the toolkit, so that the host never has to. */
 export interface ControlTraits {
+  /**
+   * The actions that the driver's `perform` does so that the application cannot tell them from a person's. The twin
+   * test decides that. Every other action takes the pointer and keys.
+   */
+  faithful?: readonly PlainAction[];
   /** An empty field that will show whether it is a password field only once it holds a character. */
   maybePassword?: boolean;
   /** Its text can be set whole, but only keys add to it at the caret. */

@@ -19,6 +19,7 @@ const verbs: Record<ControlAction['type'], string> = {
   toggle: 'be toggled',
   select: 'be selected',
   focus: 'take the focus',
+  leave: 'be left',
   scrollIntoView: 'be scrolled into view',
   expand: 'be expanded or collapsed',
   setText: 'take text',
@@ -70,6 +71,8 @@ async function attempt(target: Reading, action: ControlAction, poster: Poster): 
       return action.keepCaret && control.value && can.includes('text')
         ? focusKeepingCaret(node)
         : node.act('Component', 'GrabFocus');
+    case 'leave':
+      return false;
     case 'expand':
       return (
         can.includes('expand') &&

@@ -103,6 +103,8 @@ export async function prepareAction(
     case 'focus':
       if (!control.can.includes('focus')) throw cannot(control, 'take the focus');
       return () => element.ask('SetFocus');
+    case 'leave':
+      throw cannot(control, 'be left');
     case 'scrollIntoView': {
       const pattern = await need('ScrollItem', 'be scrolled to');
       return () => pattern.ask('ScrollIntoView');

@@ -1,0 +1,30 @@
+// The one table of faithful routes. The twin test fails where it and the table disagree.
+import type { Control, PlainAction } from '../port/index.ts';
+import { kindOf, type ControlKind } from './control-kinds.ts';
+
+export type TwinToolkit = 'gtk3' | 'gtk4' | 'qt' | 'windows' | 'cdp' | 'chromium' | 'firefox';
+
+type Cells = Partial<Record<ControlKind, readonly PlainAction[]>>;
+
+const click = ['click'] as const;
+
+/** What a driver's own `perform` does as a person would. What has no cell gets the pointer and keys. */
+export const faithfulActions: Record<TwinToolkit, Cells> = {
+  gtk3: { button: click, 'menu item': click },
+  gtk4: { button: click, 'menu item': click },
+  qt: { button: click, 'menu item': click },
+  // Wine proves nothing of Windows, so no result under it adds a cell here.
+  windows: { button: click, 'menu item': click },
+
+  // Pages: over the DevTools protocol, and through each browser's accessibility.
+  cdp: {},
+  chromium: {},
+  firefox: {},
+};
+
+/** The trait for a control, to be set once all else is known of it. */
+export function faithfulTrait(toolkit: TwinToolkit, control: Control): Pick<Control, 'faithful'> {
+  const kind = kindOf(control);
+  const faithful = kind && faithfulActions[toolkit][kind];
+  return faithful ? { faithful } : {};
+}
