@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readlink, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -55,7 +56,10 @@ test('long after the call, the program gets the text and others the clipboard, u
   expect((await paste('second\n')).text).toContain('The keys after it were not pressed');
   expect(await fetch()).not.toBe(COPIED);
 
-  process.kill(await keeper(), 'SIGKILL');
+  const killed = await keeper();
+  process.kill(killed, 'SIGKILL');
+  // X hands a request to an owner that is still dying, and xclip would wait for its answer for ever.
+  await expect.poll(() => existsSync(`/proc/${killed}`)).toBe(false);
   await expect.poll(clipboard).toBe(COPIED);
   expect(await fetch()).toBe('None');
   await call('press', { keys: 'ctrl+v' });

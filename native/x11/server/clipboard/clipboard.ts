@@ -31,6 +31,7 @@ export class Clipboard {
   readonly #entrust: (entrusted: Entrusted<Content> | undefined) => void;
   readonly #borrowers = new Map<number, Borrower>();
   readonly #fetches = new Listeners();
+  readonly #answering = new Set<Promise<void>>();
   /** What everyone else gets, while we own the clipboard. */
   #content: Content = new Map();
   #loan?: { text: string; before: Content; pid: number; since: number };
@@ -42,8 +43,12 @@ export class Clipboard {
     this.#display = display;
     this.#entrust = entrust;
     display.x.events.subscribe((event) => {
-      // It fails only once the requestor or the server has gone.
-      if (typeOf(event) === eventType.selectionRequest) this.#answer(event).catch(() => undefined);
+      if (typeOf(event) === eventType.selectionRequest) {
+        // It fails only once the requestor or the server has gone.
+        const answering = this.#answer(event).catch(() => undefined);
+        this.#answering.add(answering);
+        void answering.then(() => this.#answering.delete(answering));
+      }
       if (typeOf(event) !== eventType.selectionClear) return;
       entrust(undefined);
       for (const pid of this.#borrowers.keys()) if (pid !== this.#loan?.pid) this.#forget(pid);
@@ -130,6 +135,9 @@ export class Clipboard {
     setTimeout(release, BORROWER_OUTLIVES_HOST_MS);
     const isReplaced = (event: Buffer) => typeOf(event) === eventType.selectionClear;
     await this.#display.awaitEvent(isReplaced, new AbortController().signal, () => this.#owns());
+    // Whoever asked just before would otherwise wait for ever.
+    await Promise.all(this.#answering);
+    await this.#display.sync();
   }
 
   async #owns(): Promise<boolean> {
