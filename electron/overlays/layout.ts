@@ -35,6 +35,11 @@ export interface Screens {
 
 const statusWords = { active: 'is working here', paused: 'is paused', taken_over: 'waits for you' };
 
+function statusOf({ status, steps }: SessionView): string {
+  const waits = status === 'active' && steps.some((step) => step.waitingForPerson);
+  return waits ? 'waits until you pause' : statusWords[status];
+}
+
 /** Every border, banner and pointer marker that `state` calls for. */
 export function layOut(state: ConsoleState, screens: Screens, now: number): Piece[] {
   if (state.stop) return [];
@@ -85,7 +90,7 @@ function decorate(
   };
   const text = {
     who: session.client,
-    status: statusWords[session.status] + (session.recordings.length ? ' · ● recording' : ''),
+    status: statusOf(session) + (session.recordings.length ? ' · ● recording' : ''),
     hint: `${stopKey} stops`,
     colour: session.colour,
   };

@@ -23,6 +23,8 @@ export interface StepView {
   route?: Route;
   effect?: Effect;
   error?: Failure;
+  /** It needs the keyboard or pointer, which the person is using. */
+  waitingForPerson?: boolean;
   log: string[];
 }
 

@@ -73,6 +73,8 @@ export interface ErrorFacts {
   superKey?: boolean;
   /** The control has no place on the screen. */
   offscreen?: boolean;
+  /** A key of the person's may have reached the application. */
+  strayKeys?: boolean;
 }
 
 type ErrorDetails = Partial<Omit<Failure, 'code' | 'message'>> & { facts?: ErrorFacts };

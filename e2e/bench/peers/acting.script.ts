@@ -1,7 +1,7 @@
 // Clicks and text. An action counts as done when its call has returned and the application's own state shows it.
 import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
-import { TYPING_GAP_MS } from '../../../host/session/desktop/person.ts';
+import { PERSON_QUIET_MS } from '../../../host/session/desktop/person.ts';
 import { centre } from '../../../native/port/index.ts';
 import { untilIdle } from '../../../native/atspi/objects/idle.ts';
 import { launchOrderForm } from '../../rig/fixtures.ts';
@@ -105,7 +105,7 @@ test('text', async ({ desktop, agent, cua, computerUse, floor }) => {
       const ours = (options) =>
         turn(US, async (app, text) => {
           // To Deskhand, the keys that emptied the field were the person's.
-          await pause(TYPING_GAP_MS);
+          await pause(PERSON_QUIET_MS);
           const ref = await refOf(agent, app, 'edit "Notes"');
           return () => confirmed(agent.ok('type', { window: app.window, ref, text, ...options }));
         });

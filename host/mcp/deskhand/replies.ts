@@ -1,7 +1,7 @@
 import type { DeskhandError } from '../../contract/index.ts';
 import type { Outcome } from '../../session/actions/run-action.ts';
 import { onlyFocusChanged } from '../../session/shown/changes.ts';
-import { controlLine, linesWithin, outline } from '../../session/shown/outline.ts';
+import { controlLine, linesWithin, outline, rowLabel } from '../../session/shown/outline.ts';
 import type { WindowPicture } from '../../image/picture.ts';
 import type { Refs } from '../../session/shown/refs.ts';
 import type { ShownWindow } from '../../session/reading/titles.ts';
@@ -49,8 +49,10 @@ export function actionReply({ session }: ToolCall, verb: string, outcome: Outcom
   const changes = changeLines(outcome, session.refs);
   const lines = [
     `${verb}${target && ` ${target}`}`,
+    ...(outcome.row ? [`row: ${rowLabel(outcome.row)}`] : []),
     ...(route ? [`route: ${route}`] : []),
     `effect: ${effect}`,
+    ...(outcome.strayKeys ? ['stray_keys: possible'] : []),
     ...notes.map((note) => `note: ${note}`),
     ...(observation ? [`observation: ${observation.id}`] : []),
     ...(changes.length ? ['changes:', ...fitted(changes, () => 'take a snapshot', CHANGES_BUDGET)] : []),

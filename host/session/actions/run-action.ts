@@ -2,16 +2,16 @@ import type { Intent } from '../../authority/intents.ts';
 import {
   centre,
   DeskhandError,
-  hasCode,
-  sameProcess,
+  flatten,
   type Ability,
+  type Control,
   type Effect,
   type Route,
   type WindowHandle,
-  type WindowInfo,
 } from '../../contract/index.ts';
 import { controlLabel } from '../../base/text.ts';
-import { anyMoved, changesBetween, isEmpty, showsEffect, type Changes } from '../shown/changes.ts';
+import { watch, type Aftermath, type Before, type Evidence } from './evidence/watch.ts';
+import { puttingPersonFirst, STRAY_KEYS } from '../input/person-first.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { noteOpenMenus } from '../input/foreground.ts';
 import { DryRunReached } from '../input/actor.ts';
@@ -45,8 +45,7 @@ export interface ActionRequest {
 /** What an action's body knows. */
 export interface Acted {
   route: Route;
-  /** `read back` and `not read back` are the action's own finding; otherwise the window's changes decide. */
-  evidence: 'read back' | 'not read back' | 'changes' | 'movement' | 'focus';
+  evidence: Evidence;
   note?: string;
   mismatch?: Mismatch;
 }
@@ -59,20 +58,16 @@ export interface Mismatch {
   cutShort?: boolean;
 }
 
-export interface Outcome {
+export interface Outcome extends Aftermath {
   target: string;
   located?: Located;
+  /** The other texts of the row that the target is in. */
+  row?: string[];
   route?: Route;
   effect: Effect;
-  notes: string[];
   mismatch?: Mismatch;
-  /** The window closed, so there is no tree after. */
-  closed: boolean;
-  /** The rest is absent without the `see` ability. */
-  after?: WindowTree;
-  changes?: Changes;
-  /** Windows of the same application, outside the bound one's tree, that were not there before. */
-  opened: WindowInfo[];
+  /** A key of the person's may have reached the application, so nothing is confirmed. */
+  strayKeys?: boolean;
   observation?: Observation;
   picture?: WindowPicture;
 }
@@ -83,55 +78,27 @@ export interface Action {
   perform(step: Step, located: Located | undefined): Promise<Acted>;
 }
 
-/** How long an action that shows no effect yet is given to show one. */
-const EFFECT_WAIT_MS = 400;
-/** After this long without an event, an application has finished answering. */
-const QUIET_MS = 10;
-/** An application that never goes quiet is read after this long all the same. */
-const MAX_QUIET_WAIT_MS = 150;
-const MAX_SETTLE_MS = 1500;
-
 /** Runs an action on a window: waits for its target, performs it, and finds out what it did. */
-export function runAction(
-  call: Call,
-  request: ActionRequest,
-  { verb, anyOf, perform }: Action,
-): Promise<Outcome> {
-  const { window, intent, image: _image, unwatched: _unwatched, readyTimeoutMs, ...asked } = request;
+export function runAction(call: Call, request: ActionRequest, action: Action): Promise<Outcome> {
+  const { verb, anyOf } = action;
+  const { window, intent, image: _image, unwatched: _unwatched, readyTimeoutMs: _ready, ...asked } = request;
   return runStep(
     call,
     { verb, window, anyOf, intent, acting: true, arguments: { ...asked, ...(intent && { intent }) } },
     async (step) => {
-      const wantsTree =
-        !request.unwatched || step.session.context.observers.some((observer) => observer.keepsTrees?.(step));
-      const ready = request.target && (await whenReady(step, request.target, readyTimeoutMs, wantsTree));
-      const watched = !request.unwatched && step.may('see');
-      const before = ready?.tree ?? (watched ? await new WindowReader(step).treeBeforeActing() : undefined);
-      step.record.before = before?.root;
-      if (ready) aimAt(step, ready.located);
-      const windowsBefore = step.all;
-      const outcome: Outcome = {
-        target: '',
-        located: ready?.located,
-        effect: 'skipped',
-        notes: [],
-        closed: false,
-        opened: [],
-      };
+      const outcome: Outcome = { target: '', effect: 'skipped', notes: [], closed: false, opened: [] };
       try {
-        const acted = await perform(step, ready?.located);
-        step.record.route = outcome.route = acted.route;
-        outcome.effect = acted.evidence === 'read back' ? 'confirmed' : 'unverified';
-        if (acted.note) outcome.notes.push(acted.note);
-        if (acted.mismatch) outcome.mismatch = acted.mismatch;
-        if (acted.evidence === 'read back' && (await staysHidden(step, outcome.located))) {
-          outcome.effect = 'unverified';
-          outcome.notes.push('That control is not showing, and may never be: open what holds it, and look.');
-        }
-        if (watched && before) await watch(step, acted, before, windowsBefore, outcome);
-        if (request.image && watched && !outcome.closed) await addPicture(step, outcome);
-        if (outcome.after) observe(step, outcome.after, outcome);
+        const mayLeaveDesk = (request.route ?? 'auto') === 'auto' && anyOf.includes('act');
+        const { result, instead } = await puttingPersonFirst(step, mayLeaveDesk, async () => {
+          const before = await findTarget(step, request, outcome);
+          return { before, acted: await action.perform(step, outcome.located) };
+        });
+        if (instead)
+          outcome.notes.push(`The person is ${instead}, so their keyboard and pointer were left alone.`);
+        await judge(step, request, result.acted, result.before, outcome);
       } catch (error) {
+        // Where it is the cause of the failure, the message has said so.
+        if (DeskhandError.from(error).facts.strayKeys) await step.desktop.desk.takeStrayKeys(step.session);
         if (!(error instanceof DryRunReached)) throw error;
         outcome.notes.push('Dry run: nothing was sent.');
       }
@@ -142,6 +109,57 @@ export function runAction(
       return { ...outcome, opened, target: isKnown ? step.record.target : '' };
     },
   );
+}
+
+/** Gives the window as it is before the action, if what changes is to be watched. */
+async function findTarget(step: Step, request: ActionRequest, outcome: Outcome): Promise<Before | undefined> {
+  const { target, unwatched, readyTimeoutMs } = request;
+  const { session, desktop } = step;
+  const wantsTree = !unwatched || session.context.observers.some((observer) => observer.keepsTrees?.(step));
+  const ready = target && (await whenReady(step, target, readyTimeoutMs, wantsTree));
+  const watched = !unwatched && step.may('see');
+  const tree = ready?.tree ?? (watched ? await new WindowReader(step).treeBeforeActing() : undefined);
+  step.record.before = tree?.root;
+  outcome.located = ready?.located;
+  if (ready) aimAt(step, ready.located);
+  const control = ready?.located.control;
+  if (control && step.may('see')) outcome.row = tree?.rowOf(control.id)?.texts;
+  if (!watched || !tree) return undefined;
+  const shown = session.observations.lastTrees.get(step.window.handle);
+  if (shown) session.observations.historyOf(step.window.handle).see(shown, Infinity);
+  session.observations.historyOf(step.window.handle).see(tree.root, desktop.lastTouchedAt);
+  return { tree, windows: step.all };
+}
+
+async function judge(
+  step: Step,
+  request: ActionRequest,
+  acted: Acted,
+  before: Before | undefined,
+  outcome: Outcome,
+): Promise<void> {
+  const { desk } = step.desktop;
+  step.record.route = outcome.route = acted.route;
+  outcome.effect = acted.evidence === 'read back' ? 'confirmed' : 'unverified';
+  if (acted.note) outcome.notes.push(acted.note);
+  if (acted.mismatch) outcome.mismatch = acted.mismatch;
+  if (acted.evidence === 'read back' && (await staysHidden(step, outcome.located))) {
+    outcome.effect = 'unverified';
+    outcome.notes.push('That control is not showing, and may never be: open what holds it, and look.');
+  }
+  if (before) {
+    if (await watch(step, acted.evidence, before, outcome)) outcome.effect = 'confirmed';
+    step.record.after = outcome.after?.root;
+    if (!outcome.closed) noteOpenMenus(step, step.all);
+    if (request.image && !outcome.closed) await addPicture(step, outcome);
+    if (outcome.after) observe(step, outcome.after, outcome);
+  }
+  if (desk.isDueBack && (await step.stillOpen()) && (await holdsSomethingOpen(step, outcome.after)))
+    desk.keepOpen();
+  if (!(await desk.takeStrayKeys(step.session))) return;
+  Object.assign(outcome, { effect: 'unverified', strayKeys: true });
+  outcome.notes.push(`${STRAY_KEYS} Look at what it holds.`);
+  step.progress.log(STRAY_KEYS);
 }
 
 /** Says in the record, and to the operator, what the step is aimed at. */
@@ -156,104 +174,17 @@ export function aimAt(step: Step, { control, point, pictureMatch }: Located): vo
   step.publish();
 }
 
-/** Reads the window once it has gone quiet. It is read again only if it changed meanwhile, or no effect shows yet. */
-async function watch(
-  step: Step,
-  { evidence }: Acted,
-  before: WindowTree,
-  windowsBefore: readonly WindowInfo[],
-  outcome: Outcome,
-): Promise<void> {
-  const { desktop, progress, session } = step;
-  const { process, handle } = step.window;
-  const lastShown = session.observations.lastTrees.get(handle);
-  const drift = lastShown && changesBetween(lastShown, before.root);
-  const byChanges = evidence !== 'read back' && evidence !== 'not read back';
-  const began = performance.now();
-  for (;;) {
-    await desktop.quiet(progress, process.pid, QUIET_MS, MAX_QUIET_WAIT_MS);
-    const since = desktop.revision(process.pid);
-    const previous = outcome.after;
-    const after = await treeAfter(step, outcome);
-    outcome.opened = openedWindows(step, windowsBefore, outcome.closed);
-    const changes = after && changesBetween(before.root, after.root);
-    Object.assign(outcome, { after, changes });
-    const shown =
-      outcome.closed ||
-      outcome.opened.length > 0 ||
-      (!outcome.closed &&
-        step.family.some((member) => isNew(member, windowsBefore) && isMoreThanTip(member))) ||
-      (!!changes && showsEffect(changes, drift)) ||
-      (evidence === 'movement' && !!after && anyMoved(before.root, after.root)) ||
-      (evidence === 'focus' &&
-        !!changes?.changed.some(({ was, now }) => now.focused && !was.focused) &&
-        wasInFront(step, windowsBefore));
-    if (byChanges && shown) outcome.effect = 'confirmed';
-    const elapsed = performance.now() - began;
-    if (!after || elapsed > MAX_SETTLE_MS) break;
-    const patience = byChanges && !shown && !before.unavailable ? EFFECT_WAIT_MS - elapsed : 0;
-    // To read GTK's table cells raises events, so a window that has them never goes quiet.
-    if (patience <= 0 && previous && isEmpty(changesBetween(previous.root, after.root))) break;
-    if (patience > 0) await desktop.changeAfter(progress, process.pid, since, patience);
-    else if (desktop.revision(process.pid) === since) break;
-  }
-  step.record.after = outcome.after?.root;
-  if (!outcome.closed) noteOpenMenus(step, step.all);
-  if (outcome.effect === 'unverified' && byChanges) {
-    outcome.notes.push(
-      'It was delivered, but nothing that can be read back changed. Look before you repeat it.',
-    );
-  }
-}
-
-/** The action has been delivered, so a window that now closes or hangs is news, not a failure. */
-async function treeAfter(step: Step, outcome: Outcome): Promise<WindowTree | undefined> {
-  try {
-    await step.refresh();
-    return await new WindowReader(step).tree();
-  } catch (error) {
-    step.progress.check();
-    outcome.closed = !(await step.stillOpen());
-    if (outcome.closed) return undefined;
-    if (
-      !hasCode(
-        error,
-        'timeout',
-        'stale_observation',
-        'backend_error',
-        'target_unavailable',
-        'permission_denied',
-      )
-    )
-      throw error;
-    outcome.notes.push(`The window could not be read afterwards: ${error.message}`);
-    return undefined;
-  }
-}
-
-function isNew(window: WindowInfo, before: readonly WindowInfo[]): boolean {
-  return !before.some((old) => old.handle === window.handle);
-}
-
-function isMoreThanTip(window: WindowInfo): boolean {
-  return window.kind !== 'popup' || !!window.grabsInput;
-}
-
-/** Bringing a window forward moves focus into it, which says nothing about the keys that followed. */
-function wasInFront(step: Step, before: readonly WindowInfo[]): boolean {
-  return before.some((old) => old.active && step.family.some((member) => member.handle === old.handle));
-}
-
-function openedWindows(step: Step, before: readonly WindowInfo[], closed: boolean): WindowInfo[] {
-  const family = closed ? [] : step.family;
-  return step.all.filter(
-    (window) =>
-      isNew(window, before) &&
-      window.kind !== 'popup' &&
-      sameProcess(window.process, step.window.process) &&
-      !family.includes(window) &&
-      step.session.permissions.allows(window, step.all, 'see'),
-  );
+/** The keyboard cannot go back to the person yet: these close when their window loses it. */
+async function holdsSomethingOpen(step: Step, after: WindowTree | undefined): Promise<boolean> {
+  if (step.record.verb === 'hover' || step.family.some((member) => member.grabsInput)) return true;
+  if (!step.may('see') || step.record.route === 'browser') return false;
+  const tree = after ?? (await new WindowReader(step).tree().catch(() => step.progress.check()));
+  const isEditing = ({ role, focused }: Control) =>
+    focused && ['edit', 'spinner', 'combo box'].includes(role);
+  return !!tree?.nodes().some((node) => {
+    if (node.role === 'combo box') return node.expanded;
+    return (node.grid || node.cell || node.role === 'data grid') && flatten(node).slice(1).some(isEditing);
+  });
 }
 
 async function addPicture(step: Step, outcome: Outcome): Promise<void> {

@@ -99,7 +99,7 @@ export function openTab(call: Call, request: TabActionRequest & { url?: string }
     async perform(step, _showing, act) {
       const url = request.url && (await checkedAddress(step, request.url));
       // It raises the window, which would take the keyboard from an agent that is typing.
-      const tab = await Foreground.whileMenuMayOpen(step, () =>
+      const tab = await Foreground.whileFocusMayMove(step, () =>
         act((actions, signal) => actions.open(signal)),
       );
       return { tab, ...(url ? await load(step, tab, { url }, act) : { evidence: 'read back' }) };
@@ -111,7 +111,7 @@ export function selectTab(call: Call, request: TabActionRequest): Promise<TabOut
   return runTabAction(call, request, {
     verb: 'select',
     async perform(step, { id }, act) {
-      await Foreground.whileMenuMayOpen(step, () => act((actions, signal) => actions.select(id, signal)));
+      await Foreground.whileFocusMayMove(step, () => act((actions, signal) => actions.select(id, signal)));
       return readBack(step, async () => ((await tabOf(step, id)).showing ? undefined : 'Another tab shows.'));
     },
   });

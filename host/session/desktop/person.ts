@@ -10,6 +10,8 @@ const PRESENT_MS = 60_000;
 export class Person {
   /** Their pointer is waiting in the Stop corner. */
   parked = false;
+  /** When a key or button of theirs last went down or up. */
+  lastPressAt = -Infinity;
   #lastKeyAt = -Infinity;
   #lastInputAt = -Infinity;
   #buttonsHeld = 0;
@@ -17,6 +19,7 @@ export class Person {
 
   hear(input: PersonInput): void {
     this.#lastInputAt = performance.now();
+    if (input.type !== 'move') this.lastPressAt = this.#lastInputAt;
     if (input.type === 'button') this.#buttonsHeld = Math.max(0, this.#buttonsHeld + (input.down ? 1 : -1));
     if (input.type !== 'key') return;
     this.#lastKeyAt = this.#lastInputAt;
@@ -25,8 +28,9 @@ export class Person {
     else this.#modifiersHeld.delete(input.key);
   }
 
-  /** Releases may have gone unheard while the desktop was away. */
+  /** They have handed the desktop back, or it was away and releases may have gone unheard. */
   forget(): void {
+    this.#lastKeyAt = this.#lastInputAt = -Infinity;
     this.#buttonsHeld = 0;
     this.#modifiersHeld.clear();
   }

@@ -8,6 +8,7 @@ import {
   type WindowInfo,
 } from '../../../native/port/index.ts';
 import type { Progress } from '../../base/progress.ts';
+import { BorrowedDesk } from './borrowed-desk.ts';
 import { InputLease } from './input-lease.ts';
 import { Person } from './person.ts';
 import { SelfReleasingButtons } from './self-releasing-buttons.ts';
@@ -26,6 +27,7 @@ export class SharedDesktop {
   readonly buttons = new SelfReleasingButtons();
   readonly turns = new Turns<WindowHandle>();
   readonly lease = new InputLease(() => this.releaseInput());
+  readonly desk: BorrowedDesk;
   /** The processes whose menus an agent left open. */
   readonly agentMenus = new Set<number>();
   /** The windows as last listed. For showing only: a check lists them again. */
@@ -39,6 +41,7 @@ export class SharedDesktop {
   constructor(native: Desktop, virtual = false) {
     this.native = native;
     this.virtual = virtual;
+    this.desk = new BorrowedDesk(this);
     native.subscribe((event) => {
       if (event.type === 'person') this.person.hear(event.input);
       else if (event.type === 'controls') this.#controlEvents.set(event.pid, this.#eventsOf(event.pid) + 1);
@@ -46,6 +49,11 @@ export class SharedDesktop {
       if (event.type === 'display') this.person.forget();
       this.events.emit(event);
     });
+  }
+
+  /** When an agent or the person last did anything that a window could answer. */
+  get lastTouchedAt(): number {
+    return Math.max(this.lastActionAt, this.person.lastPressAt);
   }
 
   async windows(signal: AbortSignal): Promise<readonly WindowInfo[]> {

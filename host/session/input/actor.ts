@@ -3,6 +3,7 @@ import { riskOfIntent } from '../../authority/intents.ts';
 import {
   DeskhandError,
   hasCode,
+  isPageControl,
   plainLabel,
   type TabActions,
   type Ability,
@@ -26,11 +27,15 @@ import type { Placed } from '../shown/window-tree.ts';
 import type { Plan } from '../targets/plan.ts';
 import { holdPages } from '../page-guards/page-holds.ts';
 import { riskByProfiles } from '../pipeline/profile-guard.ts';
-import { Delivery, requireHearing } from './delivery.ts';
+import { Delivery, handBack, requireHearing } from './delivery.ts';
+import { betweenKeys } from './person-first.ts';
 import { rawInputRoute, type InputRoute } from './routes.ts';
 
 /** Ends a step of a dry run at the point where it would have acted. */
 export class DryRunReached extends Error {}
+
+/** A step that starts again after a wait for the person keeps its approval, if it is still the same request. */
+const approvedIn = new WeakMap<Step, string>();
 
 /** How a step acts. It makes the checks that come once, such as approval and rate, and then hands over to `Delivery`. */
 export class Actor {
@@ -55,7 +60,9 @@ export class Actor {
     if (action.type === 'setText' || action.type === 'insertText') requireNoPassword(control);
     await this.commit(ability);
     const perform = () => this.#delivery.perform({ control, holder }, action);
-    return mayOpenMenu(control, action) ? Foreground.whileMenuMayOpen(step, perform) : perform();
+    if (opensMenu(control, action)) return Foreground.whileFocusMayMove(step, perform);
+    await betweenKeys(step);
+    return control.role === 'menu item' ? Foreground.betweenAgents(step, perform) : perform();
   }
 
   /** Like `perform`, but gives `undefined` where the control cannot do that. */
@@ -71,14 +78,19 @@ export class Actor {
 
   async menu(window: WindowInfo, path: readonly string[]): Promise<Route> {
     await this.commit('act');
+    await betweenKeys(this.#step);
     return this.#delivery.menu(window, path);
   }
 
   async operate(operation: WindowOperation): Promise<void> {
     await this.commit('window');
     const operate = () => this.#delivery.operate(operation);
-    // Raising a window would take the keyboard from an agent that is typing.
-    await (operation.type === 'activate' ? Foreground.whileMenuMayOpen(this.#step, operate) : operate());
+    if (operation.type !== 'activate') return operate();
+    await Foreground.whileFocusMayMove(this.#step, () => {
+      // It was asked to come to the front, so it stays there.
+      this.#step.desktop.desk.forget(this.#step.session);
+      return operate();
+    });
   }
 
   /** Lifts the window over the others without the keyboard. The caller has committed, and puts it back. */
@@ -88,6 +100,8 @@ export class Actor {
 
   async launch(app: InstalledApp, args: readonly string[]): Promise<{ pid?: number }> {
     await this.commit('launch');
+    const { desk, person } = this.#step.desktop;
+    if (person.isTyping) desk.stepActs(this.#step, { app: app.app }, handBack);
     return this.#delivery.launch(app, args);
   }
 
@@ -194,6 +208,7 @@ export class Actor {
         (located?.holder ?? step.window).process.pid,
         step.progress.signal,
       );
+    if (record.window) step.desktop.desk.stepActs(step, record.window, handBack);
     this.#committed = true;
   }
 
@@ -227,11 +242,13 @@ export class Actor {
       ? { app: window.process.app, process: window.process, window: window.handle }
       : { app: spec.app ?? '' };
     const key = JSON.stringify([subjects, window?.title, text, fingerprint(located?.control)]);
+    if (approvedIn.get(step) === key) return;
     const mark = located?.point ? { ...located.point, width: 1, height: 1 } : located?.control?.bounds;
     const risky = { risk, key, subjects, target: promptTarget(scope, step.all), action, text, mark };
     await step.aside(() => session.approvals.require(risky, step.progress, step.call.unattended));
     await step.refresh();
     if (located) await this.#requireUnchanged(located);
+    approvedIn.set(step, key);
   }
 
   async #requireUnchanged(located: Located): Promise<void> {
@@ -269,7 +286,10 @@ function subjectsOf({ process }: WindowInfo, control: Pick<Control, 'name'> & Pa
   ];
 }
 
-function mayOpenMenu(control: Control, action: ControlAction): boolean {
-  const opens = action.type === 'invoke' || action.type === 'select' || action.type === 'expand';
-  return opens && ['menu', 'menu item', 'combo box', 'split button'].includes(control.role);
+/** A page's own menus take no keys from other windows. */
+function opensMenu({ id, role, expanded }: Control, { type }: ControlAction): boolean {
+  if (isPageControl(id) || (type !== 'invoke' && type !== 'select' && type !== 'expand')) return false;
+  return (
+    ['menu', 'combo box', 'split button'].includes(role) || (role === 'menu item' && expanded !== undefined)
+  );
 }

@@ -16,6 +16,7 @@ import {
 } from '../../contract/index.ts';
 import { tap } from '../../keys/chord.ts';
 import type { PutWindowBack } from '../capture-preparation/preparation.ts';
+import type { HandBack } from '../desktop/borrowed-desk.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
 import type { Step } from '../pipeline/step.ts';
 import { ANSWER_TIMEOUT_MS, askDriver, tabsOf } from '../reading/window-reader.ts';
@@ -181,6 +182,13 @@ export function requireHearing({ desktop }: Step): void {
 /** Undoes `Delivery.raise`. It is tidying up, so neither Stop nor a lost grant holds it back. */
 export const putWindowBack: PutWindowBack = async ({ native }, window, below, signal) =>
   native.windows.restack?.(window, below, signal);
+
+/** Gives the person back what was theirs, which needs no grant. */
+export const handBack: HandBack = {
+  activate: (native, window, signal) => native.windows.operate(window, { type: 'activate' }, signal),
+  restack: async (native, window, below, signal) => native.windows.restack?.(window, below, signal),
+  send: (native, events, window, signal) => native.input.send(events, window, signal),
+};
 
 /** The operator's own input to a virtual desktop, which needs no grant. */
 export function sendOperatorInput(

@@ -6,12 +6,14 @@ import {
   type WindowInfo,
 } from '../../../native/port/index.ts';
 import { word } from '../../base/text.ts';
+import { isModifier } from '../../keys/chord.ts';
 import { orThrow } from '../desktop/shared-desktop.ts';
 import { foreignMenu, keyboardWindow, notInFront, notUnderPoint } from './input-checks.ts';
 import { STALL_MS, type Hold } from '../desktop/input-lease.ts';
 import { mayActivate } from '../pipeline/pixels-only.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Delivery } from './delivery.ts';
+import { interruptedByPerson, waitForPerson } from './person-first.ts';
 
 /** Where a chunk presses or releases, and the window that must be there; without one, any granted window. */
 export interface Aim {
@@ -35,11 +37,15 @@ interface ForegroundSetup {
   beforeChunk(): Promise<unknown>;
 }
 
+/** How long a menu that the person has open, or a key that they hold, is waited for. */
 const PERSON_WAIT_MS = 3000;
 const ACTIVATE_TIMEOUT_MS = 3000;
 const UNCOVER_TIMEOUT_MS = 500;
 const HOLD_CHECK_MS = 50;
 const MAX_MENU_DEPTH = 8;
+
+/** The lease that each step holds now. Real input may work a control on its way. */
+const leases = new WeakMap<Step, Hold>();
 
 /** Raw input through the real pointer and keyboard, under the lease, into one window that is really in front. */
 export class Foreground implements Sender {
@@ -48,6 +54,7 @@ export class Foreground implements Sender {
   readonly #lease: Hold;
   readonly #delivery: Delivery;
   readonly #beforeChunk: ForegroundSetup['beforeChunk'];
+  #interrupted = false;
 
   private constructor({ step, holder, delivery, beforeChunk }: ForegroundSetup, lease: Hold) {
     this.#step = step;
@@ -57,24 +64,26 @@ export class Foreground implements Sender {
     this.#beforeChunk = beforeChunk;
   }
 
-  static async run(setup: ForegroundSetup, work: (sender: Sender) => Promise<void>): Promise<void> {
-    const { step } = setup;
-    await yieldToPerson(step);
-    await withLease(step, async (lease) => {
+  static run(setup: ForegroundSetup, work: (sender: Sender) => Promise<void>): Promise<void> {
+    return withDesk(setup.step, async (lease) => {
       const foreground = new Foreground(setup, lease);
-      await foreground.#bringForward();
-      await work(foreground);
+      const stopListening = foreground.#listenForPerson();
+      try {
+        await foreground.#bringForward();
+        await work(foreground);
+      } finally {
+        stopListening();
+      }
     });
   }
 
-  /** An open menu takes every key, so what may open one waits for whoever is typing. */
-  static whileMenuMayOpen<T>(step: Step, work: () => Promise<T>): Promise<T> {
-    return withLease(step, work);
+  /** What takes the keyboard by itself, as an open menu does, waits for the person and for an agent that is typing. */
+  static whileFocusMayMove<T>(step: Step, work: () => Promise<T>): Promise<T> {
+    return withDesk(step, work);
   }
 
-  /** What takes the keyboard by itself waits for whoever is typing, the person too. */
-  static async whileFocusMayMove<T>(step: Step, work: () => Promise<T>): Promise<T> {
-    await yieldToPerson(step);
+  /** What takes the keyboard for a moment at most waits only for an agent that is typing. */
+  static betweenAgents<T>(step: Step, work: () => Promise<T>): Promise<T> {
     return withLease(step, work);
   }
 
@@ -86,6 +95,7 @@ export class Foreground implements Sender {
     this.#lease.renew();
     if (aim) step.session.pointer = { ...aim.point, at: Date.now() };
     await this.#beforeChunk();
+    await this.#requireUninterrupted();
     await this.#delivery.send(this.#window, events);
   }
 
@@ -101,9 +111,30 @@ export class Foreground implements Sender {
     }
   }
 
+  /** Their first key or click ends the step at once. A modifier only holds it up, since it may begin the Stop chord. */
+  #listenForPerson(): () => void {
+    const { desktop, progress } = this.#step;
+    return desktop.events.subscribe((event) => {
+      if (event.type !== 'person' || event.input.type === 'move' || !event.input.down) return;
+      this.#interrupted = true;
+      if (event.input.type === 'button' || !isModifier(event.input.key))
+        progress.abort(interruptedByPerson());
+    });
+  }
+
+  async #requireUninterrupted(): Promise<void> {
+    const { desktop, progress } = this.#step;
+    const until = performance.now() + PERSON_WAIT_MS;
+    while (desktop.person.holding() && performance.now() < until) {
+      await progress.pause(HOLD_CHECK_MS);
+      this.#lease.renew();
+    }
+    if (this.#interrupted || desktop.person.holding()) throw interruptedByPerson();
+  }
+
   async #check(): Promise<void> {
     const step = this.#step;
-    await yieldToPerson(step, this.#lease);
+    await this.#requireUninterrupted();
     await step.refresh();
     this.#lease.renew();
     const lost = notInFront(step, this.#window);
@@ -113,7 +144,6 @@ export class Foreground implements Sender {
   async #bringForward(): Promise<void> {
     const step = this.#step;
     const window = this.#window;
-    await yieldToPerson(step, this.#lease);
     await step.refresh();
     await this.#closeAbandonedMenu();
     const behind = notInFront(step, window);
@@ -161,12 +191,31 @@ export class Foreground implements Sender {
   }
 }
 
+/** The person may begin again while another agent finishes, so they are asked after once the lease is had too. */
+async function withDesk<T>(step: Step, work: (lease: Hold) => Promise<T>): Promise<T> {
+  const { desktop, progress } = step;
+  if (leases.has(step)) return withLease(step, work);
+  for (;;) {
+    await waitForPerson(step);
+    const done = await withLease(step, async (lease) => {
+      if (desktop.person.activity()) return undefined;
+      await desktop.desk.take(progress.signal);
+      return desktop.person.activity() ? undefined : { result: await work(lease) };
+    });
+    if (done) return done.result;
+  }
+}
+
 async function withLease<T>(step: Step, work: (lease: Hold) => Promise<T>): Promise<T> {
   const { desktop, session, call, progress } = step;
+  const held = leases.get(step);
+  if (held) return work(held);
   const lease = await desktop.lease.take(session, progress);
+  leases.set(step, lease);
   try {
     return await work(lease);
   } finally {
+    leases.delete(step);
     const windows = await desktop.windows(progress.signal).catch(() => []);
     const menuOpen = !progress.signal.aborted && noteOpenMenus(step, windows);
     await lease.end(!progress.signal.aborted && (call.keepsLease || menuOpen));
@@ -183,18 +232,4 @@ export function noteOpenMenus(step: Step, windows: readonly WindowInfo[]): boole
   const { pid } = step.window.process;
   if (open.has(pid) && step.inputSent !== 'no') desktop.agentMenus.add(pid);
   return desktop.agentMenus.has(pid);
-}
-
-async function yieldToPerson({ desktop, progress }: Step, lease?: Hold): Promise<void> {
-  const until = performance.now() + PERSON_WAIT_MS;
-  for (let activity = desktop.person.activity(); activity; activity = desktop.person.activity()) {
-    if (performance.now() >= until) {
-      throw new DeskhandError('user_active', `The person at the desktop is ${activity}.`, {
-        hint: 'Try again in a few seconds.',
-      });
-    }
-    progress.log(`waiting: the person is ${activity}`);
-    await progress.next(desktop.events.subscribe, HOLD_CHECK_MS);
-    lease?.renew();
-  }
 }

@@ -36,6 +36,7 @@ export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Pro
       throw Object.assign(DeskhandError.revive(record.error), { cause });
     } finally {
       unsubscribe();
+      step.desktop.desk.stepEnded(step);
       record.durationMs = Math.round(performance.now() - began);
       record.log = [...progress.lines];
       if (call.secrets?.any) hideSecrets(record, call.secrets);

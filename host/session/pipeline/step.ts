@@ -47,6 +47,8 @@ export class Step {
   foundIn?: ControlNode;
   /** How often it has waited, for a change or for the operator. What it read before a wait is out of date. */
   waits = 0;
+  /** The person keeps working, so it goes on as if it had no `input`. */
+  leavesDesk = false;
   /** Its entry in the console's feed. */
   readonly #view: StepView;
   #window?: WindowInfo;
@@ -89,9 +91,10 @@ export class Step {
 
   /** Copies the record into the console's feed. */
   publish(): void {
-    const { target, app, durationMs, route, effect, error } = this.record;
+    const { target, app, durationMs, route, effect, error, waitingForPerson } = this.record;
     const told = { target, error, log: this.progress.lines };
-    Object.assign(this.#view, { app, durationMs, route, effect }, this.call.secrets?.hideIn(told) ?? told);
+    const facts = { app, durationMs, route, effect, waitingForPerson };
+    Object.assign(this.#view, facts, this.call.secrets?.hideIn(told) ?? told);
     this.session.changes.emit();
   }
 
@@ -163,6 +166,7 @@ export class Step {
   may(ability: Ability): boolean {
     const subject = this.#subject();
     if (ability === 'act' && this.pixels) return false;
+    if (ability === 'input' && this.leavesDesk) return false;
     return !!subject && this.session.access.wouldAllow(subject, ability);
   }
 

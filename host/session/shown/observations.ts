@@ -11,6 +11,7 @@ import {
 } from '../../../native/port/index.ts';
 import { quote } from '../../base/text.ts';
 import type { ImageGeometry } from '../../image/picture.ts';
+import { ChangeHistory } from './change-history.ts';
 
 /** What one session saw of one window at one moment. */
 export interface Observation extends ImageGeometry {
@@ -44,8 +45,9 @@ function stale(message: string): DeskhandError {
 
 export class Observations {
   readonly #recent = new Map<string, Observation>();
-  /** The last tree shown for each window, to tell controls that change by themselves. */
+  /** The last tree shown for each window. */
   readonly lastTrees = new Map<WindowHandle, ControlNode>();
+  readonly #histories = new Map<WindowHandle, ChangeHistory>();
   readonly #states = new Map<WindowHandle, { id: string; window: WindowInfo; at: number }>();
   readonly #permits = new Map<WindowHandle, PopupPermit>();
   #count = 0;
@@ -55,8 +57,15 @@ export class Observations {
     this.#recent.set(observation.id, observation);
     this.#recent.delete(`o${this.#count - MAX_OBSERVATIONS}`);
     const observed = new Set([...this.#recent.values()].map((recent) => recent.window));
-    for (const handle of this.lastTrees.keys()) if (!observed.has(handle)) this.lastTrees.delete(handle);
+    for (const kept of [this.lastTrees, this.#histories])
+      for (const handle of kept.keys()) if (!observed.has(handle)) kept.delete(handle);
     return observation;
+  }
+
+  historyOf(window: WindowHandle): ChangeHistory {
+    const history = this.#histories.get(window) ?? new ChangeHistory();
+    this.#histories.set(window, history);
+    return history;
   }
 
   get(id: string, window: WindowHandle): Observation {
@@ -140,6 +149,7 @@ export class Observations {
   clear(): void {
     this.#recent.clear();
     this.lastTrees.clear();
+    this.#histories.clear();
     this.#states.clear();
     this.#permits.clear();
   }

@@ -36,6 +36,13 @@ export function controlLine(control: Control, holder: WindowInfo, refs: Refs, co
   return label + hint + stateText(control);
 }
 
+export function rowLabel(texts: readonly string[]): string {
+  return texts
+    .slice(0, 3)
+    .map((text) => quote(text, 40))
+    .join(', ');
+}
+
 /** The ref of the control that it is a picture of, or else one of its own. */
 export function refOfPictureMatch(pictureMatch: PictureMatch, refs: Refs): string {
   const control = controlShown(pictureMatch);

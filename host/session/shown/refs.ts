@@ -12,6 +12,8 @@ import {
 import { quote } from '../../base/text.ts';
 import { moved } from '../../vision/grey.ts';
 import type { PictureMatch } from './picture-match.ts';
+import type { Row } from './rows.ts';
+import { treeOf } from './window-tree.ts';
 
 /** A control as the agent knows it. */
 export interface KnownControl {
@@ -21,6 +23,8 @@ export interface KnownControl {
   /** The top-level window, dialog or popup that it is in. */
   holder: WindowHandle;
   process: ProcessIdentity;
+  /** The record that it stood for. */
+  row?: Row;
 }
 
 /** Something that the agent was shown in a picture. */
@@ -49,10 +53,14 @@ export class Refs {
 
   refOf(control: Control, holder: WindowInfo): string {
     const { id, role, name } = control;
-    const current = { id, role, name, holder: holder.handle, process: holder.process };
+    const current: KnownControl = { id, role, name, holder: holder.handle, process: holder.process };
     const old = this.#refs.get(keyOf(current));
     const known = old === undefined ? undefined : this.#controls.get(old);
-    const ref = old && known && isSameControl(known, control) ? old : `e${++this.#count}`;
+    const tree = treeOf(control);
+    const isSame =
+      !!known && isSameControl(known, control) && !(known.row && tree?.showsAnother(id, known.row));
+    const ref = old && isSame ? old : `e${++this.#count}`;
+    current.row = tree?.rowOf(id) ?? (isSame ? known.row : undefined);
     // Re-inserted, so that the least recently shown is the first to go.
     this.#controls.delete(ref);
     this.#controls.set(ref, current);

@@ -7,11 +7,19 @@ import {
   type Tree,
   type WindowInfo,
 } from '../../../native/port/index.ts';
+import { Rows, type Row } from './rows.ts';
 
 /** A control with the top-level window, dialog or popup that it is in. */
 export interface Placed {
   control: Control;
   holder: WindowInfo;
+}
+
+const trees = new WeakMap<Control, WindowTree>();
+
+/** The tree that a control was read as a part of. One that was read alone has none. */
+export function treeOf(control: Control): WindowTree | undefined {
+  return trees.get(control);
 }
 
 /** A window's tree, without what the application hides or what is in protected windows, and indexed. */
@@ -21,6 +29,8 @@ export class WindowTree {
   readonly unavailable?: string;
   readonly #top: WindowInfo;
   readonly #places = new Map<ControlId, { control: ControlNode; holder: WindowInfo }>();
+
+  #rows?: Rows;
 
   /** `top` holds the root; `family` may be shown; the rest of `all` is cut out. */
   constructor(tree: Tree, top: WindowInfo, family: readonly WindowInfo[], all: readonly WindowInfo[]) {
@@ -41,6 +51,7 @@ export class WindowTree {
         children: children.map((child) => place(child, holder, depth + 1)),
       };
       this.#places.set(node.id, { control, holder });
+      trees.set(control, this);
       return control;
     };
     this.#top = top;
@@ -55,6 +66,17 @@ export class WindowTree {
 
   find(id: ControlId): Placed | undefined {
     return this.#places.get(id);
+  }
+
+  rowOf(id: ControlId): Row | undefined {
+    const control = this.find(id)?.control;
+    return control && (this.#rows ??= new Rows(this.root)).of(control);
+  }
+
+  /** Whether this control's row has been given to another record than the one that it showed. */
+  showsAnother(id: ControlId, then: Row): boolean {
+    const control = this.find(id)?.control;
+    return !!control && (this.#rows ??= new Rows(this.root)).showsAnother(control, then);
   }
 
   holderOf(control: Control): WindowInfo {

@@ -25,7 +25,7 @@ import { controlLabel, quote } from '../../base/text.ts';
 import { orThrow } from '../desktop/shared-desktop.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { homePoint } from '../shown/observations.ts';
-import { controlLine, pictureMatchLine } from '../shown/outline.ts';
+import { controlLine, pictureMatchLine, rowLabel } from '../shown/outline.ts';
 import { pixelsOnlyError } from '../pipeline/pixels-only.ts';
 import { isSameControl, type KnownControl } from '../shown/refs.ts';
 import { PictureSearch, type PictureQuery } from '../reading/picture-search.ts';
@@ -223,7 +223,7 @@ export function modalOver({ all }: Step, window: WindowInfo): WindowInfo | undef
 
 /**
  * Reads only the ref's own control, where the rest of the window has no bearing: it has no popup that may now hold the
- * control, and no document, whose address or other paragraphs count.
+ * control, no document, whose address or other paragraphs count, and the control is in no row.
  */
 async function recallAlone(step: Step, ref: string): Promise<Recalled | undefined> {
   const { refs, observations } = step.session;
@@ -232,7 +232,7 @@ async function recallAlone(step: Step, ref: string): Promise<Recalled | undefine
     return undefined;
   const known = refs.lookUp(ref);
   const nodes = flatten(foundIn);
-  if (!nodes.some(({ id }) => id === known.id) || nodes.some(({ role }) => role === 'document'))
+  if (known.row || !nodes.some(({ id }) => id === known.id) || nodes.some(({ role }) => role === 'document'))
     return undefined;
   return { placed: await recall(step, known, ref), foundIn };
 }
@@ -255,6 +255,8 @@ async function recall(step: Step, known: KnownControl, ref: string, tree?: Windo
   });
   if (control.hidden) throw stale('has been hidden by the application');
   if (!isSameControl(known, control)) throw stale(`has become ${controlLabel(control)}`);
+  if (known.row && tree?.showsAnother(known.id, known.row))
+    throw stale(`was in the row ${rowLabel(known.row.texts)}, which now shows another record`);
   return { control, holder };
 }
 

@@ -1,5 +1,6 @@
 import { DeskhandError, type Control, type Point, type WindowHandle } from '../../contract/index.ts';
 import type { ActionRequest, Outcome } from '../../session/actions/run-action.ts';
+import { STRAY_KEYS } from '../../session/input/person-first.ts';
 import type { Target } from '../../session/targets/targets.ts';
 import { quote } from '../../base/text.ts';
 import { isWindowAnchor } from '../language/declarations.ts';
@@ -35,6 +36,13 @@ export async function noted(
   const outcome = await acting;
   attempt.note(outcome.effect !== 'skipped');
   for (const note of outcome.notes) around.log('DEBUG', note);
+  if (outcome.strayKeys) {
+    throw new DeskhandError('user_active', STRAY_KEYS, {
+      hint: 'Look at what the application holds.',
+      inputSent: 'yes',
+      facts: { strayKeys: true },
+    });
+  }
   return outcome;
 }
 

@@ -1,6 +1,6 @@
 import { DeskhandError, hasCode, type ErrorCode, type RunFailure } from '../../contract/index.ts';
 
-/** Refusals, Stop and cancellation: no retry, handler or `on_failure` may carry on past these. */
+/** Refusals, Stop, cancellation and the person's stray keys: no retry, handler or `on_failure` may carry on past these. */
 const final: ErrorCode[] = [
   'approval_required',
   'cancelled',
@@ -16,7 +16,8 @@ const final: ErrorCode[] = [
   'user_interrupted',
 ];
 
-export const isFinal = (error: unknown): boolean => hasCode(error, ...final);
+export const isFinal = (error: unknown): boolean =>
+  hasCode(error, ...final) || (error instanceof DeskhandError && !!error.facts.strayKeys);
 
 /** A global handler may name a scope that the flow in which it is tried does not have. */
 export class NotMounted extends DeskhandError {

@@ -32,7 +32,7 @@ export async function runMenu(match: MatchedWindow | undefined, path: readonly s
     for (const label of path) {
       const item = pickByLabel(items, label, trail.length ? `the menu ${quote(trail)}` : 'the menu bar');
       trail.push(item);
-      if (!item.usable) throw new DeskhandError('unsupported_action', `${quote(trail)} is disabled.`);
+      if (!item.usable) throw new DeskhandError('target_unavailable', `${quote(trail)} is disabled.`);
       items = await itemsOf(item.node);
       if (!items.length && trail.length < path.length && (await isMenu(item.node))) {
         opened = true;

@@ -52,6 +52,8 @@ function Status({ session }: { session: SessionView }) {
   if (session.status === 'paused') return <Badge tone="warning">Paused</Badge>;
   if (session.status === 'taken_over') return <Badge tone="warning">You have control</Badge>;
   if (asking) return <Badge tone="accent">Waiting for you</Badge>;
+  if (session.steps.some((step) => step.waitingForPerson))
+    return <Badge tone="accent">Waiting until you pause</Badge>;
   return session.grants.length ? <Badge tone="good">Active</Badge> : <Badge>No access</Badge>;
 }
 

@@ -1,0 +1,110 @@
+import type { ControlId, ControlNode } from '../../../contract/index.ts';
+import { STILL_MS, type ChangeHistory } from '../../shown/change-history.ts';
+import { movedBetween } from '../../shown/changes.ts';
+import {
+  differencesBetween,
+  isClockTick,
+  isWindowOrMenu,
+  onlyDigitsDiffer,
+  onlyShowsOtherwise,
+  type Difference,
+} from '../../shown/differences.ts';
+
+/** A number that changed only some time after the action is watched for this long, to tell it from a slow counter. */
+const LATE_STILL_MS = 2200;
+/** An effect may come in two stages, as "Saving" and then "Saved" do. */
+const MAX_STAGES = 2;
+
+interface Watched {
+  changes: number;
+  stillAt: number;
+  late: boolean;
+}
+
+interface Setting {
+  history: ChangeHistory;
+  before: ControlNode;
+  target?: ControlId;
+  /** The same for each repeat of the action. */
+  actionKey: string;
+  /** Its applications do nothing later, so there is nothing to watch for. */
+  reactsAtOnce: boolean;
+}
+
+/** Tells what an action did to a window from what the window was doing anyway, over the readings that follow it. */
+export class OwnEffects {
+  /** What changed, and proves nothing. */
+  readonly discounted = new Map<string, ControlNode>();
+  readonly #setting: Setting;
+  readonly #known: ReturnType<ChangeHistory['beforeAction']>;
+  readonly #animated: ReadonlySet<ControlId>;
+  readonly #watched = new Map<string, Watched>();
+  readonly #wasFruitless: boolean;
+  #previous: ControlNode;
+  #shown = false;
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+    this.#known = setting.history.beforeAction();
+    this.#animated = setting.history.animated;
+    this.#wasFruitless = setting.history.fruitless.has(setting.actionKey);
+    this.#previous = setting.before;
+  }
+
+  /** When the next change that is in doubt will have kept still for long enough, if any is. */
+  get decidedAt(): number | undefined {
+    const times = [...this.#watched.values()].map(({ stillAt }) => stillAt);
+    return this.#shown || !times.length ? undefined : Math.min(...times);
+  }
+
+  /** Whether the action has shown an effect by the reading `after`, which was begun at `readAt`. */
+  showIn(after: ControlNode, readAt: number): boolean {
+    const { history, before, actionKey } = this.#setting;
+    const late = this.#previous !== before;
+    const differences = differencesBetween(this.#previous, after);
+    this.#previous = after;
+    history.see(after, Infinity);
+    for (const difference of new Map(differences.map((one) => [one.slot, one])).values())
+      this.#weigh(difference, late);
+    for (const [slot, watched] of this.#watched) {
+      if (watched.stillAt > readAt) continue;
+      history.conclude(slot, watched.late ? 'answers late' : 'steady');
+      this.#shown = true;
+    }
+    history.fruitless[this.#shown ? 'delete' : 'add'](actionKey);
+    return this.#shown;
+  }
+
+  /** As scrolling and dragging do. */
+  movedIn(after: ControlNode): boolean {
+    return movedBetween(this.#setting.before, after).some((id) => !this.#animated.has(id));
+  }
+
+  #weigh(difference: Difference, late: boolean): void {
+    const { history, target, reactsAtOnce } = this.#setting;
+    const { slot, was, now } = difference;
+    const watched = this.#watched.get(slot);
+    const known = this.#known(difference);
+    const isTarget = !!target && was?.id === target;
+    const isLateNumber = late && !isTarget && onlyDigitsDiffer(difference) && known !== 'answers late';
+    const stillAt = performance.now() + ((watched?.late ?? isLateNumber) ? LATE_STILL_MS : STILL_MS);
+    const discount = () => {
+      const node = now ?? was;
+      if (node) this.discounted.set(slot, node);
+      this.#watched.delete(slot);
+    };
+    if (watched) {
+      const keepsChanging = ++watched.changes > (onlyDigitsDiffer(difference) ? 1 : MAX_STAGES);
+      watched.stillAt = stillAt;
+      if (!keepsChanging) return;
+      history.conclude(slot, 'restless');
+      return discount();
+    }
+    if (isWindowOrMenu(difference)) this.#shown = true;
+    else if (known === 'restless' || this.discounted.has(slot)) discount();
+    else if (isClockTick(difference) || (isLateNumber && this.#wasFruitless)) discount();
+    else if (isTarget || reactsAtOnce || !onlyShowsOtherwise(difference)) this.#shown = true;
+    else if (known !== 'unknown' && !isLateNumber) this.#shown = true;
+    else this.#watched.set(slot, { changes: 1, stillAt, late: isLateNumber });
+  }
+}

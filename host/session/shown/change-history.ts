@@ -1,0 +1,96 @@
+import { flatten, type ControlId, type ControlNode } from '../../../native/port/index.ts';
+import { movedBetween } from './changes.ts';
+import { differencesBetween, isClearing, type Difference } from './differences.ts';
+
+/** A place that has kept still for this long holds no clock of seconds and no spinner. */
+export const STILL_MS = 1200;
+/** After this long without a change, a place is no longer held to change by itself. */
+const SETTLED_MS = 10_000;
+const MAX_REMEMBERED = 2000;
+/** More than this move together only when something is scrolled. */
+const MAX_ANIMATED = 3;
+
+interface Slot {
+  changedAt: number;
+  /** How often it has changed with nothing done to cause that. */
+  unprompted: number;
+  /** It has been seen to keep still, and has not changed by itself since. */
+  steady: boolean;
+  /** It has been seen to answer an action late, and then to keep still. */
+  answersLate?: boolean;
+}
+
+/** What one session has seen one window do, so that what changes by itself is never taken for an effect. */
+export class ChangeHistory {
+  /** The controls that moved by themselves between the last two readings. */
+  animated: ReadonlySet<ControlId> = new Set();
+  /** The actions that did nothing when they were last tried. */
+  readonly fruitless = new Set<string>();
+  readonly #firstSeenAt = performance.now();
+  readonly #slots = new Map<string, Slot>();
+  #newNodes = new Map<ControlId, number>();
+  #drifted = new Set<string>();
+  #last?: { root: ControlNode; at: number };
+
+  /** `causedUntil` is when anyone last did something to the desktop. What changed after that, changed by itself. */
+  see(root: ControlNode, causedUntil: number): void {
+    const last = this.#last;
+    if (last?.root === root) return;
+    const at = performance.now();
+    this.#last = { root, at };
+    if (!last) return;
+    if (this.#slots.size > MAX_REMEMBERED) this.#slots.clear();
+    if (this.fruitless.size > MAX_REMEMBERED) this.fruitless.clear();
+    const byItself = causedUntil < last.at;
+    const differences = differencesBetween(last.root, root);
+    const drift = byItself ? differences.filter((one) => !isClearing(one)) : [];
+    this.#drifted = new Set(drift.map(({ slot }) => slot));
+    // A list that gains rows by itself also loses some.
+    for (const { parent, now } of drift) this.#drifted.add(`${parent}/removed ${now?.role}`);
+    const moved = byItself ? movedBetween(last.root, root) : [];
+    this.animated = new Set(moved.length <= MAX_ANIMATED ? moved : []);
+    for (const difference of new Map(differences.map((one) => [one.slot, one])).values()) {
+      const old = this.#slots.get(difference.slot);
+      const stillMs = last.at - this.#stillSince(difference);
+      const drifted = this.#drifted.has(difference.slot);
+      this.#slots.set(difference.slot, {
+        changedAt: at,
+        unprompted: (stillMs < SETTLED_MS ? (old?.unprompted ?? 0) : 0) + Number(drifted),
+        steady: !drifted && (!!old?.steady || stillMs >= STILL_MS),
+        answersLate: !drifted && old?.answersLate,
+      });
+    }
+    this.#newNodes = new Map([...this.#newNodes].filter(([, born]) => at - born < SETTLED_MS));
+    for (const { was, now } of differences)
+      if (now && was?.id !== now.id) for (const { id } of flatten(now)) this.#newNodes.set(id, at);
+  }
+
+  /** What is known of each place as an action begins. Later readings do not change the answers. */
+  beforeAction(): (difference: Difference) => 'restless' | 'steady' | 'answers late' | 'unknown' {
+    const [slots, drifted, newNodes] = [new Map(this.#slots), this.#drifted, new Map(this.#newNodes)];
+    const began = performance.now();
+    return (difference) => {
+      const slot = slots.get(difference.slot);
+      const stillMs = began - this.#stillSince(difference, slots, newNodes);
+      const hasHabit = (slot?.unprompted ?? 0) > 1 && stillMs < SETTLED_MS;
+      if (drifted.has(difference.slot) || hasHabit) return 'restless';
+      if (slot?.answersLate) return 'answers late';
+      return slot?.steady || stillMs >= STILL_MS ? 'steady' : 'unknown';
+    };
+  }
+
+  /** What watching a place after an action has shown. */
+  conclude(slot: string, finding: 'restless' | 'steady' | 'answers late'): void {
+    this.#slots.set(slot, {
+      changedAt: performance.now(),
+      unprompted: finding === 'restless' ? 2 : 0,
+      steady: finding !== 'restless',
+      answersLate: finding === 'answers late',
+    });
+  }
+
+  #stillSince({ slot, parent, was }: Difference, slots = this.#slots, newNodes = this.#newNodes): number {
+    const times = [slots.get(slot)?.changedAt, newNodes.get(parent ?? ''), newNodes.get(was?.id ?? '')];
+    return Math.max(this.#firstSeenAt, ...times.map((time) => time ?? -Infinity));
+  }
+}
