@@ -15,7 +15,7 @@ export function everythingUnder(folder) {
 /** Writes a made-up recording with the real writer. It has `pictures` different frames of `size`. */
 export async function writeRecording(
   folder,
-  { steps = 3, size = { width: 8, height: 8 }, title = 'Order', pictures = steps } = {},
+  { steps = 3, size = { width: 8, height: 8 }, title = 'Order', pictures = steps, ending = 'task' } = {},
 ) {
   mkdirSync(folder, { recursive: true });
   const agent = { sessionId: 's-1', client: 'made-up', toolSet: 'deskhand' };
@@ -59,7 +59,7 @@ export async function writeRecording(
       const unsubscribe = recording.changes.subscribe(() => stored(unsubscribe()));
     });
   }
-  await recording.stop();
+  await recording.stop(ending);
   return folder;
 }
 
@@ -72,4 +72,17 @@ export function rewriteLog(folder, change) {
 export function framesInVideo(file) {
   const asked = '-v quiet -count_frames -show_entries stream=nb_read_frames -of csv=p=0'.split(' ');
   return Number(spawnSync('ffprobe', [...asked, file]).stdout) || 0;
+}
+
+export async function download(operator, { id }) {
+  const parts = [];
+  for (let piece; (piece = await operator.call('readDownload', { id }));)
+    parts.push(Buffer.from(piece, 'base64'));
+  return Buffer.concat(parts);
+}
+
+export async function importInto(operator, bytes) {
+  return operator.call('importRecording', {
+    upload: await operator.call('upload', { data: bytes.toString('base64') }),
+  });
 }

@@ -4,7 +4,7 @@ const columns = AuditEntry.keyof().options.filter((column) => column !== 'v');
 
 /** Quoted, and kept from starting a formula in a spreadsheet. */
 function csvCell(value: unknown = ''): string {
-  const text = String(value).replace(/^(?=\s*[=+\-@]|[\t\r])/, "'");
+  const text = String(value).replace(/^(?=\s*[=+\-@＝＋－＠]|[\t\r\n])/, "'");
   return `"${text.replaceAll('"', '""')}"`;
 }
 

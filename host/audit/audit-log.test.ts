@@ -47,11 +47,11 @@ test('rotates, and reads across its files, the latest first', async () => {
   const log = openLog(300);
   for (let count = 0; count < 30; count++) log.write({ kind: 'call', event: String(count) });
   expect(readdirSync(log.folder).length).toBeGreaterThan(5);
-  const { entries, more } = await log.page({ limit: 20 });
+  const { entries, next } = await log.page({ limit: 20 });
   expect(entries.map(({ event }) => Number(event))).toEqual(
     Array.from({ length: 20 }, (_, index) => 29 - index),
   );
-  expect(more).toBe(true);
+  expect(next).toBeDefined();
 });
 
 test('names damage, and goes on after its folder is deleted', async () => {
@@ -64,13 +64,16 @@ test('names damage, and goes on after its folder is deleted', async () => {
   });
   rmSync(log.folder, { recursive: true });
   log.write({ kind: 'call', event: 'second' });
-  expect((await log.page({ limit: 9 })).entries).toMatchObject([{ event: 'second' }]);
+  expect((await log.page({ limit: 9 })).entries).toMatchObject([
+    { event: 'second' },
+    { event: 'audit_file_missing' },
+  ]);
 });
 
 test('foreign text stays text in a spreadsheet', async () => {
   const log = openLog();
   log.write({ kind: 'call', event: 'click', client: '=1+1', detail: 'a "b",\nc' });
-  const csv = await text(formatAudit(log.read({}), 'csv'));
+  const csv = await text(formatAudit(log.reader.read({}), 'csv'));
   expect(csv).toContain(`"'=1+1"`);
   expect(csv).toContain('"a ""b"",\nc"');
 });

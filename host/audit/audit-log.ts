@@ -1,31 +1,40 @@
 import { closeSync, fstatSync, openSync, readdirSync, writeSync } from 'node:fs';
-import { lstat, open, readdir, readFile, rm } from 'node:fs/promises';
+import { open, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { AuditEntry, type AuditFilter, type AuditPage } from '../contract/index.ts';
+import pLimit from 'p-limit';
+import type { AuditEntry, AuditPage, AuditQuery } from '../contract/index.ts';
 import { makePrivateFolder } from '../base/home.ts';
-import { parseJson, plural } from '../base/text.ts';
+import { plural } from '../base/text.ts';
 import { describeDiskError } from '../base/errno.ts';
 import { DAY_MS } from '../base/limits.ts';
+import { FILE_NAME, listAuditFiles } from './audit-files.ts';
+import { AuditReader } from './audit-reader.ts';
 
-const FILE_NAME = /^(\d{4}-\d\d-\d\d)-(\d{4})\.jsonl$/;
+export type AuditDraft = Omit<AuditEntry, 'v' | 'time'>;
+
 const FIRST_BYTES = '{"v":1,"time":"';
-const LINES_A_TURN = 2000;
 
 /** One line for each call and decision, in a new file for each day, each run and each `maxFileBytes`. */
 export class AuditLog {
   readonly folder: string;
+  readonly reader: AuditReader;
+  /** Who gave the operator command that is running. */
+  decider?: string;
   /** How many entries this run has had. */
   lines = 0;
   readonly #maxFileBytes: number;
-  #file?: { descriptor: number; day: string; bytes: number };
+  readonly #seen = new Set<string>();
+  readonly #tending = pLimit(1);
+  #file?: { name: string; descriptor: number; day: string; bytes: number };
+  #latest = '';
   #lost = 0;
   #cause = '';
   /** The last write stopped inside a line. */
   #torn = false;
 
   constructor(home: string, maxFileBytes = 8 << 20) {
-    this.folder = path.join(home, 'audit');
+    this.reader = new AuditReader(home);
+    this.folder = this.reader.folder;
     this.#maxFileBytes = maxFileBytes;
   }
 
@@ -37,11 +46,12 @@ export class AuditLog {
   }
 
   /** Never fails the work that it notes. Lines that were lost are counted in the next one that is written. */
-  write(entry: Omit<AuditEntry, 'v' | 'time'>): void {
+  write(entry: AuditDraft): void {
     this.lines++;
     try {
       if (this.#lost) this.#append({ kind: 'decision', event: 'audit_gap', detail: this.problem });
       this.#lost = 0;
+      this.#leaveDeletedFile();
       this.#append(entry);
     } catch (error) {
       this.#lost++;
@@ -49,60 +59,66 @@ export class AuditLog {
     }
   }
 
-  async page({ limit, ...filter }: AuditFilter & { limit: number }): Promise<AuditPage> {
-    const entries = [];
-    let damaged = 0;
-    for await (const entry of this.read(filter, () => damaged++)) {
-      if (entries.push(entry) > limit) break;
-    }
-    const unread = damaged ? `${plural(damaged, 'line')} of the audit log cannot be read.` : undefined;
-    return {
-      entries: entries.slice(0, limit),
-      more: entries.length > limit,
-      problem: this.problem ?? unread,
-    };
+  /** Notes a decision, as that of whoever's command is running. */
+  note(event: string, detail: string, more: Partial<AuditDraft> = {}): void {
+    this.write({ kind: 'decision', event, detail, by: this.decider, ...more });
   }
 
-  /** The entries that fit, the latest first. */
-  async *read(filter: AuditFilter, onDamage?: () => void): AsyncGenerator<AuditEntry> {
-    const { from = -Infinity, to = Infinity } = filter;
-    for (const name of (await readdir(this.folder).catch(() => [])).sort().reverse()) {
-      const day = Date.parse(FILE_NAME.exec(name)?.[1] ?? '');
-      if (!(day <= to && day + DAY_MS > from)) continue;
-      const lines = (await readFile(path.join(this.folder, name), 'utf8').catch(() => '')).split('\n');
-      for (const [index, line] of lines.filter(Boolean).reverse().entries()) {
-        if (index % LINES_A_TURN === 0) await nextTurn();
-        const entry = AuditEntry.safeParse(parseJson(line)).data;
-        if (!entry) onDamage?.();
-        else if (fits(entry, filter)) yield entry;
-      }
+  /** What `command` decides before it first waits is put down to `by`. */
+  attribute<Result>(by: string, command: () => Result): Result {
+    this.decider = by;
+    try {
+      return command();
+    } finally {
+      // Stop tells of itself in a microtask, once all has been halted.
+      queueMicrotask(() => this.decider === by && (this.decider = undefined));
     }
+  }
+
+  async page(query: AuditQuery): Promise<AuditPage> {
+    await this.noteMissingFiles();
+    const page = await this.reader.page(query);
+    return { ...page, problem: this.problem ?? page.problem };
   }
 
   async bytes(): Promise<number> {
-    return (await this.#files()).reduce((sum, { size }) => sum + size, 0);
+    return (await listAuditFiles(this.folder)).reduce((sum, { size }) => sum + size, 0);
   }
 
-  async deleteBefore(cutOff: number): Promise<void> {
-    for (const { file, mtimeMs } of await this.#files()) {
-      if (mtimeMs >= cutOff) continue;
+  /** The files of the days that were over by `cutOff`, the oldest first. */
+  async filesBefore(cutOff: number): Promise<string[]> {
+    const found = [];
+    for (const { name, day } of (await listAuditFiles(this.folder)).reverse()) {
+      if (!(day + DAY_MS <= cutOff)) continue;
       // Other programs name their logs by the day too.
-      const handle = await open(file);
+      const handle = await open(path.join(this.folder, name));
       const { buffer, bytesRead } = await handle
         .read(Buffer.alloc(FIRST_BYTES.length))
         .finally(() => handle.close());
-      if (FIRST_BYTES.startsWith(buffer.toString('latin1', 0, bytesRead))) await rm(file, { force: true });
+      if (FIRST_BYTES.startsWith(buffer.toString('latin1', 0, bytesRead))) found.push(name);
     }
+    return found;
   }
 
-  async #files(): Promise<{ file: string; size: number; mtimeMs: number }[]> {
-    const files = [];
-    for (const name of await readdir(this.folder).catch(() => [])) {
-      const file = path.join(this.folder, name);
-      const stats = FILE_NAME.test(name) ? await lstat(file).catch(() => undefined) : undefined;
-      if (stats?.isFile()) files.push({ file, size: stats.size, mtimeMs: stats.mtimeMs });
-    }
-    return files;
+  async deleteBefore(cutOff: number): Promise<void> {
+    await this.#tending(async () => {
+      for (const name of await this.filesBefore(cutOff)) {
+        await rm(path.join(this.folder, name), { force: true });
+        this.#seen.delete(name);
+        this.note('audit_file_deleted', name, { by: 'retention' });
+      }
+    });
+  }
+
+  /** Notes each file that this run has seen, and that someone else has since deleted. */
+  noteMissingFiles(): Promise<void> {
+    return this.#tending(async () => {
+      const expected = [...this.#seen];
+      const present = new Set((await listAuditFiles(this.folder)).map(({ name }) => name));
+      for (const name of present) this.#seen.add(name);
+      for (const name of expected)
+        if (!present.has(name) && this.#seen.delete(name)) this.write(missing(name));
+    });
   }
 
   close(): void {
@@ -110,7 +126,7 @@ export class AuditLog {
     this.#file = undefined;
   }
 
-  #append(entry: Omit<AuditEntry, 'v' | 'time'>): void {
+  #append(entry: AuditDraft): void {
     const time = new Date().toISOString();
     const file = this.#fileFor(time.slice(0, 10));
     let bytes = Buffer.from(`${this.#torn ? '\n' : ''}${JSON.stringify({ v: 1, time, ...entry })}\n`);
@@ -122,36 +138,34 @@ export class AuditLog {
     }
   }
 
+  /** It would swallow every later line. */
+  #leaveDeletedFile(): void {
+    const file = this.#file;
+    if (!file || fstatSync(file.descriptor).nlink > 0) return;
+    this.close();
+    if (this.#seen.delete(file.name)) this.#append(missing(file.name));
+  }
+
   #fileFor(day: string) {
     const file = this.#file;
-    // A file that someone deleted would swallow every later line.
-    if (file?.day === day && file.bytes < this.#maxFileBytes && fstatSync(file.descriptor).nlink > 0)
-      return file;
+    if (file?.day === day && file.bytes < this.#maxFileBytes) return file;
     this.close();
-    const numbers = readdirSync(makePrivateFolder(this.folder))
-      .filter((name) => name.startsWith(day))
-      .map((name) => Number(FILE_NAME.exec(name)?.[2] ?? 0));
+    const names = readdirSync(makePrivateFolder(this.folder)).filter((name) => FILE_NAME.test(name));
+    // A name that was used is not used again, even if its file has gone.
+    const numbers = [...names, this.#latest].flatMap((name) =>
+      name.startsWith(day) ? Number(name.slice(11, 15)) : 0,
+    );
     const name = `${day}-${String(Math.max(0, ...numbers) + 1).padStart(4, '0')}.jsonl`;
-    return (this.#file = { descriptor: openSync(path.join(this.folder, name), 'ax', 0o600), day, bytes: 0 });
+    const descriptor = openSync(path.join(this.folder, name), 'ax', 0o600);
+    this.#seen.add((this.#latest = name));
+    return (this.#file = { name, descriptor, day, bytes: 0 });
   }
 }
 
-function fits(
-  entry: AuditEntry,
-  { text = '', show = 'all', from = -Infinity, to = Infinity }: AuditFilter,
-): boolean {
-  const shown = {
-    all: true,
-    calls: entry.kind === 'call',
-    failures: entry.kind === 'call' && entry.outcome !== 'ok',
-    decisions: entry.kind === 'decision',
+function missing(file: string): AuditDraft {
+  return {
+    kind: 'decision',
+    event: 'audit_file_missing',
+    detail: `${file} was deleted, and not by Deskhand`,
   };
-  const time = Date.parse(entry.time);
-  if (!shown[show] || time < from || time > to) return false;
-  const { event, outcome, session, client, grant, app, detail } = entry;
-  const searched = [event, outcome, session, client, grant, app, detail].join(' ').toLowerCase();
-  return text
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => searched.includes(word));
 }

@@ -1,15 +1,20 @@
 import type { z } from 'zod';
 import type { Control, WindowInfo } from '../../native/port/index.ts';
 
-// Line separators, C1 controls and direction overrides: JSON leaves them raw, and they can fake a line.
-const deceptive = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+// Line separators, C1 controls and direction marks: JSON leaves them raw, and they can fake a line.
+const deceptive = /[\u007f-\u009f\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 /** Foreign text as one quoted line that cannot pass for anything else. */
 export function quote(text: string, maxLength = 200): string {
   const characters = text.length > maxLength ? [...text.slice(0, 2 * maxLength + 1)] : undefined;
   const shown =
     characters && characters.length > maxLength ? `${characters.slice(0, maxLength).join('')}…` : text;
-  return JSON.stringify(shown).replace(
+  return printableJson(shown);
+}
+
+/** JSON that a terminal shows as it is. */
+export function printableJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, undefined, indent).replace(
     deceptive,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

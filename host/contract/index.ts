@@ -1,4 +1,5 @@
 export * from './access.ts';
+export * from './audit.ts';
 export * from './console-bridge.ts';
 export * from './operator.ts';
 export * from './operator-client.ts';
@@ -8,6 +9,7 @@ export * from './pixels-only.ts';
 export * from './prompt-notices.ts';
 export * from './prompts.ts';
 export * from './recordings.ts';
+export * from './rules.ts';
 export * from './setup.ts';
 export * from './state.ts';
 export * from './trajectory.ts';

@@ -14,6 +14,7 @@ export interface OperatorChannel {
 export function serveOperator(
   api: OperatorApi,
   send: (message: OperatorMessage) => Promise<void> | void,
+  from?: string,
 ): OperatorChannel {
   let owed: ConsoleState | undefined;
   let sending: Promise<void> | void;
@@ -31,7 +32,7 @@ export function serveOperator(
       const request = OperatorRequest.safeParse(message);
       const id = OperatorRequest.pick({ id: true }).loose().safeParse(message).data?.id ?? -1;
       const answer = request.success
-        ? api.call(request.data.name, request.data.input as never)
+        ? api.call(request.data.name, request.data.input as never, from)
         : Promise.reject(new DeskhandError('invalid_request', 'That is not an operator command.'));
       void answer.then(
         (value) => send({ type: 'result', id, value }),

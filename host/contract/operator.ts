@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { Failure } from '../../native/port/index.ts';
+import { auditCommands } from './audit.ts';
 import { liveCommands } from './live-commands.ts';
 import { ownDesktopCommands } from './own-desktops.ts';
 import { recordingCommands } from './recordings.ts';
+import { ruleCommands } from './rules.ts';
 import { setupCommands } from './setup.ts';
 import type { ConsoleState } from './state.ts';
 import { workflowCommands } from './workflows.ts';
@@ -12,6 +14,8 @@ export const commands = {
   ...liveCommands,
   ...workflowCommands,
   ...recordingCommands,
+  ...auditCommands,
+  ...ruleCommands,
   ...setupCommands,
   ...ownDesktopCommands,
 };
@@ -22,8 +26,12 @@ export type CommandInput<Name extends CommandName> = z.input<Commands[Name]['inp
 export type CommandOutput<Name extends CommandName> = NonNullable<Commands[Name]['output']>[0];
 
 export interface OperatorApi {
-  /** The host validates `input`. Rejects with a `DeskhandError`. */
-  call<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<CommandOutput<Name>>;
+  /** The host validates `input`. Rejects with a `DeskhandError`. The host's end of a channel says which console it is `from`. */
+  call<Name extends CommandName>(
+    name: Name,
+    input: CommandInput<Name>,
+    from?: string,
+  ): Promise<CommandOutput<Name>>;
   /** Gives the present state, then each change. Returns the function that ends the subscription. */
   subscribe(listener: (state: ConsoleState) => void): () => void;
 }

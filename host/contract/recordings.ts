@@ -3,6 +3,7 @@ import { command, returning } from './command.ts';
 import {
   RecordingFile,
   type HeaderLine,
+  type Period,
   type RecordedStep,
   type RecordingState,
   type Tally,
@@ -21,7 +22,16 @@ export interface RecordingStatus {
   revision: number;
 }
 
-export const outcomes = ['recording', 'completed', 'failed', 'stopped', 'cut_short', 'damaged'] as const;
+export const outcomes = [
+  'recording',
+  'completed',
+  'failed',
+  'stopped',
+  'disconnected',
+  'unfinished',
+  'cut_short',
+  'damaged',
+] as const;
 export type Outcome = (typeof outcomes)[number];
 
 export interface RecordingSummary extends Tally {
@@ -30,12 +40,15 @@ export interface RecordingSummary extends Tally {
   header?: HeaderLine;
   startedAt: number;
   outcome: Outcome;
+  /** Its last check, if that still says something about it. */
+  check?: { at: number; verdict: Verdict };
 }
 
 export interface ListedRecording extends RecordingSummary {
-  bytes: number;
+  /** Absent if the list was made in a hurry. */
+  bytes?: number;
   pinned: boolean;
-  imported: boolean;
+  importedAt?: number;
 }
 
 /** As much of a step as its row and its place in the filmstrip need. */
@@ -45,24 +58,31 @@ export interface StepRow extends Pick<
 > {
   error?: { code: string };
   frame?: string;
+  /** It acted while video was wanted, and the film does not show that. */
+  unfilmed?: boolean;
 }
 
 export interface RecordingView extends RecordingSummary {
   rows: StepRow[];
   segments: VideoSegment[];
+  /** When there is no film, in a recording that has or should have one. */
+  filmGaps: Period[];
   /** What is wrong with the log, and what went wrong while it was written, as sentences. */
   problems: string[];
 }
 
-export interface Verdict {
-  /** `unreadable` is a folder that is no recording, or one of a newer version. */
-  status: 'intact' | 'cut_short' | 'changed' | 'unreadable';
+export const Verdict = z.object({
+  /** `unreadable` is a folder that is no recording, one of a newer version, or one that the system would not read. */
+  status: z.enum(['intact', 'cut_short', 'changed', 'unreadable']),
   /** The verdict as a sentence. */
-  summary: string;
-  problems: string[];
+  summary: z.string(),
+  problems: z.array(z.string()),
+  /** Files in its folder that the log does not name. They are no damage. */
+  strays: z.array(z.string()).optional(),
   /** The last line's hash, which stands for the whole recording. */
-  head?: string;
-}
+  head: z.string().optional(),
+});
+export type Verdict = z.infer<typeof Verdict>;
 
 /** With a limit left out, nothing is deleted by it. */
 export const Retention = z.strictObject({
@@ -72,45 +92,11 @@ export const Retention = z.strictObject({
 });
 export type Retention = z.infer<typeof Retention>;
 
-/** One line of the audit log. Its field names are public. */
-export const AuditEntry = z.object({
-  v: z.literal(1),
-  time: z.iso.datetime(),
-  kind: z.enum(['call', 'decision']),
-  event: z.string(),
-  /** `ok`, or an error code. Decisions have none. */
-  outcome: z.string().optional(),
-  session: z.string().optional(),
-  client: z.string().optional(),
-  grant: z.string().optional(),
-  app: z.string().optional(),
-  window: z.number().optional(),
-  detail: z.string().optional(),
-  route: z.string().optional(),
-  effect: z.string().optional(),
-  input_sent: z.string().optional(),
-  duration_ms: z.number().optional(),
-  /** The arguments that were left out. */
-  redacted: z.array(z.string()).optional(),
-});
-export type AuditEntry = z.infer<typeof AuditEntry>;
-
-export const AuditFilter = z.strictObject({
-  text: z.string().max(200).optional(),
-  show: z.enum(['all', 'calls', 'failures', 'decisions']).optional(),
-  from: z.number().optional(),
-  to: z.number().optional(),
-});
-export type AuditFilter = z.infer<typeof AuditFilter>;
-
-export const MAX_AUDIT_PAGE = 5000;
-
-export interface AuditPage {
-  /** The latest first. */
-  entries: AuditEntry[];
-  more: boolean;
-  /** Why lines are missing. */
-  problem?: string;
+/** What saving these limits would delete. */
+export interface RetentionLosses {
+  recordings: ListedRecording[];
+  /** The names of the audit log's files, the oldest first. */
+  auditFiles: string[];
 }
 
 /** A file on its way to the console, which fetches it with `readDownload`. */
@@ -129,10 +115,11 @@ const session = z.strictObject({ sessionId: z.string() });
 export const recordingCommands = {
   startRecording: command(session.extend({ video: z.boolean() })),
   stopRecording: command(session),
-  listRecordings: returning<ListedRecording[]>()(z.strictObject({})),
+  /** Unless it is `thorough`, a long list leaves out what would take time: sizes, and reading short logs whole. */
+  listRecordings: returning<ListedRecording[]>()(z.strictObject({ thorough: z.boolean().optional() })),
   openRecording: returning<RecordingView>()(recording),
   recordedStep: returning<RecordedStep>()(recording.extend({ n: z.int() })),
-  /** As base64. A frame or tree that does not match its hash is refused. */
+  /** As base64. A file that does not match its hash is refused. */
   recordingFile: returning<string>()(recording.extend({ file: RecordingFile })),
   verifyRecording: returning<Verdict>()(recording),
   pinRecording: command(recording.extend({ pinned: z.boolean() })),
@@ -144,13 +131,15 @@ export const recordingCommands = {
   upload: returning<string>()(
     z.strictObject({ id: z.string().optional(), data: z.base64().max(2 * CHUNK_BYTES) }),
   ),
-  importRecording: returning<{ id: string; verdict: Verdict }>()(z.strictObject({ upload: z.string() })),
+  /** `known` says that the same was imported before, and `id` is that one. */
+  importRecording: returning<{ id: string; verdict: Verdict; known?: boolean }>()(
+    z.strictObject({ upload: z.string() }),
+  ),
   readSpace: returning<{ auditBytes: number; freeBytes: number }>()(z.strictObject({})),
   /** While `problem` is set, nothing is deleted. */
   readRetention: returning<Retention & { problem?: string }>()(z.strictObject({})),
+  previewRetention: returning<RetentionLosses>()(Retention),
   saveRetention: command(Retention),
-  readAudit: returning<AuditPage>()(AuditFilter.extend({ limit: z.int().min(1).max(MAX_AUDIT_PAGE) })),
-  exportAudit: returning<Download>()(AuditFilter.extend({ format: z.enum(['jsonl', 'csv']) })),
 };
 
 /** What an exported page holds under this element id. Each file is an element too, with its name as its id. */

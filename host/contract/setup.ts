@@ -43,7 +43,7 @@ export const SettingsFields = z.strictObject({
   stop_corner: z.enum(stopCorners),
   ocr_languages: z
     .array(z.string().regex(/^[a-z]{3}(_[a-z]+)*$/, 'must be a Tesseract code, such as "deu"'))
-    .min(1),
+    .min(1, 'must name at least one language'),
   port,
   console_port: port,
   start_at_login: z.boolean(),
@@ -68,6 +68,8 @@ export const setupCommands = {
   /** Takes the place of that client's earlier token. It is never shown again. */
   issueToken: returning<string>()(named),
   revokeToken: command(named),
+  /** The Stop key or chord was pressed in a console whose keyboard the host cannot hear. */
+  stopByKey: command(z.strictObject({ which: z.enum(['key', 'chord']) })),
   /** Changes only the settings that are given. */
   saveSettings: command(SettingsFields.omit({ own_desktop: true }).partial()),
 };

@@ -16,6 +16,8 @@ export const treeFile = (sha256: string): string => `trees/${sha256}.json`;
 const Hash = z.string().regex(/^[0-9a-f]{64}$/);
 /** Milliseconds since the epoch, within what a date can hold. */
 const Time = z.number().min(0).max(8.64e15);
+const Period = z.object({ from: Time, to: Time });
+export type Period = z.infer<typeof Period>;
 const Point = z.object({ x: z.number(), y: z.number() });
 const Rect = Point.extend({ width: z.number(), height: z.number() });
 
@@ -101,6 +103,8 @@ export const StepLine = z.object({
   log: z.array(z.string()),
   /** An `evidence` line is to follow. If none does, it was lost. */
   evidence: z.boolean().optional(),
+  /** Video had been asked for by then. */
+  video: z.boolean().optional(),
 });
 export type StepLine = z.infer<typeof StepLine>;
 
@@ -134,8 +138,14 @@ const VideoSealedLine = z.object({
   kind: z.literal('video_sealed'),
   file: RecordingFile,
   durationMs: z.number().min(0),
+  /** Where no picture came, and the one before stands still. */
+  stalls: z.array(Period).optional(),
   sha256: Hash,
 });
+
+/** Who or what ended a recording: the agent its task, its connection, the operator, an unfinished run, or the host. */
+export const Ending = z.enum(['task', 'disconnected', 'operator', 'run', 'host']);
+export type Ending = z.infer<typeof Ending>;
 
 /** The last line repeats these, so that a list of recordings need not read whole logs. */
 export const Tally = z.object({
@@ -146,6 +156,7 @@ export const Tally = z.object({
   halted: z.boolean(),
   video: z.boolean(),
   lastAt: Time,
+  ending: Ending.optional(),
 });
 export type Tally = z.infer<typeof Tally>;
 
@@ -171,5 +182,6 @@ export interface RecordedStep extends StepLine {
 /** Without `sha256`, it was being written when the recording was cut short. */
 export type VideoSegment = Omit<z.infer<typeof VideoStartedLine>, 'kind'> & {
   durationMs?: number;
+  stalls?: Period[];
   sha256?: string;
 };

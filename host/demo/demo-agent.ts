@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
@@ -12,6 +13,8 @@ interface Script {
   /** Each step is followed by a wait for `shows`, so the application's own display is the judge. */
   steps: { tool: string; arguments: Record<string, unknown> }[];
   shows: string;
+  /** The menu command that ends it, where that asks no question. */
+  quit?: string[];
 }
 
 const greeting = 'Hello from Deskhand. You approved this, and Escape would have stopped it.';
@@ -31,11 +34,13 @@ const scripts: Record<'win32' | 'other', Script> = {
       arguments: { selector: `button[name=${quoteValue(key)}]` },
     })),
     shows: String(1234 * 56),
+    quit: ['File', 'Quit'],
   },
 };
 
 /** Slow enough for a person to follow. */
 const STEP_PAUSE_MS = 350;
+const ANSWER_PAUSE_MS = 4000;
 
 /** An ordinary MCP client, with no more rights than any other, that asks for an application and works it. */
 export async function runDemoAgent(home: string, say: (message: string) => void): Promise<string> {
@@ -50,11 +55,11 @@ export async function runDemoAgent(home: string, say: (message: string) => void)
     const { content, isError } = CallToolResultSchema.parse(await client.callTool({ name, arguments: args }));
     const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
     if (text.startsWith('approval_pending:')) return call(name, args);
-    if (isError) throw new Error(text.split('\n')[0]);
+    if (isError) throw new Error(text.split('\n')[0]?.replace(/^\w+: /, ''));
     return text;
   }
 
-  const { app, task, steps, shows } = scripts[process.platform === 'win32' ? 'win32' : 'other'];
+  const { app, task, steps, shows, quit } = scripts[process.platform === 'win32' ? 'win32' : 'other'];
   try {
     say(`The demo agent is asking for ${app}. Answer its prompt in the console.`);
     await call('request_access', {
@@ -69,11 +74,15 @@ export async function runDemoAgent(home: string, say: (message: string) => void)
     say(`${task}. Press Escape to stop it.`);
     for (const step of steps) {
       await call(step.tool, { window, ...step.arguments });
-      await new Promise((resolve) => setTimeout(resolve, STEP_PAUSE_MS));
+      await pause(STEP_PAUSE_MS);
     }
     await call('wait_for', { window, text: shows });
+    say(`${app} shows ${shows}.`);
+    await pause(ANSWER_PAUSE_MS);
+    // The person may have closed it meanwhile.
+    if (quit) await call('menu', { window, path: quit }).catch(() => undefined);
     await call('release', {});
-    return `Done: ${app} shows ${shows}`;
+    return `Done: ${app} showed ${shows}`;
   } finally {
     await client.close();
     socket.destroy();

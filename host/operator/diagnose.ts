@@ -1,6 +1,7 @@
 import { sandboxProblem } from '../client/console-sandbox.ts';
 import type { Check } from '../contract/index.ts';
 import { plural } from '../base/text.ts';
+import { checkRules } from './rule-handlers.ts';
 import type { OperatorServices } from './services.ts';
 
 export async function diagnose(services: OperatorServices, signal: AbortSignal): Promise<Check[]> {
@@ -8,6 +9,7 @@ export async function diagnose(services: OperatorServices, signal: AbortSignal):
     ...(await services.desktops.main.native.diagnose(signal)),
     ...(await sandboxCheck()),
     policyCheck(services),
+    ...(await ruleChecks(services)),
     ...guardChecks(services),
     stopCheck(services),
   ];
@@ -51,6 +53,17 @@ function policyCheck({ authority: { policy } }: OperatorServices): Check {
     detail: `${file} was edited to allow more, and that waits for you.`,
     fix: "Accept or reject the edit on the console's Access page.",
   };
+}
+
+async function ruleChecks(services: OperatorServices): Promise<Check[]> {
+  const problems = await checkRules(services, services.authority.policy.view().rules);
+  const dead = problems.flatMap(([problem], index) => (problem ? { problem, number: index + 1 } : []));
+  return dead.slice(0, 10).map(({ problem, number }) => ({
+    name: `Standing rule ${number}`,
+    status: 'warning',
+    detail: 'It can never match.',
+    fix: problem.message,
+  }));
 }
 
 function stopCheck({ authority: { stop }, restrictions }: OperatorServices): Check {

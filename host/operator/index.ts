@@ -4,6 +4,7 @@ import { recordingHandlers } from './recording-handlers.ts';
 import { workflowHandlers } from './workflow-handlers.ts';
 import { liveHandlers } from './live-handlers.ts';
 import { Operator } from './operator.ts';
+import { ruleHandlers } from './rule-handlers.ts';
 import { setupHandlers, type BrowserConsole } from './setup-handlers.ts';
 import type { OperatorServices } from './services.ts';
 
@@ -19,8 +20,9 @@ export function createOperator(
   const live = liveHandlers(services);
   const handlers = {
     ...live,
-    ...workflowHandlers(services, (window) => live.windowTree({ window })),
+    ...workflowHandlers(services, (window) => live.windowTree({ window }, '')),
     ...recordingHandlers(services),
+    ...ruleHandlers(services),
     ...setupHandlers(services, browser),
     startDemo: () => demo.start(),
   };

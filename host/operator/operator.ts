@@ -1,3 +1,4 @@
+import { userInfo } from 'node:os';
 import type { z } from 'zod';
 import {
   commands,
@@ -9,19 +10,30 @@ import {
   type ConsoleState,
   type OperatorApi,
 } from '../contract/index.ts';
-import { describeIssue } from '../base/text.ts';
 import { consoleState } from './console-state.ts';
+import { describeInputProblem, plainIssue } from './input-problems.ts';
 import type { OperatorServices } from './services.ts';
 
 /** The host's side of a group of commands. */
 export type Handlers<Names extends CommandName = CommandName> = {
   [Name in Names]: (
     input: z.output<(typeof commands)[Name]['input']>,
+    /** Who gave the command, for the audit log. */
+    by: string,
   ) => CommandOutput<Name> | Promise<CommandOutput<Name>>;
 };
 
 /** Changes that come faster than this are shown together. */
 const PUSH_INTERVAL_MS = 30;
+
+/** Whoever can reach a console has the rights of the account that the host runs as. */
+const ACCOUNT = (() => {
+  try {
+    return userInfo().username;
+  } catch {
+    return `account ${process.getuid?.()}`;
+  }
+})();
 
 /** Checks and runs the operator's commands, and pushes the console's state while anyone is looking. */
 export class Operator implements OperatorApi {
@@ -49,16 +61,20 @@ export class Operator implements OperatorApi {
     return { ...consoleState(this.#services), ...this.#extras() };
   }
 
-  async call<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<CommandOutput<Name>> {
-    const parsed = commands[name].input.safeParse(input);
+  async call<Name extends CommandName>(
+    name: Name,
+    input: CommandInput<Name>,
+    from = 'console window',
+  ): Promise<CommandOutput<Name>> {
+    const parsed = commands[name].input.safeParse(input, { error: plainIssue });
     if (!parsed.success) {
-      throw new DeskhandError(
-        'invalid_request',
-        `${name}: ${parsed.error.issues.map(describeIssue).join('; ')}`,
-      );
+      throw new DeskhandError('invalid_request', describeInputProblem(parsed.error));
     }
     try {
-      return await this.#handlers[name](parsed.data as never);
+      const by = `${ACCOUNT} (${from})`;
+      return await this.#services.recorder.audit.attribute(by, () =>
+        this.#handlers[name](parsed.data as never, by),
+      );
     } catch (error) {
       throw DeskhandError.from(error);
     }

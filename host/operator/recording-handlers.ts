@@ -1,21 +1,50 @@
 import path from 'node:path';
-import { type recordingCommands } from '../contract/index.ts';
-import type { Handlers } from './operator.ts';
-import { zipRecording } from '../recording/archive.ts';
 import { formatAudit } from '../audit/audit-export.ts';
-import { recordingAsHtml } from '../recording/export-html.ts';
-import { readInside } from '../recording/files.ts';
-import { loadRetention, MEGABYTE, saveRetention, UPLOADS_FOLDER } from '../recording/retention.ts';
-import { freeSpace } from '../recording/space.ts';
-import { Transfers } from './transfers.ts';
-import { verifyRecording } from '../recording/verify.ts';
+import type { auditCommands, recordingCommands, Retention } from '../contract/index.ts';
+import { zipRecording } from '../recording/library/archive.ts';
+import { recordingAsHtml } from '../recording/library/export-html.ts';
+import {
+  loadRetention,
+  lossesUnder,
+  MEGABYTE,
+  saveRetention,
+  UPLOADS_FOLDER,
+} from '../recording/library/retention.ts';
+import { freeSpace } from '../recording/library/space.ts';
+import type { Handlers } from './operator.ts';
 import type { OperatorServices } from './services.ts';
+import { Transfers } from './transfers.ts';
 
-export function recordingHandlers(services: OperatorServices): Handlers<keyof typeof recordingCommands> {
-  const { home, recorder, sessions } = services;
+const limitNames: Record<keyof Retention, string> = {
+  max_age_days: 'Days to keep recordings',
+  max_size_mb: 'Megabytes for recordings',
+  audit_days: 'Days to keep the audit log',
+};
+
+function describeLimits(before: Retention, after: Retention): string {
+  const changes = (Object.keys(limitNames) as (keyof Retention)[])
+    .filter((name) => before[name] !== after[name])
+    .map((name) => `${limitNames[name]}: from ${before[name] ?? 'no limit'} to ${after[name] ?? 'no limit'}`);
+  return changes.join('; ') || 'Saved as they were';
+}
+
+export function recordingHandlers(
+  services: OperatorServices,
+): Handlers<keyof typeof recordingCommands | keyof typeof auditCommands> {
+  const { home, recorder, sessions, changes } = services;
   const { library, audit } = recorder;
   const transfers = new Transfers(path.join(home, UPLOADS_FOLDER));
-  const note = (event: string, detail: string) => audit.write({ kind: 'decision', event, detail });
+  const note = (event: string, id: string, by: string, more = '', hash?: string) => {
+    audit.note(event, id + more, { recording: id, by, hash });
+    changes.emit();
+  };
+  const check = async (id: string, by: string) => {
+    const known = library.isKnownDamaged(id);
+    const record = await library.check(id);
+    if (!known && library.isKnownDamaged(id))
+      note('recording_damaged', id, by, `: ${record.verdict.problems[0]}`);
+    return record;
+  };
 
   return {
     async startRecording({ sessionId, video }) {
@@ -28,43 +57,49 @@ export function recordingHandlers(services: OperatorServices): Handlers<keyof ty
     async stopRecording({ sessionId }) {
       const session = sessions.require(sessionId);
       recorder.of(session).standingOrder = undefined;
-      await Promise.all(recorder.of(session).takes.map(({ recording }) => recorder.stop(recording, session)));
+      const { takes } = recorder.of(session);
+      await Promise.all(takes.map(({ recording }) => recorder.stop(recording, 'operator', session)));
     },
-    listRecordings: () => library.list(),
-    openRecording: async ({ id }) => (await library.open(id)).view(id, library.live.has(id)),
+    listRecordings: ({ thorough }) => library.list(thorough),
+    openRecording: ({ id }) => library.view(id),
     recordedStep: async ({ id, n }) => (await library.open(id)).step(n, library.live.has(id)),
-    recordingFile: async ({ id, file }) => (await readInside(library.folderOf(id), file)).toString('base64'),
-    verifyRecording: ({ id }) => verifyRecording(library.folderOf(id)),
-    pinRecording: ({ id, pinned }) => library.pin(id, pinned),
-    async deleteRecording({ id }) {
-      await library.delete(id);
-      note('recording_deleted', `${id}, by the operator`);
+    recordingFile: async ({ id, file }) => (await (await library.open(id)).file(file)).toString('base64'),
+    verifyRecording: async ({ id }, by) => (await check(id, by)).verdict,
+    async pinRecording({ id, pinned }, by) {
+      if (await library.pin(id, pinned)) note(pinned ? 'recording_pinned' : 'recording_unpinned', id, by);
     },
-    async exportRecording({ id, format }) {
-      const folder = library.folderOf(id);
-      const content = format === 'zip' ? await zipRecording(folder) : recordingAsHtml(folder);
-      note('recording_exported', `${id}, as ${format}`);
+    async deleteRecording({ id }, by) {
+      if (await library.delete(id)) note('recording_deleted', id, by, ', by the operator');
+    },
+    async exportRecording({ id, format }, by) {
+      const [folder, record] = [library.folderOf(id), await check(id, by)];
+      const content = format === 'zip' ? await zipRecording(folder, record) : recordingAsHtml(folder, record);
+      note('recording_exported', id, by, `, as ${format}`);
       return transfers.offer(`deskhand-${id}.${format}`, content);
     },
     readDownload: ({ id }) => transfers.read(id),
     upload: ({ id, data }) => transfers.receive(data, id),
-    async importRecording({ upload }) {
+    async importRecording({ upload }, by) {
       const { max_size_mb = Infinity } = loadRetention(home);
       const maxBytes = Math.min(max_size_mb * MEGABYTE, (await freeSpace(home)).bytes / 2);
-      const id = await transfers.consume(upload, (archive) => library.import(archive, maxBytes));
-      note('recording_imported', id);
-      return { id, verdict: await verifyRecording(library.folderOf(id)) };
+      const { id, record, known } = await transfers.consume(upload, (zip) => library.import(zip, maxBytes));
+      if (!known) note('recording_imported', id, by, `. ${record.verdict.summary}`, record.last_hash);
+      return { id, verdict: record.verdict, known };
     },
     readSpace: async () => ({ auditBytes: await audit.bytes(), freeBytes: (await freeSpace(home)).bytes }),
     readRetention: () => loadRetention(home),
+    previewRetention: (limits) => lossesUnder(limits, recorder),
     async saveRetention(limits) {
+      const before = loadRetention(home);
       saveRetention(home, limits);
       recorder.clock.believe();
-      note('retention_changed', JSON.stringify(limits));
+      audit.note('retention_changed', describeLimits(before, limits));
       await recorder.tidy(true);
     },
     readAudit: (query) => audit.page(query),
+    auditNames: () => audit.reader.names(),
+    explainGrant: ({ grant }) => audit.reader.explain(grant),
     exportAudit: ({ format, ...filter }) =>
-      transfers.offer(`deskhand-audit.${format}`, formatAudit(audit.read(filter), format)),
+      transfers.offer(`deskhand-audit.${format}`, formatAudit(audit.reader.read(filter), format)),
   };
 }

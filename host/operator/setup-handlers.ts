@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { describeClient, shellCommand, writeClient } from '../connect/configure.ts';
 import { DeskhandError, knownClients, type setupCommands } from '../contract/index.ts';
+import { displayChord, parseChord } from '../keys/chord.ts';
 import type { Handlers } from './operator.ts';
 import type { OperatorServices } from './services.ts';
 
@@ -9,7 +12,8 @@ export function setupHandlers(
   services: OperatorServices,
   browser?: BrowserConsole,
 ): Handlers<keyof typeof setupCommands> {
-  const { home, tokens } = services;
+  const { home, tokens, settings } = services;
+  const { audit } = services.recorder;
   return {
     listClients: () => ({
       clients: knownClients.map((client) => describeClient(client, { home })),
@@ -24,11 +28,41 @@ export function setupHandlers(
       });
     },
     listTokens: () => tokens.list(),
-    issueToken: ({ client }) => tokens.issue(client),
-    revokeToken: ({ client }) => tokens.revoke(client),
-    saveSettings(changes) {
-      services.settings.save(changes);
+    issueToken({ client }) {
+      const token = tokens.issue(client);
+      audit.note('token_issued', 'A lasting token for HTTP', { client });
+      return token;
+    },
+    revokeToken({ client }) {
+      tokens.revoke(client);
+      audit.note('token_revoked', 'Its token for HTTP', { client });
+    },
+    stopByKey({ which }) {
+      const chord = parseChord(settings.current[`stop_${which}`]);
+      const description = `${displayChord(chord)} was pressed in the console.`;
+      services.authority.stop.trigger(which === 'key' ? 'escape' : 'chord', description);
+    },
+    async saveSettings(changes, by) {
+      if (changes.ocr_languages) await requireLanguages(services, changes.ocr_languages);
+      const before = settings.current;
+      settings.save(changes);
+      for (const name of Object.keys(changes) as (keyof typeof changes)[]) {
+        const [was, is] = [String(before[name]), String(settings.current[name])];
+        if (was !== is) audit.note('settings_changed', `${name}: from ${was} to ${is}`, { by });
+      }
       services.changes.emit();
     },
   };
+}
+
+async function requireLanguages({ home, desktops }: OperatorServices, codes: string[]): Promise<void> {
+  const fileOf = (code: string) => path.join(home, 'tessdata', `${code}.traineddata`);
+  const missing = codes.find((code) => code !== 'eng' && !existsSync(fileOf(code)));
+  if (!missing) return;
+  const blank = { width: 64, height: 64, pixels: new Uint8Array(4 * 64 * 64).fill(255) };
+  const bySystem = desktops.main.native.ocr?.read(blank, codes, AbortSignal.timeout(10_000));
+  if (await bySystem?.catch(() => undefined)) return;
+  throw new DeskhandError('invalid_request', `The language "${missing}" is not installed.`, {
+    hint: `Put Tesseract’s file for it at ${fileOf(missing)} first.`,
+  });
 }

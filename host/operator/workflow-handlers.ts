@@ -116,7 +116,10 @@ export function workflowHandlers(
       const { name, yaml } = await workflowHelper.call('promote', recorder.library.folderOf(id));
       const folder = makePrivateFolder(library.folder);
       let file = path.join(folder, `${name}.yaml`);
-      for (let count = 2; existsSync(file); count++) file = path.join(folder, `${name}-${count}.yaml`);
+      for (let count = 2; existsSync(file); count++) {
+        if (readFileSync(file, 'utf8') === yaml) return { file };
+        file = path.join(folder, `${name}-${count}.yaml`);
+      }
       writeFileSync(file, yaml, { flag: 'wx', mode: 0o600 });
       return { file };
     },

@@ -36,7 +36,7 @@ export function controlRecording(
     if (action === 'state') return report(mine.takes.at(-1) ?? mine.agents ?? mine.operators);
     if (action === 'stop') {
       if (!mine.agents) throw cannotStop(mine.takes.length > 0);
-      await recorder.stop(mine.agents.recording, session);
+      await recorder.stop(mine.agents.recording, 'task', session);
       return report(mine.agents);
     }
 

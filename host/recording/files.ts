@@ -1,12 +1,23 @@
 import { createHash } from 'node:crypto';
-import { constants } from 'node:fs';
+import { constants, lstatSync } from 'node:fs';
 import { lstat, open, readdir, type FileHandle } from 'node:fs/promises';
 import path from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DeskhandError, LOG_FILE, RecordingFile } from '../contract/index.ts';
 import { errnoOf } from '../base/errno.ts';
 import { withoutDraftSuffix } from '../base/atomic-file.ts';
 
 export const SUBFOLDERS = ['frames', 'trees', 'video'];
+
+/** Marks beside a recording's files. They are a console's own notes, and no part of the recording. */
+export const PINNED = 'pinned';
+/** Holds when it was imported. */
+export const IMPORTED = 'imported';
+/** Holds the path of a recording that an agent had written somewhere else. */
+export const ELSEWHERE = 'elsewhere';
+/** What was known of a recording when it was exported. */
+export const VERDICT_FILE = 'verdict.json';
+export const MARKS = [PINNED, IMPORTED, ELSEWHERE, VERDICT_FILE];
 
 /** A recording may come from anyone, so a link, pipe or device in it is never read. */
 export async function openInside(folder: string, file: string): Promise<FileHandle> {
@@ -19,32 +30,47 @@ export async function openInside(folder: string, file: string): Promise<FileHand
   return open(full, constants.O_RDONLY | constants.O_NOFOLLOW);
 }
 
-/** Piece by piece, so that a file of any size neither holds up the host nor fills its memory. Gives its SHA-256. */
-export async function hashInside(
+/** Piece by piece, so that a file of any size neither holds up the host nor fills its memory. */
+export async function checkInside(
   folder: string,
   file: string,
+  expected?: string,
   take?: (piece: Buffer) => void,
-): Promise<string> {
+): Promise<void> {
   const handle = await openInside(folder, RecordingFile.parse(file)).catch((error) => {
-    throw errnoOf(error) === 'ENOENT' ? new DeskhandError('not_found', `${file} is missing.`) : error;
+    throw ['ENOENT', 'ENOTDIR'].includes(errnoOf(error) ?? '')
+      ? new DeskhandError('not_found', `${file} is missing.`)
+      : error;
   });
   const hash = createHash('sha256');
   for await (const piece of handle.createReadStream() as AsyncIterable<Buffer>) {
     hash.update(piece);
     take?.(piece);
   }
-  const digest = hash.digest('hex');
-  if (!file.startsWith('video/') && digest !== path.parse(file).name) {
+  if (!file.startsWith('video/')) expected = path.parse(file).name;
+  if (expected && hash.digest('hex') !== expected) {
     throw new DeskhandError('invalid_request', `${file} was changed after it was recorded.`);
   }
-  return digest;
 }
 
-/** Reads a frame, tree or video segment. One that is named by its hash must match it. */
-export async function readInside(folder: string, file: string): Promise<Buffer> {
+/** Reads a frame, tree or video segment. It must have the hash in its name, or for video the `expected` one. */
+export async function readInside(folder: string, file: string, expected?: string): Promise<Buffer> {
   const pieces: Buffer[] = [];
-  await hashInside(folder, file, (piece) => pieces.push(piece));
+  await checkInside(folder, file, expected, (piece) => pieces.push(piece));
   return Buffer.concat(pieces);
+}
+
+const FILES_A_TURN = 500;
+
+/** What is in the folder and its three subfolders, the top first. */
+export async function namesIn(folder: string): Promise<string[]> {
+  const top = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const subfolders = top.filter((entry) => entry.isDirectory() && SUBFOLDERS.includes(entry.name));
+  const below = subfolders.map(async ({ name }) =>
+    (await readdir(path.join(folder, name)).catch(() => [])).map((file) => `${name}/${file}`),
+  );
+  const own = top.filter((entry) => !subfolders.includes(entry)).map(({ name }) => name);
+  return [own, ...(await Promise.all(below))].flat();
 }
 
 /** The recording's own plain files, the log first. `withDrafts` adds those that a crash left half written. */
@@ -53,15 +79,10 @@ export async function listFiles(
   withDrafts = false,
 ): Promise<{ file: string; bytes: number }[]> {
   const found = [];
-  for (const subfolder of ['.', ...SUBFOLDERS]) {
-    const full = path.join(folder, subfolder);
-    if (subfolder !== '.' && !(await lstat(full).catch(() => undefined))?.isDirectory()) continue;
-    for (const name of await readdir(full).catch(() => [])) {
-      const file = path.posix.join(subfolder, name);
-      if (!isRecordingFile(withDrafts ? withoutDraftSuffix(file) : file)) continue;
-      const stats = await lstat(path.join(folder, file)).catch(() => undefined);
-      if (stats?.isFile()) found.push({ file, bytes: stats.size });
-    }
+  for (const file of await namesIn(folder)) {
+    if (!isRecordingFile(withDrafts ? withoutDraftSuffix(file) : file)) continue;
+    const stats = lstatSync(path.join(folder, file), { throwIfNoEntry: false });
+    if (stats?.isFile() && found.push({ file, bytes: stats.size }) % FILES_A_TURN === 0) await nextTurn();
   }
   return found;
 }

@@ -1,5 +1,5 @@
 export { controlRecording, type RecordingReport } from './agent-recording.ts';
 export { Recorder } from './recorder.ts';
-export { screenshotsFolder } from './retention.ts';
+export { screenshotsFolder } from './library/retention.ts';
 export { Trajectory } from './trajectory.ts';
 export { verifyRecording } from './verify.ts';

@@ -1,19 +1,27 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Decision } from '../authority/decisions.ts';
-import { DeskhandError, messageOf, type WindowHandle } from '../contract/index.ts';
+import {
+  DeskhandError,
+  messageOf,
+  type Ending,
+  type PolicyView,
+  type WindowHandle,
+} from '../contract/index.ts';
 import type { Session } from '../session/pipeline/session.ts';
 import type { StepObserver } from '../session/pipeline/step-record.ts';
 import type { Step } from '../session/pipeline/step.ts';
 import { version } from '../base/version.ts';
 import { entryOfCall, entryOfDecision } from '../audit/audit-entries.ts';
-import { AuditLog } from '../audit/audit-log.ts';
-import { ClockWatch } from './clock-watch.ts';
-import { Library } from './library.ts';
+import { AuditLog, type AuditDraft } from '../audit/audit-log.ts';
+import { entriesOfPolicyChange } from '../audit/policy-entries.ts';
+import { TypedWords } from '../audit/typed-words.ts';
+import { ClockWatch } from './library/clock-watch.ts';
+import { Library } from './library/library.ts';
 import { Recording, type Heading } from './recording.ts';
-import { applyRetention } from './retention.ts';
+import { applyRetention } from './library/retention.ts';
 import { SessionRecorder, type Take } from './session-recorder.ts';
-import { freeSpace } from './space.ts';
+import { freeSpace } from './library/space.ts';
 import type { VideoEncoder } from './video/encoder.ts';
 import { ffmpegEncoder } from './video/ffmpeg.ts';
 import { describeDiskError } from '../base/errno.ts';
@@ -50,22 +58,28 @@ export class Recorder implements StepObserver {
   readonly clock: ClockWatch;
   /** The free bytes of the home's disk, while they are few. */
   spaceLeft?: number;
+  /** Sessions that close from now on were not left by their agents. */
+  hostIsEnding = false;
   /** The first that works here makes the video. */
   readonly encoders: VideoEncoder[] = [ffmpegEncoder];
   readonly #services: RecorderServices;
   readonly #sessions = new Map<string, SessionRecorder>();
   /** Sessions whose task is over, and whose recordings end once their last step has. */
-  readonly #done = new Set<SessionRecorder>();
+  readonly #done = new Map<SessionRecorder, Ending>();
   /** Recordings that are being finished, or could not be. */
   readonly #unfinished = new Set<Recording>();
   readonly #timer: NodeJS.Timeout;
   readonly #tidying = pLimit(1);
+  readonly #typed = new TypedWords();
+  /** As the audit log last saw it. */
+  #policy: PolicyView;
 
   constructor(services: RecorderServices) {
     this.#services = services;
     this.clock = new ClockWatch(services.home);
     this.library = new Library(services.home);
     this.audit = new AuditLog(services.home);
+    this.#policy = services.authority.policy.view();
     services.authority.decisions.subscribe((decision) => this.#decided(decision));
     services.sessions.opened.subscribe((session) => this.#follow(session));
     let tidies = 0;
@@ -96,12 +110,12 @@ export class Recorder implements StepObserver {
 
   async ended(step: Step): Promise<void> {
     const { session, record } = step;
-    this.audit.write(entryOfCall(step));
+    this.audit.write(entryOfCall(step, this.#typed));
     if (this.audit.problem) session.notices.add(this.audit.problem);
     const recorder = this.#sessions.get(session.id);
     if (!recorder) return;
     recorder.ended(step);
-    if (record.verb === 'release' && !record.error) this.#done.add(recorder);
+    if (record.verb === 'release' && !record.error) this.#done.set(recorder, 'task');
     await this.#finishIfDone(recorder);
   }
 
@@ -116,7 +130,7 @@ export class Recorder implements StepObserver {
     const recording = this.#create(session, by, folder);
     recording.changes.subscribe(() => this.#services.changes.emit());
     const take = (recorder[slot] = { recording, only });
-    this.#note(session, 'recording_started', `${recording.id}, by the ${by}`);
+    this.#note(session, 'recording_started', `${recording.id}, by the ${by}`, { recording: recording.id });
     recorder.refresh();
     return take;
   }
@@ -141,11 +155,11 @@ export class Recorder implements StepObserver {
     take.recording.addVideo({ encoder, look: () => recorder.look(take) });
   }
 
-  async stop(recording: Recording, session?: Session): Promise<void> {
+  async stop(recording: Recording, ending: Ending, session?: Session): Promise<void> {
     this.#unfinished.add(recording);
     const failedBefore = recording.status.state === 'failed';
     try {
-      await recording.stop();
+      await recording.stop(ending);
     } catch (error) {
       if (!failedBefore) this.#note(session, 'recording_failed', `${recording.id}: ${messageOf(error)}`);
       throw error;
@@ -153,17 +167,22 @@ export class Recorder implements StepObserver {
     if (!this.#unfinished.delete(recording)) return;
     this.library.live.delete(recording.id);
     // Kept apart from the recording, this hash shows if its end is later cut off.
-    this.#note(session, 'recording_stopped', `${recording.id}, last hash ${recording.head}`);
+    this.#note(session, 'recording_stopped', `${recording.id}, last hash ${recording.head}`, {
+      recording: recording.id,
+      hash: recording.head,
+    });
     void this.tidy(true);
   }
 
   /** Deletes what is past its time. `all` also goes through the recordings and the audit log. Never fails. */
   tidy(all: boolean): Promise<void> {
     return this.#tidying(async () => {
-      const note = (id: string) => this.#note(undefined, 'recording_deleted', `${id}, by retention`);
+      const note = (id: string) =>
+        this.#note(undefined, 'recording_deleted', `${id}, by retention`, { recording: id, by: 'retention' });
       await applyRetention(this.#services.home, all ? this : undefined, note).catch((error) =>
         this.#note(undefined, 'retention_failed', messageOf(error)),
       );
+      await this.audit.noteMissingFiles();
       await this.#measureSpace();
       if (all) this.#services.changes.emit();
     });
@@ -187,7 +206,7 @@ export class Recorder implements StepObserver {
       session.busy ? [] : takes.map(({ recording }) => recording),
     );
     await Promise.allSettled(
-      [...new Set([...running, ...this.#unfinished])].map((recording) => this.stop(recording)),
+      [...new Set([...running, ...this.#unfinished])].map((recording) => this.stop(recording, 'host')),
     );
     await this.#tidying(() => undefined);
     this.audit.close();
@@ -218,12 +237,22 @@ export class Recorder implements StepObserver {
   #follow(session: Session): void {
     const recorder = new SessionRecorder(session);
     this.#sessions.set(session.id, recorder);
-    session.closed.subscribe(() => this.#endTask(recorder));
+    session.closed.subscribe(() => this.#endTask(recorder, this.#whyGone(session)));
   }
 
   #decided(decision: Decision): void {
     const recorder = this.#sessions.get(decision.sessionId ?? '');
-    this.audit.write(entryOfDecision(decision, recorder?.session.options.client));
+    const gone = decision.type === 'released' && recorder?.session.ended && this.#whyGone(recorder.session);
+    const event = gone ? (gone === 'disconnected' ? gone : 'ended') : decision.type;
+    const { decider } = this.audit;
+    if (decision.type === 'policy_changed') {
+      const before = this.#policy;
+      this.#policy = this.#services.authority.policy.view();
+      const entries = entriesOfPolicyChange(before, this.#policy, decider);
+      for (const entry of entries) this.audit.write(entry);
+      if (!entries.length) return;
+    } else
+      this.audit.write({ ...entryOfDecision(decision, recorder?.session.options.client, decider), event });
     if (recorder && decision.type === 'granted') {
       this.#done.delete(recorder);
       const { session, standingOrder } = recorder;
@@ -231,8 +260,11 @@ export class Recorder implements StepObserver {
       if (decision.record || standingOrder)
         this.#startForGrant(session, by, decision.video || standingOrder?.video);
     }
-    for (const one of decision.sessionId ? [recorder] : this.#sessions.values()) one?.decided(decision);
-    if (recorder && decision.type === 'released') this.#endTask(recorder);
+    for (const one of decision.sessionId ? [recorder] : this.#sessions.values())
+      one?.decided(decision, event);
+    // An operator's command releases a session's grants when it moves it to another desktop.
+    if (recorder && decision.type === 'released')
+      this.#endTask(recorder, gone || (decider ? 'operator' : 'task'));
     this.#services.changes.emit();
   }
 
@@ -240,6 +272,7 @@ export class Recorder implements StepObserver {
     try {
       const take = this.start(session, { by });
       if (!video) return;
+      take.recording.wantsVideo = true;
       this.findEncoder()
         .then((encoder) => this.addVideo(session, take, encoder))
         .catch((error) => take.recording.failVideo(messageOf(error)));
@@ -249,17 +282,23 @@ export class Recorder implements StepObserver {
     }
   }
 
-  #endTask(recorder: SessionRecorder): void {
-    this.#done.add(recorder);
+  #whyGone({ options }: Session): Ending {
+    return this.hostIsEnding ? 'host' : options.workflow ? 'run' : 'disconnected';
+  }
+
+  #endTask(recorder: SessionRecorder, ending: Ending): void {
+    if (!this.#done.has(recorder)) this.#done.set(recorder, ending);
     setImmediate(() => void this.#finishIfDone(recorder));
   }
 
   async #finishIfDone(recorder: SessionRecorder): Promise<void> {
     const { session, takes } = recorder;
-    if (session.busy || !this.#done.delete(recorder)) return;
+    const ending = this.#done.get(recorder);
+    if (session.busy || !ending) return;
+    this.#done.delete(recorder);
     if (!this.#services.sessions.has(session.id)) this.#sessions.delete(session.id);
     const stop = async ({ recording }: Take) => {
-      await this.stop(recording, session).catch((error) => {
+      await this.stop(recording, ending, session).catch((error) => {
         // It is listed as cut short, which is what is on the disk. Closing the host tries once more.
         this.library.live.delete(recording.id);
         session.notices.add(messageOf(error));
@@ -268,13 +307,14 @@ export class Recorder implements StepObserver {
     await Promise.all(takes.map(stop));
   }
 
-  #note(session: Session | undefined, event: string, detail: string): void {
+  #note(session: Session | undefined, event: string, detail: string, more?: Partial<AuditDraft>): void {
     this.audit.write({
       kind: 'decision',
       event,
       session: session?.id,
       client: session?.options.client,
       detail,
+      ...more,
     });
     this.#services.changes.emit();
   }

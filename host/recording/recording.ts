@@ -6,6 +6,7 @@ import {
   LOG_FILE,
   TRAJECTORY_FORMAT,
   TRAJECTORY_VERSION,
+  type Ending,
   type HeaderLine,
   type RecordingState,
   type RecordingStatus,
@@ -33,6 +34,8 @@ export class Recording {
   readonly id: string;
   readonly folder: string;
   readonly startedBy: Heading['startedBy'];
+  /** Video has been asked for, though it may not have begun. */
+  wantsVideo = false;
   readonly #log: ChainedLog;
   readonly #store: EvidenceStore;
   readonly #tally = emptyTally();
@@ -92,7 +95,13 @@ export class Recording {
     }
     const n = this.#tally.steps + 1;
     const evidence = Boolean(before ?? after);
-    this.#append({ kind: 'step', n, ...draft, evidence: evidence || undefined });
+    this.#append({
+      kind: 'step',
+      n,
+      ...draft,
+      evidence: evidence || undefined,
+      video: this.wantsVideo || undefined,
+    });
     if (evidence) this.#follow(n, before, after);
     this.#noteState();
   }
@@ -106,6 +115,7 @@ export class Recording {
 
   addVideo(source: VideoSource): void {
     if (this.#video || !this.open) return;
+    this.wantsVideo = true;
     this.#video = new Video(this.folder, source, (line) => {
       if (line) this.#append(line);
       this.#noteState();
@@ -120,7 +130,8 @@ export class Recording {
   }
 
   /** Resolves only when all is on the disk. If it fails, the files stay as they are, and it can be tried again. */
-  stop(): Promise<void> {
+  stop(ending: Ending = 'task'): Promise<void> {
+    this.#tally.ending ??= ending;
     return (this.#stopping ??= this.#finish().catch((error) => {
       this.#stopping = undefined;
       this.#failure = `It could not be finished. ${describeDiskError(error)}`;
@@ -140,7 +151,8 @@ export class Recording {
       this.#phase = 'ending';
       await Promise.all([this.#evidence(() => undefined), this.#video?.stop()]);
       await this.#log.finish();
-      this.#append({ kind: 'end', at: Date.now(), tally: { ...this.#tally, lastAt: Date.now() } });
+      const at = Date.now();
+      this.#append({ kind: 'end', at, tally: { ...this.#tally, lastAt: Math.max(at, this.#tally.lastAt) } });
       this.#phase = 'sealed';
     }
     await this.#log.finish();

@@ -88,9 +88,10 @@ export class SessionRecorder {
     this.refresh();
   }
 
-  decided(decision: Decision): void {
+  /** `verb` is what to call it, if not by its type. */
+  decided(decision: Decision, verb: string = decision.type): void {
     if (decision.type === 'revoked' || decision.type === 'expired') this.#lostGrant = true;
-    for (const { recording } of this.takes) recording.addStep(draftOfDecision(decision));
+    for (const { recording } of this.takes) recording.addStep({ ...draftOfDecision(decision), verb });
     this.refresh();
   }
 

@@ -63,7 +63,7 @@ export function draftOfDecision(decision: Decision): StepDraft {
   return {
     by: 'operator',
     verb: decision.type,
-    target: describeDecision(decision),
+    target: decision.type === 'policy_changed' ? 'The audit log has the terms' : describeDecision(decision),
     startedAt: Date.now(),
     durationMs: 0,
     grant: 'grant' in decision ? decision.grant.id : undefined,

@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { z } from 'zod';
 import {
   DeskhandError,
   frameFile,
   LOG_FILE,
   messageOf,
+  modifiers,
   TRAJECTORY_FORMAT,
   TRAJECTORY_VERSION,
   TrajectoryLine,
@@ -20,9 +22,11 @@ import {
 import { errnoOf } from '../base/errno.ts';
 import { isTooIntricate, MAX_JSON_VALUES } from '../base/limits.ts';
 import { parseJson } from '../base/text.ts';
+import { chordLabel, type Chord } from '../keys/chord.ts';
 import { checkLine } from './chain.ts';
 import { openInside, readInside } from './files.ts';
-import { addToTally, emptyTally, outcomeOf } from './tally.ts';
+import { addToTally, emptyTally, endingOf, outcomeOf } from './tally.ts';
+import { gapsInFilm, isUnfilmed } from './video/gaps.ts';
 
 const LINE_FEED = 0x0a;
 /** Small enough that reading a long log never holds up Stop. */
@@ -96,6 +100,11 @@ export class Trajectory {
     return JSON.parse((await readInside(this.folder, treeFile(sha256))).toString()) as ControlNode;
   }
 
+  /** A frame, tree or video segment, if it is as the log says. */
+  file(name: string): Promise<Buffer> {
+    return readInside(this.folder, name, this.#segmentsByFile.get(name)?.sha256);
+  }
+
   /** Every frame and tree that the log names. */
   evidenceFiles(): Set<string> {
     const files = new Set<string>();
@@ -109,14 +118,20 @@ export class Trajectory {
   /** `live` says that the host is still writing it. */
   view(id: string, live = false): RecordingView {
     const outcome = this.#outcome(live);
-    const cutShort = 'This recording was cut short: the host ended, or it was copied, before it was stopped.';
+    const cutShort =
+      'The log has no end. The host ended or it was copied before it was stopped, or its last lines were removed.';
+    const startedAt = this.header?.at ?? this.steps[0]?.startedAt ?? 0;
+    const firstStepAt = this.steps[0]?.startedAt ?? startedAt;
+    const whole = { from: Math.min(startedAt, firstStepAt), to: this.tally.lastAt };
+    const filmGaps = this.tally.video ? gapsInFilm(this.segments, whole) : [];
     return {
       ...this.tally,
       id,
       header: this.header,
-      startedAt: this.header?.at ?? this.steps[0]?.startedAt ?? 0,
+      startedAt,
       outcome,
-      rows: this.steps.map(rowOf),
+      rows: this.steps.map((step) => ({ ...rowOf(step), unfilmed: isUnfilmed(step, filmGaps) || undefined })),
+      filmGaps,
       segments: this.segments,
       problems: [
         ...(this.unreadable ? [this.unreadable] : this.changes),
@@ -216,6 +231,7 @@ export class Trajectory {
         break;
       case 'end':
         this.ended = true;
+        this.tally.ending = endingOf(line.tally, this.header, this.steps.at(-1));
     }
   }
 
@@ -236,6 +252,14 @@ function whyUnreadable(first: unknown, sealed: boolean, holds: boolean): string 
   }
 }
 
+const Chords = z.array(
+  z.object({ key: z.string(), modifiers: z.array(z.enum(modifiers)) }),
+) satisfies z.ZodType<Chord[]>;
+
+function keysOf(chords: unknown): string | undefined {
+  return chords ? Chords.safeParse(chords).data?.slice(0, 50).map(chordLabel).join(' ') : undefined;
+}
+
 function rowOf({
   n,
   by,
@@ -247,7 +271,10 @@ function rowOf({
   error,
   before,
   after,
+  action,
 }: RecordedStep): StepRow {
   const frame = (after?.frame ?? before?.frame)?.provenance.sha256;
+  const keys = keysOf(action?.chords);
+  if (keys) target = target ? `${keys} in ${target}` : keys;
   return { n, by, verb, target, startedAt, durationMs, effect, error: error && { code: error.code }, frame };
 }

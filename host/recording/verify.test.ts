@@ -173,7 +173,7 @@ test('the command exits 0 when intact or cut short, 1 when changed and 2 on misu
   rewriteLog(folder, () => log.subarray(0, -10));
   expect(await deskhand('verify', folder)).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining('cut short'),
+    stdout: expect.stringContaining('cannot tell'),
   });
   rewriteLog(folder, () => log.toString().replace('Item 1', 'Item 7'));
   expect(await deskhand('verify', folder)).toMatchObject({

@@ -16,7 +16,7 @@ import {
   type GuardNotice,
   type Settings,
 } from '../contract/index.ts';
-import { parseChord } from '../keys/chord.ts';
+import { isModifier, parseChord } from '../keys/chord.ts';
 import { describeIssue, quote } from '../base/text.ts';
 
 export type { Settings };
@@ -50,6 +50,21 @@ const SettingsFile = SettingsFields.partial()
     const { port, console_port } = { ...defaultSettings, ...settings };
     if (port && port === console_port) refuse('port', 'Agents and the console need different ports.');
   });
+
+/** The keys that are no part of ordinary typing and editing. */
+const UNTYPED_KEY = /^(escape|pause|scrolllock|printscreen|f\d+)$/;
+
+/** A file that an earlier release accepted still loads, so this is asked only of what is saved. */
+function whyNoStopKey(text: string): string | undefined {
+  try {
+    const { key, modifiers } = parseChord(text);
+    if (isModifier(key)) return 'A modifier alone cannot stop. Add a key to it, as in ctrl+alt+shift+s.';
+    if (UNTYPED_KEY.test(key) || modifiers.some((held) => held !== 'shift')) return undefined;
+    return 'It would stop all agents whenever you type it. Use Escape, Pause or an F key, or add ctrl or alt.';
+  } catch (error) {
+    return messageOf(error);
+  }
+}
 
 const fileIn = (home: string) => path.join(home, 'settings.json');
 
@@ -141,8 +156,13 @@ export class SettingsStore {
   save(changes: Partial<Settings>): void {
     const given = Object.entries(changes).filter(([, value]) => value !== undefined);
     const { bytes, text, chosen } = requireChosen(this.#file);
+    const unusable = [changes.stop_key, changes.stop_chord]
+      .map((text) => text !== undefined && whyNoStopKey(text))
+      .find(Boolean);
+    if (unusable) throw new DeskhandError('invalid_request', unusable);
     const { error } = SettingsFile.safeParse({ version: 1, ...chosen, ...Object.fromEntries(given) });
-    if (error) throw new DeskhandError('invalid_request', describe(error), { hint: 'Nothing was changed.' });
+    if (error)
+      throw new DeskhandError('invalid_request', error.issues.map(({ message }) => message).join(' '));
     const edited = given.reduce((sofar, [name, value]) => withField(sofar, name, value), text);
     replaceFile(this.#file, encodeLike(bytes, edited));
     this.current = { ...this.current, ...Object.fromEntries(given) };

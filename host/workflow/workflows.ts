@@ -192,7 +192,12 @@ export class Workflows {
     );
     const unattended = !!request.unattended || !this.#services.authority.protection.hasConsole;
     const session = this.#sessionFor(request, plan, unattended);
-    const closeSession = () => session !== caller && session.close();
+    const closeSession = (completed = false) => {
+      if (session === caller) return;
+      // By this its recording knows that the task was ended, and not broken off.
+      if (completed) session.release();
+      session.close();
+    };
     try {
       const { dryRun } = session.context.restrictions;
       if (dryRun && resumes)
@@ -307,16 +312,16 @@ export class Workflows {
     });
   }
 
-  #follow(run: Run, caller: Session | undefined, closeSession: () => void): void {
+  #follow(run: Run, caller: Session | undefined, closeSession: (completed: boolean) => void): void {
     const { changes } = this.#services;
     this.#active.set(run.id, run);
     this.#revision++;
     run.changes.subscribe(() => changes.emit());
     run.events.subscribe(({ type }) => type === 'ItemEnded' && this.#revision++);
     const unsubscribe = caller?.closed.subscribe(() => run.abort());
-    void run.done.then(() => {
+    void run.done.then(({ status }) => {
       unsubscribe?.();
-      closeSession();
+      closeSession(status === 'completed');
       this.#active.delete(run.id);
       this.#revision++;
       this.#store.prune();

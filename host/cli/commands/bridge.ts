@@ -17,6 +17,7 @@ import {
 import { version } from '../../base/version.ts';
 import { reachHost } from '../start-console.ts';
 import { clientVariables } from './mcp.ts';
+import { printableJson } from '../../base/text.ts';
 
 interface BridgeOptions {
   snapshotTransport: SnapshotTransport;
@@ -55,7 +56,7 @@ export function manifest(): void {
     core_bridge: { command: ['host-jsonl'] },
     runtime: { separate_driver_required: false },
   };
-  console.log(JSON.stringify(described, undefined, 2));
+  console.log(printableJson(described, 2));
 }
 
 export async function hostEnsure(): Promise<void> {

@@ -10,6 +10,7 @@ import { Library } from '../../workflow/library.ts';
 import { checkWorkflow, type Loaded } from '../../workflow/format/load.ts';
 import { formatRules, rulesFor } from '../../workflow/runs/permission.ts';
 import { Plan } from '../../workflow/runs/plan.ts';
+import { printableJson } from '../../base/text.ts';
 
 interface CheckOptions {
   json?: boolean;
@@ -34,7 +35,7 @@ async function ruleOf(loaded: Loaded): Promise<string> {
 }
 
 export async function check(names: string[], { json, rule, schema }: CheckOptions): Promise<void> {
-  if (schema) return console.log(JSON.stringify(workflowJsonSchema(), undefined, 2));
+  if (schema) return console.log(printableJson(workflowJsonSchema(), 2));
   if (!names.length) throw mistake('Name at least one workflow file.');
   const library = new Library(resolveHome());
   const results: { file: string; ok: boolean; hash?: string; findings: Finding[]; error?: string }[] = [];
@@ -56,6 +57,6 @@ export async function check(names: string[], { json, rule, schema }: CheckOption
       if (!json) console.error(`error: ${message}\n`);
     }
   }
-  if (json) console.log(JSON.stringify(results, undefined, 2));
+  if (json) console.log(printableJson(results, 2));
   process.exitCode = results.every(({ ok }) => ok) ? 0 : 1;
 }

@@ -4,6 +4,7 @@ import { resolveHome } from '../../base/home.ts';
 import { isSwitchedOn } from '../../session/pipeline/restrictions.ts';
 import { version } from '../../base/version.ts';
 import { withOperator } from '../with-operator.ts';
+import { printableJson } from '../../base/text.ts';
 
 export async function doctor({ json, selfTest }: { json?: boolean; selfTest?: boolean }): Promise<void> {
   if (selfTest) return runSelfTest(json);
@@ -36,7 +37,7 @@ function printChecks(checks: readonly Check[], json = false): void {
     ({ status, name, detail, fix }) =>
       `${status.padEnd(8)}${name}: ${detail}${fix ? `\n${' '.repeat(8)}Fix: ${fix}` : ''}`,
   );
-  console.log(json ? JSON.stringify({ ready, checks }, undefined, 2) : lines.join('\n'));
+  console.log(json ? printableJson({ ready, checks }, 2) : lines.join('\n'));
   if (!ready) process.exitCode = 1;
 }
 

@@ -7,7 +7,7 @@ import {
   type OperatorApi,
 } from '../../contract/index.ts';
 import { stateText } from '../../session/shown/outline.ts';
-import { controlLabel, quote } from '../../base/text.ts';
+import { controlLabel, printableJson, quote } from '../../base/text.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { withOperator } from '../with-operator.ts';
 import { windowNamed } from './windows.ts';
@@ -62,7 +62,7 @@ async function search(
     : [...listed(matches), ...(nearest.length ? ['nearest:', ...listed(nearest)] : [])];
   console.log(
     json
-      ? JSON.stringify({ ...found, picked: only }, undefined, 2)
+      ? printableJson({ ...found, picked: only }, 2)
       : [`${matchCount} ${matchCount === 1 ? 'match' : 'matches'}`, ...lines].join('\n'),
   );
   return matchCount > 0;
@@ -114,6 +114,6 @@ export function inspect(name: string | undefined, { selector, at, json }: Inspec
     if (at === undefined) return prompt(operator, window);
     const { picked } = await operator.call('inspect', { window, point: { x: Number(x), y: Number(y) } });
     if (!picked) throw new DeskhandError('not_found', `That window has no control at ${at}.`);
-    console.log(json ? JSON.stringify(picked, undefined, 2) : describe(picked));
+    console.log(json ? printableJson(picked, 2) : describe(picked));
   });
 }

@@ -2,9 +2,10 @@ import { DeskhandError } from '../../contract/index.ts';
 import { resolveHome } from '../../base/home.ts';
 import type { Profile } from '../../profiles/format.ts';
 import { ProfileStore, type StoredProfile } from '../../profiles/store.ts';
+import { printableJson } from '../../base/text.ts';
 
 export function profiles(): void {
-  console.log(JSON.stringify(new ProfileStore(resolveHome()).list().map(summary), undefined, 2));
+  console.log(printableJson(new ProfileStore(resolveHome()).list().map(summary), 2));
 }
 
 export function profile({ id, profileFile }: { id?: string; profileFile?: string }): void {
@@ -12,9 +13,7 @@ export function profile({ id, profileFile }: { id?: string; profileFile?: string
     throw new DeskhandError('invalid_request', 'Give either --id or --profile-file.');
   }
   const store = new ProfileStore(resolveHome());
-  console.log(
-    JSON.stringify(profileFile === undefined ? store.get(id ?? '') : store.open(profileFile), undefined, 2),
-  );
+  console.log(printableJson(profileFile === undefined ? store.get(id ?? '') : store.open(profileFile), 2));
 }
 
 function summary({ id, source, profile, problem }: StoredProfile) {

@@ -12,7 +12,7 @@ import {
 import { resolveHome } from '../../base/home.ts';
 import { connectToHost } from '../../client/connect.ts';
 import { writeLine } from '../../client/lines.ts';
-import { quote } from '../../base/text.ts';
+import { printableJson, quote } from '../../base/text.ts';
 import type { RunMessage, RunOrder } from '../../workflow/command-line-run.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { Library } from '../../workflow/library.ts';
@@ -202,7 +202,7 @@ function resultJson(run: RunDetail, outputs: Outputs, order: RunOrder) {
   };
 }
 
-const printJson = (value: object) => console.log(JSON.stringify(value));
+const printJson = (value: object) => console.log(printableJson(value));
 
 function printEvent(event: RunEvent, { json, verbose, each }: RunOptions): void {
   const forPeople = !json && process.stdout.isTTY;

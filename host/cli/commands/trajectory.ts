@@ -5,10 +5,11 @@ import { pipeline } from 'node:stream/promises';
 import { DeskhandError, LOG_FILE } from '../../contract/index.ts';
 import { errnoOf } from '../../base/errno.ts';
 import { resolveHome } from '../../base/home.ts';
-import { zipRecording } from '../../recording/archive.ts';
-import { recordingAsHtml } from '../../recording/export-html.ts';
-import { Library } from '../../recording/library.ts';
-import { verifyRecording } from '../../recording/verify.ts';
+import { zipRecording } from '../../recording/library/archive.ts';
+import { recordingAsHtml } from '../../recording/library/export-html.ts';
+import { Library } from '../../recording/library/library.ts';
+import { printableJson, quote } from '../../base/text.ts';
+import { verifyRecording, type CheckRecord } from '../../recording/verify.ts';
 import { describeDiskError } from '../../base/errno.ts';
 
 /** A recording's folder, its log file, or the id of one in the home. */
@@ -21,11 +22,26 @@ export function findRecording(name: string): string {
   }
 }
 
+/** Against all that the home knows of it. */
+function check(name: string): Promise<CheckRecord> {
+  const library = new Library(resolveHome());
+  const folder = findRecording(name);
+  return existsSync(name) ? library.checkFolder(folder) : library.check(name);
+}
+
 export async function verify(name: string, { head, json }: { head?: string; json?: boolean }): Promise<void> {
-  const verdict = await verifyRecording(findRecording(name), head);
-  const lines = [verdict.summary, ...verdict.problems.map((problem) => `  ${problem}`)];
+  const known = await check(name);
+  // A hash that was mistyped must not mark the recording, so this verdict is not kept.
+  const verdict =
+    head === undefined ? known.verdict : await verifyRecording(findRecording(name), head, known);
+  const lines = [
+    verdict.summary,
+    ...verdict.problems.map((problem) => `  ${printableJson(problem).slice(1, -1)}`),
+  ];
+  for (const file of verdict.strays ?? [])
+    lines.push(`  ${quote(file)} is not named in the log, and is no part of the recording.`);
   if (verdict.head) lines.push(`Last hash: ${verdict.head}`);
-  console.log(json ? JSON.stringify(verdict) : lines.join('\n'));
+  console.log(json ? printableJson(verdict) : lines.join('\n'));
   process.exitCode = verdict.status === 'intact' || verdict.status === 'cut_short' ? 0 : 1;
 }
 
@@ -36,7 +52,8 @@ export async function exportRecording(
   const folder = findRecording(name);
   const format = options.format ?? (options.output?.toLowerCase().endsWith('.zip') ? 'zip' : 'html');
   const output = path.resolve(options.output ?? `deskhand-${path.basename(folder)}.${format}`);
-  const verdict = await verifyRecording(folder);
+  const record = await check(name);
+  const { verdict } = record;
   if (verdict.status === 'unreadable') throw new DeskhandError('unsupported', verdict.summary);
   if (verdict.status !== 'intact') console.error(verdict.summary);
 
@@ -48,7 +65,7 @@ export async function exportRecording(
   });
   try {
     await pipeline(
-      format === 'zip' ? await zipRecording(folder) : recordingAsHtml(folder),
+      format === 'zip' ? await zipRecording(folder, record) : recordingAsHtml(folder, record),
       file.createWriteStream(),
     );
   } catch (error) {

@@ -1,12 +1,12 @@
 import { appKey } from '../../authority/policy/rules.ts';
 import { DeskhandError, type ControlNode, type OperatorApi, type View } from '../../contract/index.ts';
 import { stateText } from '../../session/shown/outline.ts';
-import { quote, word } from '../../base/text.ts';
+import { printableJson, quote, word } from '../../base/text.ts';
 import { withOperator } from '../with-operator.ts';
 
 export async function windows({ json }: { json?: boolean }): Promise<void> {
   const listed = await withOperator((operator) => operator.call('listWindows', {}));
-  if (json) return console.log(JSON.stringify(listed, undefined, 2));
+  if (json) return console.log(printableJson(listed, 2));
   const rows = listed.map(({ handle, process, bounds, title, protection }) => [
     String(handle),
     word(process.app),
@@ -28,7 +28,7 @@ export async function tree(
   const read = await withOperator(async (operator) =>
     operator.call('windowTree', { window: await windowNamed(operator, name), view, hidden }),
   );
-  console.log(json ? JSON.stringify(read, undefined, 2) : linesOf(read.root, '').join('\n'));
+  console.log(json ? printableJson(read, 2) : linesOf(read.root, '').join('\n'));
   if (read.unavailable) console.error(read.unavailable);
 }
 

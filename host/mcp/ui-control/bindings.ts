@@ -105,7 +105,7 @@ export class Bindings {
     if (!binding) return undefined;
     binding.current = undefined;
     try {
-      if (binding.recording) await this.#services.recorder.stop(binding.recording, session);
+      if (binding.recording) await this.#services.recorder.stop(binding.recording, 'task', session);
     } catch (error) {
       return messageOf(error);
     }

@@ -1,10 +1,11 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { messageOf, type Frame, type TrajectoryLine } from '../../contract/index.ts';
+import { messageOf, type Frame, type Period, type TrajectoryLine } from '../../contract/index.ts';
 import { sha256 } from '../../base/home.ts';
 import type { Shot } from '../camera.ts';
 import { FRAMES_A_SECOND, type SegmentWriter, type VideoEncoder } from './encoder.ts';
+import { MAX_FRAME_GAP_MS, SEGMENT_MS } from './gaps.ts';
 
 export interface VideoSource {
   encoder: VideoEncoder;
@@ -20,10 +21,11 @@ interface Segment {
   startedAt: number;
   frames: number;
   last: Frame;
+  lastAt: number;
+  stalls: Period[];
 }
 
 const FRAME_MS = 1000 / FRAMES_A_SECOND;
-const SEGMENT_MS = 30_000;
 /** After a longer stall, a new segment begins instead of a run of repeated frames. */
 const MAX_LAG_MS = 3000;
 const RETRY_MS = 5000;
@@ -88,7 +90,9 @@ export class Video {
         await segment.writer.add(segment.last.pixels);
       await segment.writer.add(frame.pixels);
       segment.frames++;
+      if (time - segment.lastAt > MAX_FRAME_GAP_MS) segment.stalls.push({ from: segment.lastAt, to: time });
       segment.last = frame;
+      segment.lastAt = time;
       return;
     }
 
@@ -97,7 +101,16 @@ export class Video {
     await mkdir(path.join(this.#folder, 'video'), { recursive: true, mode: 0o700 });
     const writer = this.#source.encoder.open(path.join(this.#folder, file), frame);
     await writer.add(frame.pixels);
-    this.#segment = { file, writer, subject, startedAt: time, frames: 1, last: frame };
+    this.#segment = {
+      file,
+      writer,
+      subject,
+      startedAt: time,
+      frames: 1,
+      last: frame,
+      lastAt: time,
+      stalls: [],
+    };
     this.problem = undefined;
     this.#report({
       kind: 'video_started',
@@ -111,10 +124,16 @@ export class Video {
 
   async #seal(): Promise<void> {
     if (!this.#segment) return;
-    const { file, writer, frames } = this.#segment;
+    const { file, writer, frames, stalls } = this.#segment;
     this.#segment = undefined;
     await writer.finish();
     const hash = sha256(await readFile(path.join(this.#folder, file)));
-    this.#report({ kind: 'video_sealed', file, durationMs: frames * FRAME_MS, sha256: hash });
+    this.#report({
+      kind: 'video_sealed',
+      file,
+      durationMs: frames * FRAME_MS,
+      stalls: stalls.length ? stalls : undefined,
+      sha256: hash,
+    });
   }
 }

@@ -169,6 +169,10 @@ export class Session {
     return this.#status;
   }
 
+  get ended(): boolean {
+    return this.#ended;
+  }
+
   /** How long it has had no call going. */
   get idleMs(): number {
     return this.#calls.idleMs;

@@ -28,6 +28,7 @@ export async function startConsoleServer(
   const token = newToken();
   const sockets = new WebSocketServer({ noServer: true });
   const tickets = new Tickets();
+  let consoles = 0;
   const server = createServer((request, response) => {
     if (!isFromLoopback(request) || !tickets.redeem(pathOf(request), request.socket))
       return void servePage(request, response);
@@ -46,6 +47,7 @@ export async function startConsoleServer(
     const channel = serveOperator(
       operator,
       (message) => new Promise((resolve) => socket.send(JSON.stringify(message), () => resolve())),
+      `browser console ${++consoles}`,
     );
     socket.off('message', keep).on('message', (data) => channel.receive(parseJson(String(data))));
     for (const message of early) channel.receive(parseJson(message));

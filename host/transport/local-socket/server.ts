@@ -82,12 +82,16 @@ function onlyToStop(operator: OperatorApi, mismatch: DeskhandError): OperatorApi
   };
 }
 
-function serveOperatorOn(socket: Socket, operator: OperatorApi): void {
+function serveOperatorOn(socket: Socket, operator: OperatorApi, from = 'command line'): void {
   writeLine(socket, { ok: true } satisfies Welcome);
-  const channel = serveOperator(operator, (message) => {
-    writeLine(socket, message);
-    return drained(socket);
-  });
+  const channel = serveOperator(
+    operator,
+    (message) => {
+      writeLine(socket, message);
+      return drained(socket);
+    },
+    from,
+  );
   if (socket.destroyed) return channel.close();
   socket.once('close', () => channel.close());
   createInterface({ input: socket })
@@ -131,5 +135,5 @@ async function welcome(
     return serveRun(socket, services, hello.key === run?.key ? run?.policy : undefined);
   }
   if (hello.consolePid) whenClosed(services.authority.protection.addConsole([hello.consolePid]));
-  serveOperatorOn(socket, operator);
+  serveOperatorOn(socket, operator, hello.consolePid ? 'console window' : undefined);
 }

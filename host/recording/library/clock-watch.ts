@@ -2,10 +2,10 @@ import { readdirSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
-import { readPlainFile } from '../base/plain-file.ts';
-import { writePrivateFile } from '../base/atomic-file.ts';
-import { parseJson } from '../base/text.ts';
-import { DAY_MS } from '../base/limits.ts';
+import { readPlainFile } from '../../base/plain-file.ts';
+import { writePrivateFile } from '../../base/atomic-file.ts';
+import { parseJson } from '../../base/text.ts';
+import { DAY_MS } from '../../base/limits.ts';
 
 /** While the host runs, the system's uptime, which counts sleep too, says how much time has really passed. */
 const JUMP_MS = DAY_MS;

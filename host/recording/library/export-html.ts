@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { packageRoot } from '../../native/helper/package-root.ts';
-import { EXPORT_DATA_ID, type ExportedRecording } from '../contract/index.ts';
-import { readInside } from './files.ts';
-import { Trajectory } from './trajectory.ts';
-import { verifyRecording } from './verify.ts';
+import { packageRoot } from '../../../native/helper/package-root.ts';
+import { EXPORT_DATA_ID, type ExportedRecording } from '../../contract/index.ts';
+import { Trajectory } from '../trajectory.ts';
+import type { CheckRecord } from '../verify.ts';
+import { withCheck } from './checks.ts';
 
 /** With no `<` in it, nothing that was recorded can end its element. */
 const asInertJson = (value: unknown) => JSON.stringify(value).replaceAll('<', '\\u003c');
 const allowInline = (source: string) => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
 /** One page that holds the console's viewer and the whole recording, and can reach no network. */
-export async function* recordingAsHtml(folder: string): AsyncGenerator<Buffer> {
+export async function* recordingAsHtml(folder: string, check: CheckRecord): AsyncGenerator<Buffer> {
   const built = (name: string) => readFile(path.join(packageRoot, 'dist', 'export', name), 'utf8');
   const [script, style, trajectory] = await Promise.all([
     built('viewer.js'),
@@ -20,9 +20,9 @@ export async function* recordingAsHtml(folder: string): AsyncGenerator<Buffer> {
     Trajectory.read(folder),
   ]);
   const data: ExportedRecording = {
-    view: trajectory.view(path.basename(folder)),
+    view: withCheck(trajectory.view(path.basename(folder)), check),
     steps: trajectory.steps.map(({ n }) => trajectory.step(n)),
-    verdict: await verifyRecording(folder),
+    verdict: check.verdict,
   };
   const policy =
     `default-src 'none'; script-src ${allowInline(script)}; style-src ${allowInline(style)}; ` +
@@ -41,7 +41,7 @@ export async function* recordingAsHtml(folder: string): AsyncGenerator<Buffer> {
     ...trajectory.segments.map(({ file }) => file),
   ])) {
     // The verdict already names a file that is missing or changed.
-    const bytes = await readInside(folder, file).catch(() => undefined);
+    const bytes = await trajectory.file(file).catch(() => undefined);
     if (bytes)
       yield Buffer.from(`<script type="text/plain" id="${file}">${bytes.toString('base64')}</script>\n`);
   }

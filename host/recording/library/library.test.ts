@@ -5,25 +5,12 @@ import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import yazl from 'yazl';
-import { mockHost, temporaryHome } from '../../e2e/rig/mock-host.ts';
-import { writeRecording } from '../../e2e/rig/recordings.ts';
-import { workflowHost } from '../../e2e/rig/workflows.ts';
-import { screenshotsFolder, verifyRecording } from './index.ts';
+import { mockHost, temporaryHome } from '../../../e2e/rig/mock-host.ts';
+import { download, importInto, writeRecording } from '../../../e2e/rig/recordings.ts';
+import { workflowHost } from '../../../e2e/rig/workflows.ts';
+import { screenshotsFolder, verifyRecording } from '../index.ts';
 import { MEGABYTE, pastRetention } from './retention.ts';
-import { DAY_MS } from '../base/limits.ts';
-
-async function download(operator, { id }) {
-  const parts = [];
-  for (let piece; (piece = await operator.call('readDownload', { id }));)
-    parts.push(Buffer.from(piece, 'base64'));
-  return Buffer.concat(parts);
-}
-
-async function importInto(operator, bytes) {
-  return operator.call('importRecording', {
-    upload: await operator.call('upload', { data: bytes.toString('base64') }),
-  });
-}
+import { DAY_MS } from '../../base/limits.ts';
 
 /** The zip writer refuses bad names, so each goes in under a stand-in of its length, which is then overwritten. */
 async function zipOf(entries) {
@@ -43,6 +30,11 @@ async function zipOf(entries) {
 function age(file, ms) {
   const then = new Date(Date.now() - ms);
   utimesSync(file, then, then);
+}
+
+function recordedDaysAgo(days, folder) {
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() - days * DAY_MS });
+  return writeRecording(folder, { steps: 1 }).finally(() => vi.useRealTimers());
 }
 
 test('a long recording is listed from its first and last lines, as a whole reading would list it', async () => {
@@ -67,7 +59,7 @@ describe('export and import', () => {
     expect(verdict).toEqual(await verifyRecording(folder));
     expect(verdict.status).toBe('intact');
     expect(await there.operator.call('listRecordings', {})).toMatchObject([
-      { steps: 3, imported: true, pinned: false },
+      { steps: 3, importedAt: expect.any(Number), pinned: false },
     ]);
   });
 
@@ -124,8 +116,9 @@ describe('retention', () => {
   test('deletes old recordings, audit files and screenshots, and keeps pinned and recent ones', async () => {
     const { operator, home, engine } = mockHost();
     for (const id of ['old', 'pinned', 'recent']) {
-      const folder = await writeRecording(path.join(home, 'recordings', id), { steps: 1 });
-      age(path.join(folder, 'trajectory.jsonl'), (id === 'recent' ? 6 : 8) * DAY_MS);
+      const folder = await recordedDaysAgo(id === 'recent' ? 6 : 8, path.join(home, 'recordings', id));
+      // As after a restore from a backup.
+      age(path.join(folder, 'trajectory.jsonl'), id === 'recent' ? 400 * DAY_MS : 0);
     }
     await operator.call('pinRecording', { id: 'pinned', pinned: true });
     await expect(operator.call('deleteRecording', { id: 'pinned' })).rejects.toThrow('Unpin');
@@ -137,8 +130,10 @@ describe('retention', () => {
     engine.recorder.audit.write({ kind: 'decision', event: 'resumed' });
     const oldAudit = path.join(home, 'audit', '2001-01-01-0001.jsonl');
     writeFileSync(oldAudit, '');
-    age(oldAudit, 91 * DAY_MS);
 
+    const preview = await operator.call('previewRetention', { max_age_days: 7, audit_days: 90 });
+    expect(preview).toMatchObject({ recordings: [{ id: 'old' }], auditFiles: ['2001-01-01-0001.jsonl'] });
+    expect(readdirSync(path.join(home, 'recordings'))).toHaveLength(3);
     await operator.call('saveRetention', { max_age_days: 7, max_size_mb: 100, audit_days: 90 });
     expect(readdirSync(path.join(home, 'recordings')).sort()).toEqual(['pinned', 'recent']);
     expect(readdirSync(screenshotsFolder(home))).toEqual([`screenshot-${'29'.repeat(16)}.png`]);
@@ -146,16 +141,20 @@ describe('retention', () => {
     expect((await operator.call('readAudit', { text: 'recording_deleted', limit: 5 })).entries).toMatchObject(
       [{ detail: 'old, by retention' }],
     );
+    expect((await operator.call('readAudit', { text: 'audit_file', limit: 5 })).entries).toMatchObject([
+      { event: 'audit_file_deleted', detail: '2001-01-01-0001.jsonl' },
+    ]);
   });
 
   const limits = { max_age_days: 30, max_size_mb: 100, audit_days: 30 };
 
   async function homeWithOldFiles(days, home = temporaryHome()) {
     const log = path.join(
-      await writeRecording(path.join(home, 'recordings', 'old'), { steps: 1 }),
+      await recordedDaysAgo(days, path.join(home, 'recordings', 'old')),
       'trajectory.jsonl',
     );
-    const audit = path.join(home, 'audit', '2001-01-01-0001.jsonl');
+    const day = new Date(Date.now() - days * DAY_MS).toISOString().slice(0, 10);
+    const audit = path.join(home, 'audit', `${day}-0001.jsonl`);
     mkdirSync(path.dirname(audit), { recursive: true });
     writeFileSync(audit, '{"v":1,"time":"2001-01-01T00:00:00.000Z","kind":"decision","event":"resumed"}\n');
     for (const file of [log, audit]) age(file, days * DAY_MS);
@@ -222,10 +221,7 @@ describe('retention', () => {
 
   test('deletes nothing while its file is broken', async () => {
     const { operator, home, engine } = mockHost();
-    age(
-      path.join(await writeRecording(path.join(home, 'recordings', 'old'), { steps: 1 }), 'trajectory.jsonl'),
-      400 * DAY_MS,
-    );
+    await recordedDaysAgo(400, path.join(home, 'recordings', 'old'));
     writeFileSync(path.join(home, 'retention.json'), '{"version":1,"max_age_days":9999,');
     await engine.recorder.tidy(true);
     expect(readdirSync(path.join(home, 'recordings'))).toEqual(['old']);
@@ -240,9 +236,11 @@ describe('retention', () => {
           ...one,
           id: String(index),
           outcome: 'completed',
-          writtenAt: -index,
+          startedAt: -index,
         }));
-        const gone = pastRetention(all, { max_age_days: 1, max_size_mb: 5, audit_days: 1 }, 0);
+        const gone = pastRetention(all, { max_age_days: 1, max_size_mb: 5, audit_days: 1 }, 0).map(
+          ({ id }) => id,
+        );
         const loose = all.filter(({ pinned }) => !pinned);
         const kept = loose.length - gone.length;
         const sizeOfFirst = (count) => loose.slice(0, count).reduce((sum, { bytes }) => sum + bytes, 0);

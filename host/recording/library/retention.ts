@@ -1,16 +1,16 @@
 import { lstat, readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { Retention, type ListedRecording } from '../contract/index.ts';
-import { makePrivateFolder } from '../base/home.ts';
-import { decodeText } from '../base/decode-text.ts';
-import { readPlainFile } from '../base/plain-file.ts';
-import { replaceFile } from '../base/replace-file.ts';
-import { parseJson } from '../base/text.ts';
-import type { AuditLog } from '../audit/audit-log.ts';
+import { Retention, type ListedRecording, type RetentionLosses } from '../../contract/index.ts';
+import { makePrivateFolder } from '../../base/home.ts';
+import { decodeText } from '../../base/decode-text.ts';
+import { readPlainFile } from '../../base/plain-file.ts';
+import { replaceFile } from '../../base/replace-file.ts';
+import { parseJson } from '../../base/text.ts';
+import type { AuditLog } from '../../audit/audit-log.ts';
 import { type ClockWatch } from './clock-watch.ts';
 import type { Library } from './library.ts';
-import { DAY_MS } from '../base/limits.ts';
+import { DAY_MS } from '../../base/limits.ts';
 
 export const MEGABYTE = 1_000_000;
 const SCREENSHOTS_FOLDER = 'screenshots';
@@ -47,27 +47,29 @@ export function saveRetention(home: string, limits: Retention): void {
   replaceFile(fileIn(home), `${JSON.stringify({ version: 2, ...limits }, null, 2)}\n`);
 }
 
-type Candidate = Pick<ListedRecording, 'id' | 'bytes' | 'pinned' | 'outcome'> & { writtenAt: number };
+type Candidate = Pick<ListedRecording, 'id' | 'bytes' | 'pinned' | 'outcome' | 'startedAt' | 'importedAt'>;
+
+/** The date that the list shows. A file's own time changes when it is copied or restored. */
+const keptSince = ({ importedAt, startedAt }: Candidate) => importedAt ?? startedAt;
 
 /** The recordings to delete: those too old, then the oldest until the rest fit. Pinned ones stand outside. */
-export function pastRetention(
-  recordings: readonly Candidate[],
+export function pastRetention<One extends Candidate>(
+  recordings: readonly One[],
   limits: Retention,
   now = -Infinity,
-): string[] {
+): One[] {
   const { max_age_days = Infinity, max_size_mb = Infinity } = limits;
   let bytes = 0;
   return recordings
     .filter(({ pinned }) => !pinned)
-    .sort((a, b) => b.writtenAt - a.writtenAt)
+    .sort((a, b) => keptSince(b) - keptSince(a))
     .filter((recording, index) => {
-      bytes += recording.bytes;
+      bytes += recording.bytes ?? 0;
       if (recording.outcome === 'recording') return false;
       // The latest stays even if it is over the limit by itself, so that it can be looked at and pinned.
       const tooLarge = index > 0 && bytes > max_size_mb * MEGABYTE;
-      return tooLarge || now - recording.writtenAt > max_age_days * DAY_MS;
-    })
-    .map(({ id }) => id);
+      return tooLarge || now - keptSince(recording) > max_age_days * DAY_MS;
+    });
 }
 
 /** Deletes what was last changed before `cutOff` in `folder`. Links are removed, never followed. */
@@ -83,6 +85,18 @@ async function deleteOlderThan(folder: string, names: RegExp, cutOff: number): P
 /** Where a tool set keeps a screenshot that it answers with by path. Each goes after 30 minutes. */
 export function screenshotsFolder(home: string): string {
   return makePrivateFolder(path.join(home, SCREENSHOTS_FOLDER));
+}
+
+export async function lossesUnder(
+  limits: Retention,
+  { library, audit }: { library: Library; audit: AuditLog },
+): Promise<RetentionLosses> {
+  const { max_age_days, max_size_mb, audit_days } = limits;
+  const now = Date.now();
+  return {
+    recordings: max_age_days || max_size_mb ? pastRetention(await library.list(true), limits, now) : [],
+    auditFiles: audit_days ? await audit.filesBefore(now - audit_days * DAY_MS) : [],
+  };
 }
 
 /** Deletes old loose files and, if `stores` is given, what the limits no longer keep in them. */
@@ -101,8 +115,6 @@ export async function applyRetention(
   const now = stores.clock.now();
   stores.clock.save();
   if (audit_days && now !== undefined) await stores.audit.deleteBefore(now - audit_days * DAY_MS);
-  for (const id of pastRetention(await stores.library.list(), limits, now)) {
-    await stores.library.delete(id);
-    onDeleted(id);
-  }
+  for (const { id } of pastRetention(await stores.library.list(true), limits, now))
+    if (await stores.library.delete(id)) onDeleted(id);
 }
