@@ -35,9 +35,11 @@ createRoot(element('root')).render(
       <RecordingHeading recording={view} />
       <h1 className="label">Deskhand recording</h1>
     </div>
-    {verdict.status === 'changed' && <VerdictNotice verdict={verdict} lead="When exported: " />}
+    {(verdict.status !== 'intact' || verdict.strays) && (
+      <VerdictNotice verdict={verdict} lead="When exported: " />
+    )}
     <QueryProvider>
-      <Viewer view={view} source={source} />
+      <Viewer view={view} source={source} said={verdict} />
     </QueryProvider>
     <p className="small muted">
       When exported: {verdict.summary} Last hash <code>{verdict.head}</code>. This page is a copy for reading;

@@ -10,6 +10,7 @@ export function StopButton() {
       variant="stop"
       icon={OctagonX}
       disabled={stopped}
+      repeats
       onClick={() => run('stop', { cause: 'button' })}
     >
       Stop

@@ -5,7 +5,8 @@ import {
   type CommandName,
   type ConsoleState,
 } from '../../host/contract/index.ts';
-import { toast } from '../ui/toasts.tsx';
+import { describeFailure } from '../ui/advice.ts';
+import { clearFailure, toast } from '../ui/toasts.tsx';
 import { openChannel, type Link } from './channel.ts';
 
 export const useConnection = create<{ link: Link; state?: ConsoleState }>(() => ({ link: 'connecting' }));
@@ -23,14 +24,25 @@ export function useHost<Part>(select: (state: ConsoleState) => Part): Part {
 }
 
 export function showFailure(error: unknown): void {
-  const { message, hint } = DeskhandError.from(error);
-  toast(hint ? `${message} ${hint}` : message, 'danger');
+  toast(describeFailure(DeskhandError.from(error)), 'danger');
+}
+
+/** Runs a command for a form, which shows what went wrong at its cause. Nothing means that it worked. */
+export function problemWith<Name extends CommandName>(
+  name: Name,
+  input: CommandInput<Name>,
+): Promise<string | undefined> {
+  return operator.call(name, input).then(
+    () => undefined,
+    (error) => describeFailure(DeskhandError.from(error)),
+  );
 }
 
 /** Runs a command, shows any failure to the operator, and tells whether it worked. */
 export async function run<Name extends CommandName>(name: Name, input: CommandInput<Name>): Promise<boolean> {
   try {
     await operator.call(name, input);
+    clearFailure();
     return true;
   } catch (error) {
     showFailure(error);

@@ -1,4 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useCallback } from 'react';
 import {
   DeskhandError,
   type CommandInput,
@@ -31,6 +32,6 @@ export function useHostQuery<Name extends CommandName>(
     value: error ? undefined : data?.value,
     error: error ? DeskhandError.from(error) : undefined,
     loading: isFetching,
-    reload: () => void refetch(),
+    reload: useCallback(() => void refetch(), [refetch]),
   };
 }

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { AccessPrompt } from '../../host/contract/index.ts';
-import { AbilityChoice, Claim, Field, OriginLimit } from '../ui/index.ts';
+import { AbilityBadges, AbilityChoice, Claim, count, Field, OriginLimit } from '../ui/index.ts';
 import { RequestFrame } from './request-frame.tsx';
 
 const list = new Intl.ListFormat('en');
@@ -33,6 +33,45 @@ export function AccessRequest({ prompt }: { prompt: AccessPrompt }) {
         </>
       }
       obstacle={obstacle()}
+      summary={
+        <div className="small row wrap tight" role="group" aria-label="Allow gives">
+          <AbilityBadges can={can} />
+          <span className="muted">
+            for {count(limits.minutes, 'minute')} and {count(limits.maxSteps, 'step')}. “Always allow” adds a
+            rule with no such limits.
+          </span>
+        </div>
+      }
+      options={
+        <div className="row">
+          <Field label="Minutes">
+            <input
+              type="number"
+              min={0}
+              max={prompt.minutes}
+              step="any"
+              value={minutes}
+              onChange={(event) => setMinutes(event.target.value)}
+            />
+          </Field>
+          <Field label="Steps">
+            <input
+              type="number"
+              min={1}
+              max={prompt.maxSteps}
+              value={steps}
+              onChange={(event) => setSteps(event.target.value)}
+            />
+          </Field>
+          <Field label="Record">
+            <select value={recording} onChange={(event) => setRecording(event.target.value)}>
+              <option value="off">No</option>
+              <option value="steps">Steps</option>
+              <option value="video">With video</option>
+            </select>
+          </Field>
+        </div>
+      }
       choices={[
         {
           label: 'Always allow',
@@ -54,34 +93,6 @@ export function AccessRequest({ prompt }: { prompt: AccessPrompt }) {
         </ul>
       )}
       <AbilityChoice offered={prompt.can} chosen={can} onChange={setCan} />
-      <div className="row">
-        <Field label="Minutes">
-          <input
-            type="number"
-            min={0}
-            max={prompt.minutes}
-            step="any"
-            value={minutes}
-            onChange={(event) => setMinutes(event.target.value)}
-          />
-        </Field>
-        <Field label="Steps">
-          <input
-            type="number"
-            min={1}
-            max={prompt.maxSteps}
-            value={steps}
-            onChange={(event) => setSteps(event.target.value)}
-          />
-        </Field>
-        <Field label="Record">
-          <select value={recording} onChange={(event) => setRecording(event.target.value)}>
-            <option value="off">No</option>
-            <option value="steps">Steps</option>
-            <option value="video">With video</option>
-          </select>
-        </Field>
-      </div>
     </RequestFrame>
   );
 }

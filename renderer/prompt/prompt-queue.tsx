@@ -27,8 +27,8 @@ export function PromptQueue({ corner }: { corner: ReactNode }) {
         </span>
         {prompts.length > 1 && (
           <>
-            <IconButton icon={ChevronLeft} label="Previous request" onClick={() => turn(-1)} />
-            <IconButton icon={ChevronRight} label="Next request" onClick={() => turn(1)} />
+            <IconButton icon={ChevronLeft} label="Previous request" repeats onClick={() => turn(-1)} />
+            <IconButton icon={ChevronRight} label="Next request" repeats onClick={() => turn(1)} />
           </>
         )}
         {corner}

@@ -1,10 +1,10 @@
-import { useEffect, useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
 import type { Answer, Prompt, PromptTarget, Rect } from '../../host/contract/index.ts';
 import { run } from '../host/store.ts';
 import { WindowPicture } from '../host/window-picture.tsx';
 import { Button, Dot } from '../ui/index.ts';
 
-/** A click that was meant for whatever was here a moment ago must not allow anything. */
+/** A click that was meant for whatever was here a moment ago must not answer anything. */
 const ARMING_MS = 600;
 
 interface Choice {
@@ -22,19 +22,42 @@ interface RequestFrameProps {
   /** Why none of them can be chosen now. */
   obstacle?: string;
   mark?: Rect;
+  /** The terms. Nothing can be allowed until all of them have been in view. */
   children: ReactNode;
+  /** Ways to cut the terms down. */
+  options?: ReactNode;
+  /** What saying yes gives, in short. It stays beside the buttons. */
+  summary?: ReactNode;
+}
+
+/** Whether the end of the terms has been in view. */
+function useSeen(end: RefObject<HTMLElement | null>): boolean {
+  const [seen, setSeen] = useState(false);
+  useEffect(() => {
+    const observer = new IntersectionObserver(
+      (entries) => entries.some((one) => one.isIntersecting) && setSeen(true),
+    );
+    if (end.current) observer.observe(end.current);
+    return () => observer.disconnect();
+  }, [end]);
+  return seen;
 }
 
 /** What all requests share. It is no form and its buttons look alike, so that none is the default. */
-export function RequestFrame({ prompt, asks, choices, obstacle, mark, children }: RequestFrameProps) {
+export function RequestFrame(props: RequestFrameProps) {
+  const { prompt, asks, choices, mark, children, options, summary } = props;
   const [armed, setArmed] = useState(false);
   const [note, setNote] = useState('');
+  const endOfTerms = useRef<HTMLDivElement>(null);
+  const seen = useSeen(endOfTerms);
   useEffect(() => {
     const timer = setTimeout(() => setArmed(true), ARMING_MS);
     return () => clearTimeout(timer);
   }, []);
   const answer = (answer: Omit<Answer, 'id'>) => run('answerPrompt', { id: prompt.id, ...answer });
-  const { client, claimedName, colour } = prompt.from;
+  const { client, claimedName, colour, sessionId } = prompt.from;
+  const obstacle =
+    props.obstacle ?? (armed && !seen ? 'Scroll down to see all that you would allow.' : undefined);
 
   return (
     <>
@@ -48,13 +71,29 @@ export function RequestFrame({ prompt, asks, choices, obstacle, mark, children }
               It calls itself “<bdi>{claimedName}</bdi>”, which nothing confirms.
             </p>
           )}
+          {prompt.targets.map((target, index) => (
+            <Target key={index} target={target} all={prompt.targets} />
+          ))}
         </div>
-        {prompt.targets.map((target, index) => (
-          <Target key={index} target={target} sessionId={prompt.from.sessionId} mark={mark} />
-        ))}
         {children}
+        <div ref={endOfTerms} className="end-of-terms" />
+        {options}
+        {prompt.targets.map(
+          ({ window }, index) =>
+            window && (
+              <WindowPicture
+                key={index}
+                window={window.handle}
+                title={window.title}
+                sessionId={sessionId}
+                maxWidth={720}
+                mark={mark}
+              />
+            ),
+        )}
       </div>
       <div className="prompt-answers stack">
+        {!obstacle && summary}
         {obstacle && (
           <p className="small obstacle" role="status">
             {obstacle}
@@ -68,12 +107,17 @@ export function RequestFrame({ prompt, asks, choices, obstacle, mark, children }
           onChange={(event) => setNote(event.target.value)}
         />
         <div className="row">
-          <Button onClick={() => answer({ decision: 'deny', note: note.trim() || undefined })}>Deny</Button>
+          <Button
+            disabled={!armed}
+            onClick={() => answer({ decision: 'deny', note: note.trim() || undefined })}
+          >
+            Deny
+          </Button>
           {choices.map((choice) => (
             <Button
               key={choice.label}
               title={choice.title}
-              disabled={!armed || Boolean(obstacle)}
+              disabled={!armed || !seen || Boolean(obstacle)}
               onClick={() => answer(choice.answer)}
             >
               {choice.label}
@@ -85,34 +129,32 @@ export function RequestFrame({ prompt, asks, choices, obstacle, mark, children }
   );
 }
 
-function Target(props: { target: PromptTarget; sessionId: string; mark?: Rect }) {
-  const { app, window, process, exact } = props.target;
+function Target({
+  target: { app, window, process, exact },
+  all,
+}: {
+  target: PromptTarget;
+  all: PromptTarget[];
+}) {
+  if (!process) {
+    const runs = all.some((other) => other.app === app && other.process);
+    return (
+      <p className="small muted">
+        {runs ? 'And each' : 'Each'} <bdi>{app}</bdi> that it starts{!runs && '; none is running yet'}
+      </p>
+    );
+  }
   return (
-    <div className="stack tight">
+    <div className="small">
       {window && (
-        <WindowPicture
-          window={window.handle}
-          title={window.title}
-          sessionId={props.sessionId}
-          maxWidth={720}
-          mark={props.mark}
-        />
+        <p className="truncate" title={window.title}>
+          <bdi>{window.title}</bdi>
+        </p>
       )}
-      <div className="small">
-        <p className="truncate" title={window?.title}>
-          <bdi>{window?.title ?? app}</bdi>
-        </p>
-        <p className="muted">
-          {process ? (
-            <>
-              {exact ? 'Only this window of' : 'All windows of'} <bdi>{process.executable || app}</bdi>,
-              process {process.pid}
-            </>
-          ) : (
-            'Not running yet'
-          )}
-        </p>
-      </div>
+      <p className="muted">
+        {exact ? 'Only this window of' : 'All windows of'} <bdi>{process.executable || app}</bdi>, process{' '}
+        {process.pid}
+      </p>
     </div>
   );
 }

@@ -1,15 +1,29 @@
 import { ChevronDown, type LucideIcon } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
-import type { ComponentProps, ReactNode } from 'react';
+import { useRef, type ComponentProps, type MouseEvent, type ReactNode } from 'react';
 
 interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'plain' | 'primary' | 'quiet' | 'danger' | 'stop';
   icon?: LucideIcon;
+  /** Every click counts, however fast they come. */
+  repeats?: boolean;
+  onClick?(event: MouseEvent<HTMLButtonElement>): unknown;
 }
 
-export function Button({ variant = 'plain', icon: Icon, className = '', children, ...rest }: ButtonProps) {
+/** One double click is one press, and a press is not repeated while the last one's work is under way. */
+export function Button(props: ButtonProps) {
+  const { variant = 'plain', icon: Icon, className = '', repeats, onClick, children, ...rest } = props;
+  const working = useRef(false);
+  const press = (event: MouseEvent<HTMLButtonElement>) => {
+    // The count goes by time and place, so it also covers a button that has just taken another's place.
+    if (!repeats && (event.detail > 1 || working.current)) return event.preventDefault();
+    const work = onClick?.(event);
+    if (!(work instanceof Promise)) return;
+    working.current = true;
+    void work.finally(() => (working.current = false));
+  };
   return (
-    <button type="button" className={`button ${variant} ${className}`} {...rest}>
+    <button type="button" className={`button ${variant} ${className}`} onClick={press} {...rest}>
       {Icon && <Icon aria-hidden />}
       {children}
     </button>

@@ -3,13 +3,33 @@ import { ToggleGroup } from 'radix-ui';
 import type { ComponentProps, ReactNode } from 'react';
 
 /** A label above the one input, select or textarea inside it. */
-export function Field({ label, children }: { label: string; children: ReactNode }) {
+export function Field({
+  label,
+  problem,
+  children,
+}: {
+  label: string;
+  problem?: string;
+  children: ReactNode;
+}) {
   return (
-    <label className="field">
-      <span className="label">{label}</span>
-      {children}
-    </label>
+    <div className="field">
+      <label>
+        <span className="label">{label}</span>
+        {children}
+      </label>
+      <Problem>{problem}</Problem>
+    </div>
   );
+}
+
+/** Why what was entered just above it cannot be used. */
+export function Problem({ children }: { children?: string }) {
+  return children ? (
+    <p className="small problem" role="alert">
+      {children}
+    </p>
+  ) : null;
 }
 
 interface CheckboxProps extends Omit<ComponentProps<'input'>, 'onChange'> {

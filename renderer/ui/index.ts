@@ -1,4 +1,5 @@
 export * from './abilities.tsx';
+export * from './advice.ts';
 export * from './button.tsx';
 export * from './date-range.tsx';
 export * from './fields.tsx';

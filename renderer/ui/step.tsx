@@ -1,11 +1,21 @@
-import { Check, CircleAlert, CircleDashed, CircleSmall, SkipForward, UserRound } from 'lucide-react';
+import {
+  Check,
+  CircleAlert,
+  CircleDashed,
+  CircleSmall,
+  SkipForward,
+  UserRound,
+  VideoOff,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Effect, Route, StepRow, StepView } from '../../host/contract/index.ts';
+import { adviceOn } from './advice.ts';
 import { formatDuration, formatTime } from './format.ts';
 import { Badge, CopyButton, Facts, Notice } from './surfaces.tsx';
 
 type Step = Omit<StepView, 'id' | 'log'>;
-type Brief = Pick<Step, 'verb' | 'target' | 'durationMs' | 'effect'> & Partial<Pick<StepRow, 'by' | 'error'>>;
+type Brief = Pick<Step, 'verb' | 'target' | 'durationMs' | 'effect'> &
+  Partial<Pick<StepRow, 'by' | 'error' | 'unfilmed'>>;
 
 const routeWords: Record<Route, string> = {
   semantic: 'Through accessibility',
@@ -37,6 +47,9 @@ export function StepSummary({ step }: { step: Brief }) {
       <Icon role="img" aria-label={word} aria-hidden={false} />
       <strong>{step.verb}</strong>
       <bdi className="muted grow truncate">{step.target}</bdi>
+      {step.unfilmed && (
+        <VideoOff className="unfilmed" role="img" aria-label="Not on film" aria-hidden={false} />
+      )}
       {step.error && <Badge tone="danger">{step.error.code}</Badge>}
       {step.durationMs !== undefined && step.by !== 'operator' && (
         <span className="small muted figures">{formatDuration(step.durationMs)}</span>
@@ -55,7 +68,7 @@ export function StepFacts({ step, more }: { step: Step; more?: Record<string, Re
           title={error.message}
           actions={<CopyButton label="Copy the error" text={JSON.stringify(step, null, 2)} />}
         >
-          {error.hint}
+          {adviceOn(error)}
         </Notice>
       )}
       <Facts

@@ -121,7 +121,9 @@ export function Claim({ children }: { children: string }) {
   return (
     <figure className="claim">
       <figcaption className="label">The task, in the agent’s own words</figcaption>
-      <blockquote tabIndex={children.length > 200 ? 0 : undefined}>{children}</blockquote>
+      <blockquote tabIndex={children.length > 100 || children.includes('\n') ? 0 : undefined}>
+        {children}
+      </blockquote>
     </figure>
   );
 }

@@ -9,7 +9,13 @@ const useToast = create<{ current?: { message: string; tone: Tone } }>(() => ({}
 const dismiss = () => useToast.setState({ current: undefined });
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** Shows a short message in place of the last one. A failure stays until it is dismissed. */
+/** A failure says nothing about another page, or once a later command has worked. */
+export function clearFailure(): void {
+  if (useToast.getState().current?.tone === 'danger') dismiss();
+}
+addEventListener('hashchange', clearFailure);
+
+/** Shows a short message in place of the last one. A failure stays until it is dismissed or cleared. */
 export function toast(message: string, tone: Tone): void {
   clearTimeout(timer);
   useToast.setState({ current: { message, tone } });

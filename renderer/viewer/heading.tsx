@@ -1,4 +1,4 @@
-import type { Outcome, RecordingSummary, Verdict } from '../../host/contract/index.ts';
+import type { Ending, Outcome, RecordingSummary, Verdict } from '../../host/contract/index.ts';
 import { Badge, count, formatDate, formatDuration, Notice, type Tone } from '../ui/index.ts';
 
 export const outcomeLooks: Record<Outcome, { label: string; tone: Tone }> = {
@@ -6,12 +6,38 @@ export const outcomeLooks: Record<Outcome, { label: string; tone: Tone }> = {
   completed: { label: 'Completed', tone: 'good' },
   failed: { label: 'Failed', tone: 'danger' },
   stopped: { label: 'Stopped', tone: 'warning' },
+  disconnected: { label: 'Disconnected', tone: 'warning' },
+  unfinished: { label: 'Unfinished', tone: 'warning' },
   cut_short: { label: 'Cut short', tone: 'warning' },
   damaged: { label: 'Damaged', tone: 'danger' },
 };
 
-export function OutcomeBadge({ outcome }: { outcome: Outcome }) {
-  return <Badge tone={outcomeLooks[outcome].tone}>{outcomeLooks[outcome].label}</Badge>;
+const endings: Record<Ending, string> = {
+  task: '',
+  disconnected: 'the agent disconnected',
+  operator: 'ended by the operator',
+  run: 'the run did not complete',
+  host: 'the host was ended',
+};
+
+/** How the work ended, and what is known of the files. Nothing is green until they have been checked. */
+export function OutcomeBadges({ recording: { outcome, check } }: { recording: RecordingSummary }) {
+  const { label, tone } = outcomeLooks[outcome];
+  const intact = check?.verdict.status === 'intact';
+  const about = check && `Checked on ${formatDate(check.at)}. ${check.verdict.summary}`;
+  return (
+    <>
+      {outcome !== 'damaged' && outcome !== 'recording' && (
+        <Badge title={about}>{check ? (intact ? 'Intact' : 'Cannot tell') : 'Not checked'}</Badge>
+      )}
+      <Badge
+        tone={tone === 'good' && !intact ? 'neutral' : tone}
+        title={outcome === 'damaged' ? about : undefined}
+      >
+        {label}
+      </Badge>
+    </>
+  );
 }
 
 export function titleOf({ header, apps }: RecordingSummary): string {
@@ -26,6 +52,7 @@ export function describeRecording({
   lastAt,
   steps,
   failures,
+  ending,
 }: RecordingSummary): string {
   return [
     header?.agent.client,
@@ -34,6 +61,7 @@ export function describeRecording({
     lastAt > startedAt && formatDuration(lastAt - startedAt),
     count(steps, 'step'),
     failures > 0 && `${failures} failed`,
+    ending && endings[ending],
   ]
     .filter(Boolean)
     .join(' · ');
@@ -49,9 +77,9 @@ export function RecordingHeading({ recording }: { recording: RecordingSummary })
         >
           <bdi>{titleOf(recording)}</bdi>
         </h2>
-        <OutcomeBadge outcome={recording.outcome} />
+        <OutcomeBadges recording={recording} />
       </div>
-      <p className="small muted truncate">{describeRecording(recording)}</p>
+      <p className="small muted">{describeRecording(recording)}</p>
     </div>
   );
 }
@@ -67,6 +95,14 @@ export function VerdictNotice({ verdict, lead = '' }: { verdict: Verdict; lead?:
   return (
     <Notice tone={verdictTones[verdict.status]} title={lead + verdict.summary}>
       {verdict.problems.slice(0, 5).join(' ')}
+      {verdict.problems.length > 5 && ` And ${verdict.problems.length - 5} more.`}
+      {verdict.strays && (
+        <p>
+          Not named in the log, and no part of the recording:{' '}
+          <bdi>{verdict.strays.slice(0, 5).join(', ')}</bdi>
+          {verdict.strays.length > 5 && ', and more'}
+        </p>
+      )}
       {verdict.head && (
         <p className="small">
           Last hash <code>{verdict.head}</code>

@@ -7,6 +7,7 @@ export type Look = 'before' | 'action' | 'after' | 'difference' | 'video';
 
 /** The moment that a look is about. A step that only reads has just the one. */
 export function momentFor(step: RecordedStep, look: Look): Moment | undefined {
+  if (look === 'before' && step.route) return step.before;
   return look === 'before' || look === 'action' ? (step.before ?? step.after) : step.after;
 }
 
@@ -28,7 +29,11 @@ export function Stage({ source, step, look }: { source: Source; step: RecordedSt
   if (!moment?.frame) {
     return (
       <Nothing>
-        {moment?.missing ? `The picture is missing. ${moment.missing}` : 'This step has no picture.'}
+        {moment?.missing
+          ? `The picture is missing. ${moment.missing}`
+          : step.after?.frame
+            ? 'There was no window before this step.'
+            : 'This step has no picture.'}
       </Nothing>
     );
   }

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import type { StepRow } from '../../host/contract/index.ts';
+import type { RecordingView, StepRow } from '../../host/contract/index.ts';
 import { formatDuration } from '../ui/index.ts';
 import { Thumbnail } from './frames.tsx';
 import type { Source } from './source.ts';
@@ -10,7 +10,7 @@ const SLOTS = 400;
 
 interface TimelineProps {
   source: Source;
-  rows: StepRow[];
+  view: RecordingView;
   selected: StepRow;
   onSelect(row: StepRow): void;
 }
@@ -26,11 +26,18 @@ function filmstripOf(rows: StepRow[]): StepRow[] {
   ).filter((row) => row !== undefined);
 }
 
-function layOut(rows: StepRow[]) {
-  const start = rows.reduce((least, row) => Math.min(least, row.startedAt), Infinity);
-  const span = rows.reduce((most, row) => Math.max(most, row.startedAt + row.durationMs - start), 1);
-  const slotAt = (time: number) => Math.min(SLOTS - 1, Math.floor(((time - start) / span) * SLOTS));
-  const bars = { agent: new Set<string>(), operator: new Set<string>(), failed: new Set<string>() };
+function layOut({ rows, startedAt: start, lastAt, filmGaps }: RecordingView) {
+  const span = Math.max(1, lastAt - start);
+  const slotAt = (time: number) =>
+    Math.max(0, Math.min(SLOTS - 1, Math.floor(((time - start) / span) * SLOTS)));
+  const bars = {
+    agent: new Set<string>(),
+    operator: new Set<string>(),
+    failed: new Set<string>(),
+    gap: new Set<string>(),
+  };
+  for (const { from, to } of filmGaps)
+    bars.gap.add(`M${slotAt(from)} 1.2H${slotAt(to) + 1}v0.3H${slotAt(from)}z`);
   for (const row of rows) {
     const from = slotAt(row.startedAt);
     const width = Math.max(1, slotAt(row.startedAt + row.durationMs) - from - 0.5);
@@ -45,9 +52,10 @@ function layOut(rows: StepRow[]) {
 }
 
 /** The filmstrip, and below it each step where it fell in time. The step list is its keyboard equivalent. */
-export function Timeline({ source, rows, selected, onSelect }: TimelineProps) {
+export function Timeline({ source, view, selected, onSelect }: TimelineProps) {
+  const { rows } = view;
   const filmstrip = useMemo(() => filmstripOf(rows), [rows]);
-  const { start, span, slotAt, bars } = useMemo(() => layOut(rows), [rows]);
+  const { start, span, slotAt, bars } = useMemo(() => layOut(view), [view]);
   const current = filmstrip.findLast(({ n }) => n <= selected.n);
   const seek = (bar: Element, x: number) => {
     const { left, width } = bar.getBoundingClientRect();
@@ -87,7 +95,9 @@ export function Timeline({ source, rows, selected, onSelect }: TimelineProps) {
           }
         >
           {bars.map(({ kind, path }) => (
-            <path key={kind} className={kind} d={path} />
+            <path key={kind} className={kind} d={path}>
+              {kind === 'gap' && <title>No film here</title>}
+            </path>
           ))}
           <rect x={slotAt(selected.startedAt)} y={-0.4} width={1} height={1.8} />
         </svg>

@@ -1,14 +1,16 @@
 import './viewer.css';
 import { Footprints } from 'lucide-react';
-import { useMemo, useState, type KeyboardEvent } from 'react';
-import type { RecordingView, StepRow } from '../../host/contract/index.ts';
-import { EmptyState, Notice, Segmented } from '../ui/index.ts';
+import { useMemo, useState, useRef, type KeyboardEvent } from 'react';
+import type { RecordingView, StepRow, Verdict } from '../../host/contract/index.ts';
+import { count, EmptyState, Notice, Segmented } from '../ui/index.ts';
+import { useChoice, useParam } from '../ui/route.ts';
 import { useRecordedPart, type Source } from './source.ts';
-import { momentFor, Stage, type Look } from './stage.tsx';
+import { momentFor, Stage } from './stage.tsx';
 import { StepList } from './step-list.tsx';
-import { StepPanel, type Panel } from './step-panel.tsx';
+import { StepPanel } from './step-panel.tsx';
 import { Timeline } from './timeline.tsx';
 import { VideoPlayer } from './video-player.tsx';
+import { useZoom, ZoomButtons } from './zoom.tsx';
 
 const looks = [
   { value: 'before', label: 'Before' },
@@ -46,19 +48,26 @@ function fits({ verb, target, error }: StepRow, filter: string): boolean {
     .includes(filter.toLowerCase());
 }
 
-/** Shows a recording, finished or live, in the console and in an exported page. */
-export function Viewer({ view, source }: { view: RecordingView; source: Source }) {
-  const [chosen, choose] = useState<number>();
-  const selected = view.rows.find(({ n }) => n === chosen) ?? openingStep(view);
+/** Shows a recording, finished or live, in the console and in an exported page. `said` is a verdict that the page shows already. */
+export function Viewer({ view, source, said }: { view: RecordingView; source: Source; said?: Verdict }) {
+  const [chosen, choose] = useParam('step');
+  const selected = view.rows.find(({ n }) => n === Number(chosen)) ?? openingStep(view);
+  const unfilmed = view.rows.filter((row) => row.unfilmed).length;
+  const problems = [
+    ...view.problems
+      .filter((problem) => problem !== said?.summary && !said?.problems.includes(problem))
+      .slice(0, 3),
+    ...(unfilmed && view.outcome !== 'recording'
+      ? [`The video has gaps, and does not show ${count(unfilmed, 'step')}. Each is marked in the list.`]
+      : []),
+  ];
   return (
     <>
-      {view.problems.length > 0 && (
-        <Notice tone={view.outcome === 'damaged' ? 'danger' : 'warning'}>
-          {view.problems.slice(0, 3).join(' ')}
-        </Notice>
+      {problems.length > 0 && (
+        <Notice tone={view.outcome === 'damaged' ? 'danger' : 'warning'}>{problems.join(' ')}</Notice>
       )}
       {selected ? (
-        <Workbench view={view} source={source} selected={selected} onSelect={({ n }) => choose(n)} />
+        <Workbench view={view} source={source} selected={selected} onSelect={({ n }) => choose(String(n))} />
       ) : (
         <EmptyState icon={Footprints} title="No steps">
           {view.outcome === 'recording'
@@ -77,18 +86,24 @@ interface WorkbenchProps {
   onSelect(row: StepRow): void;
 }
 
-function Workbench({ view: { rows, segments }, source, selected, onSelect }: WorkbenchProps) {
-  const [look, setLook] = useState<Look>('action');
-  const [panel, setPanel] = useState<Panel>('details');
-  const [filter, setFilter] = useState('');
+function Workbench({ view, source, selected, onSelect }: WorkbenchProps) {
+  const { rows, segments } = view;
+  const offered = segments.length ? looks : looks.filter(({ value }) => value !== 'video');
+  const [look, setLook] = useChoice('look', offered, 'action');
+  const [panel, setPanel] = useChoice('panel', panels, 'details');
+  const [filter, setFilter] = useParam('filter');
+  const picture = useRef<HTMLDivElement>(null);
+  const zoom = useZoom(picture);
   const [previewed, preview] = useState<StepRow>();
   const listed = useMemo(() => (filter ? rows.filter((row) => fits(row, filter)) : rows), [rows, filter]);
-  const offered = segments.length ? looks : looks.filter(({ value }) => value !== 'video');
   const shown = look === 'video' ? selected : (previewed ?? selected);
   const { value: step, problem } = useRecordedPart(source, ['step', shown], () => source.step(shown.n));
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const within = (selector: string) => event.target instanceof Element && event.target.closest(selector);
+    // These scroll or play by the same keys.
+    if (within('.step-panel, .tree, video')) return;
     const stride = strides[event.key];
     const turn = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const inFilter = event.target instanceof HTMLInputElement;
@@ -96,16 +111,18 @@ function Workbench({ view: { rows, segments }, source, selected, onSelect }: Wor
       const row = listed[Math.max(0, Math.min(listed.length - 1, listed.indexOf(selected) + stride))];
       preview(undefined);
       if (row) onSelect(row);
-    } else if (turn && !inFilter) {
+    } else if (inFilter) return;
+    else if (event.key in zoom.keys) zoom.keys[event.key]?.();
+    else if (turn && !within('.viewer-panel')) {
       setLook(offered[offered.findIndex(({ value }) => value === look) + turn]?.value ?? look);
     } else return;
     event.preventDefault();
   };
 
   return (
-    <div className="viewer card">
-      <Timeline source={source} rows={rows} selected={selected} onSelect={onSelect} />
-      <div className="viewer-steps stack" onKeyDown={onKeyDown}>
+    <div className="viewer card" onKeyDownCapture={onKeyDown} tabIndex={-1}>
+      <Timeline source={source} view={view} selected={selected} onSelect={onSelect} />
+      <div className="viewer-steps stack">
         <input
           type="search"
           aria-label="Filter steps"
@@ -117,13 +134,19 @@ function Workbench({ view: { rows, segments }, source, selected, onSelect }: Wor
         <StepList rows={listed} selected={selected} onSelect={onSelect} onPreview={preview} />
       </div>
       <div className="viewer-stage stack">
-        <div className="row">
+        <div className="row wrap">
           <Segmented label="Picture" value={look} options={offered} onChange={setLook} />
           <span className="small muted grow truncate viewer-keys">
             <kbd>↑</kbd> <kbd>↓</kbd> step <kbd>←</kbd> <kbd>→</kbd> view
           </span>
+          <ZoomButtons zoom={zoom} />
         </div>
-        <div className="picture">
+        {look === 'video' && selected.unfilmed && (
+          <p className="small problem" role="status">
+            This step is not on film. Its own pictures are under Before and After.
+          </p>
+        )}
+        <div className="picture" ref={picture} tabIndex={0} role="group" aria-label="The picture">
           {look === 'video' && (
             <VideoPlayer
               source={source}

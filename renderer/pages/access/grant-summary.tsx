@@ -4,6 +4,7 @@ import type { GrantView } from '../../../host/contract/index.ts';
 import { run } from '../../host/store.ts';
 import {
   AbilityBadges,
+  Badge,
   Button,
   Claim,
   count,
@@ -49,6 +50,7 @@ export function GrantSummary({ grant }: { grant: GrantView }) {
           {grant.windows && <span className="small muted">{count(grant.windows.length, 'window')} only</span>}
           {grant.pixelsOnly && <span className="small muted">pixels only</span>}
           <AbilityBadges can={grant.can} />
+          {stepsUsed >= (maxSteps ?? Infinity) && <Badge tone="warning">Spent</Badge>}
         </div>
         <OriginLimit origins={grant.origins} />
         {grant.origin === 'prompt' ? (

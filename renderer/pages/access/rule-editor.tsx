@@ -1,31 +1,64 @@
 import { useState, type SubmitEvent } from 'react';
-import { abilities, DEFAULT_ACTIONS_PER_MINUTE, type StandingRule } from '../../../host/contract/index.ts';
-import { AbilityChoice, Button, Checkbox, Field } from '../../ui/index.ts';
+import {
+  abilities,
+  DEFAULT_ACTIONS_PER_MINUTE,
+  Origin,
+  type StandingRule,
+} from '../../../host/contract/index.ts';
+import { operator } from '../../host/store.ts';
+import { AbilityChoice, Button, Checkbox, Field, Problem } from '../../ui/index.ts';
 
 interface RuleEditorProps {
   rule?: StandingRule;
-  onSave(rule: StandingRule): unknown;
+  /** The rule has changed elsewhere, so this edit cannot be saved. */
+  outdated: boolean;
+  /** Gives why it was refused, if it was. */
+  onSave(rule: StandingRule): Promise<string | undefined>;
   onCancel(): void;
 }
 
+type Problems = Partial<Record<'app' | 'client' | 'origins' | 'rule', string>>;
+
+async function problemsOf(rule: StandingRule): Promise<Problems> {
+  const stray = rule.origins?.find((origin) => !Origin.safeParse(origin).success);
+  if (stray)
+    return {
+      origins: `“${stray}” is no origin. Write it with its scheme and no path, as https://example.com.`,
+    };
+  // Saving then fails in the same way, and says why.
+  const [found = []] = await operator.call('checkRules', { rules: [rule] }).catch(() => []);
+  return Object.fromEntries(found.map(({ field, message }) => [field, message]));
+}
+
 /** Edits the common fields of a rule and keeps any others as they are. */
-export function RuleEditor({ rule, onSave, onCancel }: RuleEditorProps) {
+export function RuleEditor({ rule, outdated, onSave, onCancel }: RuleEditorProps) {
   const [draft, setDraft] = useState<StandingRule>(rule ?? { app: '', can: ['see'] });
   const [origins, setOrigins] = useState(rule?.origins?.join(' ') ?? '');
-  const change = (part: Partial<StandingRule>) => setDraft({ ...draft, ...part });
-  const submit = (event: SubmitEvent) => {
+  const [problems, setProblems] = useState<Problems>({});
+  const [saving, setSaving] = useState(false);
+  const clear = (field = '') => setProblems({ ...problems, [field]: undefined, rule: undefined });
+  const change = (part: Partial<StandingRule>) => {
+    setDraft({ ...draft, ...part });
+    clear(Object.keys(part)[0]);
+  };
+  const submit = async (event: SubmitEvent) => {
     event.preventDefault();
-    onSave({
+    setSaving(true);
+    const next = {
       ...draft,
       client: draft.client?.trim() || undefined,
       origins: origins.match(/[^\s,]+/g) ?? undefined,
-    });
+    };
+    const found = await problemsOf(next);
+    setProblems(Object.keys(found).length ? found : { rule: await onSave(next) });
+    setSaving(false);
   };
   return (
     <form className="card padded stack loose" aria-label={rule ? 'Edit rule' : 'New rule'} onSubmit={submit}>
-      <div className="row wrap loose">
-        <Field label="Application">
+      <div className="row wrap loose rule-fields">
+        <Field label="Application" problem={problems.app}>
           <input
+            aria-invalid={!!problems.app}
             required
             autoFocus
             pattern=".*\S.*"
@@ -34,8 +67,9 @@ export function RuleEditor({ rule, onSave, onCancel }: RuleEditorProps) {
             onChange={(event) => change({ app: event.target.value })}
           />
         </Field>
-        <Field label="Client">
+        <Field label="Client" problem={problems.client}>
           <input
+            aria-invalid={!!problems.client}
             placeholder="Any client"
             value={draft.client ?? ''}
             onChange={(event) => change({ client: event.target.value })}
@@ -53,22 +87,31 @@ export function RuleEditor({ rule, onSave, onCancel }: RuleEditorProps) {
           />
         </Field>
       </div>
-      <Field label="Only these web origins">
+      <Field label="Only these web origins" problem={problems.origins}>
         <input
+          aria-invalid={!!problems.origins}
           placeholder="No limit; or https://example.com https://*.example.org"
           value={origins}
-          onChange={(event) => setOrigins(event.target.value)}
+          onChange={(event) => {
+            setOrigins(event.target.value);
+            clear('origins');
+          }}
         />
       </Field>
       <AbilityChoice offered={abilities} chosen={draft.can} onChange={(can) => change({ can })} />
-      <div className="row">
+      <Problem>
+        {outdated && !saving
+          ? 'This rule was changed or deleted elsewhere while you were editing it. Cancel, and edit it as it is now.'
+          : problems.rule}
+      </Problem>
+      <div className="row wrap">
         <div className="grow">
           <Checkbox checked={draft.record ?? false} onChange={(on) => change({ record: on || undefined })}>
             Keep a recording of all work under this rule
           </Checkbox>
         </div>
         <Button onClick={onCancel}>Cancel</Button>
-        <Button type="submit" variant="primary" disabled={draft.can.length === 0}>
+        <Button type="submit" variant="primary" disabled={draft.can.length === 0 || outdated || saving}>
           Save rule
         </Button>
       </div>

@@ -6,9 +6,10 @@ import {
   pixelRights,
   type LibraryEntry,
   type PolicyView,
+  type RuleProblem,
   type StandingRule,
 } from '../../../host/contract/index.ts';
-import { run, useHost } from '../../host/store.ts';
+import { problemWith, run, useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import {
   AbilityBadges,
@@ -22,6 +23,7 @@ import {
   toast,
 } from '../../ui/index.ts';
 import { workflowAddress } from '../workflows/parts.tsx';
+import { RuleDeletion } from './rule-deletion.tsx';
 import { RuleEditor } from './rule-editor.tsx';
 
 const sameRule = (a: StandingRule, b: StandingRule) => JSON.stringify(a) === JSON.stringify(b);
@@ -32,6 +34,9 @@ export function StandingRules() {
   // An edit holds on to its rule, not to its place, since the list can change while the editor is open.
   const [editing, setEditing] = useState<{ rule?: StandingRule }>();
   const editedAt = rules.findIndex((rule) => editing?.rule && sameRule(rule, editing.rule));
+  const [deleting, setDeleting] = useState<{ rule: StandingRule; index: number }>();
+  const checked = useHostQuery('checkRules', { rules: [...rules] });
+  const problems = checked.loading ? undefined : checked.value;
   const locked = Boolean(problem ?? waiting ?? editing);
 
   const { value: library } = useHostQuery('listWorkflows', {}, revision);
@@ -46,12 +51,15 @@ export function StandingRules() {
   };
 
   const save = async (rule: StandingRule) => {
-    const next = editedAt < 0 ? [...rules, rule] : rules.with(editedAt, rule);
-    if (await run('saveRules', { revision, rules: next })) setEditing(undefined);
+    const next = editing?.rule ? rules.with(editedAt, rule) : [...rules, rule];
+    const refusal = await problemWith('saveRules', { revision, rules: next });
+    if (!refusal) setEditing(undefined);
+    return refusal;
   };
   const remove = async (index: number) => {
-    if (await run('saveRules', { revision, rules: rules.toSpliced(index, 1) }))
-      toast('The rule is gone.', 'good');
+    if (!(await run('saveRules', { revision, rules: rules.toSpliced(index, 1) }))) return;
+    setDeleting(undefined);
+    toast('The rule is gone.', 'good');
   };
 
   return (
@@ -73,25 +81,45 @@ export function StandingRules() {
         </Notice>
       )}
       {waiting && <WaitingEdit waiting={waiting} inForce={rules} />}
-      {editing && <RuleEditor rule={editing.rule} onSave={save} onCancel={() => setEditing(undefined)} />}
+      {editing && (
+        <RuleEditor
+          rule={editing.rule}
+          outdated={!!editing.rule && editedAt < 0}
+          onSave={save}
+          onCancel={() => setEditing(undefined)}
+        />
+      )}
       {rules.length > 0 && (
         <ul className="card rows" aria-label="Rules in force">
           {rules.map((rule, index) => (
-            <li key={index} className="row">
-              <RuleSummary rule={rule} />
-              <OutOfDate entry={newTextOf(rule)} locked={locked} onApprove={(hash) => approve(rule, hash)} />
-              <IconButton
-                icon={Pencil}
-                label={`Edit the rule for ${rule.app}`}
-                disabled={locked}
-                onClick={() => setEditing({ rule })}
-              />
-              <IconButton
-                icon={Trash2}
-                label={`Delete the rule for ${rule.app}`}
-                disabled={locked}
-                onClick={() => remove(index)}
-              />
+            <li key={index} className="stack">
+              <div className="row">
+                <RuleSummary rule={rule} problems={problems?.[index]} />
+                <OutOfDate
+                  entry={newTextOf(rule)}
+                  locked={locked}
+                  onApprove={(hash) => approve(rule, hash)}
+                />
+                <IconButton
+                  icon={Pencil}
+                  label={`Edit the rule for ${rule.app}`}
+                  disabled={locked}
+                  onClick={() => setEditing({ rule })}
+                />
+                <IconButton
+                  icon={Trash2}
+                  label={`Delete the rule for ${rule.app}`}
+                  disabled={locked}
+                  onClick={() => setDeleting({ rule, index })}
+                />
+              </div>
+              {!locked && deleting?.index === index && sameRule(rule, deleting.rule) && (
+                <RuleDeletion
+                  index={index}
+                  onDelete={() => remove(index)}
+                  onKeep={() => setDeleting(undefined)}
+                />
+              )}
             </li>
           ))}
         </ul>
@@ -127,7 +155,7 @@ function OutOfDate(props: { entry?: LibraryEntry; locked: boolean; onApprove(has
   );
 }
 
-function RuleSummary({ rule }: { rule: StandingRule }) {
+function RuleSummary({ rule, problems = [] }: { rule: StandingRule; problems?: RuleProblem[] }) {
   const {
     app,
     can,
@@ -152,7 +180,11 @@ function RuleSummary({ rule }: { rule: StandingRule }) {
           </Badge>
         )}
         {pixels && <Badge tone="accent">Pixels only</Badge>}
+        {problems.length > 0 && <Badge tone="danger">Never matches</Badge>}
       </div>
+      {problems.length > 0 && (
+        <p className="small problem">{problems.map(({ message }) => message).join(' ')}</p>
+      )}
       <OriginLimit origins={origins} />
       <p className="small muted">
         For {client === '*' ? 'any client' : <bdi>{client}</bdi>}, at most {rate} actions a minute

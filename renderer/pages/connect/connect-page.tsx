@@ -49,7 +49,7 @@ const useConnected = (name: string) =>
 
 function Status({ setup: { client, status } }: { setup: ClientSetup }) {
   if (useConnected(client)) return <Badge tone="good">Connected</Badge>;
-  return status === 'written' ? <Badge>Set up</Badge> : null;
+  return status === 'written' ? <Badge>Configured</Badge> : null;
 }
 
 function ClientPanel({ setup, onWritten }: { setup: ClientSetup; onWritten(): void }) {

@@ -1,8 +1,9 @@
 import { KeyRound } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
-import { operator, run, showFailure, useHost } from '../../host/store.ts';
+import { messageOf } from '../../../host/contract/index.ts';
+import { operator, run, useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
-import { Badge, Button, CodeBlock, Notice } from '../../ui/index.ts';
+import { Badge, Button, CodeBlock, Notice, Problem } from '../../ui/index.ts';
 
 export function Tokens() {
   const mcpUrl = useHost((state) => state.mcpUrl);
@@ -10,15 +11,19 @@ export function Tokens() {
   const { value: tokens, error, reload } = useHostQuery('listTokens', {});
   const [name, setName] = useState('');
   const [issued, setIssued] = useState<{ client: string; token: string }>();
+  const [problem, setProblem] = useState<string>();
   if (!mcpUrl) return null;
   const issue = (event: SubmitEvent) => {
     event.preventDefault();
     const client = name.trim();
-    operator.call('issueToken', { client }).then((token) => {
-      setIssued({ client, token });
-      setName('');
-      reload();
-    }, showFailure);
+    operator.call('issueToken', { client }).then(
+      (token) => {
+        setIssued({ client, token });
+        setName('');
+        reload();
+      },
+      (failure) => setProblem(messageOf(failure)),
+    );
   };
   return (
     <>
@@ -36,12 +41,17 @@ export function Tokens() {
           aria-label="The client’s name"
           placeholder="The client’s name"
           value={name}
-          onChange={({ target }) => setName(target.value)}
+          aria-invalid={!!problem}
+          onChange={({ target }) => {
+            setName(target.value);
+            setProblem(undefined);
+          }}
         />
         <Button type="submit" icon={KeyRound} disabled={!name.trim()}>
           {tokens?.some(({ client }) => client === name.trim()) ? 'Replace its token' : 'Issue a token'}
         </Button>
       </form>
+      <Problem>{problem}</Problem>
       {tokens?.map(({ client, issuedAt }) => (
         <div key={client} className="stack" role="group" aria-label={`Token of ${client}`}>
           <div className="row">

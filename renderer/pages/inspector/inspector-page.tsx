@@ -77,12 +77,7 @@ export function InspectorPage() {
             ))}
           </select>
         </Field>
-        <Button
-          icon={Crosshair}
-          variant={following ? 'primary' : 'plain'}
-          aria-pressed={following}
-          onClick={() => setFollowing(!following)}
-        >
+        <Button icon={Crosshair} aria-pressed={following} onClick={() => setFollowing(!following)}>
           Follow my pointer
         </Button>
         <IconButton icon={RefreshCw} label="Look again" onClick={refresh} />

@@ -18,16 +18,17 @@ import { eventsOfKey, inputQueue, withModifiers } from './passed-input.ts';
 export function OwnDesktopButton({ client }: { client: string }) {
   const possible = useHost((state) => state.desktop.platform === 'x11');
   const has = useHost((state) => state.settings.own_desktop.includes(client));
+  const shared = useHost((state) => (state.desktop.virtual ? 'the shared virtual desktop' : 'your desktop'));
   if (!possible && !has) return null;
   const label = has
-    ? 'Close its desktop and the applications on it; it then works on yours'
+    ? `Close its desktop and the applications on it; it then works on ${shared}`
     : 'Give it a desktop of its own; any access that it has now ends';
   return (
     <MenuButton
       icon={has ? MonitorX : MonitorUp}
       items={[{ label, onSelect: () => run('setOwnDesktop', { client, own: !has }) }]}
     >
-      {has ? 'On its own desktop' : 'On your desktop'}
+      {has ? 'On its own desktop' : `On ${shared}`}
     </MenuButton>
   );
 }

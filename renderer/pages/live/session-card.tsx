@@ -54,6 +54,11 @@ function Status({ session }: { session: SessionView }) {
   if (asking) return <Badge tone="accent">Waiting for you</Badge>;
   if (session.steps.some((step) => step.waitingForPerson))
     return <Badge tone="accent">Waiting until you pause</Badge>;
+  if (
+    session.grants.length &&
+    session.grants.every(({ maxSteps = Infinity, stepsUsed }) => stepsUsed >= maxSteps)
+  )
+    return <Badge tone="warning">No steps left</Badge>;
   return session.grants.length ? <Badge tone="good">Active</Badge> : <Badge>No access</Badge>;
 }
 

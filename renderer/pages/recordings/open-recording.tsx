@@ -1,10 +1,9 @@
 import { ArrowLeft, BadgeCheck, Download, Workflow } from 'lucide-react';
 import { useMemo, useState } from 'react';
-import type { Verdict } from '../../../host/contract/index.ts';
 import { save } from '../../host/files.ts';
 import { operator, showFailure, useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
-import { addressOf } from '../../ui/route.ts';
+import { listAddressOf } from '../../ui/route.ts';
 import { Button, MenuButton, Notice, useSettled } from '../../ui/index.ts';
 import { workflowAddress } from '../workflows/parts.tsx';
 import { RecordingHeading, VerdictNotice } from '../../viewer/heading.tsx';
@@ -18,8 +17,15 @@ export function OpenRecording({ id }: { id: string }) {
     ({ sessions }) =>
       sessions.flatMap(({ recordings }) => recordings).find((recording) => recording.id === id)?.revision,
   );
-  const { value: view, error } = useHostQuery('openRecording', { id }, useSettled(revision, LIVE_REFRESH_MS));
-  const [verdict, setVerdict] = useState<Verdict>();
+  // Each opening checks it, and so does its end, if it is live.
+  const checking = useHostQuery('verifyRecording', { id }, String(revision === undefined));
+  const settled = useSettled(revision, LIVE_REFRESH_MS);
+  const { value: view, error } = useHostQuery('openRecording', { id }, `${settled} ${checking.loading}`);
+  const [asked, setAsked] = useState(false);
+  const verdict =
+    view?.outcome === 'recording' && !asked ? undefined : (checking.value ?? view?.check?.verdict);
+  const noteworthy =
+    verdict && (verdict.status !== 'intact' || verdict.strays || verdict.problems.length > 0);
   const source = useMemo<Source>(
     () => ({
       id,
@@ -39,7 +45,7 @@ export function OpenRecording({ id }: { id: string }) {
       <div className="row wrap">
         <a
           className="button quiet icon-only"
-          href={addressOf('recordings')}
+          href={listAddressOf('recordings')}
           aria-label="All recordings"
           title="All recordings"
         >
@@ -50,7 +56,10 @@ export function OpenRecording({ id }: { id: string }) {
             <RecordingHeading recording={view} />
             <Button
               icon={BadgeCheck}
-              onClick={() => operator.call('verifyRecording', { id }).then(setVerdict, showFailure)}
+              onClick={() => {
+                setAsked(true);
+                checking.reload();
+              }}
             >
               Verify
             </Button>
@@ -74,8 +83,12 @@ export function OpenRecording({ id }: { id: string }) {
           {error.hint}
         </Notice>
       )}
-      {verdict && <VerdictNotice verdict={verdict} />}
-      {view && <Viewer view={view} source={source} />}
+      {asked && checking.loading ? (
+        <Notice tone="neutral">Checking every file…</Notice>
+      ) : (
+        verdict && (asked || noteworthy) && <VerdictNotice verdict={verdict} />
+      )}
+      {view && <Viewer view={view} source={source} said={noteworthy ? verdict : undefined} />}
     </div>
   );
 }

@@ -1,40 +1,49 @@
 import { Clapperboard, Pin, SearchX, Trash2, Upload, Video } from 'lucide-react';
-import { useRef, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { outcomes, type ListedRecording } from '../../../host/contract/index.ts';
 import { upload } from '../../host/files.ts';
 import { operator, run, showFailure, useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
-import { addressOf, navigate } from '../../ui/route.ts';
+import { addressOf, navigate, useParam } from '../../ui/route.ts';
 import {
-  anyDay,
   Badge,
   Button,
-  DayRangeFields,
   EmptyState,
   Field,
   formatBytes,
+  formatDate,
   IconButton,
   Notice,
-  timesOf,
+  PeriodFields,
   toast,
+  usePeriod,
 } from '../../ui/index.ts';
-import { describeRecording, OutcomeBadge, outcomeLooks, titleOf } from '../../viewer/heading.tsx';
+import { describeRecording, OutcomeBadges, outcomeLooks, titleOf } from '../../viewer/heading.tsx';
 import { RetentionSettings } from './retention-settings.tsx';
 
 const PAGE_SIZE = 100;
+
+/** A failed step and a lost connection are found whatever else happened. */
+function hasOutcome({ outcome, failures, ending }: ListedRecording, wanted: string): boolean {
+  return !wanted || outcome === wanted || ending === wanted || (wanted === 'failed' && failures > 0);
+}
 
 export function RecordingList() {
   const revision = useHost(({ sessions }) =>
     sessions.flatMap(({ recordings }) => recordings.map(({ id, state }) => id + state)).join(),
   );
   const { value: all, error, reload } = useHostQuery('listRecordings', {}, revision);
-  const [text, setText] = useState('');
-  const [outcome, setOutcome] = useState('');
-  const [days, setDays] = useState(anyDay);
+  const thorough = !!all?.some(({ bytes }) => bytes === undefined);
+  const [text, setText] = useParam('text');
+  const [outcome, setOutcome] = useParam('outcome');
+  const { from = -Infinity, to = Infinity } = usePeriod();
   const [limit, setLimit] = useState(PAGE_SIZE);
+  useEffect(() => {
+    // The host keeps what it has measured, so the next quick list has it all.
+    if (thorough) void operator.call('listRecordings', { thorough }).then(reload, showFailure);
+  }, [thorough, reload]);
   if (!all) return error && <Notice tone="danger">{error.message}</Notice>;
 
-  const { from = -Infinity, to = Infinity } = timesOf(days);
   const found = all.filter((recording) => {
     const { header, apps, startedAt, id } = recording;
     const searched = [header?.agent.client, header?.agent.claimedName, header?.task, id, ...apps]
@@ -44,7 +53,7 @@ export function RecordingList() {
       .toLowerCase()
       .split(/\s+/)
       .every((word) => searched.includes(word));
-    return fitsText && startedAt >= from && startedAt <= to && (!outcome || recording.outcome === outcome);
+    return fitsText && startedAt >= from && startedAt <= to && hasOutcome(recording, outcome);
   });
 
   return (
@@ -77,7 +86,7 @@ export function RecordingList() {
                 ))}
               </select>
             </Field>
-            <DayRangeFields range={days} onChange={setDays} />
+            <PeriodFields />
             <ImportButton />
           </div>
           {found.length === 0 ? (
@@ -94,13 +103,16 @@ export function RecordingList() {
           {found.length > limit && <Button onClick={() => setLimit(limit + PAGE_SIZE)}>Show more</Button>}
         </div>
       )}
-      <RetentionSettings usedBytes={all.reduce((sum, { bytes }) => sum + bytes, 0)} onSaved={reload} />
+      <RetentionSettings
+        usedBytes={thorough ? undefined : all.reduce((sum, { bytes = 0 }) => sum + bytes, 0)}
+        onSaved={reload}
+      />
     </>
   );
 }
 
 function Row({ recording, onChange }: { recording: ListedRecording; onChange(): void }) {
-  const { id, pinned, imported, video, outcome, bytes } = recording;
+  const { id, pinned, importedAt, video, outcome, bytes } = recording;
   const [deleting, setDeleting] = useState(false);
   return (
     <li className="row recording-row">
@@ -109,7 +121,8 @@ function Row({ recording, onChange }: { recording: ListedRecording; onChange(): 
           <bdi>{titleOf(recording)}</bdi>
         </strong>
         <span className="small muted truncate">
-          {describeRecording(recording)} · {formatBytes(bytes)}
+          {describeRecording(recording)}
+          {bytes !== undefined && ` · ${formatBytes(bytes)}`}
         </span>
       </a>
       {deleting ? (
@@ -123,9 +136,9 @@ function Row({ recording, onChange }: { recording: ListedRecording; onChange(): 
         </>
       ) : (
         <>
-          {imported && <Badge>Imported</Badge>}
+          {importedAt && <Badge>Imported {formatDate(importedAt)}</Badge>}
           {video && <Badge icon={Video}>Video</Badge>}
-          <OutcomeBadge outcome={outcome} />
+          <OutcomeBadges recording={recording} />
           <IconButton
             icon={Pin}
             label="Pin"
@@ -152,11 +165,10 @@ function ImportButton() {
     if (!file) return;
     setBusy(true);
     try {
-      const { id, verdict } = await operator.call('importRecording', { upload: await upload(file) });
-      toast(
-        `Imported. ${verdict.summary}`,
-        ['intact', 'cut_short'].includes(verdict.status) ? 'good' : 'danger',
-      );
+      const { id, verdict, known } = await operator.call('importRecording', { upload: await upload(file) });
+      const leftOut = verdict.strays ? ` Left out: ${verdict.strays.slice(0, 3).join(', ')}.` : '';
+      const told = `${known ? 'This was imported before.' : 'Imported.'} ${verdict.summary}${leftOut}`;
+      toast(told, verdict.status === 'intact' ? 'good' : 'warning');
       navigate('recordings', id);
     } catch (error) {
       showFailure(error);

@@ -1,15 +1,20 @@
 import './settings.css';
 import { useId, useState, type ComponentProps, type ReactNode } from 'react';
 import { stopCorners, type CommandInput, type Settings } from '../../../host/contract/index.ts';
-import { run, useHost } from '../../host/store.ts';
+import { problemWith, run, useHost } from '../../host/store.ts';
 import { notifiesFromPage } from '../../host/browser-notices.ts';
 import { navigate } from '../../ui/route.ts';
-import { Button, Section, ThemeChoice, toast } from '../../ui/index.ts';
+import { Button, Problem, Section, ThemeChoice, toast } from '../../ui/index.ts';
 
-async function save(changes: CommandInput<'saveSettings'>): Promise<boolean> {
-  const saved = await run('saveSettings', changes);
-  if (saved) toast('Saved.', 'good');
-  return saved;
+/** Gives why it was refused, if it was. */
+async function save(changes: CommandInput<'saveSettings'>): Promise<string | undefined> {
+  const problem = await problemWith('saveSettings', changes);
+  if (!problem) toast('Saved.', 'good');
+  return problem;
+}
+
+async function choose(changes: CommandInput<'saveSettings'>): Promise<void> {
+  if (await run('saveSettings', changes)) toast('Saved.', 'good');
 }
 
 export function SettingsPage() {
@@ -37,7 +42,7 @@ export function SettingsPage() {
               <select
                 {...labels}
                 value={settings.stop_corner}
-                onChange={({ target }) => save({ stop_corner: target.value as Settings['stop_corner'] })}
+                onChange={({ target }) => choose({ stop_corner: target.value as Settings['stop_corner'] })}
               >
                 {stopCorners.map((corner) => (
                   <option key={corner}>{corner}</option>
@@ -103,7 +108,12 @@ interface Wording {
 
 type Labels = { 'aria-labelledby': string; 'aria-describedby': string };
 
-function Setting({ title, about, children }: Wording & { children(labels: Labels): ReactNode }) {
+function Setting({
+  title,
+  about,
+  problem,
+  children,
+}: Wording & { problem?: string; children(labels: Labels): ReactNode }) {
   const id = useId();
   return (
     <div className="row setting">
@@ -112,6 +122,7 @@ function Setting({ title, about, children }: Wording & { children(labels: Labels
         <p id={`${id}about`} className="small muted">
           {about}
         </p>
+        <Problem>{problem}</Problem>
       </div>
       {children({ 'aria-labelledby': `${id}title`, 'aria-describedby': `${id}about` })}
     </div>
@@ -121,23 +132,26 @@ function Setting({ title, about, children }: Wording & { children(labels: Labels
 interface TextSettingProps extends Wording {
   saved: string;
   input?: ComponentProps<'input'>;
-  onSave(text: string): Promise<boolean>;
+  onSave(text: string): Promise<string | undefined>;
 }
 
-/** Saves on Enter and on leaving. A refused value gives way to the one in force. */
+/** Saves on Enter and on leaving. A refused value stays, with its reason, until it is changed. */
 function TextSetting({ saved, input, onSave, ...wording }: TextSettingProps) {
-  const [draft, setDraft] = useState<{ text: string; over: string }>();
+  const [draft, setDraft] = useState<{ text: string; over: string; problem?: string }>();
   const text = draft?.over === saved ? draft.text : saved;
   if (draft && draft.over !== saved) setDraft(undefined);
   const finish = async () => {
-    if (text === saved || !text.trim() || !(await onSave(text.trim()))) setDraft(undefined);
+    if (!draft || draft.problem) return;
+    const problem = text === saved || !text.trim() ? undefined : await onSave(text.trim());
+    setDraft((now) => (now !== draft ? now : problem ? { ...draft, problem } : undefined));
   };
   return (
-    <Setting {...wording}>
+    <Setting {...wording} problem={draft?.problem && `${draft.problem} In force: ${saved}`}>
       {(labels) => (
         <input
           {...labels}
           {...input}
+          aria-invalid={!!draft?.problem}
           value={text}
           onChange={({ target }) => setDraft({ text: target.value, over: saved })}
           onKeyDown={({ key }) => key === 'Enter' && void finish()}
@@ -153,7 +167,7 @@ function SwitchSetting({ name, ...wording }: Wording & { name: 'notifications' |
   return (
     <Setting {...wording}>
       {(labels) => (
-        <input {...labels} type="checkbox" checked={checked} onChange={() => save({ [name]: !checked })} />
+        <input {...labels} type="checkbox" checked={checked} onChange={() => choose({ [name]: !checked })} />
       )}
     </Setting>
   );

@@ -9,6 +9,7 @@ import {
   count,
   formatDate,
   formatDuration,
+  hintFor,
   Notice,
   Section,
   useSettled,
@@ -46,7 +47,7 @@ export function OpenRun({ runId }: { runId: string }) {
       {live && <Progress run={live} />}
       {!live && detail.failure && !only?.failure && (
         <Notice tone="danger" title={detail.failure.message}>
-          <span className="workflow-lines">{detail.failure.hint}</span>
+          <span className="workflow-lines">{hintFor(detail.failure)}</span>
         </Notice>
       )}
       {!live && detail.status !== 'running' && <Rerun run={detail} />}
@@ -86,7 +87,7 @@ function Progress({ run: { id: runId, status, position } }: { run: RunSummary })
           </bdi>
         </strong>
       </div>
-      <Button icon={StepForward} disabled={status === 'waiting'} onClick={control('step')}>
+      <Button icon={StepForward} repeats disabled={status === 'waiting'} onClick={control('step')}>
         Next step
       </Button>
       <Button icon={paused ? Play : Pause} onClick={control(paused ? 'continue' : 'pause')}>

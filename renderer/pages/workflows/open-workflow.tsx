@@ -1,25 +1,30 @@
 import { Play, RefreshCw, StepForward } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
-import type { Finding } from '../../../host/contract/index.ts';
-import { operator, showFailure } from '../../host/store.ts';
+import { DeskhandError, type Finding } from '../../../host/contract/index.ts';
+import { operator } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
-import { Button, IconButton, Notice, Section } from '../../ui/index.ts';
+import { Button, describeFailure, IconButton, Notice, Problem, Section } from '../../ui/index.ts';
 import { Heading, ParamFields, runAddress } from './parts.tsx';
 
 export function OpenWorkflow({ file }: { file: string }) {
   const { value, error, reload } = useHostQuery('listWorkflows', {});
   const [params, setParams] = useState<Record<string, string>>({});
   const [starting, setStarting] = useState(false);
+  const [problem, setProblem] = useState<string>();
   const entry = value?.entries.find((each) => each.file === file);
   const broken = entry?.findings.some(({ severity }) => severity === 'error');
 
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     setStarting(true);
+    setProblem(undefined);
     const stepByStep = event.nativeEvent.submitter?.getAttribute('name') === 'step';
     void operator
       .call('runWorkflow', { file, params, stepByStep })
-      .then(({ runId }) => (location.hash = runAddress(runId)), showFailure)
+      .then(
+        ({ runId }) => (location.hash = runAddress(runId)),
+        (failure) => setProblem(describeFailure(DeskhandError.from(failure))),
+      )
       .finally(() => setStarting(false));
   };
 
@@ -38,7 +43,15 @@ export function OpenWorkflow({ file }: { file: string }) {
         <div className="workflow-columns">
           <Section title="Run it" about={<bdi>{entry.description}</bdi>}>
             <form className="card padded stack loose" aria-label="Params" onSubmit={submit}>
-              <ParamFields params={entry.params} values={params} onChange={setParams} />
+              <ParamFields
+                params={entry.params}
+                values={params}
+                onChange={(values) => {
+                  setParams(values);
+                  setProblem(undefined);
+                }}
+              />
+              <Problem>{problem}</Problem>
               <div className="row">
                 <Button type="submit" variant="primary" icon={Play} disabled={starting}>
                   Run

@@ -1,7 +1,8 @@
 import { useState } from 'react';
 import type { ItemRecord } from '../../../host/contract/index.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
-import { Button, Facts, formatDuration, Notice, Section, Segmented } from '../../ui/index.ts';
+import { Button, Facts, formatDuration, hintFor, Notice, Section, Segmented } from '../../ui/index.ts';
+import { useChoice, useParam } from '../../ui/route.ts';
 import { StatusBadge } from './parts.tsx';
 
 const PAGE_SIZE = 100;
@@ -12,9 +13,9 @@ const filters = [
 ] as const;
 
 export function Items({ runId, items, file }: { runId: string; items: ItemRecord[]; file: string }) {
-  const [filter, setFilter] = useState<(typeof filters)[number]['value']>('all');
+  const [filter, setFilter] = useChoice('show', filters, 'all');
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const [open, setOpen] = useState<string>();
+  const [open, setOpen] = useParam('row');
   const fitting = items.filter(({ status }) => filter === 'all' || status === filter);
   return (
     <Section
@@ -30,7 +31,7 @@ export function Items({ runId, items, file }: { runId: string; items: ItemRecord
               type="button"
               className="row workflow-item"
               aria-expanded={open === item.key}
-              onClick={() => setOpen(open === item.key ? undefined : item.key)}
+              onClick={() => setOpen(open === item.key ? '' : item.key)}
             >
               <strong className="truncate">
                 <bdi>{item.key}</bdi>
@@ -86,7 +87,7 @@ export function Outcome({ runId, item }: { runId: string; item: ItemRecord }) {
           Expected: lines(failure?.expected),
           Found: lines(failure?.found),
           Nearest: lines(failure?.nearest),
-          Next: lines(failure?.hint),
+          Next: lines(failure && hintFor(failure)),
           ...labelled('Param', item.params),
           ...labelled('Output', item.outputs),
           Took: item.durationMs !== undefined && formatDuration(item.durationMs),
