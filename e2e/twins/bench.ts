@@ -43,10 +43,10 @@ export function asReply({ field, code, text }) {
 export function callersOn(desktop: TestDesktop, rule: object, windowOf: () => number | Promise<number>) {
   const clients = { 'act and input': ['see', 'act', 'input'], 'act alone': ['see', 'act'] };
   const nameOf = (abilities) => abilities.replaceAll(' ', '-');
-  const allow = Object.entries(clients).map(([client, abilities]) => ({
+  const allow = Object.entries(clients).map(([client, can]) => ({
     client: nameOf(client),
     ...rule,
-    abilities,
+    can,
   }));
   let host, agent;
   return {
