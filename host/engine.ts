@@ -69,12 +69,13 @@ export class Engine {
         profiles,
         preparations: this.#preparations,
       }),
+      holds: authority.holds,
       desktopOf: (client) => this.ownDesktops.running(client) ?? this.desktops.main,
       hasRun: (client) => this.workflows.state.active.some((run) => run.client === client),
     }));
     this.recorder = new Recorder(this);
     observers.push(this.recorder);
-    const { stop, prompts, policy, protection } = authority;
+    const { stop, prompts, policy, protection, holds, denials } = authority;
     this.desktops = new Desktops({
       main: options.desktop,
       virtual: options.virtual,
@@ -87,7 +88,16 @@ export class Engine {
     this.#preparations = new Preparations(home, this.desktops.main, putWindowBack);
     settings.confined.subscribe((client) => this.ownDesktops.confine(client));
     this.guards = new Guards(authority, [settings, profiles, this.tokens], accepted);
-    for (const { changes } of [prompts, policy, protection, sessions, this.desktops, this.guards])
+    for (const { changes } of [
+      prompts,
+      policy,
+      protection,
+      holds,
+      denials,
+      sessions,
+      this.desktops,
+      this.guards,
+    ])
       changes.subscribe(() => this.changes.emit());
   }
 

@@ -6,6 +6,7 @@ import type { GrantView, Prompt } from '../contract/index.ts';
 export function describeDecision(decision: Decision): string {
   if ('grant' in decision) return describeGrant(decision.grant);
   if ('stop' in decision) return decision.stop.description;
+  if ('denial' in decision) return `A denial of ${decision.denial.client} was ended early`;
   if (!('prompt' in decision)) return '';
   const note = 'note' in decision && decision.note ? `; note: ${quote(decision.note, 500)}` : '';
   return describePrompt(decision.prompt) + note;

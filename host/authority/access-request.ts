@@ -11,6 +11,7 @@ import {
   type WindowInfo,
 } from '../contract/index.ts';
 import type { Progress } from '../base/progress.ts';
+import { word } from '../base/text.ts';
 import type { Access } from './access.ts';
 import type { Grant, Limits, Scope } from './grant.ts';
 
@@ -33,7 +34,10 @@ export async function requestAccess(
   windows: readonly WindowInfo[],
   progress: Progress,
 ): Promise<Grant[]> {
-  const { denials, prompts } = access.authority;
+  const {
+    denials,
+    authority: { prompts },
+  } = access;
   const { client } = access.requester;
   const { task, scopes, can, minutes, maxSteps, origins, details = [] } = request;
   const key = JSON.stringify([task, scopes, can.toSorted(), minutes, maxSteps, origins, details]);
@@ -49,6 +53,7 @@ export async function requestAccess(
 
   const subjects = request.subjects ?? [...new Set(scopes.map(({ app }) => `app:${app}`))];
   denials.requireNone(client, subjects, can);
+  const what = `Access to ${[...new Set(scopes.map(({ app }) => word(app)))].join(', ')} (${can.join(', ')})`;
   const offer = { ...request, minutes: minutes ?? DEFAULT_MINUTES, maxSteps: maxSteps ?? DEFAULT_STEPS };
   const id = prompts.raise(
     key,
@@ -65,7 +70,7 @@ export async function requestAccess(
       forWorkflow: access.workflow && true,
     },
     (answer) => {
-      if (answer.decision === 'deny') denials.add({ client, subjects, can, note: answer.note });
+      if (answer.decision === 'deny') denials.add({ client, what, subjects, can, note: answer.note });
       else allow(access, offer, answer, key);
     },
   );

@@ -15,9 +15,19 @@ import type { Authority } from './authority.ts';
 import { Grant, ownerChain, type GrantTerms, type Limits, type Scope } from './grant.ts';
 import type { Policy } from './policy/policy.ts';
 import type { RateWindow } from './rate.ts';
+import type { Denials } from './supervision/denials.ts';
 
 /** What a step works on: a window among all windows, or an application that it would start. */
 export type Subject = { window: WindowInfo; all: readonly WindowInfo[] } | { app: string };
+
+/** The grants that a step has paid for. It may go on drawing on them, though they have no further step left. */
+export type Paid = ReadonlySet<Grant>;
+
+interface AccessOptions {
+  workflow?: Access['workflow'];
+  policy?: Policy;
+  denials?: Denials;
+}
 
 const MAX_ENDED_GRANTS = 20;
 
@@ -27,6 +37,8 @@ export class Access {
   readonly authority: Authority;
   /** The standing rules that hold for this session. */
   readonly policy: Policy;
+  /** The denials that hold for it. */
+  readonly denials: Denials;
   readonly requester: Requester;
   /** Set when the session does nothing but run this workflow, so that rules for it apply. */
   readonly workflow?: { name: string; hash: string };
@@ -44,9 +56,9 @@ export class Access {
   constructor(
     authority: Authority,
     requester: Requester,
-    workflow?: Access['workflow'],
-    policy = authority.policy,
+    { workflow, policy = authority.policy, denials = authority.denials }: AccessOptions = {},
   ) {
+    this.denials = denials;
     this.policy = policy;
     this.workflow = workflow;
     this.authority = authority;
@@ -65,10 +77,20 @@ export class Access {
     return usable.find((grant) => !grant.pixels) ?? usable[0] ?? fitting[0];
   }
 
-  /** Like `find`, for the first of `anyOf` that is given, but applies a standing rule on first touch. */
-  touch(subject: Subject, anyOf: readonly Ability[]): Grant | undefined {
-    const found = () => anyOf.map((ability) => this.find(subject, ability)).find(Boolean);
-    if (!found()?.stepsLeft && !this.#ruleWasApplied(subject)) {
+  /** Like `find`, for a step: it gives no grant that is spent, and rather one that the step has paid for already. */
+  drawable(subject: Subject, ability: Ability, paid: Paid): Grant | undefined {
+    const fitting = this.#covering(subject).filter((grant) => grant.live && grant.can.includes(ability));
+    const usable = [
+      ...fitting.filter((grant) => paid.has(grant)),
+      ...fitting.filter((grant) => grant.stepsLeft > 0),
+    ];
+    return usable.find((grant) => !grant.pixels) ?? usable[0];
+  }
+
+  /** Like `drawable`, for the first of `anyOf` that is given, but applies a standing rule on first touch. */
+  touch(subject: Subject, anyOf: readonly Ability[], paid: Paid): Grant | undefined {
+    const found = () => anyOf.map((ability) => this.drawable(subject, ability, paid)).find(Boolean);
+    if (!found() && !this.#ruleWasApplied(subject)) {
       const scope = scopesOf(subject).find(({ app }) => this.ruleAbilities(app).length);
       if (scope) this.grantByRule(scope);
     }
@@ -79,7 +101,7 @@ export class Access {
 
   /** The ceiling, if all that this session has on `subject`, or would get on first touch, is pixels only. */
   pixelsOn(subject: Subject): PixelsOnly | undefined {
-    const usable = this.#covering(subject).filter((grant) => grant.live && grant.stepsLeft > 0);
+    const usable = this.#covering(subject).filter((grant) => grant.live && grant.inService);
     if (usable.length) return usable.every((grant) => grant.pixels) ? usable[0]?.pixels : undefined;
     return scopesOf(subject)
       .map(({ app }) => this.policy.allowance(this.requester.client, app, this.workflow?.hash))
@@ -89,7 +111,7 @@ export class Access {
   /** The origins on which `ability` is given, or would be on first touch. */
   originsOf(subject: Subject, ability: Ability): Origins {
     const giving = this.#covering(subject).filter((grant) => grant.live && grant.can.includes(ability));
-    const usable = giving.filter((grant) => grant.stepsLeft > 0);
+    const usable = giving.filter((grant) => grant.inService);
     if (giving.length)
       return joinedOrigins((usable.length ? usable : giving).map((grant) => grant.originsOf(ability)));
     const scope = scopesOf(subject).find(({ app }) => this.ruleAbilities(app).includes(ability));
@@ -100,9 +122,9 @@ export class Access {
     return this.policy.allowance(this.requester.client, app, this.workflow?.hash)?.ruleOrigins[ability];
   }
 
-  /** Whether `ability` is given, or would be on first touch. Changes nothing. */
-  wouldAllow(subject: Subject, ability: Ability): boolean {
-    if (this.find(subject, ability)) return true;
+  /** Whether `ability` is given, or would be on first touch. Outside a step, what any running step has paid counts. */
+  wouldAllow(subject: Subject, ability: Ability, paid: Paid = this.#paidByAny()): boolean {
+    if (this.drawable(subject, ability, paid)) return true;
     if (this.#ruleWasApplied(subject)) return false;
     return scopesOf(subject).some(({ app }) => this.ruleAbilities(app).includes(ability));
   }
@@ -146,7 +168,7 @@ export class Access {
     const rate = this.#rates.get(apps.join()) ?? this.authority.rates.of(this.requester.client, apps);
     this.#rates.set(apps.join(), rate);
     const grant = new Grant(terms, rate);
-    const spent = (old: Grant) => old.stepsLeft <= 0 && old.scopes.every((scope) => grant.includes(scope));
+    const spent = (old: Grant) => !old.inService && old.scopes.every((scope) => grant.includes(scope));
     const ended = this.#grants.filter((old) => !old.live).slice(-MAX_ENDED_GRANTS);
     this.#grants = [...ended, ...this.live().filter((old) => !spent(old)), grant];
     const { sessionId } = this.requester;
@@ -176,7 +198,7 @@ export class Access {
   release(): number {
     const released = this.live();
     this.#grants = [];
-    this.authority.prompts.withdraw(this.requester.sessionId);
+    this.authority.prompts.withdraw(({ from }) => from.sessionId === this.requester.sessionId);
     for (const grant of released) this.#decided('released', grant);
     return released.length;
   }
@@ -193,6 +215,13 @@ export class Access {
     const covering = this.#covering(subject);
     const refuse = (message: string, hint: string) =>
       new DeskhandError('permission_denied', message, { hint, facts: { nextTool: 'request_access' } });
+    const spent = covering.find(
+      (grant) => grant.live && anyOf.some((ability) => grant.can.includes(ability)),
+    );
+    if (spent) {
+      const hint = 'Ask for more with request_access, or ask the user to extend it.';
+      return refuse(`The grant's budget of ${spent.maxSteps} steps is spent.`, hint);
+    }
     if (covering.some((grant) => grant.live)) {
       const wanted = anyOf.map((ability) => `"${ability}"`).join(' or ');
       return refuse(`The grant for ${name} does not include ${wanted}.`, 'Ask for it with request_access.');
@@ -234,6 +263,10 @@ export class Access {
     this.changed();
   }
 
+  #paidByAny(): Paid {
+    return new Set(this.#grants.filter((grant) => grant.stepsRunning > 0));
+  }
+
   #ruleWasApplied(subject: Subject): boolean {
     return (
       this.#covering(subject).some((grant) => grant.origin === 'rule') || !!this.#boundElsewhere(subject)
@@ -269,10 +302,12 @@ export class Access {
       }
     }
     this.changed();
+    this.authority.prompts.withdrawPointless(this.requester.sessionId);
   }
 
   #decided(type: 'extended' | 'revoked' | 'expired' | 'released', grant: Grant): void {
     this.changed();
+    if (type !== 'extended') this.authority.prompts.withdrawPointless(this.requester.sessionId);
     this.authority.decisions.emit({ type, sessionId: this.requester.sessionId, grant: grant.view() });
   }
 }

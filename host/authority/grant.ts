@@ -80,6 +80,8 @@ export class Grant {
   maxSteps?: number;
   ruleOrigins?: OriginsByAbility;
   stepsUsed = 0;
+  /** The steps that have paid, and are not over yet. */
+  stepsRunning = 0;
   revoked = false;
   #askedOrigins: Origins;
   /** On both clocks: the wall clock can be set back, and the steady one stands still in sleep. */
@@ -119,6 +121,11 @@ export class Grant {
 
   get stepsLeft(): number {
     return (this.maxSteps ?? Infinity) - this.stepsUsed;
+  }
+
+  /** It has steps left, or its last one is still running. */
+  get inService(): boolean {
+    return this.stepsLeft > 0 || this.stepsRunning > 0;
   }
 
   get live(): boolean {

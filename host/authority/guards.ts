@@ -26,10 +26,11 @@ export class Guards {
   readonly #timer = setInterval(() => this.look(), LOOK_EVERY_MS).unref();
   #told = '[]';
 
-  constructor({ stop, policy, unusedPolicy }: Authority, others: Guard[], accepted: Accepted) {
+  constructor(authority: Authority, others: Guard[], accepted: Accepted) {
+    const { stop, savedDecisions, policy, unusedPolicy } = authority;
     // The Access page cannot answer for rules that are not in use, so nothing is said of them.
     const unused = unusedPolicy && { look: () => unusedPolicy.look(), notices: () => [] };
-    this.#all = [stop, policy, ...others, ...(unused ? [unused] : [])];
+    this.#all = [stop, savedDecisions, policy, ...others, ...(unused ? [unused] : [])];
     this.#accepted = accepted;
     this.#saveStop = accepted.ownsHome ? () => stop.save() : undefined;
     this.look();

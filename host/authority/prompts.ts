@@ -14,6 +14,8 @@ interface OpenPrompt {
   prompt: Prompt;
   /** Puts the answer into effect. If it throws, the prompt stays up. */
   apply(answer: Answer): void;
+  /** False once an answer could change nothing, as when its grant has ended. */
+  stands(): boolean;
 }
 
 const MAX_PROMPTS_PER_SESSION = 5;
@@ -40,7 +42,7 @@ export class Prompts {
   }
 
   /** Puts a prompt up, or finds the session's open one with the same `key`. Returns its id. */
-  raise(key: string, draft: PromptDraft, apply: OpenPrompt['apply']): string {
+  raise(key: string, draft: PromptDraft, apply: OpenPrompt['apply'], stands = () => true): string {
     const { sessionId } = draft.from;
     const own = [...this.#open.values()].filter(({ prompt }) => prompt.from.sessionId === sessionId);
     const same = own.find((open) => open.key === key);
@@ -56,7 +58,7 @@ export class Prompts {
       );
     }
     const prompt = { ...draft, id: randomUUID(), askedAt: Date.now() };
-    this.#open.set(prompt.id, { key, prompt, apply });
+    this.#open.set(prompt.id, { key, prompt, apply, stands });
     this.#decisions.emit({ type: 'asked', sessionId, prompt });
     this.changes.emit();
     return prompt.id;
@@ -93,8 +95,12 @@ export class Prompts {
     if (this.#open.delete(id)) this.changes.emit();
   }
 
-  withdraw(sessionId: string): void {
-    for (const [id, { prompt }] of this.#open) if (prompt.from.sessionId === sessionId) this.#open.delete(id);
+  withdraw(which: (prompt: Prompt) => boolean): void {
+    for (const [id, { prompt }] of this.#open) if (which(prompt)) this.#open.delete(id);
     this.changes.emit();
+  }
+
+  withdrawPointless(sessionId: string): void {
+    this.withdraw(({ id, from }) => from.sessionId === sessionId && !this.#open.get(id)?.stands());
   }
 }

@@ -13,7 +13,14 @@ export const SOCKET_PROTOCOL = 1;
 /** The first line on the socket. It fixes the connection's role for good. */
 export type Hello =
   /** With `bridge`, it speaks the lines of `host-jsonl` in place of MCP. */
-  | { role: 'agent'; client: string; toolSet: string; env: Record<string, string>; bridge?: boolean }
+  | {
+      role: 'agent';
+      client: string;
+      toolSet: string;
+      env: Record<string, string>;
+      bridge?: boolean;
+      operatorsOwn?: boolean;
+    }
   /** Its next line is a workflow to run. `key` is known only to the command that started this host for its run. */
   | { role: 'run'; key?: string }
   /** `consolePid` is a process that shows the console, whose windows are then protected. */

@@ -13,10 +13,13 @@ export const liveCommands = {
   stop: command(z.strictObject({ cause: z.enum(['button', 'tray', 'command']) })),
   resume: command(nothing),
   answerPrompt: command(Answer),
+  /** These three act on the session's client, with all its other sessions and runs. */
   pauseSession: command(session),
   takeOver: command(session),
-  /** Ends a pause or a take-over. */
+  /** Ends a take-over, or else a pause. */
   continueSession: command(session),
+  endHold: command(z.strictObject({ client: z.string().optional(), kind: z.enum(['pause', 'take_over']) })),
+  liftDenial: command(z.strictObject({ id: z.string() })),
   extendGrant: command(
     z.strictObject({
       grantId: z.string(),

@@ -42,7 +42,7 @@ export interface ControlledWindow {
 export interface SessionView extends Requester {
   toolSet: string;
   startedAt: number;
-  /** While paused, its calls wait; while taken over, they are refused and it sees nothing. */
+  /** Its client's. While paused, its calls wait; while taken over, they are refused and it sees nothing. */
   status: 'active' | 'paused' | 'taken_over';
   dryRun: boolean;
   /** Its desktop is a virtual one: the host's, or its own. */
@@ -59,6 +59,30 @@ export interface SessionView extends Requester {
   /** Where it last pointed, in physical pixels. */
   pointer?: Point & { at: number };
 }
+
+/** A pause or a take-over. It lasts until the operator ends it, whether or not the client is still there. */
+export interface HoldView {
+  kind: 'pause' | 'take_over';
+  /** Absent on the pause of every client, which holds when the saved decisions could not be read. */
+  client?: string;
+  problem?: string;
+  since: number;
+  /** What the person is doing, where the agent handed over to them. */
+  need?: string;
+  /** The running applications that are kept from every agent. */
+  apps?: string[];
+}
+
+export interface DenialView {
+  id: string;
+  client: string;
+  what: string;
+  note?: string;
+  until: number;
+}
+
+/** The name of every client on stdio that was given none. */
+export const UNNAMED_CLIENT = 'stdio';
 
 export interface StopState {
   cause: 'escape' | 'chord' | 'corner' | 'button' | 'tray' | 'command' | 'unreadable';
@@ -89,6 +113,8 @@ export interface ConsoleState {
   /** Where agents connect over HTTP. */
   mcpUrl?: string;
   sessions: SessionView[];
+  holds: HoldView[];
+  denials: DenialView[];
   prompts: Prompt[];
   policy: PolicyView;
   guards: GuardNotice[];

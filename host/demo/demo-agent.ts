@@ -44,7 +44,13 @@ const ANSWER_PAUSE_MS = 4000;
 
 /** An ordinary MCP client, with no more rights than any other, that asks for an application and works it. */
 export async function runDemoAgent(home: string, say: (message: string) => void): Promise<string> {
-  const socket = await connectToHost(home, { role: 'agent', client: 'demo', toolSet: 'deskhand', env: {} });
+  const socket = await connectToHost(home, {
+    role: 'agent',
+    client: 'demo',
+    toolSet: 'deskhand',
+    env: {},
+    operatorsOwn: true,
+  });
   if (!socket) throw new DeskhandError('desktop_unavailable', 'No Deskhand host is running.');
   const client = new Client({ name: 'Deskhand demo', version });
   socket.once('close', () => void client.close());

@@ -26,6 +26,8 @@ interface AgentRequest {
   toolSet: string;
   /** The documented variables of the client's own environment. */
   env: Record<string, string>;
+  /** It is the demo, which the operator has started. */
+  operatorsOwn?: boolean;
 }
 
 /** A client that is still connected may be thinking about what it was just shown. */
@@ -36,7 +38,7 @@ const CALL_TIMEOUT_MS = 44_000;
 
 export async function openAgent(
   services: ToolServices,
-  { client, toolSet: name, env }: AgentRequest,
+  { client, toolSet: name, env, operatorsOwn }: AgentRequest,
 ): Promise<Agent> {
   const [misnamed] = ClientName.safeParse(client).error?.issues ?? [];
   if (misnamed) {
@@ -48,7 +50,14 @@ export async function openAgent(
   const options = await toolSet.sessionOptions?.(env, services);
   const restrictions = tightest(restrictionsFrom(env), options?.restrictions ?? {});
   await services.ownDesktops.desktopFor(client);
-  const session = services.sessions.open({ ...options, client, toolSet: name, restrictions, env });
+  const session = services.sessions.open({
+    ...options,
+    client,
+    toolSet: name,
+    restrictions,
+    env,
+    operatorsOwn,
+  });
   return { services, toolSet, session, lostReplies: new LostReplies(session) };
 }
 

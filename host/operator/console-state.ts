@@ -32,6 +32,10 @@ export function consoleState(services: OperatorServices): ConsoleState {
     killSwitch: services.restrictions.killSwitch ?? false,
     desktop: { platform: desktop.native.platform, virtual: desktop.virtual, problem: desktop.problem },
     sessions: services.sessions.all().map((session) => sessionView(services, session)),
+    holds: authority.holds.view(
+      [desktop, ...services.sessions.all().map((session) => session.desktop)].flatMap(({ known }) => known),
+    ),
+    denials: authority.denials.view(),
     prompts: authority.prompts.list(),
     policy: authority.policy.view(),
     guards: services.guards.notices(),

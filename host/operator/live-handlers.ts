@@ -20,6 +20,9 @@ export function liveHandlers(services: OperatorServices): Handlers<LiveCommandNa
   const desktop = services.desktops.main;
   const { native } = desktop;
 
+  const { holds } = authority;
+  const clientOf = (sessionId: string) => sessions.require(sessionId).options.client;
+
   const grant = (id: string): [Session, Grant] => {
     for (const holder of services.sessions.all()) {
       const found = holder.access.live().find((one) => one.id === id);
@@ -37,7 +40,7 @@ export function liveHandlers(services: OperatorServices): Handlers<LiveCommandNa
     const window = all.find((other) => other.handle === handle);
     if (!window) throw new DeskhandError('missing_window', `There is no window ${handle}.`);
     authority.protection.requireWindow(window, all);
-    orThrow(authority.handoffs.whyHeld(window, all));
+    orThrow(authority.holds.whyPrivate(window, all));
     return {
       window,
       all,
@@ -49,9 +52,23 @@ export function liveHandlers(services: OperatorServices): Handlers<LiveCommandNa
     stop: ({ cause }) => authority.stop.pull(cause),
     resume: () => authority.stop.resume(),
     answerPrompt: (answer) => authority.prompts.answer(answer),
-    pauseSession: ({ sessionId }) => sessions.require(sessionId).setStatus('paused'),
-    takeOver: ({ sessionId }) => sessions.require(sessionId).setStatus('taken_over'),
-    continueSession: ({ sessionId }) => sessions.require(sessionId).setStatus('active'),
+    pauseSession: ({ sessionId }) => holds.pause(clientOf(sessionId)),
+    takeOver: ({ sessionId }) => sessions.takeOver(clientOf(sessionId)),
+    continueSession({ sessionId }) {
+      const client = clientOf(sessionId);
+      if (holds.statusOf(client) === 'taken_over') return holds.handBack(client);
+      holds.unpause(client);
+      if (holds.statusOf(client) === 'paused')
+        throw new DeskhandError(
+          'user_active',
+          'Every agent is paused. End that under "Your decisions in force".',
+        );
+    },
+    endHold: ({ client, kind }) => (kind === 'pause' ? holds.unpause(client) : holds.handBack(client ?? '')),
+    liftDenial({ id }) {
+      const denial = authority.denials.lift(id);
+      authority.decisions.emit({ type: 'denial_lifted', client: denial.client, denial });
+    },
     extendGrant({ grantId, minutes, steps }) {
       const [{ access }, found] = grant(grantId);
       access.extend(found, minutes, steps);

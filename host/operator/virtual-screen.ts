@@ -27,7 +27,7 @@ function virtualDeskOf({ desktop }: Session): SharedDesktop {
 /** Protected windows stay blank, except in a take-over: the operator has no other way to see them. */
 export async function desktopPicture(session: Session, signal: AbortSignal): Promise<DesktopPicture> {
   const desktop = virtualDeskOf(session);
-  const { protection, handoffs } = session.context.authority;
+  const { protection, holds } = session.context.authority;
   const [all, monitors] = await Promise.all([
     desktop.windows(signal),
     desktop.native.windows.monitors(signal),
@@ -35,7 +35,7 @@ export async function desktopPicture(session: Session, signal: AbortSignal): Pro
   const screen = monitors.map(({ bounds }) => bounds).reduce(union);
   const shown = all.filter(isOnScreen);
   const capture = async (window: WindowInfo) => {
-    const withheld = protection.reason(window, all) ?? handoffs.whyHeld(window, all);
+    const withheld = protection.reason(window, all) ?? holds.whyPrivate(window, all);
     if (withheld && session.status !== 'taken_over') return undefined;
     return (await desktop.native.driverFor(window, signal, EVERY_ORIGIN)).capture(window, signal);
   };

@@ -12,6 +12,7 @@ import {
 import type { Session, SessionOptions } from '../session/pipeline/session.ts';
 import { withKnownTitles } from '../session/reading/titles.ts';
 import { readPlainFile } from '../base/plain-file.ts';
+import { word } from '../base/text.ts';
 import { historyOf, runToGoOnWith, type History, type PastRun } from './batch/history.ts';
 import type { Item } from './batch/rows.ts';
 import { requireOwnFiles } from './batch/written-files.ts';
@@ -291,7 +292,16 @@ export class Workflows {
    */
   #sessionFor({ from, loaded }: RunRequest, plan: Plan, unattended: boolean): Session {
     const workflow = { name: loaded.flow.workflow.name, hash: loaded.hash };
-    if (!('access' in from)) return this.#services.sessions.open({ ...from, toolSet: 'workflow', workflow });
+    if (!('access' in from)) {
+      const status = this.#services.authority.holds.statusOf(from.client);
+      if (status === 'taken_over' || (status === 'paused' && unattended)) {
+        const [held, way] = status === 'paused' ? ['paused', 'Continue'] : ['taken over from', 'Hand back'];
+        throw new DeskhandError('user_active', `The operator has ${held} the client ${word(from.client)}.`, {
+          hint: `Choose ${way} on the console's Live page, and run it again.`,
+        });
+      }
+      return this.#services.sessions.open({ ...from, toolSet: 'workflow', workflow, operatorsOwn: true });
+    }
     const { client, restrictions, confine, desktop } = from.options;
     const obstacle = from.obstacle();
     if (obstacle) throw obstacle;
@@ -301,7 +311,7 @@ export class Workflows {
     if (revoked) throw from.access.refusal({ app: revoked }, ['see']);
     const hasOwnRule = this.#services.authority.policy.allowsWorkflow(client, loaded.hash);
     const suffices = !hasOwnRule && !lacking(from, plan, from.desktop.known, !unattended).length;
-    if (suffices || from.status === 'paused') return from;
+    if (suffices) return from;
     return this.#services.sessions.open({
       client,
       restrictions,

@@ -1,6 +1,8 @@
-import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { addAbortSignal, type Readable } from 'node:stream';
+import { startProcessTree } from '../../../native/helper/process-tree.ts';
 import { decodeText } from '../../base/decode-text.ts';
 import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
@@ -79,23 +81,37 @@ export function printedText(bytes: Uint8Array, encoding?: string): string {
   return decodeText(bytes, { encoding, subject: 'what the program printed', hint });
 }
 
-/** For use inside `changeOutside`. */
-export function execute(
+/** For use inside `changeOutside`. Whatever ends it early also ends all that it has started. */
+export async function execute(
   program: string,
   args: readonly string[],
-  options: { signal: AbortSignal; cwd: string; maxBuffer: number },
+  { signal, cwd, maxBuffer }: { signal: AbortSignal; cwd: string; maxBuffer: number },
 ): Promise<ProgramResult<Buffer>> {
-  return new Promise((resolve, reject) => {
-    const child = execFile(
-      program,
-      args,
-      { ...options, encoding: 'buffer', killSignal: 'SIGKILL', windowsHide: true },
-      (error, stdout, stderr) => {
-        const exitCode = error ? error.code : 0;
-        if (typeof exitCode === 'number') resolve({ exitCode, stdout, stderr });
-        else reject(error);
-      },
-    );
-    child.stdin?.end();
-  });
+  signal.throwIfAborted();
+  const { child, end } = startProcessTree(program, args, cwd);
+  const collect = async (stream: Readable) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of addAbortSignal(signal, stream) as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > maxBuffer) throw new Error(`It printed more than ${maxBuffer} bytes.`);
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  };
+  // In the same turn as Stop, so that "Stopped" is true when it is said.
+  signal.addEventListener('abort', end);
+  try {
+    const [stdout, stderr] = await Promise.all([
+      collect(child.stdout),
+      collect(child.stderr),
+      once(child, 'exit', { signal }),
+    ]);
+    if (child.exitCode === null) throw new Error(`It was ended by ${child.signalCode}.`);
+    return { exitCode: child.exitCode, stdout, stderr };
+  } catch (error) {
+    if (!signal.aborted) end();
+    throw error;
+  } finally {
+    signal.removeEventListener('abort', end);
+  }
 }

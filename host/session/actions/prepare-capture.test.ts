@@ -94,7 +94,7 @@ describe('capture preparation', () => {
   test.each([
     ['Stop', ({ engine }) => engine.authority.stop.pull('button')],
     ['a revoked grant', ({ agent: { session } }) => session.access.revoke(session.access.live()[0])],
-    ['a take-over', ({ agent }) => agent.session.setStatus('taken_over')],
+    ['a take-over', ({ agent, operator }) => operator.call('takeOver', { sessionId: agent.session.id })],
     ['its session', ({ agent }) => agent.close()],
   ])('ends with %s', async (_what, end) => {
     const host = await covered();

@@ -1,10 +1,6 @@
-import { promptTarget } from '../../authority/access-request.ts';
-import { riskOfIntent } from '../../authority/intents.ts';
 import {
-  DeskhandError,
   hasCode,
   isPageControl,
-  plainLabel,
   type TabActions,
   type Ability,
   type Control,
@@ -14,28 +10,24 @@ import {
   type WindowInfo,
   type WindowOperation,
 } from '../../contract/index.ts';
-import { fileRisk } from '../page-guards/file-routes.ts';
 import { requireWholeWindow } from '../reading/reach.ts';
 import { requireOrdinaryAddress } from '../page-guards/typed-addresses.ts';
 import { WindowReader, requireNoPassword } from '../reading/window-reader.ts';
 import { keyboardWindow, notInFront } from './input-checks.ts';
 import { Foreground, type Sender } from './foreground.ts';
 import { pixelsOnlyError, requireWithinCeiling } from '../pipeline/pixels-only.ts';
-import { obstacleTo, type Located } from '../targets/targets.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Placed } from '../shown/window-tree.ts';
 import type { Plan } from '../targets/plan.ts';
 import { holdPages } from '../page-guards/page-holds.ts';
-import { riskByProfiles } from '../pipeline/profile-guard.ts';
 import { Delivery, handBack, requireHearing } from './delivery.ts';
+import { PasteGuard, plansToPaste, requireNoPasteBy } from './pasting.ts';
+import { requireApproval, requireNotDenied } from './risky-steps.ts';
 import { betweenKeys } from './person-first.ts';
 import { rawInputRoute, type InputRoute } from './routes.ts';
 
 /** Ends a step of a dry run at the point where it would have acted. */
 export class DryRunReached extends Error {}
-
-/** A step that starts again after a wait for the person keeps its approval, if it is still the same request. */
-const approvedIn = new WeakMap<Step, string>();
 
 /** How a step acts. It makes the checks that come once, such as approval and rate, and then hands over to `Delivery`. */
 export class Actor {
@@ -129,8 +121,9 @@ export class Actor {
     const step = this.#step;
     await this.commit('input');
     const chosen = await rawInputRoute(step, holder, route, this.#plan.located);
-    if (chosen === 'foreground') await this.#inForeground(holder, work);
-    else await this.#inBackground(holder, chosen === 'browser', work);
+    const guarded = (sender: Sender) => work(new PasteGuard(step, this.#plan).around(sender));
+    if (chosen === 'foreground') await this.#inForeground(holder, guarded);
+    else await this.#inBackground(holder, chosen === 'browser', guarded);
     return chosen;
   }
 
@@ -176,15 +169,12 @@ export class Actor {
     if (ability === 'act' && step.pixels) throw pixelsOnlyError('accessibility actions');
     const grant = await step.need(ability);
     if (this.#committed) return;
-    const { located, menuPath } = this.#plan;
-    const label = menuPath?.at(-1) ?? (located?.control?.role === 'menu item' ? located.control.name : '');
-    if (/^paste\b/.test(plainLabel(label))) await step.need('clipboard');
-    const pastes =
-      /^paste\b/.test(plainLabel(label || (located?.control?.name ?? ''))) ||
-      this.#plan.keys?.some(isPasteChord);
+    const { located } = this.#plan;
+    const pastes = plansToPaste(this.#plan);
+    if (pastes) await step.need('clipboard');
     if (this.#plan.tabs || ability === 'act' || ability === 'input') await holdPages(step, this.#plan.tabs);
     await requireOrdinaryAddress(step, this.#plan);
-    await this.#approve();
+    await requireApproval(step, this.#plan);
     requireWithinCeiling(step);
 
     const { actionsPerMinute = Infinity, dryRun } = session.context.restrictions;
@@ -203,7 +193,7 @@ export class Actor {
     for (const observer of session.context.observers) await observer.acting?.(step);
     if (record.window) session.observations.spend(step.family, call.counted);
     // A paste that is meant gets what is on the clipboard, and not a text that was lent for an earlier one.
-    if (pastes && step.may('clipboard'))
+    if (pastes)
       await step.desktop.native.clipboard.settle(
         (located?.holder ?? step.window).process.pid,
         step.progress.signal,
@@ -212,78 +202,11 @@ export class Actor {
     this.#committed = true;
   }
 
-  /** Throws if the operator has denied a step on this control, whatever route now leads to it. */
+  /** For keys that would reach `control`. Throws if the operator has denied a step on it, or if it would paste. */
   requireNotDenied(holder: WindowInfo, control: Pick<Control, 'name'> & Partial<Control>): void {
-    const { context, options } = this.#step.session;
-    context.authority.denials.requireNone(options.client, subjectsOf(holder, control));
+    requireNotDenied(this.#step, holder, control);
+    requireNoPasteBy(this.#step, control);
   }
-
-  async #approve(): Promise<void> {
-    const step = this.#step;
-    const { session, spec, record } = step;
-    const { action, located, menuPath, text } = this.#plan;
-    const window = located?.holder ?? record.window;
-    const command = menuPath && { role: 'menu item' as const, name: menuPath.at(-1) ?? '' };
-    const control = command ?? located?.control;
-    const subjects = [
-      `step:${window?.handle}:${action}`,
-      ...(window && control ? subjectsOf(window, control) : []),
-    ];
-    const { denials } = session.context.authority;
-    denials.requireNone(session.options.client, subjects);
-    const seen = located?.pictureMatch?.text;
-    const aimed = control || seen ? { role: 'text' as const, name: '', ...control, seen } : undefined;
-    const profiled = window && aimed && riskByProfiles(step, window, aimed);
-    const risks = [riskOfIntent(spec.intent), profiled, this.#plan.risk, await fileRisk(step, this.#plan)];
-    const risk = risks.find((one) => one && one.needs !== 'approval') ?? risks.find(Boolean);
-    if (!risk || (session.context.restrictions.dryRun && risk.needs !== 'refusal')) return;
-
-    const scope = window
-      ? { app: window.process.app, process: window.process, window: window.handle }
-      : { app: spec.app ?? '' };
-    const key = JSON.stringify([subjects, window?.title, text, fingerprint(located?.control)]);
-    if (approvedIn.get(step) === key) return;
-    const mark = located?.point ? { ...located.point, width: 1, height: 1 } : located?.control?.bounds;
-    const risky = { risk, key, subjects, target: promptTarget(scope, step.all), action, text, mark };
-    await step.aside(() => session.approvals.require(risky, step.progress, step.call.unattended));
-    await step.refresh();
-    if (located) await this.#requireUnchanged(located);
-    approvedIn.set(step, key);
-  }
-
-  async #requireUnchanged(located: Located): Promise<void> {
-    const step = this.#step;
-    const { holder, control, point } = located;
-    const now = step.family.find((member) => member.handle === holder.handle);
-    const moved = !!point && (now?.bounds.x !== holder.bounds.x || now.bounds.y !== holder.bounds.y);
-    const live = now && control && (await new WindowReader(step).read(now, control.id));
-    if (!now || moved || now.title !== holder.title || fingerprint(live) !== fingerprint(control)) {
-      throw new DeskhandError('stale_observation', 'The target changed while the operator was deciding.', {
-        hint: 'Take a new snapshot. The step needs a new approval.',
-      });
-    }
-    const obstacle = obstacleTo(step, located);
-    if (obstacle) throw obstacle;
-  }
-}
-
-function isPasteChord(label: string): boolean {
-  return /^(ctrl\+(.+\+)?v|shift\+insert)$/.test(label);
-}
-
-function fingerprint(control: Control | undefined): string {
-  return JSON.stringify(
-    control && [control.id, control.role, control.name, control.value, control.checked, !control.hidden],
-  );
-}
-
-/** A command is barred by its label too, since a button and a menu item often do the same. */
-function subjectsOf({ process }: WindowInfo, control: Pick<Control, 'name'> & Partial<Control>): string[] {
-  const isCommand = control.role === 'button' || control.role === 'menu item';
-  return [
-    ...(control.id ? [`control:${process.pid}:${control.id}`] : []),
-    ...(isCommand && control.name ? [`command:${process.pid}:${plainLabel(control.name)}`] : []),
-  ];
 }
 
 /** A page's own menus take no keys from other windows. */

@@ -53,7 +53,7 @@ export class HeldPages implements PageRules {
   get state(): PageRules['state'] {
     const { status, context, desktop } = this.session;
     if (this.#ended) return 'ended';
-    if (status === 'taken_over' || context.authority.handoffs.whyHeld(this.window, desktop.known))
+    if (status === 'taken_over' || context.authority.holds.whyHeld(this.window, desktop.known))
       return 'lifted';
     return this.lasts ? 'held' : 'leaving';
   }

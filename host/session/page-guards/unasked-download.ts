@@ -80,9 +80,14 @@ export class UnaskedDownload {
       action: `Keep a download from ${siteLabel(url)}${own ? '' : ', which began in a tab that no agent holds'}`,
       text: `${quote(suggestedName)} into ${folder}`,
     };
+    const stands = () => !own || session.permissions.holdsGrantOn(window, session.desktop.known);
     return new Promise((resolve, reject) => {
-      const id = (this.#prompt = prompts.raise(`download:${randomUUID()}`, draft, ({ decision }) =>
-        decision === 'deny' ? reject(new DeskhandError('denied', 'The operator denied it.')) : resolve(),
+      const id = (this.#prompt = prompts.raise(
+        `download:${randomUUID()}`,
+        draft,
+        ({ decision }) =>
+          decision === 'deny' ? reject(new DeskhandError('denied', 'The operator denied it.')) : resolve(),
+        stands,
       ));
       const stop = prompts.changes.subscribe(() => {
         if (prompts.list().some((prompt) => prompt.id === id)) return;

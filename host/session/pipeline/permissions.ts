@@ -1,6 +1,7 @@
 import type { Access, Subject } from '../../authority/access.ts';
 import { SECURITY_PROMPT } from '../../authority/protection.ts';
 import type { Ability, InstalledApp, WindowInfo, DeskhandError } from '../../contract/index.ts';
+import type { Charges } from './charges.ts';
 
 type Windows = readonly WindowInfo[];
 
@@ -12,7 +13,7 @@ interface PermissionsSetup {
 }
 
 /**
- * Decides what one session may have to do with a window or an application. It joins the protected list, the handoffs,
+ * Decides what one session may have to do with a window or an application. It joins the protected list, the take-overs,
  * the session's own confinement and its grants, and nothing else in a session asks the protected list.
  */
 export class Permissions {
@@ -28,13 +29,18 @@ export class Permissions {
     return this.#access.authority.protection;
   }
 
-  /** Throws unless a step on `subject` may go on with these abilities. It is asked before each thing that is sent. */
-  requireAllowed(subject: Subject, abilities: Iterable<Ability>): void {
+  /**
+   * Throws unless a step on `subject` may go on with these abilities, and charges each grant that gives one. It is asked
+   * before each thing that is sent.
+   */
+  requireAllowed(subject: Subject, abilities: Iterable<Ability>, charges: Charges): void {
     this.requireGrantable(subject);
-    const held = 'window' in subject && this.#access.authority.handoffs.whyHeld(subject.window, subject.all);
+    const held = 'window' in subject && this.#access.authority.holds.whyHeld(subject.window, subject.all);
     if (held) throw held;
     for (const ability of abilities) {
-      if (!this.#access.find(subject, ability)) throw this.#access.refusal(subject, [ability]);
+      const grant = this.#access.drawable(subject, ability, charges.paid);
+      if (!grant) throw this.#access.refusal(subject, [ability]);
+      charges.pay(grant);
     }
   }
 
@@ -90,7 +96,7 @@ export class Permissions {
 
   /** The person is working there, after a take-over or a handoff, so nothing of it may be seen. */
   isWithPerson(window: WindowInfo, all: Windows): boolean {
-    return this.#setup.isTakenOver() || !!this.#access.authority.handoffs.whyHeld(window, all);
+    return this.#setup.isTakenOver() || !!this.#access.authority.holds.whyHeld(window, all);
   }
 
   maySee(window: WindowInfo, all: Windows): boolean {
@@ -111,7 +117,7 @@ export class Permissions {
   mayAskFor(window: WindowInfo, all: Windows): boolean {
     return (
       !this.whyProtected(window, all) &&
-      !this.#access.authority.handoffs.whyHeld(window, all) &&
+      !this.#access.authority.holds.whyHeld(window, all) &&
       !this.#access.wasRevoked({ window, all }) &&
       !this.#access.pixelsOn({ window, all })
     );

@@ -32,6 +32,7 @@ export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Pro
     } catch (thrown) {
       // A copy, because one Stop is the reason that many steps end with.
       const cause = DeskhandError.from(thrown);
+      step.charges.refundIfRefused(cause, step.inputSent);
       record.error = { ...cause.toJSON(), inputSent: step.inputSent, log: [...progress.lines] };
       throw Object.assign(DeskhandError.revive(record.error), { cause });
     } finally {
@@ -44,6 +45,7 @@ export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Pro
       try {
         for (const observer of session.context.observers) await observer.ended(step);
       } finally {
+        step.charges.end();
         step.endTurn();
       }
     }
@@ -60,19 +62,12 @@ async function authorize(step: Step): Promise<void> {
   if (spec.window === undefined && spec.app === undefined) return;
   await step.refresh();
   requireWithinCeiling(step);
-  const grant = (step.record.grant = await step.need(...(spec.anyOf ?? ['see'])));
-  if (grant.stepsLeft <= 0) {
-    throw new DeskhandError('permission_denied', `The grant's budget of ${grant.maxSteps} steps is spent.`, {
-      hint: 'Ask for more with request_access, or ask the user to extend it.',
-      facts: { nextTool: 'request_access' },
-    });
-  }
+  step.record.grant = await step.need(...(spec.anyOf ?? ['see']));
   if (spec.acting && spec.window !== undefined) {
     requireNoHandoff(step);
     requireReadableProfiles(step, step.window);
     session.context.preparations.requireNoneOn(step);
   }
-  grant.stepsUsed++;
   if (spec.window === undefined) return;
   session.touched.delete(spec.window);
   session.touched.add(spec.window);
@@ -90,7 +85,7 @@ async function whilePaused({ session, progress }: Step): Promise<void> {
     progress.log('paused by the operator');
     if (await progress.next(session.changes.subscribe, progress.remainingMs - PAUSE_REPLY_MARGIN_MS))
       continue;
-    throw new DeskhandError('user_active', 'The operator has paused this session.', {
+    throw new DeskhandError('user_active', 'The operator has paused this client.', {
       hint: 'Repeat the call to go on waiting.',
     });
   }

@@ -5,7 +5,11 @@ import { Access } from '../../authority/access.ts';
 import type { Authority } from '../../authority/authority.ts';
 import type { Policy } from '../../authority/policy/policy.ts';
 import type { RateWindow } from '../../authority/rate.ts';
-import { StepApprovals } from '../../authority/step-approvals.ts';
+import { Denials } from '../../authority/supervision/denials.ts';
+import { Handoffs } from '../../authority/supervision/handoffs.ts';
+import { includesProcess } from '../../authority/supervision/holds.ts';
+import { SavedDecisions, type TakeOver } from '../../authority/supervision/saved-decisions.ts';
+import { StepApprovals } from '../../authority/supervision/step-approvals.ts';
 import {
   DeskhandError,
   Listeners,
@@ -54,6 +58,8 @@ export interface SessionOptions {
   policy?: Policy;
   /** The one workflow that this session exists to run. */
   workflow?: Access['workflow'];
+  /** The operator started it themselves, so what they deny in it is barred to nothing else. */
+  operatorsOwn?: boolean;
 }
 
 export interface SessionContext {
@@ -66,6 +72,8 @@ export interface SessionContext {
   vision: Vision;
   profiles: ProfileStore;
   preparations: Preparations;
+  /** Gives the person all that this client has, and `process`. */
+  takeOver(client: string, need?: string, process?: ProcessIdentity): void;
 }
 
 /** One request of a caller: a tool call, a batch or a workflow run. It counts once against the rate. */
@@ -87,7 +95,7 @@ export interface Call {
 
 /**
  * The part of a session that a step is given. It can ask what is allowed and note what the agent was shown. It cannot
- * start a call, change the session's status, move it or close it.
+ * start a call, move the session or close it.
  */
 export type StepSession = Pick<
   Session,
@@ -102,6 +110,7 @@ export type StepSession = Pick<
   | 'permissions'
   | 'access'
   | 'approvals'
+  | 'handoffs'
   | 'rate'
   | 'folder'
   | 'refs'
@@ -123,6 +132,7 @@ export class Session {
   readonly access: Access;
   readonly permissions: Permissions;
   readonly approvals: StepApprovals;
+  readonly handoffs: Handoffs;
   readonly refs = new Refs();
   readonly landmarks = new Landmarks();
   readonly observations = new Observations();
@@ -137,7 +147,6 @@ export class Session {
   pointer?: Point & { at: number };
   /** Idle for longer than this, it may be closed to make room. Its transport says, by how well the client recovers. */
   givesWayAfterMs = Infinity;
-  #status: SessionView['status'] = 'active';
   #ended = false;
   readonly #stopCorner?: StopCorner;
   readonly #calls = new RunningCalls();
@@ -148,13 +157,21 @@ export class Session {
     this.context = context;
     this.rate = context.authority.rates.of(options.client);
     const requester = { sessionId: this.id, client: options.client, colour: context.colour };
-    this.access = new Access(context.authority, requester, options.workflow, options.policy);
+    this.access = new Access(context.authority, requester, {
+      workflow: options.workflow,
+      policy: options.policy,
+      denials: options.operatorsOwn ? new Denials(new SavedDecisions()) : undefined,
+    });
     this.permissions = new Permissions({
       access: this.access,
       confine: (window, all) => options.confine?.(window, all),
-      isTakenOver: () => this.#status === 'taken_over',
+      isTakenOver: () => this.status === 'taken_over',
     });
-    this.approvals = new StepApprovals(this.access, () => this.setStatus('taken_over'));
+    this.approvals = new StepApprovals(this.access);
+    this.handoffs = new Handoffs(this.access, {
+      takeOver: (need, process) => context.takeOver(options.client, need, process),
+      tell: (notice) => this.notices.add(notice),
+    });
     this.access.changes.subscribe(() => this.changes.emit());
     this.#stopCorner =
       options.stopCorner &&
@@ -166,7 +183,7 @@ export class Session {
   }
 
   get status(): SessionView['status'] {
-    return this.#status;
+    return this.context.authority.holds.statusOf(this.options.client);
   }
 
   get ended(): boolean {
@@ -215,23 +232,30 @@ export class Session {
     this.context.authority.stop.look();
     this.access.policy.look();
     const stopped = this.context.authority.stop.error() ?? this.#stopCorner?.engaged;
-    if (stopped || this.#status !== 'taken_over') return stopped;
+    if (stopped || this.status !== 'taken_over') return stopped;
     return new DeskhandError('user_active', 'The operator has taken over.', {
       hint: 'Wait until they hand back, then take a new snapshot.',
     });
   }
 
-  setStatus(status: SessionView['status']): void {
-    if (status === this.#status) return;
-    if (this.#status === 'taken_over') this.observations.clear();
-    this.#status = status;
-    const obstacle = this.obstacle();
-    if (obstacle) this.halt(obstacle);
-    this.changes.emit();
-    this.context.authority.decisions.emit({
-      type: status === 'active' ? 'continued' : status,
-      sessionId: this.id,
-    });
+  /** For when the operator has paused or taken over any client, or ended that. */
+  followHolds(): void {
+    const obstacle = this.status === 'taken_over' && this.obstacle();
+    if (obstacle) {
+      this.halt(obstacle);
+      // The person will change what those steps were aimed at.
+      this.context.authority.prompts.withdraw(
+        ({ kind, from }) => kind === 'step' && from.sessionId === this.id,
+      );
+    }
+    this.access.changed();
+  }
+
+  /** The person may have changed anything in what they held. */
+  handedBack(takeOver: TakeOver): void {
+    const hadThem = [...this.identities.values()].some((process) => includesProcess(takeOver, process));
+    if (hadThem || takeOver.client === this.options.client) this.observations.clear();
+    this.handoffs.handedBack(takeOver);
   }
 
   /** Ends all that is running. */
@@ -278,7 +302,6 @@ export class Session {
     this.access.close();
     // Only if empty: what the agent made there is the operator's to keep.
     rmdir(this.#folder, () => undefined);
-    this.context.authority.handoffs.forget(this.id);
     this.#stopCorner?.close();
     this.closed.emit();
   }

@@ -16,6 +16,7 @@ import {
 import type { Progress } from '../../base/progress.ts';
 import { word } from '../../base/text.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
+import { Charges } from './charges.ts';
 import type { Call, StepSession } from './session.ts';
 import type { StepRecord } from './step-record.ts';
 
@@ -40,6 +41,7 @@ export class Step {
   readonly spec: StepSpec;
   readonly progress: Progress;
   readonly record: StepRecord;
+  readonly charges = new Charges();
   inputSent: InputSent = 'no';
   /** Every window of the desktop, topmost first, as of the last `refresh`. */
   all: readonly WindowInfo[] = [];
@@ -53,7 +55,7 @@ export class Step {
   readonly #view: StepView;
   #window?: WindowInfo;
   #endTurn?: () => void;
-  readonly #reliedOn = new Map<Ability, Grant>();
+  readonly #reliedOn = new Set<Ability>();
 
   constructor(call: Call, spec: StepSpec, progress: Progress) {
     this.call = call;
@@ -86,7 +88,7 @@ export class Step {
   }
 
   get reliedOn(): Ability[] {
-    return [...this.#reliedOn.keys()];
+    return [...this.#reliedOn];
   }
 
   /** Copies the record into the console's feed. */
@@ -160,33 +162,50 @@ export class Step {
     const obstacle = this.session.obstacle();
     if (obstacle) throw obstacle;
     const subject = this.#subject();
-    if (subject) this.session.permissions.requireAllowed(subject, this.#reliedOn.keys());
+    if (subject) this.session.permissions.requireAllowed(subject, this.#reliedOn, this.charges);
   }
 
   may(ability: Ability): boolean {
     const subject = this.#subject();
     if (ability === 'act' && this.pixels) return false;
     if (ability === 'input' && this.leavesDesk) return false;
-    return !!subject && this.session.access.wouldAllow(subject, ability);
+    const { access } = this.session;
+    if (!subject || !access.wouldAllow(subject, ability, this.charges.paid)) return false;
+    // A step asks whether it may see only to go on and look.
+    const seenBy = ability === 'see' && access.drawable(subject, ability, this.charges.paid);
+    if (seenBy) this.charges.pay(seenBy);
+    return true;
   }
 
-  /** The grant that gives one of `anyOf`. The step then ends as soon as that is no longer given. */
+  /** Gives a test, for later, of whether the grants that the step has drawn on so far still give what it needs. */
+  grantsLast(): () => boolean {
+    const { access } = this.session;
+    const [grants, needed] = [[...this.charges.paid], this.reliedOn];
+    return () =>
+      grants.every((grant) => access.live().includes(grant)) &&
+      needed.every((ability) => grants.some(({ can }) => can.includes(ability)));
+  }
+
+  /** Charges the grant that gives one of `anyOf`. The step then ends as soon as that is no longer given. */
   async need(...anyOf: Ability[]): Promise<Grant> {
     const { access, options } = this.session;
     const subject = this.#subject();
     if (!subject) throw new Error(`The ${this.spec.verb} step has nothing to hold an ability on.`);
-    let grant = access.touch(subject, anyOf);
-    if (!grant && options.askOnFirstTouch && !access.wasRevoked(subject) && !this.pixels) {
+    const { paid } = this.charges;
+    let grant = access.touch(subject, anyOf, paid);
+    const isSpent = anyOf.some((ability) => access.find(subject, ability));
+    if (!grant && !isSpent && options.askOnFirstTouch && !access.wasRevoked(subject) && !this.pixels) {
       const wanted = options.askOnFirstTouch;
       const can = anyOf.some((ability) => wanted.includes(ability)) ? wanted : [...wanted, ...anyOf];
       const request = { task: '', scopes: scopesOf(subject).slice(0, 1), can };
       await this.aside(() => requestAccess(access, request, this.all, this.progress));
       await this.refresh();
-      grant = access.touch(this.#subject() ?? subject, anyOf);
+      grant = access.touch(this.#subject() ?? subject, anyOf, paid);
     }
     const ability = anyOf.find((candidate) => grant?.can.includes(candidate));
     if (!grant || !ability) throw access.refusal(subject, anyOf);
-    this.#reliedOn.set(ability, grant);
+    this.#reliedOn.add(ability);
+    this.charges.pay(grant);
     return grant;
   }
 

@@ -132,7 +132,7 @@ export function observeAfresh(
   geometry: ImageGeometry,
 ): Observation {
   const { session, window, all } = step;
-  session.context.authority.handoffs.observed(session.id, window, all);
+  session.handoffs.observed(window, all);
   session.observations.setPermit(window.handle, undefined);
   return session.observations.add(window.handle, family, geometry);
 }

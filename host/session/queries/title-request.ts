@@ -62,12 +62,13 @@ async function askAboutAbsence(
   subjects: readonly string[],
   can: readonly Ability[],
 ): Promise<void> {
-  const { denials, prompts } = session.context.authority;
-  const { requester } = session.access;
+  const { prompts } = session.context.authority;
+  const { requester, denials } = session.access;
   const allowed = absences.get(session) ?? new Set();
   absences.set(session, allowed);
   if (allowed.delete(title)) return;
   denials.requireNone(requester.client, subjects, can);
+  const what = `A window titled ${quote(title, 80)}`;
   const question = {
     occasion: 'absent title' as const,
     action: 'Be told that no open window has this title',
@@ -78,7 +79,7 @@ async function askAboutAbsence(
     `title:${title}`,
     { kind: 'step', from: requester, targets: [], ...question },
     ({ decision, note }) => {
-      if (decision === 'deny') denials.add({ client: requester.client, subjects, can, note });
+      if (decision === 'deny') denials.add({ client: requester.client, what, subjects, can, note });
       else allowed.add(title);
     },
   );

@@ -1,4 +1,5 @@
-import { DeskhandError, Listeners } from '../../contract/index.ts';
+import type { Holds } from '../../authority/supervision/holds.ts';
+import { DeskhandError, Listeners, type ProcessIdentity } from '../../contract/index.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
 import { tightest } from '../pipeline/restrictions.ts';
 import { Session, type SessionContext, type SessionOptions } from '../pipeline/session.ts';
@@ -10,7 +11,8 @@ const colours = ['#2563eb', '#0f766e', '#9333ea', '#b45309', '#be185d', '#4d7c0f
 
 interface SessionsSetup {
   /** What all sessions share. It is asked for at each opening, since some of it needs this registry to exist. */
-  context(): Omit<SessionContext, 'desktop' | 'colour'>;
+  context(): Omit<SessionContext, 'desktop' | 'colour' | 'takeOver'>;
+  holds: Holds;
   /** Where a client works, unless its tool set asks for another desktop. */
   desktopOf(client: string): SharedDesktop;
   /** Whether a run that this client started is going on. It would end with the client's session. */
@@ -28,6 +30,10 @@ export class Sessions {
 
   constructor(setup: SessionsSetup) {
     this.#setup = setup;
+    setup.holds.changes.subscribe(() => this.all().forEach((session) => session.followHolds()));
+    setup.holds.handedBack.subscribe((takeOver) =>
+      this.all().forEach((session) => session.handedBack(takeOver)),
+    );
   }
 
   get size(): number {
@@ -63,6 +69,7 @@ export class Sessions {
       ...context,
       desktop: options.desktop ?? this.#setup.desktopOf(options.client),
       colour: colours.reduce((best, colour) => (inUse(colour) < inUse(best) ? colour : best)),
+      takeOver: (client, need, process) => this.takeOver(client, need, process),
       restrictions: tightest(context.restrictions, options.restrictions ?? {}),
     });
     this.#open.set(session.id, session);
@@ -74,6 +81,17 @@ export class Sessions {
     this.opened.emit(session);
     this.changes.emit();
     return session;
+  }
+
+  /** Holds the client, and keeps from every agent each process that any of its sessions has a grant on or works in. */
+  takeOver(client: string, need?: string, also?: ProcessIdentity): void {
+    const had = this.all()
+      .filter(({ options }) => options.client === client)
+      .flatMap(({ access, touched, identities }) => [
+        ...access.live().flatMap(({ scopes }) => scopes.flatMap(({ process }) => process ?? [])),
+        ...[...touched].flatMap((handle) => identities.get(handle) ?? []),
+      ]);
+    this.#setup.holds.takeOver(client, also ? [...had, also] : had, need);
   }
 
   close(): void {

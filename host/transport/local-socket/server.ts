@@ -23,6 +23,7 @@ const Greeting = z.discriminatedUnion('role', [
     toolSet: z.string(),
     env: z.record(z.string(), z.string()),
     bridge: z.boolean().optional(),
+    operatorsOwn: z.boolean().optional(),
   }),
   z.object({ protocol, role: z.literal('run'), key: z.string().optional() }),
   z.object({ protocol, role: z.literal('operator'), consolePid: z.int().optional() }),

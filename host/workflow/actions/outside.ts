@@ -75,7 +75,7 @@ export const outsideActions = [
           });
           variables.setLocal(EXIT_CODE, String(exitCode));
           if (exitCode !== 0) {
-            const said = stderr.toString().trim();
+            const said = around.hideSecrets(stderr.toString()).trim();
             const lastWords = said && ` It said ${quote(said.slice(-300), 300)}`;
             throw new DeskhandError('input_failed', `${quote(command)} exited with ${exitCode}.${lastWords}`);
           }

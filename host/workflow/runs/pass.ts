@@ -1,4 +1,4 @@
-import type { Outputs, RunFailure, WindowHandle } from '../../contract/index.ts';
+import type { Control, Outputs, RunFailure, WindowHandle } from '../../contract/index.ts';
 import { Watch } from '../targets/watch.ts';
 import { readOutside } from '../../session/actions/outside.ts';
 import type { Call } from '../../session/pipeline/session.ts';
@@ -121,8 +121,10 @@ function frameOf(
 ): Promise<Buffer | undefined> {
   const take = async (watch: Watch) => {
     const view = await watch.view(window);
-    if (!view || view.tree.nodes().some(({ name, value = '' }) => isSecret(name) || isSecret(value)))
-      return undefined;
+    // A tree has only the start of a long value.
+    const mayShowSecret = ({ name, value = '', valueCut }: Control) =>
+      isSecret(name) || isSecret(value) || (valueCut && call.secrets?.any);
+    if (!view || view.tree.nodes().some(mayShowSecret)) return undefined;
     return (await view.reader.picture()).bytes;
   };
   return Watch.run(call, 'snapshot', 'the failure', take);

@@ -312,17 +312,19 @@ export class Run {
       log: (level, message, topic) => this.#say(level, message, topic),
       event: (event) => this.events.emit(this.#log.hideIn(event)),
       addSecret: (value) => this.#log.addSecret(value),
+      hideSecrets: this.#log.hide,
       holdsSecret: (text) => this.#log.hide(text) !== text,
       beforeInput(once) {
         if (!announced.has(once)) journal.write({ kind: 'input', key, once });
         announced.add(once);
       },
       beforeStep: async (position, { progress }) => {
+        const isPaused = () => this.#stepsAllowed <= 0 || session.status === 'paused';
         this.#update({
           position: { ...this.#log.hideIn(position), key },
-          status: this.#stepsAllowed > 0 ? 'running' : 'paused',
+          status: isPaused() ? 'paused' : 'running',
         });
-        while (this.#stepsAllowed <= 0) await progress.next(this.changes.subscribe);
+        while (isPaused()) await progress.next((this.#stepsAllowed > 0 ? session : this).changes.subscribe);
         this.#stepsAllowed--;
         this.#stored.status = 'running';
       },

@@ -41,6 +41,8 @@ export interface Surroundings {
   claimFile(file: string): void;
   addSecret(value: string): void;
   holdsSecret(text: string): boolean;
+  /** For a text that is about to lose its start. Any other is seen to where it is kept. */
+  hideSecrets(text: string): string;
 }
 
 /** What one pass through a workflow has done so far, in all its subflows. */

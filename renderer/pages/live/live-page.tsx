@@ -4,6 +4,7 @@ import { Dot, formatTime, Section } from '../../ui/index.ts';
 import { DemoNotice, GettingStarted } from './getting-started.tsx';
 import { OwnDesktopButton } from './own-desktop.tsx';
 import { SessionCard } from './session-card.tsx';
+import { StandingDecisions } from './standing-decisions.tsx';
 
 export function LivePage() {
   const sessions = useHost((state) => state.sessions);
@@ -14,6 +15,7 @@ export function LivePage() {
   return (
     <>
       <DemoNotice />
+      <StandingDecisions />
       {busy.length === 0 && <GettingStarted />}
       {busy.map((session) => (
         <SessionCard key={session.sessionId} session={session} />

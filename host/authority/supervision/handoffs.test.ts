@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { mockHost } from '../../e2e/rig/mock-host.ts';
-import { shoot } from '../recording/camera.ts';
+import { mockHost } from '../../../e2e/rig/mock-host.ts';
+import { shoot } from '../../recording/camera.ts';
 
 const submit = { selector: '[role=button][name=Submit]' };
 
@@ -31,15 +31,28 @@ test.each(['sign_in', 'captcha', 'pay', 'system_prompt'])(
   },
 );
 
-test('a declined or withdrawn handoff holds nothing up', async () => {
-  const { agent: connect, answer, form, window } = mockHost();
+test('a withdrawn handoff holds nothing up', async () => {
+  const { agent: connect, form, window } = mockHost();
   const agent = await connect();
-  for (const end of [() => answer('deny'), () => agent.ok('release')]) {
-    await agent.call('click', { window, ...submit, intent: 'pay' });
-    await end();
-    await agent.ok('click', { window, ...submit });
+  await agent.call('click', { window, ...submit, intent: 'pay' });
+  await agent.ok('release');
+  await agent.ok('click', { window, ...submit });
+  expect(form.state.orders).toHaveLength(1);
+});
+
+test('a denied handoff gives the agent the note, is not asked again, and bars only its own step', async () => {
+  const { agent: connect, answer, operator, form, window } = mockHost();
+  const agent = await connect();
+  await agent.call('click', { window, ...submit, intent: 'pay' });
+  await answer('deny', { note: 'Use the invoice' });
+  expect((await agent.ok('click', { window, selector: '[name=Coupon]' })).text).toContain('Use the invoice');
+  for (const one of [agent, await connect()]) {
+    for (const intent of ['pay', undefined]) {
+      const { code, text } = await one.call('click', { window, ...submit, intent });
+      expect([code, text.includes('Use the invoice')]).toEqual(['denied', true]);
+    }
   }
-  expect(form.state.orders).toHaveLength(2);
+  expect([operator.state.prompts, form.state.orders]).toEqual([[], []]);
 });
 
 test('a system prompt in the way starts a handoff by itself; a password field does not', async () => {
