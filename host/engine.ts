@@ -104,6 +104,7 @@ export class Engine {
   async close(): Promise<void> {
     if (this.#closing) return;
     this.#closing = true;
+    this.recorder.hostIsEnding = true;
     this.sessions.close();
     await Promise.all([this.vision.close(), this.#preparations.close()]);
     await this.desktops.releaseAll();

@@ -56,6 +56,6 @@ test.each(Object.entries(sessions))('the demo does its calculation under %s', as
   await expect.poll(() => existsSync(file('ended')) || running.lastWords(), { timeout: 60_000 }).toBe(true);
   const said = readFileSync(file('said'), 'utf8');
   expect(said).toMatch(/^[1-9]\d*\n/);
-  expect(said).toContain('Done: galculator shows 69104');
+  expect(said).toContain('Done: galculator showed 69104');
   expect(/Wayland: .*\n *Fix: /.test(said)).toBe(name !== 'X11');
 });

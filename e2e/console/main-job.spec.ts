@@ -47,15 +47,8 @@ test('the demo button has a real agent ask for the calculator and work it', asyn
   await expect(requestIn(page)).toContainText('demo asks to use galculator');
   await expectAccessible(page, 'request');
   await button(requestIn(page), 'Allow').click();
-  await expect(page.getByText('galculator shows 69104')).toBeVisible({ timeout: 60_000 });
+  await expect(page.getByText('galculator showed 69104')).toBeVisible({ timeout: 60_000 });
   await button(page, 'Dismiss').click();
-  const calculator = await desktop.run(
-    'xdotool',
-    'search',
-    '--onlyvisible',
-    '--class',
-    'galculator',
-    'getwindowpid',
-  );
-  process.kill(Number(calculator));
+  const calculators = () => desktop.run('xdotool', 'search', '--class', 'galculator').catch(() => '');
+  await expect.poll(calculators).toBe('');
 });

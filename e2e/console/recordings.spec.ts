@@ -160,12 +160,12 @@ test('the Live page starts and ends a recording; damaged ones open, and can be p
   });
   rewriteLog(damaged, (log) => log.toString().replace('Item 1', 'Item 9'));
   await goTo(page, 'Recordings');
-  await expect(page.getByRole('listitem').filter({ hasText: 'A test' })).toContainText(/1 step.*Completed/);
+  await expect(page.getByRole('listitem').filter({ hasText: 'A test' })).toContainText(/1 step.*Unfinished/);
   await expectAccessible(page, 'recordings');
   const row = page.getByRole('listitem').filter({ hasText: 'Tampered with' });
   await expect(row).toContainText('Damaged');
   await row.getByRole('link').click();
-  await expect(page.getByRole('alert')).toContainText('Line 4 of the log was changed');
+  await expect(page.getByRole('alert').first()).toContainText('Line 4 of the log was changed');
   await expect(page.getByRole('listbox').getByRole('option')).toHaveCount(3);
 
   await goTo(page, 'Recordings');

@@ -29,7 +29,7 @@ test('the Connect page writes an entry that works, lights up, and issues tokens'
   await expect(tab).toContainText('Connected');
   await expectAccessible(page, 'connected');
   await client.close();
-  await expect(tab).toContainText('Set up');
+  await expect(tab).toContainText('Configured');
 
   const command = (...args) =>
     desktop.run('env', `DESKHAND_HOME=${deskhand.home}`, process.execPath, cli, 'connect', ...args);
@@ -54,7 +54,7 @@ test('settings take effect at once, and a bad one changes nothing', async ({ des
   await expectAccessible(page, 'settings');
   await enter('ctrl+nope');
   await expect(page.getByText('There is no key called "nope"')).toBeVisible();
-  await expect(chord).toHaveValue('ctrl+alt+shift+s');
+  await expect(page.getByText('In force: ctrl+alt+shift+s')).toBeVisible();
   await enter('ctrl+f9');
   await expect(page.getByText('Saved.')).toBeVisible();
   await desktop.person.press('ctrl+f9');

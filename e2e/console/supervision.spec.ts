@@ -179,6 +179,7 @@ test('“Always allow” writes a rule, and rules can be added, edited and delet
   await page.keyboard.type('yes: #no');
   await page.keyboard.press('Enter');
   await button(page, 'Delete the rule for order-form-gtk').click();
+  await button(page, 'Delete the rule').click();
   await expect(page.getByRole('list', { name: 'Rules in force' }).getByRole('listitem')).toHaveText([
     /^yes: #no/,
   ]);

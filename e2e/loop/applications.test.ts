@@ -53,7 +53,13 @@ test('with no display, "serve --virtual" has a desktop of its own, on which the 
   const asked = await allowEveryPrompt(host.home);
   const deskhand = (...args) =>
     promisify(execFile)(process.execPath, [cli, ...args], { env: { DESKHAND_HOME: host.home } });
-  await deskhand('demo');
+  const demo = deskhand('demo');
+  // The calculator stays for a few seconds after it shows the answer; holding the demo keeps it for longer.
+  await new Promise((shown) => demo.child.stdout.on('data', (said) => said.includes('shows') && shown()));
+  demo.child.kill('SIGSTOP');
+  const tree = await deskhand('tree', 'galculator').finally(() => demo.child.kill('SIGCONT'));
+  expect(tree.stdout).toContain('"69104"');
+  await demo;
   expect(asked).toMatchObject([{ from: { client: 'demo' }, targets: [{ app: 'galculator' }] }]);
-  expect((await deskhand('tree', 'galculator')).stdout).toContain('"69104"');
+  await expect.poll(async () => (await deskhand('windows')).stdout).not.toContain('galculator');
 });

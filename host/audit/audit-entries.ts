@@ -49,7 +49,7 @@ export function entryOfDecision(decision: Decision, client?: string, decider?: s
     kind: 'decision',
     event: decision.type,
     session: decision.sessionId,
-    client: 'client' in decision && typeof decision.client === 'string' ? decision.client : client,
+    client: decision.client ?? client,
     grant: grant?.id,
     ...inApps(grant?.apps ?? prompt?.targets.map(({ app }) => app) ?? []),
     detail: describeDecision(decision) || undefined,

@@ -71,7 +71,7 @@ export async function requestAccess(
     },
     (answer) => {
       if (answer.decision === 'deny') denials.add({ client, what, subjects, can, note: answer.note });
-      else allow(access, offer, answer, key);
+      else allow(access, offer, answer, key, access.workflow ? {} : request);
     },
   );
   await prompts.awaitAnswer(id, progress);
@@ -113,6 +113,7 @@ function allow(
   offer: AccessRequest & Required<Omit<Limits, 'origins'>>,
   answer: Answer,
   requestKey: string,
+  named: Pick<Limits, 'minutes' | 'maxSteps'>,
 ): void {
   const can = abilities.filter(
     (ability) => offer.can.includes(ability) && (answer.can?.includes(ability) ?? true),
@@ -120,14 +121,22 @@ function allow(
   if (!can.length)
     throw new DeskhandError('invalid_request', 'Allow at least one of the abilities asked for.');
   const record = answer.record ?? false;
-  if (answer.decision === 'always') {
-    const apps = [...new Set(offer.scopes.map(({ app }) => app))];
+  const always = answer.decision === 'always';
+  const apps = [...new Set(offer.scopes.map(({ app }) => app))];
+  // A rule has no limits, so with one the task has only those that the agent named or the operator lowered.
+  const limitOf = (name: 'minutes' | 'maxSteps') => {
+    const given = Math.min(offer[name], answer[name] ?? Infinity);
+    return always && given === offer[name] ? named[name] : given;
+  };
+  const [minutes, maxSteps] = [limitOf('minutes'), limitOf('maxSteps')];
+  if (always) {
     const { client } = access.requester;
     if ([client, ...apps].includes('*')) {
       throw new DeskhandError('invalid_request', 'A rule for the name "*" would fit everything.');
     }
     const exact = access.workflow && { workflow: access.workflow.hash, name: access.workflow.name };
     const limit = offer.origins && { origins: [...offer.origins] };
+    if (minutes ?? maxSteps) access.holdRuleGrants(apps);
     access.policy.add(
       apps.map((app) => ({ app, can, client, ...limit, ...exact, ...(record && { record }) })),
     );
@@ -138,8 +147,9 @@ function allow(
     scopes: offer.scopes,
     origins: offer.origins,
     can,
-    minutes: Math.min(offer.minutes, answer.minutes ?? Infinity),
-    maxSteps: Math.min(offer.maxSteps, answer.maxSteps ?? Infinity),
+    minutes,
+    maxSteps,
+    ruledApps: always ? apps : undefined,
     actionsPerMinute: DEFAULT_ACTIONS_PER_MINUTE,
     record,
     video: answer.video,

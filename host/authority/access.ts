@@ -5,6 +5,7 @@ import {
   Listeners,
   type Origins,
   sameProcess,
+  sharedOrigins,
   type Ability,
   type PixelsOnly,
   type Requester,
@@ -183,6 +184,13 @@ export class Access {
     return grant;
   }
 
+  /** Keeps the grants that rules have given for `apps` from growing with a rule that is about to be added. */
+  holdRuleGrants(apps: readonly string[]): void {
+    for (const grant of this.live())
+      if (this.#ceilings.has(grant) && grant.scopes.some(({ app }) => apps.includes(app)))
+        this.#ceilings.set(grant, grant.can);
+  }
+
   extend(grant: Grant, minutes?: number, steps?: number): void {
     grant.extend(minutes, steps);
     this.#decided('extended', grant);
@@ -268,9 +276,9 @@ export class Access {
   }
 
   #ruleWasApplied(subject: Subject): boolean {
-    return (
-      this.#covering(subject).some((grant) => grant.origin === 'rule') || !!this.#boundElsewhere(subject)
-    );
+    // The rule must not make up for the limits that came with it.
+    const isRules = (grant: Grant) => grant.origin === 'rule' || (grant.ruledApps && grant.hasLimits);
+    return this.#covering(subject).some(isRules) || !!this.#boundElsewhere(subject);
   }
 
   #boundElsewhere(subject: Subject): Grant | undefined {
@@ -287,6 +295,7 @@ export class Access {
 
   #followRules(): void {
     for (const grant of this.#grants) {
+      if (grant.ruledApps && grant.live) this.#narrowToRules(grant, grant.ruledApps);
       const ceiling = this.#ceilings.get(grant);
       const [scope] = grant.scopes;
       if (!ceiling || !scope) continue;
@@ -303,6 +312,14 @@ export class Access {
     }
     this.changed();
     this.authority.prompts.withdrawPointless(this.requester.sessionId);
+  }
+
+  #narrowToRules(grant: Grant, apps: readonly string[]): void {
+    const can = grant.can.filter((ability) => apps.every((app) => this.ruleAbilities(app).includes(ability)));
+    const limits = apps.flatMap((app) => can.map((ability) => this.ruleOrigins(app, ability)));
+    if (can.length) return grant.narrow({ can, origins: limits.reduce(sharedOrigins, undefined) });
+    this.#grants = this.#grants.filter((other) => other !== grant);
+    this.#decided('revoked', grant);
   }
 
   #decided(type: 'extended' | 'revoked' | 'expired' | 'released', grant: Grant): void {

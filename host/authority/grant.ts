@@ -42,6 +42,8 @@ export interface GrantTerms extends Limits {
   ruleOrigins?: OriginsByAbility;
   /** The request that it answers, so that asking again finds it. */
   requestKey?: string;
+  /** For a grant that came with "Always allow": the applications whose rules it depends on. */
+  ruledApps?: readonly string[];
 }
 
 const MINUTE = 60_000;
@@ -70,6 +72,7 @@ export class Grant {
   readonly task: string;
   readonly origin: GrantView['origin'];
   readonly rate: RateWindow;
+  readonly ruledApps?: readonly string[];
   requestKey?: string;
   scopes: Scope[];
   can: Ability[];
@@ -91,6 +94,7 @@ export class Grant {
     this.task = terms.task;
     this.origin = terms.origin;
     this.rate = rate;
+    this.ruledApps = terms.ruledApps;
     this.requestKey = terms.requestKey;
     this.scopes = [...terms.scopes];
     this.can = [...terms.can];
@@ -126,6 +130,10 @@ export class Grant {
   /** It has steps left, or its last one is still running. */
   get inService(): boolean {
     return this.stepsLeft > 0 || this.stepsRunning > 0;
+  }
+
+  get hasLimits(): boolean {
+    return this.maxSteps !== undefined || !!this.#expiry;
   }
 
   get live(): boolean {
@@ -175,6 +183,7 @@ export class Grant {
       id: this.id,
       task: this.task,
       origin: this.origin,
+      underRule: this.ruledApps && true,
       apps: [...new Set(this.scopes.map((scope) => scope.app))],
       windows: windows.length === this.scopes.length ? windows : undefined,
       can: this.can,

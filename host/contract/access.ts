@@ -58,6 +58,8 @@ export interface GrantView {
   /** The agent's own words. */
   task: string;
   origin: 'prompt' | 'rule';
+  /** It came with “Always allow”, and ends with the rule that was then written. */
+  underRule?: boolean;
   apps: string[];
   /** Set when it covers only these windows. */
   windows?: number[];

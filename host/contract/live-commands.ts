@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Check, Tree, WindowInfo } from '../../native/port/index.ts';
-import { MAX_GRANT_MINUTES, MAX_GRANT_STEPS, StandingRule } from './access.ts';
+import { MAX_GRANT_MINUTES, MAX_GRANT_STEPS } from './access.ts';
 import { command, returning } from './command.ts';
 import { Answer } from './prompts.ts';
 import type { Picture } from './state.ts';
@@ -28,7 +28,6 @@ export const liveCommands = {
     }),
   ),
   revokeGrant: command(z.strictObject({ grantId: z.string() })),
-  saveRules: command(z.strictObject({ revision: z.int(), rules: z.array(StandingRule) })),
   answerPolicyEdit: command(z.strictObject({ digest: z.string(), accept: z.boolean() })),
   /** Brings into force the edit that a guard's notice names. */
   acceptEdit: command(z.strictObject({ digest: z.string() })),

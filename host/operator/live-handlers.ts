@@ -21,6 +21,7 @@ export function liveHandlers(services: OperatorServices): Handlers<LiveCommandNa
   const { native } = desktop;
 
   const { holds } = authority;
+  const { audit } = services.recorder;
   const clientOf = (sessionId: string) => sessions.require(sessionId).options.client;
 
   const grant = (id: string): [Session, Grant] => {
@@ -77,9 +78,12 @@ export function liveHandlers(services: OperatorServices): Handlers<LiveCommandNa
       const [{ access }, found] = grant(grantId);
       access.revoke(found);
     },
-    saveRules: ({ rules, revision }) => authority.policy.save(rules, revision),
     answerPolicyEdit: ({ digest, accept }) => authority.policy.answerEdit(digest, accept),
-    acceptEdit: ({ digest }) => services.guards.accept(digest),
+    acceptEdit({ digest }) {
+      const notice = services.guards.notices().find((one) => one.digest === digest);
+      services.guards.accept(digest);
+      audit.note('edit_accepted', `${notice?.file}: ${notice?.problem}`);
+    },
     windowPicture: ({ window: handle, sessionId, maxWidth }) =>
       inTime(async (signal) => {
         const on = sessionId ? sessions.require(sessionId).desktop : desktop;
@@ -105,7 +109,14 @@ export function liveHandlers(services: OperatorServices): Handlers<LiveCommandNa
         const tree = await driver.tree(window, { view, hidden, maxNodes: MAX_TREE_NODES }, signal);
         return { ...tree, root: new WindowTree(tree, window, family, all).root };
       }),
-    setOwnDesktop: ({ client, own }) => services.ownDesktops.set(client, own),
+    async setOwnDesktop({ client, own }, by) {
+      await services.ownDesktops.set(client, own);
+      audit.note(
+        'settings_changed',
+        own ? 'It has a desktop of its own' : 'It no longer has a desktop of its own',
+        { client, by },
+      );
+    },
     desktopPicture: ({ sessionId }) =>
       inTime((signal) => desktopPicture(sessions.require(sessionId), signal)),
     passInput: ({ sessionId, events }) =>

@@ -79,7 +79,7 @@ export function ruleHandlers(services: OperatorServices): Handlers<keyof typeof 
             under(rest).every((left) => left?.can.includes(ability)),
           );
           const fate =
-            grant.origin !== 'rule' || kept.length === grant.can.length
+            (grant.origin !== 'rule' && !grant.underRule) || kept.length === grant.can.length
               ? 'stays'
               : kept.length
                 ? 'narrows'

@@ -22,7 +22,7 @@ import {
 import { errnoOf } from '../base/errno.ts';
 import { isTooIntricate, MAX_JSON_VALUES } from '../base/limits.ts';
 import { parseJson } from '../base/text.ts';
-import { chordLabel, type Chord } from '../keys/chord.ts';
+import { withKeys } from '../session/pipeline/step-record.ts';
 import { checkLine } from './chain.ts';
 import { openInside, readInside } from './files.ts';
 import { addToTally, emptyTally, endingOf, outcomeOf } from './tally.ts';
@@ -252,13 +252,7 @@ function whyUnreadable(first: unknown, sealed: boolean, holds: boolean): string 
   }
 }
 
-const Chords = z.array(
-  z.object({ key: z.string(), modifiers: z.array(z.enum(modifiers)) }),
-) satisfies z.ZodType<Chord[]>;
-
-function keysOf(chords: unknown): string | undefined {
-  return chords ? Chords.safeParse(chords).data?.slice(0, 50).map(chordLabel).join(' ') : undefined;
-}
+const Chords = z.array(z.object({ key: z.string(), modifiers: z.array(z.enum(modifiers)) }));
 
 function rowOf({
   n,
@@ -274,7 +268,6 @@ function rowOf({
   action,
 }: RecordedStep): StepRow {
   const frame = (after?.frame ?? before?.frame)?.provenance.sha256;
-  const keys = keysOf(action?.chords);
-  if (keys) target = target ? `${keys} in ${target}` : keys;
+  if (action?.chords) target = withKeys(target, Chords.safeParse(action.chords).data);
   return { n, by, verb, target, startedAt, durationMs, effect, error: error && { code: error.code }, frame };
 }

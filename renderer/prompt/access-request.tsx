@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { AccessPrompt } from '../../host/contract/index.ts';
-import { AbilityBadges, AbilityChoice, Claim, count, Field, OriginLimit } from '../ui/index.ts';
+import { AbilityChoice, Claim, count, Field, OriginLimit } from '../ui/index.ts';
 import { RequestFrame } from './request-frame.tsx';
 
 const list = new Intl.ListFormat('en');
@@ -12,6 +12,7 @@ export function AccessRequest({ prompt }: { prompt: AccessPrompt }) {
   const [recording, setRecording] = useState('off');
   const limits = { can, minutes: Number(minutes), maxSteps: Number(steps) };
   const terms = { ...limits, record: recording !== 'off', video: recording === 'video' };
+  const isCut = limits.minutes < prompt.minutes || limits.maxSteps < prompt.maxSteps;
   const apps = list.format(new Set(prompt.targets.map(({ app }) => app)));
 
   const obstacle = () => {
@@ -34,13 +35,11 @@ export function AccessRequest({ prompt }: { prompt: AccessPrompt }) {
       }
       obstacle={obstacle()}
       summary={
-        <div className="small row wrap tight" role="group" aria-label="Allow gives">
-          <AbilityBadges can={can} />
-          <span className="muted">
-            for {count(limits.minutes, 'minute')} and {count(limits.maxSteps, 'step')}. “Always allow” adds a
-            rule with no such limits.
-          </span>
-        </div>
+        <p className="small muted">
+          Allow gives <strong className="given">{can.join(', ')}</strong> for{' '}
+          {count(limits.minutes, 'minute')} and {count(limits.maxSteps, 'step')}.
+          {isCut && ' “Always allow” holds only this task to that: its rule has no such limits.'}
+        </p>
       }
       options={
         <div className="row">

@@ -93,7 +93,7 @@ export function RequestFrame(props: RequestFrameProps) {
         )}
       </div>
       <div className="prompt-answers stack">
-        {!obstacle && summary}
+        {!props.obstacle && summary}
         {obstacle && (
           <p className="small obstacle" role="status">
             {obstacle}

@@ -55,13 +55,13 @@ export function describeRecording({
   ending,
 }: RecordingSummary): string {
   return [
-    header?.agent.client,
-    apps.join(', '),
     formatDate(startedAt),
     lastAt > startedAt && formatDuration(lastAt - startedAt),
     count(steps, 'step'),
     failures > 0 && `${failures} failed`,
     ending && endings[ending],
+    header?.agent.client,
+    apps.join(', '),
   ]
     .filter(Boolean)
     .join(' · ');

@@ -1,5 +1,6 @@
 import type { Grant } from '../../authority/grant.ts';
 import type { Control, ControlNode, Point, StepView, WindowInfo } from '../../contract/index.ts';
+import { chordLabel, type Chord } from '../../keys/chord.ts';
 import type { Step } from './step.ts';
 import type { Secrets } from '../../base/secrets.ts';
 
@@ -35,6 +36,12 @@ export interface StepObserver {
 /** The arguments of a step that carry what the agent enters. Any of them may be a password. */
 export function enteredArguments({ arguments: asked }: StepRecord): string[] {
   return ['text', 'value', 'chords'].filter((name) => asked[name] !== undefined);
+}
+
+/** A step's target, led by the keys that it pressed. */
+export function withKeys(target: string, chords: readonly Chord[] = []): string {
+  const keys = chords.slice(0, 50).map(chordLabel).join(' ');
+  return keys && target ? `${keys} in ${target}` : keys || target;
 }
 
 /** Runs before any observer is given the record, so that none of them has to know the secrets. */

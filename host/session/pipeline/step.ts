@@ -15,10 +15,11 @@ import {
 } from '../../contract/index.ts';
 import type { Progress } from '../../base/progress.ts';
 import { word } from '../../base/text.ts';
+import type { Chord } from '../../keys/chord.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
 import { Charges } from './charges.ts';
 import type { Call, StepSession } from './session.ts';
-import type { StepRecord } from './step-record.ts';
+import { withKeys, type StepRecord } from './step-record.ts';
 
 export interface StepSpec {
   verb: string;
@@ -94,7 +95,10 @@ export class Step {
   /** Copies the record into the console's feed. */
   publish(): void {
     const { target, app, durationMs, route, effect, error, waitingForPerson } = this.record;
-    const told = { target, error, log: this.progress.lines };
+    // Keys that did not get through, or that a run with secrets pressed, may be part of a password.
+    const pressed =
+      effect && !error && !this.call.secrets?.any ? (this.record.arguments.chords as Chord[]) : [];
+    const told = { target: withKeys(target, pressed), error, log: this.progress.lines };
     const facts = { app, durationMs, route, effect, waitingForPerson };
     Object.assign(this.#view, facts, this.call.secrets?.hideIn(told) ?? told);
     this.session.changes.emit();

@@ -53,7 +53,9 @@ const Row = memo(function Row({ entry }: { entry: AuditEntry }) {
         </td>
         <td className="muted">{when(entry)}</td>
         <td>
-          <bdi>{client}</bdi>
+          <bdi className="name" title={client}>
+            {client}
+          </bdi>
         </td>
         <td>
           <strong>
@@ -70,7 +72,9 @@ const Row = memo(function Row({ entry }: { entry: AuditEntry }) {
           </strong>
         </td>
         <td>
-          <bdi>{appsOf(entry)}</bdi>
+          <bdi className="name" title={appsOf(entry)}>
+            {appsOf(entry)}
+          </bdi>
         </td>
         <td>
           <bdi>{detail}</bdi> {redacted && <span className="muted">({redacted.join(', ')} redacted)</span>}
@@ -106,6 +110,8 @@ function More({ entry }: { entry: AuditEntry }) {
       <Facts
         facts={{
           Time: entry.time,
+          Agent: entry.client,
+          Application: appsOf(entry),
           Grant: grant ? (
             <a href={addressOf('audit', { grant })}>{grant}</a>
           ) : (
