@@ -12,7 +12,7 @@ export const slots = [0, 1, 2, 3];
 const submit = { selector: 'button[name=Submit]' };
 const click = (count, more = {}) => ({
   tool: 'click',
-  args: { ...submit, count, ...more },
+  args: { ...submit, count, changes: count === 1 && !more.intent, ...more },
   needs: [['see'], count === 1 ? ['act', 'input'] : ['input']],
   acts: true,
   submits: count,
@@ -21,11 +21,17 @@ export const calls = {
   read: { tool: 'snapshot', args: {}, needs: [['see']] },
   click: click(1),
   thrice: click(3),
-  press: { tool: 'press', args: { keys: 'escape' }, needs: [['input']], acts: true, raw: true },
+  press: {
+    tool: 'press',
+    args: { keys: 'escape', changes: false },
+    needs: [['input']],
+    acts: true,
+    raw: true,
+  },
   // With `act` alone the letter may go in. The Tab may not.
   type: {
     tool: 'type',
-    args: { selector: 'edit[name=Customer]', text: 'x\t' },
+    args: { selector: 'edit[name=Customer]', text: 'x\t', changes: false },
     needs: [['see'], ['input']],
     partly: [['see'], ['act']],
     acts: true,
@@ -70,9 +76,10 @@ export class History {
     await this.#attempt(connection, app, calls[kind]);
   }
 
-  async setRule({ client }, { app, can }) {
+  async setRule({ client }, { app, can, savedWithNext }) {
     const { rules } = this.#model;
     rules.set(`${client} ${app}`, can);
+    if (savedWithNext) return;
     const listed = [...rules].flatMap(([key, can]) => {
       const [client, app] = key.split(' ');
       return can.length ? { client, app, can } : [];
