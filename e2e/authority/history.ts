@@ -12,7 +12,7 @@ export const slots = [0, 1, 2, 3];
 const submit = { selector: 'button[name=Submit]' };
 const click = (count, more = {}) => ({
   tool: 'click',
-  args: { ...submit, count, changes: count === 1 && !more.intent, ...more },
+  args: { ...submit, count, ...more },
   needs: [['see'], count === 1 ? ['act', 'input'] : ['input']],
   acts: true,
   submits: count,
@@ -23,7 +23,7 @@ export const calls = {
   thrice: click(3),
   press: {
     tool: 'press',
-    args: { keys: 'escape', changes: false },
+    args: { keys: 'escape' },
     needs: [['input']],
     acts: true,
     raw: true,

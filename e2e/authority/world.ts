@@ -29,6 +29,13 @@ export class World {
       this.#driverCalls.set(app, (this.#driverCalls.get(app) ?? 0) + 1);
       return driverFor(window, signal);
     };
+    // Each key shows, so that no call waits to see whether anything follows.
+    let keys = 0;
+    this.desktop.afterChunk = () => {
+      const form = Object.values(this.forms).find(({ info }) => info.active);
+      form?.control('Notes').buffer.replace(String(++keys));
+      form?.changed('value');
+    };
     this.#start();
   }
 
