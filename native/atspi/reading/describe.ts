@@ -126,6 +126,8 @@ export async function describe(
   if (isItem(role) && control.can.includes('select')) {
     control.selected = states.has('selected') || (role === 'tab item' && isQt && states.has('focused'));
   }
+  // The item that Enter would choose.
+  if (role === 'menu item' && states.has('selected') && !control.offscreen) control.selected = true;
   if (states.has('expandable')) control.expanded = states.has('expanded');
 
   const [value, naming] = await Promise.all([
