@@ -125,8 +125,6 @@ async function findTarget(step: Step, request: ActionRequest, outcome: Outcome):
   const control = ready?.located.control;
   if (control && step.may('see')) outcome.row = tree?.rowOf(control.id)?.texts;
   if (!watched || !tree) return undefined;
-  const shown = session.observations.lastTrees.get(step.window.handle);
-  if (shown) session.observations.historyOf(step.window.handle).see(shown, Infinity);
   session.observations.historyOf(step.window.handle).see(tree.root, desktop.lastTouchedAt);
   return { tree, windows: step.all };
 }

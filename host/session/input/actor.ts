@@ -148,10 +148,15 @@ export class Actor {
     const sender: Sender = {
       send: async (events) => {
         await step.refresh();
-        const post = () => this.#delivery.post(holder, events);
-        // A browser takes the keyboard at any press that comes through its protocol.
-        const presses = inBrowser && events.some((event) => event.type === 'button' && event.down);
-        await (presses && notInFront(step, holder) ? Foreground.whileFocusMayMove(step, post) : post());
+        const post = (posted = events) => this.#delivery.post(holder, posted);
+        const buttons = events.filter((event) => event.type === 'button');
+        if (!inBrowser || !buttons.some(({ down }) => down) || !notInFront(step, holder)) return post();
+        // A browser takes the keyboard at any real press. Only a drag, or a click on a point, needs one.
+        if (buttons.at(-1)?.down || this.#plan.located?.point)
+          return Foreground.whileFocusMayMove(step, post);
+        return post(
+          events.map((event) => (event.type === 'button' ? { ...event, staysBehind: true } : event)),
+        );
       },
       reach: () => Promise.resolve(),
       hold: (ms) => step.progress.pause(ms),

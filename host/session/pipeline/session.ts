@@ -221,6 +221,7 @@ export class Session {
         return await work(call);
       } finally {
         if (call.keepsLease && !this.desktop.agentMenus.size) this.desktop.lease.leave(this);
+        await this.desktop.desk.callEnded(this);
       }
     });
   }
@@ -261,6 +262,7 @@ export class Session {
   /** Ends all that is running. */
   halt(reason: DeskhandError): void {
     this.#calls.abort(reason);
+    if (reason.code !== 'cancelled') this.desktop.desk.forget(this);
     this.approvals.clear();
   }
 
@@ -269,6 +271,7 @@ export class Session {
     this.touched.clear();
     this.approvals.clear();
     this.desktop.lease.leave(this);
+    this.desktop.desk.released(this);
     return this.access.release();
   }
 
@@ -299,6 +302,7 @@ export class Session {
     this.#ended = true;
     this.abandon();
     this.desktop.lease.leave(this);
+    this.desktop.desk.released(this);
     this.access.close();
     // Only if empty: what the agent made there is the operator's to keep.
     rmdir(this.#folder, () => undefined);

@@ -111,6 +111,7 @@ async function take(
   }
   if (!target && !imageOnly && !options.hidden && (options.view ?? 'control') === 'control') {
     observations.lastTrees.set(window, tree.root);
+    observations.historyOf(window).see(tree.root, step.desktop.lastTouchedAt);
     step.record.after = tree.root;
   }
   return {
