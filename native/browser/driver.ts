@@ -13,6 +13,7 @@ import {
   type TreeOptions,
   type WindowDriver,
 } from '../port/index.ts';
+import { textOf } from './scripts/fields.ts';
 import * as inPage from './scripts/in-page.ts';
 import { perform, requireNoSecret } from './page/page-actions.ts';
 import { captureWindow } from './page/page-capture.ts';
@@ -163,7 +164,7 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
       if (!isPageControl(id)) return (await ownControls(signal)).text(window, id, span, signal);
       const read = async (pageView: PageView, handle: Handle) => {
         requireNoSecret(await pageView.facts(handle));
-        return pageView.call(handle, inPage.textOf, span);
+        return pageView.call(handle, textOf, span);
       };
       return onNode(id, signal, read, ({ value, name }) => {
         const characters = [...(value ?? name)];
@@ -190,7 +191,7 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
         tab,
         signal,
         (pageView) => pageView.resolve(id),
-        (pageView, handle) => perform(pageView, handle, action),
+        (pageView, handle, going) => perform(pageView, handle, action, going),
       );
     },
     menu: async (_window, path, signal) => (await ownControls(signal)).menu(window, path, signal),

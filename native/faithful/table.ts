@@ -17,7 +17,23 @@ export const faithfulActions: Record<TwinToolkit, Cells> = {
   windows: { button: click, 'menu item': click },
 
   // Pages: over the DevTools protocol, and through each browser's accessibility.
-  cdp: {},
+  cdp: {
+    button: click,
+    'toggle button': click,
+    link: click,
+    'menu item': click,
+    tab: click,
+    'column header': click,
+    row: click,
+    cell: click,
+    'check box': ['click', 'set_value'],
+    'radio button': ['click', 'set_value'],
+    'one-line text': ['type'],
+    'multi-line text': ['type'],
+    slider: ['set_value'],
+    'drop-down': ['set_value'],
+    list: ['set_value'],
+  },
   chromium: {},
   firefox: {},
 };

@@ -19,7 +19,8 @@ export type Button = 'left' | 'middle' | 'right';
 
 export type InputEvent =
   | { type: 'move'; to: Point }
-  | { type: 'button'; button: Button; down: boolean }
+  /** With `staysBehind`, posted input must not bring its window forward, though a script could then tell it apart. */
+  | { type: 'button'; button: Button; down: boolean; staysBehind?: boolean }
   /** In notches; positive is right and down. */
   | { type: 'wheel'; dx: number; dy: number }
   | { type: 'key'; key: Key; down: boolean }

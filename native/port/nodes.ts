@@ -73,6 +73,8 @@ export interface Control extends ControlTraits {
   behindDialog?: string;
   password?: boolean;
   readOnly?: boolean;
+  /** A page's field that is not for plain text, as HTML names it: `date`, `time`, `color`, `search`… */
+  inputType?: string;
   /** Takes line breaks and tabs as text. */
   multiline?: boolean;
   /** These three are absent where the control has no such state. */

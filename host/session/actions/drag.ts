@@ -1,9 +1,11 @@
-import { DeskhandError, type Button, type Modifier, type Point } from '../../contract/index.ts';
+import { centre, DeskhandError, type Button, type Modifier, type Point } from '../../contract/index.ts';
 import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
-import { keysDown, keysUp } from '../../keys/chord.ts';
+import { keysDown, keysUp, tap } from '../../keys/chord.ts';
 import { orThrow } from '../desktop/shared-desktop.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { Actor } from '../input/actor.ts';
+import type { Sender } from '../input/foreground.ts';
+import type { Step } from '../pipeline/step.ts';
 import type { Call } from '../pipeline/session.ts';
 import { locate, placePoint, type Located, type Target } from '../targets/targets.ts';
 import { pointOf } from './aim.ts';
@@ -22,9 +24,13 @@ export interface DragRequest extends ActionRequest {
 /** Toolkits start a drag only after several moves, and follow it only in small ones. */
 const STRIDE = 24;
 const MIN_MOVES = 4;
+/** Long enough for an application to draw a few frames. */
+const FRAMES_MS = 60;
+
+type Way = [start: Located, ...stops: Located[]];
 
 export function drag(call: Call, request: DragRequest): Promise<Outcome> {
-  const { through, button = 'left', modifiers = [], route = 'auto' } = request;
+  const { through, modifiers = [], route = 'auto' } = request;
   return runAction(call, request, {
     verb: 'drag',
     anyOf: ['input'],
@@ -41,34 +47,79 @@ export function drag(call: Call, request: DragRequest): Promise<Outcome> {
       }
       await authorizePointerModifiers(step, modifiers);
       const actor = new Actor(step, { action: `Drag ${step.record.target}`, located: start, through: stops });
-      const used = await actor.input(start.holder, route, async (sender) => {
-        const from = await pointOf(step, actor, start);
-        const corners = [from];
-        for (const stop of stops) corners.push(await pointOf(step, actor, stop));
-        step.record.point = from;
-        step.record.arguments.points = corners;
-        const path = interpolate(corners);
-        // The whole way is checked before the button goes down: a drag that is cut short drops where it is.
-        await sender.reach({ point: from, holder: start.holder });
-        for (const point of path) await sender.reach({ point });
-        await sender.send(
-          [{ type: 'move', to: from }, ...keysDown(modifiers), { type: 'button', button, down: true }],
-          {
-            point: from,
-            holder: start.holder,
-          },
-        );
-        for (const point of path) {
-          await sender.send([{ type: 'move', to: point }], { point });
-          if (request.durationMs) await sender.hold(request.durationMs / path.length);
-        }
-        await sender.send([{ type: 'button', button, down: false }, ...keysUp(modifiers)], {
-          point: path.at(-1) ?? from,
-        });
-      });
+      const used = await actor.input(start.holder, route, (sender) =>
+        carry(step, actor, sender, [start, ...stops], request),
+      );
       return { route: used, evidence: 'movement' };
     },
   });
+}
+
+/** The points of the places at the start of the way that show together with its first. */
+async function pointsInView(step: Step, actor: Actor, [start, ...stops]: Way): Promise<[Point, ...Point[]]> {
+  const from = await pointOf(step, actor, start);
+  const points: Point[] = [];
+  for (const stop of stops) {
+    const { control, holder, point } = stop;
+    if (control && !point && (await new WindowReader(step).read(holder, control.id)).offscreen) break;
+    points.push(await pointOf(step, actor, stop));
+  }
+  // A place that showed only in part has been scrolled to, and that has moved the start.
+  const again = await pointOf(step, actor, start);
+  return again.x === from.x && again.y === from.y ? [from, ...points] : [again];
+}
+
+async function carry(
+  step: Step,
+  actor: Actor,
+  sender: Sender,
+  way: Way,
+  request: DragRequest,
+): Promise<void> {
+  const { button = 'left', modifiers = [], durationMs } = request;
+  const [{ holder }] = way;
+  const corners = await pointsInView(step, actor, way);
+  const [from] = corners;
+  const outOfView = way.slice(corners.length);
+  step.record.point = from;
+  step.record.arguments.points = corners;
+  // The drag must have begun before anything scrolls, or it would pick up what is then under the pointer.
+  const begin = { x: from.x + (from.x < centre(holder.bounds).x ? STRIDE : -STRIDE), y: from.y };
+  const path = interpolate(corners.length > 1 ? corners : [from, begin]);
+  // All of the way that is known is checked before the button goes down: a drag that is cut short drops where it is.
+  await sender.reach({ point: from, holder });
+  for (const point of path) await sender.reach({ point });
+  let at = from;
+  const follow = async (points: Point[]) => {
+    for (at of points) {
+      await sender.send([{ type: 'move', to: at }], { point: at });
+      if (durationMs) await sender.hold(durationMs / points.length / (outOfView.length + 1));
+    }
+  };
+  await sender.send(
+    [{ type: 'move', to: from }, ...keysDown(modifiers), { type: 'button', button, down: true }],
+    { point: from, holder },
+  );
+  await follow(path);
+  for (const stop of outOfView) {
+    await sender.hold(FRAMES_MS);
+    const to = await pointOf(step, actor, stop).catch(async (error: unknown) => {
+      // Escape calls a drag off.
+      if (!step.progress.signal.aborted) await sender.send(tap({ modifiers: [], key: 'escape' }));
+      throw error;
+    });
+    corners.push(to);
+    await follow(interpolate([at, to]));
+  }
+  step.record.point = from;
+  // A drop zone learns that it is meant only from a move that it has had time to answer.
+  await sender.hold(FRAMES_MS);
+  await sender.send(
+    [{ type: 'move', to: at }, { type: 'button', button, down: false }, ...keysUp(modifiers)],
+    {
+      point: at,
+    },
+  );
 }
 
 /** The points after the first, close enough together, and with every corner among them. */

@@ -25,6 +25,7 @@ import type { Placed } from '../shown/window-tree.ts';
 /** Refusals that a driver gives before it has sent anything. */
 const nothingSent = [
   'unsupported_action',
+  'invalid_request',
   'stale_observation',
   'not_found',
   'ambiguous',

@@ -17,6 +17,7 @@ export function stateText(control: Control): string {
     control.selected && 'selected',
     expanded !== undefined && (expanded ? 'expanded' : control.role === 'tree item' && 'collapsed'),
     control.password && 'password',
+    control.inputType && `type=${control.inputType}`,
     control.readOnly && control.role === 'edit' && 'readonly',
     control.offscreen && 'offscreen',
     grid && `rows=${grid.rows}`,

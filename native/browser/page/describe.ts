@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import { faithfulTrait } from '../../faithful/table.ts';
 import { VALUE_PREVIEW_LENGTH, type Capability, type Control, type Role } from '../../port/index.ts';
 
 export type AxNode = Protocol.Accessibility.AXNode;
@@ -50,7 +51,7 @@ const roleOfAria = new Map(
   Object.entries(ariaRoles).flatMap(([role, names]) => names.split(' ').map((name) => [name, role as Role])),
 );
 
-const pressable = new Set<Role>(['button', 'hyperlink', 'menu item', 'tree item']);
+const pressable = new Set<Role>(['button', 'hyperlink', 'menu item', 'tree item', 'header item']);
 
 /** A field whose password the page has been told to show is a password field still. */
 export const SECRET_FIELDS = 'input[type=password i], input[autocomplete*=password i]';
@@ -59,8 +60,18 @@ export function isSecret({ tag, attributes }: Pick<Facts, 'tag' | 'attributes'>)
   return tag === 'INPUT' && /password/i.test(`${attributes.type} ${attributes.autocomplete}`);
 }
 
+/** How the fields that take no typing write their values. */
+export const VALUE_EXAMPLES: Record<string, string> = {
+  date: '2030-01-31',
+  time: '13:45',
+  'datetime-local': '2030-01-31T13:45',
+  month: '2030-01',
+  week: '2030-W05',
+  color: '#ff8800',
+};
+
 export function takesNoTyping({ tag, attributes }: Pick<Facts, 'tag' | 'attributes'>): boolean {
-  return tag === 'INPUT' && /^(date|time|datetime-local|month|week|color)$/i.test(attributes.type ?? '');
+  return tag === 'INPUT' && Object.hasOwn(VALUE_EXAMPLES, attributes.type?.toLowerCase() ?? '');
 }
 
 export function describe(node: AxNode | undefined, facts: Facts): Control {
@@ -78,7 +89,10 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
   const value = password ? undefined : node?.value?.value?.toString();
   const checked = state.checked ?? state.pressed;
   const abilities: Record<Capability, unknown> = {
-    invoke: pressable.has(role) || (clickable && !editable && tag !== 'SELECT' && role !== 'document'),
+    invoke:
+      pressable.has(role) ||
+      (role === 'combo box' && !editable) ||
+      (clickable && !editable && tag !== 'SELECT' && role !== 'document'),
     toggle: checked !== undefined && role !== 'radio button',
     select: state.selected !== undefined || role === 'radio button',
     expand: state.expanded !== undefined && tag !== 'SELECT',
@@ -87,7 +101,7 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
     scroll: scrolls || role === 'document',
     focus: state.focusable,
   };
-  return {
+  const control: Control = {
     ...place,
     role,
     nativeRole,
@@ -101,6 +115,11 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
       role === 'slider'
         ? { min: Number(state.valuemin ?? 0), max: Number(state.valuemax ?? 100) }
         : undefined,
+    inputType:
+      (tag === 'INPUT' &&
+        /^(date|time|month|week|color|search)/i.test(attributes.type ?? '') &&
+        attributes.type?.toLowerCase()) ||
+      undefined,
     enabled: !state.disabled,
     password: password || undefined,
     readOnly: !!state.readonly || undefined,
@@ -110,4 +129,5 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
     expanded: state.expanded as boolean | undefined,
     can: (Object.keys(abilities) as Capability[]).filter((name) => abilities[name]),
   };
+  return Object.assign(control, faithfulTrait('cdp', control));
 }

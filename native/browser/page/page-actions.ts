@@ -1,10 +1,20 @@
-import { DeskhandError, pickByLabel, type ControlAction } from '../../port/index.ts';
-import { isSecret, takesNoTyping } from './describe.ts';
+import { DeskhandError, pickByLabel, type ControlAction, type Point } from '../../port/index.ts';
+import { isSecret, takesNoTyping, VALUE_EXAMPLES } from './describe.ts';
+import * as fields from '../scripts/fields.ts';
 import * as inPage from '../scripts/in-page.ts';
+import { scrollBy } from '../scripts/pointer.ts';
 import { NOTCH_PIXELS, PageInput } from './page-input.ts';
 import type { Handle, PageView } from './page-view.ts';
 
-export async function perform(pageView: PageView, handle: Handle, action: ControlAction): Promise<void> {
+/** A text of up to this many characters goes key by key. Of a longer one, only the first and last do. */
+const MAX_KEYS = 64;
+
+export async function perform(
+  pageView: PageView,
+  handle: Handle,
+  action: ControlAction,
+  signal: AbortSignal,
+): Promise<void> {
   switch (action.type) {
     case 'invoke':
     case 'toggle':
@@ -17,24 +27,24 @@ export async function perform(pageView: PageView, handle: Handle, action: Contro
     case 'focus':
       if ((await pageView.facts(handle)).tag === '#document') return;
       if (!(await pageView.control(handle)).can.includes('focus')) throw unsupported('It takes no focus.');
+      if (action.keepCaret && (await pageView.control(handle)).can.includes('text'))
+        return pageView.call(handle, fields.prepareField, false);
       return handle.frame.send('DOM.focus', { objectId: handle.objectId });
+    case 'leave':
+      return pageView.call(handle, fields.leaveField);
     case 'scrollIntoView':
       return reveal(pageView, handle);
     case 'scroll':
-      return pageView.call(handle, inPage.scrollBy, action.dx * NOTCH_PIXELS, action.dy * NOTCH_PIXELS);
+      return pageView.call(handle, scrollBy, action.dx * NOTCH_PIXELS, action.dy * NOTCH_PIXELS);
     case 'setText':
     case 'insertText':
-      return enterText(pageView, handle, action.text, action.type === 'setText');
+      return enterText(pageView, handle, action.text, action.type === 'setText', signal);
     case 'setRange':
       return assign(pageView, handle, String(action.value));
     case 'choose': {
-      const options = await pageView.call(handle, inPage.optionsOf);
+      const options = await pageView.call(handle, fields.optionsOf);
       if (!options) throw unsupported('The page draws this list itself. Click it, and then the option.');
-      return pageView.call(
-        handle,
-        inPage.chooseOption,
-        pickByLabel(options, action.option, 'the list').index,
-      );
+      return choose(pageView, handle, [pickByLabel(options, action.option, 'the list').index]);
     }
   }
 }
@@ -43,8 +53,8 @@ export async function perform(pageView: PageView, handle: Handle, action: Contro
 export async function click(pageView: PageView, handle: Handle): Promise<void> {
   const { frame } = handle;
   const { tag, attributes } = await pageView.facts(handle);
-  if (tag === 'OPTION') return pageView.call(handle, inPage.chooseOption, null);
-  const aim = async () => {
+  if (tag === 'OPTION') return choose(pageView, handle, null);
+  const aim = async (): Promise<Point | 'unseen' | 'covered'> => {
     const shown = await pageView.shown(frame, await pageView.facts(handle));
     if (!shown || shown.width <= 1 || shown.height <= 1) return 'unseen';
     const point = { x: shown.x + shown.width / 2, y: shown.y + shown.height / 2 };
@@ -59,12 +69,11 @@ export async function click(pageView: PageView, handle: Handle): Promise<void> {
     await reveal(pageView, handle);
     point = await aim();
   }
-  // A press through the protocol makes the browser take the keyboard from the window that has it.
-  if (typeof point !== 'string' && pageView.site.window.active)
-    return new PageInput(pageView).click(frame, point);
+  const input = new PageInput(pageView);
+  if (typeof point !== 'string') return input.click(frame, point);
   // Pages hide check boxes behind pictures of their own.
   if (point !== 'covered' || (tag === 'INPUT' && /^(checkbox|radio)$/i.test(attributes.type ?? '')))
-    return pageView.call(handle, inPage.playClick);
+    return input.clickUnseen(handle);
   throw new DeskhandError('target_covered', 'Something else in the page lies over that control.', {
     hint: 'Close the banner or dialog that covers it.',
   });
@@ -76,24 +85,49 @@ async function reveal(pageView: PageView, handle: Handle): Promise<void> {
   pageView.forgetPlaces();
 }
 
-/** As an edit by the person, so that the page's own state follows; setting `value` would go round it. */
-async function enterText(pageView: PageView, handle: Handle, text: string, replace: boolean): Promise<void> {
+async function choose(pageView: PageView, handle: Handle, indexes: number[] | null): Promise<void> {
+  const isOpen = await pageView.call(handle, fields.chooseOptions, indexes);
+  if (isOpen) await new PageInput(pageView).tap('escape');
+}
+
+/** By keys, as the person would, since pages keep their state at any of a key's events. */
+async function enterText(
+  pageView: PageView,
+  handle: Handle,
+  text: string,
+  replace: boolean,
+  signal: AbortSignal,
+): Promise<void> {
   const facts = await pageView.facts(handle);
   requireNoSecret(facts);
   if (takesNoTyping(facts)) return assign(pageView, handle, text);
   if (!(await pageView.control(handle)).can.includes('text')) throw unsupported('It takes no text.');
-  await pageView.call(handle, inPage.prepareField, replace);
+  await pageView.call(handle, fields.prepareField, replace);
   if (!(await pageView.facts(handle)).focused) throw unsupported('It did not keep the focus.');
-  if (text) return handle.frame.send('Input.insertText', { text });
   const input = new PageInput(pageView);
-  for (const down of [true, false]) await input.key('backspace', down);
+  if (!text) return input.tap('backspace');
+  const characters = [...text];
+  const pieces =
+    characters.length > MAX_KEYS
+      ? [characters[0] ?? '', characters.slice(1, -1).join(''), characters.at(-1) ?? '']
+      : characters;
+  for (const piece of pieces) {
+    // As keys, a line break could send the text and a tab leave it.
+    const isKey = piece.length === 1 && !/[\t\n\r]/.test(piece);
+    await (isKey ? input.post([{ type: 'text', text: piece }], signal) : input.insert(piece));
+  }
 }
 
 async function assign(pageView: PageView, handle: Handle, value: string): Promise<void> {
-  if (await pageView.call(handle, inPage.assignValue, value)) return;
-  throw new DeskhandError('invalid_request', 'The field does not take that value.', {
-    hint: 'Write a date as 2030-01-31, a time as 13:45 and a colour as #ff8800.',
-  });
+  const type = (await pageView.facts(handle)).attributes.type?.toLowerCase() ?? '';
+  if (!(await pageView.call(handle, fields.assignValue, value))) {
+    throw new DeskhandError(
+      'invalid_request',
+      `The field takes a ${type}, written as ${VALUE_EXAMPLES[type]}.`,
+    );
+  }
+  // For a page that keeps its state when a key comes up.
+  if (type !== 'range' && type !== 'color') await new PageInput(pageView).tap('shift');
 }
 
 export function requireNoSecret(facts: inPage.LiveFacts): void {

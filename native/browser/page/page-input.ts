@@ -1,13 +1,16 @@
 import { contains, DeskhandError, type Button, type InputEvent, type Point } from '../../port/index.ts';
 import { isSecret } from './describe.ts';
 import { keyFields } from './key-fields.ts';
-import { shifted, type PageView } from './page-view.ts';
+import { nextPaint } from '../scripts/in-page.ts';
+import { playPress } from '../scripts/pointer.ts';
+import { shifted, type Handle, type PageView } from './page-view.ts';
 import type { PageFrame, Tab } from '../tabs/tab.ts';
 
 export const NOTCH_PIXELS = 100;
 
 const modifierBits: Record<string, number> = { alt: 1, ctrl: 2, super: 4, shift: 8 };
 const buttonBits = { left: 1, right: 2, middle: 4 };
+const buttonNumbers = { left: 0, middle: 1, right: 2 };
 
 const typedKeys: Record<string, string> = { '\n': 'enter', '\t': 'tab', ' ': 'space' };
 
@@ -36,7 +39,10 @@ export async function releaseInput(tab: Tab): Promise<void> {
   ]);
 }
 
-/** Trusted pointer and key events, sent to the page alone: the browser's own shortcuts never see them. */
+/**
+ * Trusted pointer and key events, sent to the page alone: the browser's own shortcuts never see them. Only a press
+ * makes the browser take the keyboard from another window, so one that must not is played by a script.
+ */
 export class PageInput {
   readonly #pageView: PageView;
   readonly #held: Held;
@@ -54,7 +60,7 @@ export class PageInput {
       signal.throwIfAborted();
       if (event.type === 'key') await this.key(event.key, event.down);
       else if (event.type === 'text') await this.#type(event.text, signal);
-      else if (event.type === 'button') await this.#button(await this.#under(), event.button, event.down);
+      else if (event.type === 'button') await this.#press(event.button, event.down, !!event.staysBehind);
       else if (event.type === 'wheel') {
         const turn = { deltaX: event.dx * NOTCH_PIXELS, deltaY: event.dy * NOTCH_PIXELS };
         await this.#mouse(await this.#under(), 'mouseWheel', turn);
@@ -70,8 +76,22 @@ export class PageInput {
   async click(frame: PageFrame, at: Point): Promise<void> {
     Object.assign(this.#held, { at, button: undefined });
     await this.#mouse(frame, 'mouseMoved');
-    await this.#button(frame, 'left', true);
-    await this.#button(frame, 'left', false);
+    for (const down of [true, false]) await this.#press('left', down, true);
+  }
+
+  /** For a control that has no place to point at. */
+  async clickUnseen(handle: Handle): Promise<void> {
+    for (const down of [true, false])
+      await this.#pageView.call(handle, playPress, { button: 0, down, count: 1, modifiers: {} });
+  }
+
+  async tap(name: string): Promise<void> {
+    for (const down of [true, false]) await this.key(name, down);
+  }
+
+  async insert(text: string): Promise<void> {
+    await this.#requireOrdinaryFocus();
+    await this.#pageView.tab.send('Input.insertText', { text });
   }
 
   async key(name: string, down: boolean): Promise<void> {
@@ -98,10 +118,7 @@ export class PageInput {
   async #type(text: string, signal: AbortSignal): Promise<void> {
     for (const character of text.replace(/\r\n?/g, '\n')) {
       signal.throwIfAborted();
-      if (character.length > 1) {
-        await this.#requireOrdinaryFocus();
-        await this.#pageView.tab.send('Input.insertText', { text: character });
-      } else for (const down of [true, false]) await this.key(typedKeys[character] ?? character, down);
+      await (character.length > 1 ? this.insert(character) : this.tap(typedKeys[character] ?? character));
     }
   }
 
@@ -118,6 +135,23 @@ export class PageInput {
   async #under(): Promise<PageFrame> {
     const { frame } = await this.#pageView.deepest(this.#held.at);
     return this.#pageView.frames.find(({ id }) => id === this.#held.button?.frame.id) ?? frame;
+  }
+
+  async #press(name: Button, down: boolean, staysBehind: boolean): Promise<void> {
+    const pageView = this.#pageView;
+    const { at, keys } = this.#held;
+    // What the pointer's arrival changes must be drawn first, or the press and the release get different nodes.
+    if (down && !this.#clicks) await pageView.call(await pageView.deepest(at), nextPaint, 1);
+    if (!staysBehind || pageView.site.window.active) return this.#button(await this.#under(), name, down);
+    const under = await pageView.deepest(at);
+    if (down) this.#clicks++;
+    await pageView.call(under, playPress, {
+      at: shifted(at, (await pageView.placement(under.frame)).origin, -1),
+      button: buttonNumbers[name],
+      down,
+      count: this.#clicks,
+      modifiers: { altKey: keys.has('alt'), ctrlKey: keys.has('ctrl'), shiftKey: keys.has('shift') },
+    });
   }
 
   async #button(frame: PageFrame, name: Button, down: boolean): Promise<void> {

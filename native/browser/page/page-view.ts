@@ -15,7 +15,8 @@ import type { Browser } from '../tabs/browser.ts';
 import { CdpError, ifRefused, ignore } from '../connection/connection.ts';
 import { describe } from './describe.ts';
 import { HIDING_STYLES, hidingOf, type Hiding } from '../scripts/hiding.ts';
-import { elementIn, liveFacts, looksOf, playClick, viewMetrics, type LiveFacts } from '../scripts/in-page.ts';
+import { elementIn, liveFacts, looksOf, viewMetrics, type LiveFacts } from '../scripts/in-page.ts';
+import { playPress } from '../scripts/pointer.ts';
 import type { PageFrame, Tab } from '../tabs/tab.ts';
 
 /** A live node of a frame. */
@@ -195,7 +196,7 @@ export class PageView {
       arguments: [{ objectId }, ...args],
       awaitPromise: true,
       // File pickers and new tabs open only for a gesture.
-      userGesture: work === playClick,
+      userGesture: work === playPress,
       returnByValue,
     });
     if (exceptionDetails) throw new DeskhandError('backend_error', scriptFailure(exceptionDetails));

@@ -1,5 +1,5 @@
 // These functions are sent to the page as text, so each must stand alone.
-import type { Rect, Span, TablePage, TextPage } from '../../port/index.ts';
+import type { Rect, Span, TablePage } from '../../port/index.ts';
 import type { Look } from './hiding.ts';
 
 export interface LiveFacts {
@@ -20,6 +20,8 @@ export function liveFacts(node: Node): LiveFacts | undefined {
   const view = new DOMRect(0, 0, innerWidth, innerHeight);
   // The middle of a link that wraps is not on the link.
   const rect = node === document ? view : [...(element ?? range).getClientRects()].find((one) => one.width);
+  // An option of a closed list is in that list's place, and does not show.
+  const box = rect ?? element?.closest('select')?.getBoundingClientRect();
   let { left, top, right, bottom } = rect ?? view;
   for (let outer: Element | null = element ?? null; outer; outer = outer.parentElement) {
     const { overflow, position } = getComputedStyle(outer);
@@ -37,9 +39,12 @@ export function liveFacts(node: Node): LiveFacts | undefined {
         name === 'value' ? [] : [[name, value]],
       ),
     ),
-    box: rect && { x: rect.x, y: rect.y, width: rect.width, height: rect.height },
+    box: box && { x: box.x, y: box.y, width: box.width, height: box.height },
     shown: rect && { x: left, y: top, width: right - left, height: bottom - top },
-    scrolls: !!element && element.scrollHeight > element.clientHeight,
+    scrolls:
+      !!element &&
+      element.scrollHeight > element.clientHeight &&
+      /auto|scroll/.test(getComputedStyle(element).overflowY),
     focused: (node.getRootNode() as Document).activeElement === node,
   };
 }
@@ -92,98 +97,17 @@ export function reaches(target: Node, hit: Node): boolean {
   return [target, ...labels].some((one) => within(hit, one)) || within(target, hit);
 }
 
-/** The events of a click, in their order. Menus often open on the press, and never hear the click itself. */
-export function playClick(node: Node): void {
-  const element = node instanceof Element ? node : node.parentElement;
-  if (!element) return;
-  const { x, y, width, height } = element.getBoundingClientRect();
-  const place = { clientX: x + width / 2, clientY: y + height / 2, view: window, detail: 1 };
-  const init = {
-    ...place,
-    bubbles: true,
-    cancelable: true,
-    composed: true,
-    pointerType: 'mouse',
-    isPrimary: true,
-  };
-  const play = (type: string, buttons = 0) =>
-    element.dispatchEvent(new PointerEvent(type, { ...init, buttons }));
-  for (const type of ['pointerover', 'mouseover']) play(type);
-  if (play('pointerdown', 1) && play('mousedown', 1)) (element as HTMLElement).focus();
-  for (const type of ['pointerup', 'mouseup', 'click']) play(type);
-}
-
 export function reveal(node: Node): void {
   const element = node instanceof Element ? node : node.parentElement;
   element?.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
 }
 
-export function nextPaint(): Promise<unknown> {
+export function nextPaint(_node: Node, frames = 2): Promise<unknown> {
   return new Promise((resolve) => {
-    requestAnimationFrame(() => requestAnimationFrame(resolve));
-    setTimeout(resolve, 200);
+    const after = (left: number) => (left ? requestAnimationFrame(() => after(left - 1)) : resolve(left));
+    after(frames);
+    setTimeout(resolve, 100 * frames);
   });
-}
-
-/** Focuses a field, with all of it selected, or with the caret at its end if it had no focus. */
-export function prepareField(node: Node, all: boolean): void {
-  const field = node as HTMLInputElement;
-  const had = (node.getRootNode() as Document).activeElement === node;
-  field.focus();
-  if (had && !all) return;
-  if (field.select) field.select();
-  else getSelection()?.selectAllChildren(node);
-  if (!all) getSelection()?.modify('move', 'forward', 'documentboundary');
-}
-
-/** For fields that take no typing: dates, colours and sliders. False, with no change, if the value does not fit. */
-export function assignValue(node: Node, value: string): boolean {
-  if (!(node instanceof HTMLInputElement)) return false;
-  const before = node.value;
-  node.value = value;
-  if (node.type !== 'range' && node.value !== value.toLowerCase() && node.value !== value) {
-    node.value = before;
-    return false;
-  }
-  for (const type of ['input', 'change'])
-    node.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-  return true;
-}
-
-export function optionsOf(node: Node): { name: string; index: number }[] | undefined {
-  if (!(node instanceof HTMLSelectElement)) return undefined;
-  const isOffered = (option: HTMLOptionElement) =>
-    !option.matches(':disabled') &&
-    [option, option.closest('optgroup')].every((one) => !one || getComputedStyle(one).display !== 'none');
-  return [...node.options].filter(isOffered).map(({ label, index }) => ({ name: label, index }));
-}
-
-/** `node` is a select, or with no `index`, one of its options. */
-export function chooseOption(node: Node, index: number | null): void {
-  const select = (node as Element).closest('select');
-  if (!select) return;
-  select.selectedIndex = index ?? (node as HTMLOptionElement).index;
-  for (const type of ['input', 'change'])
-    select.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-}
-
-export function scrollBy(node: Node, left: number, top: number): void {
-  (node instanceof Element ? node : window).scrollBy({ left, top, behavior: 'instant' });
-}
-
-export function textOf(node: Node, { start, count }: Span): TextPage {
-  const field = node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement ? node : undefined;
-  const element = node === document ? document.body : node instanceof HTMLElement ? node : undefined;
-  const shown = element?.innerText ?? node.textContent ?? '';
-  // An editor keeps one line break in itself when it is empty.
-  const whole = field?.value ?? (element?.isContentEditable && shown === '\n' ? '' : shown);
-  const characters = [...whole];
-  const at = (units: number | null) => [...whole.slice(0, units ?? whole.length)].length;
-  return {
-    text: characters.slice(start, start + count).join(''),
-    total: characters.length,
-    selection: field && [at(field.selectionStart), at(field.selectionEnd)],
-  };
 }
 
 export function tableOf(node: Node, { start, count }: Span): TablePage {
