@@ -36,6 +36,12 @@ export interface ControlTraits {
   maybePassword?: boolean;
   /** Its text can be set whole, but only keys add to it at the caret. */
   insertsByKeys?: boolean;
+  /** A search box or an address bar, which may drop its text when the focus leaves it. */
+  dropsTextWhenLeft?: boolean;
+  /** A field of several lines, out of which Ctrl+Tab moves the focus. */
+  leftByControlTab?: boolean;
+  /** A drop-down that `choose` opens for a moment, in which its list takes the keyboard. */
+  opensToChoose?: boolean;
   /** It draws items of which it tells accessibility nothing. */
   unlisted?: boolean;
   /** A toggle button that its application may release a moment after each press. */
@@ -61,6 +67,8 @@ export interface Control extends ControlTraits {
   range?: { min: number; max: number };
   /** Absent when the control has no place on the screen. */
   bounds?: Rect;
+  /** The part of `bounds` that is in view, where that is not all of it. */
+  shown?: Rect;
   enabled: boolean;
   focused: boolean;
   offscreen: boolean;
@@ -81,6 +89,12 @@ export interface Control extends ControlTraits {
   checked?: boolean | 'mixed';
   selected?: boolean;
   expanded?: boolean;
+  /** A list that takes several. Absent where it does not tell. */
+  multiple?: boolean;
+  /** How many of such a list's rows are selected, in view or not. */
+  selectedCount?: number;
+  /** A spreadsheet's selected cells, such as "A1:B3". */
+  selectedCells?: string;
   can: Capability[];
   /** Set on a node that is itself a top-level window, dialog or popup. */
   window?: WindowHandle;

@@ -48,6 +48,8 @@ export interface Acted {
   evidence: Evidence;
   note?: string;
   mismatch?: Mismatch;
+  /** Reads back once more, just before the reply: an application may take a value and then undo it. */
+  recheck?(): Promise<Omit<Acted, 'route'>>;
 }
 
 /** The control was read back, and does not hold the value. It is absent where nothing could be read back. */
@@ -151,6 +153,11 @@ async function judge(
     if (!outcome.closed) noteOpenMenus(step, step.all);
     if (request.image && !outcome.closed) await addPicture(step, outcome);
     if (outcome.after) observe(step, outcome.after, outcome);
+  }
+  const last = outcome.effect === 'confirmed' && !outcome.closed ? await acted.recheck?.() : undefined;
+  if (last?.evidence === 'not read back') {
+    Object.assign(outcome, { effect: 'unverified', mismatch: last.mismatch });
+    outcome.notes.push(`The application took it back. ${last.note ?? ''}`.trim());
   }
   if (desk.isDueBack && (await step.stillOpen()) && (await holdsSomethingOpen(step, outcome.after)))
     desk.keepOpen();

@@ -16,6 +16,8 @@ export function stateText(control: Control): string {
       (checked === 'mixed' ? 'mixed' : checked ? 'checked' : control.role !== 'button' && 'unchecked'),
     control.selected && 'selected',
     expanded !== undefined && (expanded ? 'expanded' : control.role === 'tree item' && 'collapsed'),
+    control.multiple && 'multiple',
+    control.selectedCells?.includes(':') && `selected=${control.selectedCells}`,
     control.password && 'password',
     control.inputType && `type=${control.inputType}`,
     control.readOnly && control.role === 'edit' && 'readonly',
