@@ -52,6 +52,11 @@ export interface ControlTraits {
   holdsParagraphs?: boolean;
 }
 
+export interface DatePart {
+  id: ControlId;
+  unit: 'year' | 'month' | 'week' | 'day' | 'hour' | 'minute' | 'second' | 'period';
+}
+
 export interface Control extends ControlTraits {
   id: ControlId;
   role: Role;
@@ -83,6 +88,8 @@ export interface Control extends ControlTraits {
   readOnly?: boolean;
   /** A page's field that is not for plain text, as HTML names it: `date`, `time`, `color`, `search`… */
   inputType?: string;
+  /** The boxes in which a date or time is typed, one after another. Its `value` is then written as in ISO 8601. */
+  parts?: readonly DatePart[];
   /** Takes line breaks and tabs as text. */
   multiline?: boolean;
   /** These three are absent where the control has no such state. */

@@ -195,7 +195,10 @@ export class Accessible {
       states,
       known?.interfaces.includes('Action') ? readActions() : undefined,
     ]);
-    const interfaces = qualified.map((name) => name.slice('org.a11y.atspi.'.length));
+    // Firefox offers to edit the text of everything, and then edits none.
+    const interfaces = qualified
+      .map((name) => name.slice('org.a11y.atspi.'.length))
+      .filter((name) => name !== 'EditableText' || this.app.toolkit !== 'firefox');
     const actions = (interfaces.includes('Action') && (expected ?? (await readActions()))) || [];
     const stableFacts = { role, usable, interfaces, actions };
     this.app.stableFacts.set(this.path, stableFacts);

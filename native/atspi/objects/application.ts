@@ -8,7 +8,7 @@ export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
 export const PROPERTIES = 'org.freedesktop.DBus.Properties';
 const ABOUT = 'org.a11y.atspi.Application';
 
-export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'other';
+export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'firefox' | 'other';
 
 /**
  * What seldom changes about an object. It is remembered until an event names the object, or it is enabled or
@@ -169,5 +169,6 @@ export async function askToolkit(bus: Bus, destination: string): Promise<Toolkit
   const [name, version] = [await get('ToolkitName'), await get('Version').catch(() => '')];
   if (/^(gtk|gail)$/i.test(name)) return version.startsWith('4') ? 'gtk4' : 'gtk3';
   if (/^qt$/i.test(name)) return 'qt';
+  if (/^gecko$/i.test(name)) return 'firefox';
   return /^chromium$/i.test(name) ? 'chromium' : 'other';
 }

@@ -3,6 +3,7 @@ import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import type { StableFacts } from '../objects/application.ts';
 import { labelWithin, mayHideText, namingInGtk4 } from '../objects/gtk4.ts';
 import { capabilities, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
+import { isBrowser, refineInBrowser } from './pages.ts';
 import { toScreen, type Projection } from '../objects/projection.ts';
 import { lengthOf, preview } from './text.ts';
 import { roleOf, type NativeRole, type States } from '../objects/vocabulary.ts';
@@ -58,7 +59,7 @@ export function surroundingsBelow(
 
 /** Its rows are reached by index, since to list its children would make every one of them. */
 export function isGrid(node: Accessible, { interfaces }: StableFacts): boolean {
-  return interfaces.includes('Table') && node.app.toolkit !== 'chromium';
+  return interfaces.includes('Table') && !isBrowser(node);
 }
 
 /** All that can be asked of an object at once, before anything else is known of it. */
@@ -121,7 +122,7 @@ export async function describe(
     // galculator, for one, makes each of its keys from a toggle button.
     if (role === 'button') control.releasesItself = true;
   }
-  if (stableFacts.role === 'paragraph') control.paragraph = true;
+  if (stableFacts.role === 'paragraph' && !isBrowser(node)) control.paragraph = true;
   if (stableFacts.role === 'document text') control.holdsParagraphs = true;
   if (isItem(role) && control.can.includes('select')) {
     control.selected = states.has('selected') || (role === 'tab item' && isQt && states.has('focused'));
@@ -135,6 +136,8 @@ export async function describe(
     readNaming(node, control, stableFacts, basics).catch(ifUnanswered),
   ]);
   Object.assign(control, value, naming);
+  if (isBrowser(node))
+    Object.assign(control, await refineInBrowser(node, control, stableFacts).catch(ifUnanswered));
   if (node.app.toolkit === 'gtk4' && mayHideText(control)) control.maybePassword = true;
   if (keepsItemsBack(control, surroundings.parent, basics.ChildCount)) control.unlisted = true;
   return { control, stableFacts, extents, childCount: basics.ChildCount };
@@ -178,7 +181,9 @@ async function readValue(
   if (control.password) return {};
   if (stableFacts.role === 'document web' && has('Document')) return { value: await addressOf(node) };
   if (isGrid(node, stableFacts)) return { grid: await gridSize(node) };
-  if (ranged.has(control.role) && has('Value')) {
+  // A page's number box is text that is typed. It need have no limits, and Firefox then tells no value.
+  const isTyped = isBrowser(node) && states.has('editable');
+  if (ranged.has(control.role) && has('Value') && !isTyped) {
     const { value, min, max } = await readRange(node);
     return { value: asWritten(value, node.app.toolkit === 'chromium'), range: { min, max } };
   }
@@ -187,7 +192,7 @@ async function readValue(
   if (control.role !== 'combo box') return {};
   if (node.app.toolkit === 'qt') return { value: control.name };
   if (node.app.toolkit === 'gtk4') return { value: await labelWithin(node) };
-  const holder = node.app.toolkit === 'chromium' ? (await node.children())[0] : node;
+  const holder = isBrowser(node) ? (await node.children())[0] : node;
   const chosen = await holder?.find('Selection', 'GetSelectedChild', 'i', 0);
   return chosen ? { value: await chosen.name() } : {};
 }
@@ -238,7 +243,7 @@ async function readNaming(
   if (stableFacts.role === 'table cell' && !name && basics.ChildCount) return { name: await cellText(node) };
   // A combo box gives its chosen option as its name.
   const mayBeLabelled = labelled.has(role) || (role === 'menu item' && toolkit === 'gtk4');
-  if (mayBeLabelled && (!name || (role === 'combo box' && toolkit !== 'chromium'))) {
+  if (mayBeLabelled && (!name || (role === 'combo box' && !isBrowser(node)))) {
     stableFacts.labelPaths ??= await node.related('labelledBy');
     const labels = await Promise.all(stableFacts.labelPaths.map((path) => labelOf(node.at(path))));
     if (labels.some(Boolean)) naming.name = labels.join(' ').trim();
@@ -248,7 +253,7 @@ async function readNaming(
     if (!name && !naming.name && (role === 'button' || isItem(role))) naming.name = await labelWithin(node);
   }
   const nameless = !name && !naming.name;
-  if (toolkit === 'chromium' || (role === 'edit' && nameless)) {
+  if (isBrowser(node) || (role === 'edit' && nameless)) {
     stableFacts.attributes ??= await node.ask<Record<string, string>>('Accessible', 'GetAttributes');
     const {
       id,

@@ -3,6 +3,7 @@ import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { describe, isGrid, surroundingsBelow, type Description, type Surroundings } from './describe.ts';
 import { Grid, range } from './grid.ts';
 import { hidesItself } from './hiding.ts';
+import { isBrowser } from './pages.ts';
 import { toScreen } from '../objects/projection.ts';
 import { Sheet } from './sheet.ts';
 import type { States } from '../objects/vocabulary.ts';
@@ -54,7 +55,7 @@ export class Walk {
   }
 
   #hasChildren(node: Accessible, states: States, { control, stableFacts, childCount }: Description): boolean {
-    if (childCount === 0 || control.password) return false;
+    if (childCount === 0 || control.password || control.parts) return false;
     if (node.app.toolkit !== 'gtk3') return true;
     // A closed menu's items are many, and none shows.
     if (stableFacts.role === 'menu' && control.role === 'menu item')
@@ -119,8 +120,7 @@ export class Walk {
       if (states.has('defunct')) return undefined;
       if (!states.has('showing') && !this.#hidden) {
         // In a page this is what lies beyond the view.
-        if (child.app.toolkit === 'chromium' && states.has('visible'))
-          parent.omitted = (parent.omitted ?? 0) + 1;
+        if (isBrowser(child) && states.has('visible')) parent.omitted = (parent.omitted ?? 0) + 1;
         return undefined;
       }
       if (await hidesItself(child, states)) return undefined;
