@@ -71,9 +71,9 @@ test('many recordings and a long audit log', async () => {
     await expect(page.getByText('Recordings take')).toBeVisible({ timeout: 120_000 });
     ms['latest page of the audit log'] = await timeToShow(page, '#/audit', '.audit td');
 
-    // No line can be passed over unread for the second filter.
     for (const [name, filter] of Object.entries({
       'one agent': 'client=needle',
+      'a word': 'text=nowhere',
       failures: 'show=failures',
     })) {
       await timeToShow(page, '#/live', '.first-steps');

@@ -121,6 +121,39 @@ test('“Always allow” holds the task to its steps, and deleting the rule says
   expect([await look(), host.operator.state.policy.rules.length]).toEqual(['permission_denied', 1]);
 });
 
+test('a pause, a take-over and a denial each show with their way out, also when the client has gone', async ({
+  page,
+  host,
+}) => {
+  await host.allow({ app: 'order-form', can: ['see'] });
+  const decisions = page.getByRole('region', { name: 'Your decisions in force' });
+  for (const [hold, wayOut] of [
+    ['Pause', 'Continue'],
+    ['Take over', 'Hand back'],
+  ]) {
+    const agent = await host.agent();
+    await agent.ok('snapshot', { window: host.window });
+    await button(page, hold).click();
+    await expect(decisions).toContainText('bot');
+    await agent.close();
+    await expect(decisions).toContainText('It is not connected now');
+    await button(decisions, wayOut).click();
+    await expect(decisions).toBeHidden();
+  }
+  const agent = await host.agent();
+  const request = { task: 'Order', windows: [host.window], can: ['see', 'act'] };
+  const asking = agent.call('request_access', request);
+  await button(requestIn(page), 'Deny').click();
+  expect([(await asking).code, (await agent.call('request_access', request)).code]).toEqual([
+    'denied',
+    'denied',
+  ]);
+  await expectAccessible(page, 'decisions');
+  await button(decisions, 'Lift').click();
+  await expect(decisions).toBeHidden();
+  await approve(page, agent, request);
+});
+
 test('two consoles that edit one rule do not both win', async ({ page, openConsole, host }) => {
   await host.allow({ app: 'order-form', can: ['see', 'act'] });
   const other = await openConsole();

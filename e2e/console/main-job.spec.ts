@@ -44,6 +44,9 @@ test('the demo button has a real agent ask for the calculator and work it', asyn
   await expect(page.getByText('No agent is working')).toBeVisible();
   await expectAccessible(page, 'first-run');
   await button(page, 'Run the demo').click();
+  await button(requestIn(page), 'Deny').click();
+  await expect(page.getByText('The demo did not finish')).toBeVisible();
+  await button(page, 'Run the demo').click();
   await expect(requestIn(page)).toContainText('demo asks to use galculator');
   await expectAccessible(page, 'request');
   await button(requestIn(page), 'Allow').click();

@@ -17,7 +17,7 @@ const namedByTarget = new Set(['recording', 'run_workflow']);
 
 /** Built from a list of safe fields. Titles, messages and logs can all repeat what was typed, so none is here. */
 export function entryOfCall(step: Step, typed: TypedWords): AuditDraft {
-  const { record, session, spec, inputSent } = step;
+  const { record, session, spec, inputSent, charges } = step;
   const { error, arguments: asked } = record;
   const redacted = [...enteredArguments(record), ...(asked.args === undefined ? [] : ['args'])];
   const detail = detailOf(record, typed);
@@ -29,6 +29,7 @@ export function entryOfCall(step: Step, typed: TypedWords): AuditDraft {
     session: session.id,
     client: session.options.client,
     grant: record.grant?.id,
+    grants: charges.paid.size > 1 ? [...charges.paid].map(({ id }) => id) : undefined,
     ...inApps(appsOfCall(step)),
     window: spec.window,
     detail,

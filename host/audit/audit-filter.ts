@@ -1,7 +1,9 @@
 import type { AuditEntry, AuditFilter } from '../contract/index.ts';
 
-/** These name no agent, and hold for every one. */
-const forAllAgents = ['stopped', 'resumed'];
+/** Where these name no agent, they hold for every one. */
+const forAllAgents = ['stopped', 'resumed', 'paused', 'continued'];
+
+const FAILURE = /"outcome":"(?!ok")/;
 
 const wordsOf = (text = '') => text.toLowerCase().split(/\s+/).filter(Boolean);
 const asWritten = (text: string) => JSON.stringify(text).slice(1, -1).toLowerCase();
@@ -15,6 +17,7 @@ export function sieveFor({ text, client, app, grant, outcome, show }: AuditFilte
     ...(show === 'decisions' ? [['"decision"']] : []),
   ];
   return (raw) => {
+    if (show === 'failures' && !FAILURE.test(raw)) return false;
     const lower = wanted.length ? raw.toLowerCase() : '';
     return wanted.every((choices) => choices.some((choice) => lower.includes(choice)));
   };
@@ -38,7 +41,10 @@ export function fits(entry: AuditEntry, filter: AuditFilter): boolean {
   const isForAll = kind === 'decision' && !client && forAllAgents.includes(event);
   if (filter.client && filter.client !== client && !isForAll) return false;
   if (filter.app && !appsOf(entry).includes(filter.app)) return false;
-  if ((filter.grant && filter.grant !== grant) || (filter.outcome && filter.outcome !== outcome))
+  if (
+    (filter.grant && filter.grant !== grant && !entry.grants?.includes(filter.grant)) ||
+    (filter.outcome && filter.outcome !== outcome)
+  )
     return false;
   if (!filter.text) return true;
   const searched = [event, outcome, session, client, grant, ...appsOf(entry), detail, by]

@@ -26,6 +26,8 @@ export const AuditEntry = z.object({
   by: z.string().optional(),
   /** In place of `app`, where there are several. */
   apps: z.array(z.string()).optional(),
+  /** Every grant that a call drew on, where there were several. */
+  grants: z.array(z.string()).optional(),
   recording: z.string().optional(),
   /** The last hash of that recording. */
   hash: z.string().optional(),

@@ -1,5 +1,5 @@
 import { RUN_CLIENT } from '../authority/client-tokens.ts';
-import { problemsOfRule, type KnownNames } from '../authority/policy/rule-problems.ts';
+import { ruleJudge, type KnownNames } from '../authority/policy/rule-problems.ts';
 import { RuleSet } from '../authority/policy/rules.ts';
 import {
   DeskhandError,
@@ -45,8 +45,7 @@ export async function checkRules(
   rules: readonly StandingRule[],
 ): Promise<RuleProblem[][]> {
   if (!rules.length) return [];
-  const known = await namesKnownTo(services);
-  return rules.map((rule) => problemsOfRule(rule, known));
+  return rules.map(ruleJudge(await namesKnownTo(services)));
 }
 
 export function ruleHandlers(services: OperatorServices): Handlers<keyof typeof ruleCommands> {

@@ -78,11 +78,16 @@ export async function listFiles(
   folder: string,
   withDrafts = false,
 ): Promise<{ file: string; bytes: number }[]> {
-  const found = [];
-  for (const file of await namesIn(folder)) {
-    if (!isRecordingFile(withDrafts ? withoutDraftSuffix(file) : file)) continue;
+  const found: { file: string; bytes: number }[] = [];
+  const take = (file: string) => {
     const stats = lstatSync(path.join(folder, file), { throwIfNoEntry: false });
-    if (stats?.isFile() && found.push({ file, bytes: stats.size }) % FILES_A_TURN === 0) await nextTurn();
+    if (stats?.isFile()) found.push({ file, bytes: stats.size });
+  };
+  // Before the others are listed: by then a live log may name newer ones.
+  take(LOG_FILE);
+  for (const [index, file] of (await namesIn(folder)).entries()) {
+    if (file !== LOG_FILE && isRecordingFile(withDrafts ? withoutDraftSuffix(file) : file)) take(file);
+    if ((index + 1) % FILES_A_TURN === 0) await nextTurn();
   }
   return found;
 }

@@ -135,6 +135,12 @@ export class Recorder implements StepObserver {
     return take;
   }
 
+  /** Call it before releasing a session's grants for an agent that has not asked for that. */
+  endTask(session: Session, ending: Ending): void {
+    const recorder = this.#sessions.get(session.id);
+    if (recorder) this.#endTask(recorder, ending);
+  }
+
   /** Fails, with what to install, where no video can be made. */
   async findEncoder(): Promise<VideoEncoder> {
     let failure: unknown;
@@ -260,11 +266,11 @@ export class Recorder implements StepObserver {
       if (decision.record || standingOrder)
         this.#startForGrant(session, by, decision.video || standingOrder?.video);
     }
-    for (const one of decision.sessionId ? [recorder] : this.#sessions.values())
+    const { sessionId, client } = decision;
+    const ofClient = ({ session }: SessionRecorder) => !client || session.options.client === client;
+    for (const one of sessionId ? [recorder] : [...this.#sessions.values()].filter(ofClient))
       one?.decided(decision, event);
-    // An operator's command releases a session's grants when it moves it to another desktop.
-    if (recorder && decision.type === 'released')
-      this.#endTask(recorder, gone || (decider ? 'operator' : 'task'));
+    if (recorder && decision.type === 'released') this.#endTask(recorder, gone || 'task');
     this.#services.changes.emit();
   }
 
@@ -288,7 +294,13 @@ export class Recorder implements StepObserver {
 
   #endTask(recorder: SessionRecorder, ending: Ending): void {
     if (!this.#done.has(recorder)) this.#done.set(recorder, ending);
-    setImmediate(() => void this.#finishIfDone(recorder));
+    const { desktop } = recorder.session;
+    setImmediate(() => {
+      // Being moved to another desktop also releases its grants.
+      if (recorder.session.desktop !== desktop && this.#done.has(recorder))
+        this.#done.set(recorder, 'operator');
+      void this.#finishIfDone(recorder);
+    });
   }
 
   async #finishIfDone(recorder: SessionRecorder): Promise<void> {

@@ -23,10 +23,12 @@ export function Field({
   );
 }
 
+const bringIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+
 /** Why what was entered just above it cannot be used. */
 export function Problem({ children }: { children?: string }) {
   return children ? (
-    <p className="small problem" role="alert">
+    <p className="small problem" role="alert" ref={bringIntoView}>
       {children}
     </p>
   ) : null;

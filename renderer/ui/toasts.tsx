@@ -6,12 +6,12 @@ export type Tone = 'neutral' | 'accent' | 'good' | 'warning' | 'danger';
 
 const LIFE_MS = 3000;
 const useToast = create<{ current?: { message: string; tone: Tone } }>(() => ({}));
-const dismiss = () => useToast.setState({ current: undefined });
+export const dismissToast = () => useToast.setState({ current: undefined });
 let timer: ReturnType<typeof setTimeout> | undefined;
 
 /** A failure says nothing about another page, or once a later command has worked. */
 export function clearFailure(): void {
-  if (useToast.getState().current?.tone === 'danger') dismiss();
+  if (useToast.getState().current?.tone === 'danger') dismissToast();
 }
 addEventListener('hashchange', clearFailure);
 
@@ -19,7 +19,7 @@ addEventListener('hashchange', clearFailure);
 export function toast(message: string, tone: Tone): void {
   clearTimeout(timer);
   useToast.setState({ current: { message, tone } });
-  if (tone !== 'danger') timer = setTimeout(dismiss, LIFE_MS);
+  if (tone !== 'danger') timer = setTimeout(dismissToast, LIFE_MS);
 }
 
 export function Toasts() {
@@ -29,7 +29,7 @@ export function Toasts() {
       {current && (
         <div className={`notice tone-${current.tone}`}>
           <span className="grow">{current.message}</span>
-          <IconButton icon={X} label="Dismiss" onClick={dismiss} />
+          <IconButton icon={X} label="Dismiss" onClick={dismissToast} />
         </div>
       )}
     </div>

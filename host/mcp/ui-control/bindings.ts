@@ -1,4 +1,4 @@
-import { DeskhandError, messageOf, sameProcess } from '../../contract/index.ts';
+import { DeskhandError, messageOf, type Ending, sameProcess } from '../../contract/index.ts';
 import type { Recording } from '../../recording/recording.ts';
 import { findWindows } from '../../session/queries/choose-window.ts';
 import { readWindowState } from '../../session/queries/window-state.ts';
@@ -69,7 +69,10 @@ export class Bindings {
     } finally {
       this.#idleTimers.delete(id);
       if (this.#open.has(id))
-        this.#idleTimers.set(id, setTimeout(() => void this.stop(id), this.variables.idleMs).unref());
+        this.#idleTimers.set(
+          id,
+          setTimeout(() => void this.stop(id, 'disconnected'), this.variables.idleMs).unref(),
+        );
       endTurn();
     }
   }
@@ -99,13 +102,13 @@ export class Bindings {
   }
 
   /** Never fails. Gives what could not be tidied up; the session then stays, so that stopping can be repeated. */
-  async stop(id: string): Promise<string | undefined> {
+  async stop(id: string, ending: Ending = 'task'): Promise<string | undefined> {
     const session = this.#session;
     const binding = this.#open.get(id);
     if (!binding) return undefined;
     binding.current = undefined;
     try {
-      if (binding.recording) await this.#services.recorder.stop(binding.recording, 'task', session);
+      if (binding.recording) await this.#services.recorder.stop(binding.recording, ending, session);
     } catch (error) {
       return messageOf(error);
     }
@@ -115,7 +118,9 @@ export class Bindings {
       if (!preparation.journal.cleanup_verified) return preparation.journal.failure;
     }
     this.#open.delete(id);
-    if (!this.#open.size) session.release();
+    if (this.#open.size) return undefined;
+    if (ending !== 'task') this.#services.recorder.endTask(session, ending);
+    session.release();
     return undefined;
   }
 }

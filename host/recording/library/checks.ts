@@ -28,8 +28,10 @@ export class Checks {
   async examine(id: string, folder: string, earlier?: CheckRecord): Promise<CheckRecord> {
     const { stamp } = logOf(folder);
     const carried = readCheckRecord(path.join(folder, VERDICT_FILE));
+    // A copy that was exported while it was being recorded never had the hash that came later.
+    const original = carried?.last_hash && carried.id;
     const noted =
-      (await this.#audit.lastHashOf(id)) ?? (carried && (await this.#audit.lastHashOf(carried.id)));
+      (await this.#audit.lastHashOf(id)) ?? (original ? await this.#audit.lastHashOf(original) : undefined);
     const verdict = await verifyRecording(folder, noted, earlier);
     const whole = verdict.status === 'intact' ? verdict.head : undefined;
     const last_hash = noted ?? earlier?.last_hash ?? carried?.last_hash ?? whole;

@@ -26,8 +26,8 @@ const ID = /^\w[\w-]{0,99}$/;
 const OWN_ID = /^\d{4}-\d\d-\d\dT\d{6}Z-[\da-f]{6}$/;
 /** A thorough listing reads a log up to this size whole, and so finds damage in it without a check. */
 const READ_WHOLE_BYTES = 256 * 1024;
-/** How long a listing that someone waits for is thorough, beginning with the latest recordings. */
-const THOROUGH_FOR_MS = 150;
+/** Any listing is thorough for this many of the latest recordings. */
+const ALWAYS_THOROUGH = 20;
 const TURN_MS = 5;
 const KEEP_OPEN_MS = 60_000;
 
@@ -112,14 +112,13 @@ export class Library {
 
   /** The latest first. */
   async list(thorough = false): Promise<ListedRecording[]> {
-    const began = performance.now();
     const entries = await readdir(this.root, { withFileTypes: true }).catch(() => []);
     const ids = entries.flatMap((entry) => (entry.isDirectory() && ID.test(entry.name) ? entry.name : []));
     const listed = [];
     let turnBegan = performance.now();
-    for (const id of ids.sort().reverse()) {
+    for (const [index, id] of ids.sort().reverse().entries()) {
       // It may be deleted while this runs.
-      const one = this.#describe(id, thorough || performance.now() - began < THOROUGH_FOR_MS);
+      const one = this.#describe(id, thorough || index < ALWAYS_THOROUGH || this.live.has(id));
       listed.push(await one.catch(() => undefined));
       if (performance.now() - turnBegan < TURN_MS) continue;
       await nextTurn();

@@ -133,6 +133,25 @@ test('an export carries the last hash, so a copy that is cut afterwards is chang
   expect((await importInto(third.operator, await zipOfFolder(copy))).verdict.status).toBe('changed');
 });
 
+test('a copy that was exported while it ran is not called damaged once the original has ended', async () => {
+  let zip;
+  const host = await record(async ({ agent, operator }) => {
+    zip = await exported({ operator }, (await list({ operator }))[0].id, 'zip');
+    await agent.ok('release');
+  });
+  expect((await importInto(host.operator, zip)).verdict.status).toBe('cut_short');
+});
+
+test('a recording has the pauses of its own agent only', async () => {
+  const { operator, id } = await record(async ({ agent, operator, engine, sessionId }) => {
+    engine.authority.holds.pause('another');
+    for (const command of ['pauseSession', 'continueSession']) await operator.call(command, { sessionId });
+    await agent.ok('release');
+  });
+  const { rows } = await operator.call('openRecording', { id });
+  expect(rows.filter(({ verb }) => verb === 'paused')).toHaveLength(1);
+});
+
 test('a file that the log does not name is reported and is no damage, in a folder and in a zip', async () => {
   const host = hostWithVideo();
   for (const name of ['Thumbs.db', 'frames/.DS_Store']) writeFileSync(path.join(host.folder, name), 'x');
@@ -198,11 +217,11 @@ describe('"completed" means that the agent ended its task', () => {
 
 test('a list in a hurry says what a thorough one does, but for sizes', async () => {
   const host = mockHost();
-  await writeRecording(path.join(host.home, 'recordings', 'one'), { ending: 'disconnected' });
-  let now = performance.now();
-  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
-  const [hurried] = await list(host).finally(() => clock.mockRestore());
-  const [thorough] = await host.operator.call('listRecordings', { thorough: true });
+  const first = await writeRecording(path.join(host.home, 'recordings', 'a'), { ending: 'disconnected' });
+  for (let n = 0; n < 20; n++) cpSync(first, `${first}${n}`, { recursive: true });
+  const find = async (thorough) =>
+    (await host.operator.call('listRecordings', { thorough })).find(({ id }) => id === 'a');
+  const [hurried, thorough] = [await find(false), await find(true)];
   expect([hurried.bytes, thorough.bytes > 0]).toEqual([undefined, true]);
   expect({ ...hurried, bytes: thorough.bytes }).toEqual(thorough);
 });

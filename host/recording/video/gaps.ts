@@ -14,13 +14,19 @@ export function gapsInFilm(segments: readonly VideoSegment[], whole: Period): Pe
     filmedUntil = Math.max(filmedUntil, at + durationMs);
   }
   if (!segments.length) return [whole];
-  return [...gaps, { from: filmedUntil, to: whole.to }].filter(
-    ({ from, to }) => to - from > MAX_FRAME_GAP_MS,
-  );
+  return [...gaps, { from: filmedUntil, to: whole.to }]
+    .filter(({ from, to }) => to - from > MAX_FRAME_GAP_MS)
+    .sort((a, b) => a.from - b.from);
 }
 
 /** Whether a step acted, and ended where no frame follows soon. */
 export function isUnfilmed({ route, startedAt, durationMs }: StepLine, gaps: readonly Period[]): boolean {
   const end = startedAt + durationMs;
-  return !!route && gaps.some(({ from, to }) => from <= end && end <= to);
+  let [low, high] = [0, gaps.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((gaps[middle]?.from ?? 0) <= end) low = middle + 1;
+    else high = middle;
+  }
+  return !!route && end <= (gaps[low - 1]?.to ?? -1);
 }

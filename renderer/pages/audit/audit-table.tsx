@@ -125,7 +125,9 @@ function More({ entry }: { entry: AuditEntry }) {
           Took: entry.duration_ms !== undefined && `${entry.duration_ms} ms`,
         }}
       />
-      {grant && <GrantStory grant={grant} />}
+      {(entry.grants ?? (grant ? [grant] : [])).map((id) => (
+        <GrantStory key={id} grant={id} />
+      ))}
     </div>
   );
 }

@@ -4,12 +4,13 @@ import { stopCorners, type CommandInput, type Settings } from '../../../host/con
 import { problemWith, run, useHost } from '../../host/store.ts';
 import { notifiesFromPage } from '../../host/browser-notices.ts';
 import { navigate } from '../../ui/route.ts';
-import { Button, Problem, Section, ThemeChoice, toast } from '../../ui/index.ts';
+import { Button, dismissToast, Problem, Section, ThemeChoice, toast } from '../../ui/index.ts';
 
 /** Gives why it was refused, if it was. */
 async function save(changes: CommandInput<'saveSettings'>): Promise<string | undefined> {
   const problem = await problemWith('saveSettings', changes);
-  if (!problem) toast('Saved.', 'good');
+  if (problem) dismissToast();
+  else toast('Saved.', 'good');
   return problem;
 }
 
