@@ -61,7 +61,8 @@ export class World {
     const { log, state } = this.forms[app];
     return {
       asked: this.#driverCalls.get(app) ?? 0,
-      sent: log.length,
+      // Putting the person's window back in front, which may come late, is not an agent's input.
+      sent: log.filter(({ kind }) => kind !== 'operation').length,
       raw: log.filter(({ kind }) => kind === 'input').length,
       orders: state.orders.length,
     };

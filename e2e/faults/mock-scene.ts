@@ -47,7 +47,7 @@ export async function hostIn(home, options = {}) {
         queueMicrotask(() => {
           for (const prompt of prompts.list()) {
             asked.push(prompt);
-            prompts.withdraw(prompt.from.sessionId);
+            prompts.withdraw(({ from: asker }) => asker.sessionId === prompt.from.sessionId);
           }
         }),
       );
