@@ -22,7 +22,12 @@ export default defineConfig({
         test: {
           name: 'desktop',
           include: ['e2e/**/*.test.ts'],
-          exclude: ['e2e/{windows,apps,soak,package}/**', 'e2e/vision/large/**', 'e2e/faults/long/**'],
+          exclude: [
+            'e2e/{windows,apps,soak,package}/**',
+            'e2e/vision/large/**',
+            'e2e/faults/long/**',
+            'e2e/twins/full/**',
+          ],
           testTimeout: 90_000,
           hookTimeout: 90_000,
           expect: { poll: { timeout: 20_000, interval: 20 } },

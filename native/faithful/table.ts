@@ -10,9 +10,18 @@ const click = ['click'] as const;
 
 /** What a driver's own `perform` does as a person would. What has no cell gets the pointer and keys. */
 export const faithfulActions: Record<TwinToolkit, Cells> = {
-  gtk3: { button: click, 'menu item': click },
-  gtk4: { button: click, 'menu item': click },
-  qt: { button: click, 'menu item': click },
+  gtk3: {
+    button: click,
+    'menu item': click,
+    tab: click,
+    'column header': click,
+    'toggle button': ['click', 'set_value'],
+    'check box': ['click', 'set_value'],
+    'radio button': ['click', 'set_value'],
+    'drop-down': ['set_value'],
+  },
+  gtk4: { button: click, 'menu item': click, tab: click, 'toggle button': ['click', 'set_value'] },
+  qt: { button: click, 'menu item': click, 'drop-down': ['set_value'] },
   // Wine proves nothing of Windows, so no result under it adds a cell here.
   windows: { button: click, 'menu item': click },
 

@@ -35,6 +35,8 @@ export class MockControl {
   rows?: Rows;
   cell?: { row: number; column: number };
   onInvoke?: () => void;
+  /** The mock's applications hear every route alike, unless a test says otherwise. */
+  faithful: Control['faithful'] = ['click', 'type', 'set_value'];
   children: MockControl[] = [];
 
   constructor(spec: ControlSpec) {
@@ -73,6 +75,7 @@ export class MockControl {
       range,
       cell,
       multiline: this.multiline,
+      faithful: this.faithful,
       nativeRole: role === 'button' ? 'push button' : role,
       value: characters?.slice(0, VALUE_PREVIEW_LENGTH).join(''),
       valueCut: characters && characters.length > VALUE_PREVIEW_LENGTH ? true : undefined,

@@ -1,4 +1,4 @@
-import { DeskhandError, flatten, foldToView, isOnScreen, pickByLabel } from '../port/index.ts';
+import { DeskhandError, flatten, foldToView, isOnScreen, pickByLabel, pickOption } from '../port/index.ts';
 import type {
   Control,
   ControlAction,
@@ -192,7 +192,10 @@ export class MockDriver implements WindowDriver {
       case 'focus':
         return control.focusable ? () => window.focusOn(control) : undefined;
       case 'leave':
+      case 'selectCells':
         return undefined;
+      case 'selectText':
+        return buffer && (() => buffer.select(action.start, action.end));
       case 'expand':
         return control.expanded === undefined ? undefined : () => window.expand(control, action.expanded);
       case 'setText':
@@ -212,7 +215,7 @@ export class MockDriver implements WindowDriver {
       case 'choose': {
         if (!rows && control.role !== 'combo box') return undefined;
         const row = rows?.named(action.option);
-        const option = row ?? pickByLabel(offered(control), action.option, `"${control.name}"`);
+        const option = row ?? pickOption(offered(control), action.option, `"${control.name}"`);
         return () => window.activateControl(option);
       }
     }

@@ -35,6 +35,10 @@ export class TextBuffer {
     this.insert(text);
   }
 
+  select(start: number, end: number): void {
+    [this.#anchor, this.#caret] = [start, end];
+  }
+
   selectAll(): void {
     this.#anchor = 0;
     this.#caret = this.#characters.length;

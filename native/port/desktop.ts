@@ -89,8 +89,6 @@ export interface DesktopCapabilities {
   reactsAtOnce?: boolean;
   /** The pointer moves or resizes a window while Alt is held. */
   altMovesWindows?: boolean;
-  /** A click may open a list's row that has no action of its own, which selecting the row would not. */
-  rowsOpenByClick?: boolean;
   /** Virtual desktops can be started beside it. */
   virtualDesktops?: boolean;
 }

@@ -43,8 +43,12 @@ export type ControlAction =
   /** At the caret, in place of any selection, leaving the caret after it. */
   | { type: 'insertText'; text: string }
   | { type: 'setRange'; value: number }
-  /** Chooses an option of a combo box or list by its name. */
-  | { type: 'choose'; option: string }
+  /** Chooses an option of a combo box or list, as `pickOption` matches it. With `adds`, those that are chosen stay. */
+  | { type: 'choose'; option: string; adds?: boolean }
+  /** In code points, as a `TextPage` counts. With the same offset twice, it places the caret. */
+  | { type: 'selectText'; start: number; end: number }
+  /** Selects cells of a spreadsheet by their address, such as "A1:B3". */
+  | { type: 'selectCells'; address: string }
   /** In notches; positive is right and down. */
   | { type: 'scroll'; dx: number; dy: number };
 
@@ -93,6 +97,13 @@ export interface WindowDriver {
     window: WindowInfo,
     id: ControlId,
     name: string,
+    signal: AbortSignal,
+  ): Promise<Control | undefined>;
+  /** A table's cell, in view or not. Without this, only the cells that a tree holds can be named by their place. */
+  cellAt?(
+    window: WindowInfo,
+    id: ControlId,
+    place: { row: number; column: number },
     signal: AbortSignal,
   ): Promise<Control | undefined>;
   /** Resolves once the application has taken the action, also when that opens a modal dialog. */

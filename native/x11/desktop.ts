@@ -47,7 +47,7 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
 
   return {
     platform: 'x11',
-    capabilities: { altMovesWindows: true, rowsOpenByClick: true, virtualDesktops: true },
+    capabilities: { altMovesWindows: true, virtualDesktops: true },
     windows: server.windows,
     input: { ...server.input, send },
     clipboard: server.clipboard,

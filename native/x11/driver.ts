@@ -12,7 +12,7 @@ import {
 import { controlGone } from '../atspi/objects/accessible.ts';
 import { perform } from '../atspi/acting/actions.ts';
 import { BusError } from '../atspi/objects/bus.ts';
-import { findItem, readTable } from '../atspi/acting/items.ts';
+import { cellAt, findItem, readTable } from '../atspi/acting/items.ts';
 import { runMenu } from '../atspi/acting/menus.ts';
 import { untilQtHasKeys } from '../atspi/acting/qt-keys.ts';
 import { focusedIn, hitTest, readLocated } from '../atspi/reading/read-control.ts';
@@ -95,6 +95,8 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
       inFamily(window, signal, async (family) =>
         findItem(family, await locate(family, id), name, poster(signal)),
       ),
+    cellAt: (window, id, place, signal) =>
+      inFamily(window, signal, async (family) => cellAt(family, await locate(family, id), place)),
     perform: (window, id, action, signal) =>
       inFamily(window, signal, async (family) =>
         perform(await readLocated(await locate(family, id)), action, poster(signal)),

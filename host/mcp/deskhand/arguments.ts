@@ -30,7 +30,8 @@ export const changes = z
   .boolean()
   .optional()
   .describe('false: read it back, but do not look for other changes');
-export const route = z.enum(['auto', 'foreground', 'background']).optional();
+export const route = z.enum(['auto', 'semantic', 'foreground', 'background']).optional();
+export const rawRoute = z.enum(['auto', 'foreground', 'background']).optional();
 export const button = z.enum(['left', 'right', 'middle']).optional();
 export const modifiers = z.array(z.enum(['ctrl', 'alt', 'shift'])).optional();
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { press } from '../../session/actions/press.ts';
 import { parseChords } from '../../keys/chord.ts';
 import { defineTool } from '../tool.ts';
-import { acting, common, route, window } from './arguments.ts';
+import { acting, common, rawRoute, window } from './arguments.ts';
 import { actionReply } from './replies.ts';
 
 export const pressTool = defineTool({
@@ -14,7 +14,7 @@ export const pressTool = defineTool({
     keys: z.string().max(1000),
     profile_target: z.string().optional(),
     hold_ms: z.int().min(0).max(10_000).optional(),
-    route,
+    route: rawRoute,
     ...acting,
   }),
   check: ({ keys, profile_target: target }) => target ?? parseChords(keys),

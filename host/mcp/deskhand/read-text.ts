@@ -62,10 +62,11 @@ async function screenPage(call: ToolCall, window: number, { start, count }: Span
   return [`${about}; ${heading('lines', start, shown.length, lines.length)}`, ...shown].join('\n');
 }
 
-function textPage({ text, total }: TextPage, start: number): string {
+function textPage({ text, total, selection: [from, to] = [0, 0] }: TextPage, start: number): string {
   let bytes = 0;
   const shown = [...text].filter((character) => (bytes += Buffer.byteLength(character)) <= TEXT_BUDGET);
-  return `${heading('characters', start, shown.length, total)}\n${shown.join('')}`;
+  const selected = to > from ? `; selected: ${from + 1}-${to}` : '';
+  return `${heading('characters', start, shown.length, total)}${selected}\n${shown.join('')}`;
 }
 
 const escapes: Record<string, string> = { '\t': '\\t', '\n': '\\n', '\r': '\\r', '\\': '\\\\' };

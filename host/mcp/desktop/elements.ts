@@ -32,7 +32,11 @@ export const elementTools = [
       const aim = await elementAim(call, elementId, args);
       const invoking = fallbackClick
         ? click(call, aim)
-        : performSemantic(call, aim, { verb: 'invoke', choose: (control) => semanticClick(control, true) });
+        : performSemantic(call, aim, {
+            verb: 'invoke',
+            standsFor: 'click',
+            choose: (control) => semanticClick(control, true),
+          });
       const outcome = await invoking.catch((error: unknown) => {
         throw hasCode(error, 'unsupported_action')
           ? new WordedError(error.code, 'Element has no supported invokable pattern.')
@@ -59,7 +63,7 @@ export const elementTools = [
       if (control && !control.can.some((can) => can === 'text' || can === 'range')) {
         throw new WordedError('unsupported_action', 'Element has no ValuePattern and fallbackType is false.');
       }
-      const outcome = await setValue(call, { ...aim, value });
+      const outcome = await setValue(call, { ...aim, value, route: fallbackType ? 'auto' : 'semantic' });
       const method = outcome.route === 'foreground' ? 'FocusSelectAllTypeFallback' : 'ValuePattern';
       return { ...acted('set_value', outcome), elementId, length: value.length, method };
     },

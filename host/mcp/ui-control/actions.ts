@@ -18,7 +18,7 @@ import type { Binding } from './bindings.ts';
 import type { Gate, Policy } from './policy.ts';
 import { currentOf, staleSnapshot, type SnapshotNode } from './kept-snapshot.ts';
 import { idOf } from './shapes.ts';
-import { semanticClick } from '../../session/input/routes.ts';
+import { semanticClick, type InputRoute } from '../../session/input/routes.ts';
 
 /** The arguments of the actions that spend a snapshot, for the tool and the bridge alike. */
 export const actionFields = {
@@ -113,32 +113,31 @@ const semantic = (needs: ActionDefinition['needs'], run: ActionDefinition['run']
   run,
 });
 
-// Where the policy has raw input off, an action on a control must not fall back to it.
+/** Where the policy has raw input off, an action on a control must not use it. */
+const routeFor = (allowsRawInput: boolean): InputRoute => (allowsRawInput ? 'auto' : 'semantic');
+
 const performers = {
   click: semantic([], ({ call, request, policy }) =>
     policy.allow_raw_coordinates
       ? click(call, request)
-      : performSemantic(call, request, { verb: 'click', choose: semanticClick }),
+      : performSemantic(call, request, { verb: 'click', standsFor: 'click', choose: semanticClick }),
   ),
   set_text: semantic(['text'], ({ call, request, policy }, { text = '' }) =>
-    setValue(call, { ...request, value: text, semanticOnly: !policy.allow_keyboard_shortcuts }),
+    setValue(call, { ...request, value: text, route: routeFor(policy.allow_keyboard_shortcuts) }),
   ),
-  toggle: semantic([], ({ call, request }) =>
-    performSemantic(call, request, {
-      verb: 'toggle',
-      choose: ({ can }) => (can.includes('toggle') ? { type: 'toggle' } : undefined),
-    }),
+  toggle: semantic([], ({ call, request, policy }) =>
+    click(call, { ...request, manner: 'toggle', route: routeFor(policy.allow_raw_coordinates) }),
   ),
-  set_checked: semantic(['checked'], ({ call, request }, { checked }) =>
-    setValue(call, { ...request, value: String(checked) }),
+  set_checked: semantic(['checked'], ({ call, request, policy }, { checked }) =>
+    setValue(call, { ...request, value: String(checked), route: routeFor(policy.allow_raw_coordinates) }),
   ),
   select_option: {
-    ...semantic([], ({ call, request }, { text: option }) =>
-      performSemantic(call, request, {
-        verb: 'select',
-        choose: () => (option === undefined ? { type: 'select' } : { type: 'choose', option }),
-      }),
-    ),
+    ...semantic([], ({ call, request, policy }, { text: value }) => {
+      const routed = { ...request, route: routeFor(policy.allow_raw_coordinates) };
+      return value === undefined
+        ? click(call, { ...routed, manner: 'select' })
+        : setValue(call, { ...routed, value });
+    }),
     takes: ['text'],
   },
   focus: semantic([], ({ call, request }) => performSemantic(call, request, focusing)),

@@ -39,7 +39,7 @@ export function activate(
 
 export async function invokeMenu(call: Call, binding: Binding, path: string[], intent?: Fields['intent']) {
   binding.current = undefined;
-  const outcome = await menu(call, { window: binding.window.handle, path, intent, semanticOnly: true });
+  const outcome = await menu(call, { window: binding.window.handle, path, intent, route: 'semantic' });
   const result = {
     success: true,
     menu_path: path,

@@ -4,21 +4,34 @@ import {
   flatten,
   intersection,
   isOnScreen,
+  type Button,
   type Control,
+  type InputEvent,
+  type Modifier,
   type Point,
+  type Rect,
   type WindowInfo,
 } from '../../contract/index.ts';
 import { controlLabel } from '../../base/text.ts';
-import { keysDown, keysUp } from '../../keys/chord.ts';
+import { keysDown, keysUp, tap } from '../../keys/chord.ts';
 import { orThrow } from '../desktop/shared-desktop.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { keyboardWindow } from '../input/input-checks.ts';
 import type { Sender } from '../input/foreground.ts';
 import type { Actor } from '../input/actor.ts';
 import type { Step } from '../pipeline/step.ts';
+import type { Placed } from '../shown/window-tree.ts';
 import { modalOver, type Located } from '../targets/targets.ts';
 
 const SCROLL_TIMEOUT_MS = 1500;
+const MARK_WIDTH = 24;
+
+export interface Clicking {
+  button?: Button;
+  /** 0 only moves the pointer there. */
+  count?: number;
+  modifiers?: readonly Modifier[];
+}
 
 /** Where keys with no target go: the topmost modal dialog, else the member of the family that has them. */
 export function keyboardHolder(step: Step): WindowInfo {
@@ -41,15 +54,29 @@ export async function documentAround(step: Step, control: Control): Promise<Cont
   );
 }
 
-/** LibreOffice misplaces its cells by the height of its menu bar until the pointer has moved over them. */
+/** Where a person would click a target, once they had scrolled enough of it into view. */
 export async function pointToClick(
   step: Step,
   actor: Actor,
   sender: Sender,
   located: Located,
+  aimAt?: (visible: Rect) => Point,
 ): Promise<Point> {
-  const point = await pointOf(step, actor, located);
-  if (located.point || !isSheetCell(located.control)) return point;
+  const { control, holder } = located;
+  if (!control || located.point) return pointOf(step, actor, located);
+  if (!isSheetCell(control)) {
+    if (
+      control.shown &&
+      control.bounds &&
+      control.shown.height < control.bounds.height &&
+      control.role !== 'edit'
+    )
+      await actor.tryPerform({ control, holder }, { type: 'scrollIntoView' }, 'input');
+    if (control.cell && control.offscreen) await walkToColumn(step, actor, sender, { control, holder });
+    return pointOf(step, actor, located, aimAt);
+  }
+  await pointOf(step, actor, located);
+  // LibreOffice misplaces its cells by the height of its menu bar until the pointer has moved over them.
   const aim = { point: centre(located.holder.bounds), holder: located.holder };
   await sender.reach(aim);
   // GTK holds a move back until its next frame, unless a key follows it.
@@ -57,11 +84,75 @@ export async function pointToClick(
   return pointOf(step, actor, located);
 }
 
+export async function clickOn(
+  step: Step,
+  actor: Actor,
+  sender: Sender,
+  located: Located,
+  how: Clicking & { aimAt?: (visible: Rect) => Point } = {},
+): Promise<void> {
+  await clickAt(sender, located, await pointToClick(step, actor, sender, located, how.aimAt), how);
+}
+
+/** A table that accessibility cannot scroll sideways follows its current cell. */
+async function walkToColumn(step: Step, actor: Actor, sender: Sender, placed: Placed): Promise<void> {
+  const { control, holder } = placed;
+  const reader = new WindowReader(step);
+  await actor.tryPerform(placed, { type: 'scrollIntoView' }, 'input');
+  if (!(await reader.read(holder, control.id)).offscreen) return;
+  const table = (await reader.tree())
+    .nodes()
+    .find(({ children }) => children.some(({ id }) => id === control.id));
+  const start = table?.children.find(({ cell, offscreen }) => !offscreen && cell?.row === control.cell?.row);
+  if (!start?.cell || !control.cell) return;
+  await clickAt(sender, placed, await pointOf(step, actor, { control: start, holder }));
+  const away = control.cell.column - start.cell.column;
+  for (let left = Math.abs(away); left > 0 && (await reader.read(holder, control.id)).offscreen; left--)
+    await sender.send(tap({ modifiers: [], key: away > 0 ? 'right' : 'left' }));
+}
+
+/** The mark at the start of a check box or of a row. A toolkit may take no click on the room after the label. */
+export function markIn(box: Rect): Point {
+  return centre({ ...box, width: Math.min(box.width, box.height, MARK_WIDTH) });
+}
+
+function aimIn({ role, nativeRole, expanded, checked }: Control, visible: Rect): Point {
+  const isExpander = role === 'button' && expanded !== undefined && checked !== undefined;
+  const hasMark = isExpander || role === 'radio button' || (role === 'check box' && nativeRole !== 'switch');
+  if (hasMark) return markIn(visible);
+  // Its buttons may take up half of it.
+  return centre(role === 'spinner' ? { ...visible, width: visible.width / 3 } : visible);
+}
+
+export async function clickAt(
+  sender: Sender,
+  { holder }: Located,
+  point: Point,
+  { button = 'left', count = 1, modifiers = [] }: Clicking = {},
+): Promise<void> {
+  const presses = Array.from({ length: count }, (): InputEvent[] => [
+    { type: 'button', button, down: true },
+    { type: 'button', button, down: false },
+  ]);
+  const aim = { point, holder };
+  const move: InputEvent = { type: 'move', to: point };
+  await sender.reach(aim);
+  // An application may change what is under the pointer as it arrives, and would then lose the press.
+  if (count) await sender.send([move], aim);
+  // One chunk, so that the clicks of a double click stay close together.
+  await sender.send([move, ...keysDown(modifiers), ...presses.flat(), ...keysUp(modifiers)], aim);
+}
+
 /**
  * Where to put the pointer for a target, as things stand now: bringing the window forward may have moved it.
  * A control that is scrolled out of sight is scrolled into view first.
  */
-export async function pointOf(step: Step, actor: Actor, located: Located): Promise<Point> {
+export async function pointOf(
+  step: Step,
+  actor: Actor,
+  located: Located,
+  aim = (visible: Rect) => (located.control ? aimIn(located.control, visible) : centre(visible)),
+): Promise<Point> {
   const { holder, control, point } = located;
   const current = () => step.all.find((window) => window.handle === holder.handle) ?? holder;
   if (point) {
@@ -70,9 +161,9 @@ export async function pointOf(step: Step, actor: Actor, located: Located): Promi
   }
   if (!control) return centre(current().bounds);
   const visiblePoint = async () => {
-    const { bounds, offscreen } = await new WindowReader(step).read(current(), control.id);
-    const visible = bounds && !offscreen && intersection(bounds, current().bounds);
-    if (visible) return centre(visible);
+    const { bounds, shown = bounds, offscreen } = await new WindowReader(step).read(current(), control.id);
+    const visible = shown && !offscreen && intersection(shown, current().bounds);
+    if (visible) return aim(visible);
     return new DeskhandError('target_unavailable', `${controlLabel(control)} is not on the screen.`, {
       hint: isSheetCell(control)
         ? 'Scroll to it, or type its address into the box that shows the current one.'

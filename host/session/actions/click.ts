@@ -1,53 +1,101 @@
 import {
   DeskhandError,
   type Button,
-  type InputEvent,
+  type Control,
+  type ControlAction,
   type Modifier,
-  type Point,
-  type Route,
 } from '../../contract/index.ts';
-import { runAction, type Acted, type ActionRequest, type Outcome } from './run-action.ts';
-import { keysDown, keysUp } from '../../keys/chord.ts';
+import { controlLabel } from '../../base/text.ts';
+import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
 import type { Sender } from '../input/foreground.ts';
 import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
-import type { Located, Target } from '../targets/targets.ts';
-import { isSheetCell, pointToClick } from './aim.ts';
-import { readBackControl } from './read-back.ts';
-import { abilitiesFor, actionForClick, selectedByClick, type InputRoute } from '../input/routes.ts';
+import { requireControl, type Located, type Target } from '../targets/targets.ts';
+import { clickOn, isSheetCell, type Clicking } from './aim.ts';
+import { alreadySo, byRoute } from './by-route.ts';
+import { readBackControl, type Verdict } from './read-back.ts';
+import { closeOwnPopup } from './text/suggestions.ts';
+import { selectText } from './text/select-text.ts';
+import {
+  abilitiesFor,
+  needsRawInput,
+  selectedByClick,
+  semanticClick,
+  type InputRoute,
+  type RouteRequest,
+} from '../input/routes.ts';
 
-export interface ClickRequest extends ActionRequest {
+export interface ClickRequest extends ActionRequest, RouteRequest, Clicking {
   target: Target;
-  button?: Button;
-  /** 0 only moves the pointer there. */
-  count?: number;
-  modifiers?: readonly Modifier[];
-  /** The route of the pointer when `route` is `auto` and the control has no action of its own. */
+  /** In place of a click: selects this text of the target, or these cells of a spreadsheet. */
+  selectText?: string;
+  /** The control must be able to do this. `select` leaves what is selected as it is. */
+  manner?: 'invoke' | 'select' | 'toggle';
+  /** The route of the pointer when `route` is `auto`. With `background`, the control's own action comes first. */
   fallbackRoute?: InputRoute;
 }
 
 export function click(call: Call, request: ClickRequest): Promise<Outcome> {
-  const { button = 'left', count = 1, modifiers = [], target, route } = request;
+  const { button = 'left', count = 1, modifiers = [], target, route = 'auto', fallbackRoute } = request;
   const plain =
     button === 'left' && count === 1 && !modifiers.length && !('pixel' in target || 'screen' in target);
   return runAction(call, request, {
     verb: count === 0 ? 'hover' : 'click',
-    anyOf: plain ? abilitiesFor(route) : ['input'],
+    anyOf: plain || route === 'semantic' ? abilitiesFor(route) : ['input'],
     async perform(step, found) {
       const located = found ?? { holder: step.window };
-      const { control, holder } = located;
+      const { control, holder, point } = located;
       const actor = new Actor(step, { action: `Click ${step.record.target}`, located });
-      const action = plain && actionForClick(step, located, route);
-      if (action && control?.offscreen && selectedByClick.has(control.role)) {
-        await actor.tryPerform({ control, holder }, { type: 'scrollIntoView' });
-      }
-      const used =
-        (action && control && (await actor.tryPerform({ control, holder }, action))) ||
-        (await pointerClick(step, actor, located, request));
-      return { route: used, ...(await evidenceOf(step, located, count, button)) };
+      if (request.selectText !== undefined)
+        return selectText({ step, actor, target: requireControl(located), request }, request.selectText);
+      const hasPointer = route !== 'semantic' && step.may('input');
+      const action = plain && control && !point ? actionFor(control, hasPointer, request) : undefined;
+      if (request.manner === 'select' && (control?.selected || control?.checked))
+        return alreadySo(step, actor, holder);
+      if (!action && route === 'semantic') throw needsRawInput(step);
+      await authorizePointerModifiers(step, modifiers);
+      // On X11 the middle button pastes the selection into text.
+      if (button === 'middle' && count && control?.can.includes('text')) await step.need('clipboard');
+      const staysBehind = route === 'auto' && fallbackRoute === 'background';
+      const routed =
+        staysBehind && !(action && step.may('act')) ? 'background' : staysBehind ? 'semantic' : route;
+      return byRoute({ step, actor, target: located, request: { ...request, route: routed } }, 'click', {
+        semantic:
+          action &&
+          control &&
+          (async () => {
+            if (control.offscreen && selectedByClick.has(control.role))
+              await actor.tryPerform({ control, holder }, { type: 'scrollIntoView' });
+            return actor.tryPerform({ control, holder }, action);
+          }),
+        raw: (sender) => pointerClick(step, actor, sender, located, request),
+        // A button may take no focus, as in a tool bar.
+        movesFocus: !count || (control?.role !== 'button' && control?.role !== 'menu item'),
+        verify: () => evidenceOf(step, located, count, button, modifiers),
+      });
     },
   });
+}
+
+function actionFor(
+  control: Control,
+  hasPointer: boolean,
+  { manner }: ClickRequest,
+): ControlAction | undefined {
+  if (manner && control.can.includes(manner)) return { type: manner };
+  // A row may be selected by a click, though it has no action for that.
+  const fits = {
+    invoke: control.role !== 'edit',
+    select: selectedByClick.has(control.role),
+    toggle: control.checked !== undefined,
+  };
+  if (manner && !fits[manner]) {
+    throw new DeskhandError('unsupported_action', `${controlLabel(control)} has no "${manner}" action.`, {
+      hint: 'Click it instead.',
+    });
+  }
+  return semanticClick(control, hasPointer);
 }
 
 /** Window managers move a window, or switch desktops, when these are held with the pointer. */
@@ -64,40 +112,15 @@ export async function authorizePointerModifiers(step: Step, modifiers: readonly 
 async function pointerClick(
   step: Step,
   actor: Actor,
-  located: Located,
-  request: ClickRequest,
-): Promise<Route> {
-  const { button = 'left', count = 1, modifiers = [], route = 'auto' } = request;
-  await authorizePointerModifiers(step, modifiers);
-  // On X11 the middle button pastes the selection into text.
-  if (button === 'middle' && count && located.control?.can.includes('text')) await step.need('clipboard');
-  return actor.input(
-    located.holder,
-    route === 'auto' ? (request.fallbackRoute ?? route) : route,
-    async (sender) => {
-      const point = await pointToClick(step, actor, sender, located);
-      await clickAt(sender, located, point, { button, count, modifiers });
-    },
-  );
-}
-
-export async function clickAt(
   sender: Sender,
-  { holder }: Located,
-  point: Point,
-  { button = 'left', count = 1, modifiers = [] }: Pick<ClickRequest, 'button' | 'count' | 'modifiers'> = {},
+  located: Located,
+  how: Clicking,
 ): Promise<void> {
-  const presses = Array.from({ length: count }, (): InputEvent[] => [
-    { type: 'button', button, down: true },
-    { type: 'button', button, down: false },
-  ]);
-  const aim = { point, holder };
-  await sender.reach(aim);
-  // One chunk, so that the clicks of a double click stay close together.
-  await sender.send(
-    [{ type: 'move', to: point }, ...keysDown(modifiers), ...presses.flat(), ...keysUp(modifiers)],
-    aim,
-  );
+  const { control, holder, point } = located;
+  // An open popup would take the click, and only close. Its own opener is clicked for just that.
+  const isOutside = control && !point && holder.kind !== 'popup' && !control.expanded && !control.checked;
+  if (isOutside && how.count !== 0 && control.role !== 'menu item') await closeOwnPopup(step, sender);
+  await clickOn(step, actor, sender, located, how);
 }
 
 async function evidenceOf(
@@ -105,20 +128,29 @@ async function evidenceOf(
   located: Located,
   count: number,
   button: Button,
-): Promise<Omit<Acted, 'route'>> {
-  const { control, holder } = located;
+  modifiers: readonly Modifier[],
+): Promise<Verdict> {
+  const { control, holder, point } = located;
   if (!control || count !== 1 || button !== 'left') return { evidence: 'changes' };
   const placed = { control, holder };
-  if (control.role === 'check box' && control.checked !== undefined && !located.point) {
-    return readBackControl(step, placed, (now) =>
-      now.checked === control.checked ? 'Its state did not change.' : undefined,
-    );
-  }
-  if (selectedByClick.has(control.role) && control.selected !== undefined && !located.point) {
-    return readBackControl(step, placed, (now) => (now.selected ? undefined : 'It is not selected.'));
-  }
-  if ((control.role === 'edit' && !control.readOnly) || (isSheetCell(control) && !located.point)) {
+  const shows = async (mismatch: Parameters<typeof readBackControl>[2]): Promise<Verdict> => {
+    const read = () => readBackControl(step, placed, mismatch);
+    return { ...(await read()), recheck: read };
+  };
+  if ((control.role === 'edit' && !control.readOnly) || (isSheetCell(control) && !point))
     return readBackControl(step, placed, (now) => (now.focused ? undefined : 'It did not take the focus.'));
-  }
-  return { evidence: 'changes' };
+  if (point) return { evidence: 'changes' };
+  if (control.role === 'radio button' && control.checked !== undefined)
+    return shows(({ checked }) => (checked ? undefined : 'It is not checked.'));
+  if (control.role === 'check box' && control.checked !== undefined)
+    return shows(({ checked }) => (checked === control.checked ? 'Its state did not change.' : undefined));
+  // A popup that closes takes its rows with it, and a row of a list that selects none may still do something.
+  if (!selectedByClick.has(control.role) || control.selected === undefined || holder.kind === 'popup')
+    return { evidence: 'changes' };
+  const wanted = !(modifiers.includes('ctrl') && control.selected);
+  return shows(({ selected, checked }) =>
+    selected === wanted || checked !== control.checked
+      ? undefined
+      : `It is ${wanted ? 'not' : 'still'} selected.`,
+  );
 }

@@ -16,14 +16,12 @@ import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { obstacleTo, READY_TIMEOUT_MS } from '../targets/targets.ts';
-import { pointOf } from './aim.ts';
-import { clickAt } from './click.ts';
+import { clickOn } from './aim.ts';
+import { finishOpenEdit } from './text/leaving.ts';
 import { fallsBackToPointer } from '../input/routes.ts';
 
 export interface MenuRequest extends ActionRequest {
   path: readonly string[];
-  /** Never open the menus with the pointer. */
-  semanticOnly?: boolean;
 }
 
 const MENU_OPEN_TIMEOUT_MS = 1500;
@@ -42,11 +40,12 @@ export function menu(call: Call, request: MenuRequest): Promise<Outcome> {
         action: `Choose the menu command ${step.record.target}`,
         menuPath: path,
       });
+      if (request.route !== 'semantic') await finishOpenEdit(step, actor, { holder: step.window });
       let route: Route;
       try {
         route = await actor.menu(step.window, path);
       } catch (error) {
-        if (request.semanticOnly || !fallsBackToPointer(step, error)) throw error;
+        if (request.route === 'semantic' || !fallsBackToPointer(step, error)) throw error;
         route = await actor.input(step.window, 'foreground', (sender) =>
           clickThrough(step, actor, sender, path),
         );
@@ -84,7 +83,7 @@ async function clickThrough(
       });
       const located = orThrow(item);
       orThrow(obstacleTo(step, located));
-      await clickAt(sender, located, await pointOf(step, actor, located));
+      await clickOn(step, actor, sender, located);
       opened++;
     }
   } catch (error) {

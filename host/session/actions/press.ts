@@ -9,6 +9,7 @@ import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { keyboardHolder } from './aim.ts';
 import { focusTarget, isMasking, keyTarget, sendFocusKey, tryFieldByKeys } from './text/typing.ts';
+import { noteOpenEdit } from './text/leaving.ts';
 import { profilesOf } from '../targets/session-profiles.ts';
 
 export interface PressRequest extends ActionRequest {
@@ -74,6 +75,7 @@ export function press(call: Call, request: PressRequest): Promise<Outcome> {
             await sender.hold(holdMs);
             await sender.send(keysUp(keys));
           }
+          if (focused) noteOpenEdit(step, { control: focused, holder });
           if (focused?.maybePassword) await undoInPasswordField(step, sender, holder, focused, keys.at(-1));
           if (request.gapMs) await sender.hold(request.gapMs);
         }

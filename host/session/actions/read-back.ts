@@ -6,6 +6,8 @@ import type { Step } from '../pipeline/step.ts';
 import type { Placed } from '../shown/window-tree.ts';
 
 const READ_BACK_TIMEOUT_MS = 1000;
+const QUIET_MS = 10;
+const MAX_QUIET_WAIT_MS = 150;
 
 export type Verdict = Omit<Acted, 'route'>;
 
@@ -33,7 +35,7 @@ export async function readBack(
   }
 }
 
-export function readBackControl(
+export async function readBackControl(
   step: Step,
   { control, holder }: Placed,
   mismatch: (now: Control) => string | undefined,
@@ -49,8 +51,15 @@ export async function readBackValue(
 ): Promise<Verdict> {
   let holds: string | undefined;
   const verdict = await readBack(step, async () => (holds = await heldInstead()), timeoutMs);
+  if (verdict.evidence === 'read back')
+    return { ...verdict, recheck: () => readBackValue(step, heldInstead, 0) };
   if (verdict.evidence !== 'not read back') return verdict;
   const said = 'The control does not hold the value';
   if (!step.may('see')) return { ...verdict, note: `${said}.`, mismatch: {} };
   return { ...verdict, note: `${said}. It now holds ${quote(holds ?? '')}.`, mismatch: { holds } };
+}
+
+/** Lets the application finish what it does about the input so far. */
+export function untilQuiet({ desktop, progress, window }: Step): Promise<void> {
+  return desktop.quiet(progress, window.process.pid, QUIET_MS, MAX_QUIET_WAIT_MS);
 }

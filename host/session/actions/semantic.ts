@@ -1,13 +1,16 @@
-import { DeskhandError, type Control, type ControlAction } from '../../contract/index.ts';
+import { DeskhandError, type Control, type ControlAction, type PlainAction } from '../../contract/index.ts';
 import { controlLabel } from '../../base/text.ts';
 import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
 import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import { requireControl, type Target } from '../targets/targets.ts';
+import { doubt } from './by-route.ts';
 import { readBackControl } from './read-back.ts';
 
 export interface Semantic {
   verb: string;
+  /** What it stands in for. It is not `confirmed` where the application would hear a person otherwise. */
+  standsFor?: PlainAction;
   choose(control: Control): ControlAction | undefined;
   /** Whether the control shows the effect, where it can. */
   shows?(control: Control): boolean;
@@ -23,7 +26,7 @@ export const focusing: Semantic = {
 export function performSemantic(
   call: Call,
   request: ActionRequest & { target: Target },
-  { verb, choose, shows }: Semantic,
+  { verb, standsFor, choose, shows }: Semantic,
 ): Promise<Outcome> {
   return runAction(call, request, {
     verb,
@@ -44,6 +47,8 @@ export function performSemantic(
         placed,
         action,
       );
+      if (standsFor && !placed.control.faithful?.includes(standsFor))
+        return { route, ...doubt(step, { evidence: 'changes' }) };
       if (!shows) return { route, evidence: 'changes' };
       const mismatch = (now: Control) => (shows(now) ? undefined : 'It does not show the change.');
       return { route, ...(await readBackControl(step, placed, mismatch)) };

@@ -215,7 +215,8 @@ export class Actor {
 }
 
 /** A page's own menus take no keys from other windows. */
-function opensMenu({ id, role, expanded }: Control, { type }: ControlAction): boolean {
+function opensMenu({ id, role, expanded, opensToChoose }: Control, { type }: ControlAction): boolean {
+  if (type === 'choose') return !!opensToChoose;
   if (isPageControl(id) || (type !== 'invoke' && type !== 'select' && type !== 'expand')) return false;
   return (
     ['menu', 'combo box', 'split button'].includes(role) || (role === 'menu item' && expanded !== undefined)

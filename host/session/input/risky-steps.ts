@@ -15,6 +15,7 @@ type Named = Pick<Control, 'name'> & Partial<Control>;
 // prettier-ignore
 const needNoWords = new Set([
   'target', 'through', 'points', 'seen', 'intent', 'route', 'fallbackRoute', 'onlyIfInFront', 'chords', 'binding',
+  'onlyFaithful', 'staysInField', 'manner',
 ]);
 
 /** A step that starts again after a wait for the person keeps its approval, if it is still the same request. */

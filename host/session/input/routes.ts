@@ -1,11 +1,13 @@
 // Every choice between accessibility, a browser's protocol and the real pointer and keyboard is made here.
 import {
+  DeskhandError,
   hasCode,
   isPageControl,
   type Ability,
   type Control,
   type ControlAction,
   type Modifier,
+  type PlainAction,
   type Role,
   type Route,
   type WindowInfo,
@@ -14,40 +16,42 @@ import type { Step } from '../pipeline/step.ts';
 import { askDriver, WindowReader } from '../reading/window-reader.ts';
 import type { Located } from '../targets/targets.ts';
 
-/** How raw input travels. `auto` is the real pointer and keyboard, or a browser's own protocol. */
-export type InputRoute = 'auto' | 'foreground' | 'background';
+/** `auto` is the least intrusive route that is faithful. For raw input, that is the real one or a browser's protocol. */
+export type InputRoute = 'auto' | 'semantic' | 'foreground' | 'background';
+
+export interface RouteRequest {
+  route?: InputRoute;
+  /** `auto` fails for want of `input`, rather than take a route that the application may not hear. */
+  onlyFaithful?: boolean;
+}
 
 /** Invoking these does what a double click would; a single click selects. */
 export const selectedByClick = new Set<Role>(['list item', 'data item', 'tree item', 'tab item']);
 
 /** The abilities with which an action on this route can begin. */
 export function abilitiesFor(route: InputRoute = 'auto'): Ability[] {
-  return route === 'auto' ? ['act', 'input'] : ['input'];
+  return route === 'auto' ? ['act', 'input'] : route === 'semantic' ? ['act'] : ['input'];
+}
+
+/** For what only clears the way for an action, as focusing and scrolling do. */
+export function abilityToAssist(step: Step): Ability {
+  return step.may('input') ? 'input' : 'act';
 }
 
 function prefersSemantic(step: Step, route: InputRoute = 'auto'): boolean {
-  return route === 'auto' && step.may('act');
+  return route === 'semantic' || (route === 'auto' && step.may('act'));
 }
 
-/** The accessibility action with which to make a plain click, or nothing if that takes the pointer. */
-export function actionForClick(
+/** Whether the driver does the action, and if so whether the application hears that as it would a person. */
+export function chooseRoute(
   step: Step,
-  { control, point }: Located,
-  route?: InputRoute,
-): ControlAction | undefined {
-  if (!control || point || !prefersSemantic(step, route)) return undefined;
-  const hasPointer = step.may('input');
-  return hasPointer && needsPointer(step, control) ? undefined : semanticClick(control, hasPointer);
-}
-
-function needsPointer(step: Step, { role, cell, can }: Control): boolean {
-  const isRow = role === 'list item' && !cell && !can.includes('invoke');
-  return isRow && !!step.desktop.native.capabilities.rowsOpenByClick;
-}
-
-/** The accessibility action with which to change a check mark, or nothing if that takes the pointer. */
-export function actionForToggle(step: Step, control: Control): ControlAction | undefined {
-  return semanticClick(control) ?? (step.may('input') ? undefined : { type: 'toggle' });
+  control: Control | undefined,
+  action: PlainAction,
+  { route = 'auto', onlyFaithful }: RouteRequest,
+): 'faithful' | 'unfaithful' | 'raw' {
+  if (!prefersSemantic(step, route)) return 'raw';
+  if (control?.faithful?.includes(action)) return 'faithful';
+  return route === 'auto' && (onlyFaithful || step.may('input')) ? 'raw' : 'unfaithful';
 }
 
 /** The accessibility action that does what a plain click on this control would. */
@@ -69,7 +73,8 @@ export function scrollsSemantically(
   return !!control?.can.includes('scroll') && !point && !modifiers.length && prefersSemantic(step, route);
 }
 
-export function typesSemantically(
+/** Whether a text may go in through the control's text interface, with or without keys around it. */
+export function mayUseTextInterface(
   step: Step,
   { control, point }: Located,
   { route, paste, isAimed }: { route?: InputRoute; paste: boolean; isAimed: boolean },
@@ -85,6 +90,16 @@ export function fallsBackToPointer(step: Step, error: unknown): boolean {
   return hasCode(error, 'unsupported_action') && step.may('input');
 }
 
+export function needsRawInput({ record }: Step): DeskhandError {
+  return new DeskhandError(
+    'unsupported_action',
+    `That takes the pointer or keys${record.target && ` on ${record.target}`}.`,
+    {
+      hint: 'Leave out route: semantic.',
+    },
+  );
+}
+
 /** How raw input reaches `holder`. */
 export async function rawInputRoute(
   step: Step,
@@ -92,6 +107,7 @@ export async function rawInputRoute(
   asked: InputRoute,
   located: Located | undefined,
 ): Promise<Exclude<Route, 'semantic'>> {
+  if (asked === 'semantic') throw needsRawInput(step);
   if (asked === 'foreground') return asked;
   const hasPage = (await new WindowReader(step).route(holder)) === 'browser';
   if (hasPage && (await aimsAtPage(step, holder, located))) return 'browser';

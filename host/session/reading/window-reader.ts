@@ -132,6 +132,12 @@ export class WindowReader {
     return askDriver(this.#step, holder, find, 3 * ANSWER_TIMEOUT_MS);
   }
 
+  cellAt({ holder, control }: Placed, place: NonNullable<Control['cell']>): Promise<Control | undefined> {
+    return askDriver(this.#step, holder, async (driver, signal) =>
+      driver.cellAt?.(holder, control.id, place, signal),
+    );
+  }
+
   /** Of the window with its dialogs and popups, or of one `member` of them alone. */
   async picture(options: PictureOptions = {}, member?: WindowInfo): Promise<WindowPicture> {
     const { window, pixels } = this.#step;

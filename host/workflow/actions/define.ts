@@ -14,6 +14,8 @@ export interface Attempt {
   /** How long to wait for its control to be there and usable. */
   readyMs: number;
   intent?: Intent;
+  /** The action of the step that follows. */
+  next?: { type: string; scope?: string; selector?: string };
   /** Says that a part of the action went out, or that a dry run left it out. */
   note(sent: boolean): void;
 }
@@ -34,6 +36,8 @@ export interface Planner {
 export interface Behaviour<Action> {
   /** In the application of its scope. Any one will do, and the first is asked for. Empty if it only reads there. */
   needs: readonly Ability[];
+  /** What it needs for some controls only. It is asked for, but a run starts without it. */
+  asksFor?(action: Action): Ability | undefined;
   /**
    * `looks` and `computes` leave no data changed, so a run that has done only these is safe to run again.
    * `looks` and `sets` are harmless to repeat: twice leaves the same state as once.

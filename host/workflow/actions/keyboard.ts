@@ -14,6 +14,7 @@ import type { StepContext } from '../targets/step-context.ts';
 import { describeQuery, queryOf } from '../targets/find.ts';
 import { element, Flag, Text } from '../language/fields.ts';
 import { defineAction, type Attempt, type Planner } from './define.ts';
+import { inputUnlessSemantic, route, routed } from './routing.ts';
 
 const direct = Flag.optional().describe(
   'Changes nothing: it always goes to the control that the step names.',
@@ -70,8 +71,9 @@ export const keyboardActions = [
   defineAction({
     type: 'TypeText',
     description: 'Gives it the focus and types text. For a window, into whatever has the focus.',
-    fields: { ...element, text: Text, direct },
+    fields: { ...element, text: Text, direct, route },
     needs: ['act', 'input'],
+    asksFor: inputUnlessSemantic,
     effect: 'changes',
     entersValue: true,
     async perform(context, action, attempt) {
@@ -81,7 +83,7 @@ export const keyboardActions = [
       const outcome = await noted(
         context,
         attempt,
-        type(context.call, { ...request, text, focusFirst: true }),
+        type(context.call, { ...request, ...routed(action), text, focusFirst: true }),
       );
       // An application may rightly complete or correct what is typed; it must not lose a part of it.
       if (outcome.mismatch?.cutShort) throw notTaken(outcome, fill(action.text, attempt.lookup));

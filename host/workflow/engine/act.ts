@@ -20,6 +20,7 @@ interface ActOptions {
   readyMs: number;
   intent?: Intent;
   once?: boolean;
+  next?: Action;
 }
 
 /** Performs one action. Refusals, Stop and cancellation are thrown; any other failure is a result. */

@@ -151,13 +151,14 @@ async function runSteps(context: Context, phase: Phase): Promise<void> {
     const handler = own[name] ?? globalHandlers.get(name);
     return handler ? [[name, handler]] : [];
   });
+  const steps = phase.steps ?? [];
   const visit: Visit = {
+    steps,
     handlers: [...named, ...globalHandlers],
     recoveriesLeft: phase.recovery?.limit ?? defaults.recovery?.limit ?? DEFAULT_RECOVERY_LIMIT,
     spent: new Map(),
     origins: new Map(),
   };
-  const steps = phase.steps ?? [];
   for (let index = 0, step = steps[0]; step; step = steps[index]) {
     const result = await runOne(context, phase, step, index + 1, visit);
     if (result === 'return_phase') return;

@@ -23,6 +23,7 @@ const HANDLER_WAIT_MS = 1000;
 
 /** What the steps of one visit to a phase share. */
 export interface Visit {
+  steps: readonly Step[];
   handlers: [name: string, Handler & { declaredIn?: Variables }][];
   recoveriesLeft: number;
   /** The `once` steps whose input has gone out, and whether each has passed. */
@@ -147,6 +148,7 @@ export class StepRun {
       readyMs,
       intent: risk,
       once,
+      next: this.#visit.steps[this.#visit.steps.indexOf(this.#step) + 1]?.action,
     });
     this.#sent ||= this.#acted.sent || (once && !this.#acted.error);
     if (once && this.#sent) this.#visit.spent.set(this.#step, false);

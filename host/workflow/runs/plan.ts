@@ -30,6 +30,8 @@ interface PlanSetting {
 export class Plan {
   /** By application: groups of abilities, of each of which one is needed. */
   readonly needs = new Map<string, Map<string, readonly Ability[]>>();
+  /** By application: what some controls need, and others do not. */
+  readonly #wishes = new Map<string, Set<Ability>>();
   /** For the operator, in plain words. */
   readonly details = new Set<string>();
   /** It runs programs, touches files outside its own folder or reads the environment. */
@@ -66,8 +68,12 @@ export class Plan {
     const groups = [...this.needs].flatMap(([name, needs]) =>
       (app ?? name) === name ? [...needs.values()] : [],
     );
+    const wished = [...this.#wishes].flatMap(([name, wishes]) => ((app ?? name) === name ? [...wishes] : []));
     return abilities.filter(
-      (ability) => groups.some(([first]) => first === ability) || (ability === 'exec' && this.exec),
+      (ability) =>
+        wished.includes(ability) ||
+        groups.some(([first]) => first === ability) ||
+        (ability === 'exec' && this.exec),
     );
   }
 
@@ -133,8 +139,11 @@ export class Plan {
       const app = scope === undefined ? this.apps[0] : appOf(scope);
       const planner = this.#planner(app, lookup);
       if (isAction(node)) {
-        const { needs, plan } = behaviourOf(node);
+        const { needs, asksFor, plan } = behaviourOf(node);
         if (needs.length && app !== undefined) this.#need(app, needs);
+        const wish = asksFor?.(node);
+        if (wish && app !== undefined)
+          this.#wishes.set(app, (this.#wishes.get(app) ?? new Set<Ability>()).add(wish));
         plan?.(node, planner);
       } else this.#addCondition(node, planner);
       yield;

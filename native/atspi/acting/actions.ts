@@ -1,15 +1,16 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { DeskhandError, pickByLabel, type ControlAction, type InputEvent } from '../../port/index.ts';
+import { DeskhandError, pickOption, type ControlAction, type InputEvent } from '../../port/index.ts';
 import { atMost } from '../../port/at-most.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { cellText, isGrid, readRange } from '../reading/describe.ts';
 import { Grid, range } from '../reading/grid.ts';
 import { hidesItself } from '../reading/hiding.ts';
 import { clickAction, expandAction, isItem } from '../reading/meanings.ts';
-import { isHiddenOnItsTab } from './qt-tabs.ts';
+import { bringTabsForward, isHiddenOnItsTab } from './tabs.ts';
 import type { Reading } from '../reading/read-control.ts';
-import { scroll, scrollIntoView, type Poster } from './scrolling.ts';
-import { focusKeepingCaret, insertText, setText } from '../reading/text.ts';
+import { Sheet } from '../reading/sheet.ts';
+import { goToCell, scroll, scrollIntoView, type Poster } from './scrolling.ts';
+import { focusKeepingCaret, insertText, selectText, setText } from '../reading/text.ts';
 
 const QT_ANIMATION_MS = 1000;
 const LOOK_AGAIN_MS = 4;
@@ -26,6 +27,8 @@ const verbs: Record<ControlAction['type'], string> = {
   insertText: 'take text',
   setRange: 'take a number',
   choose: 'choose an option',
+  selectText: 'have text selected',
+  selectCells: 'have cells selected',
   scroll: 'be scrolled',
 };
 
@@ -85,10 +88,16 @@ async function attempt(target: Reading, action: ControlAction, poster: Poster): 
     case 'setRange':
       return can.includes('range') && setRange(node, action.value);
     case 'choose':
-      return choose(target, action.option, poster);
+      return choose(target, action, poster);
+    case 'selectText':
+      return stableFacts.interfaces.includes('Text') && selectText(node, action.start, action.end);
+    case 'selectCells':
+      return !!control.grid && !!Sheet.of(await Grid.of(node)) && goToCell(target.match, action.address);
     case 'scroll':
       return scroll(target, action.dx, action.dy, poster);
     case 'scrollIntoView':
+      if (control.offscreen && (await bringTabsForward(target)))
+        return scrollIntoView(target, poster).then(() => true);
       return (await scrollIntoView(target, poster)) || !control.offscreen;
   }
 }
@@ -133,8 +142,8 @@ async function selectChild(parent: Accessible, child: Accessible): Promise<boole
   );
 }
 
-/** As a click does, it leaves no other row selected. */
-async function selectCell(table: Accessible, cell: Accessible, row: number): Promise<boolean> {
+/** As a click does, unless it `adds`, it leaves no other row selected. */
+async function selectCell(table: Accessible, cell: Accessible, row: number, adds = false): Promise<boolean> {
   const isSelected = async () => (await cell.states()).has('selected');
   if (!(await isSelected())) await table.act('Table', 'AddRowSelection', 'i', row);
   // A Qt view that selects single cells refuses a whole row.
@@ -143,6 +152,7 @@ async function selectCell(table: Accessible, cell: Accessible, row: number): Pro
     if (toggle >= 0) await doAction(cell, toggle);
   }
   if (!(await isSelected())) return false;
+  if (adds) return true;
   const rows = (await table.ask<number[]>('Table', 'GetSelectedRows').catch(ifUnanswered)) ?? [];
   for (const other of rows) if (other !== row) await table.act('Table', 'RemoveRowSelection', 'i', other);
   return true;
@@ -160,7 +170,11 @@ async function optionsOf(list: Accessible): Promise<{ node: Accessible; name: st
   return (await Promise.all(named)).flat();
 }
 
-async function choose(target: Reading, label: string, poster: Poster): Promise<boolean> {
+async function choose(
+  target: Reading,
+  { option: label, adds }: { option: string; adds?: boolean },
+  poster: Poster,
+): Promise<boolean> {
   const { node, control, stableFacts } = target;
   const isCombo = control.role === 'combo box';
   if (!isCombo && !['list', 'table', 'tree', 'tab'].includes(control.role)) return false;
@@ -169,7 +183,7 @@ async function choose(target: Reading, label: string, poster: Poster): Promise<b
     if (/menu|list/.test((await child.stableFacts()).role)) list ??= child;
   }
   if (!list) return false;
-  const option = pickByLabel(
+  const option = pickOption(
     await optionsOf(list),
     label,
     control.name ? JSON.stringify(control.name) : `the ${control.role}`,
@@ -179,7 +193,7 @@ async function choose(target: Reading, label: string, poster: Poster): Promise<b
   }
   if (!isCombo)
     return isGrid(node, stableFacts)
-      ? selectCell(node, option.node, option.index)
+      ? selectCell(node, option.node, option.index, adds)
       : selectChild(node, option.node);
   if (node.app.toolkit === 'gtk3') return node.act('Selection', 'SelectChild', 'i', option.index);
   if (node.app.toolkit !== 'qt') return selectChild(list, option.node);

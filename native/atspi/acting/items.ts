@@ -11,7 +11,7 @@ import { Grid } from '../reading/grid.ts';
 import { readLocated, surroundingsOf } from '../reading/read-control.ts';
 import type { Located, WindowFamily } from '../reading/window-family.ts';
 import { gridIn, scrollToRow, type Poster } from './scrolling.ts';
-import { Sheet } from '../reading/sheet.ts';
+import { addressOf, Sheet } from '../reading/sheet.ts';
 import { Walk } from '../reading/walk.ts';
 
 const MAX_LIST_NODES = 50_000;
@@ -46,6 +46,17 @@ export async function findItem(
     items.find((node) => node.name === name) ??
     items.find((node) => plainLabel(node.name) === plainLabel(name));
   return item && (await readLocated(await family.locate(item.id))).control;
+}
+
+export async function cellAt(
+  family: WindowFamily,
+  { node }: Located,
+  { row, column }: NonNullable<Control['cell']>,
+): Promise<Control | undefined> {
+  const grid = await gridIn(node);
+  if (!grid || row >= grid.rows || column >= grid.columns) return undefined;
+  const cell = await (Sheet.of(grid)?.cellAt(addressOf(row, column)) ?? grid.cell(row, column));
+  return cell && (await readLocated(await family.locate(cell.id))).control;
 }
 
 async function wholeList(located: Located) {

@@ -25,6 +25,7 @@ export async function runMenu(match: MatchedWindow | undefined, path: readonly s
         !(await hidesItself(node, states)),
     ));
   if (!bar) throw pointerOnly('The window shows no menu bar to accessibility.');
+  if (bar.app.toolkit === 'gtk4') throw pointerOnly('The items of its menus exist only while they show.');
   const trail: Item[] = [];
   let opened = false;
   try {

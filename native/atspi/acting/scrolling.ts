@@ -76,6 +76,8 @@ export async function scroll(located: Located, dx: number, dy: number, poster: P
 export async function scrollIntoView({ node, ancestors, match }: Located, poster: Poster): Promise<boolean> {
   const [parent] = ancestors;
   if (parent && isGrid(parent, await parent.stableFacts())) {
+    // The list of a Qt combo box has no scroll bar, and a click at its edge would choose an option.
+    if (node.app.toolkit === 'qt' && (await ancestors[1]?.role()) === 'combo box') return false;
     const grid = await Grid.of(parent);
     if (Sheet.of(grid)) return goToCell(match, await node.name());
     return scrollToRow(
@@ -100,7 +102,7 @@ export async function scrollIntoView({ node, ancestors, match }: Located, poster
 }
 
 /** Neither its scroll bars nor ScrollTo move a sheet. The box that shows the current cell's address does. */
-async function goToCell({ top }: MatchedWindow, address: string): Promise<boolean> {
+export async function goToCell({ top }: MatchedWindow, address: string): Promise<boolean> {
   const box = await search(top, async (node, states) => {
     const { role, actions } = await node.stableFacts(states);
     if (role !== 'text' || !actions.includes('activate') || !states.has('showing')) return false;

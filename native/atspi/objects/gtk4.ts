@@ -5,6 +5,7 @@ import type { Projection } from './projection.ts';
 
 /** The widest border that a theme draws in place of a shadow, where there is no compositor. */
 const MAX_BORDER = 12;
+export const GTK4_SCALES = [1, 2, 3];
 const LABEL_DEPTH = 7;
 const MAX_PAGE_DEPTH = 64;
 const TOOLKIT_CLASS = /^(Gtk|Adw)[A-Z]\w+$/;
@@ -19,8 +20,9 @@ const unlabelled = new Set<Role>(['pane', 'group', 'edit', 'custom']);
 export function projectGtk4(
   own: Rect,
   window: Pick<PlacedWindow, 'bounds' | 'area' | 'kind'>,
+  scales = GTK4_SCALES,
 ): Projection | undefined {
-  for (const scale of [1, 2, 3]) {
+  for (const scale of scales) {
     for (const { x, y, width, height } of [window.bounds, window.area]) {
       const border = (width / scale - own.width) / 2;
       // A drop-down list also has a margin above it.
@@ -44,16 +46,33 @@ export function namingInGtk4(given: string, role: Role): { name: string; classNa
   return { name: marked ? plain.replace(/^(.+) \1$/, '$1') : given };
 }
 
-/** The first label that shows inside a widget, which GTK 4 often leaves without a name. */
-export async function labelWithin(node: Accessible, depth = LABEL_DEPTH): Promise<string> {
+async function* labelsWithin(node: Accessible, depth = LABEL_DEPTH): AsyncGenerator<[Accessible, string]> {
   for (const child of depth ? await node.children() : []) {
     const states = await child.states();
     if (!states.has('showing')) continue;
-    const { role } = await child.stableFacts(states);
-    const label = role === 'label' ? await child.name() : await labelWithin(child, depth - 1);
-    if (label && !TOOLKIT_CLASS.test(label)) return label;
+    if ((await child.stableFacts(states)).role !== 'label') yield* labelsWithin(child, depth - 1);
+    else {
+      const text = await child.name();
+      if (text && !TOOLKIT_CLASS.test(text)) yield [child, text];
+    }
   }
+}
+
+/** The first label that shows inside a widget, which GTK 4 often leaves without a name. */
+export async function labelWithin(node: Accessible): Promise<string> {
+  for await (const [, text] of labelsWithin(node)) return text;
   return '';
+}
+
+/** What a drop-down shows as chosen. In a row of libadwaita's that follows the titles, or is the last of them. */
+export async function choiceWithin(node: Accessible): Promise<string> {
+  let subtitle = '';
+  for await (const [label, text] of labelsWithin(node)) {
+    const id = await label.get<string>('Accessible', 'AccessibleId').catch(() => '');
+    if (id === 'subtitle') subtitle = text;
+    else if (id !== 'title') return text;
+  }
+  return subtitle;
 }
 
 /**

@@ -88,7 +88,7 @@ export function roleOf(native: NativeRole): Role {
 // prettier-ignore
 const stateBits = {
   active: 1, checked: 4, defunct: 6, editable: 7, enabled: 8, expandable: 9, expanded: 10, focusable: 11,
-  focused: 12, horizontal: 14, multiline: 17, pressed: 20, selectable: 22, selected: 23, sensitive: 24,
+  focused: 12, horizontal: 14, multiline: 17, multiselectable: 18, pressed: 20, selectable: 22, selected: 23, sensitive: 24,
   showing: 25, vertical: 29, visible: 30, indeterminate: 32, checkable: 41, readOnly: 43,
 };
 

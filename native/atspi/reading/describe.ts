@@ -1,10 +1,19 @@
-import { intersection, VALUE_PREVIEW_LENGTH, type Control, type Rect, type Role } from '../../port/index.ts';
+import { faithfulTrait } from '../../faithful/table.ts';
+import {
+  intersection,
+  sameRect,
+  VALUE_PREVIEW_LENGTH,
+  type Control,
+  type Rect,
+  type Role,
+} from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import type { StableFacts } from '../objects/application.ts';
-import { labelWithin, mayHideText, namingInGtk4 } from '../objects/gtk4.ts';
-import { capabilities, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
+import { choiceWithin, labelWithin, mayHideText, namingInGtk4 } from '../objects/gtk4.ts';
+import { capabilities, editingTraits, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
 import { isBrowser, refineInBrowser } from './pages.ts';
 import { toScreen, type Projection } from '../objects/projection.ts';
+import { readSelection } from './selection.ts';
 import { lengthOf, preview } from './text.ts';
 import { roleOf, type NativeRole, type States } from '../objects/vocabulary.ts';
 
@@ -108,6 +117,8 @@ export async function describe(
     can: capabilities(role, stableFacts, states),
   };
   if (bounds) control.bounds = bounds;
+  const shown = bounds && clip && intersection(bounds, clip);
+  if (shown && !sameRect(shown, bounds)) control.shown = shown;
   if (node.app.toolkit === 'gtk4') Object.assign(control, namingInGtk4(control.name, role));
   if (basics.Description && !/^Gtk\w+$/.test(basics.Description)) control.help = basics.Description;
   stableFacts.automationId = basics.AccessibleId ?? '';
@@ -116,7 +127,9 @@ export async function describe(
   if (stableFacts.role === 'password text') control.password = true;
   if ((role === 'edit' || states.has('editable')) && states.has('multiline')) control.multiline = true;
   if (role === 'edit' && (!states.has('editable') || states.has('readOnly'))) control.readOnly = true;
-  if (isCheckable(stableFacts, states)) {
+  // GTK 4.8 tells of a toggle button only while it is down.
+  const staysDown = node.app.toolkit === 'gtk4' && role === 'button' && states.has('pressed');
+  if (isCheckable(stableFacts, states) || staysDown) {
     const pressed = role === 'button' && states.has('pressed');
     control.checked = states.has('indeterminate') ? 'mixed' : states.has('checked') || pressed;
     // galculator, for one, makes each of its keys from a toggle button.
@@ -131,15 +144,18 @@ export async function describe(
   if (role === 'menu item' && states.has('selected') && !control.offscreen) control.selected = true;
   if (states.has('expandable')) control.expanded = states.has('expanded');
 
-  const [value, naming] = await Promise.all([
+  const [selection, value, naming] = await Promise.all([
+    readSelection(node, stableFacts, states).catch(ifUnanswered),
     readValue(node, control, stableFacts, states, length).catch(ifUnanswered),
     readNaming(node, control, stableFacts, basics).catch(ifUnanswered),
   ]);
-  Object.assign(control, value, naming);
+  Object.assign(control, selection, value, naming);
   if (isBrowser(node))
     Object.assign(control, await refineInBrowser(node, control, stableFacts).catch(ifUnanswered));
   if (node.app.toolkit === 'gtk4' && mayHideText(control)) control.maybePassword = true;
   if (keepsItemsBack(control, surroundings.parent, basics.ChildCount)) control.unlisted = true;
+  Object.assign(control, editingTraits(node.app.toolkit, control));
+  if (node.app.toolkit !== 'other') Object.assign(control, faithfulTrait(node.app.toolkit, control));
   return { control, stableFacts, extents, childCount: basics.ChildCount };
 }
 
@@ -185,13 +201,19 @@ async function readValue(
   const isTyped = isBrowser(node) && states.has('editable');
   if (ranged.has(control.role) && has('Value') && !isTyped) {
     const { value, min, max } = await readRange(node);
+    // Qt's boxes for a date or a time have no number.
+    if (control.role === 'spinner' && min === max && has('Text'))
+      return {
+        ...(await preview(node, await lengthOf(node))),
+        can: control.can.filter((can) => can !== 'range'),
+      };
     return { value: asWritten(value, node.app.toolkit === 'chromium'), range: { min, max } };
   }
   if (has('Text') && (control.role === 'edit' || states.has('editable')))
     return preview(node, length ?? (await lengthOf(node)));
   if (control.role !== 'combo box') return {};
   if (node.app.toolkit === 'qt') return { value: control.name };
-  if (node.app.toolkit === 'gtk4') return { value: await labelWithin(node) };
+  if (node.app.toolkit === 'gtk4') return { value: await choiceWithin(node) };
   const holder = isBrowser(node) ? (await node.children())[0] : node;
   const chosen = await holder?.find('Selection', 'GetSelectedChild', 'i', 0);
   return chosen ? { value: await chosen.name() } : {};
@@ -240,7 +262,8 @@ async function readNaming(
   const { toolkit } = node.app;
   const { role, name } = control;
   const naming: Partial<Control> = {};
-  if (stableFacts.role === 'table cell' && !name && basics.ChildCount) return { name: await cellText(node) };
+  if (stableFacts.role === 'table cell' && !name && basics.ChildCount && toolkit !== 'gtk4')
+    return { name: await cellText(node) };
   // A combo box gives its chosen option as its name.
   const mayBeLabelled = labelled.has(role) || (role === 'menu item' && toolkit === 'gtk4');
   if (mayBeLabelled && (!name || (role === 'combo box' && !isBrowser(node)))) {

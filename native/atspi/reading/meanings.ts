@@ -1,5 +1,5 @@
-import type { Capability, Control, Role } from '../../port/index.ts';
-import type { StableFacts } from '../objects/application.ts';
+import type { Capability, Control, ControlTraits, Role } from '../../port/index.ts';
+import type { StableFacts, Toolkit } from '../objects/application.ts';
 import type { NativeRole, States } from '../objects/vocabulary.ts';
 
 /** Toolkits' names for an action, best first. One that is not listed here is never run. */
@@ -34,9 +34,9 @@ export function isItem(role: Role): boolean {
   return items.has(role);
 }
 
-/** GTK's cell that shows a check box. Qt's cells have no "activate" beside their "toggle". */
+/** GTK's cell that shows a check box. Qt's cells have no other actions beside their "toggle". */
 function isCheckCell({ role, actions }: StableFacts): boolean {
-  return role === 'table cell' && actions.includes('toggle') && actions.includes('activate');
+  return role === 'table cell' && actions.includes('toggle') && actions.length > 2;
 }
 
 /** The index of the action that does what a click would. */
@@ -86,4 +86,16 @@ export function capabilities(role: Role, stableFacts: StableFacts, states: State
     focus: states.has('focusable'),
   };
   return (Object.keys(able) as Capability[]).filter((capability) => able[capability]);
+}
+
+const SEARCH_NAME = /^(search|find)\b/i;
+const SEARCH_CLASS = /SearchEntry|Omnibox|^urlbar-input$/;
+
+export function editingTraits(toolkit: Toolkit, control: Control): ControlTraits {
+  const { role, name, multiline, className = '', automationId = '' } = control;
+  if (role === 'combo box' && toolkit === 'qt') return { opensToChoose: true };
+  if (role !== 'edit' && role !== 'combo box') return {};
+  if (multiline) return toolkit === 'gtk4' ? { leftByControlTab: true } : {};
+  const isSearch = SEARCH_NAME.test(name) || SEARCH_CLASS.test(className) || SEARCH_CLASS.test(automationId);
+  return isSearch ? { dropsTextWhenLeft: true } : {};
 }

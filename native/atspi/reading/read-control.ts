@@ -12,6 +12,7 @@ import {
 import { Grid } from './grid.ts';
 import { isHidden } from './hiding.ts';
 import { dialogOver } from './inner-dialogs.ts';
+import { untilIdle } from '../objects/idle.ts';
 import { fromScreen, toScreen } from '../objects/projection.ts';
 import type { Located, WindowFamily, MatchedWindow } from './window-family.ts';
 import { placeAt, Sheet } from './sheet.ts';
@@ -54,7 +55,12 @@ export async function readLocated(located: Located, fresh = true): Promise<Readi
     const [grid, { control }] = [await Grid.of(parent), description];
     // A sheet has more cells than an index can count, and selecting one there does not move the cursor.
     if (Sheet.of(grid)) {
-      Object.assign(control, { id: `${parent.id}@${control.name}`, cell: placeAt(control.name), can: [] });
+      Object.assign(control, {
+        id: `${parent.id}@${control.name}`,
+        cell: placeAt(control.name),
+        can: [],
+        faithful: [],
+      });
       control.value ??= '';
       delete control.selected;
     } else control.cell = await grid.placeOf(node);
@@ -68,6 +74,8 @@ export async function focusedIn(family: WindowFamily): Promise<Control | undefin
   const active = family.matches.filter(({ window }) => window.active);
   for (const { top } of active.length ? active : family.matches) {
     const { app } = top;
+    // An application may move the focus only once it has nothing else to do.
+    await untilIdle(top);
     const hint = app.lastFocused === undefined ? undefined : top.at(app.lastFocused);
     const hinted =
       hint &&

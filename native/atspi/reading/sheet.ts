@@ -7,8 +7,10 @@ import { toScreen } from '../objects/projection.ts';
 /** Reading ends at the first block of this size with nothing in it. */
 const BLOCK = { rows: 20, columns: 8 };
 const MAX_IN_VIEW = 64;
+/** The application lists every selected cell to find one. */
+const MAX_SELECTED = 100_000;
 
-function addressOf(row: number, column: number): string {
+export function addressOf(row: number, column: number): string {
   const letters = (n: number): string =>
     n < 0 ? '' : letters(Math.floor(n / 26) - 1) + String.fromCharCode(65 + (n % 26));
   return `${letters(column)}${row + 1}`;
@@ -93,6 +95,17 @@ export class Sheet {
       rows: used.map((row) => range(0, width).map((column) => row[column] ?? '')),
       totalRows: rows.length - used.length >= BLOCK.rows ? start + used.length : this.grid.rows,
     };
+  }
+
+  /** From the first of the selected cells to the last. */
+  async selected(): Promise<string | undefined> {
+    const { node } = this.grid;
+    const count = await node.get<number>('Selection', 'NSelectedChildren');
+    if (count < 1 || count > MAX_SELECTED) return undefined;
+    const ends = [...new Set([0, count - 1])].map(async (index) =>
+      (await node.find('Selection', 'GetSelectedChild', 'i', index))?.name(),
+    );
+    return (await Promise.all(ends)).join(':') || undefined;
   }
 
   /** The address of the cell that keys would go to. */

@@ -125,3 +125,13 @@ export async function insertText(node: Accessible, text: string, isEmpty: boolea
     await node.act('Text', 'SetCaretOffset', 'i', caret);
   return true;
 }
+
+export async function selectText(node: Accessible, start: number, end: number): Promise<boolean> {
+  const points = countsUnits(node) ? [...(await wholeText(node))] : undefined;
+  const [from, to] = [start, end].map((offset) => points?.slice(0, offset).join('').length ?? offset);
+  const hasSelection = !!(await node.ask<number>('Text', 'GetNSelections').catch(ifUnanswered));
+  if (hasSelection && from !== to) return node.act('Text', 'SetSelection', 'iii', 0, from, to);
+  if (hasSelection) await node.act('Text', 'RemoveSelection', 'i', 0);
+  if (from === to) return node.act('Text', 'SetCaretOffset', 'i', from);
+  return node.act('Text', 'AddSelection', 'ii', from, to);
+}

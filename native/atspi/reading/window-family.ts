@@ -10,7 +10,7 @@ import type { PlacedWindow } from '../objects/placed-window.ts';
 import { windowGone } from '../../port/window-gone.ts';
 import { Accessible, controlGone, ifUnanswered } from '../objects/accessible.ts';
 import { ROOT_PATH, type Application } from '../objects/application.ts';
-import { projectGtk4 } from '../objects/gtk4.ts';
+import { GTK4_SCALES, projectGtk4 } from '../objects/gtk4.ts';
 import { Grid } from './grid.ts';
 import { IDENTITY, project, type Projection } from '../objects/projection.ts';
 import type { Registry } from '../objects/registry.ts';
@@ -143,11 +143,18 @@ function projectionOf({ app }: Accessible, extents: Rect, window: PlacedWindow):
 
 /** A GTK 4 popover hangs under the widget that opened it, and has the size of its window. */
 async function popoverOf(tops: Accessible[], window: PlacedWindow): Promise<Accessible[]> {
-  const fits = async (node: Accessible) => {
-    const extents = !tops.includes(node) && (await node.extents());
-    return Boolean(extents && projectGtk4(extents, window));
-  };
-  return (await Promise.all(tops.map((top) => search(top, fits)))).filter((found) => found !== undefined);
+  // At a larger scale, some small widget nearly always fits too.
+  for (const scale of GTK4_SCALES) {
+    const fits = async (node: Accessible) => {
+      const extents = !tops.includes(node) && (await node.extents());
+      return Boolean(extents && projectGtk4(extents, window, [scale]));
+    };
+    const found = (await Promise.all(tops.map((top) => search(top, fits)))).filter(
+      (one) => one !== undefined,
+    );
+    if (found.length) return found;
+  }
+  return [];
 }
 
 async function candidatesOf(

@@ -1,6 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { inspect, isDeepStrictEqual } from 'node:util';
 import { faithfulActions, type TwinToolkit } from '../../faithful/table.ts';
+import { messageOf } from '../../port/index.ts';
 import { expect } from '../expect.ts';
 import { patiently } from '../form-under-test.ts';
 import { personAt, type Hands } from './person.ts';
@@ -51,7 +52,9 @@ export async function runTwins(bench: TwinBench, jobs: readonly TwinCase[]): Pro
 async function byPerson({ fixture, hands }: TwinBench, job: TwinCase): Promise<Model> {
   await fixture.show(job.scene);
   const person = personAt(fixture, hands);
-  await job.person(person);
+  await job.person(person).catch((cause: unknown) => {
+    throw new Error(`A person: ${job.name}: ${messageOf(cause)}`, { cause });
+  });
   if (job.saves) await person.click('Save');
   const wanted = { ...job.leaves, ...(job.saves && { saved: true }) };
   await expect

@@ -1,3 +1,4 @@
+import { faithfulTrait } from '../../faithful/table.ts';
 import { contains, familyOf, flatten, isOnScreen } from '../../port/index.ts';
 import type {
   Control,
@@ -73,7 +74,7 @@ export class Controls {
     const root = top
       ? await this.#windowTree(top, walk)
       : await this.source(options.root ?? '').subtree(options.root ?? '', walk);
-    for (const node of flatten(root)) this.#shown(node);
+    for (const node of flatten(root)) Object.assign(this.#shown(node), faithfulTrait('windows', node));
     const unavailable =
       top === window && isBare(root) && isOnScreen(window)
         ? 'This window tells Windows nothing of its controls. A Java application needs its own bridge, and a web view may answer at a second look; otherwise work from the image.'
@@ -141,7 +142,7 @@ export class Controls {
   /** A window must read the same by itself as it does in a tree. */
   #marked(control: Control): Control {
     const window = this.#windowWithId(control.id);
-    return window ? asWindow(control, window) : control;
+    return window ? asWindow(control, window) : { ...control, ...faithfulTrait('windows', control) };
   }
 
   async #sourceOf(window: WindowInfo): Promise<Accessibility> {

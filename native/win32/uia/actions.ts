@@ -1,4 +1,4 @@
-import { DeskhandError, pickByLabel, type Control, type ControlAction, type Role } from '../../port/index.ts';
+import { DeskhandError, pickOption, type Control, type ControlAction, type Role } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
 import { cannot, requireWorkable } from '../controls/accessibility.ts';
 import { announceChoice, editTraits, replaceSelection } from '../controls/native-controls.ts';
@@ -48,7 +48,7 @@ async function selectOption(visit: Visit, box: Element, control: Control, option
     const options = await optionsOf(visit, box);
     return options.length ? options : undefined;
   });
-  const { element } = pickByLabel(found ?? [], option, JSON.stringify(control.name));
+  const { element } = pickOption(found ?? [], option, JSON.stringify(control.name));
   const item = await patternOf(element, 'SelectionItem');
   if (!item) throw cannot(control, 'have an option chosen');
   await item.ask('Select');
@@ -105,6 +105,9 @@ export async function prepareAction(
       return () => element.ask('SetFocus');
     case 'leave':
       throw cannot(control, 'be left');
+    case 'selectText':
+    case 'selectCells':
+      throw cannot(control, 'have a part selected');
     case 'scrollIntoView': {
       const pattern = await need('ScrollItem', 'be scrolled to');
       return () => pattern.ask('ScrollIntoView');

@@ -34,7 +34,7 @@ export async function verifyEntry(step: Step, entry: Entry, timeoutMs?: number):
   let now = '';
   const heldInstead = async () => {
     now = (await new WindowReader(step).text(entry.placed, WHOLE_TEXT)).text;
-    return hasArrived(entry, now) ? undefined : now;
+    return hasArrived(entry, now) || (await fillsNextFields(step, entry, now)) ? undefined : now;
   };
   const verdict = await readBackValue(step, heldInstead, timeoutMs);
   if (verdict.evidence === 'changes') return NOT_READ_BACK;
@@ -42,6 +42,18 @@ export async function verifyEntry(step: Step, entry: Entry, timeoutMs?: number):
   if (verdict.mismatch && entry.placed.control.role === 'document') return NOT_READ_BACK;
   if (verdict.mismatch && isCutShort(entry, now)) verdict.mismatch.cutShort = true;
   return verdict;
+}
+
+/** As the boxes of a code do, which pass the focus on as they fill. */
+async function fillsNextFields(step: Step, entry: Entry, now: string): Promise<boolean> {
+  if (entry.placed.control.multiline || !isCutShort(entry, now)) return false;
+  const fields = (await new WindowReader(step).tree()).nodes().filter(({ role }) => role === 'edit');
+  let held = '';
+  for (const { value = '' } of fields.slice(fields.findIndex(({ id }) => id === entry.placed.control.id))) {
+    if (value === '' || !entry.text.startsWith((held += value))) return false;
+    if (held === entry.text) return true;
+  }
+  return false;
 }
 
 function hasArrived({ placed: { control }, before, text }: Entry, now: string): boolean {

@@ -139,3 +139,30 @@ function datesOf(text: string): string[] {
   });
   return [...new Set(days)];
 }
+
+export function isDateOrTime(text: string): boolean {
+  const { date = '', seconds } = momentOf(text) ?? {};
+  return date ? datesOf(date).length > 0 : seconds !== undefined;
+}
+
+/**
+ * What to type for `wanted` in a box that shows a date or time as `shown` does. Nothing, if it is written otherwise and
+ * `shown` does not tell which of its numbers is the day.
+ */
+export function respellMoment(wanted: string, shown: string): string | undefined {
+  const shapeOf = (text: string) =>
+    text
+      .trim()
+      .replace(/^\d{4}/, 'Y')
+      .replace(/\d+/g, '9')
+      .replace(/\p{L}+/gu, (word) => (word === 'Y' ? word : 'a'));
+  if (shapeOf(wanted) === shapeOf(shown)) return wanted.trim();
+  const [, year = '', month = '', day = ''] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(wanted.trim()) ?? [];
+  const [, first = '', gap = '', second = '', third = ''] =
+    /^(\d+)(\D)(\d+)\D(\d+)$/.exec(shown.trim()) ?? [];
+  if (!year || !first) return undefined;
+  if (first.length === 4) return [year, month, day].join(gap);
+  const isDayFirst = Number(first) > 12 || (Number(second) <= 12 && gap === '.');
+  if (!isDayFirst && Number(second) <= 12 && day !== month) return undefined;
+  return [...(isDayFirst ? [day, month] : [month, day]), year.slice(-third.length)].join(gap);
+}

@@ -1,4 +1,4 @@
-import { DeskhandError, type Control, type WindowInfo } from '../../../../native/port/index.ts';
+import { DeskhandError, flatten, type Control, type WindowInfo } from '../../../../native/port/index.ts';
 import { controlLabel } from '../../../base/text.ts';
 import { tap } from '../../../keys/chord.ts';
 import { orThrow } from '../../desktop/shared-desktop.ts';
@@ -8,13 +8,15 @@ import type { Actor } from '../../input/actor.ts';
 import type { Step } from '../../pipeline/step.ts';
 import type { Located } from '../../targets/targets.ts';
 import type { Placed } from '../../shown/window-tree.ts';
-import { isSheetCell, pointOf, pointToClick } from '../aim.ts';
-import { clickAt } from '../click.ts';
+import { clickOn, isSheetCell } from '../aim.ts';
+import { isOneLineField } from './text-runs.ts';
 import { textOf } from './entered-text.ts';
 
 /** About this much of the application's time is ever queued, so that Stop is not kept waiting. */
 const CHUNK_MS = 40;
 const MAX_CHUNK_KEYS = 32;
+const KEYS_SENT_ALONE = 32;
+const KEY_SHOWS_MS = 100;
 const FOCUS_TIMEOUT_MS = 1000;
 /** Tab nearly always moves the focus, and Enter seldom does. */
 const FOCUS_FOLLOWS_MS = { tab: 500, enter: 100 };
@@ -84,7 +86,7 @@ export async function sendFocusKey(
 /** Puts the keyboard focus on a target, by the accessibility layer or else by a click. */
 export async function focusTarget(step: Step, actor: Actor, sender: Sender, located: Located): Promise<void> {
   const { control, holder, point } = located;
-  if (!control || point) return clickAt(sender, located, await pointOf(step, actor, located));
+  if (!control || point) return clickOn(step, actor, sender, located);
   if (control.window !== undefined) return;
   const reader = new WindowReader(step);
   const unfocused = async () => {
@@ -95,12 +97,13 @@ export async function focusTarget(step: Step, actor: Actor, sender: Sender, loca
     return new DeskhandError('focus_lost', `${controlLabel(control)} did not take the keyboard focus.`);
   };
   if (!(await unfocused())) return;
+  if (control.offscreen) await actor.tryPerform({ control, holder }, { type: 'scrollIntoView' }, 'input');
   const byClick = !(await actor.tryPerform({ control, holder }, { type: 'focus', keepCaret: true }, 'input'));
   if (byClick) {
     // A click would press anything but a text field.
-    if (control.role !== 'edit' && control.role !== 'document' && !isSheetCell(control))
+    if (!['edit', 'document', 'spinner'].includes(control.role) && !isSheetCell(control))
       orThrow(await unfocused());
-    await clickAt(sender, located, await pointToClick(step, actor, sender, located));
+    await clickOn(step, actor, sender, located);
   }
   orThrow(await step.until(FOCUS_TIMEOUT_MS, unfocused));
   if (!byClick || control.role !== 'edit' || !control.value) return;
@@ -109,14 +112,21 @@ export async function focusTarget(step: Step, actor: Actor, sender: Sender, loca
   if (start !== end) await sender.send(tap({ modifiers: [], key: 'right' }));
 }
 
-function within(inner: NonNullable<Control['bounds']>, outer: NonNullable<Control['bounds']>): boolean {
+export function within(
+  inner: NonNullable<Control['bounds']>,
+  outer: NonNullable<Control['bounds']>,
+): boolean {
   const right = inner.x + inner.width <= outer.x + outer.width;
   return (
     inner.x >= outer.x && inner.y >= outer.y && right && inner.y + inner.height <= outer.y + outer.height
   );
 }
 
-/** Types by real keys, in chunks sized to the application's pace. A Tab or Enter goes alone: it may move the focus, or run what was typed. */
+/**
+ * Types by real keys, in chunks sized to the application's pace. A Tab or Enter goes alone: it may move the focus, or run
+ * what was typed. So do the first keys in a one-line field, which may pass the focus on as it fills, and all of them in
+ * a window that has a password field.
+ */
 export async function typeKeys(
   step: Step,
   actor: Actor,
@@ -126,24 +136,35 @@ export async function typeKeys(
   gapMs = 0,
 ): Promise<void> {
   const characters = [...text];
+  const tree = step.foundIn ?? step.record.before;
+  const nearPassword = !tree || flatten(tree).some(({ password }) => password);
   let size = 1;
   let sent = 0;
+  let last: Control | undefined;
   try {
     while (sent < characters.length) {
-      const chunk = characters.slice(sent, sent + size);
+      const focused = await (last && nearPassword
+        ? keyTargetAfter(step, holder, last)
+        : keyTarget(step, holder));
+      const goesAlone = !!focused && isOneLineField(focused) && (nearPassword || sent < KEYS_SENT_ALONE);
+      const chunk = characters.slice(sent, sent + (goesAlone ? 1 : size));
       const focusKey = chunk.findIndex((character) => character === '\t' || character === '\n');
       if (focusKey >= 0) chunk.length = Math.max(1, focusKey);
-      const focused = await keyTarget(step, holder);
       if (focused) actor.requireNotDenied(holder, focused);
-      if (focused) await tryFieldByKeys(step, sender, { control: focused, holder }, chunk.join(''));
+      // A letter or digit that goes alone is its own trial, and may pass the focus on.
+      const isTrial = goesAlone && focused.maybePassword && /[\p{L}\p{N}]/u.test(chunk.join(''));
+      if (focused && !isTrial)
+        await tryFieldByKeys(step, sender, { control: focused, holder }, chunk.join(''));
       const began = performance.now();
       const send = () => sender.send([{ type: 'text', text: chunk.join('') }]);
       if (focusKey === 0)
         await sendFocusKey(step, holder, focused, chunk[0] === '\t' ? 'tab' : 'enter', send);
       else await send();
+      if (isTrial) await requireUnmasked(step, sender, { control: focused, holder }, chunk.join(''));
       const keysInTime = Math.floor((CHUNK_MS * chunk.length) / Math.max(performance.now() - began, 1));
       size = Math.max(1, Math.min(keysInTime, size * 4, MAX_CHUNK_KEYS));
       sent += chunk.length;
+      last = goesAlone && focusKey < 0 ? focused : undefined;
       if (!gapMs) continue;
       size = 1;
       await sender.hold(gapMs);
@@ -152,4 +173,22 @@ export async function typeKeys(
     if (sent) step.progress.log(`typing ended after ${sent} of ${characters.length} characters`);
     throw error;
   }
+}
+
+async function requireUnmasked(step: Step, sender: Sender, { control, holder }: Placed, entered: string) {
+  const now = await new WindowReader(step).read(holder, control.id);
+  if (!isMasking(now, entered)) return;
+  await sender.send(tap({ modifiers: [], key: 'backspace' }));
+  requireNoPassword({ ...now, password: true });
+}
+
+/** Like `keyTarget`, once the field shows the last key: a browser tells of that, and of the focus, some time later. */
+async function keyTargetAfter(step: Step, holder: WindowInfo, before: Control): Promise<Control | undefined> {
+  const { desktop, progress } = step;
+  const { pid } = holder.process;
+  const since = desktop.revision(pid);
+  const now = await keyTarget(step, holder);
+  if (now?.id !== before.id || now.value !== before.value || now.valueCut || now.range) return now;
+  await desktop.changeAfter(progress, pid, since, KEY_SHOWS_MS);
+  return keyTarget(step, holder);
 }

@@ -1,4 +1,10 @@
-import { DeskhandError, type Control, type ControlId, type WindowInfo } from '../../../contract/index.ts';
+import {
+  DeskhandError,
+  type Control,
+  type ControlId,
+  type Role,
+  type WindowInfo,
+} from '../../../contract/index.ts';
 import { controlLabel, quote } from '../../../base/text.ts';
 import { tap } from '../../../keys/chord.ts';
 import { orThrow } from '../../desktop/shared-desktop.ts';
@@ -7,7 +13,7 @@ import type { Sender } from '../../input/foreground.ts';
 import type { Actor } from '../../input/actor.ts';
 import type { Step } from '../../pipeline/step.ts';
 import type { Placed } from '../../shown/window-tree.ts';
-import { documentAround } from '../aim.ts';
+import { documentAround, isSheetCell } from '../aim.ts';
 import { indentAfter, isCutShort, NOT_READ_BACK, textOf, verifyEntry, type Entry } from './entered-text.ts';
 import { NOT_FETCHED, pasteText } from './paste.ts';
 import type { Verdict } from '../read-back.ts';
@@ -26,6 +32,11 @@ export interface TypingOptions {
 
 const CATCH_UP_MS = 1000;
 const ENTER_SHOWS_MS = 200;
+const MAX_KEYS_IN_A_FIELD = 64;
+const HARMLESS_KEY = '0';
+
+/** With the focus on one of these, the application has not said what takes the keys. */
+const mayHoldText = new Set<Role>(['window', 'dialog', 'pane', 'group', 'custom', 'document', 'edit']);
 
 export function isInGrid(control: Control | undefined): boolean {
   return !!control?.grid || (!!control?.cell && !control.can.includes('text'));
@@ -37,16 +48,18 @@ export class Typist {
   readonly #actor: Actor;
   readonly #sender: Sender;
   readonly #holder: WindowInfo;
-  readonly #options: TypingOptions & { bySemantics: boolean };
+  readonly #options: TypingOptions & { byInterface: boolean };
   #isUnfetched = false;
+  /** The last control that got some of the text. */
+  lastField?: Control;
 
-  /** With `bySemantics`, only the keys need the keyboard: a multi-line field may get its text all at once. */
+  /** With `byInterface`, a long text may go in all at once, but for its last character. */
   constructor(
     step: Step,
     actor: Actor,
     sender: Sender,
     holder: WindowInfo,
-    options: TypingOptions & { bySemantics: boolean },
+    options: TypingOptions & { byInterface: boolean },
   ) {
     this.#step = step;
     this.#actor = actor;
@@ -66,12 +79,21 @@ export class Typist {
       const focused = await keyTarget(step, this.#holder);
       // Calc's formula bar may claim the focus while a cell has it.
       const grid = [focused, aimedAt].find(isInGrid);
+      if (
+        start === 0 &&
+        this.#options.replace &&
+        focused &&
+        !isSheetCell(aimedAt) &&
+        !this.#options.keystrokes
+      )
+        requireTextControl(focused);
       if (!focused || grid) {
         typed.requireAllKeys(start, grid ? controlLabel(grid) : 'a window that shows no controls');
         await this.#enterAsKeys(typed.text.slice(start), start === 0, !!grid);
         return notReadBack;
       }
       const run = typed.runAt(start, focused, kept);
+      this.lastField = focused;
       const entry = await this.#enterRun(run, { control: focused, holder: this.#holder }, start === 0);
       if (start === 0) first = entry && { entry, id: focused.id };
       // An editor takes Tab as text, so all of it may still be in one field.
@@ -112,6 +134,7 @@ export class Typist {
     // A word processor starts a paragraph at Enter, and sends nothing.
     const isDocument = !!placed.control.paragraph && (!!whole || !run.breaksInValue);
     const way = paste ? 'paste' : hasBreaks && !isDocument ? this.#wayOfBreaks(placed, text, entry) : 'keys';
+    const inBulk = !paste && !(hasBreaks && isDocument) && this.#takesInBulk(placed.control, text);
 
     if (replace) await this.#tap('a', 'ctrl');
     if (replace && (!text || way === 'shift+enter')) await this.#tap('backspace');
@@ -119,7 +142,8 @@ export class Typist {
     if (way === 'paste') {
       await tryFieldByKeys(step, this.#sender, placed, text);
       await this.#paste(text);
-    } else if (way === 'insert') await this.#insertLines(placed, text);
+    } else if (inBulk) await this.#insertInBulk(placed, text);
+    else if (way === 'insert') await this.#insertLines(placed, text);
     else if (way === 'shift+enter') await this.#typeLines(placed, text);
     else await this.#keys(text);
     return entry;
@@ -133,14 +157,37 @@ export class Typist {
     throw onlyByPaste(control);
   }
 
+  /** Keys would take long, or an editor would indent, complete and pair what they bring. */
+  #takesInBulk({ can, insertsByKeys, multiline, maybePassword }: Control, text: string): boolean {
+    if (!this.#options.byInterface || !can.includes('text') || insertsByKeys || maybePassword) return false;
+    return !!multiline || text.length > MAX_KEYS_IN_A_FIELD;
+  }
+
+  /** A real key comes last, so that those who listen for keys hear of the whole text. */
+  async #insertInBulk(placed: Placed, text: string): Promise<void> {
+    const [last = ''] = /[\p{L}\p{N}.,:;!? ]$/u.exec(text.slice(-2)) ?? [];
+    const head = text.slice(0, text.length - last.length);
+    if (head && !(await this.#insert(placed, head))) return this.#insertLines(placed, text);
+    if (last) return this.#keys(last);
+    const length = async () =>
+      (await new WindowReader(this.#step).text(placed, { start: 0, count: 0 })).total;
+    const before = await length();
+    await this.#keys(HARMLESS_KEY);
+    const unseen = new DeskhandError('completion_unknown', 'The last key does not show yet.');
+    // A full field takes no more, and must then lose nothing.
+    if (!(await this.#step.until(CATCH_UP_MS, async () => ((await length()) > before ? undefined : unseen))))
+      await this.#tap('backspace');
+  }
+
+  async #insert({ control, holder }: Placed, text: string): Promise<boolean> {
+    const now = await new WindowReader(this.#step).read(holder, control.id);
+    return !!(await this.#actor.tryPerform({ control: now, holder }, { type: 'insertText', text }, 'input'));
+  }
+
   async #insertLines(placed: Placed, text: string): Promise<void> {
-    const { control, holder } = placed;
-    for (const piece of this.#options.bySemantics ? [text] : text.split(/([\t\n]+)/)) {
+    for (const piece of text.split(/([\t\n]+)/)) {
       if (!/[\t\n]/.test(piece)) await this.#keys(piece);
-      else {
-        const now = await new WindowReader(this.#step).read(holder, control.id);
-        await this.#actor.perform({ control: now, holder }, { type: 'insertText', text: piece }, 'input');
-      }
+      else if (!(await this.#insert(placed, piece))) throw onlyByPaste(placed.control);
     }
   }
 
@@ -228,6 +275,22 @@ export class Typist {
   #tap(key: string, ...modifiers: ('ctrl' | 'shift')[]): Promise<void> {
     return this.#sender.send(tap({ modifiers, key }));
   }
+}
+
+/** Elsewhere, Ctrl+A and the text would be shortcuts. */
+export function requireTextControl(control: Control): void {
+  const { role, can, cell, multiline } = control;
+  if (
+    isOneLineField(control) ||
+    multiline ||
+    can.includes('text') ||
+    (cell && !can.length) ||
+    mayHoldText.has(role)
+  )
+    return;
+  throw new DeskhandError('invalid_target', `${controlLabel(control)} has no text to replace.`, {
+    hint: 'Name a field, or a cell, as the target.',
+  });
 }
 
 function keyName(key: string): string {

@@ -81,9 +81,11 @@ export async function readFacts(
     '_NET_WM_WINDOW_TYPE_COMBO',
   );
 
-  // Qt 6 gives a combo box's list the type of an ordinary window.
+  // Qt gives the type of an ordinary window to a field's suggestions, and Qt 6 to a combo box's list too.
   const isQtList = () =>
-    !!transientFor && !isType('_NET_WM_WINDOW_TYPE_TOOLTIP') && loadsLibrary(process.pid, 'libQt6Gui');
+    !!transientFor &&
+    !isType('_NET_WM_WINDOW_TYPE_TOOLTIP') &&
+    ['libQt5Gui', 'libQt6Gui'].some((library) => loadsLibrary(process.pid, library));
 
   let kind: WindowInfo['kind'] = 'normal';
   if (isType('_NET_WM_WINDOW_TYPE_DESKTOP', '_NET_WM_WINDOW_TYPE_DOCK')) kind = 'shell';

@@ -5,6 +5,7 @@ import { core, longs, pack, readRect } from '../protocol/protocol.ts';
 import type { WindowFacts } from './window-facts.ts';
 
 /** Requests from a pager speak for the person, so focus-stealing prevention lets them through. */
+const ALL_WORKSPACES = 0xffffffff;
 const FROM_PAGER = 2;
 const ICONIC = 3;
 const STATIC_GRAVITY = 10;
@@ -53,8 +54,14 @@ export async function operate(
       display.tellWindowManager(handle, '_NET_MOVERESIZE_WINDOW', flags, ...wanted);
     } else x.tell([core.configureWindow, 0], pack('lwwllll', handle, PLACE_AND_SIZE, 0, ...wanted));
   } else if (operation.type === 'activate') {
-    if (managed) activate();
-    else {
+    if (managed) {
+      // A window manager may refuse to activate a window on another workspace.
+      const [workspace = ALL_WORKSPACES] =
+        state === 'hidden' ? await display.numbers(handle, '_NET_WM_DESKTOP') : [];
+      if (workspace !== ALL_WORKSPACES)
+        display.tellWindowManager(x.root, '_NET_CURRENT_DESKTOP', workspace, time);
+      activate();
+    } else {
       x.tell([core.configureWindow, 0], pack('lwwl', handle, STACK_MODE));
       x.tell([core.setInputFocus, REVERT_TO_PARENT], longs(handle, time));
     }

@@ -1,6 +1,7 @@
 import { hidesItself, qtTabOf } from '../reading/hiding.ts';
 import { clickAction } from '../reading/meanings.ts';
 import type { Accessible } from '../objects/accessible.ts';
+import { untilIdle } from '../objects/idle.ts';
 import type { Reading } from '../reading/read-control.ts';
 
 /**
@@ -9,8 +10,6 @@ import type { Reading } from '../reading/read-control.ts';
  */
 export async function isHiddenOnItsTab({ node, states, ancestors }: Reading): Promise<boolean> {
   if (node.app.toolkit !== 'qt' || states.has('visible')) return false;
-  const press = async (tab: Accessible) =>
-    tab.act('Action', 'DoAction', 'i', clickAction('tab item', await tab.stableFacts()) ?? 0);
   const left: Accessible[] = [];
   try {
     for (const link of [node, ...ancestors].reverse()) {
@@ -26,4 +25,25 @@ export async function isHiddenOnItsTab({ node, states, ancestors }: Reading): Pr
   } finally {
     for (const tab of left.reverse()) await press(tab);
   }
+}
+
+/** Brings forward each tab that holds the control. False if there was none to bring. */
+export async function bringTabsForward({ node, ancestors }: Reading): Promise<boolean> {
+  let brought = false;
+  for (const link of [node, ...ancestors].reverse()) {
+    const states = await link.states();
+    if (node.app.toolkit === 'qt') {
+      const tabs = states.has('visible') ? undefined : await qtTabOf(link);
+      if (tabs && (await press(tabs.own))) brought = true;
+    } else if (link !== node && !states.has('selected') && (await link.role()) === 'page tab') {
+      const index = await link.ask<number>('Accessible', 'GetIndexInParent');
+      if (await (await link.parent())?.act('Selection', 'SelectChild', 'i', index)) brought = true;
+    }
+  }
+  if (brought) await untilIdle(node);
+  return brought;
+}
+
+async function press(tab: Accessible): Promise<boolean> {
+  return tab.act('Action', 'DoAction', 'i', clickAction('tab item', await tab.stableFacts()) ?? 0);
 }
