@@ -211,6 +211,13 @@ test('a rule or setting that would do nothing is refused at its field, until it 
     .toEqual({ version: 1, stop_chord: 'ctrl+f9', stop_key: 'pause', port: 4000 });
 });
 
+test('on a virtual desktop, no card says that it is yours', async ({ page, host }) => {
+  Object.assign(host.desktop, { platform: 'x11' });
+  Object.assign(host.engine.desktops.main, { virtual: true });
+  await host.agent();
+  await expect(button(page, 'On the shared virtual desktop')).toBeVisible();
+});
+
 test('“Follow my pointer” can be read while it is on and hovered', async ({ page }) => {
   await goTo(page, 'Inspector');
   await button(page, 'Follow my pointer').click();

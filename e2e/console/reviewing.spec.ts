@@ -91,6 +91,20 @@ test('the viewer keeps its place, steps by keys, names keys, zooms and pans', as
   expect((await picture.boundingBox()).width).toBeCloseTo(width, 0);
 });
 
+test('a step that is not on film is marked', async ({ page, host }) => {
+  host.engine.recorder.encoders.splice(0, 1, { check: () => new Promise(() => undefined) });
+  const agent = await host.agent();
+  await approve(page, agent, { windows: [host.window] }, (request) =>
+    request.getByLabel('Record').selectOption('With video'),
+  );
+  await agent.ok('type', { window: host.window, selector: 'edit[name=Customer]', text: 'Ada' });
+  await agent.ok('release');
+  await goTo(page, 'Recordings');
+  await listedIn(page).getByRole('link').click();
+  await expect(page.getByText('The video has gaps, and does not show 1 step.')).toBeVisible();
+  await expect(page.getByRole('option', { name: /Not on film/ })).toContainText('type');
+});
+
 test('lowering retention first says what will go', async ({ page, host }) => {
   for (const title of ['Older', 'Newer']) {
     const folder = await writeRecording(path.join(host.home, 'recordings', title), { title });

@@ -11,7 +11,7 @@ const notes = [
   'Tuesday’s meeting\n\n',
   '• Zoë books the café for Friday\n',
   '• 李明 sends the figures\n',
-  '• Launch on the 14th 🎉\n',
+  '• Launch on the 14th\n',
 ];
 
 test('the main job, and its recording', async () => {

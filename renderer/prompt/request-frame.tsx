@@ -117,7 +117,7 @@ export function RequestFrame(props: RequestFrameProps) {
             <Button
               key={choice.label}
               title={choice.title}
-              disabled={!armed || !seen || Boolean(obstacle)}
+              disabled={!armed || Boolean(obstacle)}
               onClick={() => answer(choice.answer)}
             >
               {choice.label}
