@@ -87,9 +87,18 @@ command('run', 'run a workflow; exits 1 if it fails')
   .option('--encoding <name>', "the rows' encoding, if it is not UTF-8 and has no byte order mark")
   .option('--max-failures <n>', 'give up after this many failures in a row (default: 5)')
   .option('--resume', 'run only the rows that no earlier run has done')
+  .option('--run <run>', 'with --resume, a run of the batch that is meant, where two fit')
   .option('--reviewed', 'with --resume, also rerun the rows that needed review')
   .option('--restart', 'run every row again, although an earlier run has done some')
   .action(async (file, params, options) => (await import('./commands/run.ts')).run(file, params, options));
+
+command('review', "list a batch's rows that need review, or decide about one")
+  .argument('[run]', 'by default, the latest run that has such rows')
+  .option('--done <key>', 'the application has that row as it should')
+  .option('--skip <key>', 'leave that row out')
+  .option('--rerun <key>', 'have the next --resume run that row again, whatever has gone out')
+  .option('--json', 'print JSON')
+  .action(async (run, options) => (await import('./commands/review.ts')).review(run, options));
 
 command('check', 'lint workflows; exits 1 on an error, but not on a warning')
   .argument('[files...]')

@@ -46,10 +46,24 @@ export interface RunFailure extends Failure {
   nearest?: string[];
   /** The file that shows the window as it was. */
   frame?: string;
+  /** The application's own words: a dialog, or a text that appeared. */
+  said?: string;
+  /** The fault lies with the row's values, and not with the desktop. */
+  rejected?: boolean;
 }
 
 /** `failed` is safe to rerun: no input had gone out. `needs_review` failed, or was cut off, after some had. */
-export type ItemStatus = 'pending' | 'running' | 'done' | 'failed' | 'needs_review';
+export type ItemStatus = 'pending' | 'running' | 'done' | 'failed' | 'needs_review' | 'skipped';
+export type RowCounts = Record<ItemStatus, number>;
+
+const Decision = z.enum(['done', 'skip', 'rerun']);
+
+/** What the operator made of one row. After `rerun` it is pending, whatever has gone out. */
+export interface RowDecision {
+  decision: z.infer<typeof Decision>;
+  by: string;
+  at: number;
+}
 
 /** One pass through a workflow: a row of a batch, or the whole of a single run. */
 export interface ItemRecord {
@@ -61,10 +75,19 @@ export interface ItemRecord {
   outputs: Outputs;
   durationMs?: number;
   failure?: RunFailure;
-  /** A step marked `once` may have gone out, so no resume runs this item again. */
+  /** In some try, input may have gone out. */
+  sent?: boolean;
+  /** A step marked `once` was among it, so only the operator's decision on this one row runs it again. */
   spent?: boolean;
+  /** The first step whose input went out, or the first of those that is marked `once`. */
+  lastInput?: string;
+  /** Whether the workflow's `verify` found it, and if not, why. */
+  verified?: boolean;
+  lookUp?: string;
+  decided?: RowDecision;
   /** The sheet now has other values for this row than the `params` that it was entered with. */
   changed?: boolean;
+  inSheet?: Record<string, string>;
 }
 
 export interface RunSummary {
@@ -78,10 +101,17 @@ export interface RunSummary {
   status: 'waiting' | 'running' | 'paused' | 'completed' | 'failed' | 'cancelled' | 'interrupted';
   startedAt: number;
   endedAt?: number;
+  /** Without the time between its sittings. */
+  activeMs?: number;
+  /** What a row has lately taken. */
+  rowMs?: number;
+  /** It will pause once the row in hand is over, or has. */
+  pausesAfterRow?: boolean;
   dryRun?: boolean;
   /** Where the rows of a batch came from. */
-  rows?: { file: string; key: string };
-  counts: Record<ItemStatus, number>;
+  rows?: { file: string; key: string; sheet?: string; encoding?: string; columns?: Record<string, string> };
+  resultsFile?: string;
+  counts: RowCounts;
   /** Where it is, while it runs. */
   position?: { key: string; phase: string; step: number; steps: number; intent: string };
   /** Why the run as a whole ended early or failed. */
@@ -89,6 +119,7 @@ export interface RunSummary {
 }
 
 export interface RunDetail extends RunSummary {
+  /** `readRun` gives only the first page of them. */
   items: ItemRecord[];
   /** The params that a rerun must be given again. */
   secretParams: string[];
@@ -120,6 +151,8 @@ export interface Inspection {
   problem?: string;
 }
 
+export const MAX_ROWS_A_PAGE = 100;
+
 const params = z.record(z.string(), z.string()).default({});
 const run = { runId: z.string() };
 const window = z.int().positive();
@@ -137,10 +170,27 @@ export const workflowCommands = {
   runWorkflow: returning<{ runId: string }>()(
     z.strictObject({ file: z.string(), params, stepByStep: z.boolean().default(false) }),
   ),
-  /** `step` runs one step of a paused run. */
-  controlRun: command(z.strictObject({ ...run, action: z.enum(['pause', 'step', 'continue', 'cancel']) })),
-  /** `params` gives the secret ones again. */
-  rerunFailed: command(z.strictObject({ ...run, params, reviewed: z.boolean().default(false) })),
+  /** `step` runs one step of a paused run. `pause_after_row` lets the row in hand finish. */
+  controlRun: command(
+    z.strictObject({ ...run, action: z.enum(['pause', 'pause_after_row', 'step', 'continue', 'cancel']) }),
+  ),
+  /** Reads the sheet again, and runs the rows that are due, or `only` that one. `params` gives the secret ones again. */
+  rerunFailed: returning<{ runId: string }>()(
+    z.strictObject({ ...run, params, reviewed: z.boolean().default(false), only: z.string().optional() }),
+  ),
+  decideRow: command(z.strictObject({ ...run, key: z.string(), decision: Decision })),
+  /** `total` counts the rows that fit. `changed` is those whose values in the sheet are not the ones that went out. */
+  readRows: returning<{ items: ItemRecord[]; total: number }>()(
+    z.strictObject({
+      ...run,
+      status: z
+        .enum(['pending', 'running', 'done', 'failed', 'needs_review', 'skipped', 'changed'])
+        .optional(),
+      key: z.string().optional(),
+      offset: z.int().min(0).default(0),
+      limit: z.int().min(1).max(MAX_ROWS_A_PAGE).default(MAX_ROWS_A_PAGE),
+    }),
+  ),
   listRuns: returning<RunSummary[]>()(z.strictObject({})),
   readRun: returning<RunDetail>()(z.strictObject(run)),
   /** A `data:` URL. */

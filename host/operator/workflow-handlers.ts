@@ -1,11 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ownerChain } from '../authority/grant.ts';
-import { DeskhandError, type Tree } from '../contract/index.ts';
+import { DeskhandError, MAX_ROWS_A_PAGE, type Tree } from '../contract/index.ts';
 import type { workflowCommands } from '../contract/workflows.ts';
 import { makePrivateFolder } from '../base/home.ts';
 import type { Handlers } from './operator.ts';
 import { inspect } from './inspect.ts';
+import { startOrder } from '../workflow/command-line-run.ts';
 import { mistake } from '../workflow/language/mistake.ts';
 import { workflowHelper } from '../workflow/workflow-helper.ts';
 import type { OperatorServices } from './services.ts';
@@ -29,8 +30,21 @@ export function workflowHandlers(
 
   return {
     listWorkflows: async () => ({ folder: library.folder, entries: await workflowHelper.call('list', home) }),
-    listRuns: () => workflows.runs().slice(0, MAX_LISTED_RUNS),
-    readRun: ({ runId }) => workflows.detail(runId),
+    listRuns: () => workflows.runs(MAX_LISTED_RUNS),
+    async readRun({ runId }) {
+      const detail = await workflows.detail(runId);
+      return { ...detail, items: detail.items.slice(0, MAX_ROWS_A_PAGE) };
+    },
+    async readRows({ runId, status, key, offset, limit }) {
+      const fitting = (await workflows.detail(runId)).items.filter(
+        (row) =>
+          (key ?? row.key) === row.key &&
+          (status === 'changed' ? row.changed : (status ?? row.status) === row.status),
+      );
+      return { items: fitting.slice(offset, offset + limit), total: fitting.length };
+    },
+    decideRow: ({ runId, key, decision }, by) =>
+      workflows.decide(runId, key, { decision, by, at: Date.now() }),
     inspect: async (request) => inspect((await treeOf(request.window)).root, request),
 
     async pointerPlace() {
@@ -60,53 +74,43 @@ export function workflowHandlers(
       const run = workflows.active(runId);
       if (!run) throw new DeskhandError('not_found', 'That run has ended.');
       if (action === 'cancel') run.cancel();
+      else if (action === 'pause_after_row') run.allowRows(0);
       else run.allowSteps(stepsAllowed[action]);
     },
 
-    async rerunFailed({ runId, params, reviewed }) {
-      const {
-        file,
-        items,
-        cwd = library.folder,
-        rows,
-        resultsFile,
-        dryRun,
-        secretsInRows,
-        sheetHash,
-      } = workflows.detail(runId);
+    async rerunFailed({ runId, params, reviewed, only }) {
+      const { file, items, cwd, rows, resultsFile, dryRun, secretsInRows, given } =
+        await workflows.detail(runId);
       if (!file) throw mistake('That run was given as text, which is not kept.');
       if (dryRun) throw mistake('That was a dry run. Start a new run.');
-      if (secretsInRows) {
-        throw mistake(
-          'Its rows hold secrets, which are not kept.',
-          'Run "deskhand run" again with --resume.',
+      const wish = { start: 'continue' as const, run: runId, reviewed, only };
+      if (rows && resultsFile && existsSync(rows.file)) {
+        const each = { ...rows, ...wish, results: resultsFile };
+        const env = Object.fromEntries(
+          Object.entries(process.env).map(([name, value = '']) => [name, value]),
         );
+        const order = { file, params: { ...given, ...params }, env, cwd, client: CONSOLE_CLIENT, each };
+        return { runId: (await startOrder({ workflows }, order, () => undefined)).id };
       }
+      if (rows && (secretsInRows || !items.length))
+        throw mistake(
+          `The sheet ${rows.file} has gone, and its values are not kept.`,
+          'Start it again from the sheet.',
+        );
       // A sheet that has gone has no newer values.
-      const hashNow =
-        rows && sheetHash && (await workflowHelper.call('sheetHash', rows.file).catch(() => sheetHash));
-      if (hashNow && hashNow !== sheetHash) {
-        throw mistake(
-          'The sheet has changed since this run read it, and a rerun from here would enter the old values.',
-          'Run "deskhand run" again with --resume.',
-        );
-      }
-      const again = items.map((item) => ({ key: item.key, params: { ...item.params, ...params } }));
-      await workflows.start({
-        loaded: await load(file, again[0]?.params),
-        items: again,
-        from,
-        cwd,
-        rows,
-        resultsFile,
-        sheetHash,
-        reviewed,
-        resumes: runId,
-      });
+      const again = items.map(({ key, inSheet, ...row }) => ({
+        key,
+        params: { ...(inSheet ?? row.params), ...params },
+      }));
+      const loaded = await load(file, again[0]?.params);
+      return {
+        runId: (await workflows.start({ ...wish, loaded, items: again, from, cwd, rows, resultsFile, given }))
+          .id,
+      };
     },
 
-    readRunFrame({ runId, key }) {
-      const frame = workflows.detail(runId).items.find((item) => item.key === key)?.failure?.frame;
+    async readRunFrame({ runId, key }) {
+      const frame = (await workflows.detail(runId)).items.find((item) => item.key === key)?.failure?.frame;
       if (!frame || !existsSync(frame))
         throw new DeskhandError('not_found', 'No picture was kept of that failure.');
       return `data:image/png;base64,${readFileSync(frame).toString('base64')}`;

@@ -27,10 +27,16 @@ export const RunOrder = z.object({
     .object({
       file: z.string(),
       key: z.string(),
+      sheet: z.string().optional(),
       encoding: z.string().optional(),
       columns: texts.optional(),
       results: z.string(),
-      start: z.enum(['fresh', 'resume', 'restart']),
+      start: z.enum(['fresh', 'resume', 'continue', 'restart']),
+      /** A run of the batch to go on with. */
+      run: z.string().optional(),
+      /** The key of the one row to run. */
+      only: z.string().optional(),
+      pauseAfter: z.int().positive().optional(),
       reviewed: z.boolean().optional(),
       maxFailures: z.int().positive().optional(),
     })
@@ -46,10 +52,10 @@ async function itemsOf(
   { flow }: Loaded,
   { params, each }: RunOrder,
   warn: (message: string) => void,
-): Promise<{ items: Item[]; columnParams?: string[]; sheetHash?: string }> {
+): Promise<{ items: Item[]; columnParams?: string[] }> {
   if (!each) return { items: [{ key: '', params }] };
   const given = Object.keys(params);
-  const { items, unused, used, sheetHash } = await workflowHelper.call('rows', {
+  const { items, unused, used } = await workflowHelper.call('rows', {
     workflow: flow.workflow,
     each: { ...each, given },
   });
@@ -61,7 +67,6 @@ async function itemsOf(
   return {
     items: items.map((item) => ({ key: item.key, params: { ...params, ...item.params } })),
     columnParams: used,
-    sheetHash,
   };
 }
 
@@ -81,7 +86,13 @@ export async function startOrder(
   if (each && [each.file, file].some((input) => fileIdentity(input) === fileIdentity(each.results))) {
     throw mistake('The results would overwrite an input file.', 'Name another with --results.');
   }
-  const rows = each && { file: each.file, key: each.key };
+  const rows = each && {
+    file: each.file,
+    key: each.key,
+    sheet: each.sheet,
+    encoding: each.encoding,
+    columns: each.columns,
+  };
   const secrets = loaded.flow.workflow.params.filter(({ secret }) => secret);
   const run = await workflows.start({
     loaded,
@@ -91,7 +102,11 @@ export async function startOrder(
     unattended,
     rows,
     from: { client, policy, restrictions: restrictionsFrom(env) },
+    given: params,
     start: each?.start,
+    run: each?.run,
+    only: each?.only,
+    pauseAfter: each?.pauseAfter,
     resultsFile: each?.results,
     reviewed: each?.reviewed,
     maxFailures: each?.maxFailures,

@@ -2,11 +2,12 @@ import type { ItemRecord, RunFailure, RunSummary } from '../contract/index.ts';
 import { quote } from '../base/text.ts';
 
 export function describeCounts({ counts }: Pick<RunSummary, 'counts'>): string {
-  const { done, failed, needs_review: review, pending, running } = counts;
+  const { done, failed, needs_review: review, skipped, pending, running } = counts;
   const parts = {
     done,
     'failed (safe to rerun)': failed,
     'for review': review,
+    skipped,
     'not run': pending + running,
   };
   return Object.entries(parts)

@@ -1,7 +1,8 @@
 import { serveHelper } from '../../native/helper/serve-helper.ts';
 import type { Finding } from '../contract/index.ts';
-import { sha256 } from '../base/home.ts';
 import { Trajectory } from '../recording/trajectory.ts';
+import { writeResults } from './batch/results.ts';
+import { readLedger } from './ledger/file-ledger.ts';
 import { readRows } from './batch/rows.ts';
 import type { Workflow } from './format/schema.ts';
 import { Library } from './library.ts';
@@ -13,6 +14,14 @@ import { readSmallFile } from './format/read-file.ts';
 interface Request {
   input: WorkflowInput;
   options: LoadOptions;
+}
+
+interface ResultsRequest {
+  ledgerFile: string;
+  run: string;
+  file: string;
+  keyColumn: string;
+  isGoing: boolean;
 }
 
 const MAX_FINDINGS = 200;
@@ -47,9 +56,13 @@ const api = {
     each: Parameters<typeof readRows>[2] & { file: string };
   }) => {
     const bytes = readSmallFile(each.file, limits.rowsFileBytes);
-    return { ...readRows(bytes, workflow, each), sheetHash: sha256(bytes) };
+    return readRows(bytes, workflow, each);
   },
-  sheetHash: (file: string) => sha256(readSmallFile(file, limits.rowsFileBytes)),
+  async results({ ledgerFile, run, file, keyColumn, isGoing }: ResultsRequest) {
+    const { state, flaw } = await readLedger(ledgerFile);
+    if (flaw) throw new Error(`The ledger ${flaw}.`);
+    await writeResults(file, keyColumn, (isGoing ? state : state.settle()).rowsOf(run));
+  },
   promote: async (folder: string) => promote(await Trajectory.read(folder)),
 };
 

@@ -1,8 +1,9 @@
-import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import {
   DeskhandError,
   type ItemRecord,
+  type RowDecision,
   type RunDetail,
   type RunSummary,
   type WindowHandle,
@@ -11,20 +12,22 @@ import {
 } from '../contract/index.ts';
 import type { Session, SessionOptions } from '../session/pipeline/session.ts';
 import { withKnownTitles } from '../session/reading/titles.ts';
-import { readPlainFile } from '../base/plain-file.ts';
-import { word } from '../base/text.ts';
-import { historyOf, runToGoOnWith, type History, type PastRun } from './batch/history.ts';
+import { quote, word } from '../base/text.ts';
 import type { Item } from './batch/rows.ts';
 import { requireOwnFiles } from './batch/written-files.ts';
 import { defaultBrowser } from './targets/browser.ts';
-import { mistake } from './language/mistake.ts';
 import { Library } from './library.ts';
 import { flowsIn, type Loaded } from './format/load.ts';
-import { countsOf, Journal, MAX_RUN_FILE_MB, RUN_FORMAT_VERSION } from './runs/journal.ts';
+import { countsOf } from './ledger/batch-state.ts';
+import { Batches } from './ledger/batches.ts';
+import type { Wish } from './ledger/choose-batch.ts';
+import { decideIn, PastRuns } from './runs/past-runs.ts';
 import { lacking } from './runs/permission.ts';
 import { Plan } from './runs/plan.ts';
+import { withoutSecrets } from './runs/row-runner.ts';
 import { Run } from './runs/run.ts';
-import { RunStore, type StoredRun } from './runs/store.ts';
+import { prepareSitting } from './runs/sittings.ts';
+import { RUN_FORMAT_VERSION, RunStore, type StoredRun } from './runs/store.ts';
 import { requireParams } from './language/variables.ts';
 import type { Listeners } from '../contract/index.ts';
 import type { Authority } from '../authority/authority.ts';
@@ -46,7 +49,7 @@ export interface WorkflowServices {
   recorder: Recorder;
 }
 
-interface RunRequest {
+interface RunRequest extends Partial<Wish> {
   loaded: Loaded;
   /** One item with an empty key is a single run. */
   items: Item[];
@@ -59,13 +62,14 @@ interface RunRequest {
   rows?: RunSummary['rows'];
   /** The params that the rows' columns fill. By default, all. */
   columnParams?: string[];
-  /** What to do about rows that an earlier run has acted on. `fresh`, the default, refuses them. */
-  start?: 'fresh' | 'resume' | 'restart';
-  sheetHash?: string;
+  /** The params that have one value for all rows. */
+  given?: Record<string, string>;
   resultsFile?: string;
   secretsInRows?: boolean;
-  /** Goes on with this earlier run, and repeats nothing that it did. */
-  resumes?: string;
+  /** The key of the one row to run. */
+  only?: string;
+  /** It pauses after this many rows. */
+  pauseAfter?: number;
   /** When it goes on, also runs the items that need review, unless a `once` step of theirs went out. */
   reviewed?: boolean;
   maxFailures?: number;
@@ -83,14 +87,19 @@ export class Workflows {
   readonly library: Library;
   readonly #services: WorkflowServices;
   readonly #store: RunStore;
+  readonly #batches: Batches;
+  readonly #past: PastRuns;
   readonly #active = new Map<string, Run>();
   #revision = 0;
-  #startingBatch: Promise<unknown> = Promise.resolve();
+  /** Two starts of the same rows, or a start and a decision, would otherwise not see each other. */
+  readonly #oneAtATime = pLimit(1);
 
   constructor(services: WorkflowServices) {
     this.#services = services;
     this.library = new Library(services.home);
     this.#store = new RunStore(services.home);
+    this.#batches = new Batches(services.home, this.#store);
+    this.#past = new PastRuns(this.#store, this.#batches);
   }
 
   get state(): WorkflowsState {
@@ -98,27 +107,63 @@ export class Workflows {
   }
 
   /** The latest first. */
-  runs(): (RunSummary & Partial<StoredRun>)[] {
-    return [...this.state.active.reverse(), ...this.#store.list(this.#active)];
+  async runs(limit = Infinity): Promise<StoredRun[]> {
+    const runs = [...this.#active.values()].map((run) => run.summary).reverse();
+    const past = this.#store.all().filter(({ id }) => !this.#active.has(id));
+    for (const run of past.slice(0, limit)) runs.push(await this.#past.summaryOf(run));
+    return runs;
   }
 
   active(id: string): Run | undefined {
     return this.#active.get(id);
   }
 
-  detail(id: string): RunDetail & Partial<StoredRun> {
+  async detail(id: string): Promise<RunDetail & StoredRun> {
     const active = this.#active.get(id);
     if (active) return active.detail;
-    const stored = this.#store.read(id);
-    const logFile = path.join(this.#store.folder(id), 'run.log');
-    const log =
-      readPlainFile(logFile, MAX_RUN_FILE_MB)
-        ?.subarray(-32_768)
-        .toString()
-        .trimEnd()
-        .split('\n')
-        .slice(-100) ?? [];
-    return { ...stored, items: [...new Journal(this.#store.folder(id)).items], log, logFile };
+    const stored = await this.#past.summaryOf(this.#store.read(id));
+    const items = [
+      ...(this.#holderOf(stored)?.ledger?.state.rowsOf(id) ?? (await this.#past.rowsOf(stored))),
+    ];
+    const counts = items.length ? countsOf(items) : stored.counts;
+    return { ...stored, items, counts, log: this.#store.latestLogLines(id), logFile: this.#store.logOf(id) };
+  }
+
+  /** The operator's word on one row, whether or not its batch is going on. */
+  decide(id: string, key: string, decision: RowDecision): Promise<void> {
+    return this.#oneAtATime(async () => {
+      const run = this.#active.get(id)?.summary ?? this.#store.read(id);
+      const holder = this.#active.get(id) ?? this.#holderOf(run);
+      if (holder && !holder.ledger)
+        throw new DeskhandError(
+          'rate_limited',
+          `The run ${holder.id} is just starting or ending. Try again.`,
+        );
+      try {
+        const row = await (holder?.ledger
+          ? decideIn(holder.ledger, key, decision)
+          : this.#past.decide(id, key, decision));
+        this.#audit(run, row, decision);
+      } finally {
+        holder?.rowChanged();
+        this.#revision++;
+        this.#services.changes.emit();
+      }
+    });
+  }
+
+  #holderOf({ batch }: StoredRun): Run | undefined {
+    return [...this.#active.values()].find((run) => batch !== undefined && run.batch === batch);
+  }
+
+  #audit({ id, name, client }: StoredRun, row: ItemRecord, { decision, by }: Omit<RowDecision, 'at'>): void {
+    const event = { done: 'row_marked_done', skip: 'row_skipped', rerun: 'row_to_rerun' }[decision];
+    const stood = `${row.status}${row.spent ? ', after a step marked "once"' : ''}`;
+    this.#services.recorder.audit.note(
+      event,
+      `Row ${quote(row.key, 80)} of ${quote(name, 80)}, run ${id}; it was ${stood}`,
+      { by, client },
+    );
   }
 
   /** What a run would touch, as the desktop stands now. */
@@ -164,33 +209,19 @@ export class Workflows {
 
   /** Throws only for a request that is wrong in itself. A refusal is the failure of the run. */
   start(request: RunRequest): Promise<Run> {
-    if (!request.rows) return this.#start(request);
-    // One at a time, or two starts of the same rows would not see each other.
-    const started = this.#startingBatch.then(() => this.#start(request));
-    this.#startingBatch = started.catch(() => undefined);
-    return started;
+    return request.rows || request.run ? this.#oneAtATime(() => this.#start(request)) : this.#start(request);
   }
 
   async #start(request: RunRequest): Promise<Run> {
-    const { loaded, items, from, cwd, rows, resultsFile, secretsInRows, sheetHash } = request;
-    const { workflow, file } = loaded.flow;
+    const { loaded, items, from, cwd, rows, start = 'fresh' } = request;
+    const { flow } = loaded;
     const caller = 'access' in from ? from : undefined;
     const env = request.env ?? process.env;
-    if (rows) await requireOwnFiles(loaded.flow, items, cwd, env);
-    else for (const { params } of items) requireParams(workflow, Object.keys(params));
+    if (rows) await requireOwnFiles(flow, items, cwd, env);
+    else for (const { params } of items) requireParams(flow.workflow, Object.keys(params));
+    if (request.run !== undefined && this.#active.has(request.run))
+      throw new DeskhandError('rate_limited', `That run is still going, as ${request.run}.`);
     const plan = await this.plan(request);
-    const { resumes, acted, sittingAt } = await this.#earlier(request);
-    if (resumes) this.#requireEnded(resumes);
-
-    const id = resumes ?? this.#store.newId();
-    const journal = new Journal(this.#store.folder(id));
-    const isDue = (earlier?: ItemRecord) =>
-      !earlier ||
-      ['pending', 'failed'].includes(earlier.status) ||
-      (!!request.reviewed && earlier.status === 'needs_review' && !earlier.spent);
-    const due = new Set(
-      items.map(({ key }) => key).filter((key) => isDue(acted.get(key)?.record ?? journal.record(key))),
-    );
     const unattended = !!request.unattended || !this.#services.authority.protection.hasConsole;
     const session = this.#sessionFor(request, plan, unattended);
     const closeSession = (completed = false) => {
@@ -201,83 +232,51 @@ export class Workflows {
     };
     try {
       const { dryRun } = session.context.restrictions;
-      if (dryRun && resumes)
-        throw mistake('A dry run cannot go on with a real one: it would mark rows as done.');
-      const stored: StoredRun = {
-        version: RUN_FORMAT_VERSION,
-        id,
-        name: workflow.name,
-        file,
-        hash: loaded.hash,
-        cwd,
-        rows,
-        dryRun,
-        secretsInRows,
-        sittingAt,
-        sheetHash,
-        resultsFile: dryRun ? undefined : resultsFile,
-        client: session.options.client,
-        status: 'running',
-        startedAt: resumes ? this.#store.read(resumes).startedAt : Date.now(),
-        counts: countsOf([]),
-        secretParams: workflow.params.filter(({ secret }) => secret).map(({ name }) => name),
-      };
+      const open = flow.workflow.params.filter(({ secret }) => !secret).map(({ name }) => name);
+      const { id, earlier, ...sitting } = await prepareSitting(
+        {
+          workflow: flow.workflow.name,
+          items: items.map((item) => withoutSecrets(flow, item)),
+          columns: open.filter((name) => request.columnParams?.includes(name) ?? true),
+          rows,
+          dryRun,
+          start,
+          run: request.run,
+        },
+        { store: this.#store, batches: this.#batches, active: [...this.#active.values()] },
+      );
+      const stored = storedRun(request, session, id, earlier);
       const run = new Run({
+        ...sitting,
         loaded,
         plan,
         stored,
-        journal,
         session,
-        items,
-        due,
+        items: request.only === undefined ? items : items.filter(({ key }) => key === request.only),
         unattended,
         store: this.#store,
+        isDue: ({ status, spent }) =>
+          status === 'pending' ||
+          status === 'failed' ||
+          (!!request.reviewed && status === 'needs_review' && !spent),
+        onRerun: (row) =>
+          this.#audit(stored, row, { decision: 'rerun', by: `${word(stored.client)}, with --reviewed` }),
         maxFailures: request.maxFailures ?? DEFAULT_MAX_FAILURES,
         stepByStep: request.stepByStep ?? false,
-        acted,
+        rowsAllowed: request.pauseAfter ?? Infinity,
         mayEndInDialog: request.mayEndInDialog ?? false,
         env: Object.fromEntries([...plan.envNames].map((name) => [name, env[name]])),
         ownFolder: caller?.folder(),
         locked: request.locked ?? {},
       });
       this.#follow(run, caller, closeSession);
+      if (rows)
+        void run.done.then(() => this.#past.followLedger(sitting.ledger.state, id)).catch(() => undefined);
       return run;
     } catch (error) {
       closeSession();
       throw error;
     }
-  }
-
-  /** What earlier runs have done with these rows, and which of them this one goes on with. */
-  async #earlier(
-    request: RunRequest,
-  ): Promise<{ resumes?: string; acted: History['acted']; sittingAt?: number }> {
-    const { loaded, rows, items, start = 'fresh', resumes } = request;
-    if (!rows) return { resumes, acted: new Map() };
-    const { name, params } = loaded.flow.workflow;
-    const sittingOf = (run: RunSummary & Partial<StoredRun>) => run.sittingAt ?? run.startedAt;
-    const runs = this.runs()
-      .filter((run) => run.rows && !run.dryRun && run.name === name)
-      .sort((a, b) => sittingOf(b) - sittingOf(a));
-    const past = runs.map((run): PastRun => ({
-      run,
-      records: () => new Journal(this.#store.folder(run.id)).records,
-    }));
-    const open = params.filter(({ secret }) => !secret).map((param) => param.name);
-    const sheet = {
-      ...rows,
-      items,
-      params: open.filter((one) => request.columnParams?.includes(one) ?? true),
-    };
-    const history = await historyOf(sheet, past);
-    for (const { id } of history.runs) this.#requireEnded(id);
-    const sittingAt = Math.max(Date.now(), runs[0] ? sittingOf(runs[0]) + 1 : 0);
-    if (start === 'restart') return { acted: new Map(), sittingAt };
-    return { resumes: resumes ?? runToGoOnWith(history, sheet, start), acted: history.acted, sittingAt };
-  }
-
-  #requireEnded(id: string): void {
-    if (this.#active.has(id)) throw new DeskhandError('rate_limited', `That run is still going, as ${id}.`);
   }
 
   async close(): Promise<void> {
@@ -339,4 +338,30 @@ export class Workflows {
     });
     changes.emit();
   }
+}
+
+function storedRun(request: RunRequest, session: Session, id: string, earlier?: StoredRun): StoredRun {
+  const { loaded, cwd, rows, secretsInRows, given = {} } = request;
+  const { workflow, file } = loaded.flow;
+  const { dryRun } = session.context.restrictions;
+  return {
+    version: RUN_FORMAT_VERSION,
+    id,
+    name: workflow.name,
+    file,
+    hash: loaded.hash,
+    cwd,
+    rows,
+    dryRun,
+    secretsInRows,
+    batch: earlier?.batch,
+    given: rows && withoutSecrets(loaded.flow, { key: '', params: given }).params,
+    resultsFile: dryRun ? undefined : request.resultsFile,
+    client: session.options.client,
+    status: 'running',
+    startedAt: earlier?.startedAt ?? Date.now(),
+    activeMs: earlier?.activeMs,
+    counts: countsOf([]),
+    secretParams: workflow.params.filter(({ secret }) => secret).map(({ name }) => name),
+  };
 }

@@ -75,6 +75,8 @@ export interface ErrorFacts {
   offscreen?: boolean;
   /** A key of the person's may have reached the application. */
   strayKeys?: boolean;
+  /** A run's facts cannot be kept, so it may send nothing more. */
+  ledgerFailed?: boolean;
 }
 
 type ErrorDetails = Partial<Omit<Failure, 'code' | 'message'>> & { facts?: ErrorFacts };

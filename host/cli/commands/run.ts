@@ -33,6 +33,7 @@ interface RunOptions {
   column?: string[];
   results?: string;
   resume?: boolean;
+  run?: string;
   restart?: boolean;
   reviewed?: boolean;
   maxFailures?: string;
@@ -84,17 +85,19 @@ function eachOf({
   column,
   results,
   resume,
+  run,
   restart,
   reviewed,
   maxFailures,
 }: RunOptions): RunOrder['each'] {
   if (!each) {
-    if (key || encoding || column || results || resume || restart || reviewed || maxFailures)
+    if (key || encoding || column || results || resume || run || restart || reviewed || maxFailures)
       throw mistake('That option needs --each.');
     return undefined;
   }
   if (!key) throw mistake('--each needs --key: the column that tells the rows apart.');
   if (resume && restart) throw mistake('Give --resume or --restart, not both.');
+  if (run && !resume) throw mistake('--run needs --resume.');
   if (reviewed && !resume) throw mistake('--reviewed needs --resume.');
   if (maxFailures !== undefined && !/^[1-9]\d{0,8}$/.test(maxFailures))
     throw mistake('--max-failures takes a whole number above 0.');
@@ -102,6 +105,7 @@ function eachOf({
     key,
     encoding,
     reviewed,
+    run,
     file: path.resolve(each),
     columns: column && columnsFrom(column),
     results: path.resolve(results ?? `${each.replace(/\.(csv|tsv|txt)$/i, '')}.results.csv`),
@@ -181,8 +185,8 @@ function errorJson({ inputSent, ...failure }: RunFailure) {
   return { ...failure, input_sent: inputSent };
 }
 
-function itemJson({ key, status, outputs, changed, failure }: ItemRecord) {
-  return { key, status, outputs, changed, error: failure && errorJson(failure) };
+function itemJson({ key, status, outputs, changed, spent, verified, failure }: ItemRecord) {
+  return { key, status, outputs, changed, once_sent: spent, verified, error: failure && errorJson(failure) };
 }
 
 function resultJson(run: RunDetail, outputs: Outputs, order: RunOrder) {

@@ -77,6 +77,7 @@ export async function changeOutside<T>(
       const actor = new Actor(step, { action: errand.label });
       const perform = (signal: AbortSignal) => named(errand, work, signal);
       if (!errand.ability && step.session.context.restrictions.dryRun) throw new DryRunReached();
+      if (!errand.ability) await call.beforeInput?.();
       const result = await (errand.ability
         ? actor.change(errand.ability, perform)
         : perform(step.progress.signal));

@@ -9,6 +9,7 @@ import {
 } from '../../../native/port/index.ts';
 import type { Progress } from '../../base/progress.ts';
 import { BorrowedDesk } from './borrowed-desk.ts';
+import { ApplicationHolds } from './application-holds.ts';
 import { InputLease } from './input-lease.ts';
 import { Person } from './person.ts';
 import { SelfReleasingButtons } from './self-releasing-buttons.ts';
@@ -25,6 +26,7 @@ export class SharedDesktop {
   readonly events = new Listeners<DesktopEvent>();
   readonly person = new Person();
   readonly buttons = new SelfReleasingButtons();
+  readonly holds = new ApplicationHolds();
   readonly turns = new Turns<WindowHandle>();
   readonly lease = new InputLease(() => this.releaseInput());
   readonly desk: BorrowedDesk;

@@ -195,6 +195,7 @@ export class Actor {
     if (dryRun) throw new DryRunReached();
     requireHearing(step);
 
+    await call.beforeInput?.();
     for (const observer of session.context.observers) await observer.acting?.(step);
     if (record.window) session.observations.spend(step.family, call.counted);
     // A paste that is meant gets what is on the clipboard, and not a text that was lent for an earlier one.

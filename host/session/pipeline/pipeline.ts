@@ -1,4 +1,5 @@
 import { DeskhandError } from '../../../native/port/index.ts';
+import { ownerChain } from '../../authority/grant.ts';
 import { requireNoHandoff } from './handoff.ts';
 import { requireWithinCeiling } from './pixels-only.ts';
 import type { Call } from './session.ts';
@@ -7,6 +8,8 @@ import { Step, type StepSpec } from './step.ts';
 import { requireReadableProfiles } from './profile-guard.ts';
 
 const PAUSE_REPLY_MARGIN_MS = 2000;
+/** How long a step waits for a run to finish its row, before it says who has the application. */
+const HOLD_WAIT_MS = 10_000;
 
 /**
  * The one way to the desktop, for every tool set, workflow and bridge. It binds the window, authorizes, runs
@@ -18,6 +21,7 @@ export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Pro
     const { session, record } = step;
     const began = performance.now();
     const unsubscribe = session.access.changes.subscribe(() => abortIfRefused(step));
+    let letGo = () => {};
     try {
       if (spec.acting) session.observations.spendPermit(spec.window, step);
       step.check();
@@ -26,6 +30,7 @@ export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Pro
       if (session.status === 'paused') step.publish();
       await whilePaused(step);
       await authorize(step);
+      await holdApplication(step, call.holding?.keep ?? ((end) => (letGo = end)));
       step.publish();
       for (const observer of session.context.observers) observer.bound?.(step);
       return await body(step);
@@ -37,6 +42,7 @@ export function runStep<T>(call: Call, spec: StepSpec, body: (step: Step) => Pro
       throw Object.assign(DeskhandError.revive(record.error), { cause });
     } finally {
       unsubscribe();
+      letGo();
       step.desktop.desk.stepEnded(step);
       record.durationMs = Math.round(performance.now() - began);
       record.log = [...progress.lines];
@@ -71,6 +77,20 @@ async function authorize(step: Step): Promise<void> {
   if (spec.window === undefined) return;
   session.touched.delete(spec.window);
   session.touched.add(spec.window);
+}
+
+async function holdApplication(step: Step, keep: (letGo: () => void) => void): Promise<void> {
+  const { spec, call, desktop, progress } = step;
+  if (!spec.acting || spec.window === undefined) return;
+  // A file picker belongs to the application that opened it.
+  const { process } = ownerChain(step.window, step.all).at(-1) ?? step.window;
+  if (call.holding && desktop.holds.has(call.counted, process)) return;
+  const claim = { owner: call.counted, run: call.holding?.run, processes: [process], apps: [] };
+  const atOnce = desktop.holds.tryTake(claim);
+  if (atOnce) return keep(atOnce);
+  const maxMs = Math.min(HOLD_WAIT_MS, progress.remainingMs - PAUSE_REPLY_MARGIN_MS);
+  await step.aside(() => desktop.holds.take(claim, progress, maxMs).then(keep));
+  await step.refresh();
 }
 
 function requireNoKillSwitch({ session }: Step): void {

@@ -89,6 +89,10 @@ export interface Call {
   secrets?: Pick<Secrets, 'any' | 'hideIn'>;
   /** The windows whose titles it knows whatever the grants: the operator's own run knows them all. */
   titlesKnown?: (window: WindowInfo) => boolean;
+  /** Awaited when a step has passed every check, just before its input goes out. If it fails, none does. */
+  beforeInput?: () => Promise<void>;
+  /** Set while a run has a row in hand. The processes that it acts in stay its own until that is over. */
+  holding?: { run: string; keep(letGo: () => void): void };
   /** The rates that it has been counted in. It is also the call's identity, which a copy shares. */
   counted: Set<RateWindow>;
 }

@@ -90,6 +90,7 @@ export async function aimed(
     description: describeQuery(query),
     async pick(tree, reader) {
       const match = await theMatchIn(context, query, { tree, reader });
+      if (match) attempt.found();
       if (!match || !share) return match;
       const point = pointIn(match.control, share);
       return point && { ...match, point };

@@ -18,6 +18,8 @@ export interface Attempt {
   next?: { type: string; scope?: string; selector?: string };
   /** Says that a part of the action went out, or that a dry run left it out. */
   note(sent: boolean): void;
+  /** Says that its control is there. */
+  found(): void;
 }
 
 /** Takes down what an action will touch, so that the operator is asked before the run starts. Texts may hold tokens. */

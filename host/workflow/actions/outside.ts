@@ -36,10 +36,10 @@ export const outsideActions = [
     needs: [],
     effect: 'sets',
     plan: (action, plan) => plan.touches('Writes', action.path),
-    perform(context, action, attempt) {
+    async perform(context, action, attempt) {
       const file = fileOf(context, action.path, attempt.lookup);
       const rows = context.variables.valuesOf(action.key).map((value) => [value]);
-      context.around.claimFile(file);
+      await context.around.claimFile(file);
       return change(context, attempt, errandOf(context, 'write_output', `Write ${quote(file)}`, [file]), () =>
         writeFile(file, stringify(rows, { quoted: true, quoted_empty: true })),
       );

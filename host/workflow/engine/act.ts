@@ -11,6 +11,8 @@ export interface Acted {
   sent: boolean;
   /** A dry run left it out. */
   skipped: boolean;
+  /** Its control was there. */
+  found?: boolean;
   error?: DeskhandError;
 }
 
@@ -40,13 +42,14 @@ export async function act(
     tally.onceSent ||= sent && once;
   };
   around.log('DEBUG', `action: ${describe(action, options.lookup)}`);
-  if (leavesTrace) around.beforeInput(once);
+  const beforeInput = leavesTrace || once ? () => around.beforeInput(once, tally.step ?? '') : undefined;
   for (;;) {
     try {
-      await perform(context, action, {
+      await perform({ ...context, call: { ...call, beforeInput } }, action, {
         ...options,
         lookup: requiring(options.lookup),
         note,
+        found: () => (acted.found = true),
       });
       return acted;
     } catch (thrown) {

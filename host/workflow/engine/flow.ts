@@ -173,6 +173,7 @@ async function runOne(context: Context, phase: Phase, step: Step, number: number
   const label = `step ${number}/${steps}`;
   try {
     await nextTurn();
+    context.tally.step = place.intent;
     await around.beforeStep({ ...place, steps }, call);
     call.progress.check();
     around.log('INFO', `${label} '${place.intent}'`);

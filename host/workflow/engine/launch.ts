@@ -37,6 +37,19 @@ export function programOf(
   };
 }
 
+/** A `verify` that works a window needs the application, which may have been closed since the row was entered. */
+export async function mustLaunchToLookUp({ call, flow, variables }: Context): Promise<boolean> {
+  const { launch: spec, phases } = flow.workflow;
+  if (!spec || !phases.some(({ mount, subflow }) => mount.length || subflow)) return false;
+  const { desktop } = call.session;
+  const { app } = programOf(
+    spec,
+    variables.lookup,
+    await desktop.native.processes.installed(call.progress.signal),
+  );
+  return !(await desktop.windows(call.progress.signal)).some(({ process }) => process.app === app);
+}
+
 /** Starts the workflow's application, and holds its anchors to the new window where the file says so. */
 export async function launchApplication(context: Context): Promise<void> {
   const { call, flow, variables, anchors, around, tally } = context;

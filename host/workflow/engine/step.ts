@@ -3,7 +3,8 @@ import { changesBetween } from '../../session/shown/changes.ts';
 import { controlLabel, plural } from '../../base/text.ts';
 import type { Handler, Step } from '../format/schema.ts';
 import { parseDuration } from '../language/duration.ts';
-import { fill, type Lookup } from '../language/template.ts';
+import { textsIn } from '../format/walk.ts';
+import { fill, tokensIn, type Lookup } from '../language/template.ts';
 import type { Variables } from '../language/variables.ts';
 import { behaviourOf } from '../actions/index.ts';
 import { act, type Acted } from './act.ts';
@@ -43,6 +44,24 @@ export function valuesFor({ variables, call }: Context): Lookup {
   const lookup = variables.withOutputs();
   if (!call.session.context.restrictions.dryRun) return lookup;
   return (token) => lookup(token) ?? (token.source === 'output' ? `{output.${token.name}}` : undefined);
+}
+
+/** Whether an action failed over a value that it was given, such as an option that the list does not have. */
+function turnedDownValues(action: Step['action'], { error, found }: Acted): boolean {
+  const hasTokens = (part: unknown) => textsIn(part).some(({ text }) => tokensIn(text).length);
+  if (
+    !hasCode(
+      error,
+      'not_found',
+      'ambiguous',
+      'input_failed',
+      'invalid_request',
+      'invalid_action',
+      'unsupported_action',
+    )
+  )
+    return false;
+  return hasTokens('selector' in action && !found ? action.selector : action);
 }
 
 /** One step: its action and expectation, with handlers, retries and fallback. */
@@ -282,6 +301,7 @@ export class StepRun {
         expected: describe(expect, this.#lookup),
         found: this.#verdict?.holds ? undefined : this.#verdict?.found,
         nearest,
+        rejected: (this.#acted && turnedDownValues(action, this.#acted)) || undefined,
       },
       error ? `${heading}\n  action error: ${error.message}` : heading,
     );

@@ -6,7 +6,7 @@ import { tokensIn } from '../language/template.ts';
 import type { Flow } from './load.ts';
 import { EXIT_CODE, parseVariable } from '../language/variables.ts';
 import type { Path, Source } from './source.ts';
-import { handlerParts, textsIn, type Part } from './walk.ts';
+import { allPhases, handlerParts, textsIn, type Part } from './walk.ts';
 
 /** One of a flow's files: its own, which comes first, or a handler's. */
 export interface Written {
@@ -32,7 +32,7 @@ export function checkNamesAreSet(root: Flow, files: ReadonlyMap<Flow, Written[]>
     const own = settableBy(flow, [...inherited, ...written.flatMap(({ parts }) => parts)]);
     // A global handler also runs in subflows, and reads their locals there.
     const anywhere = { ...own, all: new Set(own.all) };
-    for (const { name } of workflow.phases.filter((phase) => phase.subflow)) {
+    for (const { name } of [...workflow.phases, ...workflow.verify].filter((phase) => phase.subflow)) {
       const subflow = subflows.get(name);
       const inner = subflow && check(subflow, handlers);
       own.open ||= inner?.open ?? true;
@@ -84,7 +84,7 @@ class NameChecker {
   }
 
   workflow({ workflow }: Flow): void {
-    workflow.phases.forEach(({ params }, index) => this.#tokens(params, ['phases', index, 'params']));
+    for (const { phase, path } of allPhases(workflow)) this.#tokens(phase.params, [...path, 'params']);
     const { outputs, all } = this.#settable;
     const locals = [...all].filter((key) => !outputs.has(key)).slice(0, 100);
     workflow.outputs?.forEach(({ name }, index) => {

@@ -4,7 +4,7 @@ import { isSlipOf } from '../language/spelling.ts';
 import { hasUnclosedToken, TOKEN, tokensIn } from '../language/template.ts';
 import type { Workflow } from './schema.ts';
 import type { Path, Source } from './source.ts';
-import { keysSetBy, textsIn, type Part } from './walk.ts';
+import { isInPhase, keysSetBy, textsIn, type Part } from './walk.ts';
 
 const workflowTokens = new Set(['dir', 'brace']);
 const sources = ['param', 'parameter', 'output', 'local', 'env', 'workflow'];
@@ -74,7 +74,7 @@ function hasOwnBraces(part: Part | undefined, path: Path): boolean {
 }
 
 function takesOutputs(part: Part | undefined, path: Path): boolean {
-  if (!part) return path[0] === 'phases' && (path[2] === 'params' || path.at(-1) === 'intent');
+  if (!part) return isInPhase(path) && (path[2] === 'params' || path.at(-1) === 'intent');
   const isTitle = part.node.type !== 'TabWithAttribute' && path.includes('title', part.path.length);
   return part.place === 'step' && !isTitle && !['selector', 'regex'].includes(String(path.at(-1)));
 }

@@ -13,7 +13,16 @@ import { type Phase, type Workflow } from './schema.ts';
 import { isWindowAnchor, type Anchor } from '../language/declarations.ts';
 import { checkTokens } from './lint-tokens.ts';
 import type { Path, Source } from './source.ts';
-import { scopeOf, stepParts, textsIn, workflowParts, type Part } from './walk.ts';
+import {
+  allPhases,
+  isInPhase,
+  phaseLists,
+  scopeOf,
+  stepParts,
+  textsIn,
+  workflowParts,
+  type Part,
+} from './walk.ts';
 
 const needsTab = ['BrowserNavigate', 'BrowserEval', 'TabWithAttribute', 'TabWithState'];
 /** The keys that each kind of phase would pass over. */
@@ -30,14 +39,12 @@ export class Linter {
   readonly #source: Source;
   readonly #workflow: Workflow;
   readonly #anchors: Map<string, Anchor>;
-  readonly #phases: Set<string>;
   readonly #handlers: Set<string>;
 
   constructor(source: Source, workflow: Workflow) {
     this.#source = source;
     this.#workflow = workflow;
     this.#anchors = new Map(Object.entries(workflow.anchors));
-    this.#phases = new Set(workflow.phases.map(({ name }) => name));
     this.#handlers = new Set(
       Object.keys({ ...workflow.recovery_handlers, ...workflow.global_recovery_handlers }),
     );
@@ -45,18 +52,12 @@ export class Linter {
 
   checkWorkflow(): void {
     const workflow = this.#workflow;
-    this.#unique(
-      'params',
-      workflow.params.map((param) => param.name),
-    );
-    this.#unique(
-      'phases',
-      workflow.phases.map((phase) => phase.name),
-    );
+    this.#unique(workflow.params.map(({ name }, index) => ({ name, path: ['params', index] })));
+    this.#unique(allPhases(workflow).map(({ phase: { name }, path }) => ({ name, path })));
     for (const [name, anchor] of this.#anchors) this.#anchor(name, anchor);
     this.#launch();
-    workflow.phases.forEach((phase, index) => this.#phase(phase, ['phases', index]));
-    this.#mounting();
+    for (const { phase, path } of allPhases(workflow)) this.#phase(phase, path);
+    for (const list of phaseLists) this.#mounting(list);
     this.checkParts(workflowParts(workflow), workflow);
     if (!workflow.phases.length && !workflow.launch)
       this.#error([], 'The workflow has no phases, so it would do nothing.', 'List them under "phases".');
@@ -69,13 +70,12 @@ export class Linter {
     checkTokens(this.#source, this.#workflow, parts, holder);
   }
 
-  #unique(section: string, names: string[]): void {
+  #unique(named: { name: string; path: Path }[]): void {
     const seen = new Set<string>();
-    names.forEach((name, index) => {
-      if (seen.has(name))
-        this.#error([section, index, 'name'], `Duplicate name: ${quote(name)} is used twice.`);
+    for (const { name, path } of named) {
+      if (seen.has(name)) this.#error([...path, 'name'], `Duplicate name: ${quote(name)} is used twice.`);
       seen.add(name);
-    });
+    }
   }
 
   #anchor(name: string, anchor: Anchor): void {
@@ -136,7 +136,9 @@ export class Linter {
       }
     }
     if (phase.flow_control) {
-      this.#known('phase', phase.flow_control.go_to, this.#phases, [...path, 'flow_control', 'go_to']);
+      const { phases, verify } = this.#workflow;
+      const own = new Set((path[0] === 'verify' ? verify : phases).map(({ name }) => name));
+      this.#known('phase', phase.flow_control.go_to, own, [...path, 'flow_control', 'go_to']);
     }
     for (const list of ['mount', 'unmount'] as const) {
       phase[list].forEach((name, at) => this.#known('anchor', name, this.#anchors, [...path, list, at]));
@@ -145,6 +147,14 @@ export class Linter {
       this.#known('handler', name, this.#handlers, [...path, 'recovery', 'handlers', at]),
     );
     phase.steps?.forEach((step, at) => {
+      for (const key of path[0] === 'verify' ? (['once', 'risk'] as const) : []) {
+        if (step[key])
+          this.#error(
+            [...path, 'steps', at, key],
+            `A step of "verify" only looks, so it cannot have "${key}".`,
+            'Move the step to "phases".',
+          );
+      }
       if (step.once && typeof step.retry === 'object') {
         const message = 'A step marked "once" only waits again; it does not act again.';
         this.#source.report([...path, 'steps', at, 'retry'], { severity: 'warning', message });
@@ -152,13 +162,12 @@ export class Linter {
     });
   }
 
-  #mounting(): void {
+  /** Each list mounts for itself, since `verify` may run long after the other. */
+  #mounting(list: (typeof phaseLists)[number]): void {
     const mounted = new Set<string>();
-    this.#workflow.phases.forEach((phase, index) => {
+    this.#workflow[list].forEach((phase, index) => {
       for (const name of phase.mount) mounted.add(name);
-      const parts = (phase.steps ?? []).flatMap((step, at) =>
-        stepParts(step, ['phases', index, 'steps', at]),
-      );
+      const parts = (phase.steps ?? []).flatMap((step, at) => stepParts(step, [list, index, 'steps', at]));
       for (const { node, path } of parts) {
         if (!('scope' in node) || mounted.has(node.scope) || !this.#anchors.has(node.scope)) continue;
         const suggestion = `Add it to this phase: mount: [${node.scope}]`;
@@ -207,7 +216,7 @@ export class Linter {
   }
 
   #text(text: string, path: Path): void {
-    const isSubflowParam = path[0] === 'phases' && path[2] === 'params';
+    const isSubflowParam = isInPhase(path) && path[2] === 'params';
     if (tokensIn(text).length || isSubflowParam) return;
     const key = String(path.at(-1));
     if (['timeout', 'delay', 'duration'].includes(key)) this.#syntax(path, () => parseDuration(text));

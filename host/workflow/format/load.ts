@@ -12,7 +12,7 @@ import { checkSubflowLaunches } from './lint-launches.ts';
 import { checkNamesAreSet, type Written } from './lint-names.ts';
 import { Handler, Workflow, type Phase } from './schema.ts';
 import { Source, type Path } from './source.ts';
-import { handlerParts, workflowParts } from './walk.ts';
+import { allPhases, handlerParts, workflowParts } from './walk.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 import { fill, tokensIn, type Lookup } from '../language/template.ts';
 import { limits } from '../language/limits.ts';
@@ -140,10 +140,19 @@ class Loader {
       if (handler) flow.globalHandlers.set(name, handler);
     }
     const chain = [...callers, place.file ?? source.file];
-    workflow.phases.forEach((phase, index) => {
-      const subflow = this.#subflow(source, flow, phase, ['phases', index], lookup, chain);
+    for (const { phase, path } of allPhases(workflow)) {
+      const subflow = this.#subflow(source, flow, phase, path, lookup, chain);
       if (subflow) flow.subflows.set(phase.name, subflow);
-    });
+    }
+    if (callers.length && workflow.verify.length) {
+      const message = 'A subflow’s "verify" is not run.';
+      source.report(['verify'], {
+        message,
+        atKey: true,
+        severity: 'warning',
+        suggestion: 'Put it in the workflow that you run.',
+      });
+    }
     return flow;
   }
 

@@ -98,6 +98,10 @@ export const Workflow = z.strictObject({
   recovery_handlers: z.record(z.string(), Handler).default({}),
   global_recovery_handlers: z.record(z.string(), z.union([z.string(), Handler])).default({}),
   phases: z.array(Phase).default([]),
+  verify: z
+    .array(Phase)
+    .default([])
+    .describe('Phases that look a row up afterwards, and change nothing. It is done only if they pass.'),
 });
 export type Workflow = z.output<typeof Workflow>;
 

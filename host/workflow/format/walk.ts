@@ -38,16 +38,25 @@ export function handlerParts(handler: Handler, path: Path): Part[] {
   ];
 }
 
+export const phaseLists = ['phases', 'verify'] as const;
+
+/** The phases of both lists, and where each stands. */
+export function allPhases(workflow: Workflow): { phase: Phase; path: Path }[] {
+  return phaseLists.flatMap((list) => workflow[list].map((phase, index) => ({ phase, path: [list, index] })));
+}
+
+export const isInPhase = ([list]: Path): boolean => list === 'phases' || list === 'verify';
+
 export function workflowParts(workflow: Workflow): Part[] {
   const handlers = (['recovery_handlers', 'global_recovery_handlers'] as const).flatMap((section) =>
     Object.entries(workflow[section]).flatMap(([name, handler]) =>
       typeof handler === 'string' ? [] : handlerParts(handler, [section, name]),
     ),
   );
-  const phases = workflow.phases.flatMap((phase, index) => [
-    ...conditionParts(phase.precondition, ['phases', index, 'precondition'], 'phase'),
-    ...conditionParts(phase.flow_control?.condition, ['phases', index, 'flow_control', 'condition'], 'phase'),
-    ...(phase.steps ?? []).flatMap((step, at) => stepParts(step, ['phases', index, 'steps', at])),
+  const phases = allPhases(workflow).flatMap(({ phase, path }) => [
+    ...conditionParts(phase.precondition, [...path, 'precondition'], 'phase'),
+    ...conditionParts(phase.flow_control?.condition, [...path, 'flow_control', 'condition'], 'phase'),
+    ...(phase.steps ?? []).flatMap((step, at) => stepParts(step, [...path, 'steps', at])),
   ]);
   return [...handlers, ...phases];
 }

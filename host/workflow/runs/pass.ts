@@ -4,10 +4,11 @@ import { readOutside } from '../../session/actions/outside.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { Surroundings, Tally } from '../targets/step-context.ts';
 import { OpenedDialogs } from '../targets/dialogs.ts';
-import { failureOf } from '../targets/errors.ts';
+import { quote } from '../../base/text.ts';
+import { failureOf, isFinal } from '../targets/errors.ts';
 import { errandOf } from '../targets/files.ts';
 import { contextFor, runFlow } from '../engine/flow.ts';
-import { launchApplication } from '../engine/launch.ts';
+import { launchApplication, mustLaunchToLookUp } from '../engine/launch.ts';
 import { requireValuesAhead } from '../engine/preflight.ts';
 import { limits } from '../language/limits.ts';
 import type { Flow } from '../format/load.ts';
@@ -26,11 +27,21 @@ interface PassRequest {
   worksWindows: boolean;
   /** A dialog that is left open is only reported: its caller goes on from there. */
   mayEndInDialog: boolean;
+  /** Set on a pass that looks a row up: the outputs of the pass that entered it. */
+  verifies?: Outputs;
+  /** What the application said of the row before. */
+  shownBefore: readonly string[];
 }
 
-interface PassResult {
+export interface PassResult {
   outputs: Outputs;
   failure?: RunFailure;
+  /** Nothing may go on after its failure, as after Stop. */
+  isFinal?: boolean;
+  /** It failed by an expectation that was not met, and not on the way to it. */
+  wasTested?: boolean;
+  /** The texts that had appeared beside the form when it failed. */
+  shown?: string[];
   tally: Tally;
   /** With `mayEndInDialog`, what would have been its failure. */
   note?: string;
@@ -41,7 +52,17 @@ interface PassResult {
 /** One pass through a workflow. It never rejects. */
 export async function runPass(
   cleanUp: Call,
-  { flow, params, around, cancelled, readsEnv, worksWindows, mayEndInDialog }: PassRequest,
+  {
+    flow,
+    params,
+    around,
+    cancelled,
+    readsEnv,
+    worksWindows,
+    mayEndInDialog,
+    verifies,
+    shownBefore,
+  }: PassRequest,
 ): Promise<PassResult> {
   const phaseLimit = flow.workflow.defaults.max_phases ?? limits.phases;
   const { session, progress: whole } = cleanUp;
@@ -66,6 +87,7 @@ export async function runPass(
       looked = true;
       result.frame = await briefly(cleanUp, (call) => frameOf(call, window, around.holdsSecret));
       dialog = await briefly(cleanUp, (call) => dialogs.openNow(call));
+      if (!dialog) result.shown = await briefly(cleanUp, (call) => dialogs.shownNow(call, shownBefore));
     };
     try {
       cancelled.throwIfAborted();
@@ -77,10 +99,12 @@ export async function runPass(
         call: { ...cleanUp, progress },
       });
       variables = context.variables;
+      for (const [key, values] of Object.entries(verifies ?? {}))
+        for (const value of [values].flat()) variables.append(key, value);
       if (readsEnv)
         await readOutside(context.call, errandOf(context, 'read_environment', ''), () => Promise.resolve());
       await requireValuesAhead(context);
-      await launchApplication(context);
+      if (!verifies || (await mustLaunchToLookUp(context))) await launchApplication(context);
       const onEnd = async () => {
         await pageHoldsOn(session.desktop).awaitDownloads(context.call);
         const left = await dialogs.left(context.call);
@@ -91,8 +115,14 @@ export async function runPass(
       await runFlow(context, { cleanUp, onFailure, onEnd });
     } catch (error) {
       const failure = failureOf(error);
-      if (dialog && !failsByDialog) failure.message += `\n  dialog: ${dialog}`;
-      result.failure = { ...failure, inputSent: result.tally.inputSent ? 'yes' : 'no' };
+      const said = dialog ?? (result.shown?.map((text) => quote(text, 300)).join(', ') || undefined);
+      if (said && !failsByDialog) failure.message += `\n  ${dialog ? 'dialog' : 'shown'}: ${said}`;
+      result.isFinal = isFinal(error);
+      result.wasTested =
+        failure.expected !== undefined && failure.code !== 'missing_window' && failure.step !== undefined;
+      const rejected =
+        (!result.isFinal && (failure.rejected || !!said || failure.code === 'invalid_request')) || undefined;
+      result.failure = { ...failure, said, rejected, inputSent: result.tally.inputSent ? 'yes' : 'no' };
     } finally {
       cancelled.removeEventListener('abort', cancel);
     }

@@ -121,7 +121,7 @@ export class Plan {
         for (const anyOf of [['launch', 'see'], ['act']] as const) this.#need(app, anyOf);
       return app;
     };
-    for (const phase of workflow.phases) {
+    for (const phase of [...workflow.phases, ...workflow.verify]) {
       for (const name of phase.mount) appOf(name);
       this.loops ||= !!phase.flow_control;
       this.steps += phase.steps?.length ?? 0;
@@ -148,7 +148,7 @@ export class Plan {
       } else this.#addCondition(node, planner);
       yield;
     }
-    for (const phase of workflow.phases) {
+    for (const phase of [...workflow.phases, ...workflow.verify]) {
       const subflow = flow.subflows.get(phase.name);
       const passed = Object.entries(phase.params ?? {}).map(
         ([name, value]) => [name, fill(value, lookup)] as const,
@@ -159,13 +159,13 @@ export class Plan {
 
   /** Leaves the environment and secrets as tokens: a plan is shown before anything is allowed. */
   *#lookup(flow: Flow, given: Record<string, string>): Generator<void, Lookup> {
-    const { params, launch, anchors, phases, defaults, recovery_handlers } = flow.workflow;
+    const { params, launch, anchors, phases, verify, defaults, recovery_handlers } = flow.workflow;
     const used = params.filter(({ name }) => !Object.hasOwn(given, name));
     const pieces = [
       used,
       launch,
       anchors,
-      ...phases.flatMap(({ steps = [], ...phase }) => [phase, ...steps]),
+      ...[...phases, ...verify].flatMap(({ steps = [], ...phase }) => [phase, ...steps]),
       defaults,
       recovery_handlers,
       [...flow.globalHandlers.values()],

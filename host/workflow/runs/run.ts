@@ -1,4 +1,3 @@
-import path from 'node:path';
 import type { Grant } from '../../authority/grant.ts';
 import {
   DeskhandError,
@@ -6,58 +5,68 @@ import {
   type ItemRecord,
   type Outputs,
   type RunDetail,
+  type RunFailure,
   type RunSummary,
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
-import { sha256 } from '../../base/home.ts';
-import { writePrivateFile } from '../../base/atomic-file.ts';
 import type { Call, Session } from '../../session/pipeline/session.ts';
-import { plural, quote } from '../../base/text.ts';
-import { writeResults } from '../batch/results.ts';
-import { listKeys, type History } from '../batch/history.ts';
+import { plural, quote, word } from '../../base/text.ts';
 import type { Item } from '../batch/rows.ts';
-import { fileIdentity, sameFileTwice } from '../batch/written-files.ts';
-import type { LogLevel, LogTopic, PhaseEvent, Surroundings } from '../targets/step-context.ts';
-import { failureOf, isFinal } from '../targets/errors.ts';
-import { mistake } from '../language/mistake.ts';
+import type { LogLevel, LogTopic, PhaseEvent, Position } from '../targets/step-context.ts';
+import { failureOf } from '../targets/errors.ts';
 import type { Loaded } from '../format/load.ts';
-import { missingParams } from '../language/variables.ts';
-import { countsOf, RUN_FORMAT_VERSION, type Journal } from './journal.ts';
-import { runPass } from './pass.ts';
+import { countsOf } from '../ledger/batch-state.ts';
+import type { Fact } from '../ledger/facts.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { execAppOf, obtain } from './permission.ts';
 import { ANY_APP, type Plan } from './plan.ts';
+import { ResultsFile } from './results-file.ts';
+import { RowRunner, type RowOutcome } from './row-runner.ts';
 import { RunLog } from './run-log.ts';
 import type { RunStore, StoredRun } from './store.ts';
+import { verdictOf } from './verdict.ts';
 
 export type RunEvent =
   | PhaseEvent
   | { type: 'ItemStarted'; key: string }
-  | { type: 'ItemEnded'; item: ItemRecord }
+  | { type: 'ItemEnded'; item: ItemRecord; counts: RunSummary['counts']; rowMs?: number }
   | { type: 'Log'; level: LogLevel; message: string; topic?: LogTopic };
 
-interface RunSetup {
+/** Where a run's facts go, and what it must tell the ledger first. A start that is refused tells it nothing. */
+export interface Sitting {
+  ledger: Ledger;
+  ledgerFile: string;
+  batch?: string;
+  opening: Fact[];
+  /** How the rows stand until then. */
+  rows: ItemRecord[];
+}
+
+interface RunSetup extends Sitting {
   loaded: Loaded;
   plan: Plan;
   stored: StoredRun;
   store: RunStore;
-  journal: Journal;
   session: Session;
-  /** All the items, and the keys of those to run now. */
   items: Item[];
-  due: Set<string>;
-  /** The rows that earlier runs have acted on. */
-  acted: History['acted'];
+  /** Whether this run is to enter a row that stands so. */
+  isDue(row: ItemRecord): boolean;
+  /** Runs just before a row that needed review is entered again. */
+  onRerun(row: ItemRecord): void;
   mayEndInDialog: boolean;
   maxFailures: number;
   unattended: boolean;
   stepByStep: boolean;
+  /** It pauses after this many rows. */
+  rowsAllowed: number;
   env: NodeJS.ProcessEnv;
   ownFolder?: string;
   locked: Record<string, WindowHandle>;
 }
 
-const RESULTS_INTERVAL_MS = 1000;
+/** How much the latest row counts in the time that a row takes. */
+const LATEST_ROW_WEIGHT = 0.1;
 
 /** One run of a workflow, for one set of params or for many rows. */
 export class Run {
@@ -74,29 +83,21 @@ export class Run {
   readonly #log: RunLog;
   readonly #cancelled = new AbortController();
   readonly #aborted = new AbortController();
-  readonly #started = new Set<WindowHandle>();
   #grant?: Grant;
-  /** How many more steps may begin before it pauses. */
+  #results?: ResultsFile;
+  #hasBegun = false;
+  #key = '';
+  /** How many more steps, and rows, may begin before it pauses. */
   #stepsAllowed: number;
-  #resultsWrittenAt = -Infinity;
+  #rowsAllowed: number;
 
   constructor(setup: RunSetup) {
     this.#setup = setup;
-    this.#stored = setup.stored;
-    this.#log = new RunLog(path.join(setup.store.folder(setup.stored.id), 'run.log'));
+    this.#stored = Object.assign(setup.stored, { counts: countsOf(setup.rows) });
+    this.#log = new RunLog(setup.store.logOf(this.id));
     this.#stepsAllowed = setup.stepByStep ? 0 : Infinity;
-    for (const [key, { record, run }] of setup.acted)
-      if (run !== setup.stored.id || key !== record.key)
-        setup.journal.write({ kind: 'taken', item: { ...record, key } });
-    setup.journal.write({
-      kind: 'plan',
-      version: RUN_FORMAT_VERSION,
-      items: setup.items.map((item) => this.#withoutSecrets(item)),
-      changed: [...setup.acted].flatMap(([key, { changed }]) => (changed ? key : [])),
-    });
-    // After the journal: a run that is listed without one has lost it.
-    setup.store.save(setup.stored);
-    this.#tryWritingResults();
+    this.#rowsAllowed = setup.rowsAllowed;
+    setup.store.save(this.#stored);
     // In a later turn, so that the caller can subscribe first.
     this.done = new Promise((resolve) => setImmediate(resolve)).then(() => this.#run());
   }
@@ -105,19 +106,27 @@ export class Run {
     return this.#stored.id;
   }
 
-  get summary(): RunSummary {
-    return { ...this.#stored, counts: countsOf(this.#setup.journal.items) };
+  /** The id that its batch has, or will have once it begins. */
+  get batch(): string | undefined {
+    return this.#setup.batch;
   }
 
-  get detail(): RunDetail {
+  /** Only while it has begun and not ended. */
+  get ledger(): Ledger | undefined {
+    return this.#hasBegun && !this.#stored.endedAt ? this.#setup.ledger : undefined;
+  }
+
+  get rows(): readonly ItemRecord[] {
+    return this.#hasBegun ? this.#setup.ledger.state.rowsOf(this.id) : this.#setup.rows;
+  }
+
+  get summary(): StoredRun {
+    return { ...this.#stored, ...(this.#hasBegun && { counts: this.#setup.ledger.state.counts }) };
+  }
+
+  get detail(): RunDetail & StoredRun {
     const { file: logFile, lines } = this.#log;
-    return {
-      ...this.summary,
-      secretParams: this.#stored.secretParams,
-      items: [...this.#setup.journal.items],
-      log: [...lines],
-      logFile,
-    };
+    return { ...this.summary, items: [...this.rows], log: [...lines], logFile };
   }
 
   /** Ends the work mid-step, and runs the `finally` phases. A second time, it ends those too. */
@@ -136,199 +145,198 @@ export class Run {
   /** 0 pauses before the next step, 1 runs one step, and Infinity goes on. */
   allowSteps(count: number): void {
     this.#stepsAllowed = count;
+    this.allowRows(count ? Infinity : this.#rowsAllowed);
+  }
+
+  /** 0 pauses once the row in hand is over, and lets go of its applications. */
+  allowRows(count: number): void {
+    this.#rowsAllowed = count;
+    this.#update({ pausesAfterRow: count === 0 || undefined });
+  }
+
+  /** For when the operator has decided something about one of its rows. */
+  rowChanged(): void {
+    this.#results?.renewSoon();
     this.changes.emit();
   }
 
   async #run(): Promise<RunDetail> {
-    const { session, journal, store, unattended } = this.#setup;
+    const { session, ledger, store, unattended, plan, ownFolder } = this.#setup;
     const stored = this.#stored;
-    const record = (work: () => void) => {
-      try {
-        work();
-      } catch (error) {
-        stored.failure ??= failureOf(error);
-      }
-    };
+    const began = performance.now();
+    const fail = (error: unknown) => void (stored.failure ??= this.#log.hideIn(failureOf(error)));
     try {
-      const options = { signal: this.#aborted.signal };
+      if (!stored.rows) await this.#begin();
       // Only an agent's run has a folder of its own. Beyond its grants, it knows the applications allowed to it.
       const titlesKnown = ({ process }: WindowInfo) =>
-        !this.#setup.ownFolder ||
-        (!!this.#grant?.can.includes('see') && this.#setup.plan.needs.has(process.app));
-      await session.call('workflow', options, (call) =>
+        !ownFolder || (!!this.#grant?.can.includes('see') && plan.needs.has(process.app));
+      await session.call('workflow', { signal: this.#aborted.signal }, (call) =>
         this.#runItems({ ...call, unattended, secrets: this.#log, titlesKnown }),
       );
     } catch (error) {
-      stored.failure = this.#log.hideIn(failureOf(error));
-      this.#say('ERROR', stored.failure.message);
+      fail(error);
+      this.#say('ERROR', failureOf(error).message);
     }
-    record(() => journal.close());
-    record(() => this.#writeResults());
-    const changed = journal.items
-      .filter((item) => item.changed && item.status === 'done')
-      .map(({ key }) => key);
-    if (changed.length) {
-      const message = `The sheet has other values for ${plural(changed.length, 'row')} than were entered: ${listKeys(changed)}. No row was sent again.`;
-      const hint = 'Correct those records in the application, and take their rows out of the sheet.';
-      stored.failure ??= failureOf(mistake(message, hint));
+    await ledger.close().catch(fail);
+    await this.#results?.finish().catch(fail);
+    const activeMs = Math.round((stored.activeMs ?? 0) + performance.now() - began);
+    const ended = { endedAt: Date.now(), activeMs, position: undefined, pausesAfterRow: undefined };
+    this.#update({ ...verdictOf(this.rows, stored.failure), ...ended });
+    try {
+      store.save(stored);
+    } catch (error) {
+      fail(error);
+      stored.status = 'failed';
     }
-    const counts = countsOf(journal.items);
-    const complete = !stored.failure && counts.done === journal.items.length;
-    const status = complete ? 'completed' : stored.failure?.code === 'cancelled' ? 'cancelled' : 'failed';
-    this.#update({ status, counts, endedAt: Date.now(), position: undefined });
-    record(() => store.save(stored));
     this.#log.flush();
     return this.detail;
   }
 
+  async #begin(): Promise<void> {
+    const { ledger, ledgerFile, opening, batch, store } = this.#setup;
+    for (const fact of opening.splice(0)) await ledger.add(fact);
+    this.#hasBegun = true;
+    this.#setup.rows = [];
+    if (!batch) return;
+    store.save(Object.assign(this.#stored, { batch }));
+    this.#results = new ResultsFile(this.#stored, ledgerFile, (message) => this.#say('WARN', message));
+    this.#results.renewSoon();
+  }
+
   async #runItems(call: Call): Promise<void> {
-    const { loaded, plan, items, due, maxFailures } = this.#setup;
+    const { loaded, plan, rows, isDue } = this.#setup;
     for (const { message, file, line } of loaded.findings) this.#say('WARN', `${file}:${line}: ${message}`);
+    const due = (this.#hasBegun ? this.rows : rows).filter(
+      (row) => isDue(row) || row.status === 'needs_review',
+    );
     this.#grant = await call.progress.child({}, (progress) => {
       const { signal } = this.#cancelled;
       signal.throwIfAborted();
       signal.addEventListener('abort', () => progress.abort(signal.reason));
-      return obtain({ ...call, progress }, loaded, plan, due.size, () => {
+      return obtain({ ...call, progress }, loaded, plan, due.length, () => {
         this.#update({ status: 'waiting' });
         this.#say('INFO', 'waiting for the operator to approve it in the console', 'waiting for approval');
       });
     });
+    if (!this.#hasBegun) await this.#begin();
     this.#update({ status: 'running' });
+    this.#stored.failure = await this.#runRows(call);
+  }
+
+  /** Gives the failure that ended it early, if any. */
+  async #runRows(call: Call): Promise<RunFailure | undefined> {
+    const { items, ledger, isDue, onRerun, maxFailures } = this.#setup;
+    const runner = this.#rowRunner();
     let failuresInARow = 0;
-    for (const item of items.filter(({ key }) => due.has(key))) {
-      this.#cancelled.signal.throwIfAborted();
-      if (this.#refuseIncomplete(item)) continue;
-      const { failure } = await this.#runItem(call, item);
-      failuresInARow = failure ? failuresInARow + 1 : 0;
-      if (!failure) continue;
-      const givesUp = failuresInARow >= maxFailures;
-      if (!this.#stored.rows || isFinal(DeskhandError.revive(failure))) this.#stored.failure = failure;
-      else if (givesUp)
-        this.#stored.failure = {
-          ...failure,
-          message: `Gave up after ${plural(failuresInARow, 'failure')} in a row. The last: ${failure.message}`,
-        };
-      if (this.#stored.failure) return;
+    for (const item of items) {
+      const row = ledger.state.row(item.key);
+      const isDoubtful = () => runner.verifies && row?.status === 'needs_review';
+      if (!row || !(isDue(row) || isDoubtful())) continue;
+      await this.#beforeRow(call, item.key);
+      const began = performance.now();
+      let outcome = isDoubtful() ? await runner.settle(call, item, row) : undefined;
+      if (!outcome?.endsBatch && isDue(row)) {
+        if (row.status === 'needs_review') onRerun(row);
+        outcome = await runner.enter(call, item);
+      }
+      if (!outcome) continue;
+      this.#afterRow(row, outcome, performance.now() - began);
+      const { failure, endsBatch } = outcome;
+      if (endsBatch || !this.#stored.rows) return this.#stored.rows ? endsBatch : failure;
+      // A row that the application has turned down says nothing against the desktop, or for it.
+      if (!failure?.rejected) failuresInARow = failure ? failuresInARow + 1 : 0;
+      if (failure && failuresInARow >= maxFailures) {
+        const message = `Gave up after ${plural(failuresInARow, 'failure')} in a row. The last: ${failure.message}`;
+        return { ...failure, message };
+      }
     }
+    return undefined;
   }
 
-  #withoutSecrets({ key, params }: Item): Item {
-    const open = Object.entries(params).filter(([name]) => !this.#stored.secretParams.includes(name));
-    return { key, params: Object.fromEntries(open) };
-  }
-
-  /** A row with an empty cell where a value is needed. It says nothing about the desktop, so the run never gives up for it. */
-  #refuseIncomplete(item: Item): boolean {
-    const { loaded, journal } = this.#setup;
-    const missing = missingParams(loaded.flow.workflow, Object.keys(item.params));
-    if (!missing.length) return false;
-    const error = mistake(
-      `Its cell for ${missing.map(({ name }) => quote(name)).join(', ')} is empty.`,
-      'Fill it in and resume. If it may be empty, give the param default: "".',
-    );
-    const earlier = journal.record(item.key);
-    const record =
-      earlier?.status === 'needs_review'
-        ? earlier
-        : { ...this.#withoutSecrets(item), status: 'failed' as const, outputs: {} };
-    this.#say('ERROR', `item ${quote(item.key)}: ${error.message}`);
-    this.#end({ ...record, failure: failureOf(error) });
-    return true;
-  }
-
-  #end(item: ItemRecord): void {
-    this.#setup.journal.write({ kind: 'ended', item });
-    if (this.#stored.rows) this.events.emit({ type: 'ItemEnded', item });
-    if (performance.now() - this.#resultsWrittenAt > RESULTS_INTERVAL_MS) this.#tryWritingResults();
-    this.changes.emit();
-  }
-
-  async #runItem(call: Call, { key, params }: Item): Promise<ItemRecord> {
-    const { loaded, journal, plan, store, mayEndInDialog } = this.#setup;
-    const log = this.#log;
-    const began = performance.now();
-    const reviewed = journal.record(key)?.status === 'needs_review';
-    journal.write({ kind: 'began', ...this.#withoutSecrets({ key, params }) });
-    // What an earlier sitting sent is still out there.
-    if (reviewed) journal.write({ kind: 'input', key, once: false });
+  async #beforeRow(call: Call, key: string): Promise<void> {
     if (this.#stored.rows) {
-      this.events.emit({ type: 'ItemStarted', key });
-      this.#say('INFO', `item: ${quote(key)}`);
+      await this.#whilePaused(call, () => this.#rowsAllowed <= 0, undefined);
+      this.#rowsAllowed--;
     }
-    const { outputs, failure, tally, frame, note } = await runPass(call, {
-      flow: loaded.flow,
-      params,
-      cancelled: this.#cancelled.signal,
-      readsEnv: plan.envNames.size > 0,
-      worksWindows: plan.apps.length > 0,
-      mayEndInDialog,
-      around: this.#surroundings(key),
-    });
-    this.outputs = outputs;
-    this.note = note;
-    const frameFile = frame && path.join(store.folder(this.id), `frame-${sha256(key).slice(0, 12)}.png`);
-    if (frame && frameFile) writePrivateFile(frameFile, frame);
-    const item: ItemRecord = {
-      key,
-      status: !failure ? 'done' : reviewed || tally.inputSent || tally.onceSent ? 'needs_review' : 'failed',
-      params: journal.record(key)?.params ?? {},
-      outputs: log.hideIn(outputs),
-      durationMs: Math.round(performance.now() - began),
-      failure: failure && { ...log.hideIn(failure), frame: frameFile },
-      spent: tally.onceSent || undefined,
-    };
-    if (failure) this.#say('ERROR', failure.message);
-    else this.#say('INFO', `outputs: ${JSON.stringify(item.outputs)}`);
-    this.#end(item);
-    return item;
+    this.#cancelled.signal.throwIfAborted();
+    const obstacle = call.session.obstacle();
+    if (obstacle) throw obstacle;
+    this.#key = key;
+    if (!this.#stored.rows) return;
+    this.events.emit({ type: 'ItemStarted', key });
+    this.#say('INFO', `item: ${quote(key)}`);
   }
 
-  #surroundings(key: string): Surroundings {
-    const { session, plan, journal, env, ownFolder, locked } = this.#setup;
-    const announced = new Set<boolean>();
-    const mayAdopt: Surroundings['mayAdopt'] = ({ process }) =>
-      !!this.#grant && (plan.needs.has(process.app) || plan.needs.has(ANY_APP));
-    return {
-      env,
-      ownFolder,
-      locked,
-      cwd: this.#stored.cwd,
-      execApp: execAppOf(session, plan),
-      started: this.#started,
-      mayAdopt,
-      claimFile(file) {
-        // The path may hold a secret.
-        const identity = sha256(fileIdentity(file));
-        const writer = journal.writerOf(identity);
-        if (writer === undefined) journal.write({ kind: 'wrote', key, file: identity });
-        else if (writer !== key) throw sameFileTwice(file, writer, key);
-      },
-      adopt: (window) => {
-        const scope = { app: window.process.app, process: window.process };
-        if (!this.#grant || !mayAdopt(window) || this.#grant.includes(scope)) return;
-        this.#grant.scopes.push(scope);
-        session.access.changed();
-      },
-      log: (level, message, topic) => this.#say(level, message, topic),
-      event: (event) => this.events.emit(this.#log.hideIn(event)),
-      addSecret: (value) => this.#log.addSecret(value),
-      hideSecrets: this.#log.hide,
-      holdsSecret: (text) => this.#log.hide(text) !== text,
-      beforeInput(once) {
-        if (!announced.has(once)) journal.write({ kind: 'input', key, once });
-        announced.add(once);
-      },
-      beforeStep: async (position, { progress }) => {
-        const isPaused = () => this.#stepsAllowed <= 0 || session.status === 'paused';
-        this.#update({
-          position: { ...this.#log.hideIn(position), key },
-          status: isPaused() ? 'paused' : 'running',
-        });
-        while (isPaused()) await progress.next((this.#stepsAllowed > 0 ? session : this).changes.subscribe);
-        this.#stepsAllowed--;
-        this.#stored.status = 'running';
-      },
+  #afterRow(row: ItemRecord, { outputs, note, failure }: RowOutcome, tookMs: number): void {
+    Object.assign(this, { outputs, note });
+    if (failure) this.#say('ERROR', failure.message);
+    else this.#say('INFO', `outputs: ${JSON.stringify(row.outputs)}`);
+    const { rowMs: before = tookMs, rows } = this.#stored;
+    const rowMs = Math.round((before + (tookMs - before) * LATEST_ROW_WEIGHT) * 100) / 100;
+    if (rows)
+      this.events.emit({
+        type: 'ItemEnded',
+        item: { ...row },
+        counts: this.#setup.ledger.state.counts,
+        rowMs,
+      });
+    this.#results?.renewSoon();
+    this.#update({ rowMs });
+  }
+
+  async #whilePaused({ session, progress }: Call, isHeld: () => boolean, position?: Position): Promise<void> {
+    const isPaused = () => isHeld() || session.status === 'paused';
+    const status = isPaused() ? 'paused' : 'running';
+    this.#update({ status, position: position && { ...this.#log.hideIn(position), key: this.#key } });
+    const either = (wake: () => void) => {
+      const stops = [this.changes, session.changes].map(({ subscribe }) => subscribe(wake));
+      return () => stops.forEach((stop) => stop());
     };
+    while (isPaused() && !this.#cancelled.signal.aborted) await progress.next(either);
+    this.#stored.status = 'running';
+  }
+
+  #rowRunner(): RowRunner {
+    const { loaded, session, plan, ledger, store, env, ownFolder, locked, mayEndInDialog } = this.#setup;
+    const { name, client, cwd, rows } = this.#stored;
+    const log = this.#log;
+    const mayAdopt = ({ process }: WindowInfo) =>
+      !!this.#grant && (plan.needs.has(process.app) || plan.needs.has(ANY_APP));
+    return new RowRunner({
+      flow: loaded.flow,
+      plan,
+      ledger,
+      log,
+      mayEndInDialog,
+      folder: store.folder(this.id),
+      name: `the run of ${quote(name, 80)} for ${word(client)}`,
+      isBatch: !!rows,
+      cancelled: this.#cancelled.signal,
+      around: {
+        env,
+        ownFolder,
+        locked,
+        cwd,
+        execApp: execAppOf(session, plan),
+        started: new Set(),
+        mayAdopt,
+        adopt: (window) => {
+          const scope = { app: window.process.app, process: window.process };
+          if (!this.#grant || !mayAdopt(window) || this.#grant.includes(scope)) return;
+          this.#grant.scopes.push(scope);
+          session.access.changed();
+        },
+        log: (level, message, topic) => this.#say(level, message, topic),
+        event: (event) => this.events.emit(log.hideIn(event)),
+        addSecret: (value) => log.addSecret(value),
+        hideSecrets: log.hide,
+        holdsSecret: (text) => log.hide(text) !== text,
+        beforeStep: async (position, call) => {
+          await this.#whilePaused(call, () => this.#stepsAllowed <= 0, position);
+          this.#stepsAllowed--;
+        },
+      },
+    });
   }
 
   #say(level: LogLevel, message: string, topic?: LogTopic): void {
@@ -338,27 +346,5 @@ export class Run {
   #update(changes: Partial<StoredRun>): void {
     Object.assign(this.#stored, changes);
     this.changes.emit();
-  }
-
-  /** A spreadsheet may hold the file open for a while. It is an error only if the last try fails too. */
-  #tryWritingResults(): void {
-    try {
-      this.#writeResults();
-    } catch (error) {
-      this.#say('WARN', DeskhandError.from(error).message);
-    }
-  }
-
-  #writeResults(): void {
-    const { resultsFile, rows } = this.#stored;
-    this.#resultsWrittenAt = performance.now();
-    try {
-      if (resultsFile && rows) writeResults(resultsFile, rows.key, this.#setup.journal.items);
-    } catch (error) {
-      const message = `The results cannot be written to ${resultsFile}: ${DeskhandError.from(error).message}`;
-      throw new DeskhandError('backend_error', message, {
-        hint: 'Nothing is lost. Close the file or name another with --results, and add --resume to have it written.',
-      });
-    }
   }
 }

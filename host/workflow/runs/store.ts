@@ -6,8 +6,12 @@ import { writePrivateFile } from '../../base/atomic-file.ts';
 import { makePrivateFolder } from '../../base/home.ts';
 import { readPlainFile } from '../../base/plain-file.ts';
 import { quote } from '../../base/text.ts';
-import { countsOf, Journal, MAX_RUN_FILE_MB, RUN_FORMAT_VERSION } from './journal.ts';
 
+/** Version 2 keeps a batch's rows in a ledger, which `batch` names. */
+export const RUN_FORMAT_VERSION = 2;
+
+/** The most that a string can hold. */
+const MAX_RUN_FILE_MB = 511;
 const MAX_KEPT_RUNS = 500;
 /** Anything else in the folder is not Deskhand's. */
 const RUN_ID = /^\d{8}T\d{9}-[\da-f]{4}$/;
@@ -17,11 +21,10 @@ export interface StoredRun extends RunSummary {
   version: number;
   cwd: string;
   secretParams: string[];
-  resultsFile?: string;
-  /** When it was last started or resumed. Runs of one workflow sort by this, also if the clock has been set back. */
-  sittingAt?: number;
-  /** Of the rows' file, when it was last read. */
-  sheetHash?: string;
+  /** Absent until the batch has begun. */
+  batch?: string;
+  /** The params that had one value for all rows, secret ones aside. */
+  given?: Record<string, string>;
   /** Its rows have secret cells, so only the rows' file can start them again. */
   secretsInRows?: boolean;
 }
@@ -43,6 +46,19 @@ export class RunStore {
     return path.join(this.#root, id);
   }
 
+  journalOf(id: string): string {
+    return path.join(this.folder(id), 'journal.jsonl');
+  }
+
+  logOf(id: string): string {
+    return path.join(this.folder(id), 'run.log');
+  }
+
+  latestLogLines(id: string): string[] {
+    const end = readPlainFile(this.logOf(id), MAX_RUN_FILE_MB)?.subarray(-32_768);
+    return end?.toString().trimEnd().split('\n').slice(-100) ?? [];
+  }
+
   save(run: StoredRun): void {
     writePrivateFile(
       path.join(makePrivateFolder(this.folder(run.id)), 'run.json'),
@@ -50,23 +66,38 @@ export class RunStore {
     );
   }
 
-  /** For a run that is not going on in this host. */
+  /** As it was last saved, which may be before its host was killed. */
+  find(id: string): StoredRun | undefined {
+    try {
+      const text = RUN_ID.test(id) && readPlainFile(path.join(this.folder(id), 'run.json'), MAX_RUN_FILE_MB);
+      const run = JSON.parse(String(text)) as StoredRun;
+      if (!(run.version <= RUN_FORMAT_VERSION)) return undefined;
+      return { ...run, counts: Object.assign({ skipped: 0 }, run.counts) };
+    } catch {
+      return undefined;
+    }
+  }
+
   read(id: string): StoredRun {
-    const run = RUN_ID.test(id) ? this.#tryRead(id) : undefined;
+    const run = this.find(id);
     if (!run) throw new DeskhandError('not_found', `There is no run ${quote(id, 60)}.`);
     return run;
   }
 
-  /** The latest first, leaving out those that are going on. */
-  list(active: { has(id: string): boolean }): StoredRun[] {
-    return this.#ids().flatMap((id) => (active.has(id) ? [] : (this.#tryRead(id) ?? [])));
+  /** The latest first. */
+  all(): StoredRun[] {
+    return this.#ids().flatMap((id) => this.find(id) ?? []);
   }
 
-  /** Removes the oldest runs, but no batch: a resume may still need it. */
+  unreadable(): string[] {
+    return this.#ids().filter((id) => !this.find(id));
+  }
+
+  /** Removes the oldest runs, but none of a batch: it has the pictures of rows that wait for review. */
   prune(): void {
     for (const id of this.#ids().slice(MAX_KEPT_RUNS)) {
-      const run = this.#tryRead(id);
-      if (run && !run.rows && run.status !== 'interrupted')
+      const run = this.find(id);
+      if (run && !run.rows && run.endedAt !== undefined)
         rmSync(this.folder(id), { recursive: true, force: true });
     }
   }
@@ -78,23 +109,5 @@ export class RunStore {
           .sort()
           .reverse()
       : [];
-  }
-
-  #tryRead(id: string): StoredRun | undefined {
-    try {
-      const run = JSON.parse(
-        String(readPlainFile(path.join(this.folder(id), 'run.json'), MAX_RUN_FILE_MB)),
-      ) as StoredRun;
-      if (run.version > RUN_FORMAT_VERSION) return undefined;
-      if (run.endedAt !== undefined) return run;
-      return {
-        ...run,
-        status: 'interrupted',
-        position: undefined,
-        counts: countsOf(new Journal(this.folder(id)).items),
-      };
-    } catch {
-      return undefined;
-    }
   }
 }

@@ -27,16 +27,23 @@ const isDrawnInside = (dialog: ControlNode) => dialog.window === undefined && !d
 export class OpenedDialogs {
   /** The windows that were open when the pass began. */
   readonly before: ReadonlySet<WindowHandle>;
+  readonly pidsBefore: ReadonlySet<number>;
   /** The processes that it started or acted on. */
   readonly pids = new Set<number>();
   readonly #windows = new Set<WindowHandle>();
   /** By window, the ids and names of the dialogs that were drawn inside it before the first action. */
   readonly #drawnBefore = new Map<WindowHandle, Set<string>>();
+  readonly #textsBefore = new Set<string>();
   readonly #matched = new Set<ControlId | WindowHandle>();
   #lastInputAt?: number;
 
   constructor(before: readonly WindowInfo[]) {
     this.before = new Set(before.map(({ handle }) => handle));
+    this.pidsBefore = new Set(before.map(({ process }) => process.pid));
+  }
+
+  actedOn(window: WindowHandle): boolean {
+    return this.#windows.has(window);
   }
 
   async beforeActingOn(call: Call, window: WindowHandle): Promise<void> {
@@ -50,8 +57,40 @@ export class OpenedDialogs {
       'open dialogs',
       async (watch) => (await watch.view(window))?.tree.root,
     );
+    for (const text of root ? textsIn(root) : []) this.#textsBefore.add(text);
     const drawn = root ? dialogsIn(root).filter(isDrawnInside) : [];
     this.#drawnBefore.set(window, new Set(drawn.flatMap(({ id, name }) => (name ? [id, name] : [id]))));
+  }
+
+  /** The dialogs that have been drawn inside a window since the first action there. */
+  drawnSince(window: WindowHandle, root: ControlNode): ControlNode[] {
+    const before = this.#drawnBefore.get(window);
+    const showsPage = flatten(root).some(({ id }) => isPageControl(id));
+    return dialogsIn(root).filter(
+      (node) =>
+        node !== root &&
+        isDrawnInside(node) &&
+        // A browser's own bubbles, such as its list of downloads, say nothing of how the page fared.
+        (!showsPage || isPageControl(node.id)) &&
+        before &&
+        !before.has(node.id) &&
+        !before.has(node.name),
+    );
+  }
+
+  /** The few texts that have appeared since the first action, as a message beside a form does. `again` may be old. */
+  async shownNow(call: Call, again: readonly string[]): Promise<string[]> {
+    if (this.#lastInputAt === undefined) return [];
+    const texts = new Set<string>();
+    await Watch.run(call, 'find', 'what the application says', async (watch) => {
+      for (const window of this.#windows) {
+        const root = (await watch.view(window))?.tree.root;
+        for (const text of root ? textsIn(root) : []) texts.add(text);
+      }
+    });
+    const added = [...texts].filter((text) => again.includes(text) || !this.#textsBefore.has(text));
+    // More than a few are another screen. A text without a word is a clock or a count.
+    return added.length > MAX_QUOTED_TEXTS ? [] : added.filter((text) => /\p{L}{3}|\p{Lo}/u.test(text));
   }
 
   /** The window shows another page now, whose own dialogs the pass did not open. */
@@ -104,18 +143,11 @@ export class OpenedDialogs {
     const found: string[] = [];
     // Trees come first: a busy application answers only once it has put its dialog up.
     for (const window of this.#windows) {
-      const drawnBefore = this.#drawnBefore.get(window);
       const root = (await watch.view(window))?.tree.root;
-      const shown = root ? flatten(root) : [];
-      const showsPage = shown.some(({ id }) => isPageControl(id));
-      for (const node of shown) {
-        // A browser's own bubbles, such as its list of downloads, say nothing of how the page fared.
-        if (showsPage && !isPageControl(node.id)) continue;
-        if (node.window !== undefined) nodes.set(node.window, node);
-        if (node.role !== 'dialog' || node === root || !drawnBefore || !isDrawnInside(node)) continue;
-        if (!drawnBefore.has(node.id) && !drawnBefore.has(node.name) && !this.#matched.has(node.id))
-          found.push(wordsOf(node.name, node));
-      }
+      if (!root) continue;
+      for (const node of flatten(root)) if (node.window !== undefined) nodes.set(node.window, node);
+      for (const node of this.drawnSince(window, root))
+        if (!this.#matched.has(node.id)) found.push(wordsOf(node.name, node));
     }
     const { all, usable } = await watch.windows();
     for (const window of usable) {
@@ -131,10 +163,14 @@ export class OpenedDialogs {
   }
 }
 
-function wordsOf(title: string, dialog?: ControlNode): string {
-  const texts = (dialog ? flatten(dialog) : [])
+function textsIn(root: ControlNode): string[] {
+  return flatten(root)
     .filter(({ role, readOnly, password }) => role === 'text' || (role === 'edit' && readOnly && !password))
     .map(({ name, value }) => value || name);
+}
+
+export function wordsOf(title: string, dialog?: ControlNode): string {
+  const texts = dialog ? textsIn(dialog) : [];
   const words = [...new Set([title, ...texts])].filter((text) => text.trim()).slice(0, MAX_QUOTED_TEXTS);
   return words.map((text) => quote(text, 300)).join(', ') || 'it shows no text.';
 }

@@ -17,7 +17,8 @@ const final: ErrorCode[] = [
 ];
 
 export const isFinal = (error: unknown): boolean =>
-  hasCode(error, ...final) || (error instanceof DeskhandError && !!error.facts.strayKeys);
+  hasCode(error, ...final) ||
+  (error instanceof DeskhandError && !!(error.facts.strayKeys ?? error.facts.ledgerFailed));
 
 /** A global handler may name a scope that the flow in which it is tried does not have. */
 export class NotMounted extends DeskhandError {
@@ -26,7 +27,7 @@ export class NotMounted extends DeskhandError {
   }
 }
 
-type Place = Pick<RunFailure, 'phase' | 'step' | 'intent' | 'expected' | 'found' | 'nearest'>;
+type Place = Pick<RunFailure, 'phase' | 'step' | 'intent' | 'expected' | 'found' | 'nearest' | 'rejected'>;
 
 /** An error that knows where in the workflow it happened. */
 export class RunError extends DeskhandError {

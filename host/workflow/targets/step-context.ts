@@ -35,10 +35,10 @@ export interface Surroundings {
   event(event: PhaseEvent): void;
   /** May hold the run, for going step by step. */
   beforeStep(position: Position, call: Call): Promise<void>;
-  /** Input that cannot be taken back is about to go out. A crash after this leaves the item for review. */
-  beforeInput(once: boolean): void;
+  /** Input that cannot be taken back goes out once this resolves. A crash after it leaves the item for review. */
+  beforeInput(once: boolean, step: string): Promise<void>;
   /** Fails if another row has written this file. */
-  claimFile(file: string): void;
+  claimFile(file: string): Promise<void>;
   addSecret(value: string): void;
   holdsSecret(text: string): boolean;
   /** For a text that is about to lose its start. Any other is seen to where it is kept. */
@@ -52,6 +52,8 @@ export interface Tally {
   inputSent: boolean;
   onceSent: boolean;
   dialogs: OpenedDialogs;
+  /** The intent of the step in hand. */
+  step?: string;
   /** The last window that it worked or looked at. */
   window?: WindowHandle;
 }

@@ -23,6 +23,7 @@ const looks: Record<RunSummary['status'] | ItemStatus, [string, Tone]> = {
   pending: ['Not run', 'neutral'],
   done: ['Done', 'good'],
   needs_review: ['Needs review', 'warning'],
+  skipped: ['Skipped', 'neutral'],
 };
 
 export function StatusBadge({ status }: { status: keyof typeof looks }) {

@@ -1,0 +1,213 @@
+import { DeskhandError, type ItemRecord, type ItemStatus, type RowCounts } from '../../contract/index.ts';
+import type { Item } from '../batch/rows.ts';
+import type { Fact } from './facts.ts';
+import { haveSameCells } from './same-cells.ts';
+
+type Header = Extract<Fact, { fact: 'batch' }>;
+type Sitting = Extract<Fact, { fact: 'sitting' }>;
+
+interface Row {
+  item: ItemRecord;
+  /** Its values in the sheet as it was last read, and the sitting that read them. */
+  planned: Item['params'];
+  plannedIn?: Sitting;
+  /** The params that were columns when `item.params` were taken. */
+  columns?: readonly string[];
+}
+
+/** Whether it may have left something in the application, so that it is never sent again unasked. */
+export const hasActed = ({ status, sent }: ItemRecord): boolean => status === 'done' || !!sent;
+
+export function countsOf(items: readonly ItemRecord[]): RowCounts {
+  const counts = { pending: 0, running: 0, done: 0, failed: 0, needs_review: 0, skipped: 0 };
+  for (const { status } of items) counts[status]++;
+  return counts;
+}
+
+function cutOff(sent: boolean) {
+  const message = `The run ended during this row, ${sent ? 'after input may have gone out' : 'before any input'}.`;
+  return new DeskhandError('completion_unknown', message, { inputSent: sent ? 'unknown' : 'no' }).toJSON();
+}
+
+/** What a batch's facts add up to. Each costs the same, however many came before it. */
+export class BatchState {
+  header?: Header;
+  /** The latest. */
+  sitting?: Sitting;
+  readonly replaces = new Set<string>();
+  readonly #rows = new Map<string, Row>();
+  readonly #sheets = new Map<string, ItemRecord[]>();
+  readonly #writers = new Map<string, string>();
+  #counts = countsOf([]);
+  /** The row in hand, and how it stood before this try. */
+  #trying?: { row: Row; before: ItemRecord; columns?: readonly string[] };
+
+  static of(facts: Iterable<Fact>): BatchState {
+    const state = new BatchState();
+    for (const fact of facts) state.apply(fact);
+    return state;
+  }
+
+  /** Of the latest sitting's rows. */
+  get counts(): RowCounts {
+    return { ...this.#counts };
+  }
+
+  get runs(): string[] {
+    return [...this.#sheets.keys()];
+  }
+
+  /** Also those that the sheet no longer has. */
+  get allRows(): ItemRecord[] {
+    return [...this.#rows.values()].map(({ item }) => item);
+  }
+
+  /** The rows of that run's sheet, in its order. */
+  rowsOf(run: string): readonly ItemRecord[] {
+    return this.#sheets.get(run) ?? [];
+  }
+
+  row(key: string): ItemRecord | undefined {
+    return this.#rows.get(key)?.item;
+  }
+
+  /** Whether the row has had these values, in the sheet or in a try. */
+  hasHad(key: string, params: Item['params'], columns: readonly string[]): boolean {
+    const row = this.#rows.get(key);
+    if (!row) return false;
+    return (
+      haveSameCells(row.item.params, params, shared(columns, row.columns)) ||
+      haveSameCells(row.planned, params, shared(columns, row.plannedIn?.columns))
+    );
+  }
+
+  /** The key of the row that wrote the file whose path has this hash. */
+  writerOf(file: string): string | undefined {
+    return this.#writers.get(file);
+  }
+
+  /** For when no run has the batch: a row that was in hand has been cut off. */
+  settle(): this {
+    const row = this.#trying?.row;
+    if (row) this.#finish(row, cutOff(!!row.item.sent));
+    return this;
+  }
+
+  apply(fact: Fact): void {
+    if (fact.fact === 'batch') this.header = fact;
+    else if (fact.fact === 'sitting') this.#sit(fact);
+    else if (fact.fact === 'rows') for (const item of fact.items) this.#plan(item);
+    else if (fact.fact === 'taken') this.#take(fact.item);
+    else if (fact.fact === 'wrote') this.#writers.set(fact.file, fact.key);
+    else {
+      const row = this.#rows.get(fact.key);
+      if (row) this.#applyTo(row, fact);
+    }
+  }
+
+  #applyTo(row: Row, fact: Fact): void {
+    const { item } = row;
+    if (fact.fact === 'renamed') {
+      this.#rows.delete(item.key);
+      this.#rows.set((item.key = fact.to), row);
+    } else if (fact.fact === 'began') this.#begin(row, fact.params ?? row.planned);
+    else if (fact.fact === 'input') {
+      item.sent = true;
+      item.spent ||= fact.once || undefined;
+      item.lastInput = fact.step;
+    } else if (fact.fact === 'ended') this.#end(row, fact);
+    else if (fact.fact === 'refused') this.#finish(row, fact.failure);
+    else if (fact.fact === 'verified') {
+      item.verified = !fact.failure;
+      item.lookUp = fact.failure?.message;
+      this.#finish(row, fact.failure && (item.failure ?? fact.failure));
+    } else if (fact.fact === 'decided') {
+      const { decision, by, at } = fact;
+      item.decided = { decision, by, at };
+      if (decision === 'done') this.#adopt(row, row.planned);
+      this.#mark(row, ({ done: 'done', skip: 'skipped', rerun: 'pending' } as const)[decision]);
+    }
+    this.#compare(row);
+  }
+
+  #sit(sitting: Sitting): void {
+    this.settle();
+    this.sitting = sitting;
+    this.#sheets.delete(sitting.run);
+    this.#sheets.set(sitting.run, []);
+    this.#counts = countsOf([]);
+    for (const id of sitting.replaces ?? []) this.replaces.add(id);
+  }
+
+  #plan({ key, params }: Item): void {
+    const row = this.#rows.get(key) ?? {
+      item: { key, status: 'pending', params, outputs: {} },
+      planned: params,
+    };
+    this.#rows.set(key, Object.assign(row, { planned: params, plannedIn: this.sitting }));
+    if (!hasActed(row.item)) this.#adopt(row, params);
+    this.#compare(row);
+    this.#sheets.get(this.sitting?.run ?? '')?.push(row.item);
+    this.#counts[row.item.status]++;
+  }
+
+  #take(taken: ItemRecord): void {
+    const item = Object.assign(this.row(taken.key) ?? {}, taken);
+    this.#rows.set(item.key, { item, planned: item.params });
+  }
+
+  #begin(row: Row, params: Item['params']): void {
+    this.settle();
+    this.#trying = { row, before: { ...row.item }, columns: row.columns };
+    const unset = { failure: undefined, decided: undefined, verified: undefined, lookUp: undefined };
+    Object.assign(row.item, unset, { outputs: {} });
+    this.#adopt(row, params);
+    this.#mark(row, 'running');
+  }
+
+  #end(
+    row: Row,
+    { sent, once, outputs, durationMs, failure, toVerify }: Extract<Fact, { fact: 'ended' }>,
+  ): void {
+    const { before = row.item, columns = row.columns } = this.#trying ?? {};
+    // The application still has what the earlier try sent.
+    if (failure && !sent && before.sent) {
+      Object.assign(row.item, { params: before.params, lastInput: before.lastInput });
+      row.columns = columns;
+    }
+    const went = { sent: before.sent || sent || undefined, spent: before.spent || once || undefined };
+    Object.assign(row.item, went, { outputs, durationMs });
+    if (!toVerify) this.#finish(row, failure);
+  }
+
+  #finish(row: Row, failure: ItemRecord['failure']): void {
+    if (this.#trying?.row === row) this.#trying = undefined;
+    row.item.failure = failure;
+    this.#mark(row, !failure ? 'done' : row.item.sent ? 'needs_review' : 'failed');
+  }
+
+  #adopt(row: Row, params: Item['params']): void {
+    row.item.params = params;
+    row.columns = this.sitting?.columns;
+  }
+
+  #compare({ item, planned, plannedIn, columns }: Row): void {
+    const compared = shared(plannedIn?.columns ?? Object.keys(planned), columns);
+    const changed = item.params !== planned && !haveSameCells(item.params, planned, compared);
+    if (changed || item.changed)
+      Object.assign(item, { changed: changed || undefined, inSheet: changed ? planned : undefined });
+  }
+
+  #mark({ item, plannedIn }: Row, status: ItemStatus): void {
+    if (plannedIn === this.sitting) {
+      this.#counts[item.status]--;
+      this.#counts[status]++;
+    }
+    item.status = status;
+  }
+}
+
+/** A column that only one of two sheets has says nothing about whether a row is the same. */
+function shared(columns: readonly string[], others?: readonly string[]): readonly string[] {
+  return others && others !== columns ? columns.filter((name) => others.includes(name)) : columns;
+}

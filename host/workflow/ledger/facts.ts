@@ -1,0 +1,44 @@
+import type { ItemRecord, Outputs, RowDecision, RunFailure } from '../../contract/index.ts';
+import type { Item } from '../batch/rows.ts';
+
+export const LEDGER_VERSION = 1;
+
+/** One thing that has happened to a batch or a row. None is ever changed or taken out. No fact holds a secret. */
+export type Fact =
+  | { fact: 'batch'; version: number; id: string; workflow: string; keyColumn: string; at: number }
+  /** A run takes the batch up. For the rows that it has, this batch now stands in place of those that it `replaces`. */
+  | { fact: 'sitting'; run: string; at: number; file?: string; columns?: string[]; replaces?: string[] }
+  /** The sheet as that run read it, in as many pieces as it takes. */
+  | { fact: 'rows'; items: Item[] }
+  /** The sheet now spells a key otherwise. */
+  | { fact: 'renamed'; key: string; to: string }
+  /** What another batch has done with a row. */
+  | { fact: 'taken'; item: ItemRecord }
+  /** Its values cannot be run, so no try began. */
+  | { fact: 'refused'; key: string; failure: RunFailure }
+  | { fact: 'began'; key: string; params?: Item['params'] }
+  /** Input may go out from now on. */
+  | { fact: 'input'; key: string; once: boolean; step?: string }
+  | { fact: 'wrote'; key: string; file: string }
+  /** `sent` and `once` say what this try sent in the end. With `toVerify`, it is not done until it has been looked up. */
+  | {
+      fact: 'ended';
+      key: string;
+      sent: boolean;
+      once: boolean;
+      outputs: Outputs;
+      durationMs?: number;
+      failure?: RunFailure;
+      toVerify?: boolean;
+    }
+  | { fact: 'verified'; key: string; failure?: RunFailure }
+  | ({ fact: 'decided'; key: string } & RowDecision);
+
+const ROWS_A_FACT = 500;
+
+export function rowsFacts(items: readonly Item[]): Fact[] {
+  return Array.from({ length: Math.ceil(items.length / ROWS_A_FACT) }, (_, piece) => ({
+    fact: 'rows',
+    items: items.slice(piece * ROWS_A_FACT, (piece + 1) * ROWS_A_FACT),
+  }));
+}

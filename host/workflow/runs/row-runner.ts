@@ -1,0 +1,222 @@
+import path from 'node:path';
+import { writePrivateFileAsync } from '../../base/atomic-file.ts';
+import { sha256 } from '../../base/home.ts';
+import { quote } from '../../base/text.ts';
+import { DeskhandError, type ItemRecord, type Outputs, type RunFailure } from '../../contract/index.ts';
+import type { Call } from '../../session/pipeline/session.ts';
+import type { Item } from '../batch/rows.ts';
+import { fileIdentity, sameFileTwice } from '../batch/written-files.ts';
+import { putBack } from '../engine/put-back.ts';
+import type { Flow } from '../format/load.ts';
+import { mistake } from '../language/mistake.ts';
+import { missingParams } from '../language/variables.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { failureOf } from '../targets/errors.ts';
+import type { Surroundings } from '../targets/step-context.ts';
+import { runPass, type PassResult } from './pass.ts';
+import type { Plan } from './plan.ts';
+import { whileHolding } from './row-hold.ts';
+import type { RunLog } from './run-log.ts';
+
+interface RowSetup {
+  flow: Flow;
+  plan: Plan;
+  ledger: Ledger;
+  log: RunLog;
+  /** Where its pictures go. */
+  folder: string;
+  /** Who others are told has its applications. */
+  name: string;
+  isBatch: boolean;
+  mayEndInDialog: boolean;
+  cancelled: AbortSignal;
+  around: Omit<Surroundings, 'beforeInput' | 'claimFile'>;
+}
+
+export interface RowOutcome {
+  /** With no secret hidden. */
+  outputs: Outputs;
+  note?: string;
+  failure?: RunFailure;
+  /** No further row may be run. */
+  endsBatch?: RunFailure;
+}
+
+export function withoutSecrets({ workflow }: Flow, { key, params }: Item): Item {
+  const isOpen = ([name]: [string, string]) =>
+    !workflow.params.some((param) => param.secret && param.name === name);
+  return { key, params: Object.fromEntries(Object.entries(params).filter(isOpen)) };
+}
+
+/** Takes one row at a time through the workflow, and tells the ledger each thing before it can matter. */
+export class RowRunner {
+  readonly #setup: RowSetup;
+  /** What the application last showed about a row. It may still show, and be meant for the next one too. */
+  #lastShown: string[] = [];
+
+  constructor(setup: RowSetup) {
+    this.#setup = setup;
+  }
+
+  get verifies(): boolean {
+    return this.#setup.flow.workflow.verify.length > 0;
+  }
+
+  async enter(call: Call, item: Item): Promise<RowOutcome> {
+    const { flow, ledger } = this.#setup;
+    const { key } = item;
+    const missing = missingParams(flow.workflow, Object.keys(item.params));
+    if (missing.length) {
+      const error = mistake(
+        `Its cell for ${missing.map(({ name }) => quote(name)).join(', ')} is empty.`,
+        'Fill it in and resume. If it may be empty, give the param default: "".',
+      );
+      const failure = { ...failureOf(error), rejected: true };
+      await ledger.add({ fact: 'refused', key, failure });
+      return { outputs: {}, failure };
+    }
+    return this.#holding(call, item, (held) => this.#enter(held, item));
+  }
+
+  /** Looks up a row that needs review, by the values that it was sent with. */
+  settle(call: Call, item: Item, row: ItemRecord): Promise<RowOutcome> {
+    const secrets = Object.entries(item.params).filter(
+      ([name]) => !(name in withoutSecrets(this.#setup.flow, item).params),
+    );
+    const sent = { key: item.key, params: { ...Object.fromEntries(secrets), ...row.params } };
+    return this.#holding(call, sent, (held) => this.#verify(held, sent, row.outputs));
+  }
+
+  #holding(call: Call, { params }: Item, work: (call: Call) => Promise<RowOutcome>): Promise<RowOutcome> {
+    const { flow, plan, name, cancelled, around } = this.#setup;
+    const onWaiting = (why: string) => around.log('INFO', `waiting for its turn: ${why}`);
+    return whileHolding(
+      call,
+      { flow, params, apps: plan.apps, locked: around.locked, name, cancelled, onWaiting },
+      work,
+    );
+  }
+
+  async #enter(call: Call, item: Item): Promise<RowOutcome> {
+    const { flow, ledger, log, isBatch } = this.#setup;
+    const { key } = item;
+    const began = performance.now();
+    await ledger.add({ fact: 'began', ...withoutSecrets(flow, item) });
+    const pass = await this.#pass(call, flow, item, this.#claiming(key));
+    const { outputs, note, tally } = pass;
+    const failure = await this.#keep(pass, key);
+    const verifies = this.verifies && !call.session.context.restrictions.dryRun;
+    await ledger.add({
+      fact: 'ended',
+      key,
+      sent: tally.inputSent || tally.onceSent,
+      once: tally.onceSent,
+      outputs: log.hideIn(outputs),
+      durationMs: Math.round(performance.now() - began),
+      failure,
+      toVerify: (verifies && !failure) || undefined,
+    });
+    const endsBatch =
+      failure && (pass.isFinal ? failure : isBatch ? await this.#putBack(call, pass) : undefined);
+    const isDoubtful = !failure || ledger.state.row(key)?.status === 'needs_review';
+    if (!verifies || endsBatch || !isDoubtful) return { outputs, note, failure, endsBatch };
+    const looked = await this.#verify(call, item, outputs);
+    return {
+      outputs,
+      note,
+      failure: looked.failure && (failure ?? looked.failure),
+      endsBatch: looked.endsBatch,
+    };
+  }
+
+  /** Its input only opens and searches, so none of it counts as the row's. */
+  async #verify(call: Call, item: Item, outputs: Outputs): Promise<RowOutcome> {
+    const { flow, ledger, around } = this.#setup;
+    around.log('INFO', 'verify');
+    const lookUp = { ...flow, workflow: { ...flow.workflow, phases: flow.workflow.verify } };
+    const pass = await this.#pass(call, lookUp, item, () => Promise.resolve(), outputs);
+    const found = await this.#keep(pass, `verify ${item.key}`);
+    // Only an expectation that was tested says something about the record.
+    const failure = found && {
+      ...found,
+      message: `verify: ${found.message}`,
+      rejected: found.rejected || pass.wasTested,
+    };
+    await ledger.add({ fact: 'verified', key: item.key, failure });
+    return { outputs, failure, endsBatch: pass.isFinal ? failure : await this.#putBack(call, pass) };
+  }
+
+  async #pass(
+    call: Call,
+    flow: Flow,
+    { key, params }: Item,
+    beforeInput: Surroundings['beforeInput'],
+    found?: Outputs,
+  ) {
+    const { plan, ledger, cancelled, mayEndInDialog, around } = this.#setup;
+    const claimFile = async (file: string) => {
+      // The path may hold a secret.
+      const identity = sha256(fileIdentity(file));
+      const writer = ledger.state.writerOf(identity);
+      if (writer === undefined) await ledger.add({ fact: 'wrote', key, file: identity });
+      else if (writer !== key) throw sameFileTwice(file, writer, key);
+    };
+    const pass = await runPass(call, {
+      flow,
+      params,
+      cancelled,
+      readsEnv: plan.envNames.size > 0,
+      worksWindows: plan.apps.length > 0,
+      mayEndInDialog: mayEndInDialog || !!found,
+      verifies: found,
+      shownBefore: this.#lastShown,
+      around: { ...around, beforeInput, claimFile },
+    });
+    if (!found) this.#lastShown = pass.shown ?? [];
+    return pass;
+  }
+
+  /** A later step's name is not worth another wait for the disk, unless it is the first that is marked `once`. */
+  #claiming(key: string): Surroundings['beforeInput'] {
+    const { ledger, log } = this.#setup;
+    const claimed = new Set<boolean>();
+    return async (once, step) => {
+      if (claimed.has(once) || claimed.has(true)) return;
+      await ledger.add({ fact: 'input', key, once, step: log.hide(step) });
+      claimed.add(once);
+    };
+  }
+
+  async #keep({ failure, frame }: PassResult, name: string): Promise<RunFailure | undefined> {
+    const { log, folder } = this.#setup;
+    if (!failure) return undefined;
+    const file = path.join(folder, `frame-${sha256(name).slice(0, 12)}.png`);
+    // A picture that cannot be saved must not cost the row its true status.
+    const saved =
+      frame &&
+      (await writePrivateFileAsync(file, frame).then(
+        () => file,
+        () => undefined,
+      ));
+    return { ...log.hideIn(failure), frame: saved };
+  }
+
+  /** Gives the reason to end the batch, if there is one. */
+  async #putBack(call: Call, { tally: { dialogs } }: PassResult): Promise<RunFailure | undefined> {
+    const { log, cancelled } = this.#setup;
+    if (!dialogs.pids.size || cancelled.aborted || call.session.context.restrictions.dryRun) return undefined;
+    try {
+      const stays = await putBack(call, dialogs);
+      if (!stays) return undefined;
+      throw new DeskhandError(
+        'target_unavailable',
+        `A dialog that the row opened could not be cancelled: ${stays}`,
+        {
+          hint: 'Close it, and add --resume. With "input" and "window", a run has more ways to cancel a dialog.',
+        },
+      );
+    } catch (error) {
+      return log.hideIn(failureOf(error));
+    }
+  }
+}
