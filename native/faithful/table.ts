@@ -20,7 +20,7 @@ export const faithfulActions: Record<TwinToolkit, Cells> = {
     'radio button': ['click', 'set_value'],
     'drop-down': ['set_value'],
   },
-  gtk4: { button: click, 'menu item': click, tab: click, 'toggle button': ['click', 'set_value'] },
+  gtk4: { button: click, tab: click, 'toggle button': ['click', 'set_value'] },
   qt: { button: click, 'menu item': click, 'drop-down': ['set_value'] },
   // Wine proves nothing of Windows, so no result under it adds a cell here.
   windows: { button: click, 'menu item': click },

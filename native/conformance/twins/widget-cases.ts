@@ -243,6 +243,7 @@ const listCases: TwinCase[] = [
     scene: 'table',
     async person(person) {
       await person.click('5');
+      await person.click('5');
       await person.press('f2');
       await person.see('Editor');
       await person.press('ctrl+a');

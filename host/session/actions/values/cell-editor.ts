@@ -1,6 +1,7 @@
 import { centre, DeskhandError, flatten, type Control, type Rect } from '../../../contract/index.ts';
 import { controlLabel, quote } from '../../../base/text.ts';
 import { tap } from '../../../keys/chord.ts';
+import { orThrow } from '../../desktop/shared-desktop.ts';
 import type { Sender } from '../../input/foreground.ts';
 import { WindowReader } from '../../reading/window-reader.ts';
 import type { Placed } from '../../shown/window-tree.ts';
@@ -36,19 +37,21 @@ export async function editCell(job: Job<Placed>, given: string, replace: boolean
   let wanted = text;
   async function raw(sender: Sender): Promise<void> {
     const press = (key: string, ...modifiers: 'ctrl'[]) => sender.send(tap({ modifiers, key }));
-    const editor = { control: await openEditor(job, sender), holder: target.holder };
+    const shown = await shownIn(job);
+    const control = await openEditor(job, sender, shown);
+    const editor = control && { control, holder: target.holder };
     try {
-      if (editor.control.role === 'combo box' && !editor.control.can.includes('text')) {
+      if (editor?.control.role === 'combo box' && !editor.control.can.includes('text')) {
         wanted = await chooseInPopup({ ...job, target: editor }, sender, text, false);
         await untilQuiet(step);
       } else {
-        if (!replace) wanted = ((await textOf(step, editor))?.text ?? '') + text;
+        if (!replace) wanted = ((editor && (await textOf(step, editor))?.text) ?? shown) + text;
         await (replace ? press('a', 'ctrl') : press('end'));
         await (text ? typeKeys(step, actor, sender, target.holder, text) : press('backspace'));
-        await settleSuggestions(step, actor, sender, editor, wanted);
+        if (editor) await settleSuggestions(step, actor, sender, editor, wanted);
       }
       // Without the editor, Enter would open the row.
-      if (await editorOf(job)) await press('enter');
+      if (!editor || (await editorOf(job))) await press('enter');
     } catch (error) {
       step.progress.log("the edit was not finished: the cell's editor may still be open");
       throw error;
@@ -68,8 +71,11 @@ async function editorOf({ step, target }: Job<Placed>): Promise<Control | undefi
     : undefined;
 }
 
-/** Never by a double click or Enter, which open the row where the cell has no editor. */
-async function openEditor(job: Job<Placed>, sender: Sender): Promise<Control> {
+/**
+ * Never by a double click or Enter, which open the row where the cell has no editor. Gives nothing for an editor that
+ * tells nothing of itself, and is known only by having taken the place of the cell's text.
+ */
+async function openEditor(job: Job<Placed>, sender: Sender, shown: string): Promise<Control | undefined> {
   const { step, actor, target } = job;
   const at = (share: number) => (box: Rect) => ({ ...centre(box), x: Math.round(box.x + box.width * share) });
   const tries = [
@@ -81,18 +87,14 @@ async function openEditor(job: Job<Placed>, sender: Sender): Promise<Control> {
     hint: 'It may be read-only, or be changed in a dialog that a double click opens.',
   });
   const windows = step.family.length;
-  let editor = await editorOf(job);
+  const look = async () => (await editorOf(job)) ?? (shown && !(await shownIn(job)) ? undefined : none);
+  let editor = await look();
   for (const open of tries) {
-    if (editor || step.family.length > windows) break;
+    if (editor !== none || step.family.length > windows) break;
     await open();
-    const found = await step.until(
-      open === tries.at(-1) ? EDITOR_OPENS_MS : GLANCE_MS,
-      async () => (await editorOf(job)) ?? none,
-    );
-    editor = found instanceof DeskhandError ? undefined : found;
+    editor = await step.until(open === tries.at(-1) ? EDITOR_OPENS_MS : GLANCE_MS, look);
   }
-  if (!editor) throw none;
-  return editor;
+  return orThrow(editor);
 }
 
 /** Typing replaces a spreadsheet's cell. */
