@@ -87,7 +87,7 @@ describe('with a console', () => {
     openConsole();
     const [result, prompt] = await Promise.all([run(twoApps), answer('always')]);
     expect([result.status, ledger.state.orders.length]).toEqual(['completed', 1]);
-    expect(prompt).toMatchObject({ can: ['see', 'act', 'exec'], forWorkflow: true });
+    expect(prompt).toMatchObject({ can: ['see', 'act', 'input', 'exec'], forWorkflow: true });
     expect(prompt.details.join('\n')).toMatch(
       /of order-form.*of ledger.*Runs ".*node.*" "-p" "1".*Writes ".*x\.csv"/s,
     );

@@ -72,6 +72,7 @@ test('a Root stays locked to its window, and a Stable anchor is found again when
   const { run, form, desktop } = workflowHost();
   let other;
   desktop.afterChunk = () => {
+    if (!form.state.commands.length) return;
     form.retitle('Renamed');
     other ??= desktop.openOrderForm({ bounds: { x: 900, y: 0, width: 640, height: 520 } });
   };
