@@ -51,6 +51,8 @@ export interface PolicyView {
   problem?: { line: number; column: number; message: string };
   /** The file was edited to allow more. These rules wait for the operator. */
   waiting?: { digest: string; rules: readonly StandingRule[] };
+  /** Rules for want of which a workflow's step has been refused since the host started. They allow nothing. */
+  offered?: readonly StandingRule[];
 }
 
 export interface GrantView {

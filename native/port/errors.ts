@@ -73,6 +73,8 @@ export interface ErrorFacts {
   superKey?: boolean;
   /** The control has no place on the screen. */
   offscreen?: boolean;
+  /** The application in which a step was refused because only the `input` ability would be heard there. */
+  needsInputIn?: string;
   /** A key of the person's may have reached the application. */
   strayKeys?: boolean;
   /** A run's facts cannot be kept, so it may send nothing more. */

@@ -20,6 +20,7 @@ import { narrowerOf, RuleSet, widens, type Allowance } from './rules.ts';
 /** Editors empty or remove a file before they fill it; this lets them finish. */
 const EDIT_SETTLES_MS = 100;
 const MAX_MEGABYTES = 4;
+const MAX_OFFERED = 8;
 
 interface OnDisk {
   bytes?: Buffer;
@@ -42,6 +43,7 @@ export class Policy {
   /** The file allowed more than was accepted, when it could last be read. */
   #widens: boolean;
   #waiting: PolicyView['waiting'];
+  #offered: StandingRule[] = [];
   #revision = 0;
   #timer?: NodeJS.Timeout;
 
@@ -77,7 +79,14 @@ export class Policy {
       revision: this.#revision,
       problem,
       waiting: this.#waiting,
+      offered: this.#offered.length ? this.#offered : undefined,
     };
+  }
+
+  /** Shows the operator a rule that a workflow has lacked. The newest for a workflow and application is kept. */
+  offer(rule: StandingRule): void {
+    const others = this.#offered.filter(({ name, app }) => name !== rule.name || app !== rule.app);
+    this.#offered = [...others, rule].slice(-MAX_OFFERED);
   }
 
   /** Why the file allows nothing, if it is broken. */

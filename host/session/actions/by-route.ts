@@ -1,4 +1,4 @@
-import type { PlainAction, Route, WindowInfo } from '../../contract/index.ts';
+import { DeskhandError, type PlainAction, type Route, type WindowInfo } from '../../contract/index.ts';
 import type { Actor } from '../input/actor.ts';
 import type { Sender } from '../input/foreground.ts';
 import { chooseRoute, needsRawInput, type RouteRequest } from '../input/routes.ts';
@@ -41,6 +41,7 @@ export async function byRoute(job: Job, action: PlainAction, ways: Ways): Promis
       return { route, ...(choice === 'faithful' ? await ways.verify() : doubt(step, await ways.verify())) };
   }
   if (asked === 'semantic') throw needsRawInput(step);
+  if (request.onlyFaithful && !step.may('input') && !step.leavesDesk) throw needsInput(step);
   const route = await actor.input(target.holder, asked, async (sender) => {
     if (!ways.movesFocus) await finishOpenEdit(step, actor, target, sender);
     await ways.raw(sender);
@@ -48,6 +49,15 @@ export async function byRoute(job: Job, action: PlainAction, ways: Ways): Promis
   // The input may have closed the window.
   if (await step.stillOpen()) await untilQuiet(step);
   return { route, ...(await ways.verify()) };
+}
+
+function needsInput({ record, window }: Step): DeskhandError {
+  const what = record.target || 'The window';
+  return new DeskhandError(
+    'permission_denied',
+    `${what} needs the "input" ability: the application may not take what comes through accessibility alone.`,
+    { facts: { needsInputIn: window.process.app } },
+  );
 }
 
 /** What is read back after a route that is not faithful is only the widget that was written to. */

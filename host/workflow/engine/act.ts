@@ -55,6 +55,7 @@ export async function act(
     } catch (thrown) {
       const error = DeskhandError.from(thrown);
       if (error.inputSent !== 'no') note(true);
+      if (error.facts.needsInputIn) error.hint = around.lacksInputIn(error.facts.needsInputIn);
       if (isFinal(error) || call.progress.signal.aborted) throw error;
       // An agent would be told to ask again; a run just goes on waiting for the operator.
       if (!hasCode(thrown, 'approval_pending') || acted.sent) return { ...acted, error };

@@ -3,6 +3,7 @@ import { requestAccess } from '../../authority/access-request.ts';
 import type { Subject } from '../../authority/access.ts';
 import type { Grant, Scope } from '../../authority/grant.ts';
 import {
+  abilities,
   DeskhandError,
   hasCode,
   MAX_GRANT_MINUTES,
@@ -36,6 +37,18 @@ export function formatRules(rules: StandingRule[]): string {
     .join('')
     .replace(/^(?=.)/gm, '  ')
     .trimEnd();
+}
+
+/** Offers the operator the rule that would have let a refused step use `input`, and says how to add it. */
+export function offerInput({ access }: Session, { flow, hash }: Loaded, plan: Plan, app: string): string {
+  const asked = [...plan.abilities(plan.needs.has(app) ? app : ANY_APP), 'input'];
+  const can = abilities.filter((ability) => asked.includes(ability));
+  const rule = { workflow: hash, name: flow.workflow.name, app, can };
+  access.policy.offer(rule);
+  return (
+    `Give the step "route: semantic", or have the operator add "input": the console's Access page offers it, ` +
+    `or this goes under "allow" in ${access.policy.view().file}:\n${formatRules([rule])}`
+  );
 }
 
 /** The application whose grant covers the run's programs and files. */

@@ -19,7 +19,7 @@ import type { Loaded } from '../format/load.ts';
 import { countsOf } from '../ledger/batch-state.ts';
 import type { Fact } from '../ledger/facts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { execAppOf, obtain } from './permission.ts';
+import { execAppOf, offerInput, obtain } from './permission.ts';
 import { ANY_APP, type Plan } from './plan.ts';
 import { ResultsFile } from './results-file.ts';
 import { RowRunner, type RowOutcome } from './row-runner.ts';
@@ -320,6 +320,7 @@ export class Run {
         execApp: execAppOf(session, plan),
         started: new Set(),
         mayAdopt,
+        lacksInputIn: (app) => offerInput(session, loaded, plan, app),
         adopt: (window) => {
           const scope = { app: window.process.app, process: window.process };
           if (!this.#grant || !mayAdopt(window) || this.#grant.includes(scope)) return;

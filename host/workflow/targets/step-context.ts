@@ -31,6 +31,8 @@ export interface Surroundings {
   mayAdopt(window: WindowInfo): boolean;
   /** An anchor is about to use this window. */
   adopt(window: WindowInfo): void;
+  /** A step was refused for want of `input` there. Tells the operator, and gives the way on. */
+  lacksInputIn(app: string): string;
   log(level: LogLevel, message: string, topic?: LogTopic): void;
   event(event: PhaseEvent): void;
   /** May hold the run, for going step by step. */

@@ -23,6 +23,7 @@ import {
   toast,
 } from '../../ui/index.ts';
 import { workflowAddress } from '../workflows/parts.tsx';
+import { InputOffer } from './input-offer.tsx';
 import { RuleDeletion } from './rule-deletion.tsx';
 import { RuleEditor } from './rule-editor.tsx';
 
@@ -81,6 +82,9 @@ export function StandingRules() {
         </Notice>
       )}
       {waiting && <WaitingEdit waiting={waiting} inForce={rules} />}
+      {policy.offered?.map((offer) => (
+        <InputOffer key={`${offer.workflow} ${offer.app}`} offer={offer} policy={policy} locked={locked} />
+      ))}
       {editing && (
         <RuleEditor
           rule={editing.rule}
