@@ -58,11 +58,14 @@ export class World {
   connect = (client) => openAgent(this.engine, { client, toolSet: 'deskhand', env: {} });
 
   reached(app) {
-    const { log, state } = this.forms[app];
+    const { state } = this.forms[app];
+    // Giving the person back their window and pointer, which may come late, is not an agent's input.
+    const log = this.forms[app].log.filter(
+      ({ kind, event }) => kind !== 'operation' && event?.type !== 'move',
+    );
     return {
       asked: this.#driverCalls.get(app) ?? 0,
-      // Putting the person's window back in front, which may come late, is not an agent's input.
-      sent: log.filter(({ kind }) => kind !== 'operation').length,
+      sent: log.length,
       raw: log.filter(({ kind }) => kind === 'input').length,
       orders: state.orders.length,
     };

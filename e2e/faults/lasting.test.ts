@@ -85,7 +85,8 @@ test('a script that asks and closes at once is answered', async () => {
 test('sessions whose clients have gone give way; one that is connected, or paused, stays', async () => {
   const host = await begin();
   const { window, operator } = host;
-  const [stays, paused] = [await overStdio(host), await overHttp(host)];
+  const token = await operator.call('issueToken', { client: 'paused' });
+  const [stays, paused] = [await overStdio(host), await overHttp({ ...host, agentToken: token })];
   const kept = operator.state.sessions.map(({ sessionId }) => sessionId);
   await operator.call('pauseSession', { sessionId: kept[1] });
   await paused.close();

@@ -308,14 +308,15 @@ describe('many rows', () => {
     host.desktop.subscribe((event) => {
       if (event.type !== 'controls') return;
       const home = temporaryHome();
-      cpSync(path.join(host.home, 'runs'), path.join(home, 'runs'), { recursive: true });
+      for (const folder of ['runs', 'batches'])
+        cpSync(path.join(host.home, folder), path.join(home, folder), { recursive: true });
       crashes.push({ home, entered: customers(host.form) });
     });
     await each(host, files);
     expect(crashes.length).toBeGreaterThanOrEqual(6);
     for (const { home, entered } of crashes) {
       const next = workflowHost({ home });
-      expect(next.engine.workflows.runs()[0].status).toBe('interrupted');
+      expect((await next.engine.workflows.runs())[0].status).toBe('interrupted');
       const { items } = await each(next, files, { start: 'resume' });
       for (const { key, status } of items) {
         const times = `${entered} ${customers(next.form)}`.split(key).length - 1;

@@ -88,6 +88,7 @@ async function holdApplication(step: Step, keep: (letGo: () => void) => void): P
   const claim = { owner: call.counted, run: call.holding?.run, processes: [process], apps: [] };
   const atOnce = desktop.holds.tryTake(claim);
   if (atOnce) return keep(atOnce);
+  step.publish();
   const maxMs = Math.min(HOLD_WAIT_MS, progress.remainingMs - PAUSE_REPLY_MARGIN_MS);
   await step.aside(() => desktop.holds.take(claim, progress, maxMs).then(keep));
   await step.refresh();

@@ -99,7 +99,7 @@ export class Sessions {
     for (const session of this.all()) session.close();
   }
 
-  /** The session that has least to lose by giving way. One that the operator is dealing with never does. */
+  /** The session that has least to lose by giving way. One that waits for the operator's answer never does. */
   #mostIdle(): Session | undefined {
     const asking = new Set(
       this.#setup
@@ -107,10 +107,14 @@ export class Sessions {
         .authority.prompts.list()
         .map(({ from }) => from.sessionId),
     );
-    const stake = ({ access }: Session) =>
-      Math.max(0, ...access.live().map(({ origin }) => (origin === 'rule' ? 1 : 2)));
+    const stake = ({ access, status }: Session) =>
+      // A pause or take-over outlives the session, so it is only the last to go.
+      Math.max(
+        status === 'active' ? 0 : 3,
+        ...access.live().map(({ origin }) => (origin === 'rule' ? 1 : 2)),
+      );
     return this.all()
-      .filter(({ id, status, access }) => status === 'active' && !asking.has(id) && !access.hasRevocations)
+      .filter(({ id, access }) => !asking.has(id) && !access.hasRevocations)
       .filter(
         (session) => session.idleMs > session.givesWayAfterMs && !this.#setup.hasRun(session.options.client),
       )

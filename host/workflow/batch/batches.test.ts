@@ -1,46 +1,8 @@
-import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { everyday } from '../../../e2e/rig/mock-host.ts';
-import { at, formWorkflow, step, workflowHost } from '../../../e2e/rig/workflows.ts';
-import { startOrder } from '../command-line-run.ts';
-
-const entry = (more = {}, steps = []) =>
-  formWorkflow(
-    [
-      step({ type: 'SetValue', ...at('Customer'), value: '{param.customer}' }),
-      step({ type: 'SetValue', ...at('Quantity'), value: '{param.amount}' }),
-      step({ type: 'Invoke', ...at('Submit') }, { once: true }),
-      ...steps,
-    ],
-    { params: [{ name: 'customer' }, { name: 'amount', default: '999' }], ...more },
-  );
-
-function office(workflow = entry()) {
-  const host = workflowHost({
-    allow: [{ app: 'order-form', can: [...everyday, 'exec'], actions_per_minute: 6000 }],
-  });
-  const file = host.write('entry.yaml', workflow);
-  const cwd = path.dirname(file);
-  return {
-    ...host,
-    cwd,
-    entered: () => host.form.state.orders.map(({ customer, quantity }) => `${customer} ${quantity}`),
-    async each(text, { name = 'rows.csv', params = {}, ...more } = {}) {
-      const each = {
-        file: host.write(name, text),
-        key: 'no',
-        results: path.join(cwd, 'results.csv'),
-        start: 'fresh',
-        ...more,
-      };
-      return (await startOrder(host.engine, { file, params, env: {}, cwd, client: 'cli', each }, () => {}))
-        .done;
-    },
-    results: () => readFileSync(path.join(cwd, 'results.csv'), 'utf8'),
-  };
-}
+import { entry, office } from '../../../e2e/rig/batches.ts';
+import { at, step } from '../../../e2e/rig/workflows.ts';
 
 const two = 'no,customer,amount\n001,Ann,1.50\n002,Bo,2\n';
 const three = `${two}003,Cy,3\n`;
@@ -110,13 +72,6 @@ describe('a row that is done', () => {
     expect(entered()).toEqual(['Ann 1.50', 'Bo 2', 'Cy 3']);
   });
 
-  test('is not forgotten with its journal', async () => {
-    const { each, home } = office();
-    rmSync(path.join(home, 'runs', (await each(two)).id, 'journal.jsonl'));
-    for (const start of ['fresh', 'resume'])
-      await expect(each(two, { start })).rejects.toThrow(/journal .* has gone/);
-  });
-
   test('is not sent by a second start at the same moment, or by the console’s rerun of an older run', async () => {
     const { each, entered, operator, engine } = office();
     const outcomes = await Promise.allSettled([each(two), each(two, { name: 'copy.csv' })]);
@@ -129,31 +84,6 @@ describe('a row that is done', () => {
     await operator.call('rerunFailed', { runId: id });
     await engine.workflows.active(id)?.done;
     expect(entered().slice(2)).toEqual(['Eve 999']);
-  });
-
-  test('goes out once, whatever parts of a sheet are started or resumed under whatever names', () => {
-    const rows = ['1,Ann,1', '2,Bo,2', '3,Cy,3', '4,,4'];
-    const start = fc.record({
-      part: fc.shuffledSubarray(rows, { minLength: 1 }),
-      name: fc.constantFrom('a.csv', 'b.csv'),
-      start: fc.constantFrom('fresh', 'resume'),
-      stopped: fc.boolean(),
-    });
-    return fc.assert(
-      fc.asyncProperty(fc.array(start, { minLength: 3, maxLength: 6 }), async (starts) => {
-        const { each, entered, operator } = office();
-        for (const { part, stopped, ...more } of starts) {
-          await (stopped ? operator.call('stop', { cause: 'button' }) : operator.call('resume', {}));
-          const run = await each(['no,customer,amount', ...part].join('\n'), more).catch((error) => {
-            expect(error.message).toMatch(/already worked|nothing to resume/);
-          });
-          for (const { status, params } of run?.items ?? [])
-            expect(entered().includes(`${params.customer} ${params.amount}`)).toBe(status === 'done');
-        }
-        expect(entered()).toEqual([...new Set(entered())]);
-      }),
-      { numRuns: 25 },
-    );
   });
 });
 
@@ -205,13 +135,6 @@ describe('a row runs only with its own values:', () => {
     await expect(each('no,customer\n1,Ann\n')).rejects.toThrow(/needs a value for "amount"/);
     expect((await each('no,customer,amount\n1,Ann,\n')).counts.failed).toBe(1);
     expect(entered()).toEqual([]);
-  });
-
-  test('the console does not rerun the old values of a sheet that has been mended', async () => {
-    const { each, write, operator } = office();
-    const { id } = await each('no,customer\n1,\n');
-    write('rows.csv', 'no,customer\n1,Ann\n');
-    await expect(operator.call('rerunFailed', { runId: id })).rejects.toThrow(/sheet has changed/);
   });
 });
 

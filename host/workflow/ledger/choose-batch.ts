@@ -116,17 +116,19 @@ const describe = ({ file }: KnownBatch) => quote(file ?? '', 200);
 
 /**
  * With no whole row in common, two sheets are strangers, as January and February are. The exceptions are a sheet of
- * nothing but rows that failed, which has been mended, and the very file that a run was cut off in.
+ * nothing but unfinished rows, which have been mended, and the very file that a run was cut off in.
  */
 function byKeysAlone<One extends Fit>(sheet: Sheet, all: readonly One[], start: Wish['start']): One[] {
+  const mayBeMended = (one: One, { status }: ItemRecord) =>
+    status !== 'done' && (status !== 'pending' || (!one.isGoing && sheet.columns.length > 1));
   const isMending = (one: One) =>
     one.rows.size === sheet.items.length &&
-    rowsOf(one).every((row) => row.status !== 'done' && (row.failure ?? row.decided ?? row.sent));
+    [...one.rows.values()].every(({ row, near }) => near && mayBeMended(one, row));
   const wasCutOff = (one: One) => one.sameFile && rowsOf(one).some(({ status }) => status === 'pending');
   const fitting = all.filter(isMending).slice(0, 1);
   if (fitting.length || start === 'restart') return fitting;
   const doubtful = all.find((one) => wasCutOff(one) && rowsOf(one).some(hasActed));
-  if (!doubtful) return start === 'fresh' ? [] : all.filter(wasCutOff).slice(0, 1);
+  if (!doubtful) return [];
   throw mistake(
     `The run ${doubtful.run} was cut off in this file, which still has its keys, but none of its values.`,
     `If these are the same rows, add --resume --run ${doubtful.run}. If they are others, add --restart.`,

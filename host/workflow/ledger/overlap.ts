@@ -3,7 +3,7 @@ import type { ItemRecord } from '../../contract/index.ts';
 import { plainName } from '../batch/columns.ts';
 import type { Item } from '../batch/rows.ts';
 import { hasActed, type BatchState } from './batch-state.ts';
-import { asSaved } from './same-cells.ts';
+import { asSaved, haveSameCells } from './same-cells.ts';
 
 export interface Sheet {
   file: string;
@@ -16,8 +16,8 @@ export interface Sheet {
 
 /** What a sheet and an earlier batch have in common. */
 export interface Overlap {
-  /** By the sheet's key, the batch's row, and whether it has had the sheet's values. */
-  rows: Map<string, { row: ItemRecord; same: boolean }>;
+  /** By the sheet's key, the batch's row, and whether it has had the sheet's values, or most of them. */
+  rows: Map<string, { row: ItemRecord; same: boolean; near: boolean }>;
   hasWholeRow: boolean;
   /** The rows that it has acted on, and that the sheet no longer has. */
   vanished: ItemRecord[];
@@ -54,7 +54,8 @@ export async function overlapOf(sheet: Sheet, state: BatchState): Promise<Overla
       const row = exact ?? alike.splice(Math.max(0, alike.findIndex(isSame)), 1)[0];
       if (!row) continue;
       found.add(row);
-      rows.set(item.key, { row, same: isSame(row) });
+      const same = isSame(row);
+      rows.set(item.key, { row, same, near: same || isMostlySame(row, item, columns) });
     }
   }
 
@@ -67,6 +68,13 @@ export async function overlapOf(sheet: Sheet, state: BatchState): Promise<Overla
   for await (const piece of inPieces(gone.size ? strangers : []))
     lookalikes.push(...piece.filter((item) => gone.has(valuesOf(item))).map(({ key }) => key));
   return { rows, hasWholeRow: [...rows.values()].some(({ same }) => same), vanished, lookalikes };
+}
+
+/** Mending fills empty cells, and changes few of the others. */
+function isMostlySame(old: Item, mended: Item, columns: readonly string[]): boolean {
+  const filled = columns.filter((name) => old.params[name]);
+  const changed = filled.filter((name) => !haveSameCells(old.params, mended.params, [name]));
+  return changed.length <= (columns.length > 1 ? filled.length / 2 : 1);
 }
 
 /** A long sheet must not keep Stop waiting. */

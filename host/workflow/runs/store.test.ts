@@ -3,16 +3,16 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Journal } from './journal.ts';
+import { readLedger } from '../ledger/file-ledger.ts';
 import { RunStore } from './store.ts';
 
-test("a pipe in place of a run's files is not waited for", () => {
+test("a pipe in place of a run's files is not waited for", async () => {
   const home = mkdtempSync(path.join(tmpdir(), 'deskhand-runs-'));
   onTestFinished(() => rmSync(home, { recursive: true }));
   const store = new RunStore(home);
   const folder = store.folder(store.newId());
   mkdirSync(folder, { recursive: true });
   execFileSync('mkfifo', ['run.json', 'journal.jsonl'], { cwd: folder });
-  expect(store.list(new Set())).toEqual([]);
-  expect(() => new Journal(folder)).toThrow('not a file');
+  expect(store.all()).toEqual([]);
+  expect((await readLedger(path.join(folder, 'journal.jsonl'))).flaw).toBe('is not a file');
 });
