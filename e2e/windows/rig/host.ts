@@ -25,10 +25,10 @@ export async function serveUnderWine(wine: Wine, allow: object[]) {
     /** Runs another `deskhand` command with the same home. */
     deskhand: (...words: string[]) => wine.runNode(cli, words, variables),
     /** A real MCP client on `deskhand mcp`, which reaches the host through its named pipe. */
-    async agent() {
+    async agent(name?: string) {
       const client = new Client({ name: 'Test Agent', version: '1.0.0' });
       clients.push(client);
-      await client.connect(new StdioClientTransport(wine.node(cli, ['mcp'], variables)));
+      await client.connect(new StdioClientTransport(wine.node(cli, ['mcp', ...(name ? ['--client', name] : [])], variables)));
       return agentOn(client);
     },
     /** Ends it with no warning, as Task Manager would. */

@@ -13,6 +13,7 @@ const built = path.join(wine.folder, `programs-${digest.digest('hex').slice(0, 8
 
 export const programs = {
   orderForm: path.join(built, 'order-form.exe'),
+  twin: path.join(built, 'twin.exe'),
   withPipes: path.join(built, 'with-pipes.exe'),
   uiaDouble: path.join(built, 'uia-double.dll'),
   runtimeDouble: path.join(built, 'runtime-double.dll'),
@@ -39,6 +40,7 @@ export function compilePrograms(): Promise<void> {
         'runtime-double.c',
         '-lruntimeobject',
       ),
+      compile(programs.twin, 'twin.c', '-lcomctl32', '-lgdi32'),
       compile(programs.withPipes, 'with-pipes.c'),
       compile(
         programs.uiaDouble,

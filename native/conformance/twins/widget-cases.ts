@@ -278,9 +278,11 @@ const lacking = {
   qt: [...adwaita, ...gtk],
 };
 
-export function widgetCases(fixture: keyof typeof lacking): TwinCase[] {
+const inWin32 = new Set(['text', 'notes', 'slider', 'button', 'check', 'radio', 'dropdown', 'long dropdown', 'list', 'long list']);
+
+export function widgetCases(fixture: keyof typeof lacking | 'win32'): TwinCase[] {
+  const all = [...fieldCases, ...buttonCases, ...listCases];
+  if (fixture === 'win32') return all.filter(({ scene }) => inWin32.has(scene));
   const lacks = new Set(lacking[fixture]);
-  return [...fieldCases, ...buttonCases, ...listCases].filter(
-    ({ scene, name }) => !lacks.has(scene) && !lacks.has(name),
-  );
+  return all.filter(({ scene, name }) => !lacks.has(scene) && !lacks.has(name));
 }
