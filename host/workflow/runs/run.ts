@@ -116,6 +116,11 @@ export class Run {
     return this.#hasBegun && !this.#stored.endedAt ? this.#setup.ledger : undefined;
   }
 
+  /** Its sheet, secrets included. */
+  get items(): Item[] {
+    return this.#setup.items;
+  }
+
   get rows(): readonly ItemRecord[] {
     return this.#hasBegun ? this.#setup.ledger.state.rowsOf(this.id) : this.#setup.rows;
   }

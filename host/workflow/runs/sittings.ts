@@ -40,10 +40,11 @@ export async function prepareSitting(request: SittingRequest, places: Places): P
   const sheet = { ...rows, items, columns };
   const runs = store.all().filter((one) => one.name === workflow && !one.dryRun);
   const isOfSheet = (one: StoredRun) => !!one.rows && fileIdentity(one.rows.file) === fileIdentity(rows.file);
-  const known = [
-    ...active.flatMap((one) => asGoing(one, workflow, columns)),
-    ...(await batches.of(workflow)),
-  ];
+  const stored = (await batches.of(workflow)).map((batch) => {
+    const holder = active.find((one) => one.batch === batch.id);
+    return holder ? { ...batch, run: holder.id, isGoing: true } : batch;
+  });
+  const known = [...active.flatMap((one) => asGoing(one, workflow, columns)), ...stored];
   // A start that was refused is the one thing that can be resumed without a batch.
   const refused = runs.find(
     (one) => one.version > 1 && !one.batch && (run ? one.id === run : isOfSheet(one)),
@@ -104,7 +105,7 @@ function asGoing(run: Run, workflow: string, columns: string[]): StoredBatch[] {
   const state = BatchState.of([
     { fact: 'batch', version: 1, id: run.batch, workflow, keyColumn: rows.key, at: 0 },
     { fact: 'sitting', run: id, at: 0, columns },
-    { fact: 'rows', items: [...run.rows] },
+    { fact: 'rows', items: run.items },
   ]);
   return [{ id: run.batch, state, run: id, isGoing: true, last: 0, lastInput: 0 }];
 }
