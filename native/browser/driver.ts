@@ -14,7 +14,7 @@ import {
   type WindowDriver,
 } from '../port/index.ts';
 import { textOf } from './scripts/fields.ts';
-import * as inPage from './scripts/in-page.ts';
+import { cellAmong, cellsOf, tablePage } from './scripts/tables.ts';
 import { perform, requireNoSecret } from './page/page-actions.ts';
 import { captureWindow } from './page/page-capture.ts';
 import { dialogTree, workDialog } from './page/page-dialog.ts';
@@ -176,7 +176,21 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
     },
     async table(_window, id, rows, signal) {
       if (!isPageControl(id)) return (await ownControls(signal)).table(window, id, rows, signal);
-      return onNode(id, signal, (pageView, handle) => pageView.call(handle, inPage.tableOf, rows));
+      return onNode(id, signal, async (pageView, handle) => {
+        const cells = await cellsIn(pageView, handle);
+        return (await pageView.invoke(cells, tablePage, [{ value: rows }], true)).value;
+      });
+    },
+    async cellAt(_window, id, place, signal) {
+      if (!isPageControl(id)) return undefined;
+      return onNode(id, signal, async (pageView, handle) => {
+        const { frame } = handle;
+        const cells = await cellsIn(pageView, handle);
+        const { objectId } = await pageView.invoke(cells, cellAmong, [{ value: place }], false);
+        if (!objectId) return undefined;
+        const { backendNodeId } = (await frame.send('DOM.describeNode', { objectId })).node;
+        return pageView.control({ frame, objectId, backendNodeId });
+      });
     },
     async findItem(_window, id, name, signal) {
       if (!isPageControl(id)) return (await ownControls(signal)).findItem(window, id, name, signal);
@@ -206,6 +220,12 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
       );
     },
   };
+}
+
+/** The cells stay in the page, where the next function is run on them. */
+async function cellsIn(pageView: PageView, table: Handle): Promise<Handle> {
+  const { objectId = '' } = await pageView.invoke(table, cellsOf, [], false);
+  return { ...table, objectId };
 }
 
 /** The desktop's own view of a page knows nothing of origins, and would show every control twice. */

@@ -39,6 +39,7 @@ export const faithfulActions: Record<TwinToolkit, Cells> = {
     'radio button': ['click', 'set_value'],
     'one-line text': ['type'],
     'multi-line text': ['type'],
+    'date box': ['set_value'],
     slider: ['set_value'],
     'drop-down': ['set_value'],
     list: ['set_value'],

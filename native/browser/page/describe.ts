@@ -53,11 +53,15 @@ const roleOfAria = new Map(
 
 const pressable = new Set<Role>(['button', 'hyperlink', 'menu item', 'tree item', 'header item']);
 
-/** A field whose password the page has been told to show is a password field still. */
-export const SECRET_FIELDS = 'input[type=password i], input[autocomplete*=password i]';
+/**
+ * A field whose password the page has been told to show is a password field still. A drop-down names a password only
+ * to keep the browser's suggestions off its own.
+ */
+export const SECRET_FIELDS = 'input[type=password i], input[autocomplete*=password i]:not([role=combobox])';
 
 export function isSecret({ tag, attributes }: Pick<Facts, 'tag' | 'attributes'>): boolean {
-  return tag === 'INPUT' && /password/i.test(`${attributes.type} ${attributes.autocomplete}`);
+  const { type, role, autocomplete } = attributes;
+  return tag === 'INPUT' && /password/i.test(`${type} ${role === 'combobox' ? '' : autocomplete}`);
 }
 
 /** How the fields that take no typing write their values. */
@@ -123,6 +127,8 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
     enabled: !state.disabled,
     password: password || undefined,
     readOnly: !!state.readonly || undefined,
+    multiple: role === 'list' && nativeRole === 'listbox' ? !!state.multiselectable : undefined,
+    dropsTextWhenLeft: nativeRole === 'searchbox' || undefined,
     multiline: isEditor || !!state.multiline || undefined,
     checked: checked === undefined ? undefined : checked === 'mixed' ? 'mixed' : String(checked) === 'true',
     selected: state.selected as boolean | undefined,

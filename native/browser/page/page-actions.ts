@@ -1,4 +1,4 @@
-import { DeskhandError, pickByLabel, type ControlAction, type Point } from '../../port/index.ts';
+import { DeskhandError, pickOption, type ControlAction, type Point } from '../../port/index.ts';
 import { isSecret, takesNoTyping, VALUE_EXAMPLES } from './describe.ts';
 import * as fields from '../scripts/fields.ts';
 import * as inPage from '../scripts/in-page.ts';
@@ -41,10 +41,21 @@ export async function perform(
       return enterText(pageView, handle, action.text, action.type === 'setText', signal);
     case 'setRange':
       return assign(pageView, handle, String(action.value));
+    case 'selectText':
+      requireNoSecret(await pageView.facts(handle));
+      if (!(await pageView.control(handle)).can.includes('text'))
+        throw unsupported('It has no text to select.');
+      return void (await pageView.call(handle, fields.textOf, { start: 0, count: 0 }, [
+        action.start,
+        action.end,
+      ]));
+    case 'selectCells':
+      throw unsupported("A page's cells are selected by clicks.");
     case 'choose': {
       const options = await pageView.call(handle, fields.optionsOf);
       if (!options) throw unsupported('The page draws this list itself. Click it, and then the option.');
-      return choose(pageView, handle, [pickByLabel(options, action.option, 'the list').index]);
+      const kept = options.filter(({ selected }) => selected && action.adds).map(({ index }) => index);
+      return choose(pageView, handle, [...kept, pickOption(options, action.option, 'the list').index]);
     }
   }
 }

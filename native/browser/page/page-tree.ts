@@ -74,7 +74,7 @@ export async function readPage(pageView: PageView, hidden: boolean): Promise<Con
       const place = { id, bounds: area && pageView.toScreen(area), offscreen, focused: id === focusedId };
       const control = describe(node, { ...facts, ...place, scrolls: false });
       const closed = ['INPUT', 'TEXTAREA'].includes(laid.tag) || control.can.includes('text');
-      return [finish({ ...control, children: closed ? [] : below(node) }, laid.tag, hidden)];
+      return [finish({ ...control, children: closed ? [] : below(node) }, laid, hidden)];
     }
 
     const [root = madeUp(idOf(frame, 'empty'), 'document', '')] = convert(nodes[0]);
@@ -91,7 +91,7 @@ export async function readPage(pageView: PageView, hidden: boolean): Promise<Con
   };
 }
 
-function finish(node: ControlNode, tag: string, hidden: boolean): ControlNode {
+function finish(node: ControlNode, { tag, attributes }: Laid, hidden: boolean): ControlNode {
   const onlyNames = ({ role, name }: ControlNode) => role === 'text' && (!name || name === node.name);
   const children = node.children.filter((child) => !onlyNames(child));
   if (node.role === 'combo box' && tag === 'SELECT') {
@@ -102,7 +102,12 @@ function finish(node: ControlNode, tag: string, hidden: boolean): ControlNode {
   if (node.role !== 'table' && node.role !== 'data grid') return { ...node, children };
   const rows = partsOf(node, (part) => part.nativeRole === 'row');
   const body = rows.filter((row) => row.children.some((cell) => cell.nativeRole !== 'columnheader'));
-  return { ...node, children, grid: { rows: body.length, columns: rows[0]?.children.length ?? 0 } };
+  const told = Number(attributes['aria-rowcount']) - (rows.length - body.length);
+  return {
+    ...node,
+    children,
+    grid: { rows: told > 0 ? told : body.length, columns: rows[0]?.children.length ?? 0 },
+  };
 }
 
 function partsOf(node: ControlNode, wanted: (part: ControlNode) => boolean): ControlNode[] {

@@ -29,12 +29,14 @@ export function assignValue(node: Node, value: string): boolean {
   return true;
 }
 
-export function optionsOf(node: Node): { name: string; index: number }[] | undefined {
+export function optionsOf(node: Node): { name: string; index: number; selected: boolean }[] | undefined {
   if (!(node instanceof HTMLSelectElement)) return undefined;
   const isOffered = (option: HTMLOptionElement) =>
     !option.matches(':disabled') &&
     [option, option.closest('optgroup')].every((one) => !one || getComputedStyle(one).display !== 'none');
-  return [...node.options].filter(isOffered).map(({ label, index }) => ({ name: label, index }));
+  return [...node.options]
+    .filter(isOffered)
+    .map(({ label, index, selected }) => ({ name: label, index, selected }));
 }
 
 /** `node` is a select, or with no `indexes`, one of its options. True if its list is open. */
@@ -92,7 +94,9 @@ export function textOf(node: Node, { start, count }: Span, select?: [number, num
       const [part = node, from = 0] = [...starts].findLast(([, begins]) => begins <= offset) ?? [];
       return [part, part instanceof Text ? Math.min(offset - from, part.length) : 0];
     };
-    if (field) field.setSelectionRange(units(select[0]), units(select[1]));
+    // A box for a number or an address has no offsets.
+    if (field?.selectionStart === null) field.select();
+    else if (field) field.setSelectionRange(units(select[0]), units(select[1]));
     else chosen?.setBaseAndExtent(...place(units(select[0])), ...place(units(select[1])));
   }
   const offsetOf = (part: Node, offset: number) => {

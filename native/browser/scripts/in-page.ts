@@ -1,5 +1,5 @@
 // These functions are sent to the page as text, so each must stand alone.
-import type { Rect, Span, TablePage } from '../../port/index.ts';
+import type { Rect } from '../../port/index.ts';
 import type { Look } from './hiding.ts';
 
 export interface LiveFacts {
@@ -108,20 +108,6 @@ export function nextPaint(_node: Node, frames = 2): Promise<unknown> {
     after(frames);
     setTimeout(resolve, 100 * frames);
   });
-}
-
-export function tableOf(node: Node, { start, count }: Span): TablePage {
-  const rows =
-    node instanceof HTMLTableElement ? node.rows : (node as Element).querySelectorAll('[role=row]');
-  const cells = [...rows].map((row) => [...row.children] as HTMLElement[]);
-  const headed = cells[0]?.every((cell) => cell.matches('th, [role=columnheader]'));
-  const texts = (row: HTMLElement[] = []) => row.map((cell) => cell.innerText.trim());
-  const body = cells.slice(headed ? 1 : 0);
-  return {
-    headers: headed ? texts(cells[0]) : [],
-    rows: body.slice(start, start + count).map(texts),
-    totalRows: body.length,
-  };
 }
 
 export function takesManyFiles(node: Node): boolean {

@@ -127,8 +127,10 @@ export const htmlCases: TwinCase[] = [
   { ...typing('masked', 'one-line text', '5551234', { blur: '555-1234' }) },
   typing('code', 'one-line text', '8052', { input: '8052' }, named('edit', 'Digit 1')),
   setting('number', ['number box', 'spinner'], '42', { change: '42' }),
-  setting('date', oneLine, '2012-10-16', { change: '2012-10-16' }, (person) => person.type('10162012')),
-  setting('time', oneLine, '13:45', { change: '13:45' }, (person) => person.type('0145P')),
+  setting('date', ['date box', 'edit'], '2012-10-16', { change: '2012-10-16' }, (person) =>
+    person.type('10162012'),
+  ),
+  setting('time', ['date box', 'edit'], '13:45', { change: '13:45' }, (person) => person.type('0145P')),
   setting('slider', ['slider', 'slider'], '7', { change: '7' }, twoRight),
   setting('drop-down', ['drop-down', 'combo box'], 'Large', { change: LARGE }, (person) => person.type('L')),
   setting('editable drop-down', [undefined, 'combo box'], 'Tiny', { change: 'Tiny' }),

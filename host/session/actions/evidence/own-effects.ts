@@ -27,6 +27,8 @@ interface Setting {
   target?: ControlId;
   /** The same for each repeat of the action. */
   actionKey: string;
+  /** In a browser, whose own controls change for reasons of their own, the page that was worked. */
+  page?: ReadonlySet<ControlId>;
   /** Its applications do nothing later, so there is nothing to watch for. */
   reactsAtOnce: boolean;
 }
@@ -81,7 +83,7 @@ export class OwnEffects {
   }
 
   #weigh(difference: Difference, late: boolean): void {
-    const { history, target, reactsAtOnce } = this.#setting;
+    const { history, target, page, reactsAtOnce } = this.#setting;
     const { slot, was, now } = difference;
     const watched = this.#watched.get(slot);
     const known = this.#known(difference);
@@ -100,7 +102,10 @@ export class OwnEffects {
       history.conclude(slot, 'restless');
       return discount();
     }
+    const isBesidePage = !!page && !page.has(was?.id ?? difference.parent ?? '') && now?.role !== 'document';
     if (isWindowOrMenu(difference)) this.#shown = true;
+    // But for a new tab.
+    else if (isBesidePage && (was || now?.role !== 'tab item')) return;
     else if (known === 'restless' || this.discounted.has(slot)) discount();
     else if (isClockTick(difference) || (isLateNumber && this.#wasFruitless)) discount();
     else if (isTarget || reactsAtOnce || !onlyShowsOtherwise(difference)) this.#shown = true;

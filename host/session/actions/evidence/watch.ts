@@ -1,4 +1,11 @@
-import { hasCode, sameProcess, type WindowInfo } from '../../../contract/index.ts';
+import {
+  flatten,
+  hasCode,
+  isBrowser,
+  sameProcess,
+  type ControlId,
+  type WindowInfo,
+} from '../../../contract/index.ts';
 import { controlLabel } from '../../../base/text.ts';
 import type { Step } from '../../pipeline/step.ts';
 import { WindowReader } from '../../reading/window-reader.ts';
@@ -54,6 +61,7 @@ export async function watch(
     history: step.session.observations.historyOf(step.window.handle),
     before: before.tree.root,
     target: record.control?.id,
+    page: pageAround(step, before.tree),
     actionKey: JSON.stringify([record.verb, record.control?.id, record.target, record.arguments.chords]),
     reactsAtOnce: !!desktop.native.capabilities.reactsAtOnce,
   });
@@ -88,6 +96,12 @@ export async function watch(
     }
     if (patience > 0) await desktop.changeAfter(progress, pid, since, patience);
   }
+}
+
+function pageAround({ window, record }: Step, tree: WindowTree): Set<ControlId> | undefined {
+  const pages = isBrowser(window.process.app) ? tree.nodes().filter(({ role }) => role === 'document') : [];
+  const ids = new Set(pages.flatMap(flatten).map(({ id }) => id));
+  return record.control && record.verb !== 'press' && ids.has(record.control.id) ? ids : undefined;
 }
 
 function whatToLookAt({ discounted }: OwnEffects): string {
