@@ -2,6 +2,7 @@
 import { VALUE_PREVIEW_LENGTH, type Control, type DatePart } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import type { StableFacts } from '../objects/application.ts';
+import type { States } from '../objects/vocabulary.ts';
 
 /** Stands for a child in its parent's text. */
 const EMBEDDED = '\uFFFC';
@@ -101,11 +102,16 @@ export async function refineInBrowser(
   node: Accessible,
   control: Control,
   { attributes = {}, interfaces }: StableFacts,
+  states: States,
 ): Promise<Partial<Control>> {
   const { 'text-input-type': inputType = '', 'xml-roles': ariaRole } = attributes;
   if (/^(date|time|datetime-local|month|week)$/.test(inputType) && control.nativeRole !== 'entry')
     return readDateBox(node, inputType);
-  if (inputType === 'search') return { inputType };
+  if (ariaRole === 'combobox' && attributes.tag !== 'select') {
+    const value = interfaces.includes('Text') ? (await editorText(node)).replace(/\u200b/g, '') : '';
+    return { drawsOwnList: true, takesSearch: states.has('editable') && !states.has('readOnly'), value };
+  }
+  if (inputType === 'search') return { inputType, dropsTextWhenLeft: true };
   if (ariaRole === 'switch') return { role: 'check box', releasesItself: undefined };
   if (!interfaces.includes('Text') || control.password) return {};
   if (control.multiline && control.value?.includes(EMBEDDED)) {
@@ -113,7 +119,5 @@ export async function refineInBrowser(
     const valueCut = points.length > VALUE_PREVIEW_LENGTH || undefined;
     return { value: points.slice(0, VALUE_PREVIEW_LENGTH).join(''), valueCut };
   }
-  // One that a page draws itself shows its choice as its text.
-  if (control.role === 'combo box' && control.value === undefined) return { value: await editorText(node) };
   return node.app.toolkit === 'firefox' ? asLabel(node, control) : {};
 }

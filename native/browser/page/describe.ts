@@ -95,12 +95,12 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
   const abilities: Record<Capability, unknown> = {
     invoke:
       pressable.has(role) ||
-      (role === 'combo box' && !editable) ||
+      role === 'combo box' ||
       (clickable && !editable && tag !== 'SELECT' && role !== 'document'),
     toggle: checked !== undefined && role !== 'radio button',
     select: state.selected !== undefined || role === 'radio button',
     expand: state.expanded !== undefined && tag !== 'SELECT',
-    text: editable && !state.readonly,
+    text: editable && !state.readonly && attributes.readonly === undefined,
     range: role === 'slider' && tag === 'INPUT',
     scroll: scrolls || role === 'document',
     focus: state.focusable,
@@ -128,6 +128,8 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
     password: password || undefined,
     readOnly: !!state.readonly || undefined,
     multiple: role === 'list' && nativeRole === 'listbox' ? !!state.multiselectable : undefined,
+    drawsOwnList: (role === 'combo box' && attributes.role === 'combobox' && tag !== 'SELECT') || undefined,
+    takesSearch: (role === 'combo box' && !!abilities.text) || undefined,
     dropsTextWhenLeft: nativeRole === 'searchbox' || undefined,
     multiline: isEditor || !!state.multiline || undefined,
     checked: checked === undefined ? undefined : checked === 'mixed' ? 'mixed' : String(checked) === 'true',

@@ -1,4 +1,4 @@
-import { DeskhandError, pickOption, type ControlAction, type Point } from '../../port/index.ts';
+import { DeskhandError, hasCode, pickOption, type ControlAction, type Point } from '../../port/index.ts';
 import { isSecret, takesNoTyping, VALUE_EXAMPLES } from './describe.ts';
 import * as fields from '../scripts/fields.ts';
 import * as inPage from '../scripts/in-page.ts';
@@ -6,8 +6,10 @@ import { scrollBy } from '../scripts/pointer.ts';
 import { NOTCH_PIXELS, PageInput } from './page-input.ts';
 import type { Handle, PageView } from './page-view.ts';
 
-/** A text of up to this many characters goes key by key. Of a longer one, only the first and last do. */
+/** A text of up to this many characters goes key by key. Of a longer one, only the first does. */
 const MAX_KEYS = 64;
+/** For a page that keeps its state when a key comes up. */
+const HARMLESS_KEY = 'shift';
 
 export async function perform(
   pageView: PageView,
@@ -36,10 +38,13 @@ export async function perform(
       return reveal(pageView, handle);
     case 'scroll':
       return pageView.call(handle, scrollBy, action.dx * NOTCH_PIXELS, action.dy * NOTCH_PIXELS);
-    case 'setText':
     case 'insertText':
-      return enterText(pageView, handle, action.text, action.type === 'setText', signal);
+      return enterText(pageView, handle, action.text, false, signal);
+    case 'setText':
+      await enterText(pageView, handle, action.text, true, signal);
+      return action.endsEdit ? leaveAndReturn(pageView, handle).catch(ifGone) : undefined;
     case 'setRange':
+      if (!(await pageView.control(handle)).can.includes('range')) throw unsupported('The page draws this slider itself.');
       return assign(pageView, handle, String(action.value));
     case 'selectText':
       requireNoSecret(await pageView.facts(handle));
@@ -116,17 +121,23 @@ async function enterText(
   await pageView.call(handle, fields.prepareField, replace);
   if (!(await pageView.facts(handle)).focused) throw unsupported('It did not keep the focus.');
   const input = new PageInput(pageView);
-  if (!text) return input.tap('backspace');
   const characters = [...text];
-  const pieces =
-    characters.length > MAX_KEYS
-      ? [characters[0] ?? '', characters.slice(1, -1).join(''), characters.at(-1) ?? '']
-      : characters;
-  for (const piece of pieces) {
-    // As keys, a line break could send the text and a tab leave it.
-    const isKey = piece.length === 1 && !/[\t\n\r]/.test(piece);
-    await (isKey ? input.post([{ type: 'text', text: piece }], signal) : input.insert(piece));
-  }
+  // As keys, a line break could send the text and a tab leave it.
+  const keys = characters.length > MAX_KEYS || /[\t\n\r]/.test(text) ? (/^\S/u.exec(text)?.[0] ?? '') : text;
+  if (!text) await input.tap('backspace');
+  await input.post([{ type: 'text', text: keys }], signal);
+  if (keys === text) return;
+  await input.insert(text.slice(keys.length));
+  await input.tap(HARMLESS_KEY);
+}
+
+/** Pages take a field's text as the focus leaves it. */
+async function leaveAndReturn(pageView: PageView, handle: Handle): Promise<void> {
+  const { focused } = await pageView.facts(handle);
+  if (!focused || (await pageView.control(handle)).dropsTextWhenLeft) return;
+  await pageView.call(handle, fields.leaveField);
+  await pageView.call(handle, inPage.nextPaint, 1);
+  await pageView.call(handle, fields.returnToField);
 }
 
 async function assign(pageView: PageView, handle: Handle, value: string): Promise<void> {
@@ -137,13 +148,17 @@ async function assign(pageView: PageView, handle: Handle, value: string): Promis
       `The field takes a ${type}, written as ${VALUE_EXAMPLES[type]}.`,
     );
   }
-  // For a page that keeps its state when a key comes up.
-  if (type !== 'range' && type !== 'color') await new PageInput(pageView).tap('shift');
+  if (type !== 'range' && type !== 'color') await new PageInput(pageView).tap(HARMLESS_KEY);
 }
 
 export function requireNoSecret(facts: inPage.LiveFacts): void {
   if (isSecret(facts))
     throw new DeskhandError('hard_denied', 'A password field is never read or typed into.');
+}
+
+/** A field may be there only while it is edited. */
+function ifGone(error: unknown): void {
+  if (!hasCode(error, 'stale_observation')) throw error;
 }
 
 function unsupported(message: string): DeskhandError {

@@ -16,6 +16,16 @@ export function leaveField(node: Node): void {
   (node as HTMLElement).blur();
 }
 
+/** Unless the page has given the focus to something else meanwhile, such as a dialog about the text. */
+export function returnToField(node: Node): void {
+  if (document.activeElement !== document.body) return;
+  const field = node as HTMLElement;
+  field.focus({ preventScroll: true });
+  if (!field.isContentEditable) return;
+  getSelection()?.selectAllChildren(field);
+  getSelection()?.modify('move', 'forward', 'documentboundary');
+}
+
 /** For fields that take no typing: dates, colours and sliders. False, with no change, if the value does not fit. */
 export function assignValue(node: Node, value: string): boolean {
   if (!(node instanceof HTMLInputElement)) return false;

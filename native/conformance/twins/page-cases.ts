@@ -182,7 +182,7 @@ const libraryCases = (opener: string): TwinCase[] => [
 
 export const antCases: TwinCase[] = [
   ...libraryCases('css .ant-select'),
-  typing('code', 'one-line text', '8052', { change: '8052' }, '[role=edit][name$="1"]'),
+  typing('code', 'one-line text', '8052', { change: '8052' }, 'edit[name~="1 of 4"]'),
   setting('number', ['number box', 'spinner'], '42', { change: 42 }),
   setting('date', [undefined, 'edit'], '2012-10-16', { change: '2012-10-16' }, (person) =>
     person.type('2012-10-16\t'),

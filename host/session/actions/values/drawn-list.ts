@@ -1,0 +1,174 @@
+// A drop-down that a page draws itself. Its options exist only while it is open, may be mere texts, and its choice may
+// show beside its field and not in it.
+import {
+  beginsWithLabel,
+  centre,
+  DeskhandError,
+  plainLabel,
+  withLabel,
+  type Control,
+  type ControlNode,
+} from '../../../contract/index.ts';
+import { controlLabel } from '../../../base/text.ts';
+import { tap } from '../../../keys/chord.ts';
+import { orThrow } from '../../desktop/shared-desktop.ts';
+import type { Sender } from '../../input/foreground.ts';
+import { WindowReader } from '../../reading/window-reader.ts';
+import type { Placed, WindowTree } from '../../shown/window-tree.ts';
+import { clickOn } from '../aim.ts';
+import { byRoute, type Job } from '../by-route.ts';
+import { readBackValue } from '../read-back.ts';
+import type { Acted } from '../run-action.ts';
+import { leaveAndReturn } from '../text/leaving.ts';
+import { focusTarget, typeKeys } from '../text/typing.ts';
+import { itemsIn, scrollToOption, type Showing } from './options.ts';
+
+const OPENS_MS = 3000;
+/** A page may ask its server what to offer for a text. */
+const OFFERS_MS = 1500;
+const CLOSES_MS = 1000;
+/** The tags of a drop-down that takes several may fill this many lines above its field. */
+const TAG_LINES = 4;
+
+export async function chooseInDrawnList(job: Job<Placed>, value: string): Promise<Acted> {
+  const { step, actor, target } = job;
+  const tree = await new WindowReader(step).treeBeforeActing();
+  const { control, holder } = target;
+  // In a list that takes several, to click it again would take it out.
+  if (!control.expanded && !control.value && withLabel(textsBeside(tree, control, 0), value).length) {
+    await actor.commit(step.may('act') ? 'act' : 'input');
+    return { route: await new WindowReader(step).route(holder), evidence: 'read back', note: 'It was so already.' };
+  }
+  const list = new DrawnList(job, tree);
+  let chosen = value;
+  return byRoute(job, 'set_value', {
+    raw: async (sender) => void (chosen = await list.choose(sender, value)),
+    verify: () => readBackValue(step, () => list.heldInsteadOf(chosen)),
+  });
+}
+
+/** The texts in a field's box or before it, on its line or up to `linesAbove` higher. */
+function textsBeside(tree: WindowTree, field: Control, linesAbove: number): ControlNode[] {
+  const box = field.bounds;
+  const nodes = tree.nodes();
+  const place = nodes.findIndex(({ id }) => id === field.id);
+  return nodes.slice(Math.max(0, place - 60), place + 4).filter(({ id, name, bounds, offscreen }) => {
+    if (!box || !bounds || !name || offscreen || id === field.id || name === field.name) return false;
+    const { y } = centre(bounds);
+    return y <= box.y + box.height && y >= box.y - linesAbove * box.height && (!!linesAbove || bounds.x < box.x + box.width);
+  });
+}
+
+class DrawnList {
+  readonly #job: Job<Placed>;
+  readonly #reader: WindowReader;
+  readonly #label: string;
+  #closed: WindowTree;
+
+  constructor(job: Job<Placed>, tree: WindowTree) {
+    this.#job = job;
+    this.#reader = new WindowReader(job.step);
+    this.#label = controlLabel(job.target.control);
+    this.#closed = tree;
+  }
+
+  /** Gives the name of what was chosen. */
+  async choose(sender: Sender, label: string): Promise<string> {
+    const { step, actor, target } = this.#job;
+    if (await this.#close(sender)) this.#closed = await this.#reader.tree();
+    try {
+      const option = target.control.takesSearch
+        ? await this.#findByTyping(sender, label)
+        : await this.#findByLooking(sender, label);
+      if (option) await clickOn(step, actor, sender, option);
+      await this.#close(sender, option ? CLOSES_MS / 4 : 0);
+      return option?.control.name ?? label;
+    } catch (error) {
+      if (!step.progress.signal.aborted) await this.#close(sender);
+      throw error;
+    }
+  }
+
+  async heldInsteadOf(name: string): Promise<string | undefined> {
+    const now = await this.#read();
+    const tree = await this.#reader.tree();
+    const wasThere = ({ id, name }: Control) => this.#closed.find(id)?.control.name === name;
+    const beside = [...textsBeside(tree, now, 0), ...textsBeside(tree, now, TAG_LINES).filter((one) => !wasThere(one))];
+    const holds = plainLabel(now.value ?? '') === plainLabel(name) || (!now.value && withLabel(beside, name).length);
+    // While it is open, its text may be only a search.
+    return holds && !now.expanded ? undefined : now.value || [...new Set(beside.map((one) => one.name))].join(', ');
+  }
+
+  readonly #showing: Showing = (tree) => {
+    const box = tree.find(this.#job.target.control.id)?.control.bounds ?? this.#job.target.control.bounds;
+    const isNew = ({ id, offscreen, bounds }: Control) =>
+      !offscreen && !!bounds && (this.#closed.find(id)?.control.offscreen ?? true);
+    const items = itemsIn(tree.root).filter((item) => isNew(item) && /^(list|menu) item$/.test(item.role));
+    if (items.length) return items;
+    const isOutside = ({ bounds }: Control) =>
+      !box || !bounds || centre(bounds).y < box.y || centre(bounds).y > box.y + box.height;
+    return tree.nodes().filter((node) => node.role === 'text' && node.name && isNew(node) && isOutside(node));
+  };
+
+  async #findByLooking(sender: Sender, label: string): Promise<Placed> {
+    const { step, actor, target } = this.#job;
+    await clickOn(step, actor, sender, target);
+    const none = new DeskhandError('target_unavailable', `${this.#label} showed no options.`, { hint: 'Click it, and look.' });
+    if (!(await this.#offered(OPENS_MS, (options) => options.length > 0)).length) throw none;
+    return scrollToOption(step, sender, this.#showing, label, this.#label);
+  }
+
+  /** Nothing, if the field keeps the text as it was typed. A beginning counts only where it does not. */
+  async #findByTyping(sender: Sender, label: string): Promise<Placed | undefined> {
+    const { step, actor, target } = this.#job;
+    const search = async (name: string) => {
+      await focusTarget(step, actor, sender, target);
+      await sender.send(tap({ modifiers: ['ctrl'], key: 'a' }));
+      // In an empty field, this key would take the last tag out.
+      if (!name && (await this.#read()).value) await sender.send(tap({ modifiers: [], key: 'backspace' }));
+      await typeKeys(step, actor, sender, target.holder, name);
+      return name ? this.#offered(OFFERS_MS, (options) => withLabel(options, name).length > 0) : [];
+    };
+    const offered = await search(label);
+    const [exact] = withLabel(offered, label);
+    if (exact) return { control: exact, holder: target.holder };
+    let kept = true;
+    await leaveAndReturn(step, actor, target, sender, async () => {
+      const stays = new DeskhandError('completion_unknown', 'The field still has the text.');
+      const isDropped = async () => (await this.#read()).value !== label || stays;
+      kept = (await step.until(CLOSES_MS / 4, isDropped)) !== true;
+    });
+    const [only, other] = offered.filter(({ name }) => beginsWithLabel(name, label));
+    const [control] = !kept && only && !other ? withLabel(await search(only.name), only.name) : [];
+    return control && { control, holder: target.holder };
+  }
+
+  /** The options, once they have come to rest as `fits` wants them, or else as they are at the end. */
+  async #offered(timeoutMs: number, fits: (options: ControlNode[]) => boolean): Promise<ControlNode[]> {
+    let options: ControlNode[] = [];
+    const layout = () => JSON.stringify(options.map(({ name, bounds }) => [name, bounds]));
+    const unsettled = new DeskhandError('completion_unknown', 'The list has not come to rest.');
+    await this.#job.step.until(timeoutMs, async () => {
+      const before = layout();
+      options = this.#showing(await this.#reader.tree());
+      return fits(options) && layout() === before ? undefined : unsettled;
+    });
+    return options;
+  }
+
+  /** Gives it `graceMs` to close by itself. True if it had to be closed. */
+  async #close(sender: Sender, graceMs = 0): Promise<boolean> {
+    const { step } = this.#job;
+    const open = new DeskhandError('target_covered', `The list of ${this.#label} stays open.`);
+    const isOpen = () => this.#read().then(({ expanded }) => (expanded ? open : undefined), () => step.progress.check());
+    if (!(await step.until(graceMs, isOpen))) return false;
+    await sender.send(tap({ modifiers: [], key: 'escape' }));
+    orThrow(await step.until(CLOSES_MS, isOpen));
+    return true;
+  }
+
+  #read(): Promise<Control> {
+    const { holder, control } = this.#job.target;
+    return this.#reader.read(holder, control.id);
+  }
+}
