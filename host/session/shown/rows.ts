@@ -14,6 +14,8 @@ const MAX_ROW_NODES = 60;
 /** How far to either side a row's cells are looked for, where the tree has no node for the row. */
 const MAX_NEIGHBOURS = 12;
 
+const labelRoles = new Set(['text', 'data item', 'header item', 'hyperlink', 'list item', 'tree item']);
+
 const isRow = ({ role, nativeRole }: Control) =>
   role === 'list item' || role === 'tree item' || /^(table )?row$/.test(nativeRole);
 
@@ -24,8 +26,8 @@ function sideBySide(one: Rect | undefined, other: Rect | undefined): boolean {
 }
 
 /** A spreadsheet's cell is named by its address, which is all that it ever stands for. */
-function textOf({ role, name, cell, value }: Control): string {
-  const isLabel = ['text', 'data item', 'header item', 'hyperlink', 'list item', 'tree item'].includes(role);
+function textOf({ role, name, cell, value, children }: ControlNode): string {
+  const isLabel = labelRoles.has(role) || (role === 'group' && !children.length);
   return isLabel && !(cell && value !== undefined && value !== name) ? name.trim() : '';
 }
 
@@ -102,14 +104,15 @@ export class Rows {
     const theirs = new Set(others.flatMap((other) => this.#chainOf(other)));
     const part = chain[chain.findIndex((one) => theirs.has(one)) - 1];
     if (!part || (this.#sizes.get(part) ?? 0) > MAX_ROW_NODES) return [];
-    if (part !== node) return [part];
-    const isApart = (other: ControlNode) => !theirs.has(other);
+    const saysMore = (one: ControlNode) =>
+      flatten(one).some((inner) => ![node.name.trim(), ''].includes(textOf(inner)));
+    if (saysMore(part)) return [part];
     const isStacked = !others.some((other) => sideBySide(other.bounds, node.bounds));
-    const line = isStacked ? this.#neighbours(node, (other) => sideBySide(node.bounds, other.bounds)) : [];
-    if (line.some(textOf) || !node.name) return line;
+    const line = isStacked ? this.#neighbours(part, (other) => sideBySide(part.bounds, other.bounds)) : [];
+    if (line.some(saysMore) || !node.name) return line;
     // A card's texts come before its button.
-    const around = this.#neighbours(node, isApart);
-    return around.slice(0, around.indexOf(node)).slice(-3);
+    const around = this.#neighbours(part, (other) => !theirs.has(other));
+    return around.slice(0, around.indexOf(part)).slice(-3);
   }
 
   #neighbours(node: ControlNode, belongs: (other: ControlNode) => boolean): ControlNode[] {
