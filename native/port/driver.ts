@@ -39,7 +39,8 @@ export type ControlAction =
   /** Takes the focus out of a field, as a click elsewhere would, and works nothing else. */
   | { type: 'leave' }
   | { type: 'expand'; expanded: boolean }
-  | { type: 'setText'; text: string }
+  /** With `endsEdit`, a driver for which that is faithful also leaves the field, and gives it the focus again. */
+  | { type: 'setText'; text: string; endsEdit?: boolean }
   /** At the caret, in place of any selection, leaving the caret after it. */
   | { type: 'insertText'; text: string }
   | { type: 'setRange'; value: number }

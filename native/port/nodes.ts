@@ -42,6 +42,10 @@ export interface ControlTraits {
   leftByControlTab?: boolean;
   /** A drop-down that `choose` opens for a moment, in which its list takes the keyboard. */
   opensToChoose?: boolean;
+  /** A drop-down of a page's own making. Its options exist only while it is open, and may have no role. */
+  drawsOwnList?: boolean;
+  /** Such a drop-down offers the options that fit what is typed into it. */
+  takesSearch?: boolean;
   /** It draws items of which it tells accessibility nothing. */
   unlisted?: boolean;
   /** A toggle button that its application may release a moment after each press. */

@@ -24,8 +24,7 @@ export interface DragRequest extends ActionRequest {
 /** Toolkits start a drag only after several moves, and follow it only in small ones. */
 const STRIDE = 24;
 const MIN_MOVES = 4;
-/** Long enough for an application to draw a few frames. */
-const FRAMES_MS = 60;
+const FRAME_MS = 20;
 
 type Way = [start: Located, ...stops: Located[]];
 
@@ -91,9 +90,12 @@ async function carry(
   for (const point of path) await sender.reach({ point });
   let at = from;
   const follow = async (points: Point[]) => {
-    for (at of points) {
-      await sender.send([{ type: 'move', to: at }], { point: at });
-      if (durationMs) await sender.hold(durationMs / points.length / (outOfView.length + 1));
+    for (const [index, point] of points.entries()) {
+      await sender.send([{ type: 'move', to: (at = point) }], { point });
+      // Toolkits take one move for each frame, and need several to begin a drag and to enter a drop zone.
+      const isAtAnEnd = index < MIN_MOVES || index >= points.length - MIN_MOVES;
+      const share = (durationMs ?? 0) / points.length / (outOfView.length + 1);
+      await sender.hold(Math.max(share, isAtAnEnd ? FRAME_MS : 0));
     }
   };
   await sender.send(
@@ -102,7 +104,7 @@ async function carry(
   );
   await follow(path);
   for (const stop of outOfView) {
-    await sender.hold(FRAMES_MS);
+    await sender.hold(3 * FRAME_MS);
     const to = await pointOf(step, actor, stop).catch(async (error: unknown) => {
       // Escape calls a drag off.
       if (!step.progress.signal.aborted) await sender.send(tap({ modifiers: [], key: 'escape' }));
@@ -113,7 +115,7 @@ async function carry(
   }
   step.record.point = from;
   // A drop zone learns that it is meant only from a move that it has had time to answer.
-  await sender.hold(FRAMES_MS);
+  await sender.hold(3 * FRAME_MS);
   await sender.send(
     [{ type: 'move', to: at }, { type: 'button', button, down: false }, ...keysUp(modifiers)],
     {

@@ -15,6 +15,8 @@ import { abilitiesFor, selectedByClick, type RouteRequest } from '../input/route
 import { editCell, isEditedInPlace, setSheetCell } from './values/cell-editor.ts';
 import { cellOf, type CellAddress } from './values/cell-address.ts';
 import { checkBoxOfRow, setChecked, truthOf } from './values/check-box.ts';
+import { isDateBox, setDateBox } from './values/date-box.ts';
+import { chooseInDrawnList } from './values/drawn-list.ts';
 import { setDropDown } from './values/drop-down.ts';
 import { setField, type FieldRequest } from './values/field.ts';
 import { selectInList } from './values/list.ts';
@@ -60,6 +62,8 @@ function setOne(job: Job<Placed> & { request: SetValueRequest }, value: string):
   if (control.checked !== undefined && (truthOf(value) !== undefined || !control.cell))
     return setChecked(job, value);
   if (!control.multiline) requireOneLine(control, value);
+  if (isDateBox(control)) return setDateBox(job, value);
+  if (control.drawsOwnList) return chooseInDrawnList(job, [value]);
   if (can.includes('range') || role === 'slider') return setNumber(job, value);
   if (isSheetCell(control)) return setSheetCell(job, value);
   if (role === 'combo box') return setDropDown(job, value);
@@ -80,6 +84,7 @@ async function setSeveral(
 ): Promise<Acted> {
   const { control } = job.target;
   if (lists.has(control.role)) return selectInList(job, values);
+  if (control.drawsOwnList && values.length) return chooseInDrawnList(job, values);
   let acted: Acted | undefined;
   if (
     control.role === 'combo box' &&
@@ -97,13 +102,16 @@ async function setSeveral(
 async function holderOfValue(step: Step, placed: Placed, value: string): Promise<Placed> {
   const { control, holder } = placed;
   const isRow = selectedByClick.has(control.role) && control.role !== 'tab item';
-  if (!isRow || control.checked !== undefined || control.can.includes('text') || isSheetCell(control))
-    return placed;
+  // In a page, a row tells of its check box and takes the click only there.
+  const isOwnBox = control.checked !== undefined && !!control.cell;
+  if (!isRow || isOwnBox || control.can.includes('text') || isSheetCell(control)) return placed;
   const { root } = await new WindowReader(step).tree({ root: control.id }, holder);
   const takesValue = ({ role, checked, offscreen }: ControlNode) =>
     !offscreen &&
     (checked === undefined ? /^(edit|combo box|spinner|slider)$/.test(role) : truthOf(value) !== undefined);
-  const inner = flatten(root).slice(1).find(takesValue);
+  const own = root.children.filter(({ role }) => role !== 'tree item' || control.checked === undefined);
+  const inner = own.flatMap(flatten).find(takesValue);
+  if (!inner && control.checked !== undefined) return placed;
   const beside =
     inner ?? (/^(true|false|(un)?checked)$/i.test(value) ? await checkBoxOfRow(step, placed) : undefined);
   return beside ? { control: await new WindowReader(step).read(holder, beside.id), holder } : placed;

@@ -31,6 +31,20 @@ function looks(top: ControlNode): string {
   return JSON.stringify(flatten(top).map((node) => [appearance(node), node.bounds, node.window]));
 }
 
+/** The parents whose children are in another order, as a table's are once it has been sorted. */
+function reordered(before: ControlNode, after: ControlNode): Difference[] {
+  const old = new Map(flatten(before).map((node) => [node.id, node]));
+  return flatten(after).flatMap((now) => {
+    const was = old.get(now.id);
+    if (!was || now.window !== undefined || now.children.length < 2) return [];
+    const places = new Map(was.children.map(({ id }, place) => [id, place]));
+    const kept = now.children.flatMap(({ id }) => places.get(id) ?? []);
+    return kept.some((place, index) => place < (kept[index - 1] ?? 0))
+      ? [{ slot: `${now.id}/order`, was, now }]
+      : [];
+  });
+}
+
 /** Leaves out the focus, tool tips and progress bars, and a part that was rebuilt just as it was. */
 export function differencesBetween(before: ControlNode, after: ControlNode): Difference[] {
   const { added, removed, changed } = changesBetween(before, after);
@@ -49,6 +63,7 @@ export function differencesBetween(before: ControlNode, after: ControlNode): Dif
   const all: Difference[] = [
     ...changed.filter((one) => !onlyFocusChanged(one)).map((one) => ({ slot: one.now.id, ...one })),
     ...came,
+    ...reordered(before, after),
     ...[...gone.values()].map(({ was, parent }) => ({ slot: `${parent}/removed ${was.role}`, parent, was })),
   ];
   return all.filter(({ was, now }) => !neverEffects.has((now ?? was)?.role ?? ''));

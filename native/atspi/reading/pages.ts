@@ -5,7 +5,7 @@ import type { StableFacts } from '../objects/application.ts';
 import type { States } from '../objects/vocabulary.ts';
 
 /** Stands for a child in its parent's text. */
-const EMBEDDED = '\uFFFC';
+export const EMBEDDED = '\uFFFC';
 const MAX_DEPTH = 12;
 const MAX_LABEL = 2000;
 

@@ -8,6 +8,7 @@ import {
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { untilIdle } from '../objects/idle.ts';
 import type { NativeRole } from '../objects/vocabulary.ts';
+import { editorText, EMBEDDED, isBrowser } from './pages.ts';
 
 /** In the toolkit's own offsets. A password field, or a control with no text, has only its role. */
 interface Measures {
@@ -85,6 +86,7 @@ export async function readText(node: Accessible, { start, count }: Span): Promis
     return { text: points.slice(start, start + count).join(''), total: points.length };
   };
   if (total === undefined) return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
+  if (isBrowser(node) && (await wholeText(node)).includes(EMBEDDED)) return page(await editorText(node));
   if (!countsUnits(node))
     return { text: await between(node, start, Math.min(start + count, total)), total, selection };
   const all = await between(node, 0, total);

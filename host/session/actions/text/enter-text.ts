@@ -69,7 +69,7 @@ export async function enterText(job: Entering, manner: Manner): Promise<Acted> {
       control.focused ||
       (await actor.tryPerform(placed, { type: 'focus', keepCaret: true }));
     if (!isReady && step.may('input')) return undefined;
-    const entered = await enterSemantically(job, placed, typed.text);
+    const entered = await enterSemantically(job, placed, typed.text, isWholeEdit && !request.staysInField);
     verify = manner.verify ?? entered.verify;
     if (entered.route && chooseRoute(step, control, action, request) === 'faithful')
       noteOpenEdit(step, isWholeEdit ? { holder } : placed);
@@ -110,13 +110,17 @@ async function enterSemantically(
   { step, actor, request: { replace } }: Entering,
   placed: Placed,
   text: string,
+  endsEdit?: boolean,
 ): Promise<{ route?: Route; verify: Verify }> {
   const { control } = placed;
   const setText = (trial = '') => actor.tryPerform(placed, { type: 'setText', text: trial });
   await tryField(step, placed, text, setText, setText);
   const isEmpty = control.value === '' && !control.maybePassword;
   const before = replace || isEmpty ? { text: '' } : await textOf(step, placed);
-  const route = await actor.tryPerform(placed, { type: replace ? 'setText' : 'insertText', text });
+  const route = await actor.tryPerform(
+    placed,
+    replace ? { type: 'setText', text, endsEdit } : { type: 'insertText', text },
+  );
   return {
     route,
     verify: async () => (before ? verifyEntry(step, { placed, before, text }) : NOT_READ_BACK),

@@ -4,7 +4,6 @@ import {
   beginsWithLabel,
   centre,
   DeskhandError,
-  plainLabel,
   withLabel,
   type Control,
   type ControlNode,
@@ -30,19 +29,28 @@ const CLOSES_MS = 1000;
 /** The tags of a drop-down that takes several may fill this many lines above its field. */
 const TAG_LINES = 4;
 
-export async function chooseInDrawnList(job: Job<Placed>, value: string): Promise<Acted> {
+/** One that takes several keeps what it had. */
+export async function chooseInDrawnList(job: Job<Placed>, values: readonly string[]): Promise<Acted> {
   const { step, actor, target } = job;
-  const tree = await new WindowReader(step).treeBeforeActing();
   const { control, holder } = target;
-  // In a list that takes several, to click it again would take it out.
-  if (!control.expanded && !control.value && withLabel(textsBeside(tree, control, 0), value).length) {
+  const tree = await new WindowReader(step).treeBeforeActing();
+  // In a list that takes several, to click one again would take it out.
+  const isHeld = (value: string) =>
+    !control.expanded && !control.value && withLabel(textsBeside(tree, control, 0), value).length > 0;
+  if (values.every(isHeld)) {
     await actor.commit(step.may('act') ? 'act' : 'input');
-    return { route: await new WindowReader(step).route(holder), evidence: 'read back', note: 'It was so already.' };
+    return {
+      route: await new WindowReader(step).route(holder),
+      evidence: 'read back',
+      note: 'It was so already.',
+    };
   }
   const list = new DrawnList(job, tree);
-  let chosen = value;
+  const chosen = values.filter(isHeld);
   return byRoute(job, 'set_value', {
-    raw: async (sender) => void (chosen = await list.choose(sender, value)),
+    async raw(sender) {
+      for (const value of new Set(values)) if (!isHeld(value)) chosen.push(await list.choose(sender, value));
+    },
     verify: () => readBackValue(step, () => list.heldInsteadOf(chosen)),
   });
 }
@@ -55,7 +63,11 @@ function textsBeside(tree: WindowTree, field: Control, linesAbove: number): Cont
   return nodes.slice(Math.max(0, place - 60), place + 4).filter(({ id, name, bounds, offscreen }) => {
     if (!box || !bounds || !name || offscreen || id === field.id || name === field.name) return false;
     const { y } = centre(bounds);
-    return y <= box.y + box.height && y >= box.y - linesAbove * box.height && (!!linesAbove || bounds.x < box.x + box.width);
+    return (
+      y <= box.y + box.height &&
+      y >= box.y - linesAbove * box.height &&
+      (!!linesAbove || bounds.x < box.x + box.width)
+    );
   });
 }
 
@@ -63,19 +75,21 @@ class DrawnList {
   readonly #job: Job<Placed>;
   readonly #reader: WindowReader;
   readonly #label: string;
+  readonly #before: WindowTree;
   #closed: WindowTree;
 
   constructor(job: Job<Placed>, tree: WindowTree) {
     this.#job = job;
     this.#reader = new WindowReader(job.step);
     this.#label = controlLabel(job.target.control);
-    this.#closed = tree;
+    this.#before = this.#closed = tree;
   }
 
   /** Gives the name of what was chosen. */
   async choose(sender: Sender, label: string): Promise<string> {
     const { step, actor, target } = this.#job;
-    if (await this.#close(sender)) this.#closed = await this.#reader.tree();
+    await this.#close(sender);
+    if (step.inputSent !== 'no') await this.#lookWhileClosed();
     try {
       const option = target.control.takesSearch
         ? await this.#findByTyping(sender, label)
@@ -89,14 +103,22 @@ class DrawnList {
     }
   }
 
-  async heldInsteadOf(name: string): Promise<string | undefined> {
+  async heldInsteadOf(names: readonly string[]): Promise<string | undefined> {
     const now = await this.#read();
     const tree = await this.#reader.tree();
-    const wasThere = ({ id, name }: Control) => this.#closed.find(id)?.control.name === name;
-    const beside = [...textsBeside(tree, now, 0), ...textsBeside(tree, now, TAG_LINES).filter((one) => !wasThere(one))];
-    const holds = plainLabel(now.value ?? '') === plainLabel(name) || (!now.value && withLabel(beside, name).length);
+    const wasThere = ({ id, name }: Control) => this.#before.find(id)?.control.name === name;
+    const beside = [
+      ...textsBeside(tree, now, 0),
+      ...textsBeside(tree, now, TAG_LINES).filter((one) => !wasThere(one)),
+    ];
+    const shown = now.value ? [now.value, ...now.value.split(', ')].map((name) => ({ name })) : beside;
+    const holdsAll = names.every((name) =>
+      name ? withLabel(shown, name).length > 0 : !now.value && !beside.length,
+    );
     // While it is open, its text may be only a search.
-    return holds && !now.expanded ? undefined : now.value || [...new Set(beside.map((one) => one.name))].join(', ');
+    return holdsAll && !now.expanded
+      ? undefined
+      : now.value || [...new Set(beside.map(({ name }) => name))].join(', ');
   }
 
   readonly #showing: Showing = (tree) => {
@@ -110,10 +132,18 @@ class DrawnList {
     return tree.nodes().filter((node) => node.role === 'text' && node.name && isNew(node) && isOutside(node));
   };
 
+  /** A list fades for a while after it has closed, and what shows then would not count as an option. */
+  async #lookWhileClosed(): Promise<void> {
+    await this.#offered(CLOSES_MS, (options) => !options.length);
+    this.#closed = await this.#reader.tree();
+  }
+
   async #findByLooking(sender: Sender, label: string): Promise<Placed> {
     const { step, actor, target } = this.#job;
     await clickOn(step, actor, sender, target);
-    const none = new DeskhandError('target_unavailable', `${this.#label} showed no options.`, { hint: 'Click it, and look.' });
+    const none = new DeskhandError('target_unavailable', `${this.#label} showed no options.`, {
+      hint: 'Click it, and look.',
+    });
     if (!(await this.#offered(OPENS_MS, (options) => options.length > 0)).length) throw none;
     return scrollToOption(step, sender, this.#showing, label, this.#label);
   }
@@ -156,15 +186,18 @@ class DrawnList {
     return options;
   }
 
-  /** Gives it `graceMs` to close by itself. True if it had to be closed. */
-  async #close(sender: Sender, graceMs = 0): Promise<boolean> {
+  /** Gives it `graceMs` to close by itself. */
+  async #close(sender: Sender, graceMs = 0): Promise<void> {
     const { step } = this.#job;
     const open = new DeskhandError('target_covered', `The list of ${this.#label} stays open.`);
-    const isOpen = () => this.#read().then(({ expanded }) => (expanded ? open : undefined), () => step.progress.check());
-    if (!(await step.until(graceMs, isOpen))) return false;
+    const isOpen = () =>
+      this.#read().then(
+        ({ expanded }) => (expanded ? open : undefined),
+        () => step.progress.check(),
+      );
+    if (!(await step.until(graceMs, isOpen))) return;
     await sender.send(tap({ modifiers: [], key: 'escape' }));
     orThrow(await step.until(CLOSES_MS, isOpen));
-    return true;
   }
 
   #read(): Promise<Control> {
