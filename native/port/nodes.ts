@@ -111,6 +111,8 @@ export interface Control extends ControlTraits {
   window?: WindowHandle;
   /** A table's or list's full size, of which a tree may hold only the rows on screen. */
   grid?: { rows: number; columns: number };
+  /** A row's place from 1, header rows included, in a page's grid that draws only some of its rows. */
+  rowNumber?: number;
   /** A cell's or row's place in its table, from 0. */
   cell?: { row: number; column: number };
 }

@@ -86,7 +86,10 @@ export async function readText(node: Accessible, { start, count }: Span): Promis
     return { text: points.slice(start, start + count).join(''), total: points.length };
   };
   if (total === undefined) return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
-  if (isBrowser(node) && (await wholeText(node)).includes(EMBEDDED)) return page(await editorText(node));
+  if (isBrowser(node) && (await wholeText(node)).includes(EMBEDDED)) {
+    const whole = await editorText(node);
+    return { ...page(whole.text), selection: whole.selection };
+  }
   if (!countsUnits(node))
     return { text: await between(node, start, Math.min(start + count, total)), total, selection };
   const all = await between(node, 0, total);
@@ -129,6 +132,8 @@ export async function insertText(node: Accessible, text: string, isEmpty: boolea
 }
 
 export async function selectText(node: Accessible, start: number, end: number): Promise<boolean> {
+  // An editor's offsets count its paragraphs, and not their text.
+  if (isBrowser(node) && (await wholeText(node)).includes(EMBEDDED)) return false;
   const points = countsUnits(node) ? [...(await wholeText(node))] : undefined;
   const [from, to] = [start, end].map((offset) => points?.slice(0, offset).join('').length ?? offset);
   const hasSelection = !!(await node.ask<number>('Text', 'GetNSelections').catch(ifUnanswered));

@@ -99,8 +99,12 @@ async function readWindows(family: WindowFamily, walk: Walk, wanted: WindowInfo)
   for (const window of family.windows) {
     // A tool tip that tells accessibility nothing would only be noise.
     const isSilentTip = window.kind === 'popup' && !window.grabsInput;
-    if (!nodes.has(window.handle) && !isSilentTip)
+    const node = nodes.get(window.handle);
+    if (!node && !isSilentTip)
       nodes.set(window.handle, { ...bareWindow(window), children: takeItems(all, window) });
+    // Chromium's window for a page's drop-down is empty, and the options stay in the page.
+    else if (node && !node.children.some((child) => flatten(child).some(({ name }) => name)))
+      node.children.push(...takeItems(all, window));
   }
   for (const { handle, owner } of family.windows.toReversed()) {
     const node = nodes.get(handle);

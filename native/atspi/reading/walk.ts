@@ -3,7 +3,7 @@ import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { describe, isGrid, surroundingsBelow, type Description, type Surroundings } from './describe.ts';
 import { Grid, range } from './grid.ts';
 import { hidesItself } from './hiding.ts';
-import { isBrowser } from './pages.ts';
+import { isBrowser, mayHoldPopup } from './pages.ts';
 import { toScreen } from '../objects/projection.ts';
 import { Sheet } from './sheet.ts';
 import type { States } from '../objects/vocabulary.ts';
@@ -118,7 +118,7 @@ export class Walk {
       this.#seen.add(child.id);
       const states = await child.states();
       if (states.has('defunct')) return undefined;
-      if (!states.has('showing') && !this.#hidden) {
+      if (!states.has('showing') && !this.#hidden && !(await mayHoldPopup(child, states))) {
         // In a page this is what lies beyond the view.
         if (isBrowser(child) && states.has('visible')) parent.omitted = (parent.omitted ?? 0) + 1;
         return undefined;

@@ -94,13 +94,16 @@ function rowsOf(table: ControlNode) {
   const named = nodes.filter(({ role }) => role === 'header item');
   const firstRow = nodes.find((node) => node !== table && isCell(node));
   const headers = named.length || !firstRow || rows.includes(firstRow) ? named : firstRow.children;
-  const cells = rows.map(({ children }) =>
-    children.filter((child) => isCell(child) || child.role === 'header item'),
-  );
+  const headerRows = nodes.filter((node) => node.rowNumber && !rows.includes(node)).length;
+  const cells: ControlNode[][] = [];
+  for (const { children, rowNumber } of rows) {
+    const own = children.filter((child) => isCell(child) || child.role === 'header item');
+    (cells[rowNumber ? rowNumber - headerRows - 1 : cells.length] ??= []).push(...own);
+  }
   const page = {
     headers: headers.map(textOf),
     rows: cells.map((row) => row.map(textOf)),
-    totalRows: rows.length,
+    totalRows: cells.length,
   };
   return { nodes, cells, page };
 }

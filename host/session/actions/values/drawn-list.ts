@@ -3,7 +3,9 @@
 import {
   beginsWithLabel,
   centre,
+  contains,
   DeskhandError,
+  hasCode,
   withLabel,
   type Control,
   type ControlNode,
@@ -116,7 +118,7 @@ class DrawnList {
       name ? withLabel(shown, name).length > 0 : !now.value && !beside.length,
     );
     // While it is open, its text may be only a search.
-    return holdsAll && !now.expanded
+    return holdsAll && !(await this.#isOpen())
       ? undefined
       : now.value || [...new Set(beside.map(({ name }) => name))].join(', ');
   }
@@ -190,18 +192,31 @@ class DrawnList {
   async #close(sender: Sender, graceMs = 0): Promise<void> {
     const { step } = this.#job;
     const open = new DeskhandError('target_covered', `The list of ${this.#label} stays open.`);
-    const isOpen = () =>
-      this.#read().then(
-        ({ expanded }) => (expanded ? open : undefined),
-        () => step.progress.check(),
-      );
+    const isOpen = async () => ((await this.#isOpen()) ? open : undefined);
     if (!(await step.until(graceMs, isOpen))) return;
     await sender.send(tap({ modifiers: [], key: 'escape' }));
     orThrow(await step.until(CLOSES_MS, isOpen));
   }
 
-  #read(): Promise<Control> {
+  /** Escape would close a dialog around one that only says that it is open. */
+  async #isOpen(): Promise<boolean> {
+    const { expanded } = await this.#read().catch(
+      () => (this.#job.step.progress.check(), { expanded: false }),
+    );
+    return (
+      !!expanded && (this.#job.target.control.expanded || this.#showing(await this.#reader.tree()).length > 0)
+    );
+  }
+
+  /** A page that hides the rest of itself while the list is open may get new controls when it closes. */
+  async #read(): Promise<Control> {
     const { holder, control } = this.#job.target;
-    return this.#reader.read(holder, control.id);
+    return this.#reader.read(holder, control.id).catch(async (error: unknown) => {
+      const place = control.bounds && centre(control.bounds);
+      const isThere = ({ drawsOwnList, bounds }: Control) =>
+        drawsOwnList && place && bounds && contains(bounds, place);
+      const again = hasCode(error, 'stale_observation') && (await this.#reader.tree()).nodes().find(isThere);
+      return again || Promise.reject(error);
+    });
   }
 }

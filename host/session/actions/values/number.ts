@@ -65,8 +65,14 @@ async function slide(job: Job<Placed>, sender: Sender, wanted: number): Promise<
   const { step, actor, target } = job;
   const { control, holder } = target;
   const set = () => actor.tryPerform(target, { type: 'setRange', value: wanted }, 'input');
-  if (control.can.includes('range')) {
-    const aim = { point: await pointOf(step, actor, target, (box) => thumbIn(box, control)), holder };
+  // A page may keep the slider out of sight, behind a picture of its own.
+  const ifUnseen = (error: unknown) =>
+    DeskhandError.from(error).facts.offscreen ? undefined : Promise.reject(error);
+  const point =
+    control.can.includes('range') &&
+    (await pointOf(step, actor, target, (box) => thumbIn(box, control)).catch(ifUnseen));
+  if (point) {
+    const aim = { point, holder };
     const button = (down: boolean): InputEvent[] => [{ type: 'button', button: 'left', down }];
     await sender.reach(aim);
     await sender.send([{ type: 'move', to: aim.point }, ...button(true)], aim);
