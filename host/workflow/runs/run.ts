@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Grant } from '../../authority/grant.ts';
 import {
   DeskhandError,
@@ -67,6 +68,7 @@ interface RunSetup extends Sitting {
 
 /** How much the latest row counts in the time that a row takes. */
 const LATEST_ROW_WEIGHT = 0.1;
+const ROWS_A_TURN = 200;
 
 /** One run of a workflow, for one set of params or for many rows. */
 export class Run {
@@ -233,7 +235,10 @@ export class Run {
     const { items, ledger, isDue, onRerun, maxFailures } = this.#setup;
     const runner = this.#rowRunner();
     let failuresInARow = 0;
-    for (const item of items) {
+    for (const [index, item] of items.entries()) {
+      // The application may still show the secrets of rows that an earlier run entered.
+      for (const name of this.#stored.secretParams) this.#log.addSecret(item.params[name] ?? '');
+      if (index % ROWS_A_TURN === 0) await nextTurn();
       const row = ledger.state.row(item.key);
       const isDoubtful = () => runner.verifies && row?.status === 'needs_review';
       if (!row || !(isDue(row) || isDoubtful())) continue;
@@ -261,9 +266,10 @@ export class Run {
   async #beforeRow(call: Call, key: string): Promise<void> {
     if (this.#stored.rows) {
       await this.#whilePaused(call, () => this.#rowsAllowed <= 0, undefined);
-      this.#rowsAllowed--;
+      this.allowRows(this.#rowsAllowed - 1);
     }
     this.#cancelled.signal.throwIfAborted();
+    call.progress.check();
     const obstacle = call.session.obstacle();
     if (obstacle) throw obstacle;
     this.#key = key;
