@@ -26,7 +26,7 @@ export default defineConfig({
             'e2e/{windows,apps,soak,package}/**',
             'e2e/vision/large/**',
             'e2e/faults/long/**',
-            'e2e/twins/full/**',
+            'e2e/twins/{full,long}/**',
           ],
           testTimeout: 90_000,
           hookTimeout: 90_000,

@@ -118,6 +118,11 @@ export class Application {
     return paths;
   }
 
+  knowsPasswordField(): boolean {
+    for (const { role } of this.stableFacts.values()) if (role === 'password text') return true;
+    return false;
+  }
+
   /** Keeps memory bounded in an application that makes objects without end. */
   trim(): void {
     if (this.parents.size + this.stableFacts.size < 2 * REMEMBERED_OBJECTS) return;

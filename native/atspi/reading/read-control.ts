@@ -49,6 +49,7 @@ export async function readLocated(located: Located, fresh = true): Promise<Readi
     fresh && node.app.toolkit === 'gtk4' ? dialogOver(node, ancestors) : undefined,
   ]);
   if (hidden) Object.assign(description.control, { hidden, offscreen: true });
+  if (node.app.toolkit === 'qt') Object.assign(description.control, await asOptionInQt(located));
   if (dialog !== undefined) description.control.behindDialog = dialog;
   const [parent] = ancestors;
   if (parent && description.control.role !== 'header item' && isGrid(parent, await parent.stableFacts())) {
@@ -68,14 +69,25 @@ export async function readLocated(located: Located, fresh = true): Promise<Readi
   return { ...located, ...description, states };
 }
 
+/** Qt says that an option shows and is enabled, whatever its combo box is. */
+async function asOptionInQt({ ancestors: [, box, ...above], match }: Located): Promise<Partial<Control>> {
+  if (!box || (await box.stableFacts()).role !== 'combo box') return {};
+  const states = await box.states();
+  return {
+    ...(!states.usable && { enabled: false }),
+    ...(!match.hasOpenPopup && { offscreen: true }),
+    ...((await isHidden(box, states, above)) && { hidden: true }),
+  };
+}
+
 /** Where the focus was last seen is tried first, so that between two keys this costs a few calls. */
 export async function focusedIn(family: WindowFamily): Promise<Control | undefined> {
   const hasFocus = (states?: States) => Boolean(states?.has('focused') && states.has('showing'));
   const active = family.matches.filter(({ window }) => window.active);
   for (const { top } of active.length ? active : family.matches) {
     const { app } = top;
-    // An application may move the focus only once it has nothing else to do.
-    await untilIdle(top);
+    // An application may move the focus to a password field only once it has nothing else to do.
+    if (app.knowsPasswordField()) await untilIdle(top);
     const hint = app.lastFocused === undefined ? undefined : top.at(app.lastFocused);
     const hinted =
       hint &&

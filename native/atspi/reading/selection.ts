@@ -11,7 +11,9 @@ export async function readSelection(
   { interfaces }: StableFacts,
   states: States,
 ): Promise<Pick<Control, 'multiple' | 'selectedCount' | 'selectedCells'>> {
-  if (!states.has('multiselectable')) return {};
+  // GTK's lists may take several and not say so.
+  if (!states.has('multiselectable'))
+    return node.app.toolkit === 'qt' && interfaces.includes('Table') ? { multiple: false } : {};
   if (interfaces.includes('Table')) {
     const sheet = Sheet.of(await Grid.of(node));
     if (sheet) return { selectedCells: await sheet.selected() };

@@ -1,4 +1,4 @@
-import { centre, contains, type Control, type ControlNode, type Rect } from '../../port/index.ts';
+import { centre, contains, flatten, type Control, type ControlNode, type Rect } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { describe, isGrid, surroundingsBelow, type Description, type Surroundings } from './describe.ts';
 import { Grid, range } from './grid.ts';
@@ -104,6 +104,7 @@ export class Walk {
     ]);
     const more = [...headers.map(() => ({})), ...places.map((cell) => ({ cell }))];
     tree.children = await this.#readAll(tree, [...headers, ...cells], surroundings, more);
+    if (node.app.toolkit === 'qt') markUnticked(tree.children);
     if (grid.rows > rows.length) tree.omitted = (tree.omitted ?? 0) + grid.rows - rows.length;
   }
 
@@ -124,11 +125,15 @@ export class Walk {
         return undefined;
       }
       if (await hidesItself(child, states)) return undefined;
-      if (!this.#hidden && (await this.#isClosedList(child, surroundings))) return undefined;
+      const isClosed = await this.#isClosedList(child, surroundings);
+      if (isClosed && !this.#hidden) return undefined;
       if ((await child.stableFacts(states)).role === 'menu bar' && (await child.isUnplaced(states)))
         return undefined;
       if (this.#budget-- <= 0) return void this.#leaveOut(parent, 1);
-      return Object.assign(await this.#read(child, states, surroundings), more[index]);
+      const around = isClosed ? { ...surroundings, clip: null } : surroundings;
+      const tree = Object.assign(await this.#read(child, states, around), more[index]);
+      if (isClosed && !parent.enabled) for (const part of flatten(tree)) part.enabled = false;
+      return tree;
     };
     // A child may go while it is read.
     const trees = await Promise.all(children.map((child, index) => read(child, index).catch(ifUnanswered)));
@@ -147,4 +152,10 @@ export class Walk {
     this.truncated = true;
     parent.omitted = (parent.omitted ?? 0) + count;
   }
+}
+
+/** Qt tells of a cell's check box only while it is ticked. The other cells of such a column are taken to have one. */
+function markUnticked(cells: ControlNode[]): void {
+  const columns = new Set(cells.filter(({ checked }) => checked).map(({ cell }) => cell?.column));
+  for (const one of cells) if (one.cell && columns.has(one.cell.column)) one.checked ??= false;
 }

@@ -22,6 +22,8 @@ export interface MatchedWindow {
   window: PlacedWindow;
   top: Accessible;
   projection: Projection;
+  /** Its application has a menu or a list open. */
+  hasOpenPopup: boolean;
 }
 
 /** An object, where it stands, and the objects above it, nearest first. */
@@ -111,13 +113,14 @@ async function matchOf(
   signal: AbortSignal,
 ): Promise<MatchedWindow | undefined> {
   const { handle, process } = window;
+  const hasOpenPopup = layout.some((other) => other.grabsInput && other.process.pid === process.pid);
   for (const app of registry.known(process.pid)) {
     for (const old of app.tops.keys())
       if (!layout.some((other) => other.handle === old)) app.tops.delete(old);
     const path = app.tops.get(handle);
     const top = path && new Accessible(app, path, signal);
     const projection = top && (await place(top, window));
-    if (top && projection) return { window, top, projection };
+    if (top && projection) return { window, top, projection, hasOpenPopup };
     app.tops.delete(handle);
   }
   const apps = await registry.applicationsOf(process.pid);
@@ -129,7 +132,7 @@ async function matchOf(
   const { top, projection } = best;
   if (best.certain) top.app.tops.set(handle, top.path);
   if (top.app.toolkit === 'chromium') await wake(top);
-  return { window, top, projection };
+  return { window, top, projection, hasOpenPopup };
 }
 
 async function place(top: Accessible, window: PlacedWindow): Promise<Projection | undefined> {

@@ -112,6 +112,16 @@ export async function focusTarget(step: Step, actor: Actor, sender: Sender, loca
   if (start !== end) await sender.send(tap({ modifiers: [], key: 'right' }));
 }
 
+/** In a one-line field. An application or a key theme may have another use for Ctrl+A. */
+export async function selectAll(step: Step, actor: Actor, sender: Sender, field: Placed): Promise<void> {
+  await sender.send(tap({ modifiers: ['ctrl'], key: 'a' }));
+  const { total = 0, selection: [start, end] = [0, total] } = (await textOf(step, field)) ?? {};
+  // A spin box leaves out its unit.
+  if (end - start === total || (end > start && field.control.role === 'spinner')) return;
+  if (await actor.tryPerform(field, { type: 'selectText', start: 0, end: total }, 'input')) return;
+  await sender.send([...tap({ modifiers: [], key: 'home' }), ...tap({ modifiers: ['shift'], key: 'end' })]);
+}
+
 export function within(
   inner: NonNullable<Control['bounds']>,
   outer: NonNullable<Control['bounds']>,

@@ -18,7 +18,7 @@ import { indentAfter, isCutShort, NOT_READ_BACK, textOf, verifyEntry, type Entry
 import { NOT_FETCHED, pasteText } from './paste.ts';
 import type { Verdict } from '../read-back.ts';
 import { isOneLineField, type KeysKept, type Run, type TypedText } from './text-runs.ts';
-import { keyTarget, tryFieldByKeys, typeKeys } from './typing.ts';
+import { keyTarget, selectAll, tryFieldByKeys, typeKeys } from './typing.ts';
 
 export interface TypingOptions {
   replace?: boolean;
@@ -136,7 +136,10 @@ export class Typist {
     const way = paste ? 'paste' : hasBreaks && !isDocument ? this.#wayOfBreaks(placed, text, entry) : 'keys';
     const inBulk = !paste && !(hasBreaks && isDocument) && this.#takesInBulk(placed.control, text);
 
-    if (replace) await this.#tap('a', 'ctrl');
+    if (replace)
+      await (isOneLineField(placed.control)
+        ? selectAll(step, this.#actor, this.#sender, placed)
+        : this.#tap('a', 'ctrl'));
     if (replace && (!text || way === 'shift+enter')) await this.#tap('backspace');
     if (!text) return entry;
     if (way === 'paste') {

@@ -5,7 +5,7 @@ import { orThrow } from '../../desktop/shared-desktop.ts';
 import type { Sender } from '../../input/foreground.ts';
 import { WindowReader } from '../../reading/window-reader.ts';
 import type { Placed } from '../../shown/window-tree.ts';
-import { clickOn, isSheetCell } from '../aim.ts';
+import { clickOn, isSheetCell, markIn } from '../aim.ts';
 import { byRoute, type Job } from '../by-route.ts';
 import { readBackValue, untilQuiet, type Verdict } from '../read-back.ts';
 import type { Acted } from '../run-action.ts';
@@ -35,8 +35,10 @@ export async function editCell(job: Job<Placed>, given: string, replace: boolean
   requireOneLine(target.control, given);
   const { text } = new TypedText(given);
   let wanted = text;
+  let isTicked = false;
   async function raw(sender: Sender): Promise<void> {
     const press = (key: string, ...modifiers: 'ctrl'[]) => sender.send(tap({ modifiers, key }));
+    if (replace && text === 'true' && (isTicked = await tick(job, sender))) return;
     const shown = await shownIn(job);
     const control = await openEditor(job, sender, shown);
     const editor = control && { control, holder: target.holder };
@@ -57,7 +59,23 @@ export async function editCell(job: Job<Placed>, given: string, replace: boolean
       throw error;
     }
   }
-  return byRoute(job, 'set_value', { raw, movesFocus: true, verify: () => verifyCell(job, wanted) });
+  return byRoute(job, 'set_value', {
+    raw,
+    movesFocus: true,
+    verify: () => (isTicked ? verifyTick(job) : verifyCell(job, wanted)),
+  });
+}
+
+/** A cell may tell of its check box only once that is ticked. Where it has none, the click only makes it current. */
+async function tick({ step, actor, target }: Job<Placed>, sender: Sender): Promise<boolean> {
+  await clickOn(step, actor, sender, target, { aimAt: markIn });
+  await untilQuiet(step);
+  return (await new WindowReader(step).read(target.holder, target.control.id)).checked === true;
+}
+
+function verifyTick({ step, target }: Job<Placed>): Promise<Verdict> {
+  const read = () => new WindowReader(step).read(target.holder, target.control.id);
+  return readBackValue(step, async () => ((await read()).checked ? undefined : 'false'));
 }
 
 async function editorOf({ step, target }: Job<Placed>): Promise<Control | undefined> {
