@@ -102,8 +102,18 @@ const toTestWindows = [
   program('x86_64-w64-mingw32-g++', 'g++-mingw-w64-x86-64-win32'),
 ];
 
-const toTestApps = [
+const toTestTwins = [
   ...toTest,
+  program('firefox-esr'),
+  file('GTK 4 for Python', 'gir1.2-gtk-4.0', '/usr/share/doc/gir1.2-gtk-4.0'),
+  file('PyQt 6', 'python3-pyqt6', '/usr/lib/python3/dist-packages/PyQt6/uic'),
+  file("Qt 6's X11 plugin", 'qt6-qpa-plugins', '/usr/share/doc/qt6-qpa-plugins'),
+];
+
+const toTestApps = [
+  ...toTestTwins,
+  ...['homebank', 'sqlitebrowser', 'sqlite3', 'zenity'].map((name) => program(name)),
+  program('loimpress', 'libreoffice-impress'),
   ...libreOffice,
   program('lowriter', 'libreoffice-writer'),
   ...[
@@ -120,20 +130,18 @@ const toTestApps = [
   ].map((name) => program(name)),
   file("GTK 2's accessibility", 'libgail-common', '/usr/share/doc/libgail-common'),
   file("GTK 2's bridge to AT-SPI", 'libatk-adaptor', '/usr/share/doc/libatk-adaptor'),
-  file('GTK 4 for Python', 'gir1.2-gtk-4.0', '/usr/share/doc/gir1.2-gtk-4.0'),
   program('Xwayland', 'xwayland'),
   program('xfconf-query', 'xfconf'),
   program('pdftotext', 'poppler-utils'),
   program('xrandr', 'x11-xserver-utils'),
   file('Git Gui', 'git-gui', '/usr/lib/git-core/git-gui'),
-  file('PyQt 6', 'python3-pyqt6', '/usr/lib/python3/dist-packages/PyQt6/uic'),
-  file("Qt 6's X11 plugin", 'qt6-qpa-plugins', '/usr/share/doc/qt6-qpa-plugins'),
 ];
 
 const toTestFaults = [...toTest, program('xfwm4'), program('xfconf-query', 'xfconf'), program('faketime')];
 
 const needs = {
   apps: toTestApps,
+  twins: toTestTwins,
   faults: toTestFaults,
   user: [...toRun, program('bwrap', 'bubblewrap')],
   run: toRun,

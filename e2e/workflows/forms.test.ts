@@ -69,8 +69,9 @@ test('200 rows, with the host killed halfway and the run resumed: each is entere
   );
   const workflow = workflowOf(
     [
-      step({ type: 'SetValue', ...at('edit[name=Customer]'), value: '{param.customer}' }),
-      step({ type: 'SetValue', ...at('edit[name=Quantity]'), value: '{param.quantity}' }),
+      // The form reads its fields at Submit, and 400 edits by keys would take minutes.
+      step({ type: 'SetValue', ...at('edit[name=Customer]'), value: '{param.customer}', route: 'semantic' }),
+      step({ type: 'SetValue', ...at('edit[name=Quantity]'), value: '{param.quantity}', route: 'semantic' }),
       {
         intent: 'submit',
         once: true,

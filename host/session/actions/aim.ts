@@ -100,14 +100,19 @@ async function walkToColumn(step: Step, actor: Actor, sender: Sender, placed: Pl
   const reader = new WindowReader(step);
   await actor.tryPerform(placed, { type: 'scrollIntoView' }, 'input');
   if (!(await reader.read(holder, control.id)).offscreen) return;
-  const table = (await reader.tree())
-    .nodes()
-    .find(({ children }) => children.some(({ id }) => id === control.id));
-  const start = table?.children.find(({ cell, offscreen }) => !offscreen && cell?.row === control.cell?.row);
+  let start: Control | undefined;
+  for (const table of (await reader.tree()).nodes().filter(({ grid }) => grid)) {
+    if (!control.cell || (await reader.cellAt({ control: table, holder }, control.cell))?.id !== control.id) continue;
+    start = table.children.find(({ cell, offscreen }) => !offscreen && cell?.row === control.cell?.row);
+  }
   if (!start?.cell || !control.cell) return;
   await clickAt(sender, placed, await pointOf(step, actor, { control: start, holder }));
   const away = control.cell.column - start.cell.column;
-  for (let left = Math.abs(away); left > 0 && (await reader.read(holder, control.id)).offscreen; left--)
+  const isInView = async () => {
+    const { offscreen, shown } = await reader.read(holder, control.id);
+    return !offscreen && !shown;
+  };
+  for (let left = Math.abs(away); left > 0 && !(await isInView()); left--)
     await sender.send(tap({ modifiers: [], key: away > 0 ? 'right' : 'left' }));
 }
 

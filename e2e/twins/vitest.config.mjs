@@ -1,10 +1,10 @@
 import { defineConfig } from 'vitest/config';
-import { root } from '../../../build/setup/paths.mjs';
+import { root } from '../../build/setup/paths.mjs';
 
 export default defineConfig({
   test: {
     root,
-    include: ['e2e/twins/full/*.test.ts'],
+    include: ['e2e/twins/{full,long}/*.test.ts'],
     setupFiles: ['e2e/rig/seed.ts'],
     // Each file has displays of its own, and spends much of its time waiting for applications.
     maxWorkers: 3,
