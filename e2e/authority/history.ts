@@ -307,7 +307,14 @@ export class History {
     const held = this.#world.operator.state.holds.find(
       (one) => one.kind === 'take_over' && one.client === client,
     ).apps;
-    expect(held).toEqual(expect.arrayContaining([...had, ...also, ...earlier, ...(hasRun ? [RUN_APP] : [])]));
+    expect(held).toEqual(
+      expect.arrayContaining([
+        ...had,
+        ...also,
+        ...earlier,
+        ...(hasRun && this.#run.until > model.minute ? [RUN_APP] : []),
+      ]),
+    );
     model.takenOver.set(client, Object.assign([...held], { byHandoff: earlier.byHandoff }));
     if (hasRun) this.#run.ended = true;
     return model.takenOver.get(client);
