@@ -102,15 +102,16 @@ async function walkToColumn(step: Step, actor: Actor, sender: Sender, placed: Pl
   if (!(await reader.read(holder, control.id)).offscreen) return;
   let start: Control | undefined;
   for (const table of (await reader.tree()).nodes().filter(({ grid }) => grid)) {
-    if (!control.cell || (await reader.cellAt({ control: table, holder }, control.cell))?.id !== control.id) continue;
+    if (!control.cell || (await reader.cellAt({ control: table, holder }, control.cell))?.id !== control.id)
+      continue;
     start = table.children.find(({ cell, offscreen }) => !offscreen && cell?.row === control.cell?.row);
   }
   if (!start?.cell || !control.cell) return;
   await clickAt(sender, placed, await pointOf(step, actor, { control: start, holder }));
   const away = control.cell.column - start.cell.column;
   const isInView = async () => {
-    const { offscreen, shown } = await reader.read(holder, control.id);
-    return !offscreen && !shown;
+    const { offscreen, bounds, shown = bounds } = await reader.read(holder, control.id);
+    return !offscreen && 2 * (shown?.width ?? 0) > (bounds?.width ?? 0);
   };
   for (let left = Math.abs(away); left > 0 && !(await isInView()); left--)
     await sender.send(tap({ modifiers: [], key: away > 0 ? 'right' : 'left' }));

@@ -45,6 +45,7 @@ interface Basics {
 const labelled = new Set<Role>([
   'edit', 'combo box', 'spinner', 'slider', 'progress bar', 'table', 'tree', 'list', 'check box', 'button',
 ]);
+const QT_BAR_WIDTH = 16;
 const ranged = new Set<Role>(['slider', 'spinner', 'progress bar', 'scroll bar']);
 const viewports = new Set<NativeRole>(['scroll pane', 'viewport', 'table', 'tree', 'tree table']);
 const opensPopup = new Set<NativeRole>(['menu', 'popup menu', 'menu item', 'combo box']);
@@ -117,7 +118,8 @@ export async function describe(
     can: capabilities(role, stableFacts, states),
   };
   if (bounds) control.bounds = bounds;
-  const shown = bounds && clip && intersection(bounds, clip);
+  const shown =
+    bounds && clip && shownPart(bounds, clip, isQt && stableFacts.role !== 'page tab' && isItem(role));
   if (shown && !sameRect(shown, bounds)) control.shown = shown;
   if (node.app.toolkit === 'gtk4') Object.assign(control, namingInGtk4(control.name, role));
   if (basics.Description && !/^Gtk\w+$/.test(basics.Description)) control.help = basics.Description;
@@ -157,6 +159,14 @@ export async function describe(
   Object.assign(control, editingTraits(node.app.toolkit, control));
   if (node.app.toolkit !== 'other') Object.assign(control, faithfulTrait(node.app.toolkit, control));
   return { control, stableFacts, extents, childCount: basics.ChildCount };
+}
+
+/** A Qt view's place includes its scroll bars, of which it tells nothing. A row may lie wholly under one. */
+function shownPart(bounds: Rect, clip: Rect, hasUntoldBars: boolean): Rect | undefined {
+  const visible = intersection(bounds, clip);
+  if (!visible || !hasUntoldBars) return visible;
+  const inner = { ...clip, width: clip.width - QT_BAR_WIDTH, height: clip.height - QT_BAR_WIDTH };
+  return intersection(bounds, inner) ?? { ...visible, height: Math.min(visible.height, bounds.height - 1) };
 }
 
 async function readBasics(node: Accessible): Promise<Basics> {

@@ -24,6 +24,7 @@ import { setField } from './field.ts';
 import { itemsIn, scrollToOption, type Showing } from './options.ts';
 
 const LIST_OPENS_MS = 3000;
+const MAX_ARROW_KEYS = 500;
 
 /** Chooses an option. A drop-down that has a field takes any other value as text. */
 export async function setDropDown(job: Job<Placed>, value: string): Promise<Acted> {
@@ -83,11 +84,17 @@ export async function chooseInPopup(
     const popup = tree
       .nodes()
       .findLast((node) => node.window !== undefined && tree.holderOf(node).grabsInput);
-    // A page draws its list itself.
-    if (!popup)
-      return itemsIn(tree.root).filter(({ id, role }) => role === 'list item' && !wereShowing.has(id));
-    const items = itemsIn(popup);
-    return items.length ? items : flatten(popup).filter(({ name, children }) => name && !children.length);
+    const inPopup =
+      popup &&
+      (itemsIn(popup).length
+        ? itemsIn(popup)
+        : flatten(popup)
+            .slice(1)
+            .filter(({ name, children }) => name && !children.length));
+    // A page draws its list itself, and Windows may hang the options under the box.
+    return inPopup?.length
+      ? inPopup
+      : itemsIn(tree.root).filter(({ id, role }) => role === 'list item' && !wereShowing.has(id));
   };
   if (!expanded) {
     await closeOwnPopup(step, sender);
@@ -109,10 +116,9 @@ export async function chooseInPopup(
     isOpen = true;
     const option = await findOption(job, sender, showing, label);
     orThrow(obstacleTo(step, option));
-    const isWhole = !option.control.offscreen && !option.control.shown;
-    await (isWhole || !option.control.cell
-      ? clickOn(step, actor, sender, option)
-      : arrowTo(job, sender, option));
+    const { offscreen, bounds, shown = bounds, cell } = option.control;
+    const takesClick = !!bounds && (!cell || (!offscreen && shown?.height === bounds.height));
+    await (takesClick ? clickOn(step, actor, sender, option) : arrowTo(job, sender, option));
     return option.control.name;
   } catch (error) {
     if (step.progress.signal.aborted) throw error;
@@ -150,7 +156,7 @@ async function arrowTo({ step }: Job, sender: Sender, { control, holder }: Place
   const press = (key: string) => sender.send(tap({ modifiers: [], key }));
   await press('home');
   for (let row = 0; !(await new WindowReader(step).read(holder, control.id)).selected; row++) {
-    if (row > (control.cell?.row ?? 0))
+    if (row > (control.cell?.row ?? MAX_ARROW_KEYS))
       throw new DeskhandError('target_unavailable', `The arrow keys do not reach ${controlLabel(control)}.`);
     await press('down');
   }
