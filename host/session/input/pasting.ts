@@ -69,6 +69,7 @@ export class PasteGuard {
   readonly #step: Step;
   readonly #plan: Plan;
   #pointer?: Point;
+  #mayHaveOpenedMenu = false;
 
   constructor(step: Step, plan: Plan) {
     this.#step = step;
@@ -99,11 +100,15 @@ export class PasteGuard {
       if (event.button === 'middle' && this.#plan.located?.control?.can.includes('text'))
         await step.need('clipboard');
     }
-    if (!keys.length && !clicks.length) return;
-    // The chunk before may have opened a menu.
-    if (step.inputSent !== 'no') await step.refresh();
-    const menus = step.family.filter((member) => member.grabsInput && isOnScreen(member));
-    if (!menus.length) return;
+    const hasMenu = () => step.family.some((member) => member.grabsInput && isOnScreen(member));
+    const isOutOfDate = this.#mayHaveOpenedMenu;
+    const mayChooseAny = keys.length > 0 || clicks.length > 0;
+    if (mayChooseAny && isOutOfDate) await step.refresh();
+    this.#mayHaveOpenedMenu =
+      (isOutOfDate && !mayChooseAny) ||
+      hasMenu() ||
+      events.some(({ type }) => type === 'key' || type === 'button');
+    if (!mayChooseAny || !hasMenu()) return;
     const tree = await new WindowReader(step).tree();
     const items = tree.nodes().filter(({ role, offscreen }) => role === 'menu item' && !offscreen);
     const pasting = tree
