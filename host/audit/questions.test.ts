@@ -170,3 +170,24 @@ test('pages of any size, however often they are cut off, give what a plain readi
     { numRuns: 30 },
   );
 });
+
+test('rules and settings that were edited while no host ran get their rows once, at the next start', async () => {
+  const first = mockHost({ allow: [{ app: 'order-form', can: ['see'] }] });
+  const { home } = first;
+  await first.operator.call('saveSettings', { stop_key: 'f9' });
+  await first.engine.close();
+  writeFileSync(path.join(home, 'settings.json'), '{"version": 1, "stop_key": "f8", "own_desktop": ["bot"]}');
+  const allow = [{ app: 'order-form', can: ['see', 'act'] }];
+  await mockHost({ home, allow }).engine.close();
+
+  const byEdit = (file) => expect.stringMatching(new RegExp(`^an edit of .*${file}`));
+  expect(await rows(mockHost({ home, allow }).operator)).toMatchObject([
+    { detail: 'stop_key: from escape to f9', by: expect.stringContaining('console') },
+    {
+      detail: expect.stringMatching(/^Rule changed to order-form: see, act/),
+      by: byEdit('while no host ran'),
+    },
+    { detail: 'stop_key: from f9 to f8', by: byEdit('settings.json') },
+    { detail: 'It has a desktop of its own', client: 'bot', by: byEdit('settings.json') },
+  ]);
+});

@@ -111,11 +111,7 @@ export function liveHandlers(services: OperatorServices): Handlers<LiveCommandNa
       }),
     async setOwnDesktop({ client, own }, by) {
       await services.ownDesktops.set(client, own);
-      audit.note(
-        'settings_changed',
-        own ? 'It has a desktop of its own' : 'It no longer has a desktop of its own',
-        { client, by },
-      );
+      services.recorder.changeLog.noteSettings(by);
     },
     desktopPicture: ({ sessionId }) =>
       inTime((signal) => desktopPicture(sessions.require(sessionId), signal)),

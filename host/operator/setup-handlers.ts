@@ -44,12 +44,8 @@ export function setupHandlers(
     },
     async saveSettings(changes, by) {
       if (changes.ocr_languages) await requireLanguages(services, changes.ocr_languages);
-      const before = settings.current;
       settings.save(changes);
-      for (const name of Object.keys(changes) as (keyof typeof changes)[]) {
-        const [was, is] = [String(before[name]), String(settings.current[name])];
-        if (was !== is) audit.note('settings_changed', `${name}: from ${was} to ${is}`, { by });
-      }
+      services.recorder.changeLog.noteSettings(by);
       services.changes.emit();
     },
   };

@@ -1,20 +1,14 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Decision } from '../authority/decisions.ts';
-import {
-  DeskhandError,
-  messageOf,
-  type Ending,
-  type PolicyView,
-  type WindowHandle,
-} from '../contract/index.ts';
+import { DeskhandError, messageOf, type Ending, type WindowHandle } from '../contract/index.ts';
 import type { Session } from '../session/pipeline/session.ts';
 import type { StepObserver } from '../session/pipeline/step-record.ts';
 import type { Step } from '../session/pipeline/step.ts';
 import { version } from '../base/version.ts';
 import { entryOfCall, entryOfDecision } from '../audit/audit-entries.ts';
 import { AuditLog, type AuditDraft } from '../audit/audit-log.ts';
-import { entriesOfPolicyChange } from '../audit/policy-entries.ts';
+import { ChangeLog } from '../audit/change-log.ts';
 import { TypedWords } from '../audit/typed-words.ts';
 import { ClockWatch } from './library/clock-watch.ts';
 import { Library } from './library/library.ts';
@@ -27,6 +21,7 @@ import { ffmpegEncoder } from './video/ffmpeg.ts';
 import { describeDiskError } from '../base/errno.ts';
 import type { Listeners } from '../contract/index.ts';
 import type { Authority } from '../authority/authority.ts';
+import type { SettingsStore } from '../settings/settings.ts';
 import type { Sessions } from '../session/registry/sessions.ts';
 
 /** The parts of the host that it follows. */
@@ -36,6 +31,7 @@ export interface RecorderServices {
   changes: Listeners;
   authority: Authority;
   sessions: Sessions;
+  settings: SettingsStore;
 }
 
 interface StartOptions {
@@ -55,6 +51,7 @@ const TIDIES_A_FULL_ONE = 60;
 export class Recorder implements StepObserver {
   readonly library: Library;
   readonly audit: AuditLog;
+  readonly changeLog: ChangeLog;
   readonly clock: ClockWatch;
   /** The free bytes of the home's disk, while they are few. */
   spaceLeft?: number;
@@ -71,15 +68,17 @@ export class Recorder implements StepObserver {
   readonly #timer: NodeJS.Timeout;
   readonly #tidying = pLimit(1);
   readonly #typed = new TypedWords();
-  /** As the audit log last saw it. */
-  #policy: PolicyView;
 
   constructor(services: RecorderServices) {
     this.#services = services;
     this.clock = new ClockWatch(services.home);
     this.library = new Library(services.home);
     this.audit = new AuditLog(services.home);
-    this.#policy = services.authority.policy.view();
+    this.changeLog = new ChangeLog(services.home, this.audit, {
+      policy: () => services.authority.policy.view(),
+      settings: () => services.settings.current,
+    });
+    services.settings.confined.subscribe(() => this.changeLog.noteSettings());
     services.authority.decisions.subscribe((decision) => this.#decided(decision));
     services.sessions.opened.subscribe((session) => this.#follow(session));
     let tidies = 0;
@@ -252,11 +251,7 @@ export class Recorder implements StepObserver {
     const event = gone ? (gone === 'disconnected' ? gone : 'ended') : decision.type;
     const { decider } = this.audit;
     if (decision.type === 'policy_changed') {
-      const before = this.#policy;
-      this.#policy = this.#services.authority.policy.view();
-      const entries = entriesOfPolicyChange(before, this.#policy, decider);
-      for (const entry of entries) this.audit.write(entry);
-      if (!entries.length) return;
+      if (!this.changeLog.notePolicy(decider)) return;
     } else
       this.audit.write({ ...entryOfDecision(decision, recorder?.session.options.client, decider), event });
     if (recorder && decision.type === 'granted') {
