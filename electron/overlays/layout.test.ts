@@ -12,6 +12,7 @@ const session = (window = {}, more = {}) => ({
   colour: '#00f',
   status: 'active',
   recordings: [],
+  steps: [],
   windows: [{ handle: 1, frame, coveredBy: [], onScreen: true, ...window }],
   ...more,
 });
@@ -62,4 +63,10 @@ test('the marker is a ring that leaves its point clear, and goes by itself', () 
   const marker = pieces(pointing)[2];
   expect([paints(marker, { x: 300, y: 300 }), paints(marker, { x: 312, y: 300 })]).toEqual([false, true]);
   expect(pieces(pointing, {}, MARKER_LIFE_MS)).toHaveLength(2);
+});
+
+test('the banner says when the agent waits for the person to pause', () => {
+  const waiting = session({}, { steps: [{ waitingForPerson: true }] });
+  expect(JSON.stringify(pieces([waiting]))).toContain('waits until you pause');
+  expect(JSON.stringify(pieces([session()]))).toContain('is working here');
 });
