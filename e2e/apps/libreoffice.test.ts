@@ -48,6 +48,36 @@ describe('LibreOffice Calc', () => {
   });
 });
 
+describe('a sort in LibreOffice Calc', () => {
+  const place = workplace(({ desktop }) => launchLibreOffice(desktop, 'localc'));
+  const key = '[name=Sort Key 1] >> combo box';
+  const savedParts = async () => (await contentOf(place, 'parts.ods')()).match(/Nut|Bolt|Cap/g);
+
+  test('selects a range, and sorts it by a column that is chosen in the closed drop-down', async () => {
+    await place.steps(maximize, waitFor('table'), type('Part\tQty\nNut\t30\nBolt\t12\nCap\t5\n'));
+    await place.confirmed('click', { selector: 'table', select_text: 'A1:B4' });
+    await place.steps(menu('Data', 'Sort'), dialogOpens);
+    await place.confirmed('set_value', { selector: key, value: 'Qty' });
+    await place.steps(
+      click('dialog >> button[name=OK]'),
+      menu('File', 'Save As'),
+      ...saveAs(place.file('parts.ods')),
+    );
+    await expect.poll(savedParts).toEqual(['Cap', 'Bolt', 'Nut']);
+  });
+
+  test('a click on an option of the open list chooses it, and closes the list', async () => {
+    await place.steps(menu('Data', 'Sort'), dialogOpens, click(key));
+    await place.confirmed('click', { selector: 'menu >> [name=Part]' });
+    await place.steps(
+      waitFor('dialog >> menu', 'gone'),
+      click('dialog >> button[name=OK]'),
+      menu('File', 'Save'),
+    );
+    await expect.poll(savedParts).toEqual(['Bolt', 'Cap', 'Nut']);
+  });
+});
+
 describe('LibreOffice Writer', () => {
   const place = workplace(({ desktop }) => launchLibreOffice(desktop, 'lowriter'));
   const saved = () => contentOf(place, 'letter.odt')();

@@ -37,6 +37,8 @@ export class Application {
   readonly parents = new Map<string, string>();
   /** The top-level object of each window. */
   readonly tops = new Map<number, string>();
+  /** For a button that stands in for a combo box, the list that it was seen to open. */
+  readonly listsOfButtons = new Map<string, string>();
   /** How many objects its last bulk read gave. */
   itemCount = 0;
   /** How many questions the last reading of a tree asked. */
@@ -127,6 +129,7 @@ export class Application {
   trim(): void {
     if (this.parents.size + this.stableFacts.size < 2 * REMEMBERED_OBJECTS) return;
     this.parents.clear();
+    this.listsOfButtons.clear();
     this.stableFacts.clear();
   }
 

@@ -10,6 +10,7 @@ import {
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import type { StableFacts } from '../objects/application.ts';
 import { choiceWithin, labelWithin, mayHideText, namingInGtk4 } from '../objects/gtk4.ts';
+import { asDropDown } from './made-up-drop-downs.ts';
 import { capabilities, editingTraits, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
 import { isBrowser, refineInBrowser } from './pages.ts';
 import { toScreen, type Projection } from '../objects/projection.ts';
@@ -158,6 +159,8 @@ export async function describe(
   if (keepsItemsBack(control, surroundings.parent, basics.ChildCount)) control.unlisted = true;
   Object.assign(control, editingTraits(node.app.toolkit, control));
   if (node.app.toolkit !== 'other') Object.assign(control, faithfulTrait(node.app.toolkit, control));
+  if (node.app.toolkit === 'gtk3' && stableFacts.role === 'toggle button' && !basics.Name)
+    Object.assign(control, await asDropDown(node, states).catch(ifUnanswered));
   return { control, stableFacts, extents, childCount: basics.ChildCount };
 }
 

@@ -278,11 +278,32 @@ const lacking = {
   qt: [...adwaita, ...gtk],
 };
 
-const inWin32 = new Set(['text', 'notes', 'slider', 'button', 'check', 'radio', 'dropdown', 'long dropdown', 'list', 'long list']);
+const inWin32 = new Set([
+  'text',
+  'notes',
+  'slider',
+  'button',
+  'check',
+  'radio',
+  'dropdown',
+  'long dropdown',
+  'list',
+  'long list',
+]);
+
+/** Win32's fields have no such chord. */
+function withoutControlA(job: TwinCase): TwinCase {
+  const respell = (chord: string) => (chord === 'ctrl+a' ? ['ctrl+home', 'ctrl+shift+end'] : [chord]);
+  return {
+    ...job,
+    person: (person) =>
+      job.person({ ...person, press: (...chords) => person.press(...chords.flatMap(respell)) }),
+  };
+}
 
 export function widgetCases(fixture: keyof typeof lacking | 'win32'): TwinCase[] {
   const all = [...fieldCases, ...buttonCases, ...listCases];
-  if (fixture === 'win32') return all.filter(({ scene }) => inWin32.has(scene));
+  if (fixture === 'win32') return all.filter(({ scene }) => inWin32.has(scene)).map(withoutControlA);
   const lacks = new Set(lacking[fixture]);
   return all.filter(({ scene, name }) => !lacks.has(scene) && !lacks.has(name));
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { exactDecimal, isSameValue } from './same-value.ts';
+import { exactDecimal, isSameValue, respellMoment } from './same-value.ts';
 
 // prettier-ignore
 test.each([
@@ -11,7 +11,7 @@ test.each([
   ['123456789', '123 456 789', 'text'], ['AB123', 'AB-123', 'text'], ['01022030', '01/02/2030', 'text'],
   ['0612345678', '06.12.34.56.78', 'text'], ['1/2/2030', '01/02/2030', 'text'], ['2030-01-31', '31.01.2030', 'text'],
   ['2030-01-31', 'Jan 31, 2030', 'text'], ['2030-01-31', '1/31/30', 'text'], ['9:05', '09:05:00', 'text'],
-  ['13:45', '1:45 PM', 'text'],
+  ['13:45', '1:45 PM', 'text'], ['2/3/2026', '02/03/26', 'text'], ['1/5/26', '01/05/26', 'text'],
 ])('%j is held as %j by a %s field', (wanted, held, field) => expect(isSameValue(wanted, held, field)).toBe(true));
 
 // prettier-ignore
@@ -23,6 +23,7 @@ test.each([
   ['1,50', '150', 'text'], ['1/2', '12', 'text'], ["O'Brien", 'OBrien', 'text'], ['Ann Lee', 'AnnLee', 'text'],
   ['Hello!', 'Hello', 'text'], ['ab', 'AB', 'text'], ['+4930123456', '4930123456', 'text'], ['5', '', 'number'],
   ['31/01/2030', '31/01/20', 'text'], ['01/02/2030', '02/01/2030', 'text'], ['2030-01-31', '2030-01-30', 'text'],
+  ['1 Jan 2030', '1 Feb 2030', 'text'], ['2/3/2026', '02/03/25', 'text'], ['1.5.26', '01.05.26', 'text'],
   ['13:45', '1:45', 'text'], ['', '0', 'number'], ['', 'x', 'text'], ['12345678-', '12345678', 'text'],
 ])('%j is not held as %j by a %s field', (wanted, held, field) => expect(isSameValue(wanted, held, field)).toBe(false));
 
@@ -49,3 +50,10 @@ test('two decimals have one spelling exactly if they are equal', () => {
     }),
   );
 });
+
+// prettier-ignore
+test.each([
+  ['2026-01-15', '12/25/2020', '01/15/2026'], ['2026-01-15', '25/12/20', '15/01/26'], ['2026-01-15', '03.04.2020', '15.01.2026'],
+  ['2026-01-15', '2020/03/04', '2026/01/15'], ['1/15/26', '03/04/2020', '1/15/26'], ['14:05', '09:30', '14:05'],
+  ['2026-01-15', '03/04/2020', undefined], ['15.01.2026', '03/04/2020', undefined], ['14:05', '9:30 AM', undefined],
+])('%j is typed in a box that shows %j as %j', (wanted, shown, typed) => expect(respellMoment(wanted, shown)).toBe(typed));

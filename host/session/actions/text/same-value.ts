@@ -103,8 +103,12 @@ function isSameMoment(wanted: string, held: string): boolean {
   // A year of two digits is either the field's spelling or all that is left of a year that was cut short.
   if (wanted.startsWith(held)) return false;
   const [meant, offered] = [datesOf(asked.date), datesOf(shown.date)];
-  const inOrder = (date: string) => date.match(/\d+/g)?.map(Number).join();
-  if (meant.length && /\d{4}/.test(wanted) && inOrder(asked.date) === inOrder(shown.date)) return true;
+  const numbersOf = (date: string) => date.match(/\d+/g)?.map(Number) ?? [];
+  const shortens = !/\d{4}/.test(shown.date);
+  const inOrder = numbersOf(asked.date).map((number) => (shortens ? number % 100 : number));
+  // "1.5.26" may be a version, whose zeros count.
+  const isDate = meant.length > 0 && /\d{4}|\//.test(wanted) && !/\p{L}/u.test(asked.date);
+  if (isDate && inOrder.join() === numbersOf(shown.date).join()) return true;
   // "01/02/2030" does not say which day it means, so no other order can be known to be the same.
   const [only, ...others] = /\d{4}/.test(asked.date) ? meant : [];
   return only !== undefined && !others.length && offered.some((date) => only.endsWith(date));

@@ -112,14 +112,24 @@ export async function focusTarget(step: Step, actor: Actor, sender: Sender, loca
   if (start !== end) await sender.send(tap({ modifiers: [], key: 'right' }));
 }
 
-/** In a one-line field. An application or a key theme may have another use for Ctrl+A. */
+/** Windows' classic fields have no Ctrl+A, and an application or a key theme may have another use for it. */
 export async function selectAll(step: Step, actor: Actor, sender: Sender, field: Placed): Promise<void> {
+  const { control } = field;
   await sender.send(tap({ modifiers: ['ctrl'], key: 'a' }));
+  if (control.paragraph || !(control.multiline || isOneLineField(control))) return;
   const { total = 0, selection: [start, end] = [0, total] } = (await textOf(step, field)) ?? {};
-  // A spin box leaves out its unit.
-  if (end - start === total || (end > start && field.control.role === 'spinner')) return;
-  if (await actor.tryPerform(field, { type: 'selectText', start: 0, end: total }, 'input')) return;
-  await sender.send([...tap({ modifiers: [], key: 'home' }), ...tap({ modifiers: ['shift'], key: 'end' })]);
+  // A spin box leaves out its unit, and an editor its last line break.
+  if (end - start === total || (end > start && (control.multiline || control.role === 'spinner'))) return;
+  if (
+    !control.multiline &&
+    (await actor.tryPerform(field, { type: 'selectText', start: 0, end: total }, 'input'))
+  )
+    return;
+  const modifiers = control.multiline ? (['ctrl'] as const) : [];
+  await sender.send([
+    ...tap({ modifiers: [...modifiers], key: 'home' }),
+    ...tap({ modifiers: [...modifiers, 'shift'], key: 'end' }),
+  ]);
 }
 
 export function within(

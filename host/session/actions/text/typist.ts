@@ -136,10 +136,7 @@ export class Typist {
     const way = paste ? 'paste' : hasBreaks && !isDocument ? this.#wayOfBreaks(placed, text, entry) : 'keys';
     const inBulk = !paste && !(hasBreaks && isDocument) && this.#takesInBulk(placed.control, text);
 
-    if (replace)
-      await (isOneLineField(placed.control)
-        ? selectAll(step, this.#actor, this.#sender, placed)
-        : this.#tap('a', 'ctrl'));
+    if (replace) await selectAll(step, this.#actor, this.#sender, placed);
     if (replace && (!text || way === 'shift+enter')) await this.#tap('backspace');
     if (!text) return entry;
     if (way === 'paste') {
