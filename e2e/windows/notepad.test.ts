@@ -48,8 +48,8 @@ describe('an MCP client and Notepad', () => {
     ];
     const typed = await agent.ok('type', { window, text: byKeys, route: 'foreground' });
     expect([typed.field('route'), typed.field('effect')]).toEqual(['foreground', 'confirmed']);
-    expect((await agent.ok('type', { window, selector: 'edit', text: byInterface })).field('route')).toBe(
-      'semantic',
+    expect((await agent.ok('type', { window, selector: 'edit', text: byInterface })).field('effect')).toBe(
+      'confirmed',
     );
     await agent.ok('press', { window, keys: 'ctrl+s' });
     await expect

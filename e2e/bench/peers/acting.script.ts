@@ -81,6 +81,36 @@ test('clicks', async ({ desktop, agent, cua, floor }) => {
   printTable('Click, until its changes are returned', rows);
 });
 
+test('faithful actions', async ({ desktop, agent, cua, floor }) => {
+  const rows = [];
+  for (const [Window, launch] of Object.entries(forms)) {
+    await withInstances({ desktop, agent }, launch, [US, 'cua-driver'], async (apps) => {
+      const [ours, theirs] = [apps[US], apps['cua-driver']];
+      const turn = (label, act) => async (round) => {
+        await floor.activate(ours);
+        const target = { window: ours.window, ref: await refOf(agent, ours, label) };
+        return () => act(target, round);
+      };
+      const { edit, tick, ...times } = await race({
+        edit: turn('edit "Customer"', async (target, round) => {
+          const value = sentence(round).slice(0, 19) + '.';
+          await confirmed(agent.ok('set_value', { ...target, value }));
+          await until(async () => (await ours.state()).customer === value);
+        }),
+        tick: turn('check box "Gift wrap"', (target) => confirmed(agent.ok('click', target))),
+        'cua-driver': async () => {
+          await floor.activate(theirs);
+          const token = await cua.tokenOf(theirs, 'Submit');
+          return () => cua.call('click', theirs, { element_token: token }).then(() => cua.tree(theirs));
+        },
+      });
+      rows.push({ Window, Action: 'set_value, 20 characters', ...standings({ [US]: edit, ...times }, 1) });
+      rows.push({ Window, Action: 'click on a check box', ...standings({ [US]: tick, ...times }, 1) });
+    });
+  }
+  printTable("Faithful actions, beside cua-driver's click", rows);
+});
+
 test('text', async ({ desktop, agent, cua, computerUse, floor }) => {
   const tables = { '200 characters': [], '200 characters by real keys': [] };
   for (const [Window, launch] of Object.entries(forms)) {

@@ -1,7 +1,7 @@
 export const instructions = `Deskhand works desktop applications while a person watches and can stop you. If an application has typed tools or an API of its own, prefer those; use Deskhand for the rest.
 
 The loop:
-1. list_windows, then request_access once, with the task and all that it needs. Skip that for a window that already shows "can:".
+1. list_windows, then request_access once, with the task and all that it needs; entering values takes "input" as well as "act". Skip that for a window that already shows "can:".
 2. snapshot the window, and act by ref. Ask for an image only when the tree is not enough; x and y are pixels of that image, good for one action.
 3. Each action answers with what changed, so you seldom need another snapshot. Put steps that you are sure of in one batch. Use wait_for; never poll.
 4. release when done.
