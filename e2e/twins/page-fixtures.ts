@@ -14,7 +14,13 @@ import { startTestDesktop } from '../rig/desktop.ts';
 import { launchFixture } from '../rig/fixtures.ts';
 import { callersOn, handsOf } from './bench.ts';
 
-const SOURCES = { html: 'html.js', antd: 'antd.jsx', mui: 'mui.jsx', editors: 'editors.js' };
+const SOURCES = {
+  html: 'html.js',
+  antd: 'antd.jsx',
+  mui: 'mui.jsx',
+  editors: 'editors.js',
+  rigged: 'rigged.js',
+};
 const ANSWER_MS = 30_000;
 
 /** Serves one page of e2e/fixtures/pages, and asks it things over its WebSocket. */
@@ -22,7 +28,7 @@ export async function servePage(library: keyof typeof SOURCES) {
   const { outputFiles } = await build({
     entryPoints: [path.join(packageRoot, 'e2e/fixtures/pages', SOURCES[library])],
     nodePaths: [
-      ...(library === 'html' ? [] : [ensurePageLibraries()]),
+      ...(/^(html|rigged)$/.test(library) ? [] : [ensurePageLibraries()]),
       path.join(packageRoot, 'node_modules'),
     ],
     bundle: true,
@@ -154,7 +160,7 @@ export async function startPageTwins(browser, library, { behind = false } = {}) 
   const knowsItsPlace = () =>
     desktop.person.move({ x: 500 + (nudge++ % 2), y: 500 }).then(() => page.ask('corner'));
   await vi.waitUntil(knowsItsPlace, { timeout: ANSWER_MS, interval: 50 });
-  const callers = callersOn(desktop, { app: '*', actions_per_minute: 1000 }, () => page.window);
+  const callers = callersOn(desktop, { app: '*', actions_per_minute: 100_000 }, () => page.window);
   let cover;
   return {
     fixture: page.fixture,
@@ -171,12 +177,15 @@ export async function startPageTwins(browser, library, { behind = false } = {}) 
 }
 
 /** Every library's jobs in one browser. */
-export function pageTwins(browser, options = {}) {
+export function pageTwins(browser, { behind = false, isWanted = (_library, _job) => true } = {}) {
   const jobs = { html: htmlCases, antd: antCases, mui: muiCases, editors: editorCases };
   return Object.fromEntries(
     Object.keys(jobs).map((library) => [
-      `${library} by ${browser}${options.behind ? ', behind' : ''}`,
-      { jobs: jobs[library], start: () => startPageTwins(browser, library, options) },
+      `${library} by ${browser}${behind ? ', behind' : ''}`,
+      {
+        jobs: jobs[library].filter((job) => isWanted(library, job)),
+        start: () => startPageTwins(browser, library, { behind }),
+      },
     ]),
   );
 }

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { isDeepStrictEqual } from 'node:util';
 import { startNativeTwin, type NativeFixture } from './native-fixtures.ts';
+import { startPageTwins } from './page-fixtures.ts';
 
 const CREW = ['Cook', 'Mate', 'Pilot', 'Purser'];
 const ACTIONS_A_SCENE = 4;
@@ -41,10 +42,15 @@ const actions = {
   table: editingCell,
   button: fc.constant({ call: ['click', { selector: named('button') }] }),
 };
-const notInGtk4 = ['toggle', 'table'];
+const notInGtk4OrPages = ['toggle', 'table'];
+const browsers = { 'Chromium by CDP': 'cdp', Chromium: 'chromium', Firefox: 'firefox' };
 
 /** With `undoesLate`, some controls undo a value up to 300 ms after they took it. */
-export async function walk(name: NativeFixture, count: number, { undoesLate = false } = {}) {
+export async function walk(
+  name: NativeFixture | keyof typeof browsers,
+  count: number,
+  { undoesLate = false } = {},
+) {
   const late = undoesLate ? [fc.integer({ min: 1, max: 300 }).map((ms) => `/undoes${ms}`)] : [];
   const rigs = fc.oneof(
     { arbitrary: fc.constant(''), weight: 6 },
@@ -52,7 +58,7 @@ export async function walk(name: NativeFixture, count: number, { undoesLate = fa
     ...late,
   );
   const scenes = Object.keys(actions).filter(
-    (scene) => !name.startsWith('GTK 4') || !notInGtk4.includes(scene),
+    (scene) => !(name.startsWith('GTK 4') || name in browsers) || !notInGtk4OrPages.includes(scene),
   );
   const visits = fc.constantFrom(...scenes).chain((scene) =>
     fc.record({
@@ -70,7 +76,7 @@ export async function walk(name: NativeFixture, count: number, { undoesLate = fa
     contradicted: [],
     weak: [],
   };
-  const twin = await startNativeTwin(name);
+  const twin = await (name in browsers ? startPageTwins(browsers[name], 'rigged') : startNativeTwin(name));
   try {
     const call = await twin.caller('act and input');
     for (const { scene, rig, steps } of fc.sample(visits, {
@@ -81,7 +87,12 @@ export async function walk(name: NativeFixture, count: number, { undoesLate = fa
         // An undo that is still to come would fall into the next action.
         if (!index || /\d/.test(rig)) await twin.fixture.show(scene + rig);
         const before = await twin.fixture.model();
-        const reply = await call(...action.call);
+        const [tool, { selector, ...args }] = action.call;
+        // A browser has controls of its own.
+        const reply = await call(tool, {
+          ...args,
+          selector: name in browsers ? `document >> ${selector}` : selector,
+        });
         const repliedAt = Date.now();
         const model = await twin.fixture.model();
         const isTaken = action.kept

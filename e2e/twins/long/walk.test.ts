@@ -2,7 +2,16 @@
 import { expect, test } from 'vitest';
 import { walk } from '../walk.ts';
 
-const fixtures = ['GTK 3', 'GTK 4.8', 'GTK 4.22', 'Qt 5', 'Qt 6'] as const;
+const fixtures = [
+  'GTK 3',
+  'GTK 4.8',
+  'GTK 4.22',
+  'Qt 5',
+  'Qt 6',
+  'Chromium by CDP',
+  'Chromium',
+  'Firefox',
+] as const;
 const count = Number(process.env.ACTIONS ?? 10_000) / fixtures.length;
 
 test.concurrent.each(fixtures)(

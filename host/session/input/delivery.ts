@@ -7,6 +7,7 @@ import {
   type ControlAction,
   type InputEvent,
   type InstalledApp,
+  type Point,
   type Route,
   type TabActions,
   type WindowDriver,
@@ -108,7 +109,7 @@ export class Delivery {
     return this.change((signal) => this.#step.desktop.native.processes.launch(app, args, signal));
   }
 
-  /** This and `closeMenu` only clear the way for a step's input, so they do not count as its input. */
+  /** This and the next two only clear the way for a step's input, so they do not count as its input. */
   async bringForward(window: WindowInfo): Promise<void> {
     const { desktop, progress } = this.#step;
     this.#requireAllowed();
@@ -118,6 +119,11 @@ export class Delivery {
   async closeMenu(menu: WindowInfo): Promise<void> {
     this.#requireAllowed();
     await this.#sendRaw(menu, tap({ modifiers: [], key: 'escape' }));
+  }
+
+  async movePointer(window: WindowInfo, to: Point): Promise<void> {
+    this.#requireAllowed();
+    await this.#sendRaw(window, [{ type: 'move', to }]);
   }
 
   /** Runs `work` if the step may still act, and notes whether anything went out. */

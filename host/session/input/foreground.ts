@@ -1,4 +1,5 @@
 import {
+  contains,
   DeskhandError,
   isOnScreen,
   type InputEvent,
@@ -23,7 +24,7 @@ export interface Aim {
 
 export interface Sender {
   send(events: readonly InputEvent[], aim?: Aim): Promise<void>;
-  /** Waits a moment for a point to be uncovered, and fails if it is not. Sends nothing. */
+  /** Waits a moment for a point to be uncovered, and fails if it is not. It presses nothing. */
   reach(aim: Aim): Promise<void>;
   /** Keeps what is pressed down for this long. */
   hold(ms: number): Promise<void>;
@@ -100,6 +101,7 @@ export class Foreground implements Sender {
   }
 
   async reach({ point, holder }: Aim): Promise<void> {
+    await this.#dismissToolTip(point, holder);
     orThrow(await this.#until(UNCOVER_TIMEOUT_MS, () => notUnderPoint(this.#step, point, holder)));
   }
 
@@ -109,6 +111,16 @@ export class Foreground implements Sender {
       await this.#step.progress.pause(Math.min(HOLD_CHECK_MS, until - performance.now()));
       await this.#check();
     }
+  }
+
+  /** A tool tip that an earlier move brought up goes when the pointer moves onto it. */
+  async #dismissToolTip(point: Point, holder: WindowInfo | undefined): Promise<void> {
+    const step = this.#step;
+    const isTip = (one: WindowInfo) =>
+      one.kind === 'popup' && !one.grabsInput && one.handle !== holder?.handle;
+    if (!holder || !step.family.some((member) => isTip(member) && contains(member.bounds, point))) return;
+    await this.#check();
+    await this.#delivery.movePointer(this.#window, point);
   }
 
   /** Their first key or click ends the step at once. A modifier only holds it up, since it may begin the Stop chord. */

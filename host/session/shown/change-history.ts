@@ -1,14 +1,20 @@
 import { flatten, type ControlId, type ControlNode } from '../../../native/port/index.ts';
 import { movedBetween } from './changes.ts';
-import { differencesBetween, isClearing, type Difference } from './differences.ts';
+import { differencesBetween, isClearing, onlyDigitsDiffer, type Difference } from './differences.ts';
 
 /** A place that has kept still for this long holds no clock of seconds and no spinner. */
-export const STILL_MS = 1200;
+const STILL_MS = 1200;
+/** A number must keep still for longer, since a counter may be slow or late. */
+const NUMBER_STILL_MS = 2200;
 /** After this long without a change, a place is no longer held to change by itself. */
 const SETTLED_MS = 10_000;
 const MAX_REMEMBERED = 2000;
 /** More than this move together only when something is scrolled. */
 const MAX_ANIMATED = 3;
+
+export function stillMsFor(difference: Difference): number {
+  return onlyDigitsDiffer(difference) ? NUMBER_STILL_MS : STILL_MS;
+}
 
 interface Slot {
   changedAt: number;
@@ -56,7 +62,7 @@ export class ChangeHistory {
       this.#slots.set(difference.slot, {
         changedAt: at,
         unprompted: (stillMs < SETTLED_MS ? (old?.unprompted ?? 0) : 0) + Number(drifted),
-        steady: !drifted && (!!old?.steady || stillMs >= STILL_MS),
+        steady: !drifted && (!!old?.steady || stillMs >= stillMsFor(difference)),
         answersLate: !drifted && old?.answersLate,
       });
     }
@@ -75,7 +81,7 @@ export class ChangeHistory {
       const hasHabit = (slot?.unprompted ?? 0) > 1 && stillMs < SETTLED_MS;
       if (drifted.has(difference.slot) || hasHabit) return 'restless';
       if (slot?.answersLate) return 'answers late';
-      return slot?.steady || stillMs >= STILL_MS ? 'steady' : 'unknown';
+      return slot?.steady || stillMs >= stillMsFor(difference) ? 'steady' : 'unknown';
     };
   }
 

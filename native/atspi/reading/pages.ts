@@ -18,10 +18,13 @@ export function isBrowser({ app }: Accessible): boolean {
 
 const ownText = (node: Accessible) => node.ask<string>('Text', 'GetText', 'ii', 0, -1);
 
-/** A page hangs its popups under an empty box, which Firefox takes for one that does not show. */
+/** To Firefox a box with no size of its own does not show, though its content does. Pages hang popups under such. */
 export async function mayHoldPopup(node: Accessible, states: States): Promise<boolean> {
   if (node.app.toolkit !== 'firefox' || !states.has('visible')) return false;
-  return (await node.stableFacts(states)).role === 'section' && !(await node.extents());
+  const facts = await node.stableFacts(states);
+  if (facts.role !== 'section') return false;
+  facts.attributes ??= await node.ask<Record<string, string>>('Accessible', 'GetAttributes');
+  return facts.attributes.display === 'contents' || !(await node.extents());
 }
 
 /** An editor's text, with that of its paragraphs in their places, one line each. */
@@ -115,7 +118,9 @@ async function byKind(
     attributes.tag !== 'select' &&
     (ariaRole === 'combobox' || states.has('editable'))
   ) {
-    const value = interfaces.includes('Text') ? (await editorText(node)).text.replace(/\u200b/g, '') : '';
+    // Firefox puts the open list into the text of its field.
+    const read = async () => (attributes.tag === 'input' ? ownText(node) : (await editorText(node)).text);
+    const value = interfaces.includes('Text') ? (await read()).replace(/[\u200b\uFFFC]/g, '') : '';
     return { drawsOwnList: true, takesSearch: states.has('editable') && !states.has('readOnly'), value };
   }
   if (inputType === 'search') return { inputType, dropsTextWhenLeft: true };

@@ -1,5 +1,5 @@
 import type { ControlId, ControlNode } from '../../../contract/index.ts';
-import { STILL_MS, type ChangeHistory } from '../../shown/change-history.ts';
+import { stillMsFor, type ChangeHistory } from '../../shown/change-history.ts';
 import { movedBetween } from '../../shown/changes.ts';
 import {
   differencesBetween,
@@ -10,8 +10,6 @@ import {
   type Difference,
 } from '../../shown/differences.ts';
 
-/** A number that changed only some time after the action is watched for this long, to tell it from a slow counter. */
-const LATE_STILL_MS = 2200;
 /** An effect may come in two stages, as "Saving" and then "Saved" do. */
 const MAX_STAGES = 2;
 
@@ -89,7 +87,7 @@ export class OwnEffects {
     const known = this.#known(difference);
     const isTarget = !!target && was?.id === target;
     const isLateNumber = late && !isTarget && onlyDigitsDiffer(difference) && known !== 'answers late';
-    const stillAt = performance.now() + ((watched?.late ?? isLateNumber) ? LATE_STILL_MS : STILL_MS);
+    const stillAt = performance.now() + stillMsFor(difference);
     const discount = () => {
       const node = now ?? was;
       if (node) this.discounted.set(slot, node);

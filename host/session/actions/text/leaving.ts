@@ -1,7 +1,9 @@
 // Many applications take a field's text only as the focus leaves it.
 import {
   DeskhandError,
+  flatten,
   hasCode,
+  isBrowser,
   isPageControl,
   type Control,
   type ControlNode,
@@ -110,8 +112,13 @@ async function leave(step: Step, actor: Actor, field: Placed, sender?: Sender): 
   const ability = abilityToAssist(step);
   if (isPageControl(control.id) && (await actor.tryPerform(field, { type: 'leave' }, ability))) return true;
   const root = step.foundIn ?? step.record.before ?? (await new WindowReader(step).tree()).root;
-  const controls = controlsOf(root, holder.handle);
-  const button = nearestButton(controls, control);
+  const all = controlsOf(root, holder.handle);
+  // A browser's own controls would not give the keyboard back to its page.
+  const page = isBrowser(holder.process.app)
+    ? all.findLast((node) => isPageAround(node, control))
+    : undefined;
+  const controls = page ? flatten(page) : all;
+  const button = nearestButton(controls, control) ?? page;
   if (button && (await actor.tryPerform({ control: button, holder }, { type: 'focus' }, ability)))
     return true;
   const hasOtherStop = controls.some(
@@ -120,6 +127,10 @@ async function leave(step: Step, actor: Actor, field: Placed, sender?: Sender): 
   const chord = hasOtherStop ? keyToLeave(control, controls) : undefined;
   if (chord) await sender?.send(tap(chord));
   return !!chord && !!sender;
+}
+
+function isPageAround(node: ControlNode, field: Control): boolean {
+  return ['document', 'dialog'].includes(node.role) && flatten(node).some(({ id }) => id === field.id);
 }
 
 function keyToLeave({ multiline, leftByControlTab }: Control, controls: ControlNode[]): Chord | undefined {

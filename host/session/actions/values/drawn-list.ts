@@ -5,6 +5,7 @@ import {
   centre,
   contains,
   DeskhandError,
+  flatten,
   hasCode,
   withLabel,
   type Control,
@@ -73,6 +74,9 @@ function textsBeside(tree: WindowTree, field: Control, linesAbove: number): Cont
   });
 }
 
+const isWords = ({ role, name, children }: ControlNode) =>
+  !!name && (role === 'text' || (role === 'group' && !children.length));
+
 class DrawnList {
   readonly #job: Job<Placed>;
   readonly #reader: WindowReader;
@@ -127,11 +131,17 @@ class DrawnList {
     const box = tree.find(this.#job.target.control.id)?.control.bounds ?? this.#job.target.control.bounds;
     const isNew = ({ id, offscreen, bounds }: Control) =>
       !offscreen && !!bounds && (this.#closed.find(id)?.control.offscreen ?? true);
-    const items = itemsIn(tree.root).filter((item) => isNew(item) && /^(list|menu) item$/.test(item.role));
+    // Some keep a list of no size for screen readers, beside the one that shows.
+    const unseen = tree
+      .nodes()
+      .filter(({ role, offscreen }) => offscreen && (role === 'list' || role === 'menu'));
+    const standIns = new Set(unseen.flatMap(flatten).map(({ id }) => id));
+    const isOption = (item: Control) => isNew(item) && !standIns.has(item.id);
+    const items = itemsIn(tree.root).filter((item) => isOption(item) && /^(list|menu) item$/.test(item.role));
     if (items.length) return items;
     const isOutside = ({ bounds }: Control) =>
       !box || !bounds || centre(bounds).y < box.y || centre(bounds).y > box.y + box.height;
-    return tree.nodes().filter((node) => node.role === 'text' && node.name && isNew(node) && isOutside(node));
+    return tree.nodes().filter((node) => isWords(node) && isOption(node) && isOutside(node));
   };
 
   /** A list fades for a while after it has closed, and what shows then would not count as an option. */

@@ -1,0 +1,4 @@
+import { describePageFaults } from '../../browser/page-faults.ts';
+
+describePageFaults('chromium');
+describePageFaults('firefox');
