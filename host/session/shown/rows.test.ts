@@ -51,3 +51,9 @@ test('a button that has no like, or stands in a row of its likes with no name, i
   const rows = new Rows(node('window', '', -1, children));
   expect(children.map((child) => rows.of(child))).toEqual(children.map(() => undefined));
 });
+
+test("a dialog's button is in no row for sharing its name with one outside", () => {
+  const inDialog = scrap(3);
+  const dialog = node('dialog', 'Crate', 2, [node('text', 'Memo:', 2), inDialog], { window: 2 });
+  expect(new Rows(node('window', '', -1, [scrap(0), dialog])).of(inDialog)).toBeUndefined();
+});

@@ -100,7 +100,11 @@ export class Rows {
   #repeatedPart(node: ControlNode, chain: ControlNode[]): ControlNode[] {
     if (!node.name && node.role !== 'button' && node.role !== 'check box') return [];
     const [alike = [], rank = 0] = [this.#lookAlikes.get(keyOf(node)), this.#rank.get(node)];
-    const others = [alike[rank - 1], alike[rank + 1]].filter((other) => other !== undefined);
+    // Two rows are built alike. A dialog's button and a tool bar's only share a name.
+    const build = (way: ControlNode[]) => way.map(({ role, window }) => `${role} ${window}`).join();
+    const others = [alike[rank - 1], alike[rank + 1]]
+      .filter((other) => other !== undefined)
+      .filter((other) => build(this.#chainOf(other)) === build(chain));
     const theirs = new Set(others.flatMap((other) => this.#chainOf(other)));
     const part = chain[chain.findIndex((one) => theirs.has(one)) - 1];
     if (!part || (this.#sizes.get(part) ?? 0) > MAX_ROW_NODES) return [];
