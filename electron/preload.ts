@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import { CHANNEL_OPENED, OPERATOR_CHANNEL, type ConsoleBridge } from '../host/contract/console-bridge.ts';
 
 const bridge: ConsoleBridge = {
@@ -7,6 +7,7 @@ const bridge: ConsoleBridge = {
     ipcRenderer.send(OPERATOR_CHANNEL, CHANNEL_OPENED);
   },
   send: (request) => ipcRenderer.send(OPERATOR_CHANNEL, request),
+  pathOf: (file) => webUtils.getPathForFile(file),
 };
 
 contextBridge.exposeInMainWorld('deskhand', bridge);

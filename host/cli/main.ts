@@ -76,14 +76,15 @@ command('run', 'run a workflow; exits 1 if it fails')
   .option('--unattended', 'never ask, even with a console open')
   .option('--json', 'print only one object, at the end')
   .option('--verbose', 'print the whole log to stderr')
-  .option('--each <rows.csv>', 'run it once for each row, with the columns as params')
+  .option('--each <file>', 'run it once for each row of a CSV or .xlsx file, with the columns as params')
+  .option('--sheet <name>', 'the sheet of an .xlsx file, where several have such rows')
   .option('--key <column>', 'the column that tells the rows apart')
   .option(
     '--column <name=param>',
     'fill a param from a column of another name; name= leaves it unused',
     collect,
   )
-  .option('--results <file>', 'where to write the results (default: beside the rows)')
+  .option('--results <file>', 'where to write the results, as .csv or .xlsx (default: beside the rows)')
   .option('--encoding <name>', "the rows' encoding, if it is not UTF-8 and has no byte order mark")
   .option('--max-failures <n>', 'give up after this many failures in a row (default: 5)')
   .option('--resume', 'run only the rows that no earlier run has done')

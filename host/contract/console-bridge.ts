@@ -10,6 +10,8 @@ export const CHANNEL_OPENED = 'opened';
 export interface ConsoleBridge {
   open(listener: (message: OperatorMessage) => void): void;
   send(request: OperatorRequest): void;
+  /** Where a file that the operator has chosen lies. Empty if it lies nowhere. */
+  pathOf(file: File): string;
 }
 
 /** What an overlay's banner says. It travels in the page's address, so that page needs no channel. */

@@ -14,5 +14,6 @@ export * from './setup.ts';
 export * from './state.ts';
 export * from './trajectory.ts';
 export * from './workflows.ts';
+export * from './batches.ts';
 export * from '../../native/port/index.ts';
 export * from './origins.ts';

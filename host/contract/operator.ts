@@ -7,12 +7,14 @@ import { recordingCommands } from './recordings.ts';
 import { ruleCommands } from './rules.ts';
 import { setupCommands } from './setup.ts';
 import type { ConsoleState } from './state.ts';
+import { batchCommands } from './batches.ts';
 import { workflowCommands } from './workflows.ts';
 
 /** Everything the operator can ask of the host, over any transport. */
 export const commands = {
   ...liveCommands,
   ...workflowCommands,
+  ...batchCommands,
   ...recordingCommands,
   ...auditCommands,
   ...ruleCommands,

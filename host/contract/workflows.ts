@@ -109,7 +109,17 @@ export interface RunSummary {
   pausesAfterRow?: boolean;
   dryRun?: boolean;
   /** Where the rows of a batch came from. */
-  rows?: { file: string; key: string; sheet?: string; encoding?: string; columns?: Record<string, string> };
+  rows?: {
+    file: string;
+    key: string;
+    sheet?: string;
+    encoding?: string;
+    columns?: Record<string, string>;
+    /** Its name in the browser that sent it. Such a file is deleted once it has been read. */
+    uploadedAs?: string;
+    /** When the file had last been saved as it was read. */
+    savedAt?: number;
+  };
   resultsFile?: string;
   counts: RowCounts;
   /** Where it is, while it runs. */
@@ -118,7 +128,16 @@ export interface RunSummary {
   failure?: RunFailure;
 }
 
+/** How many rows are over, for good or ill, and how long the others will take. */
+export function rowProgress({ counts, rowMs }: Pick<RunSummary, 'counts' | 'rowMs'>) {
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const left = counts.pending + counts.running;
+  return { total, over: total - left, leftMs: rowMs && left * rowMs };
+}
+
 export interface RunDetail extends RunSummary {
+  /** The params that have one value for all rows, but for secret ones. */
+  given?: Record<string, string>;
   /** `readRun` gives only the first page of them. */
   items: ItemRecord[];
   /** The params that a rerun must be given again. */

@@ -1,3 +1,7 @@
+import path from 'node:path';
+import { UPLOADS_FOLDER } from '../recording/library/retention.ts';
+import { batchHandlers } from './batch-handlers.ts';
+import { Transfers } from './transfers.ts';
 import { Demo } from '../demo/demo.ts';
 import type { ConsoleState } from '../contract/index.ts';
 import { recordingHandlers } from './recording-handlers.ts';
@@ -18,10 +22,12 @@ export function createOperator(
 ): Operator {
   const demo = new Demo(services);
   const live = liveHandlers(services);
+  const transfers = new Transfers(path.join(services.home, UPLOADS_FOLDER));
   const handlers = {
     ...live,
     ...workflowHandlers(services, (window) => live.windowTree({ window }, '')),
-    ...recordingHandlers(services),
+    ...batchHandlers(services, transfers),
+    ...recordingHandlers(services, transfers),
     ...ruleHandlers(services),
     ...setupHandlers(services, browser),
     startDemo: () => demo.start(),

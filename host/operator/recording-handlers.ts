@@ -1,19 +1,12 @@
-import path from 'node:path';
 import { formatAudit } from '../audit/audit-export.ts';
 import type { auditCommands, recordingCommands, Retention } from '../contract/index.ts';
 import { zipRecording } from '../recording/library/archive.ts';
 import { recordingAsHtml } from '../recording/library/export-html.ts';
-import {
-  loadRetention,
-  lossesUnder,
-  MEGABYTE,
-  saveRetention,
-  UPLOADS_FOLDER,
-} from '../recording/library/retention.ts';
+import { loadRetention, lossesUnder, MEGABYTE, saveRetention } from '../recording/library/retention.ts';
 import { freeSpace } from '../recording/library/space.ts';
 import type { Handlers } from './operator.ts';
 import type { OperatorServices } from './services.ts';
-import { Transfers } from './transfers.ts';
+import type { Transfers } from './transfers.ts';
 
 const limitNames: Record<keyof Retention, string> = {
   max_age_days: 'Days to keep recordings',
@@ -30,10 +23,10 @@ function describeLimits(before: Retention, after: Retention): string {
 
 export function recordingHandlers(
   services: OperatorServices,
+  transfers: Transfers,
 ): Handlers<keyof typeof recordingCommands | keyof typeof auditCommands> {
   const { home, recorder, sessions, changes } = services;
   const { library, audit } = recorder;
-  const transfers = new Transfers(path.join(home, UPLOADS_FOLDER));
   const note = (event: string, id: string, by: string, more = '', hash?: string) => {
     audit.note(event, id + more, { recording: id, by, hash });
     changes.emit();

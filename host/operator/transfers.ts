@@ -43,6 +43,12 @@ export class Transfers {
     return id;
   }
 
+  /** A finished upload's file, which stays until it is consumed or abandoned. */
+  fileOf(id: string): string {
+    this.#get(id);
+    return path.join(this.#uploads, id);
+  }
+
   /** Lends a finished upload's file to `use`, then deletes it. */
   async consume<Result>(id: string, use: (file: string) => Promise<Result>): Promise<Result> {
     clearTimeout(this.#get(id).timer);

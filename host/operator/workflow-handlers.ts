@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ownerChain } from '../authority/grant.ts';
-import { DeskhandError, MAX_ROWS_A_PAGE, type Tree } from '../contract/index.ts';
+import { DeskhandError, MAX_ROWS_A_PAGE, type RunSummary, type Tree } from '../contract/index.ts';
 import type { workflowCommands } from '../contract/workflows.ts';
 import { makePrivateFolder } from '../base/home.ts';
 import type { Handlers } from './operator.ts';
@@ -11,9 +11,22 @@ import { mistake } from '../workflow/language/mistake.ts';
 import { workflowHelper } from '../workflow/workflow-helper.ts';
 import type { OperatorServices } from './services.ts';
 
-const CONSOLE_CLIENT = 'console';
+export const CONSOLE_CLIENT = 'console';
 const MAX_LISTED_RUNS = 200;
 const stepsAllowed = { pause: 0, step: 1, continue: Infinity };
+
+export const hostVariables = (): Record<string, string> =>
+  Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
+
+/** A run that is paused between rows would go on with the values that it read at its start. */
+function requireSheetAsRead({ rows, status, counts }: RunSummary): void {
+  const savedAt = rows && statSync(rows.file, { throwIfNoEntry: false })?.mtimeMs;
+  if (status !== 'paused' || counts.running || !savedAt || savedAt === (rows.savedAt ?? savedAt)) return;
+  throw mistake(
+    'The sheet has been saved since this run read it.',
+    'Choose "Mend the sheet" to go on with what it holds now.',
+  );
+}
 
 export function workflowHandlers(
   { home, workflows, recorder, desktops, authority }: OperatorServices,
@@ -73,6 +86,7 @@ export function workflowHandlers(
     controlRun({ runId, action }) {
       const run = workflows.active(runId);
       if (!run) throw new DeskhandError('not_found', 'That run has ended.');
+      if (action === 'continue' || action === 'step') requireSheetAsRead(run.summary);
       if (action === 'cancel') run.cancel();
       else if (action === 'pause_after_row') run.allowRows(0);
       else run.allowSteps(stepsAllowed[action]);
@@ -84,18 +98,16 @@ export function workflowHandlers(
       if (!file) throw mistake('That run was given as text, which is not kept.');
       if (dryRun) throw mistake('That was a dry run. Start a new run.');
       const wish = { start: 'continue' as const, run: runId, reviewed, only };
-      if (rows && resultsFile && existsSync(rows.file)) {
+      if (rows && existsSync(rows.file)) {
         const each = { ...rows, ...wish, results: resultsFile };
-        const env = Object.fromEntries(
-          Object.entries(process.env).map(([name, value = '']) => [name, value]),
-        );
+        const env = hostVariables();
         const order = { file, params: { ...given, ...params }, env, cwd, client: CONSOLE_CLIENT, each };
         return { runId: (await startOrder({ workflows }, order, () => undefined)).id };
       }
       if (rows && (secretsInRows || !items.length))
         throw mistake(
-          `The sheet ${rows.file} has gone, and its values are not kept.`,
-          'Start it again from the sheet.',
+          `The sheet ${rows.uploadedAs ?? rows.file} has gone, and its values are not kept.`,
+          'Choose "Mend the sheet", and give it again.',
         );
       // A sheet that has gone has no newer values.
       const again = items.map(({ key, inSheet, ...row }) => ({

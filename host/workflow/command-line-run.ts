@@ -1,14 +1,15 @@
+import { statSync } from 'node:fs';
 import { z } from 'zod';
 import type { Policy } from '../authority/policy/policy.ts';
 import type { Failure, Outputs, RunDetail } from '../contract/index.ts';
 import { restrictionsFrom } from '../session/pipeline/restrictions.ts';
 import { quote } from '../base/text.ts';
+import { requireResultsPlace } from './batch/results-place.ts';
 import type { Item } from './batch/rows.ts';
 import { fileIdentity } from './batch/written-files.ts';
 import { mistake } from './language/mistake.ts';
 import type { Loaded } from './format/load.ts';
 import type { Run, RunEvent } from './runs/run.ts';
-import { requireParams } from './language/variables.ts';
 import { workflowHelper } from './workflow-helper.ts';
 import type { Workflows } from './workflows.ts';
 
@@ -30,7 +31,8 @@ export const RunOrder = z.object({
       sheet: z.string().optional(),
       encoding: z.string().optional(),
       columns: texts.optional(),
-      results: z.string(),
+      results: z.string().optional(),
+      uploadedAs: z.string().optional(),
       start: z.enum(['fresh', 'resume', 'continue', 'restart']),
       /** A run of the batch to go on with. */
       run: z.string().optional(),
@@ -52,21 +54,18 @@ async function itemsOf(
   { flow }: Loaded,
   { params, each }: RunOrder,
   warn: (message: string) => void,
-): Promise<{ items: Item[]; columnParams?: string[] }> {
+): Promise<{ items: Item[]; columnParams?: string[]; sheet?: string }> {
   if (!each) return { items: [{ key: '', params }] };
-  const given = Object.keys(params);
-  const { items, unused, used } = await workflowHelper.call('rows', {
-    workflow: flow.workflow,
-    each: { ...each, given },
+  const { items, unused, used, sheet } = await workflowHelper.call('rows', {
+    flow,
+    each: { ...each, given: Object.keys(params) },
   });
-  const twice = used.find((name) => Object.hasOwn(params, name));
-  if (twice) throw mistake(`${quote(twice)} is given both by --param and by a column.`);
-  requireParams(flow.workflow, [...given, ...used]);
   if (unused.length)
     warn(`These columns name no param, and are not used: ${unused.map((name) => quote(name)).join(', ')}`);
   return {
     items: items.map((item) => ({ key: item.key, params: { ...params, ...item.params } })),
     columnParams: used,
+    sheet,
   };
 }
 
@@ -82,21 +81,28 @@ export async function startOrder(
     input: { file },
     options: { params, env, libraries: workflows.library.folders },
   });
-  const sheet = await itemsOf(loaded, order, (message) => tell({ type: 'Log', level: 'WARN', message }));
-  if (each && [each.file, file].some((input) => fileIdentity(input) === fileIdentity(each.results))) {
-    throw mistake('The results would overwrite an input file.', 'Name another with --results.');
+  const savedAt = each && statSync(each.file, { throwIfNoEntry: false })?.mtimeMs;
+  const { sheet, ...read } = await itemsOf(loaded, order, (message) =>
+    tell({ type: 'Log', level: 'WARN', message }),
+  );
+  if (each?.results) {
+    if ([each.file, file].map(fileIdentity).includes(fileIdentity(each.results)))
+      throw mistake('The results would overwrite an input file.', 'Name another with --results.');
+    await requireResultsPlace(each.results);
   }
   const rows = each && {
     file: each.file,
     key: each.key,
-    sheet: each.sheet,
+    sheet,
+    savedAt,
+    uploadedAs: each.uploadedAs,
     encoding: each.encoding,
     columns: each.columns,
   };
   const secrets = loaded.flow.workflow.params.filter(({ secret }) => secret);
   const run = await workflows.start({
     loaded,
-    ...sheet,
+    ...read,
     env,
     cwd,
     unattended,

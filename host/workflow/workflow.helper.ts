@@ -1,15 +1,19 @@
 import { serveHelper } from '../../native/helper/serve-helper.ts';
-import type { Finding } from '../contract/index.ts';
+import type { Finding, ItemRecord, ResultsFormat, SheetReading } from '../contract/index.ts';
 import { Trajectory } from '../recording/trajectory.ts';
-import { writeResults } from './batch/results.ts';
+import { previewRows } from './batch/preview.ts';
+import { formatResults, writeResults } from './batch/results.ts';
 import { readLedger } from './ledger/file-ledger.ts';
 import { readRows } from './batch/rows.ts';
-import type { Workflow } from './format/schema.ts';
 import { Library } from './library.ts';
-import { limits } from './language/limits.ts';
-import { checkWorkflow, loadWorkflow, type LoadOptions, type WorkflowInput } from './format/load.ts';
+import {
+  checkWorkflow,
+  loadWorkflow,
+  type Flow,
+  type LoadOptions,
+  type WorkflowInput,
+} from './format/load.ts';
 import { promote } from './promotion/promote.ts';
-import { readSmallFile } from './format/read-file.ts';
 
 interface Request {
   input: WorkflowInput;
@@ -48,16 +52,19 @@ const api = {
   },
   list: (home: string) =>
     new Library(home).list().map((entry) => ({ ...entry, findings: fewer(entry.findings) })),
-  rows: ({
-    workflow,
-    each,
+  rows: ({ flow, each }: { flow: Flow; each: Parameters<typeof readRows>[2] & { file: string } }) =>
+    readRows(each.file, flow, each),
+  preview: ({ input, options, reading }: Request & { reading: SheetReading }) =>
+    previewRows(loadWorkflow(input, options).flow, reading),
+  formatResults: ({
+    format,
+    keyColumn,
+    items,
   }: {
-    workflow: Workflow;
-    each: Parameters<typeof readRows>[2] & { file: string };
-  }) => {
-    const bytes = readSmallFile(each.file, limits.rowsFileBytes);
-    return readRows(bytes, workflow, each);
-  },
+    format: ResultsFormat;
+    keyColumn: string;
+    items: ItemRecord[];
+  }) => formatResults(format, keyColumn, items),
   async results({ ledgerFile, run, file, keyColumn, isGoing }: ResultsRequest) {
     const { state, flaw } = await readLedger(ledgerFile);
     if (flaw) throw new Error(`The ledger ${flaw}.`);

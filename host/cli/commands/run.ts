@@ -13,12 +13,14 @@ import { resolveHome } from '../../base/home.ts';
 import { connectToHost } from '../../client/connect.ts';
 import { writeLine } from '../../client/lines.ts';
 import { printableJson, quote } from '../../base/text.ts';
+import { defaultResultsFile } from '../../workflow/batch/results-place.ts';
 import type { RunMessage, RunOrder } from '../../workflow/command-line-run.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { Library } from '../../workflow/library.ts';
 import { loadWorkflow } from '../../workflow/format/load.ts';
 import { describeCounts, describeEnding, describeFailure } from '../../workflow/report.ts';
 import type { RunEvent } from '../../workflow/runs/run.ts';
+import { ProgressBar } from '../progress-bar.ts';
 
 interface RunOptions {
   param?: string[];
@@ -29,6 +31,7 @@ interface RunOptions {
   unattended?: boolean;
   each?: string;
   key?: string;
+  sheet?: string;
   encoding?: string;
   column?: string[];
   results?: string;
@@ -81,6 +84,7 @@ function columnsFrom(pairs: string[]): Record<string, string> {
 function eachOf({
   each,
   key,
+  sheet,
   encoding,
   column,
   results,
@@ -91,7 +95,7 @@ function eachOf({
   maxFailures,
 }: RunOptions): RunOrder['each'] {
   if (!each) {
-    if (key || encoding || column || results || resume || run || restart || reviewed || maxFailures)
+    if (key || sheet || encoding || column || results || resume || run || restart || reviewed || maxFailures)
       throw mistake('That option needs --each.');
     return undefined;
   }
@@ -103,12 +107,13 @@ function eachOf({
     throw mistake('--max-failures takes a whole number above 0.');
   return {
     key,
+    sheet,
     encoding,
     reviewed,
     run,
     file: path.resolve(each),
     columns: column && columnsFrom(column),
-    results: path.resolve(results ?? `${each.replace(/\.(csv|tsv|txt)$/i, '')}.results.csv`),
+    results: path.resolve(results ?? defaultResultsFile(each)),
     start: resume ? 'resume' : restart ? 'restart' : 'fresh',
     maxFailures: maxFailures === undefined ? undefined : Number(maxFailures),
   };
@@ -229,9 +234,15 @@ export async function run(name: string, trailing: string[], options: RunOptions)
   const piped = !options.json && !process.stdout.isTTY;
   try {
     const order = orderOf(home, name, trailing, options);
-    const { run: detail, outputs } = await follow(home, order, options.policy, (event) =>
-      printEvent(event, options),
-    );
+    const bar =
+      order.each && process.stderr.isTTY && process.env.TERM !== 'dumb'
+        ? new ProgressBar(process.stderr)
+        : undefined;
+    const { run: detail, outputs } = await follow(home, order, options.policy, (event) => {
+      if (!bar) return printEvent(event, options);
+      bar.above(() => printEvent(event, options));
+      if (event.type === 'ItemEnded') bar.update(event.counts, event.rowMs);
+    }).finally(() => bar?.remove());
     const completed = detail.status === 'completed';
     process.exitCode = completed ? 0 : 1;
     if (!completed) console.error(describeEnding(detail));

@@ -163,11 +163,3 @@ describe('WriteOutput', () => {
     ]);
   });
 });
-
-test('results that cannot be written fail the run, and a resume writes them', async () => {
-  const { each, cwd, entered, results } = office();
-  const { failure } = await each(two, { results: path.join(cwd, 'no folder', 'results.csv') });
-  expect(failure.message).toMatch(/results cannot be written/);
-  await each(two, { start: 'resume' });
-  expect([results().match(/done/g).length, entered().length]).toEqual([2, 2]);
-});

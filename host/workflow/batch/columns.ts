@@ -2,6 +2,7 @@ import { quote } from '../../base/text.ts';
 import type { Workflow } from '../format/schema.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 import { resembles, wordsOf } from '../language/spelling.ts';
+import { ChoiceNeeded } from './choice-needed.ts';
 
 type Param = Workflow['params'][number];
 
@@ -58,7 +59,8 @@ export function paramsOfColumns(
         (resembles(cell, param.name) || (names[column] !== key && shortens(cell, param.name))),
     );
     if (near === undefined) continue;
-    throw mistake(
+    throw new ChoiceNeeded(
+      'columns',
       `The column ${quote(near)} nearly names the param ${quote(param.name)}, which nothing fills.`,
       `If it is that param, add --column ${quote(`${near}=${param.name}`)}. If not, add --column ${quote(`${near}=`)}.`,
     );

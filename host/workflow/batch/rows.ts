@@ -1,10 +1,13 @@
-import { parse } from 'csv-parse/sync';
-import { messageOf } from '../../contract/index.ts';
-import { decodeText } from '../../base/decode-text.ts';
 import { quote } from '../../base/text.ts';
-import type { Workflow } from '../format/schema.ts';
+import type { Flow } from '../format/load.ts';
 import { mistake, suggest } from '../language/mistake.ts';
+import { requireParams } from '../language/variables.ts';
+import { requireNoFooter, requireNoStrayQuote, requireOneTable, type Body } from './ambiguities.ts';
+import { ChoiceNeeded } from './choice-needed.ts';
 import { paramsOfColumns, plainName, type ColumnChoices } from './columns.ts';
+import { paramsInSelectors } from './selector-params.ts';
+import { openSheetFile, type SheetChoices } from './sheet-file.ts';
+import { isFilled, type Line, type Table } from './table.ts';
 
 export interface Item {
   key: string;
@@ -19,132 +22,115 @@ interface Rows {
   unused: string[];
 }
 
-interface Line {
-  cells: string[];
-  number: number;
+/** Reads a CSV or .xlsx file into one item a row. */
+export async function readRows(
+  file: string,
+  flow: Flow,
+  choices: ColumnChoices & SheetChoices,
+): Promise<Rows & { sheet?: string }> {
+  const params = flow.workflow.params.map(({ name }) => name);
+  const table = (await openSheetFile(file)).table({ key: choices.key, params }, choices);
+  const rows = rowsOf(table, flow, choices);
+  const twice = rows.used.find((name) => choices.given?.includes(name));
+  if (twice) throw mistake(`${quote(twice)} is given both by --param and by a column.`);
+  requireParams(flow.workflow, [...(choices.given ?? []), ...rows.used]);
+  return { ...rows, sheet: table.sheet };
 }
 
-const delimiters = [',', ';', '\t', '|'];
-/** The header is looked for this far down, below any title. */
-const HEADER_WITHIN_LINES = 20;
-
-function split(text: string, delimiter: string, to?: number, ltrim = false): Line[] {
-  const options = {
-    delimiter,
-    record_delimiter: '\n',
-    relax_column_count: true,
-    relax_quotes: true,
-    info: true,
-  };
-  const records = parse(text, { ...options, to, ltrim }) as unknown as {
-    record: string[];
-    info: { lines: number };
-  }[];
-  return records
-    .map(({ record, info }) => ({
-      // A spreadsheet's way of keeping leading zeros: ="007".
-      cells: record.map((cell) => cell.replace(/^="(.*)"$/s, '$1')),
-      number: info.lines,
-    }))
-    .filter(({ cells }) => cells.some((cell) => cell.trim()));
-}
-
-function decodeRows(bytes: Uint8Array, encoding?: string): string {
-  const hint = 'Save the sheet as "CSV UTF-8", or name its encoding, as in --encoding windows-1252.';
-  const text = decodeText(bytes, { encoding, subject: 'the rows', hint });
-  if (text.includes('\0')) throw mistake('The rows are not text: they hold a NUL.', hint);
-  return text.replace(/\r\n?/g, '\n');
-}
-
-/** The delimiter and line that give the widest header with the key column in it. */
-function findHeader(text: string, key: string): Line & { delimiter: string } {
-  const tops = delimiters.flatMap((delimiter) => {
-    try {
-      return split(text, delimiter, HEADER_WITHIN_LINES).map((line) => ({ ...line, delimiter }));
-    } catch (error) {
-      // A quote left open is then named by the full reading, under the right delimiter.
-      const before = (error as { records?: number }).records;
-      return before ? split(text, delimiter, before).map((line) => ({ ...line, delimiter })) : [];
-    }
-  });
-  const width = ({ cells }: Line) => cells.filter((cell) => cell.trim()).length;
-  const widest = tops.sort((a, b) => width(b) - width(a) || a.number - b.number);
-  const header = widest.find(({ cells }) => cells.some((cell) => plainName(cell) === plainName(key)));
-  if (header) return header;
-  throw mistake(
-    `The rows have no column ${quote(key)}.`,
-    suggest(key, widest[0]?.cells ?? []) ?? 'The file is empty.',
-  );
-}
-
-/** Reads a sheet into one item a row. Cells stay text; an empty one gives its param no value. */
-export function readRows(
-  bytes: Uint8Array,
-  workflow: Workflow,
-  options: ColumnChoices & { encoding?: string },
-): Rows {
-  let header: Line & { delimiter: string };
-  let lines: Line[];
-  try {
-    const text = decodeRows(bytes, options.encoding);
-    header = findHeader(text, options.key);
-    // A header typed as "a, b, c" shows that the spaces after the delimiters are not part of the values.
-    const spaced = header.cells.length > 1 && header.cells.slice(1).every((cell) => cell.startsWith(' '));
-    lines = split(text, header.delimiter, undefined, spaced);
-  } catch (error) {
-    throw error instanceof Error && error.name === 'DeskhandError'
-      ? error
-      : mistake(`The rows cannot be read: ${messageOf(error)}.`);
-  }
+/** Cells stay text; an empty one gives its param no value. */
+export function rowsOf(table: Table, flow: Flow, choices: ColumnChoices): Rows {
+  const { header, lines } = table;
   const names = header.cells.map(plainName);
-  const keyColumn = names.indexOf(plainName(options.key));
-  const params = paramsOfColumns(header.cells, workflow.params, options);
+  const keyColumn = names.indexOf(plainName(choices.key));
+  if (keyColumn < 0) {
+    const known = header.cells.filter(isFilled);
+    throw new ChoiceNeeded(
+      'key',
+      `The rows have no column ${quote(choices.key)}.`,
+      suggest(choices.key, known),
+    );
+  }
+  const params = paramsOfColumns(header.cells, flow.workflow.params, choices);
   if (params[keyColumn]?.secret)
     throw mistake('The key column is a secret param, but keys are kept in the results.');
 
+  const repeatsHeader = ({ cells }: Line) =>
+    plainName(cells[keyColumn] ?? '') === names[keyColumn] &&
+    cells.map(plainName).join().replace(/,+$/, '') === names.join().replace(/,+$/, '');
+  const rows = lines.filter((line) => line.number > header.number && !repeatsHeader(line));
+  const required = params.flatMap((param, column) => (param && param.default === undefined ? column : []));
+  const body = { ...table, rows, keyColumn, required };
+  requireOneTable(body);
+  if (!rows.length) throw mistake('There are no rows below the header.');
+  requireNoStrayQuote(body);
+  requireNoFooter(body);
+  const inSelectors = paramsInSelectors(flow);
+  const used = params.flatMap((param, column) => (param ? { column, name: param.name } : []));
+  const needed = used.filter(({ name }) => inSelectors.includes(name)).map(({ column }) => column);
+  const read = [keyColumn, ...used.map(({ column }) => column)];
+
   const seen = new Map<string, number>();
-  const isRow = ({ cells, number }: Line) =>
-    number > header.number && cells.map(plainName).join() !== names.join();
-  const items = lines.filter(isRow).map(({ cells, number }): Item => {
+  const items = rows.map((line): Item => {
+    const { cells, number } = line;
+    requireSound(line, body, read, needed);
     const key = cells[keyColumn]?.trim() ?? '';
-    if (cells.slice(names.length).some((cell) => cell.trim())) {
+    if (seen.has(key)) {
       throw mistake(
-        `Line ${number} has more cells than the header.`,
-        `Put a value with ${quote(header.delimiter)} in it in quotes.`,
-      );
-    }
-    if (!key)
-      throw mistake(
-        `Line ${number} has nothing in the key column ${quote(options.key)}.`,
-        'Fill it in, or remove the line.',
-      );
-    if (seen.has(key))
-      throw mistake(
-        `Lines ${seen.get(key)} and ${number} have the same key, ${quote(key)}.`,
+        `${table.unit}s ${seen.get(key)} and ${number} have the same key, ${quote(key)}.`,
         'Each row needs a key of its own.',
       );
-    // One cell alone is more likely a footer than a row.
-    if (
-      (cells.length === 1 && names.length > 1) ||
-      cells.length <= params.findLastIndex((param) => param && param.default === undefined)
-    ) {
-      throw mistake(`Line ${number} ends before all its required cells.`, 'Fill it in, or remove the line.');
     }
     seen.set(key, number);
-    const values = params.flatMap((param, column) => {
-      const cell = cells[column] ?? '';
-      return param && cell.trim() ? [[param.name, cell] as const] : [];
-    });
-    return { key, params: Object.fromEntries(values) };
+    const filled = used.filter(({ column }) => isFilled(cells[column]));
+    return { key, params: Object.fromEntries(filled.map(({ column, name }) => [name, cells[column] ?? ''])) };
   });
-  if (!items.length) throw mistake('There are no rows below the header.');
-  const chosen = new Set(Object.keys(options.columns ?? {}).map(plainName));
+  const chosen = new Set(Object.keys(choices.columns ?? {}).map(plainName));
   return {
     items,
-    used: params.flatMap((param) => param?.name ?? []),
+    used: used.map(({ name }) => name),
     unused: header.cells.filter(
-      (cell, column) =>
-        cell.trim() && !params[column] && column !== keyColumn && !chosen.has(plainName(cell)),
+      (cell, column) => isFilled(cell) && !read.includes(column) && !chosen.has(plainName(cell)),
     ),
   };
+}
+
+/** `read` are the columns that are used, and `needed` those of them that go into a selector. */
+function requireSound(
+  { cells, number, hidden, flaws }: Line,
+  body: Body,
+  read: number[],
+  needed: number[],
+): void {
+  const { unit, delimiter, header, keyColumn, required } = body;
+  const place = `${unit} ${number}`;
+  const fillIn = `Fill it in, or remove the ${unit.toLowerCase()}.`;
+  const titleOf = (column: number) => quote(header.cells[column]?.trim() ?? '');
+  if (hidden) {
+    throw mistake(
+      `${place} is hidden or filtered out, so it cannot be told whether it is meant.`,
+      'Show all rows to enter them all. To enter only those that show, copy them into a new sheet.',
+    );
+  }
+  const flaw = flaws && read.map((column) => flaws.get(column)).find(Boolean);
+  if (flaw) throw mistake(flaw.message, flaw.hint);
+  // In a workbook, a cell beside the table cannot have slipped there.
+  if (delimiter && cells.slice(header.cells.length).some(isFilled))
+    throw mistake(
+      `${place} has more cells than the header.`,
+      `Put a value with ${quote(delimiter)} in it in quotes.`,
+    );
+  if (!isFilled(cells[keyColumn]))
+    throw mistake(`${place} has nothing in the key column ${titleOf(keyColumn)}.`, fillIn);
+  // One cell alone is more likely a footer than a row.
+  if (
+    delimiter &&
+    ((cells.length === 1 && header.cells.length > 1) || cells.length <= (required.at(-1) ?? -1))
+  )
+    throw mistake(`${place} ends before all its required cells.`, fillIn);
+  const empty = needed.find((column) => !isFilled(cells[column]));
+  if (empty !== undefined)
+    throw mistake(
+      `${place} has nothing in the column ${titleOf(empty)}, which says which control is meant.`,
+      fillIn,
+    );
 }

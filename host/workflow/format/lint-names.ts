@@ -118,7 +118,9 @@ class NameChecker {
 
   #tokens(holder: unknown, base: Path): void {
     for (const { text, path } of textsIn(holder, base))
-      for (const { source, name } of tokensIn(text)) if (source === 'output') this.#name(name, 'all', path);
+      this.#source.checkEach(tokensIn(text), ({ source, name }) => {
+        if (source === 'output') this.#name(name, 'all', path);
+      });
   }
 
   #name(name: string, among: 'outputs' | 'all', path: Path): void {

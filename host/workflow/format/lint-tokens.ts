@@ -30,7 +30,7 @@ export function checkTokens(source: Source, workflow: Workflow, parts: Part[], h
     if (tokens.length && part && isName(part, path))
       report('This is a name, in which a token is not replaced.', 'Write the name itself.');
 
-    for (const { source: kind, name } of tokens) {
+    source.checkEach(tokens, ({ source: kind, name }) => {
       if (kind === 'workflow' && !workflowTokens.has(name))
         source.report(path, unknownName('{workflow.…} token', name, workflowTokens));
       if (kind === 'param' && !params.has(name)) source.report(path, unknownName('param', name, params));
@@ -42,7 +42,7 @@ export function checkTokens(source: Source, workflow: Workflow, parts: Part[], h
           'Pass it to a subflow as a param, or test it with an EvalCondition.',
         );
       }
-    }
+    });
 
     if (path.at(-1) === 'intent') continue;
     for (const [written, kind, name = ''] of text.replace(TOKEN, '').matchAll(NEAR_TOKEN)) {

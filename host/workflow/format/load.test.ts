@@ -120,10 +120,23 @@ describe('limits', () => {
     ['a merge bomb', `a0: &a0 {x: y}\n${levels((alias) => `{<<: [${alias}, ${alias}]}`)}`],
     ['an alias of itself', 'name: &a [*a]'],
     ['deep nesting', `name: ${'['.repeat(200)}${']'.repeat(200)}`],
+    ['lists 20,000 deep', `name: ${'['.repeat(20_000)}${']'.repeat(20_000)}`],
+    ['block lists 20,000 deep', `name:\n  ${'- '.repeat(20_000)}x`],
+    ['maps that are never closed', '{a: '.repeat(200_000)],
     ['a huge text', `name: ${'x'.repeat(1 << 20)}`],
   ])('%s', (_, yaml) =>
     expect(check(yaml).findings).toMatchObject([{ message: expect.stringMatching(/limit of/) }]),
   );
+
+  test.each(['x', '{param.nobody}', '{output.nothing}'])('a selector of nearly 1 MB of %s', (piece) => {
+    const { findings } = check(
+      text.replace('[id=Amt]", value', `[id=${piece.repeat(1e6 / piece.length)}]", value`),
+    );
+    expect(findings.map(({ message }) => message)).toContainEqual(
+      expect.stringMatching(/more than 10000 characters/),
+    );
+    expect(findings.length).toBeLessThan(50);
+  });
 
   test('a cycle of subflows, and too many of them', () => {
     const wide = Object.fromEntries(

@@ -4,8 +4,10 @@ import {
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   parseDocument,
+  Parser,
   visit,
   type Document,
   type Node,
@@ -23,6 +25,8 @@ export type Note = Pick<Finding, 'message' | 'suggestion'> & {
   severity?: Finding['severity'];
   atKey?: boolean;
 };
+
+const MAX_FINDINGS_A_TEXT = 20;
 
 const formatPath = (path: Path): string =>
   path
@@ -48,6 +52,7 @@ export class Source {
       const text = typeof content === 'string' ? content.replace(/^\uFEFF/, '') : decodeText(content);
       this.text = text.replace(/\r\n?/g, '\n');
       if (text.length > limits.fileBytes) throw mistake('The file is over the limit of 1 MB.');
+      requireShallow(text);
       const options = { schema: 'failsafe', merge: true, prettyErrors: false, logLevel: 'silent' } as const;
       this.#document = parseDocument(this.text, {
         ...options,
@@ -84,6 +89,12 @@ export class Source {
 
   get failed(): boolean {
     return this.findings.some((finding) => finding.severity === 'error');
+  }
+
+  /** Checks the parts of one text until a few are wrong: each finding costs time, and nobody reads thousands. */
+  checkEach<Part>(parts: Iterable<Part>, check: (part: Part) => void): void {
+    const enough = this.findings.length + MAX_FINDINGS_A_TEXT;
+    for (const part of parts) if (this.findings.length < enough) check(part);
   }
 
   /** Marks the deepest part of `path` that is in the file. */
@@ -145,6 +156,17 @@ export class Source {
   }
 }
 
+const tooDeep = () => mistake(`The file is nested deeper than the limit of ${limits.nesting}.`);
+
+/** The library builds its document by recursion, so nesting far past the limit must be refused before that. */
+function requireShallow(text: string): void {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > 2 * limits.nesting) throw tooDeep();
+  }
+}
+
 /** A copy with aliases expanded and keys that have no value left out. */
 function withinLimits(root: unknown): unknown {
   let values = 0;
@@ -156,8 +178,7 @@ function withinLimits(root: unknown): unknown {
         `With its aliases expanded, the file is over the limit of ${limits.values} values or 8 MB.`,
       );
     }
-    if (depth > limits.nesting)
-      throw mistake(`The file is nested deeper than the limit of ${limits.nesting}.`);
+    if (depth > limits.nesting) throw tooDeep();
     if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
     if (typeof value !== 'object' || !value) return value;
     const entries = Object.entries(value).filter(([, item]) => item !== null);

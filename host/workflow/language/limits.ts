@@ -1,4 +1,4 @@
-/** What a workflow may not exceed. docs/workflows.md states them. */
+/** What a workflow may not exceed. docs/workflows.md and docs/batches.md state them. */
 export const limits = {
   fileBytes: 1024 * 1024,
   /** Once aliases are expanded. */
@@ -18,4 +18,10 @@ export const limits = {
   outputLength: 16 * 1024 * 1024,
   durationMs: 7 * 24 * 3_600_000,
   rowsFileBytes: 32 * 1024 * 1024,
+  sheetRows: 250_000,
+  sheetColumns: 1000,
+  /** Of an .xlsx file, once it is unpacked. */
+  workbookBytes: 100 * 1024 * 1024,
+  workbookParts: 10_000,
+  workbookTags: 5_000_000,
 } as const;

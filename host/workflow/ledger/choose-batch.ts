@@ -1,6 +1,7 @@
 // Which batch a sheet belongs to. Wherever that cannot be told, it refuses, and says what it found.
 import { plural, quote, word } from '../../base/text.ts';
 import { DeskhandError, type ItemRecord } from '../../contract/index.ts';
+import { ChoiceNeeded } from '../batch/choice-needed.ts';
 import { plainName } from '../batch/columns.ts';
 import { fileIdentity } from '../batch/written-files.ts';
 import { mistake } from '../language/mistake.ts';
@@ -91,7 +92,7 @@ export async function chooseBatch<Batch extends KnownBatch>(
   const acted = [...known].filter(([, row]) => hasActed(row)).map(([key]) => key);
   if (start === 'fresh' && acted.length) {
     const message = `The run ${batch.run} has already worked on ${plural(acted.length, 'row')} of this sheet: ${listKeys(acted)}.`;
-    throw mistake(message, BOTH_WAYS);
+    throw new ChoiceNeeded('start', message, BOTH_WAYS);
   }
   const foreign = current.find(
     ({ state }) => plainName(state.header?.keyColumn ?? '') !== plainName(sheet.key),
