@@ -78,6 +78,22 @@ describe('a sort in LibreOffice Calc', () => {
   });
 });
 
+describe('LibreOffice Impress', () => {
+  const place = workplace(({ desktop }) => launchLibreOffice(desktop, 'loimpress'));
+
+  test('paragraphs that are typed into a shape are confirmed, and saved', async () => {
+    await place.turnTo('Untitled 1 - LibreOffice Impress');
+    await place.steps(waitFor('dialog >> button[name=Close]'), click('dialog >> button[name=Close]'));
+    await place.steps(maximize, click('[name^=PresentationSubtitle]'));
+    await place.confirmed('type', { text: 'First point\nSecond point' });
+    await place.confirmed('type', { text: ' too\nThird point' });
+    await place.steps(menu('File', 'Save As'), ...saveAs(place.file('talk.odp')));
+    await expect
+      .poll(contentOf(place, 'talk.odp'))
+      .toMatch(/First point<[^]*Second point too<[^]*Third point</);
+  });
+});
+
 describe('LibreOffice Writer', () => {
   const place = workplace(({ desktop }) => launchLibreOffice(desktop, 'lowriter'));
   const saved = () => contentOf(place, 'letter.odt')();

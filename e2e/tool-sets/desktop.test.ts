@@ -106,7 +106,7 @@ test('a letter is written and saved in Mousepad, through every one of the 22 too
     point: { x, y },
   });
   expect(await ok('set_value', { elementId: editor.id, value: 'Draft' })).toMatchObject({
-    method: 'ValuePattern',
+    method: 'FocusSelectAllTypeFallback',
     length: 5,
   });
   expect(await ok('focus', { elementId: editor.id })).toMatchObject({

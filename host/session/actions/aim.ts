@@ -20,7 +20,7 @@ import { keyboardWindow } from '../input/input-checks.ts';
 import type { Sender } from '../input/foreground.ts';
 import type { Actor } from '../input/actor.ts';
 import type { Step } from '../pipeline/step.ts';
-import type { Placed } from '../shown/window-tree.ts';
+import type { Placed, WindowTree } from '../shown/window-tree.ts';
 import { modalOver, type Located } from '../targets/targets.ts';
 
 const SCROLL_TIMEOUT_MS = 1500;
@@ -46,11 +46,17 @@ export function isSheetCell(control: Control | undefined): boolean {
   return !!control?.cell && control.value !== undefined && !control.can.length;
 }
 
-/** The word processor's document of which this is a paragraph. */
-export async function documentAround(step: Step, control: Control): Promise<Control | undefined> {
+/** The word processor's document, or the shape, of which this is a paragraph. */
+export async function documentAround(
+  step: Step,
+  control: Control,
+  tree?: WindowTree,
+): Promise<Control | undefined> {
   if (!control.paragraph) return undefined;
-  return flatten(step.record.before ?? (await new WindowReader(step).tree()).root).find(
-    ({ holdsParagraphs, children }) => holdsParagraphs && children.some(({ id }) => id === control.id),
+  return flatten(tree?.root ?? step.record.before ?? (await new WindowReader(step).tree()).root).find(
+    ({ holdsParagraphs, children }) =>
+      (holdsParagraphs || children.every(({ paragraph }) => paragraph)) &&
+      children.some(({ id }) => id === control.id),
   );
 }
 

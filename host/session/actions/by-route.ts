@@ -36,7 +36,9 @@ export async function byRoute(job: Job, action: PlainAction, ways: Ways): Promis
     // Where a field could not be left, the pointer does that.
     const isLeft = asked === 'semantic' || (await finishOpenEdit(step, actor, target));
     const route =
-      isLeft || !step.may('input') || target.control?.offscreen ? await ways.semantic() : undefined;
+      isLeft || !step.may('input') || target.control?.offscreen || target.control?.role === 'menu item'
+        ? await ways.semantic()
+        : undefined;
     if (route)
       return { route, ...(choice === 'faithful' ? await ways.verify() : doubt(step, await ways.verify())) };
   }

@@ -1,10 +1,11 @@
 import {
   DeskhandError,
   flatten,
+  hasCode,
   pickByLabel,
+  withLabel,
   type ControlNode,
   type Role,
-  type Route,
 } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import { runAction, type ActionRequest, type Outcome } from './run-action.ts';
@@ -17,10 +18,10 @@ import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
 import { obstacleTo, READY_TIMEOUT_MS } from '../targets/targets.ts';
 import { clickOn } from './aim.ts';
-import { finishOpenEdit } from './text/leaving.ts';
-import { fallsBackToPointer } from '../input/routes.ts';
+import { byRoute } from './by-route.ts';
+import type { RouteRequest } from '../input/routes.ts';
 
-export interface MenuRequest extends ActionRequest {
+export interface MenuRequest extends ActionRequest, RouteRequest {
   path: readonly string[];
 }
 
@@ -40,17 +41,20 @@ export function menu(call: Call, request: MenuRequest): Promise<Outcome> {
         action: `Choose the menu command ${step.record.target}`,
         menuPath: path,
       });
-      if (request.route !== 'semantic') await finishOpenEdit(step, actor, { holder: step.window });
-      let route: Route;
-      try {
-        route = await actor.menu(step.window, path);
-      } catch (error) {
-        if (request.route === 'semantic' || !fallsBackToPointer(step, error)) throw error;
-        route = await actor.input(step.window, 'foreground', (sender) =>
-          clickThrough(step, actor, sender, path),
-        );
-      }
-      return { route, evidence: 'changes' };
+      const { root } = await new WindowReader(step).treeBeforeActing();
+      const [opener] = withLabel(showing(root, 'menu item'), path[0] ?? '');
+      const hasPointer = request.route !== 'semantic' && (step.may('input') || request.onlyFaithful);
+      // Where no menu bar shows, the driver may still have one.
+      const control = opener ?? { ...root, faithful: ['click' as const] };
+      return byRoute({ step, actor, target: { holder: step.window, control }, request }, 'click', {
+        semantic: () =>
+          actor.menu(step.window, path).catch((error: unknown) => {
+            if (!hasPointer || !hasCode(error, 'unsupported_action')) throw error;
+            return undefined;
+          }),
+        raw: (sender) => clickThrough(step, actor, sender, path),
+        verify: () => Promise.resolve({ evidence: 'changes' }),
+      });
     },
   });
 }

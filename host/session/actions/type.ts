@@ -34,7 +34,7 @@ export function type(call: Call, request: TypeRequest): Promise<Outcome> {
       const { control, point } = located;
       // With a Tab or a second line in it, the text is keys that walk through the table.
       const isOneCell = !keystrokes && !point && !/[\t\n]./s.test(whole) && !whole.endsWith('\t');
-      if (control && isOneCell && (target || replace) && isEditedInPlace(control))
+      if (control && isOneCell && target && isEditedInPlace(control))
         return editCell(
           { step, actor, target: { control, holder }, request },
           whole.replace(/\n$/, ''),

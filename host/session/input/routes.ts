@@ -1,7 +1,6 @@
 // Every choice between accessibility, a browser's protocol and the real pointer and keyboard is made here.
 import {
   DeskhandError,
-  hasCode,
   isPageControl,
   type Ability,
   type Control,
@@ -83,11 +82,6 @@ export function mayUseTextInterface(
   // A paragraph's text interface neither starts another paragraph nor replaces a selection beyond itself.
   if (!isAimed && control.paragraph) return false;
   return prefersSemantic(step, route);
-}
-
-/** Whether the pointer may do what accessibility has just failed at with `error`. */
-export function fallsBackToPointer(step: Step, error: unknown): boolean {
-  return hasCode(error, 'unsupported_action') && step.may('input');
 }
 
 export function needsRawInput({ record }: Step): DeskhandError {

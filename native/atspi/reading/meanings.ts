@@ -1,3 +1,4 @@
+import { searchTrait } from '../../faithful/search-fields.ts';
 import type { Capability, Control, ControlTraits, Role } from '../../port/index.ts';
 import type { StableFacts, Toolkit } from '../objects/application.ts';
 import type { NativeRole, States } from '../objects/vocabulary.ts';
@@ -88,14 +89,7 @@ export function capabilities(role: Role, stableFacts: StableFacts, states: State
   return (Object.keys(able) as Capability[]).filter((capability) => able[capability]);
 }
 
-const SEARCH_NAME = /^(search|find)\b/i;
-const SEARCH_CLASS = /SearchEntry|Omnibox|^urlbar-input$/;
-
 export function editingTraits(toolkit: Toolkit, control: Control): ControlTraits {
-  const { role, name, multiline, className = '', automationId = '' } = control;
-  if (role === 'combo box' && toolkit === 'qt') return { opensToChoose: true };
-  if (role !== 'edit' && role !== 'combo box') return {};
-  if (multiline) return toolkit === 'gtk4' ? { leftByControlTab: true } : {};
-  const isSearch = SEARCH_NAME.test(name) || SEARCH_CLASS.test(className) || SEARCH_CLASS.test(automationId);
-  return isSearch ? { dropsTextWhenLeft: true } : {};
+  if (control.role === 'combo box' && toolkit === 'qt') return { opensToChoose: true };
+  return control.multiline && toolkit === 'gtk4' ? { leftByControlTab: true } : searchTrait(control);
 }

@@ -107,7 +107,7 @@ export async function focusedIn(family: WindowFamily): Promise<Control | undefin
 /** A page, a Qt tab bar or the panel around a LibreOffice document may count as focused while the keys go to something else. */
 async function holdsFocus(node: Accessible): Promise<boolean> {
   const { role } = await node.stableFacts();
-  if (role === 'panel') return node.app.toolkit === 'gtk3';
+  if (role === 'panel' || role === 'document presentation') return node.app.toolkit === 'gtk3';
   return role === 'document web' || role === 'frame' || (role === 'page tab' && node.app.toolkit === 'qt');
 }
 

@@ -56,12 +56,12 @@ async function selectionOf(node: Accessible): Promise<[number, number] | undefin
   return start < 0 ? undefined : [Math.min(start, end), Math.max(start, end)];
 }
 
-/** A word processor's document has no text of its own. Its children are the paragraphs that are in view. */
-async function paragraphsOf(node: Accessible): Promise<string> {
+/** A word processor's document, or a shape on a slide, has no text of its own. Its children are the paragraphs that are in view. */
+async function paragraphsOf(node: Accessible): Promise<string[]> {
   const texts = (await node.children()).map(async (child) =>
     /^(paragraph|heading)$/.test(await child.role()) ? [await wholeText(child)] : [],
   );
-  return (await Promise.all(texts)).flat().join('\n');
+  return (await Promise.all(texts)).flat();
 }
 
 /** A field's length and selection are not asked for if it is known to be a password field. */
@@ -85,7 +85,10 @@ export async function readText(node: Accessible, { start, count }: Span): Promis
     const points = [...text];
     return { text: points.slice(start, start + count).join(''), total: points.length };
   };
-  if (total === undefined) return page(await (role === 'document text' ? paragraphsOf(node) : node.name()));
+  if (total === undefined) {
+    const paragraphs = role === 'document text' || role === 'panel' ? await paragraphsOf(node) : [];
+    return page(paragraphs.length || role === 'document text' ? paragraphs.join('\n') : await node.name());
+  }
   if (isBrowser(node) && (await wholeText(node)).includes(EMBEDDED)) {
     const whole = await editorText(node);
     return { ...page(whole.text), selection: whole.selection };

@@ -1,3 +1,4 @@
+import { searchTrait } from '../../faithful/search-fields.ts';
 import { faithfulTrait } from '../../faithful/table.ts';
 import { contains, familyOf, flatten, isOnScreen } from '../../port/index.ts';
 import type {
@@ -34,6 +35,10 @@ const isBare = (root: ControlNode) =>
 /** Windows gives a native window's element the runtime id 42, then its handle. 0 for any other. */
 function nativeWindowOf(id: ControlId): number {
   return Number(/^(?:42\.(-?\d+)$|msaa:(-?\d+)::)/.exec(id)?.slice(1).find(Boolean) ?? 0);
+}
+
+function traitsOf(control: Control): Partial<Control> {
+  return { ...faithfulTrait('windows', control), ...searchTrait(control) };
 }
 
 function asWindow<Node extends Control>(node: Node, window: WindowInfo): Node {
@@ -74,7 +79,7 @@ export class Controls {
     const root = top
       ? await this.#windowTree(top, walk)
       : await this.source(options.root ?? '').subtree(options.root ?? '', walk);
-    for (const node of flatten(root)) Object.assign(this.#shown(node), faithfulTrait('windows', node));
+    for (const node of flatten(root)) Object.assign(this.#shown(node), traitsOf(node));
     const unavailable =
       top === window && isBare(root) && isOnScreen(window)
         ? 'This window tells Windows nothing of its controls. A Java application needs its own bridge, and a web view may answer at a second look; otherwise work from the image.'
@@ -142,7 +147,7 @@ export class Controls {
   /** A window must read the same by itself as it does in a tree. */
   #marked(control: Control): Control {
     const window = this.#windowWithId(control.id);
-    return window ? asWindow(control, window) : { ...control, ...faithfulTrait('windows', control) };
+    return window ? asWindow(control, window) : { ...control, ...traitsOf(control) };
   }
 
   async #sourceOf(window: WindowInfo): Promise<Accessibility> {

@@ -1,5 +1,6 @@
 import {
   DeskhandError,
+  flatten,
   type Control,
   type ControlId,
   type Role,
@@ -212,10 +213,26 @@ export class Typist {
   }
 
   async #verify(entry: Entry): Promise<Verdict> {
-    const verdict = await verifyEntry(this.#step, entry);
+    const verdict = await verifyEntry(this.#step, (await this.#inShapeEntered(entry)) ?? entry);
     return verdict.mismatch && this.#isUnfetched
       ? { ...verdict, note: `${verdict.note} ${NOT_FETCHED}` }
       : verdict;
+  }
+
+  /** The first key on a selected shape starts to edit it, and the focus then moves into its paragraphs. */
+  async #inShapeEntered({ placed, text }: Entry): Promise<Entry | undefined> {
+    const step = this.#step;
+    const { role, multiline, holdsParagraphs } = placed.control;
+    if ((role !== 'document' && role !== 'group') || multiline || holdsParagraphs) return undefined;
+    const focused = await new WindowReader(step).focused(this.#holder);
+    const shape = focused && (await documentAround(step, focused, await new WindowReader(step).tree()));
+    const before = step.record.before && flatten(step.record.before).find(({ id }) => id === shape?.id);
+    if (!shape || !before) return undefined;
+    const held = before.children.map(({ value = '' }) => value).join('\n');
+    const now = await textOf(step, { control: shape, holder: this.#holder });
+    // A placeholder's own words go at the first key.
+    const kept = now?.text === text && held !== text ? '' : held;
+    return { placed: { control: shape, holder: this.#holder }, before: { text: kept }, text };
   }
 
   /** The key may add to the text, or send it and leave the field empty. So the text is read back before it. */
@@ -285,6 +302,7 @@ export function requireTextControl(control: Control): void {
     multiline ||
     can.includes('text') ||
     (cell && !can.length) ||
+    control.selectedCells ||
     mayHoldText.has(role)
   )
     return;
