@@ -6,6 +6,11 @@ import { Badge, Facts, IconButton } from '../../ui/index.ts';
 import { addressOf } from '../../ui/route.ts';
 
 const columns = ['Time', 'Agent', 'Event', 'Application', 'Detail', 'Outcome'];
+const wordings: Record<string, string> = {
+  row_marked_done: 'Row marked done',
+  row_skipped: 'Row skipped',
+  row_to_rerun: 'Row to be run again',
+};
 const stamp = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'medium' });
 const when = ({ time }: AuditEntry) => stamp.format(Date.parse(time));
 const appsOf = ({ app, apps }: AuditEntry) => apps?.join(', ') ?? app;
@@ -59,7 +64,7 @@ const Row = memo(function Row({ entry }: { entry: AuditEntry }) {
         </td>
         <td>
           <strong>
-            {event.split('_').map((word, index) => (
+            {(wordings[event] ?? event).split('_').map((word, index) => (
               <Fragment key={index}>
                 {index > 0 && (
                   <>

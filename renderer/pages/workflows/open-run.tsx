@@ -14,8 +14,10 @@ import {
   Section,
   useSettled,
 } from '../../ui/index.ts';
+import { BatchControls } from './batch-controls.tsx';
+import { Outcome } from './outcome.tsx';
 import { Counts, Heading, ParamFields, RunBadge } from './parts.tsx';
-import { Items, Outcome } from './run-items.tsx';
+import { Rows } from './run-rows.tsx';
 
 export function OpenRun({ runId }: { runId: string }) {
   const state = useHost((host) => host.workflows);
@@ -32,7 +34,7 @@ export function OpenRun({ runId }: { runId: string }) {
         about={
           <>
             {formatDate(run.startedAt)} · <bdi>{run.client}</bdi>
-            {run.endedAt && ` · ${formatDuration(run.endedAt - run.startedAt)}`}
+            {run.endedAt && ` · ${formatDuration(run.activeMs ?? run.endedAt - run.startedAt)}`}
             {run.rows && (
               <>
                 {' '}
@@ -44,7 +46,8 @@ export function OpenRun({ runId }: { runId: string }) {
       >
         <RunBadge run={run} />
       </Heading>
-      {live && <Progress run={live} />}
+      {run.rows && <BatchControls run={run} isLive={!!live} />}
+      {live && !run.rows && <Progress run={live} />}
       {!live && detail.failure && !only?.failure && (
         <Notice tone="danger" title={detail.failure.message}>
           <span className="workflow-lines">{hintFor(detail.failure)}</span>
@@ -56,7 +59,7 @@ export function OpenRun({ runId }: { runId: string }) {
           <Outcome runId={runId} item={only} />
         </div>
       )}
-      {detail.rows && <Items runId={runId} items={detail.items} file={detail.rows.file} />}
+      {detail.rows && <Rows run={run} revision={revision} />}
       <Section title="Log" about={<code>{detail.logFile}</code>}>
         <pre className="card padded workflow-text workflow-log" tabIndex={0}>
           {detail.log
@@ -100,11 +103,23 @@ function Progress({ run: { id: runId, status, position } }: { run: RunSummary })
   );
 }
 
+function describeDue({ counts: { failed, pending }, rows }: RunDetail): string {
+  const parts = [
+    failed && `${count(failed, 'row')} failed before any input went out.`,
+    pending && `${count(pending, 'row')} still to run.`,
+    rows?.uploadedAs ? 'The values are those of the last upload.' : 'The sheet is read again first.',
+  ];
+  return parts.filter(Boolean).join(' ');
+}
+
 function Rerun({ run }: { run: RunDetail }) {
   const [params, setParams] = useState<Record<string, string>>({});
   const [reviewed, setReviewed] = useState(false);
   const safe = run.counts.failed + run.counts.pending;
-  const reviewable = run.items.filter(({ status, spent }) => status === 'needs_review' && !spent).length;
+  // Each row of a batch is reviewed by itself.
+  const reviewable = run.rows
+    ? 0
+    : run.items.filter(({ status, spent }) => status === 'needs_review' && !spent).length;
   if (!run.file || run.dryRun || safe + reviewable === 0) return null;
   const due = safe + (reviewed ? reviewable : 0);
   return (
@@ -123,18 +138,15 @@ function Rerun({ run }: { run: RunDetail }) {
       />
       <div className="row wrap">
         <div className="grow">
-          {safe > 0 && (
-            <p>{run.rows ? count(safe, 'row') : 'It'} can be run safely: no input had gone out.</p>
-          )}
+          {safe > 0 && <p>{run.rows ? describeDue(run) : 'It can be run safely: no input had gone out.'}</p>}
           {reviewable > 0 && (
             <Checkbox checked={reviewed} onChange={setReviewed}>
-              I have checked the application: rerun{' '}
-              {run.rows ? `the ${count(reviewable, 'row')} to review` : 'it, although input had gone out'}
+              I have checked the application: rerun it, although input had gone out
             </Checkbox>
           )}
         </div>
         <Button type="submit" variant="primary" icon={RotateCcw} disabled={due === 0}>
-          Rerun the failed
+          {run.rows && run.counts.pending ? 'Run the rest' : 'Rerun the failed'}
         </Button>
       </div>
     </form>

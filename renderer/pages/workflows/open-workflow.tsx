@@ -1,10 +1,10 @@
-import { Play, RefreshCw, StepForward } from 'lucide-react';
+import { FileSpreadsheet, Play, RefreshCw, StepForward } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
 import { DeskhandError, type Finding } from '../../../host/contract/index.ts';
 import { operator } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, describeFailure, IconButton, Notice, Problem, Section } from '../../ui/index.ts';
-import { Heading, ParamFields, runAddress } from './parts.tsx';
+import { batchAddress, Heading, ParamFields, runAddress } from './parts.tsx';
 
 export function OpenWorkflow({ file }: { file: string }) {
   const { value, error, reload } = useHostQuery('listWorkflows', {});
@@ -52,13 +52,17 @@ export function OpenWorkflow({ file }: { file: string }) {
                 }}
               />
               <Problem>{problem}</Problem>
-              <div className="row">
+              <div className="row wrap">
                 <Button type="submit" variant="primary" icon={Play} disabled={starting}>
                   Run
                 </Button>
                 <Button type="submit" name="step" icon={StepForward} disabled={starting}>
                   Step by step
                 </Button>
+                <a className="button plain" href={batchAddress(file)}>
+                  <FileSpreadsheet aria-hidden />
+                  For each row of a sheet
+                </a>
               </div>
             </form>
           </Section>

@@ -7,8 +7,11 @@ import { Badge, Button, Field, type Tone } from '../../ui/index.ts';
 export const workflowAddress = (file: string): string => addressOf('workflows', `file:${file}`);
 export const runAddress = (id: string): string => addressOf('workflows', `run:${id}`);
 
+export const batchAddress = (file: string): string => addressOf('workflows', `batch:${file}`);
+export const mendAddress = (id: string): string => addressOf('workflows', `mend:${id}`);
+
 export function subjectOf(item = ''): { kind: string; id: string } | undefined {
-  const [, kind, id] = /^(file|run):(.+)$/s.exec(item) ?? [];
+  const [, kind, id] = /^(file|run|batch|mend):(.+)$/s.exec(item) ?? [];
   return kind && id ? { kind, id } : undefined;
 }
 
@@ -45,10 +48,11 @@ export function Counts({ run: { counts } }: { run: RunSummary }) {
     done: counts.done,
     failed: counts.failed,
     'to review': counts.needs_review,
+    skipped: counts.skipped,
     'not run': counts.pending,
   };
   return Object.entries(parts)
-    .flatMap(([what, count]) => (count || what === 'done' ? `${count} ${what}` : []))
+    .flatMap(([what, count]) => (count || what === 'done' ? `${count.toLocaleString('en')} ${what}` : []))
     .join(', ');
 }
 

@@ -5,6 +5,7 @@ import { useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { useRoute } from '../../ui/route.ts';
 import { Badge, EmptyState, formatDate, Notice, Section, useSettled } from '../../ui/index.ts';
+import { BatchSetup, MendSheet } from './batch-setup.tsx';
 import { OpenRun } from './open-run.tsx';
 import { OpenWorkflow } from './open-workflow.tsx';
 import { Counts, runAddress, RunBadge, subjectOf, workflowAddress } from './parts.tsx';
@@ -12,6 +13,8 @@ import { Counts, runAddress, RunBadge, subjectOf, workflowAddress } from './part
 export function WorkflowsPage() {
   const subject = subjectOf(useRoute().item);
   if (subject?.kind === 'run') return <OpenRun key={subject.id} runId={subject.id} />;
+  if (subject?.kind === 'batch') return <BatchSetup key={subject.id} workflow={subject.id} />;
+  if (subject?.kind === 'mend') return <MendSheet key={subject.id} runId={subject.id} />;
   return subject ? <OpenWorkflow key={subject.id} file={subject.id} /> : <Overview />;
 }
 

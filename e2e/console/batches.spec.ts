@@ -1,0 +1,181 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { stringify } from 'yaml';
+import { workbookOf } from '../rig/workbooks.ts';
+import { test } from './browser-fixtures.ts';
+import {
+  button,
+  chooseFromMenu,
+  expect,
+  expectAccessible,
+  expectOnlyText,
+  goTo,
+  HOSTILE,
+} from './fixtures.ts';
+
+const at = (name) => ({ scope: 'form', selector: `>> [name=${name}]` });
+const always = { type: 'Always' };
+/** A row whose note is "odd" fails after it has been submitted. */
+const workflow = {
+  name: 'orders',
+  params: [{ name: 'customer' }, { name: 'note', default: '' }],
+  defaults: { timeout: '100ms', retry: 'none' },
+  anchors: { form: { type: 'Root', process: 'order-form', selector: '*' } },
+  phases: [
+    {
+      name: 'enter',
+      mount: ['form'],
+      steps: [
+        {
+          intent: 'enter the customer',
+          action: { type: 'SetValue', ...at('Customer'), value: '{param.customer}' },
+          expect: always,
+          timeout: '20s',
+        },
+        {
+          intent: 'submit',
+          once: true,
+          action: { type: 'Invoke', ...at('Submit') },
+          expect: always,
+          timeout: '20s',
+        },
+        {
+          intent: 'read the receipt',
+          action: { type: 'NoOp' },
+          expect: { type: 'EvalCondition', expr: "param.note != 'odd'" },
+        },
+      ],
+    },
+  ],
+};
+
+async function openSetup(page, host) {
+  mkdirSync(path.join(host.home, 'workflows'), { recursive: true });
+  writeFileSync(path.join(host.home, 'workflows', 'orders.yaml'), stringify(workflow));
+  await host.allow({ app: 'order-form', can: ['see', 'act'], actions_per_minute: 6000 });
+  await goTo(page, 'Workflows');
+  await page.getByRole('link', { name: /^orders Yours/ }).click();
+  await page.getByRole('link', { name: 'For each row of a sheet' }).click();
+}
+const choose = (page, name, content) =>
+  page
+    .locator('input[type=file]')
+    .setInputFiles({ name, mimeType: 'application/octet-stream', buffer: Buffer.from(content) });
+const entered = (host) => host.form.state.orders.map(({ customer }) => customer);
+const row = (page, key) => page.getByRole('button', { name: new RegExp(`^${key}\\b`) });
+
+test('a workbook is tried, run, reviewed, mended and downloaded', async ({ page, host }) => {
+  const sheetWith = (third) =>
+    workbookOf({
+      April: [
+        ['No', 'Customer'],
+        [1, 'Old'],
+      ],
+      May: [
+        ['No', 'Customer name', 'Note'],
+        [{ value: 1, format: '000' }, HOSTILE],
+        ['002', 'Bo', 'odd'],
+        ['003', third],
+        ['004', 'Di', 'odd'],
+        ['005', 'Ed', 'odd'],
+      ],
+    });
+  await openSetup(page, host);
+  await choose(page, 'orders.xlsx', await sheetWith(''));
+  await expect(page.getByRole('alert')).toContainText('Several sheets have such rows');
+  await page.getByRole('combobox', { name: 'Sheet' }).selectOption('May');
+  await expect(page.getByRole('alert')).toContainText('"Customer name" nearly names the param "customer"');
+  await expect(button(page, 'Run all rows')).toHaveCount(0);
+  await page.getByLabel('What Customer name fills').selectOption('customer');
+  await expect(page.getByText('1 row will fail unsent')).toBeVisible();
+  await expectOnlyText(page);
+  await expectAccessible(page, 'batch-setup');
+  expect(entered(host)).toEqual([]);
+
+  await button(page, 'Try the first row').click();
+  await expect(page.getByText('Paused between rows')).toBeVisible();
+  await expect(page.getByText(/^About .* left$/)).toBeVisible();
+  expect([entered(host), readdirSync(path.join(host.home, 'uploads'))]).toEqual([[HOSTILE], []]);
+  await button(page, 'Continue').click();
+  await expect(page.getByText('1 done, 1 failed, 3 to review')).toBeVisible();
+  await page.getByRole('radio', { name: 'To review' }).click();
+  await expect(row(page, '001')).toHaveCount(0);
+  await row(page, '002').click();
+  await expect(page.getByAltText('The window when the step failed')).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Rows' })).toContainText(
+    /Last step\s*read the receipt.*Param customer\s*Bo/s,
+  );
+  await expectAccessible(page, 'batch-review');
+  await button(page, 'Mark done').click();
+  await expect(row(page, '002')).toHaveCount(0);
+  await row(page, '004').click();
+  await button(page, 'Skip').click();
+  await expect(row(page, '004')).toHaveCount(0);
+  await row(page, '005').click();
+  await expect(button(page, 'Run it again')).toBeDisabled();
+  await page.getByLabel('I have looked').check();
+  await button(page, 'Run it again').click();
+  await expect(page.getByText('2 done, 1 failed, 1 skipped, 1 not run')).toBeVisible();
+
+  await page.getByRole('link', { name: 'Mend the sheet' }).click();
+  await choose(page, 'orders.xlsx', await sheetWith('Cy'));
+  await button(page, 'Go on').click();
+  await expect(page.getByText('3 done, 1 to review, 1 skipped')).toBeVisible();
+  expect(entered(host)).toEqual([HOSTILE, 'Bo', 'Di', 'Ed', 'Cy', 'Ed']);
+
+  const downloading = page.waitForEvent('download');
+  await chooseFromMenu(page, 'Download the results', 'As CSV');
+  const download = await downloading;
+  expect([
+    download.suggestedFilename(),
+    readFileSync(await download.path(), 'utf8').match(/^\d+,\w+/gm),
+  ]).toEqual(['orders.results.csv', ['001,done', '002,done', '003,done', '004,skipped', '005,needs_review']]);
+  await goTo(page, 'Audit');
+  for (const event of ['Row marked done', 'Row skipped', 'Row to be run again'])
+    await expect(page.getByRole('cell', { name: event, exact: true })).toBeVisible();
+});
+
+test('an encoding is chosen by its preview, and rows that are done are not entered again', async ({
+  page,
+  host,
+}) => {
+  const first = Buffer.from('id;customer\r\n1;Zo\xeb O\x92Neil\r\n', 'latin1');
+  const chooseIn = async (content) => {
+    await openSetup(page, host);
+    await choose(page, 'excel.csv', content);
+    await expect(page.getByRole('alert')).toContainText(/Line 2 .* not UTF-8.*Choose the encoding/);
+    await page.getByLabel('Encoding').selectOption('windows-1252');
+    await expect(page.getByRole('cell', { name: 'Zoë O’Neil' })).toBeVisible();
+    await button(page, 'Run all rows').click();
+  };
+  await chooseIn(first);
+  await expect(page.getByText('Completed', { exact: true })).toBeVisible();
+  await chooseIn(Buffer.concat([first, Buffer.from('2;Bo\r\n')]));
+  await expect(page.getByRole('alert')).toContainText('has already worked on 1 row');
+  await expect(button(page, 'Run every row again')).toBeDisabled();
+  await button(page, 'Run only the other rows').click();
+  await expect(page.getByText('2 done')).toBeVisible();
+  expect(entered(host)).toEqual(['Zoë O’Neil', 'Bo']);
+});
+
+test('a long batch is paused between rows, and its rows are read a page at a time', async ({
+  page,
+  host,
+}) => {
+  await openSetup(page, host);
+  await choose(
+    page,
+    'many.csv',
+    ['id,customer', ...Array.from({ length: 5000 }, (_, at) => `k${at},c${at}`)].join('\n'),
+  );
+  await button(page, 'Run all rows').click();
+  await expect.poll(() => entered(host).length).toBeGreaterThan(0);
+  await button(page, 'Pause after this row').click();
+  await expect(page.getByText('Paused between rows')).toBeVisible();
+  await expect(page.getByText(`${entered(host).length} of 5,000 rows`)).toBeVisible();
+  await button(page, 'Later rows').click();
+  await expect(page.getByText('51–100 of 5,000')).toBeVisible();
+  await expect(page.locator('.workflow-item')).toHaveCount(50);
+  await page.getByLabel('Find a row by its key').fill('k4999');
+  await expect(page.locator('.workflow-item')).toHaveText([/k4999.*Not run/]);
+});

@@ -1,0 +1,152 @@
+import { Check, ChevronLeft, ChevronRight, RotateCcw, SkipForward } from 'lucide-react';
+import { useState } from 'react';
+import {
+  MAX_ROWS_A_PAGE,
+  type ItemRecord,
+  type RowDecision,
+  type RunSummary,
+} from '../../../host/contract/index.ts';
+import { run as command } from '../../host/store.ts';
+import { useHostQuery } from '../../host/use-host-query.ts';
+import { Button, Checkbox, formatDuration, IconButton, Section, Segmented } from '../../ui/index.ts';
+import { setParams, useChoice, useParam } from '../../ui/route.ts';
+import { Outcome } from './outcome.tsx';
+import { StatusBadge } from './parts.tsx';
+
+const PAGE_SIZE = MAX_ROWS_A_PAGE / 2;
+const filters = [
+  { value: 'all', label: 'All' },
+  { value: 'done', label: 'Done' },
+  { value: 'failed', label: 'Failed' },
+  { value: 'needs_review', label: 'To review' },
+  { value: 'changed', label: 'Changed' },
+  { value: 'skipped', label: 'Skipped' },
+  { value: 'pending', label: 'Not run' },
+] as const;
+
+const figure = (amount: number) => amount.toLocaleString('en');
+
+export function Rows({ run: { id: runId, rows, dryRun }, revision }: { run: RunSummary; revision: string }) {
+  const [filter] = useChoice('show', filters, 'all');
+  const [key] = useParam('key');
+  const [open, setOpen] = useParam('row');
+  const [pageText, setPage] = useParam('page');
+  const page = /^\d{1,6}$/.test(pageText) ? Number(pageText) : 0;
+  const offset = page * PAGE_SIZE;
+  const wanted = { status: filter === 'all' ? undefined : filter, key: key.trim() || undefined };
+  const { value, error } = useHostQuery('readRows', { runId, ...wanted, offset, limit: PAGE_SIZE }, revision);
+  const { items = [], total = 0 } = value ?? {};
+  const lastPage = Math.max(0, Math.ceil(total / PAGE_SIZE) - 1);
+  return (
+    <Section
+      title="Rows"
+      about={<code>{[rows?.uploadedAs ?? rows?.file, rows?.sheet].filter(Boolean).join(' · ')}</code>}
+    >
+      <div className="row wrap">
+        <Segmented
+          label="Show"
+          value={filter}
+          options={filters}
+          onChange={(show) => setParams({ show, page: '' })}
+        />
+        <input
+          type="search"
+          className="workflow-key"
+          aria-label="Find a row by its key"
+          placeholder="Find a key"
+          value={key}
+          onChange={(event) => setParams({ key: event.target.value, page: '' })}
+        />
+        <span className="grow" />
+        {(page > 0 || lastPage > 0) && (
+          <>
+            <span className="small muted figures">
+              {items.length > 0 &&
+                `${figure(offset + 1)}–${figure(offset + items.length)} of ${figure(total)}`}
+            </span>
+            <IconButton
+              icon={ChevronLeft}
+              label="Earlier rows"
+              repeats
+              disabled={page === 0}
+              onClick={() => setPage(String(Math.min(page - 1, lastPage)))}
+            />
+            <IconButton
+              icon={ChevronRight}
+              label="Later rows"
+              repeats
+              disabled={page >= lastPage}
+              onClick={() => setPage(String(page + 1))}
+            />
+          </>
+        )}
+      </div>
+      <div className="card rows">
+        {items.length === 0 && (
+          <p className="muted">{error?.message ?? (value ? 'There are no such rows.' : 'Reading…')}</p>
+        )}
+        {items.map((item) => (
+          <div key={item.key} className="stack">
+            <button
+              type="button"
+              className="row workflow-item"
+              aria-expanded={open === item.key}
+              onClick={() => setOpen(open === item.key ? '' : item.key)}
+            >
+              <strong className="truncate">
+                <bdi>{item.key}</bdi>
+              </strong>
+              <bdi className="grow muted truncate">{summaryOf(item)}</bdi>
+              {item.durationMs !== undefined && (
+                <span className="small muted figures">{formatDuration(item.durationMs)}</span>
+              )}
+              <StatusBadge status={item.status} />
+            </button>
+            {open === item.key && (
+              <Outcome runId={runId} item={item}>
+                {!dryRun && <Decisions key={item.status} runId={runId} item={item} />}
+              </Outcome>
+            )}
+          </div>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+function summaryOf({ changed, failure, status, params }: ItemRecord): string {
+  if (changed) return 'The sheet now has other values';
+  if (failure && (status === 'failed' || status === 'needs_review'))
+    return failure.said ?? failure.intent ?? failure.message;
+  return Object.values(params).join(' · ').slice(0, 300);
+}
+
+function Decisions({ runId, item: { key, status, spent, changed } }: { runId: string; item: ItemRecord }) {
+  const [isSure, setSure] = useState(false);
+  if (status === 'running' || (status === 'done' && !changed)) return null;
+  const decide = (decision: RowDecision['decision']) => () => command('decideRow', { runId, key, decision });
+  const mayRerun = status !== 'pending' && status !== 'failed';
+  const mayDouble = mayRerun && (spent ?? status === 'done');
+  return (
+    <div className="row wrap" role="group" aria-label="Decide about this row">
+      <Button icon={Check} onClick={decide('done')}>
+        Mark done
+      </Button>
+      {status !== 'done' && status !== 'skipped' && (
+        <Button icon={SkipForward} onClick={decide('skip')}>
+          Skip
+        </Button>
+      )}
+      {mayRerun && (
+        <Button icon={RotateCcw} disabled={mayDouble && !isSure} onClick={decide('rerun')}>
+          Run it again
+        </Button>
+      )}
+      {mayDouble && (
+        <Checkbox checked={isSure} onChange={setSure}>
+          I have looked, and the application does not have this row
+        </Checkbox>
+      )}
+    </div>
+  );
+}
