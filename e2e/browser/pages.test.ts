@@ -192,8 +192,8 @@ describe('a page', () => {
       hold_ms: 2000,
     });
     await expect.poll(() => other.events().some(({ key }) => key === 'F5')).toBe(true);
-    await ok('click', { ...named('Pad', 'button'), count: 2 });
-    await received('double');
+    await ok('drag', { ...named('Card', 'button'), to_selector: 'button[name=Tray]' });
+    await received('card');
     const { code } = await holding;
     await other.close();
     expect(code).toBeUndefined();

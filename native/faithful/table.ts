@@ -45,8 +45,26 @@ export const faithfulActions: Record<TwinToolkit, Cells> = {
     'drop-down': ['set_value'],
     list: ['set_value'],
   },
-  chromium: {},
-  firefox: {},
+  chromium: {
+    button: click,
+    'toggle button': click,
+    link: click,
+    'menu item': click,
+    tab: click,
+    cell: click,
+    'check box': ['click', 'set_value'],
+    'radio button': ['click', 'set_value'],
+    slider: ['set_value'],
+    'drop-down': ['set_value'],
+  },
+  firefox: {
+    'menu item': click,
+    tab: click,
+    cell: click,
+    'check box': ['click', 'set_value'],
+    'radio button': ['click', 'set_value'],
+    slider: ['set_value'],
+  },
 };
 
 /** The trait for a control, to be set once all else is known of it. */

@@ -125,6 +125,9 @@ async function byKind(
   }
   if (inputType === 'search') return { inputType, dropsTextWhenLeft: true };
   if (ariaRole === 'switch') return { role: 'check box', nativeRole: 'switch', releasesItself: undefined };
+  // One that a page draws itself hears only its keys.
+  if (ariaRole === 'slider' && attributes.tag !== 'input')
+    return { can: control.can.filter((can) => can !== 'range') };
   if (ariaRole === 'grid' || ariaRole === 'treegrid') return { role: 'data grid' };
   // A row keeps its object when the grid is sorted, so this is not remembered.
   if (ariaRole === 'row') {

@@ -16,13 +16,19 @@ export function dialogTree({ reach }: Site, tab: Tab): ControlNode | undefined {
   const { type, message, answer, serial, address } = tab.dialog;
   const withheld = !!reach.refusal(address);
   const id = (part: string) => `${PAGE_CONTROL_PREFIX}${tab.id}:dialog${serial}:${part}`;
-  const button = (name: string) => madeUp(id(name), 'button', name, { can: ['invoke'] });
+  const button = (name: string) => madeUp(id(name), 'button', name, { can: ['invoke'], faithful: ['click'] });
   const children = withheld
     ? [madeUp(id('message'), 'text', 'It is from a frame that is withheld.'), button('Cancel')]
     : [
         madeUp(id('message'), 'text', message),
         ...(type === 'prompt'
-          ? [madeUp(id('answer'), 'edit', 'Answer', { value: answer, can: ['text'] })]
+          ? [
+              madeUp(id('answer'), 'edit', 'Answer', {
+                value: answer,
+                can: ['text'],
+                faithful: ['type', 'set_value'],
+              }),
+            ]
           : []),
         { ...button('OK'), focused: true },
         ...(type === 'alert' ? [] : [button('Cancel')]),
