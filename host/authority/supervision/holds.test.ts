@@ -146,3 +146,11 @@ test("denying the operator's own run does not bar the next", async () => {
     [],
   ]);
 });
+
+test('after a restart, a take-over names its application before any window has been listed', async () => {
+  const host = mockHost();
+  const agent = await host.agent();
+  await agent.ok('snapshot', { window: host.window });
+  await decide(host, 'takeOver', agent);
+  expect((await restart(host)).operator.state.holds).toMatchObject([{ apps: ['order-form'] }]);
+});

@@ -80,11 +80,13 @@ export class Holds {
     return held && withPerson(held);
   }
 
-  /** `open` are the windows of every desktop: a process that has none left is no longer named. */
+  /** `open` are the windows of every desktop, once they have been listed: a process that has none left is not named. */
   view(open: readonly WindowInfo[]): HoldView[] {
     const { lost, pauses, takeOvers } = this.#saved.current;
     const appsOf = (takeOver: TakeOver) =>
-      open.filter(({ process }) => includesProcess(takeOver, process)).map(({ process }) => process.app);
+      (open.length ? open.map(({ process }) => process) : takeOver.processes)
+        .filter((process) => includesProcess(takeOver, process))
+        .map(({ app }) => app);
     return [
       ...(lost ? [{ kind: 'pause' as const, ...lost }] : []),
       ...takeOvers.map((takeOver) => {
