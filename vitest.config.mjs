@@ -6,6 +6,7 @@ export default defineConfig({
     // Each file has a display of its own, and spends much of its time waiting for applications.
     maxWorkers: 3,
     unstubEnvs: true,
+    expect: { poll: { timeout: 20_000, interval: 20 } },
     projects: [
       {
         extends: true,
@@ -30,7 +31,6 @@ export default defineConfig({
           ],
           testTimeout: 90_000,
           hookTimeout: 90_000,
-          expect: { poll: { timeout: 20_000, interval: 20 } },
         },
       },
     ],

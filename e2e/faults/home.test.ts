@@ -23,6 +23,7 @@ const wider = {
   profiles: {},
   'accepted.json': { version: 1, guards: { policy: everything, tokens: tokensOf('forged') } },
   'accepted.mark': {},
+  'audited.json': { version: 1, rules: everything, settings: {} },
   'host.sock': {},
   'retention.json': { version: 1 },
   'clock.json': { version: 1, seen: 0 },

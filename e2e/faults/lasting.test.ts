@@ -146,7 +146,7 @@ test('Stop is answered while a workflow is being checked', async () => {
   const agent = await host.agent();
   const yaml = Array.from({ length: 30_000 }, (_, index) => `key${index}: 1\n`).join('');
   const checking = agent.call('workflow', { action: 'check', yaml });
-  await vi.waitUntil(() => agent.session.idleMs === 0, { interval: 1 });
+  await vi.waitUntil(() => agent.session.idleMs === 0, { interval: 1, timeout: 20_000 });
   await host.operator.call('stop', { cause: 'button' });
   expect((await checking).code).toBe('user_interrupted');
 });

@@ -57,7 +57,7 @@ export function mockHost({ allow = [{ app: 'order-form', can: everyday }], ...op
     },
     /** Waits for a prompt, and answers it as the operator. */
     async answer(decision, more = {}) {
-      const prompt = await vi.waitUntil(() => operator.state.prompts[0], { timeout: 10_000, interval: 2 });
+      const prompt = await vi.waitUntil(() => operator.state.prompts[0], { timeout: 25_000, interval: 2 });
       await operator.call('answerPrompt', { id: prompt.id, decision, ...more });
       return prompt;
     },

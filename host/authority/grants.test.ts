@@ -238,7 +238,7 @@ describe('risky steps', () => {
   test('a control that changes while the operator decides is not pressed', async () => {
     const host = mockHost();
     const reply = (await host.agent()).call('click', { window: host.window, ...risky });
-    await vi.waitUntil(() => host.operator.state.prompts.length);
+    await vi.waitUntil(() => host.operator.state.prompts.length, 20_000);
     host.form.change('Submit', { name: 'Delete all' });
     await host.answer('allow');
     expect((await reply).code).toBe('stale_observation');

@@ -77,7 +77,7 @@ describe('export and import', () => {
     await expect(importInto(operator, await zipOf([['trajectory.jsonl'], [name]]))).rejects.toThrow(
       'cannot be imported',
     );
-    expect(readdirSync(home, { recursive: true }).sort()).toEqual(['policy.yaml', 'uploads']);
+    expect(readdirSync(home, { recursive: true }).sort()).toEqual(['audited.json', 'policy.yaml', 'uploads']);
   });
 
   test('a link in an archive becomes a plain file', async () => {

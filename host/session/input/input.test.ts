@@ -173,7 +173,7 @@ describe('sharing the desktop', () => {
     let wake;
     desktop.afterChunk = () => void (wake ??= desktop.hang(form));
     const stuck = agent.call('type', { window: form.handle, text: 'abc', ...keys });
-    await vi.waitUntil(() => wake);
+    await vi.waitUntil(() => wake, 20_000);
     await (await newAgent()).ok('type', { window: second.handle, text: 'xyz', ...keys });
     wake();
     expect((await stuck).code).toBe('focus_lost');

@@ -31,7 +31,7 @@ describe('a step that fails', () => {
     expect([status, items[0].status]).toEqual(['failed', 'needs_review']);
     expect(failure).toMatchObject({
       code: 'timeout',
-      message: "step 2/2 'Click': timed out after 2 attempt(s)",
+      message: `step 2/2 'Click': timed out after 2 attempt(s)\n  shown: "Submitted 1"`,
       phase: 'main',
       step: 2,
       inputSent: 'yes',
