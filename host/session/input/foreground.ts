@@ -80,12 +80,12 @@ export class Foreground implements Sender {
 
   /** What takes the keyboard by itself, as an open menu does, waits for the person and for an agent that is typing. */
   static whileFocusMayMove<T>(step: Step, work: () => Promise<T>): Promise<T> {
-    return withDesk(step, work);
+    return withDesk(step, () => work());
   }
 
   /** What takes the keyboard for a moment at most waits only for an agent that is typing. */
   static betweenAgents<T>(step: Step, work: () => Promise<T>): Promise<T> {
-    return withLease(step, work);
+    return withLease(step, () => work());
   }
 
   async send(events: readonly InputEvent[], aim?: Aim): Promise<void> {
