@@ -10,6 +10,7 @@ import {
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import type { StableFacts } from '../objects/application.ts';
 import { choiceWithin, labelWithin, mayHideText, namingInGtk4 } from '../objects/gtk4.ts';
+import { cellText, gridSize } from './grid.ts';
 import { asDropDown } from './made-up-drop-downs.ts';
 import { capabilities, editingTraits, isCheckable, isItem, keepsItemsBack, takesText } from './meanings.ts';
 import { isBrowser, refineInBrowser } from './pages.ts';
@@ -247,14 +248,6 @@ function asWritten(value: number, isSingle: boolean): string {
   return String(shorter.find((one) => Math.fround(one) === value) ?? Number(value.toPrecision(15)));
 }
 
-export async function gridSize(node: Accessible): Promise<{ rows: number; columns: number }> {
-  const [rows, columns] = await Promise.all([
-    node.get<number>('Table', 'NRows'),
-    node.get<number>('Table', 'NColumns'),
-  ]);
-  return { rows, columns };
-}
-
 export async function readRange(node: Accessible): Promise<{ value: number; min: number; max: number }> {
   // Not by GetAll, which for a value crashes Chromium.
   const get = (name: string) => node.get<number>('Value', name);
@@ -313,12 +306,4 @@ async function labelOf(label: Accessible): Promise<string> {
   const { interfaces } = await label.stableFacts();
   const isLabel = interfaces.includes('Text') && !interfaces.includes('EditableText');
   return isLabel ? label.ask('Text', 'GetText', 'ii', 0, await lengthOf(label)) : '';
-}
-
-/** A GTK cell with an icon and a text is a nameless holder of two cells. */
-export async function cellText(cell: Accessible): Promise<string> {
-  const name = await cell.name();
-  if (name || cell.app.toolkit === 'qt') return name;
-  const parts = await Promise.all((await cell.children()).map((part) => part.name()));
-  return [...new Set(parts.filter(Boolean))].join(' ');
 }

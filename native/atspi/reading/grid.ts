@@ -1,6 +1,5 @@
 import { centre, plainLabel, type Rect, type Span, type TablePage } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
-import { cellText, gridSize } from './describe.ts';
 
 const SEARCH_CELLS = 500;
 const MAX_ROWS_IN_VIEW = 200;
@@ -131,4 +130,20 @@ export class Grid {
     }
     return undefined;
   }
+}
+
+export async function gridSize(node: Accessible): Promise<{ rows: number; columns: number }> {
+  const [rows, columns] = await Promise.all([
+    node.get<number>('Table', 'NRows'),
+    node.get<number>('Table', 'NColumns'),
+  ]);
+  return { rows, columns };
+}
+
+/** A GTK cell with an icon and a text is a nameless holder of two cells. */
+export async function cellText(cell: Accessible): Promise<string> {
+  const name = await cell.name();
+  if (name || cell.app.toolkit === 'qt') return name;
+  const parts = await Promise.all((await cell.children()).map((part) => part.name()));
+  return [...new Set(parts.filter(Boolean))].join(' ');
 }
