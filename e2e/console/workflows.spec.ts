@@ -103,6 +103,24 @@ phases:
   await button(requestIn(page), 'Allow').click();
   await expect(page.getByText('3 done')).toBeVisible();
   await expect.poll(() => customers(form)).toEqual(['Ada', HOSTILE, 'Al', 'Bo', 'Di', 'Cy']);
+
+  // Electron reads a sheet where it lies, so a pause must not go on with values that have since been mended.
+  const sheet = path.join(desktop.home, 'more.csv');
+  writeFileSync(sheet, 'id,customer\n1,Eve\n2,Fya\n');
+  await goTo(page, 'Workflows');
+  await page.getByRole('link', { name: /^enter_an_order Yours/ }).click();
+  await page.getByRole('link', { name: 'For each row of a sheet' }).click();
+  await page.locator('input[type=file]').setInputFiles(sheet);
+  await button(page, 'Try the first row').click();
+  await expect(page.getByText('Paused between rows')).toBeVisible();
+  writeFileSync(sheet, 'id,customer\n1,Eve\n2,Fay\n');
+  await button(page, 'Continue').click();
+  await expect(page.getByText('The sheet has been saved since this run read it')).toBeVisible();
+  await page.getByRole('link', { name: 'Mend the sheet' }).click();
+  await button(page, 'Go on').click();
+  await expect(page.getByText('Completed', { exact: true })).toBeVisible();
+  await expect.poll(async () => (await customers(form)).slice(6)).toEqual(['Eve', 'Fay']);
+  expect(readFileSync(path.join(desktop.home, 'more.results.csv'), 'utf8')).toMatch(/1,done.*2,done/s);
 });
 
 test('the Inspector lights up matches, and describes the control that is pointed at', async ({

@@ -1,10 +1,13 @@
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { serveHost, writePolicy } from '../rig/agent.ts';
+import { cli, serveHost, writePolicy } from '../rig/agent.ts';
 import { everyday, temporaryHome } from '../rig/mock-host.ts';
+import { workbookOf } from '../rig/workbooks.ts';
 import { at, formWorkflow, step } from '../rig/workflows.ts';
 import { deskhand } from './rig.ts';
 
@@ -81,6 +84,36 @@ test('with a running host: misuse exits 2, Ctrl+C cancels, and inspect answers',
   expect((await run('inspect', 'order-form', '--at', '130,385')).stdout).toContain(
     'selector: >> [role=button][name=Submit]',
   );
+});
+
+test('on a terminal, a sheet of a workbook shows a progress bar, and its results are named after the file', async () => {
+  const { file, policy, env, home } = commandLine();
+  const listOf = (...names) => [['id', 'First name'], ...names.map((name, at) => [at, name])];
+  writeFileSync(
+    path.join(home, 'people.xlsx'),
+    await workbookOf({ April: listOf('Old'), May: listOf('Ann', 'Bo') }),
+  );
+  const words = [
+    process.execPath,
+    cli,
+    'run',
+    file,
+    '--policy',
+    policy,
+    '--each',
+    'people.xlsx',
+    '--key',
+    'id',
+    '--sheet',
+    'may',
+  ];
+  const { stdout } = await promisify(execFile)(
+    'script',
+    ['--quiet', '--return', '--command', words.map((word) => `'${word}'`).join(' '), '/dev/null'],
+    { env: { ...env, PATH: process.env.PATH, TERM: 'xterm' }, cwd: home },
+  );
+  expect(stdout).toMatch(/\[#{12}-{12}\] 1 of 2, .* left.*\[#{24}\] 2 of 2.*rows: 2 done/s);
+  expect(readFileSync(path.join(home, 'people.results.csv'), 'utf8')).toMatch(/0,done,,,Ann.*1,done,,,Bo/s);
 });
 
 test('check exits 1 on an error, but not on a warning', async () => {

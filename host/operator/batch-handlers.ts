@@ -4,7 +4,7 @@ import type { batchCommands } from '../contract/batches.ts';
 import { DeskhandError, type SheetRequest } from '../contract/index.ts';
 import { makePrivateFolder } from '../base/home.ts';
 import { ChoiceNeeded } from '../workflow/batch/choice-needed.ts';
-import { defaultResultsFile } from '../workflow/batch/results-place.ts';
+import { defaultResultsFile, requireResultsPlace } from '../workflow/batch/results-place.ts';
 import { startOrder } from '../workflow/command-line-run.ts';
 import { mistake } from '../workflow/language/mistake.ts';
 import { workflowHelper } from '../workflow/workflow-helper.ts';
@@ -18,11 +18,18 @@ export function batchHandlers(
   transfers: Transfers,
 ): Handlers<keyof typeof batchCommands> {
   const { library } = workflows;
-  /** An upload has no folder for results to go to, so they are only downloaded. */
-  const placesOf = (source: SheetRequest['source']) =>
-    'file' in source
-      ? { file: path.resolve(source.file), results: defaultResultsFile(path.resolve(source.file)) }
-      : { file: transfers.fileOf(source.upload), uploadedAs: source.name };
+  /** An upload has no folder for its results, and a sheet's folder may not take them. They are then only downloaded. */
+  async function placesOf(
+    source: SheetRequest['source'],
+  ): Promise<{ file: string; results?: string; uploadedAs?: string }> {
+    if ('upload' in source) return { file: transfers.fileOf(source.upload), uploadedAs: source.name };
+    const file = path.resolve(source.file);
+    const results = defaultResultsFile(file);
+    return requireResultsPlace(results).then(
+      () => ({ file, results }),
+      () => ({ file }),
+    );
+  }
 
   async function endBetweenRows(runId: string): Promise<void> {
     const run = workflows.active(runId);
@@ -36,7 +43,7 @@ export function batchHandlers(
 
   return {
     async previewBatch({ workflow, source, ...choices }) {
-      const { file, results } = placesOf(source);
+      const { file, results } = await placesOf(source);
       const options = { libraries: library.folders, env: hostVariables() };
       const preview = await workflowHelper.call('preview', {
         input: { file: workflow },
@@ -48,7 +55,7 @@ export function batchHandlers(
 
     async startBatch({ workflow, source, params, firstRowAlone, ...choices }) {
       const earlier = choices.run === undefined ? undefined : await workflows.detail(choices.run);
-      const places = placesOf(source);
+      const places = await placesOf(source);
       const keepsResults = earlier?.resultsFile && (places.uploadedAs || earlier.rows?.file === places.file);
       const results = keepsResults ? earlier.resultsFile : places.results;
       const order = {

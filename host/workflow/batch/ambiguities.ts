@@ -16,6 +16,9 @@ const TOTAL =
   /^((grand|sub|sous)[\s-]?)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|summa|suma|итого|合計|合计)\s*:?$/iu;
 const hasDigit = (text = '') => /\d/.test(text);
 
+const followsGap = (line: Line, before?: Line) =>
+  !!before && line.number > before.number + before.cells.join().split('\n').length;
+
 /** Tells a key that does not look like those of `rows`: a word among numbers, or a phrase among codes. */
 function oddKeyTest(rows: Line[], keyColumn: number): (key?: string) => boolean {
   const traits = [hasDigit, (key: string) => !/\s/.test(key)].filter(
@@ -58,13 +61,11 @@ export function requireOneTable({ unit, header, lines, rows, keyColumn }: Body):
 
   let numeric = header.cells.map((_, column) => column);
   rows.forEach((line, at) => {
-    const before = rows[at - 1];
     const isWords = filledCount(line) > 1 && !line.cells.some(hasDigit);
-    const followsGap = before && line.number > before.number + before.cells.join().split('\n').length;
     const namesColumns =
       plainName(line.cells[keyColumn] ?? '') === key || (isWords && namesAmong(line, names) > 1);
     const headsOthers =
-      followsGap &&
+      followsGap(line, rows[at - 1]) &&
       isWords &&
       at < rows.length - 1 &&
       numeric.includes(keyColumn) &&
@@ -142,7 +143,9 @@ export function requireNoFooter({ unit, header, rows, keyColumn, required }: Bod
   });
   const isSparse = gaps.some((column) => required.includes(column)) || gaps.length * 2 > alwaysFilled.length;
   const key = last.cells[keyColumn];
+  const standsApart = filledCount(last) === 1 && gaps.length > 0 && followsGap(last, rows.at(-2));
   const isFooter =
+    standsApart ||
     (last.cells.some(isLabel) && (sums || gaps.length > 0)) ||
     (isOdd(key) && (isSparse || (sums && ordinary.length > 1))) ||
     (sums && gaps.length > 0 && ordinary.length > 2 && !hasDigit(key));
@@ -151,7 +154,7 @@ export function requireNoFooter({ unit, header, rows, keyColumn, required }: Bod
   const footer = rows.find(isSubtotal) ?? (isFooter ? last : undefined);
   if (!footer) return;
   throw mistake(
-    `${unit} ${footer.number} looks like a total or a footer, and not like a row: ${quote(footer.cells.filter(isFilled).join(' '), 80)}.`,
+    `${unit} ${footer.number} looks like a total or a footer, and not like a row: ${quote(footer.cells[keyColumn]?.trim() || (footer.cells.find(isLabel) ?? ''), 80)}.`,
     'Remove it. If it is a row, fill it in like the others.',
   );
 }

@@ -85,6 +85,7 @@ test.each([
     `${plain.replace('Bo,', 'Bo,2')}009,Total:,3.50\n`,
     /Line 4 looks like a total/,
   ],
+  ['one cell below a gap', `${plain},,\nv2,,\n`, /Line 5 looks like a total or a footer/],
   ['a subtotal', `${plain}Subtotal,,1.5\n009,Cy,1\n`, /Line 4 looks like a total/],
   ['a note with empty cells', `${plain}Printed on 2026-01-15,,\n`, /Line 4 looks like a total or a footer/],
 ])('refuses %s', (_, text, message) => expect(() => read(text)).toThrow(message));

@@ -205,9 +205,13 @@ function Start(props: {
           <Button icon={Play} disabled={disabled} onClick={begin(usual)}>
             {earlier ? 'Go on' : 'Run all rows'}
           </Button>
-          {!earlier && preview.resultsFile && (
+          {!earlier && (
             <span className="grow small muted truncate">
-              Results go to <bdi>{preview.resultsFile}</bdi>
+              <bdi>
+                {preview.resultsFile
+                  ? `Results go to ${preview.resultsFile}`
+                  : 'Results can be downloaded from the run’s page.'}
+              </bdi>
             </span>
           )}
         </div>
