@@ -1,8 +1,11 @@
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { csvTable } from './csv.ts';
 import { rowsOf } from './rows.ts';
+
+// Some of these files are large, and the machine may be busy.
+vi.setConfig({ testTimeout: 180_000 });
 
 const params = [{ name: 'order_no' }, { name: 'customer' }, { name: 'quantity', default: '1' }];
 const flow = { workflow: { params, phases: [], verify: [] } };

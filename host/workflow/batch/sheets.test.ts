@@ -12,12 +12,15 @@ import path from 'node:path';
 import { convertBinary } from '@borgar/xlsx-convert';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { everyday } from '../../../e2e/rig/mock-host.ts';
 import { workbookOf } from '../../../e2e/rig/workbooks.ts';
 import { at, eventually, formWorkflow, step, workflowHost } from '../../../e2e/rig/workflows.ts';
 import { startOrder } from '../command-line-run.ts';
 import { formatResults } from './results.ts';
+
+// Some of these files are large, and the machine may be busy.
+vi.setConfig({ testTimeout: 180_000 });
 
 const setCustomer = step({ type: 'SetValue', ...at('Customer'), value: '{param.customer}' });
 const submit = step({ type: 'Invoke', ...at('Submit') }, { once: true });

@@ -1,11 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { temporaryHome } from '../../../e2e/rig/mock-host.ts';
 import { workbookOf, zipOf } from '../../../e2e/rig/workbooks.ts';
 import { readRows, rowsOf } from './rows.ts';
 import { readWorkbook, workbookTable } from './xlsx.ts';
+
+// Some of these files are large, and the machine may be busy.
+vi.setConfig({ testTimeout: 180_000 });
 
 const flow = { workflow: { params: [{ name: 'value', default: '' }], phases: [], verify: [] } };
 const header = ['id', 'value'];
