@@ -3,12 +3,14 @@ import { flatten } from '../../../native/port/index.ts';
 import { Rows } from './rows.ts';
 
 const node = (role, name, y, children = [], more = {}) => ({
-  ...{ id: `${role}${y}`, role, nativeRole: role, name, children },
-  ...{
-    bounds: { x: 0, y: y * 20, width: 50, height: 20 },
-    can: role === 'button' ? ['invoke'] : [],
-    ...more,
-  },
+  id: `${role}${y}`,
+  role,
+  nativeRole: role,
+  name,
+  children,
+  bounds: { x: 0, y: y * 20, width: 50, height: 20 },
+  can: role === 'button' ? ['invoke'] : [],
+  ...more,
 });
 const scrap = (y, more?) => node('button', 'Scrap', y, [], more);
 const texts = (row, y, role = 'text') => row.map((text) => node(role, text, y));
