@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { MAX_TREE_DEPTH } from '../../port/index.ts';
 import { Bus, BusError, type Call } from './bus.ts';
+import { SocketKeeper } from './socket-keeper.ts';
 import type { NativeRole } from './vocabulary.ts';
 
 export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
@@ -50,6 +51,7 @@ export class Application {
   windows: number[] = [];
   /** Each connection for actions, with the call that the application may still be inside. */
   readonly #actors = new Map<Bus, { since: number; windows: number[] } | undefined>();
+  readonly #keeper: SocketKeeper;
   readonly #reader: Bus;
   readonly #inFlight = pLimit(IN_FLIGHT);
 
@@ -61,6 +63,7 @@ export class Application {
     private readonly ownAddress?: string,
   ) {
     this.#reader = ownAddress ? new Bus(ownAddress) : shared;
+    this.#keeper = new SocketKeeper(pid);
   }
 
   static async open(bus: Bus, name: string, pid: number, toolkit: Toolkit): Promise<Application> {
@@ -85,6 +88,7 @@ export class Application {
   async act(call: Call, signal: AbortSignal): Promise<boolean> {
     const bus = await this.#idleActor();
     signal.throwIfAborted();
+    if (call.member === 'DoAction' && bus !== this.shared) this.#keeper.keep(bus);
     const reply = bus.call<[boolean?]>(call).then(
       ([done]) => {
         // DoAction alone is answered before it is run.
@@ -134,6 +138,7 @@ export class Application {
   }
 
   close(): void {
+    this.#keeper.leave();
     for (const bus of [this.#reader, ...this.#actors.keys()]) if (bus !== this.shared) bus.close();
   }
 

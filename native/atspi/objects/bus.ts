@@ -59,6 +59,11 @@ export class Bus {
     return this.#lost !== undefined;
   }
 
+  /** For another process to inherit. Given the socket itself, Node would stop reading from it here. */
+  get descriptor(): number | undefined {
+    return (this.#connection.stream as { _handle?: { fd: number } | null })._handle?.fd;
+  }
+
   /** Resolves with the reply's values. */
   call<Reply extends unknown[]>(call: Call): Promise<Reply> {
     return new Promise((resolve, reject) => {
