@@ -27,7 +27,7 @@ import { Plan } from './runs/plan.ts';
 import { withoutSecrets } from './runs/row-runner.ts';
 import { Run } from './runs/run.ts';
 import { prepareSitting } from './runs/sittings.ts';
-import { RUN_FORMAT_VERSION, RunStore, type StoredRun } from './runs/store.ts';
+import { RUN_FORMAT_VERSION, RunStore, type StoredRun } from './ledger/run-store.ts';
 import { requireParams } from './language/variables.ts';
 import type { Listeners } from '../contract/index.ts';
 import type { Authority } from '../authority/authority.ts';

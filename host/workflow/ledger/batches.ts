@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '../../base/home.ts';
-import type { RunStore, StoredRun } from '../runs/store.ts';
+import type { RunStore, StoredRun } from './run-store.ts';
 import { BatchState } from './batch-state.ts';
 import { chooseBatch, type KnownBatch } from './choose-batch.ts';
 import { LEDGER_VERSION, type Fact } from './facts.ts';

@@ -7,7 +7,7 @@ import type { Batches } from '../ledger/batches.ts';
 import { FileLedger, readLedger, type Reading } from '../ledger/file-ledger.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { writeResultsOf } from './results-file.ts';
-import type { RunStore, StoredRun } from './store.ts';
+import type { RunStore, StoredRun } from '../ledger/run-store.ts';
 import { verdictOf } from './verdict.ts';
 
 /** A console asks for a batch's rows a page at a time. */

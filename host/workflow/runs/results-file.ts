@@ -1,6 +1,6 @@
 import { DeskhandError } from '../../contract/index.ts';
 import { workflowHelper } from '../workflow-helper.ts';
-import type { StoredRun } from './store.ts';
+import type { StoredRun } from '../ledger/run-store.ts';
 
 const LEAST_INTERVAL_MS = 1000;
 /** Writing takes longer as the sheet grows, so it is spaced out to stay a small share of the run. */

@@ -25,7 +25,7 @@ import { ANY_APP, type Plan } from './plan.ts';
 import { ResultsFile } from './results-file.ts';
 import { RowRunner, type RowOutcome } from './row-runner.ts';
 import { RunLog } from './run-log.ts';
-import type { RunStore, StoredRun } from './store.ts';
+import type { RunStore, StoredRun } from '../ledger/run-store.ts';
 import { verdictOf } from './verdict.ts';
 
 export type RunEvent =

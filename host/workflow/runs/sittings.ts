@@ -8,7 +8,7 @@ import { chooseBatch, type Wish } from '../ledger/choose-batch.ts';
 import { rowsFacts, type Fact } from '../ledger/facts.ts';
 import { FileLedger, readLedger } from '../ledger/file-ledger.ts';
 import type { Run, Sitting } from './run.ts';
-import type { RunStore, StoredRun } from './store.ts';
+import type { RunStore, StoredRun } from '../ledger/run-store.ts';
 
 export interface SittingRequest extends Wish {
   workflow: string;

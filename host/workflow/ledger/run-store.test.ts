@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { readLedger } from '../ledger/file-ledger.ts';
-import { RunStore } from './store.ts';
+import { readLedger } from './file-ledger.ts';
+import { RunStore } from './run-store.ts';
 
 test("a pipe in place of a run's files is not waited for", async () => {
   const home = mkdtempSync(path.join(tmpdir(), 'deskhand-runs-'));
