@@ -194,9 +194,13 @@ describe.each(['GTK 3', 'Qt 5'])('%s', (name) => {
     return;
   }
 
-  test('a list that takes one value refuses several', async () => {
+  test('several values are not confirmed in a list that takes one, and does not say so', async () => {
     await on.show('list');
-    await on.refused('set_value', { selector: '[name=Field]', values: ['Mate', 'Pilot'] }, 'invalid_request');
+    const reply = await on.call('set_value', { selector: '[name=Field]', values: ['Mate', 'Pilot'] });
+    expect([reply.field('effect'), reply.text]).toEqual([
+      'unverified',
+      expect.stringContaining('holds "Pilot"'),
+    ]);
   });
 
   test('a field that caps a number says what it holds', async () => {

@@ -11,9 +11,8 @@ export async function readSelection(
   { interfaces }: StableFacts,
   states: States,
 ): Promise<Pick<Control, 'multiple' | 'selectedCount' | 'selectedCells'>> {
-  // GTK's lists may take several and not say so.
-  if (!states.has('multiselectable'))
-    return node.app.toolkit === 'qt' && interfaces.includes('Table') ? { multiple: false } : {};
+  // A list of GTK's or Qt's may take several and not say so.
+  if (!states.has('multiselectable')) return {};
   if (interfaces.includes('Table')) {
     const sheet = Sheet.of(await Grid.of(node));
     if (sheet) return { selectedCells: await sheet.selected() };
