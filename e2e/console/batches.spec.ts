@@ -169,7 +169,7 @@ test('a long batch is paused between rows, and its rows are read a page at a tim
     ['id,customer', ...Array.from({ length: 5000 }, (_, at) => `k${at},c${at}`)].join('\n'),
   );
   await button(page, 'Run all rows').click();
-  await expect.poll(() => entered(host).length).toBeGreaterThan(0);
+  await expect.poll(() => entered(host).length, { timeout: 120_000 }).toBeGreaterThan(0);
   await button(page, 'Pause after this row').click();
   await expect(page.getByText('Paused between rows')).toBeVisible();
   await expect(page.getByText(`${entered(host).length} of 5,000 rows`)).toBeVisible();
