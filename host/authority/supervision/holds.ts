@@ -113,7 +113,10 @@ export class Holds {
   }
 }
 
-export function includesProcess({ processes }: TakeOver, { pid, started }: ProcessIdentity): boolean {
+export function includesProcess(
+  { processes }: TakeOver,
+  { pid, started }: Pick<ProcessIdentity, 'pid' | 'started'>,
+): boolean {
   return processes.some((held) => held.pid === pid && held.started === started);
 }
 
