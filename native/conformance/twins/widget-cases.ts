@@ -270,10 +270,13 @@ const notInGtk4 = ['tool button', 'sorting'];
 /** GTK 4 tells nothing of the options of its old combo box, and GTK 4.8 not that a button stays down. */
 const untoldByGtk4 = ['editable dropdown: choose Large'];
 
-/** The scenes, or single jobs, that each fixture lacks, since its toolkit has no such control. */
+/**
+ * The scenes, or single jobs, that each fixture lacks, since its toolkit has no such control. GTK 4.8's editable label
+ * opens only at a double click, which `set_value` never makes.
+ */
 const lacking = {
   gtk3: [...adwaita, ...qt],
-  gtk4: [...adwaita, ...qt, ...notInGtk4, ...untoldByGtk4, 'toggle: set'],
+  gtk4: [...adwaita, ...qt, ...notInGtk4, ...untoldByGtk4, 'toggle: set', 'table'],
   adwaita: [...qt, ...notInGtk4, ...untoldByGtk4],
   qt: [...adwaita, ...gtk],
 };

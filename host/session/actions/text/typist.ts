@@ -109,7 +109,9 @@ export class Typist {
       if (run.key) await this.#keys(run.key);
       start = run.end;
     } while (start < typed.text.length);
-    return notReadBack;
+    const inShape =
+      aimedAt && (await this.#inShapeEntered({ control: aimedAt, holder: this.#holder }, typed.text));
+    return inShape ? () => verifyEntry(step, inShape) : notReadBack;
   }
 
   async #enterAsKeys(text: string, isFirst: boolean, inGrid: boolean): Promise<void> {
@@ -213,20 +215,25 @@ export class Typist {
   }
 
   async #verify(entry: Entry): Promise<Verdict> {
-    const verdict = await verifyEntry(this.#step, (await this.#inShapeEntered(entry)) ?? entry);
+    const verdict = await verifyEntry(
+      this.#step,
+      (await this.#inShapeEntered(entry.placed, entry.text)) ?? entry,
+    );
     return verdict.mismatch && this.#isUnfetched
       ? { ...verdict, note: `${verdict.note} ${NOT_FETCHED}` }
       : verdict;
   }
 
   /** The first key on a selected shape starts to edit it, and the focus then moves into its paragraphs. */
-  async #inShapeEntered({ placed, text }: Entry): Promise<Entry | undefined> {
+  async #inShapeEntered(placed: Placed, text: string): Promise<Entry | undefined> {
     const step = this.#step;
     const { role, multiline, holdsParagraphs } = placed.control;
     if ((role !== 'document' && role !== 'group') || multiline || holdsParagraphs) return undefined;
     const focused = await new WindowReader(step).focused(this.#holder);
-    const shape = focused && (await documentAround(step, focused, await new WindowReader(step).tree()));
-    const before = step.record.before && flatten(step.record.before).find(({ id }) => id === shape?.id);
+    const shape =
+      focused?.paragraph && (await documentAround(step, focused, await new WindowReader(step).tree()));
+    const before =
+      shape && step.record.before && flatten(step.record.before).find(({ id }) => id === shape.id);
     if (!shape || !before) return undefined;
     const held = before.children.map(({ value = '' }) => value).join('\n');
     const now = await textOf(step, { control: shape, holder: this.#holder });
