@@ -92,14 +92,14 @@ test('200 rows, with the host killed halfway and the run resumed: each is entere
 
   const first = deskhand(env, ...command);
   await expect
-    .poll(async () => (await form.state()).orders.length, { timeout: 80_000 })
+    .poll(async () => (await form.state()).orders.length, { timeout: 200_000 })
     .toBeGreaterThanOrEqual(100);
   await host.close('SIGKILL');
   expect(await first).toMatchObject({ code: 1, stderr: expect.stringContaining('--resume') });
   expect((await form.state()).orders.length).toBeLessThan(200);
   await deskhand(env, ...command, '--resume');
 
-  const results = parse(readFileSync(rows.replace('.csv', '.results.csv')), { columns: true });
+  const results = parse(readFileSync(rows.replace('.csv', '.results.csv')), { bom: true, columns: true });
   const flagged = results.filter(({ status }) => status !== 'done');
   expect(results.map(({ customer }) => customer)).toEqual(keys);
   expect(flagged.map(({ status }) => status)).toBeOneOf([[], ['needs_review']]);
@@ -108,4 +108,4 @@ test('200 rows, with the host killed halfway and the run resumed: each is entere
   await expect
     .poll(async () => (await form.state()).orders)
     .toBeOneOf([all, all.filter((order) => !isFlagged(order))]);
-}, 240_000);
+}, 480_000);

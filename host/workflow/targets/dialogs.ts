@@ -114,7 +114,7 @@ export class OpenedDialogs {
 
   /** The failure of a pass that is about to end beside such a dialog. */
   async left(call: Call): Promise<DeskhandError | undefined> {
-    if (this.#lastInputAt === undefined) return undefined;
+    if (this.#lastInputAt === undefined || !(this.pids.size || this.#windows.size)) return undefined;
     const instant = call.session.desktop.native.capabilities.reactsAtOnce;
     const lateMs = instant ? 0 : Math.max(0, this.#lastInputAt + LATE_DIALOG_MS - performance.now());
     const [dialog] = await Watch.run(call, 'find', 'dialogs left open', async (watch) => {
