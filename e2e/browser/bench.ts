@@ -20,6 +20,7 @@ import { findProgram } from '../../native/linux/programs.ts';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
 import { startSite } from './site.ts';
+import { switchTo } from './person.ts';
 
 export const testFlags = [
   ...[
@@ -117,7 +118,8 @@ export function browserBench(rulesFor, flags = []) {
 
   /** As the person would close it. */
   bench.closeWindow = async (window) => {
-    await bench.desktop.run('xdotool', 'windowactivate', '--sync', `${window}`, 'key', 'ctrl+shift+w');
+    await switchTo(bench.desktop, window);
+    await bench.desktop.run('xdotool', 'key', 'ctrl+shift+w');
     await expect.poll(async () => windowsTitled(bench.desktop, 'Chromium$')).not.toContain(window);
   };
 

@@ -11,7 +11,7 @@ import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
 import { installChromium, named, testFlags } from './bench.ts';
 import { startSite } from './site.ts';
-import { typeAddress } from './address-bar.ts';
+import { typeAddress } from './person.ts';
 
 const allow = [{ app: 'chromium', can: ['see', 'act', 'input', 'launch'] }];
 const { signal } = new AbortController();

@@ -5,7 +5,7 @@ import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
 import { named, testFlags } from './bench.ts';
 import { send, startSite } from './site.ts';
-import { typeAddress } from './address-bar.ts';
+import { typeAddress } from './person.ts';
 
 const can = ['see', 'act', 'input'];
 let site, desktop, host, usual, trusted, window, secret, form;

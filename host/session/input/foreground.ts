@@ -28,6 +28,8 @@ export interface Sender {
   reach(aim: Aim): Promise<void>;
   /** Keeps what is pressed down for this long. */
   hold(ms: number): Promise<void>;
+  /** Rests the real pointer where it has just arrived, until the application has drawn what that changes. */
+  dwell?(aim: Aim): Promise<void>;
 }
 
 interface ForegroundSetup {
@@ -43,6 +45,8 @@ const PERSON_WAIT_MS = 3000;
 const ACTIVATE_TIMEOUT_MS = 3000;
 const UNCOVER_TIMEOUT_MS = 500;
 const HOLD_CHECK_MS = 50;
+/** Two frames: a toolkit places a new control only when it next draws. */
+const DWELL_MS = 35;
 const MAX_MENU_DEPTH = 8;
 
 /** The lease that each step holds now. Real input may work a control on its way. */
@@ -111,6 +115,13 @@ export class Foreground implements Sender {
       await this.#step.progress.pause(Math.min(HOLD_CHECK_MS, until - performance.now()));
       await this.#check();
     }
+  }
+
+  async dwell(aim: Aim): Promise<void> {
+    if (this.#step.desktop.native.capabilities.reactsAtOnce) return;
+    await this.hold(DWELL_MS);
+    // A chunk waits for the application, so a busy one gets its frame too.
+    await this.send([{ type: 'move', to: aim.point }], aim);
   }
 
   /** A tool tip that an earlier move brought up goes when the pointer moves onto it. */
