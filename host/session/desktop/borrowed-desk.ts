@@ -80,6 +80,11 @@ export class BorrowedDesk {
     return !!this.#loan?.taken && this.#shared.person.isPresent;
   }
 
+  /** Resolves once all that is on its way back has arrived. */
+  get givenBack(): Promise<void> {
+    return this.#returning;
+  }
+
   /** A step is about to act. Even an accessibility action may bring its application forward. */
   stepActs(step: ActingStep, worked: Worked, handBack: HandBack): void {
     clearTimeout(this.#unused);

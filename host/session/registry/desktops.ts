@@ -65,9 +65,10 @@ export class Desktops {
     await desktop.native.close();
   }
 
-  /** For the host's end: no key stays down, and Stop is no longer listened for. */
+  /** For the host's end: the person has their desk back, no key stays down, and Stop is no longer listened for. */
   async releaseAll(): Promise<void> {
     for (const [desktop, listener] of this.#listeners) {
+      await desktop.desk.givenBack;
       listener.close();
       await desktop.releaseInput();
     }
