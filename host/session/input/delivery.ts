@@ -5,6 +5,7 @@ import {
   isPageControl,
   type Control,
   type ControlAction,
+  type ErrorCode,
   type InputEvent,
   type InstalledApp,
   type Point,
@@ -26,7 +27,6 @@ import type { Placed } from '../shown/window-tree.ts';
 /** Refusals that a driver gives before it has sent anything. */
 const nothingSent = [
   'unsupported_action',
-  'invalid_request',
   'stale_observation',
   'not_found',
   'ambiguous',
@@ -35,6 +35,8 @@ const nothingSent = [
   'target_unavailable',
   'permission_denied',
 ] as const;
+/** A driver also checks a value before it sends it, but a program's output is found invalid only afterwards. */
+const driverSentNothing = [...nothingSent, 'invalid_request'] as const;
 
 /**
  * The only code that tells a driver to change anything; the linter holds the host to that. Each thing that it sends is
@@ -127,7 +129,10 @@ export class Delivery {
   }
 
   /** Runs `work` if the step may still act, and notes whether anything went out. */
-  async change<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async change<T>(
+    work: (signal: AbortSignal) => Promise<T>,
+    refusals: readonly ErrorCode[] = nothingSent,
+  ): Promise<T> {
     const step = this.#step;
     const { desktop } = step;
     this.#requireAllowed();
@@ -140,7 +145,7 @@ export class Delivery {
       desktop.buttons.pressed(this.#target);
       return result;
     } catch (error) {
-      if (hasCode(error, ...nothingSent) && error.inputSent === 'no') step.inputSent = before;
+      if (hasCode(error, ...refusals) && error.inputSent === 'no') step.inputSent = before;
       throw error;
     } finally {
       desktop.lastActionAt = performance.now();
@@ -163,7 +168,7 @@ export class Delivery {
     work: (driver: WindowDriver, signal: AbortSignal) => Promise<T>,
     timeoutMs?: number,
   ): Promise<T> {
-    return this.change(() => askDriver(this.#step, window, work, timeoutMs));
+    return this.change(() => askDriver(this.#step, window, work, timeoutMs), driverSentNothing);
   }
 
   #sendRaw(window: WindowInfo, events: readonly InputEvent[]): Promise<void> {
