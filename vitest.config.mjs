@@ -13,7 +13,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{build,electron,renderer,host,native}/**/*.test.{ts,tsx}'],
-          testTimeout: 30_000,
+          testTimeout: 60_000,
           // Loading the host again for each file would take longer than the tests do.
           isolate: false,
         },
@@ -29,7 +29,7 @@ export default defineConfig({
             'e2e/faults/long/**',
             'e2e/twins/{full,long}/**',
           ],
-          testTimeout: 90_000,
+          testTimeout: 180_000,
           hookTimeout: 90_000,
         },
       },

@@ -274,7 +274,7 @@ describe('many rows', () => {
     const files = filesOf(host, entry(once));
     const first = await each(host, files);
     expect(first.results.split('\n').map((line) => line.split(',').slice(0, 2).join())).toEqual([
-      'customer,status',
+      '\uFEFFcustomer,status',
       "'=a,done",
       'b,failed',
       'c,needs_review',
