@@ -106,7 +106,7 @@ test('pages are sandboxed, and only the console may use its channel', async ({ d
   expect(await page.evaluate(() => [typeof require, typeof process, Object.keys(window.deskhand)])).toEqual([
     'undefined',
     'undefined',
-    ['open', 'send'],
+    ['open', 'send', 'pathOf'],
   ]);
   await page.evaluate(() => {
     document.body.append(Object.assign(document.createElement('script'), { text: 'window.ran = true' }));

@@ -207,14 +207,15 @@ test('a profile that is damaged, and then removed, is named on every page', asyn
   const { operator, close } = await attachToHost(deskhand.home);
   await operator.call('diagnose', {}).finally(close);
   writeFileSync(file, orderProfile({ [HOSTILE]: 'send' }));
-  await expect(page.getByText('no agent can act in the windows that it is for')).toBeVisible();
+  const notices = page.getByRole('banner');
+  await expect(notices.getByText('no agent can act in the windows that it is for')).toBeVisible();
   await expectOnlyText(page);
   await expectAccessible(page, 'damaged-profile');
   rmSync(file);
   await goTo(page, 'Settings');
   await expectAccessible(page, 'removed-profile');
   await button(page, 'Accept the edit').click();
-  await expect(page.getByText(file)).toBeHidden();
+  await expect(notices.getByText(file)).toBeHidden();
 });
 
 test('a hostile title and task stay text', async ({ deskhand, page, desktop, connect }) => {
