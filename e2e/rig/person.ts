@@ -1,3 +1,4 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import type { Button, Key, Point } from '../../native/port/index.ts';
 import { Connection } from '../../native/x11/server/protocol/connection.ts';
 import { keysymOf } from '../../native/x11/server/input/keysyms.ts';
@@ -13,6 +14,7 @@ import {
 } from '../../native/x11/server/protocol/protocol.ts';
 
 const buttons = { left: 1, middle: 2, right: 3 };
+const BUTTON_MASK = 0x700;
 const deviceEvent = { valuator: 0, keyPress: 1, keyRelease: 2, buttonPress: 3, buttonRelease: 4, motion: 5 };
 
 export type Person = Awaited<ReturnType<typeof seatPerson>>;
@@ -48,6 +50,13 @@ export async function seatPerson(display: string) {
     return send(fromDevice(down ? deviceEvent.buttonPress : deviceEvent.buttonRelease, buttons[name], mouse));
   }
 
+  /** The window manager holds a click until it has seen it, and keys that followed would arrive first. */
+  async function untilClickArrives(): Promise<void> {
+    const isHeld = async () =>
+      (await x.ask([core.queryPointer, 0], pack('l', x.root))).readUInt16LE(24) & BUTTON_MASK;
+    while (await isHeld()) await pause(2);
+  }
+
   /** The mouse counts in units of its own, so XTest places the pointer, and the mouse then moves by nothing. */
   function move(to: Point): Promise<void> {
     const axes = pack('bbwlwbbllllll', xinput.firstEvent + deviceEvent.valuator, mouse ?? 0, 0, 0, 0, 2);
@@ -59,6 +68,7 @@ export async function seatPerson(display: string) {
     key,
     button,
     move,
+    untilClickArrives,
     /** Presses and releases a key or a chord, such as "escape" or "ctrl+alt+s". */
     async press(chord: string): Promise<void> {
       const keys = chord.split('+');

@@ -31,6 +31,7 @@ export function handsOf({ person }: TestDesktop): Hands {
       else if (event.type === 'key') await person.key(event.key, event.down);
       else if (event.type === 'text') for (const one of event.text) await person.press(chordFor(one));
     }
+    if (events.some(({ type, down }) => type === 'button' && !down)) await person.untilClickArrives();
   };
 }
 

@@ -89,10 +89,11 @@ export class FileLedger implements Ledger {
   close(): Promise<void> {
     return this.#inTurn(async () => {
       this.state.settle();
-      await this.#open
-        .get(this.#file)
-        ?.datasync()
-        .finally(() => this.#letGo());
+      try {
+        await this.#open.get(this.#file)?.datasync();
+      } finally {
+        await this.#letGo();
+      }
     });
   }
 
