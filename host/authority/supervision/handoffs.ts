@@ -78,8 +78,15 @@ export class Handoffs {
     if (takeOver.need && takeOver.client === this.#access.requester.client) this.#returned.push(takeOver);
   }
 
+  /** A look at one application says nothing of the others that the person had. */
   observed(window: WindowInfo, all: readonly WindowInfo[]): void {
-    this.#returned = this.#returned.filter((one) => !isOn(one, window, all));
+    const seen = ownerChain(window, all).map(({ process }) => process);
+    this.#returned = this.#returned
+      .map((one) => ({
+        ...one,
+        processes: one.processes.filter(({ pid }) => !seen.some((own) => own.pid === pid)),
+      }))
+      .filter(({ processes }) => processes.length);
   }
 }
 
