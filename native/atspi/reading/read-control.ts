@@ -88,7 +88,8 @@ export async function focusedIn(family: WindowFamily): Promise<Control | undefin
     const { app } = top;
     // An application may move the focus to a password field only once it has nothing else to do.
     if (app.knowsPasswordField()) await untilIdle(top);
-    const hint = app.lastFocused === undefined ? undefined : top.at(app.lastFocused);
+    const { lastFocused } = app;
+    const hint = lastFocused === undefined ? undefined : top.at(lastFocused);
     const hinted =
       hint &&
       hasFocus(await hint.states().catch(ifUnanswered)) &&
@@ -96,7 +97,8 @@ export async function focusedIn(family: WindowFamily): Promise<Control | undefin
     let located = hinted && !(await holdsFocus(hinted.node)) ? hinted : undefined;
     if (!located) {
       const found = await deepestFocused(top, hasFocus);
-      app.lastFocused = found?.path;
+      // An event may have come meanwhile, and only an event tells of a cell's editor, which is in no tree.
+      if (app.lastFocused === lastFocused) app.lastFocused = found?.path;
       located = found && (await family.locate(found.id));
     }
     if (located) return (await readLocated(located, false)).control;
