@@ -97,8 +97,8 @@ export async function focusedIn(family: WindowFamily): Promise<Control | undefin
     let located = hinted && !(await holdsFocus(hinted.node)) ? hinted : undefined;
     if (!located) {
       const found = await deepestFocused(top, hasFocus);
-      // An event may have come meanwhile, and only an event tells of a cell's editor, which is in no tree.
-      if (app.lastFocused === lastFocused) app.lastFocused = found?.path;
+      // Only an event tells of a cell's editor, which is in no tree, and shows a frame after it has the focus.
+      if (found && app.lastFocused === lastFocused) app.lastFocused = found.path;
       located = found && (await family.locate(found.id));
     }
     if (located) return (await readLocated(located, false)).control;
