@@ -64,3 +64,25 @@ test('a system prompt in the way starts a handoff by itself; a password field do
   await expect.poll(() => operator.state.prompts).toMatchObject([{ need: 'answering a system prompt' }]);
   expect(form.state.orders).toEqual([]);
 });
+
+test('afterwards, a look at one application does not stand for a look at the other', async () => {
+  const {
+    agent: connect,
+    answer,
+    operator,
+    desktop,
+    form,
+    window,
+  } = mockHost({
+    allow: [{ app: '*', can: ['see', 'act'] }],
+  });
+  const ledger = desktop.openOrderForm({ app: 'ledger' }).handle;
+  const agent = await connect();
+  await agent.ok('snapshot', { window: ledger });
+  await agent.call('click', { window, ...submit, intent: 'pay' });
+  await answer('allow');
+  await operator.call('continueSession', { sessionId: agent.session.id });
+  await agent.ok('snapshot', { window: ledger });
+  expect((await agent.call('click', { window, ...submit })).code).toBe('stale_observation');
+  expect(form.log).toEqual([]);
+});
