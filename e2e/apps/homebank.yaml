@@ -21,16 +21,24 @@ phases:
         expect: { type: DialogPresent, scope: books }
       - intent: enter the amount
         action:
-          { type: SetValue, scope: books, selector: '> dialog >> spinner[name=Amount:]', value: '{param.amount}' }
+          {
+            type: SetValue,
+            scope: books,
+            selector: '> dialog >> spinner[name=Amount:]',
+            value: '{param.amount}',
+          }
         expect: { type: Always }
       - intent: enter the date
-        action: { type: SetValue, scope: books, selector: '> dialog >> edit[name=Date:]', value: '{param.date}' }
+        action:
+          { type: SetValue, scope: books, selector: '> dialog >> edit[name=Date:]', value: '{param.date}' }
         expect: { type: Always }
       - intent: enter the payee
-        action: { type: SetValue, scope: books, selector: '> dialog >> edit[name=Payee:]', value: '{param.payee}' }
+        action:
+          { type: SetValue, scope: books, selector: '> dialog >> edit[name=Payee:]', value: '{param.payee}' }
         expect: { type: Always }
       - intent: enter the reference
-        action: { type: SetValue, scope: books, selector: '> dialog >> edit[name=Memo:]', value: '{param.ref}' }
+        action:
+          { type: SetValue, scope: books, selector: '> dialog >> edit[name=Memo:]', value: '{param.ref}' }
         expect: { type: Always }
       - intent: add it
         once: true

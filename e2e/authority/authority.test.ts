@@ -43,16 +43,14 @@ const around = (begin, end) =>
       end,
     )
     .map(([begun, during, ended]) => [...begun, ...during, { ...ended, slot: begun[0].slot }]);
-const startingRules = fc
-  .array(setRule, { minLength: 4, maxLength: 4 })
-  .map((rules) =>
-    rules.map((rule, index) => ({
-      ...rule,
-      slot: index % 2,
-      app: apps[index >> 1],
-      savedWithNext: index < 3,
-    })),
-  );
+const startingRules = fc.array(setRule, { minLength: 4, maxLength: 4 }).map((rules) =>
+  rules.map((rule, index) => ({
+    ...rule,
+    slot: index % 2,
+    app: apps[index >> 1],
+    savedWithNext: index < 3,
+  })),
+);
 const events = fc
   .tuple(
     startingRules,

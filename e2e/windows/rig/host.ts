@@ -28,7 +28,9 @@ export async function serveUnderWine(wine: Wine, allow: object[]) {
     async agent(name?: string) {
       const client = new Client({ name: 'Test Agent', version: '1.0.0' });
       clients.push(client);
-      await client.connect(new StdioClientTransport(wine.node(cli, ['mcp', ...(name ? ['--client', name] : [])], variables)));
+      await client.connect(
+        new StdioClientTransport(wine.node(cli, ['mcp', ...(name ? ['--client', name] : [])], variables)),
+      );
       return agentOn(client);
     },
     /** Ends it with no warning, as Task Manager would. */

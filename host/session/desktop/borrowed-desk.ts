@@ -201,7 +201,8 @@ export class BorrowedDesk {
     const stillDue = () => !!loan && this.#loan === loan && isDue(loan);
     const giveBack = async (progress: Progress) => {
       if (!loan || !stillDue()) return;
-      if (!loan.taken && loan.state.keyboard(await native.windows.list(progress.signal)) !== 'borrowed') return;
+      if (!loan.taken && loan.state.keyboard(await native.windows.list(progress.signal)) !== 'borrowed')
+        return;
       // Under the lease, so that no key of an agent's follows the focus to the person's window.
       const hold = await lease.take(loan.owner, progress);
       try {

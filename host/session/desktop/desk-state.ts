@@ -49,7 +49,9 @@ export class DeskState {
 
   /** The worked windows that have risen, each with the window that it lay under. */
   risen(all: readonly WindowInfo[]): { window: WindowHandle; below: WindowHandle }[] {
-    const ordinary = all.filter((one) => one.kind === 'normal' && isOnScreen(one)).map(({ handle }) => handle);
+    const ordinary = all
+      .filter((one) => one.kind === 'normal' && isOnScreen(one))
+      .map(({ handle }) => handle);
     const then = this.#stack.filter((handle) => ordinary.includes(handle));
     return then.flatMap((window, place) => {
       const below = then[place - 1];

@@ -44,7 +44,8 @@ export async function perform(
       await enterText(pageView, handle, action.text, true, signal);
       return action.endsEdit ? leaveAndReturn(pageView, handle).catch(ifGone) : undefined;
     case 'setRange':
-      if (!(await pageView.control(handle)).can.includes('range')) throw unsupported('The page draws this slider itself.');
+      if (!(await pageView.control(handle)).can.includes('range'))
+        throw unsupported('The page draws this slider itself.');
       return assign(pageView, handle, String(action.value));
     case 'selectText':
       requireNoSecret(await pageView.facts(handle));

@@ -38,7 +38,8 @@ export async function setDateBox(job: Job<Placed>, given: string): Promise<Acted
   const match = new RegExp(`^${pattern}$`).exec(value);
   const digits: Digits = match?.groups ?? {};
   const { year, month, day } = digits;
-  const isDay = !day || new Date(Date.UTC(Number(year), Number(month) - 1, Number(day))).getUTCDate() === Number(day);
+  const isDay =
+    !day || new Date(Date.UTC(Number(year), Number(month) - 1, Number(day))).getUTCDate() === Number(day);
   if ((value && !match) || !isDay) throw unfit(control, example, given);
   const setText = { type: 'setText', text: value, endsEdit: true } as const;
   const plain = (text: string) => text.toLowerCase().replace(/(\d\d:\d\d):00$/, '$1');
@@ -63,7 +64,9 @@ async function typeParts(job: Job<Placed>, sender: Sender, parts: readonly DateP
   const hour = Number(digits.hour);
   const hasPeriod = parts.some(({ unit }) => unit === 'period');
   const onTwelveHours = { hour: String(hour % 12 || 12).padStart(2, '0'), period: hour < 12 ? 'a' : 'p' };
-  const typed: Digits = digits.hour ? { ...digits, second: digits.second ?? '00', ...(hasPeriod && onTwelveHours) } : digits;
+  const typed: Digits = digits.hour
+    ? { ...digits, second: digits.second ?? '00', ...(hasPeriod && onTwelveHours) }
+    : digits;
   let last: Placed | undefined;
   for (const { id, unit } of parts) {
     last = { control: await new WindowReader(step).read(holder, id), holder };
