@@ -6,6 +6,8 @@ import { differencesBetween, isClearing, onlyDigitsDiffer, type Difference } fro
 const STILL_MS = 1200;
 /** A number must keep still for longer, since a counter may be slow or late. */
 const NUMBER_STILL_MS = 2200;
+/** A spinner has few frames, so that fewer looks than this may all meet the same one. A counter never comes round. */
+const STILL_LOOKS = 7;
 /** After this long without a change, a place is no longer held to change by itself. */
 const SETTLED_MS = 10_000;
 const MAX_REMEMBERED = 2000;
@@ -14,6 +16,13 @@ const MAX_ANIMATED = 3;
 
 export function stillMsFor(difference: Difference): number {
   return onlyDigitsDiffer(difference) ? NUMBER_STILL_MS : STILL_MS;
+}
+
+export function stillLooksFor(difference: Difference): number {
+  const { was, now } = difference;
+  const words = (node: ControlNode) => node.name.replace(/[^\p{L}\p{N}]/gu, '');
+  const maySpin = !!was && !!now && was.name !== now.name && words(was) === words(now);
+  return maySpin ? STILL_LOOKS : 0;
 }
 
 interface Slot {

@@ -1,5 +1,5 @@
 import type { ControlId, ControlNode } from '../../../contract/index.ts';
-import { stillMsFor, type ChangeHistory } from '../../shown/change-history.ts';
+import { stillLooksFor, stillMsFor, type ChangeHistory } from '../../shown/change-history.ts';
 import { movedBetween } from '../../shown/changes.ts';
 import {
   differencesBetween,
@@ -16,6 +16,8 @@ const MAX_STAGES = 2;
 interface Watched {
   changes: number;
   stillAt: number;
+  /** How many more readings must find it unchanged. */
+  looksLeft: number;
   late: boolean;
 }
 
@@ -67,7 +69,7 @@ export class OwnEffects {
     for (const difference of new Map(differences.map((one) => [one.slot, one])).values())
       this.#weigh(difference, late);
     for (const [slot, watched] of this.#watched) {
-      if (watched.stillAt > readAt) continue;
+      if (watched.looksLeft-- > 0 || watched.stillAt > readAt) continue;
       history.conclude(slot, watched.late ? 'answers late' : 'steady');
       this.#shown = true;
     }
@@ -88,6 +90,7 @@ export class OwnEffects {
     const isTarget = !!target && was?.id === target;
     const isLateNumber = late && !isTarget && onlyDigitsDiffer(difference) && known !== 'answers late';
     const stillAt = performance.now() + stillMsFor(difference);
+    const looksLeft = stillLooksFor(difference);
     const discount = () => {
       const node = now ?? was;
       if (node) this.discounted.set(slot, node);
@@ -95,7 +98,7 @@ export class OwnEffects {
     };
     if (watched) {
       const keepsChanging = ++watched.changes > (onlyDigitsDiffer(difference) ? 1 : MAX_STAGES);
-      watched.stillAt = stillAt;
+      Object.assign(watched, { stillAt, looksLeft });
       if (!keepsChanging) return;
       history.conclude(slot, 'restless');
       return discount();
@@ -107,7 +110,7 @@ export class OwnEffects {
     else if (known === 'restless' || this.discounted.has(slot)) discount();
     else if (isClockTick(difference) || (isLateNumber && this.#wasFruitless)) discount();
     else if (isTarget || reactsAtOnce || !onlyShowsOtherwise(difference)) this.#shown = true;
-    else if (known !== 'unknown' && !isLateNumber) this.#shown = true;
-    else this.#watched.set(slot, { changes: 1, stillAt, late: isLateNumber });
+    else if (known !== 'unknown' && !isLateNumber && !looksLeft) this.#shown = true;
+    else this.#watched.set(slot, { changes: 1, stillAt, looksLeft, late: isLateNumber });
   }
 }
