@@ -152,7 +152,7 @@ export async function clickAt(
   // An application may change what is under the pointer as it arrives, and would then lose the press.
   if (count) {
     await sender.send([move], aim);
-    await sender.dwell?.(aim);
+    await sender.dwell(aim);
   }
   // One chunk, so that the clicks of a double click stay close together.
   await sender.send([move, ...keysDown(modifiers), ...presses.flat(), ...keysUp(modifiers)], aim);

@@ -159,6 +159,7 @@ export class Actor {
         );
       },
       reach: () => Promise.resolve(),
+      dwell: () => Promise.resolve(),
       hold: (ms) => step.progress.pause(ms),
     };
     await work(sender).catch((error: unknown) => {

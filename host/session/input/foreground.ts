@@ -29,7 +29,7 @@ export interface Sender {
   /** Keeps what is pressed down for this long. */
   hold(ms: number): Promise<void>;
   /** Rests the real pointer where it has just arrived, until the application has drawn what that changes. */
-  dwell?(aim: Aim): Promise<void>;
+  dwell(aim: Aim): Promise<void>;
 }
 
 interface ForegroundSetup {

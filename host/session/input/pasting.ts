@@ -81,6 +81,7 @@ export class PasteGuard {
     return {
       send: (events, aim) => this.#check(events).then(() => sender.send(events, aim)),
       reach: (aim) => sender.reach(aim),
+      dwell: (aim) => sender.dwell(aim),
       hold: (ms) => sender.hold(ms),
     };
   }
