@@ -8,9 +8,12 @@ import { send } from './site.ts';
 
 const bench = browserBench(() => []);
 const button = (script) => `<button onclick="${script}">Go</button>`;
-const attachment = (words) =>
+const attachment = (words, afterMs = 0) =>
   bench.site.add((_request, response) =>
-    response.writeHead(200, { 'content-disposition': 'attachment; filename=a.txt' }).end(words),
+    setTimeout(
+      () => response.writeHead(200, { 'content-disposition': 'attachment; filename=a.txt' }).end(words),
+      afterMs,
+    ),
   );
 const blob = (words) => `window.URL.createObjectURL(new Blob(['${words}']))`;
 const saveAs = (address) =>
@@ -49,29 +52,33 @@ describe('a download', () => {
   });
 
   test.each([
-    ['allow', 'completed', 1],
-    ['deny', 'discarded', 0],
-  ])("at a run's last step is waited for (%s)", async (decision, ending, files) => {
-    const { go, plain } = await bench.agent();
-    await go(bench.site.add(routes['a link'](decision)));
-    // A run asks only while a console is there to answer.
-    const console = await connectToHost(bench.host.home, { role: 'operator', consolePid: process.pid });
-    onTestFinished(() => void console.destroy());
-    const action = { type: 'Invoke', scope: 'page', selector: '>> [name=Go]' };
-    const phases = [
-      { name: 'get', mount: ['page'], steps: [{ intent: 'Get', action, expect: { type: 'Always' } }] },
-    ];
-    const anchors = { page: { type: 'Browser', process: 'chromium', selector: '[name^=Page]' } };
-    const run = plain.call('workflow', {
-      action: 'run',
-      yaml: JSON.stringify({ name: 'get', anchors, phases }),
-    });
-    await asked();
-    await plain.call('wait_for', { window: bench.window, ...named('Never'), timeout_ms: 300 });
-    await bench.answer(decision);
-    expect((await run).text).toContain(ending);
-    await expect.poll(() => bench.filesWith(decision)).toHaveLength(files);
-  });
+    ['allow', 'completed', 1, 0],
+    ['deny', 'discarded', 0, 0],
+    ['deny', 'discarded', 0, 4000],
+  ])(
+    "at a run's last step is waited for (%s, %s, %i files, after %i ms)",
+    async (decision, ending, files, afterMs) => {
+      const { go, plain } = await bench.agent();
+      await go(bench.site.add(`<a href="${attachment(decision, afterMs)}">Go</a>`));
+      // A run asks only while a console is there to answer.
+      const console = await connectToHost(bench.host.home, { role: 'operator', consolePid: process.pid });
+      onTestFinished(() => void console.destroy());
+      const action = { type: 'Invoke', scope: 'page', selector: '>> [name=Go]' };
+      const phases = [
+        { name: 'get', mount: ['page'], steps: [{ intent: 'Get', action, expect: { type: 'Always' } }] },
+      ];
+      const anchors = { page: { type: 'Browser', process: 'chromium', selector: '[name^=Page]' } };
+      const run = plain.call('workflow', {
+        action: 'run',
+        yaml: JSON.stringify({ name: 'get', anchors, phases }),
+      });
+      await asked();
+      await plain.call('wait_for', { window: bench.window, ...named('Never'), timeout_ms: 300 });
+      await bench.answer(decision);
+      expect((await run).text).toContain(ending);
+      await expect.poll(() => bench.filesWith(decision)).toHaveLength(files);
+    },
+  );
 
   test('at an address that is launched asks too', async () => {
     const { plain } = await bench.agent();

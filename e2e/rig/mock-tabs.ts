@@ -15,6 +15,7 @@ export function addMockTabs({ desktop, form, engine }) {
         showing: id === 'first',
       })),
     guard: async () => undefined,
+    untilAnswered: async () => undefined,
     activity: async () => ({ loading: false, asking: false, quietMs: Infinity }),
   };
   const driverFor = desktop.driverFor.bind(desktop);

@@ -31,6 +31,7 @@ export function tabsOf(pages: WindowPages): Tabs {
     },
     guard: async (id, rules, signal) =>
       untilAborted(pages.site.browser.guards.add((await pages.tab(id)).id, rules), signal),
+    untilAnswered: (rules, signal) => pages.site.browser.guards.untilAnswered(rules, signal),
     html: async (id, signal) =>
       pages.read(await pages.tab(id), signal, async (pageView) =>
         pageView.call(await pageView.document(pageView.frames[0]), markupWithout, SECRET_FIELDS),

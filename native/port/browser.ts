@@ -123,6 +123,8 @@ export interface Tabs {
   list(signal: AbortSignal): Promise<TabInfo[]>;
   /** Resolves once `rules` hold in the tab. They also hold in every tab that it opens. */
   guard(tab: string, rules: PageRules, signal: AbortSignal): Promise<void>;
+  /** Resolves once each link or form that was followed under `rules` has brought its page, or begun its download. */
+  untilAnswered(rules: PageRules, signal: AbortSignal): Promise<void>;
   /** Without the values of password fields. */
   html(tab: string, signal: AbortSignal): Promise<string>;
   /** `quietMs` is how long no request has been open. A page that waits on a dialog is `asking`, not `loading`. */

@@ -3,6 +3,7 @@ import {
   Listeners,
   type ComingDownload,
   type PageRules,
+  type Tabs,
   type WindowHandle,
   type WindowInfo,
 } from '../../contract/index.ts';
@@ -21,6 +22,7 @@ export class HeldPages implements PageRules {
   /** Its pages' downloads that are still coming, or wait for the operator. */
   readonly unsaved = new Set<UnaskedDownload>();
   window: WindowInfo;
+  tabs?: Pick<Tabs, 'untilAnswered'>;
   readonly #windows = new Map<WindowHandle, WindowInfo>();
   readonly #stops: (() => void)[];
   #step: Step;

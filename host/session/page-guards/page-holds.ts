@@ -40,9 +40,10 @@ class PageHolds {
 
   /** For the end of a run, which would take with it a download that is not saved yet. Fails if one is refused. */
   async awaitDownloads({ session, progress }: Call): Promise<void> {
-    const waiting = this.#all
-      .filter((pages) => pages.session === session)
-      .flatMap(({ unsaved }) => [...unsaved]);
+    const held = this.#all.filter((pages) => pages.session === session);
+    for (const pages of held) await pages.tabs?.untilAnswered(pages, progress.signal);
+    progress.signal.throwIfAborted();
+    const waiting = held.flatMap(({ unsaved }) => [...unsaved]);
     if (waiting.length) progress.log('waiting for a download to be approved and saved');
     await progress.race(Promise.all(waiting.map(({ saved }) => saved)));
   }
@@ -69,6 +70,10 @@ export async function holdPages(step: Step, wanted?: readonly string[]): Promise
   await askDriver(step, step.window, async ({ tabs }, signal) => {
     if (!tabs) return;
     const ids = wanted ?? (await tabs.list(signal)).flatMap(({ id, showing }) => (showing ? id : []));
-    for (const id of ids) await tabs.guard(id, pageHolds.take(id, step), signal);
+    for (const id of ids) {
+      const pages = pageHolds.take(id, step);
+      pages.tabs = tabs;
+      await tabs.guard(id, pages, signal);
+    }
   });
 }

@@ -42,8 +42,12 @@ describe('a run holds its applications:', () => {
       return host.run(formWorkflow(steps, { anchors, phase: { mount: scopes } }));
     };
     await Promise.all([working('a', ['form', 'other']), working('b', ['other', 'form'])]);
-    for (const { state } of [host.form, other])
-      expect(state.orders.map(({ customer }) => customer)).toEqual(['a', 'b']);
+    // Either may have the first turn, but it has it in both.
+    const [inForm, inOther] = [host.form, other].map(({ state }) =>
+      state.orders.map(({ customer }) => customer),
+    );
+    expect(inForm.toSorted()).toEqual(['a', 'b']);
+    expect(inOther).toEqual(inForm);
   });
 
   test('an agent may read, and work another process; to act there it waits, and is told for whom', async () => {

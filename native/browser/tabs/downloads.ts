@@ -5,9 +5,8 @@ import { DeskhandError, untilAborted, type HeldFile, type PageRules } from '../.
 import type { Browser } from './browser.ts';
 import { ifRefused, ignore, type CdpEvent } from '../connection/connection.ts';
 import { holdFile } from './held-file.ts';
+import { ANSWER_TIMEOUT_MS } from './navigations.ts';
 import type { Tab } from './tab.ts';
-
-const BEGIN_TIMEOUT_MS = 15_000;
 
 type Setting = Pick<Protocol.Browser.SetDownloadBehaviorRequest, 'behavior' | 'downloadPath'>;
 
@@ -74,7 +73,7 @@ export class Downloads {
     let timer: NodeJS.Timeout | undefined;
     const begun = new Promise<Transfer | undefined>((resolve) => {
       this.#expected = { rules, begin: (one) => resolve((transfer = one)) };
-      timer = setTimeout(() => resolve(undefined), BEGIN_TIMEOUT_MS);
+      timer = setTimeout(() => resolve(undefined), ANSWER_TIMEOUT_MS);
     });
     const expected = this.#expected;
     let stop = ignore as () => void;
@@ -156,7 +155,7 @@ export class Downloads {
 function noneBegun(): DeskhandError {
   return new DeskhandError(
     'timeout',
-    `That control started no download within ${BEGIN_TIMEOUT_MS / 1000} s.`,
+    `That control started no download within ${ANSWER_TIMEOUT_MS / 1000} s.`,
     {
       hint: 'If one comes later, the operator is asked about it, and a later reply names the file.',
     },

@@ -75,6 +75,13 @@ export class Guards {
     await this.apply();
   }
 
+  async untilAnswered(rules: PageRules, signal: AbortSignal): Promise<void> {
+    for (const { tab } of this.all.filter((one) => one.rules === rules && !one.tab.dialog)) {
+      await tab.guard.catchUp();
+      await tab.navigations.untilAnswered(signal);
+    }
+  }
+
   /** Gives the browser back as it was. */
   async close(): Promise<void> {
     this.#byTab.clear();

@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import { DeskhandError, Listeners, untilAborted, type InputSent } from '../../port/index.ts';
 import { ifRefused, ignore, type CdpEvent, type Connection, type Send } from '../connection/connection.ts';
+import { Navigations } from './navigations.ts';
 import { TabGuard } from './tab-guard.ts';
 
 /** One document of a tab, as it was when the frames were listed. */
@@ -51,6 +52,7 @@ export class Tab {
   /** What the page was last kept from doing, for its tree. */
   blocked?: string;
   readonly guard: TabGuard;
+  readonly navigations = new Navigations();
   loading = false;
   /** It is told that it shows and has the focus, so that it works while covered. */
   awake = false;
@@ -173,6 +175,7 @@ export class Tab {
   hear(event: CdpEvent): void {
     if (!this.#sessions.has(event.sessionId ?? '')) return;
     this.guard.hear(event);
+    this.navigations.hear(event);
     switch (event.method) {
       case 'Target.attachedToTarget':
         if (event.params.targetInfo.type === 'iframe') this.#adopt(event.params.sessionId);
