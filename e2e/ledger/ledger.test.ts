@@ -54,10 +54,10 @@ class History {
     if (wasKilled) this.#note('a kill');
     else if (run.failure?.code === 'user_interrupted')
       this.#note(cut === 'stop' ? 'a Stop' : 'a refused start');
-    this.#check(
-      wasKilled ? await office.operator.call('readRun', { runId: run.id }) : run,
-      !wasKilled && cut !== 'refusal',
-    );
+    // A start that was refused has not taken the sheet in, and shows the rows as the ledger has them.
+    const hasSheet = !wasKilled && cut !== 'refusal';
+    const shown = wasKilled ? await office.operator.call('readRun', { runId: run.id }) : run;
+    this.#check({ ...shown, customers: hasSheet && run.customers }, hasSheet);
   }
 
   async startTwo(sheet, { other, start }) {
@@ -157,9 +157,9 @@ class History {
         1 + (this.#asked.get(customer) ?? 0),
       );
     }
-    items.forEach(({ status, params: { customer }, decided }, index) => {
+    items.forEach(({ status, params: { customer }, inSheet, decided }, index) => {
       const stored = pressesFor(customer).filter((press) => !press.endsWith('bad'));
-      if (customers) expect(customer).toBe(customers[index]);
+      if (customers) expect(inSheet?.customer ?? customer).toBe(customers[index]);
       expect(status).not.toBe('running');
       if (status === 'done') expect(stored, customer).toHaveLength(1);
       if (status === 'skipped' || decided?.decision === 'rerun') expect(stored, customer).toEqual([]);

@@ -117,13 +117,13 @@ const describe = ({ file }: KnownBatch) => quote(file ?? '', 200);
 
 /**
  * With no whole row in common, two sheets are strangers, as January and February are. The exceptions are a sheet of
- * nothing but unfinished rows, which have been mended, and the very file that a run was cut off in.
+ * unfinished rows that have been mended, perhaps with new rows beside them, and the very file that a run was cut off in.
  */
 function byKeysAlone<One extends Fit>(sheet: Sheet, all: readonly One[], start: Wish['start']): One[] {
   const mayBeMended = (one: One, { status }: ItemRecord) =>
     status !== 'done' && (status !== 'pending' || (!one.isGoing && sheet.columns.length > 1));
   const isMending = (one: One) =>
-    one.rows.size === sheet.items.length &&
+    (one.rows.size === sheet.items.length || rowsOf(one).some(hasActed)) &&
     [...one.rows.values()].every(({ row, near }) => near && mayBeMended(one, row));
   const wasCutOff = (one: One) => one.sameFile && rowsOf(one).some(({ status }) => status === 'pending');
   const fitting = all.filter(isMending).slice(0, 1);
