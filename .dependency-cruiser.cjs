@@ -35,6 +35,7 @@ const layers = {
   ],
   'native/': [
     ['index.ts'],
+    ['self-test/'],
     ['x11/', 'win32/', 'browser/', 'mock/', 'conformance/'],
     ['atspi/'],
     ['linux/', 'helper/', 'faithful/'],

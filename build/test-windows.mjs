@@ -5,9 +5,7 @@ import { setUpWine } from './setup/wine.mjs';
 
 await setUp(async () => {
   if (process.platform !== 'linux' || process.arch !== 'x64') {
-    throw new Error(
-      'These tests run under Wine on x64 Debian. On Windows, run "npm start -- doctor --self-test".',
-    );
+    throw new Error('These tests run under Wine on x64 Debian. On Windows, run "npm run self-test".');
   }
   await ensurePackages();
   await ensureSystemPackages('windows');

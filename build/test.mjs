@@ -19,6 +19,7 @@ if (onLinux) {
   node(vitest, 'run');
   node('node_modules/playwright/cli.js', 'test');
 } else {
-  // The other tests need a private X display. Windows has "deskhand doctor --self-test" in their place.
+  // The other tests need a private X display. Windows has "npm run self-test" in their place.
   node(vitest, 'run', '--project', 'unit');
+  node('node_modules/playwright/cli.js', 'test', 'batches.spec', 'deciding.spec', 'reviewing.spec');
 }

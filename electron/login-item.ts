@@ -12,7 +12,8 @@ function execWord(word: string): string {
 /** Has the console start in the tray when the user logs in, or no longer. */
 export function setLoginItem(wanted: boolean): void {
   if (process.platform === 'win32') {
-    const args = [...(app.isPackaged ? [] : [`"${app.getAppPath()}"`]), '--background'];
+    // Electron quotes each argument itself, whatever its manual says.
+    const args = [...(app.isPackaged ? [] : [app.getAppPath()]), '--background'];
     return app.setLoginItemSettings({ openAtLogin: wanted, args });
   }
   const file = path.join(app.getPath('appData'), 'autostart', 'deskhand.desktop');

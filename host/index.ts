@@ -7,3 +7,4 @@ export { launcher } from './client/launcher.ts';
 export { attachToHost, type Attachment } from './client/attach.ts';
 export { readPage } from './transport/http/pages.ts';
 export { FRAMES_A_SECOND, type VideoEncoder } from './recording/video/encoder.ts';
+export { loadWindowsSystem } from '../native/index.ts';

@@ -1,6 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { withBrowsers } from './browser/index.ts';
-import { DeskhandError, type Check, type Desktop } from './port/index.ts';
+import { DeskhandError, type Desktop } from './port/index.ts';
 import type { VirtualDesktop, VirtualDesktopOptions } from './x11/virtual-desktop.ts';
 
 export * from './port/index.ts';
@@ -18,6 +17,7 @@ export interface DesktopOptions {
 /** Succeeds with no display too: calls then give `desktop_unavailable` until there is one. */
 export async function openDesktop(options: DesktopOptions = {}): Promise<Desktop> {
   if (options.driver === 'mock') return (await import('./mock/index.ts')).openMockDesktop();
+  const { withBrowsers } = await import('./browser/index.ts');
   return withBrowsers(await openNativeDesktop(options), options.home);
 }
 
@@ -32,18 +32,22 @@ export async function startVirtualDesktop(options?: VirtualDesktopOptions): Prom
   return (await import('./x11/virtual-desktop.ts')).startVirtualDesktop(options);
 }
 
-export async function loadSelfTest(): Promise<() => Promise<Check[]>> {
-  if (process.platform === 'win32') return testOnNotepad;
+export async function loadSelfTest() {
+  if (process.platform === 'win32') return (await import('./self-test/index.ts')).selfTest;
   throw new DeskhandError('unsupported', 'The self-test is for Windows.', {
     hint: 'Here, run "deskhand demo".',
   });
 }
 
-async function testOnNotepad(): Promise<Check[]> {
-  const { selfTest } = await import('./conformance/self-test.ts');
-  const { notepadOn } = await import('./win32/notepad.ts');
-  const desktop = await (await import('./win32/index.ts')).openWin32Desktop();
-  return selfTest(desktop, notepadOn(desktop)).finally(() => desktop.close());
+export function loadProcessTrees() {
+  return process.platform === 'win32'
+    ? import('./win32/system/process-tree.ts')
+    : import('./linux/process-tree.ts');
+}
+
+/** What the command and the console need of Windows beside a desktop. */
+export function loadWindowsSystem() {
+  return import('./win32/system/index.ts');
 }
 
 /** Offers `bytes` to this account's other processes as named shared memory, until the returned function is called. */

@@ -52,6 +52,12 @@ export function ensureElectron() {
   const downloaded = findElectron();
   if (downloaded) return downloaded;
 
+  if (/ERR_DLOPEN_FAILED|native binding/.test(download.stderr)) {
+    throw new Error(
+      "Electron's installer could not load its native module. On Windows, Smart App Control or an application " +
+        'control policy blocks modules that are not signed: look under Windows Security > App & browser control.',
+    );
+  }
   const cause = download.error?.message ?? download.stderr.trim().split('\n')[0];
   const failure = `The Electron runtime could not be downloaded (${cause}).`;
   if (

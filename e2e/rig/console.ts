@@ -85,10 +85,10 @@ export async function launchConsole(
   };
 }
 
-/** The system's Chromium, on the test desktop if one is given, else headless. */
+/** The system's Chromium or Edge, on the test desktop if one is given, else headless. */
 export function launchChromium(desktop?) {
   return chromium.launch({
-    executablePath: '/usr/bin/chromium',
+    ...(process.platform === 'win32' ? { channel: 'msedge' } : { executablePath: '/usr/bin/chromium' }),
     headless: !desktop,
     env: desktop && { ...desktop.env, ACCESSIBILITY_ENABLED: '1' },
   });

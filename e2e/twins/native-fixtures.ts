@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
-import { createInterface } from 'node:readline';
 import { vi } from 'vitest';
 import { ensureGtk } from '../../build/setup/gtk.mjs';
-import type { TwinCase, TwinFixture } from '../../native/conformance/twins/twin-case.ts';
+import { fixtureOver } from '../../native/conformance/twins/fixture-process.ts';
+import type { TwinCase } from '../../native/conformance/twins/twin-case.ts';
 import { widgetCases } from '../../native/conformance/twins/widget-cases.ts';
 import { packageRoot } from '../../native/helper/package-root.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
@@ -19,27 +19,6 @@ const commands = {
 };
 
 export type NativeFixture = keyof typeof commands;
-
-/** A fixture that answers each line of JSON on its stdin with one on its stdout. */
-export function fixtureOver(child): TwinFixture {
-  const waiting = [];
-  let errors = '';
-  child.stderr.on('data', (chunk) => (errors += chunk));
-  createInterface(child.stdout).on('line', (line) => waiting.shift()(JSON.parse(line)));
-  const ask = (question) =>
-    new Promise((resolve, reject) => {
-      const silent = () =>
-        reject(new Error(`No answer to ${JSON.stringify(question)}. ${errors.slice(-2000)}`));
-      const timer = setTimeout(silent, 30_000).unref();
-      waiting.push((answer) => {
-        clearTimeout(timer);
-        if (answer?.failure) reject(new Error(answer.failure));
-        else resolve(answer ?? undefined);
-      });
-      child.stdin.write(`${JSON.stringify(question)}\n`);
-    });
-  return { show: (show) => ask({ show }), model: () => ask({}), place: (place) => ask({ place }) };
-}
 
 const kinds = {
   'GTK 3': 'gtk3',

@@ -180,7 +180,10 @@ test('MSAA works no control of a disabled window', async () => {
 });
 
 test('shared memory is never written under a name that is taken', async () => {
-  expect(await wine.probe('shareTwice')).toEqual(['shared', 'Windows error 183']);
+  expect(await wine.probe('shareTwice')).toEqual([
+    'shared',
+    expect.stringMatching(/^CreateFileMappingW failed with error 183: \w.*exists\.$/),
+  ]);
 });
 
 test('a black PrintWindow falls through to the screen, where another window is blacked out', async () => {

@@ -1,8 +1,7 @@
 // The real host on node.exe, with nothing stood in: Wine's Notepad, and Wine's own accessibility.
-import { readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { cli } from '../rig/agent.ts';
 import { SERVE, serveUnderWine } from './rig/host.ts';
 import { startWine, windowsPath, type Wine } from './rig/wine.ts';
 
@@ -10,20 +9,24 @@ let wine: Wine;
 beforeAll(async () => void (wine = await startWine({ uia: 'wine' })));
 afterAll(() => wine?.close());
 
-test('doctor --self-test drives Notepad, and reports just what Wine lacks', async () => {
-  const { code, stdout } = await wine.runNode(cli, ['doctor', '--self-test', '--json']);
-  const { checks } = JSON.parse(stdout);
-  expect(checks.filter(({ status }) => status === 'failed')).toEqual([]);
-  expect(checks.filter(({ status }) => status === 'warning').map(({ name }) => name)).toEqual([
-    'Windows.Graphics.Capture',
-    'Privileges',
-    'Capture by printwindow',
-    'Capture by wgc',
-    'Windows OCR',
-    'Save by menu',
+test('the demo writes into a scratch file, and not into a note that is open', async () => {
+  const note = path.join(wine.display.home, 'note.txt');
+  await writeFile(note, 'theirs');
+  const theirs = wine.start('notepad', windowsPath(note));
+  const host = await serveUnderWine(wine, [
+    { client: 'demo', app: 'notepad', can: ['see', 'act', 'input', 'launch'] },
   ]);
-  expect(checks.at(-1).name).toBe('Close');
-  expect(code).toBe(0);
+  const { stdout, stderr } = await host.deskhand('demo');
+  expect(stdout, stderr).toContain('Done: notepad showed Hello');
+  await host.kill();
+  await theirs.end();
+  for (const pid of await wine.processIds('notepad.exe')) process.kill(pid);
+  const [scratch] = (await readdir(host.home, { recursive: true })).filter((name) =>
+    /demo \d+\.txt$/.test(name),
+  );
+  expect(await readFile(path.join(host.home, scratch), 'utf8')).toContain('Hello from Deskhand.');
+  expect(await readFile(note, 'utf8')).toBe('theirs');
+  await rm(host.home, { recursive: true });
 });
 
 describe('an MCP client and Notepad', () => {

@@ -35,12 +35,21 @@ test('a black PrintWindow falls through to Windows.Graphics.Capture', async () =
   expect(expected.equals(pixels)).toBe(true);
 });
 
+const read = (width: number, languages = ['eng'], height = 70) =>
+  desktop.ocr.read({ width, height, pixels: new Uint8Array(width * height * 4) }, languages, signal);
+
+test('OCR reads a picture that is too small for it, and puts the boxes back (DanysysTeam/UWPOCR#5)', async () => {
+  expect((await read(90, ['eng'], 24))[0][0].box).toEqual({ x: 10, y: 0, width: 30, height: 12 });
+});
+
+test("OCR's boxes are turned back where it takes the text for slanted (Microsoft's OcrResult.TextAngle)", async () => {
+  expect((await read(100, ['eng'], 100))[0][0].box).toEqual({ x: 59, y: 19, width: 30, height: 12 });
+});
+
 test('OCR gives words and boxes by line, and nothing for a missing language or too large a picture', async () => {
-  const read = (width: number, languages: string[]) =>
-    desktop.ocr.read({ width, height: 40, pixels: new Uint8Array(width * 40 * 4) }, languages, signal);
   const line = [
     { text: '90é', box: { x: 10, y: 20, width: 30, height: 12 } },
-    { text: '40é', box: { x: 60, y: 20, width: 30, height: 12 } },
+    { text: '70é', box: { x: 60, y: 20, width: 30, height: 12 } },
   ];
   expect(await read(90, ['eng'])).toEqual([line, line]);
   expect(await read(90, ['deu'])).toBeUndefined();

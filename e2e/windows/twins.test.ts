@@ -1,9 +1,9 @@
 // This shows that the routes which the table gives Windows do the job under Wine. It adds no cell to the table.
 import { spawn } from 'node:child_process';
 import { wine as installed } from '../../build/setup/wine.mjs';
+import { fixtureOver } from '../../native/conformance/twins/fixture-process.ts';
 import { widgetCases } from '../../native/conformance/twins/widget-cases.ts';
 import { asReply, describeTwins, handsOf } from '../twins/bench.ts';
-import { fixtureOver } from '../twins/native-fixtures.ts';
 import { serveUnderWine } from './rig/host.ts';
 import { programs } from './rig/programs.ts';
 import { startWine } from './rig/wine.ts';

@@ -4,7 +4,7 @@ import { root } from '../../build/setup/paths.mjs';
 export default defineConfig({
   test: {
     root,
-    include: ['e2e/windows/*.test.ts'],
+    include: [process.env.WINE_TESTS ?? 'e2e/windows/*.test.ts'],
     globalSetup: ['e2e/windows/rig/set-up.ts'],
     setupFiles: ['e2e/rig/seed.ts'],
     fileParallelism: false,

@@ -1,5 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { selfTest } from '../../native/conformance/self-test.ts';
+import { EditorTrial } from '../../native/conformance/editor-cases.ts';
+import { runTrials } from '../../native/conformance/trials.ts';
 import { openDesktop } from '../../native/index.ts';
 import { describeConformance } from '../conformance/suite.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
@@ -24,10 +26,12 @@ test("the self-test's cases pass on Mousepad, but for posted keys, which GTK dro
   const rig = await startTestDesktop();
   const desktop = await openDesktop({ env: rig.env });
   onTestFinished(() => desktop.close().finally(() => rig.close()));
-  const checks = await selfTest(desktop, { app: 'mousepad', label: 'Mousepad', emptyFile: '' });
-  const cases = checks.slice(checks.findIndex(({ name }) => name === 'Launch'));
+  const file = `${rig.home}/scratch-file.txt`;
+  writeFileSync(file, '');
+  const trial = new EditorTrial(desktop, { app: 'mousepad', label: 'Mousepad', emptyFile: '' }, file);
+  const cases = await runTrials(trial.cases(), new AbortController().signal);
   expect(cases.filter(({ status }) => status !== 'ok')).toMatchObject([
-    { name: 'Posted keys', status: 'warning' },
+    { name: 'Posted keys', status: 'absent' },
   ]);
   expect(cases.at(-1).name).toBe('Close');
 });

@@ -1,6 +1,7 @@
 import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
+import { onceLetGo, onceLetGoAsync } from '../../native/helper/held-files.ts';
 
 type Content = string | Uint8Array;
 
@@ -11,7 +12,8 @@ const PRIVATE_MODE = 0o600;
 
 /** A crash leaves the old file or the new one, never half of either. Without `mode`, the file keeps its own. */
 export function writeAtomically(file: string, content: Content, mode?: number): void {
-  writeFileAtomic.sync(file, '', { mode, tmpfileCreated: (draft) => writeFileSync(draft, content) });
+  const fill = (draft: string) => writeFileSync(draft, content);
+  onceLetGo(() => writeFileAtomic.sync(file, '', { mode, tmpfileCreated: fill }));
 }
 
 /** For a file of our own. A link in its place is removed, so that it cannot lead the write elsewhere. */
@@ -25,7 +27,7 @@ export async function writePrivateFileAsync(file: string, content: Content): Pro
   removeLink(file);
   // The library waits for the promise, though its types do not say so.
   const fill = (draft: string): unknown => writeFile(draft, content);
-  await writeFileAtomic(file, '', { mode: PRIVATE_MODE, tmpfileCreated: fill });
+  await onceLetGoAsync(() => writeFileAtomic(file, '', { mode: PRIVATE_MODE, tmpfileCreated: fill }));
 }
 
 /** The name of the file for which a crash left this draft; any other name as it is. */

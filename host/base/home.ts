@@ -2,14 +2,18 @@ import { hash } from 'node:crypto';
 import { chmodSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { windowsHomes } from './windows-homes.ts';
 
 /** The folder that holds all of Deskhand's state. */
 export function resolveHome(env: NodeJS.ProcessEnv = process.env): string {
-  if (env.DESKHAND_HOME) return path.resolve(env.DESKHAND_HOME);
-  if (process.platform === 'win32') {
-    return path.join(env.LOCALAPPDATA || path.join(homedir(), 'AppData', 'Local'), 'Deskhand');
-  }
-  return path.join(env.XDG_DATA_HOME || path.join(homedir(), '.local', 'share'), 'deskhand');
+  return defaultHomes(env)[0];
+}
+
+/** The home, and any other in which a host of an earlier version may be running for want of `DESKHAND_HOME`. */
+export function defaultHomes(env: NodeJS.ProcessEnv = process.env): [string, ...string[]] {
+  if (env.DESKHAND_HOME) return [path.resolve(env.DESKHAND_HOME)];
+  if (process.platform === 'win32') return windowsHomes(env);
+  return [path.join(env.XDG_DATA_HOME || path.join(homedir(), '.local', 'share'), 'deskhand')];
 }
 
 export function makePrivateFolder(folder: string): string {

@@ -6,14 +6,19 @@ const SHOWN_LINES = 5;
 const logFile = () => path.join(resolveHome(), 'console', 'output.log');
 
 /** Chromium complains of much that does no harm, so what it prints goes to a log, if one can be written. */
-export function openConsoleLog(): number | undefined {
+export function emptyConsoleLog(): string | undefined {
   try {
     mkdirSync(path.dirname(logFile()), { recursive: true, mode: 0o700 });
     writeFileSync(logFile(), '', { mode: 0o600 });
-    return openSync(logFile(), 'a');
+    return logFile();
   } catch {
     return undefined;
   }
+}
+
+export function openConsoleLog(): number | undefined {
+  const file = emptyConsoleLog();
+  return file ? openSync(file, 'a') : undefined;
 }
 
 export function endOfConsoleLog(): string {

@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import { DeskhandError } from '../../native/port/errors.ts';
 import { version } from '../base/version.ts';
+import { adoptAccountVariables } from './account-variables.ts';
 
 // Each command's code is loaded only when it runs, so that `deskhand mcp` starts at once.
 const program = new Command('deskhand')
@@ -18,6 +19,13 @@ const program = new Command('deskhand')
       command.error(`error: unknown command '${command.args[0]}'. See deskhand --help.`);
     await (await import('./commands/console.ts')).openConsole(options);
   });
+
+// Stop depends on nothing, so it goes on where the native module that reads the variables is blocked.
+program.hook('preAction', (_program, action) =>
+  adoptAccountVariables().catch((error: unknown) =>
+    action.name() === 'stop' ? undefined : Promise.reject(error),
+  ),
+);
 
 const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
@@ -172,7 +180,12 @@ command('host-jsonl', "speak dcc-cua's JSON lines on stdio, through the running 
 
 command('doctor', 'check this machine, and say how to fix what is wrong')
   .option('--json', 'print JSON')
-  .option('--self-test', 'on Windows, drive Notepad through every part of the driver, and print a report')
+  .option(
+    '--self-test',
+    "on Windows, try every part of the driver on Windows' own programs, and print a report",
+  )
+  .option('--only <part>', 'with --self-test, run just this part; repeat it for more', collect)
+  .option('--report <file>', 'with --self-test, also write the report to this file')
   .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));
 
 // A reader that stops early, such as `head`, is not an error.

@@ -1,12 +1,13 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { setTimeout as pause } from 'node:timers/promises';
 import { DeskhandError, messageOf } from '../../native/port/index.ts';
 import { consoleEnvironment, electronCommand, sandboxProblem } from '../client/console-sandbox.ts';
 import { resolveHome } from '../base/home.ts';
 import { launcher, ownAppImage } from '../client/launcher.ts';
 import { explainBrowserConsole, openInBrowser } from './browser-console.ts';
-import { endOfConsoleLog, openConsoleLog } from './console-log.ts';
+import { emptyConsoleLog, endOfConsoleLog, openConsoleLog } from './console-log.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const POLL_MS = 50;
@@ -52,17 +53,21 @@ export function desktopEnvironment(): NodeJS.ProcessEnv {
   return { ...display, ...process.env, ...(display.DISPLAY && { DISPLAY: display.DISPLAY }) };
 }
 
+async function consoleCommand(): Promise<string[]> {
+  const command = await electronCommand(true).catch((error: unknown) => {
+    throw new DeskhandError('desktop_unavailable', `The console cannot start. ${messageOf(error)}`, {
+      hint: '"deskhand serve" gives the same console in a browser.',
+    });
+  });
+  return command ?? [];
+}
+
 export async function spawnConsole(
   args: string[],
   env: NodeJS.ProcessEnv,
   detached: boolean,
 ): Promise<ChildProcess> {
-  const [program = '', ...appArgs] =
-    (await electronCommand(true).catch((error: unknown) => {
-      throw new DeskhandError('desktop_unavailable', `The console cannot start. ${messageOf(error)}`, {
-        hint: '"deskhand serve" gives the same console in a browser.',
-      });
-    })) ?? [];
+  const [program = '', ...appArgs] = await consoleCommand();
   // Chromium refuses to run as root with its sandbox.
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   // In a Wayland session Electron would be a Wayland client, which can neither place an overlay nor show a
@@ -85,6 +90,45 @@ function spawnCommand(args: string[], env: NodeJS.ProcessEnv): ChildProcess {
     // Its standard output has the operator's token.
     stdio: ['ignore', 'ignore', openConsoleLog() ?? 'ignore'],
   });
+}
+
+/** Says why the console has ended, if it has failed. */
+type Failure = () => string | undefined;
+
+function watchForFailure(child: ChildProcess): Failure {
+  let failure: string | undefined;
+  child.once('error', (error) => (failure = error.message)).unref();
+  // Code 0 is a console that found another starting, and left the job to it.
+  child.once('exit', (code, signal) => code !== 0 && (failure = `it ended with ${signal ?? `code ${code}`}`));
+  return () => failure;
+}
+
+/** On Windows, a child would end with the client, and so would every application that it has launched. */
+async function startOutsideClient(args: string[], env: NodeJS.ProcessEnv): Promise<Failure> {
+  const { startOutside } = await (await import('../../native/index.ts')).loadWindowsSystem();
+  // A packaged client may see these files at another place than the console will.
+  const [program = '', ...appArgs] = (await consoleCommand()).map((file) => realpathSync.native(file));
+  const log = emptyConsoleLog();
+  const { tied, exitCode } = startOutside({
+    program,
+    args: [...appArgs, ...args, ...(log ? [`--error-file=${log}`] : [])],
+    env: { ...consoleEnvironment(env), DESKHAND_HOME: resolveHome() },
+    cwd: homedir(),
+  });
+  if (tied)
+    console.error('Deskhand may end with this client. To keep it running, start it before the client.');
+  return () => (exitCode() ? `it ended with code ${exitCode()}` : undefined);
+}
+
+async function startDetachedConsole(
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  inBrowser: boolean,
+): Promise<Failure> {
+  if (process.platform === 'win32') return startOutsideClient(args, env);
+  if (inBrowser || ownAppImage())
+    return watchForFailure(spawnCommand(inBrowser ? ['--background'] : args, env));
+  return watchForFailure(await spawnConsole(args, env, true));
 }
 
 /** Its output may end in a client's log, so the address that it prints holds no token. */
@@ -112,17 +156,10 @@ export async function reachHost<T>(
   );
   const problem = await sandboxProblem();
   if (problem) explainBrowserConsole(problem);
-  const child =
-    problem || ownAppImage()
-      ? spawnCommand(problem ? ['--background'] : args, env)
-      : await spawnConsole(args, env, true);
-  let failure: string | undefined;
-  child.once('error', (error) => (failure = error.message)).unref();
-  // Code 0 is a console that found another starting, and left the job to it.
-  child.once('exit', (code, signal) => code !== 0 && (failure = `it ended with ${signal ?? `code ${code}`}`));
+  const failure = await startDetachedConsole(args, env, !!problem);
   for (
     const until = performance.now() + START_TIMEOUT_MS;
-    !failure && performance.now() < until;
+    !failure() && performance.now() < until;
     await pause(POLL_MS)
   ) {
     const started = await connect();
@@ -135,7 +172,7 @@ export async function reachHost<T>(
   if (other) return other;
   throw new DeskhandError(
     'desktop_unavailable',
-    `The console did not start: ${failure ?? 'it took too long'}.`,
+    `The console did not start: ${failure() ?? 'it took too long'}.`,
     {
       hint: endOfConsoleLog(),
     },

@@ -18,6 +18,8 @@ interface Client {
   unattended?: Entry;
   /** A file that it is retiring. What the user made of an entry there carries over. */
   retiring?: Pick<Client, 'file' | 'format'>;
+  /** It is an Electron application that writes its file anew from memory, without what was added while it ran. */
+  rewritesFile?: boolean;
   nextStep: string;
 }
 
@@ -50,7 +52,8 @@ export const clients: Record<KnownClient, Client> = {
     title: 'Claude Desktop',
     file: claudeDesktopFile,
     format: json('mcpServers'),
-    nextStep: 'Quit Claude Desktop fully, and start it again.',
+    rewritesFile: true,
+    nextStep: 'Start Claude Desktop.',
   },
   cursor: {
     title: 'Cursor',

@@ -4,6 +4,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -250,3 +251,20 @@ test('any path stays text in every format', () => {
     }),
   );
 });
+
+test.runIf(process.platform === 'linux')(
+  'Claude Desktop must have quit first, since it would erase the entry (anthropics/claude-code#90101)',
+  () => {
+    const home = temporaryHome();
+    const options = { home, env: { HOME: home } };
+    const { file } = describeClient('claude-desktop', options);
+    const lock = path.join(path.dirname(file), 'SingletonLock');
+    mkdirSync(path.dirname(file), { recursive: true });
+    symlinkSync(`machine-${process.pid}`, lock);
+    expect(() => writeClient('claude-desktop', options)).toThrow('Claude Desktop is running');
+    expect(describeClient('claude-desktop', options).status).toBe('absent');
+    rmSync(lock);
+    writeClient('claude-desktop', options);
+    expect(describeClient('claude-desktop', options).status).toBe('written');
+  },
+);

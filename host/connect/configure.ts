@@ -7,6 +7,7 @@ import { writePrivateFile } from '../base/atomic-file.ts';
 import { launcher, type Launcher } from '../client/launcher.ts';
 import { clients } from './clients.ts';
 import { tableOf, withEntry, type Entry } from './formats/format.ts';
+import { isElectronAppRunning } from './running.ts';
 
 export interface SetupOptions {
   home: string;
@@ -136,12 +137,25 @@ export function describeClient(client: KnownClient, options: SetupOptions): Clie
   }
 }
 
+function requireNotRunning(client: KnownClient, file: string): void {
+  const { title, rewritesFile } = clients[client];
+  if (!rewritesFile || !isElectronAppRunning(path.dirname(file))) return;
+  throw new DeskhandError(
+    'invalid_action',
+    `${title} is running, and would erase the entry. Nothing was changed.`,
+    {
+      hint: 'Quit it from its tray icon, since closing its window does not, and then try again.',
+    },
+  );
+}
+
 export function writeClient(client: KnownClient, options: SetupOptions): { file: string; backup?: string } {
   const file = clients[client].file(options.env ?? process.env);
   let backup: string | undefined;
   try {
     const { bytes, wanted } = plan(client, file, options);
     if (!wanted) return { file };
+    requireNotRunning(client, file);
     mkdirSync(path.dirname(file), { recursive: true });
     if (bytes)
       writePrivateFile((backup = `${file}.${new Date().toISOString().replace(/\D/g, '')}.bak`), bytes);

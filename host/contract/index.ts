@@ -17,3 +17,4 @@ export * from './workflows.ts';
 export * from './batches.ts';
 export * from '../../native/port/index.ts';
 export * from './origins.ts';
+export * from './checks.ts';

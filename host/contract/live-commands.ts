@@ -46,5 +46,6 @@ export const liveCommands = {
   ),
   markOverlay: command(z.strictObject({ window: handle })),
   startDemo: command(nothing),
+  startSelfTest: command(nothing),
   diagnose: returning<Check[]>()(nothing),
 };

@@ -1,4 +1,4 @@
-import type { CaptureProvenance, Failure, Point, Rect } from '../../native/port/index.ts';
+import type { CaptureProvenance, Check, Failure, Point, Rect } from '../../native/port/index.ts';
 import type { GrantView, PolicyView } from './access.ts';
 import type { Prompt, Requester } from './prompts.ts';
 import type { Settings } from './setup.ts';
@@ -123,6 +123,8 @@ export interface ConsoleState {
   audit: { lines: number; problem?: string };
   /** `spaceLeft` is set while the home's disk is nearly full, and `clockDoubt` while nothing is deleted by age. */
   storage: { spaceLeft?: number; clockDoubt?: string };
+  /** `trying` is the part in hand while it runs, and `report` its file once it has ended. */
+  selfTest?: { trying?: string; checks: Check[]; report?: string };
   demo?: { status: 'running' | 'done' | 'failed'; message: string };
 }
 

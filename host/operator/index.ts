@@ -3,6 +3,7 @@ import { UPLOADS_FOLDER } from '../recording/library/retention.ts';
 import { batchHandlers } from './batch-handlers.ts';
 import { Transfers } from './transfers.ts';
 import { Demo } from '../demo/demo.ts';
+import { SelfTestRun } from '../demo/self-test-run.ts';
 import type { ConsoleState } from '../contract/index.ts';
 import { recordingHandlers } from './recording-handlers.ts';
 import { workflowHandlers } from './workflow-handlers.ts';
@@ -21,6 +22,9 @@ export function createOperator(
   browser?: BrowserConsole,
 ): Operator {
   const demo = new Demo(services);
+  const selfTest = new SelfTestRun(services);
+  const { stop } = services.authority;
+  stop.changes.subscribe(() => stop.state && selfTest.stop());
   const live = liveHandlers(services);
   const transfers = new Transfers(path.join(services.home, UPLOADS_FOLDER));
   const handlers = {
@@ -31,6 +35,15 @@ export function createOperator(
     ...ruleHandlers(services),
     ...setupHandlers(services, browser),
     startDemo: () => demo.start(),
+    startSelfTest() {
+      const stopped = stop.error();
+      if (stopped) throw stopped;
+      selfTest.start();
+    },
   };
-  return new Operator(services, handlers, () => ({ demo: demo.state, ...extras() }));
+  return new Operator(services, handlers, () => ({
+    demo: demo.state,
+    selfTest: selfTest.state,
+    ...extras(),
+  }));
 }

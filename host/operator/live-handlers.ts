@@ -13,7 +13,8 @@ import type { Handlers } from './operator.ts';
 import { desktopPicture, passInput } from './virtual-screen.ts';
 import type { OperatorServices } from './services.ts';
 
-type LiveCommandName = Exclude<keyof typeof liveCommands, 'startDemo'> | keyof typeof ownDesktopCommands;
+type LiveCommandName =
+  Exclude<keyof typeof liveCommands, 'startDemo' | 'startSelfTest'> | keyof typeof ownDesktopCommands;
 
 export function liveHandlers(services: OperatorServices): Handlers<LiveCommandName> {
   const { authority, sessions } = services;

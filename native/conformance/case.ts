@@ -10,7 +10,8 @@ export type Feature =
   | 'range'
   | 'control events'
   | 'covered capture'
-  | 'minimize';
+  | 'minimize'
+  | 'own clipboard';
 
 export interface Case {
   name: string;

@@ -11,9 +11,9 @@ import type {
   WindowInfo,
   WindowOperation,
 } from '../port/index.ts';
-import { expect } from './expect.ts';
+import type { Trial } from './trials.ts';
+import { until } from './until.ts';
 
-const SETTLE_MS = 10_000;
 const ALL = { start: 0, count: 10_000 };
 
 /** A plain text editor that the system has. */
@@ -23,34 +23,10 @@ export interface Editor {
   label: string;
   /** What its file holds at the start. */
   emptyFile: string;
+  /** An editor with tabs would show the file again at its next start. */
+  closesTabBy?: string[];
   /** Each of the driver's ways to take a picture, by name, where it has several. */
   captures?: Record<string, (window: WindowInfo, signal: AbortSignal) => Promise<Frame>>;
-}
-
-/** Resolves with what was seen. `optional` marks what the driver can do without. */
-type EditorCase = [
-  name: string,
-  run: (signal: AbortSignal) => Promise<string>,
-  need?: 'essential' | 'optional',
-];
-
-async function until<T>(
-  what: string,
-  signal: AbortSignal,
-  look: () => Promise<T | undefined | false>,
-): Promise<T> {
-  let found: T | undefined | false;
-  const isOver = async () => signal.aborted || Boolean((found = await look()));
-  await expect
-    .poll(isOver, { timeout: SETTLE_MS, interval: 15 })
-    .toBe(true)
-    .catch((error: unknown) => {
-      throw error instanceof DeskhandError
-        ? error
-        : new DeskhandError('timeout', `Waited in vain for ${what}.`);
-    });
-  signal.throwIfAborted();
-  return found as T;
 }
 
 /** One editor on one temporary file. It reads no other window's controls, and reports no other's title. */
@@ -72,8 +48,8 @@ export class EditorTrial {
   }
 
   /** In order: each goes on from where the last one ended. */
-  cases(): EditorCase[] {
-    const ocr: EditorCase = ['Windows OCR', (signal) => this.#recognize(signal), 'optional'];
+  cases(): Trial[] {
+    const ocr: Trial = ['Windows OCR', (signal) => this.#recognize(signal), 'optional'];
     return [
       ['Launch', (signal) => this.#launch(signal), 'essential'],
       [
@@ -113,7 +89,7 @@ export class EditorTrial {
       ],
       ['Paste', (signal) => this.#paste(signal)],
       ['Capture', (signal) => this.#capture(undefined, signal)],
-      ...Object.keys(this.#program.captures ?? {}).map((method): EditorCase => [
+      ...Object.keys(this.#program.captures ?? {}).map((method): Trial => [
         `Capture by ${method}`,
         (signal) => this.#capture(method, signal),
         'optional',
@@ -346,7 +322,11 @@ export class EditorTrial {
   }
 
   async #close(signal: AbortSignal): Promise<string> {
-    await this.#desktop.windows.operate(this.#handle, { type: 'close' }, signal);
+    if (this.#program.closesTabBy) await this.#press(this.#program.closesTabBy, signal);
+    await this.#desktop.windows.operate(this.#handle, { type: 'close' }, signal).catch((error: unknown) => {
+      // Its last tab takes the window along.
+      if (!hasCode(error, 'missing_window')) throw error;
+    });
     await until('the window to close', signal, async () => !(await this.#listed(signal)));
     return 'it is gone';
   }

@@ -55,6 +55,7 @@ export const inputCases: Case[] = [
   },
   {
     name: 'lent text is pasted, and the clipboard is put back',
+    needs: 'own clipboard',
     async run({ desktop, open }) {
       const form = await open();
       await desktop.clipboard.writeText('before ✓', signal);

@@ -78,7 +78,8 @@ export interface Processes {
 
 export interface Check {
   name: string;
-  status: 'ok' | 'warning' | 'failed';
+  /** `absent`: this machine lacks what the check needs, so nothing is known. */
+  status: 'ok' | 'warning' | 'failed' | 'absent';
   detail: string;
   fix?: string;
 }
@@ -87,6 +88,8 @@ export interface Check {
 export interface DesktopCapabilities {
   /** Its applications have shown all that an input causes by the time that input has been delivered. */
   reactsAtOnce?: boolean;
+  /** To give a control the focus brings its window to the front. */
+  focusRaises?: boolean;
   /** The pointer moves or resizes a window while Alt is held. */
   altMovesWindows?: boolean;
   /** Virtual desktops can be started beside it. */

@@ -1,3 +1,5 @@
+import { BLOCKED_MODULE_HINT, refusalToLoad } from './blocked-module.ts';
+
 export const errorCodes = [
   'ambiguous',
   'approval_pending',
@@ -108,7 +110,10 @@ export class DeskhandError extends Error implements Failure {
   /** Anything unforeseen becomes `backend_error`. */
   static from(error: unknown): DeskhandError {
     if (error instanceof DeskhandError) return error;
-    return Object.assign(new DeskhandError('backend_error', messageOf(error)), { cause: error });
+    const refusal = refusalToLoad(error);
+    const message = refusal ? `Windows would not load a native module. ${refusal}` : messageOf(error);
+    const hint = refusal && BLOCKED_MODULE_HINT;
+    return Object.assign(new DeskhandError('backend_error', message, { hint }), { cause: error });
   }
 
   static revive(failure: Failure): DeskhandError {

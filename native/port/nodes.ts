@@ -42,6 +42,8 @@ export interface ControlTraits {
   leftByControlTab?: boolean;
   /** A drop-down that `choose` opens for a moment, in which its list takes the keyboard. */
   opensToChoose?: boolean;
+  /** Its application may bring the window to the front at any action, and so take the person's keys. */
+  takesKeyboard?: boolean;
   /** A drop-down of a page's own making. Its options exist only while it is open, and may have no role. */
   drawsOwnList?: boolean;
   /** Such a drop-down offers the options that fit what is typed into it. */

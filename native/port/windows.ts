@@ -28,6 +28,8 @@ export interface WindowInfo {
   modal: boolean;
   /** An open menu or drop-down that takes all keys and clicks, whichever window is in front. */
   grabsInput?: boolean;
+  /** A command of its menu bar can be run only by opening the menus, which takes the keyboard. */
+  opensMenus?: boolean;
   /** The area that a capture of this window shows. */
   bounds: Rect;
   /** `bounds` with any frame that the window manager adds around it. */

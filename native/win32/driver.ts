@@ -1,10 +1,12 @@
-import type { DesktopEvent, Frame, WindowDriver, WindowInfo } from '../port/index.ts';
+import type { ControlId, DesktopEvent, Frame, WindowDriver, WindowInfo } from '../port/index.ts';
 import type { HelperPool } from './helper-pool.ts';
 import type { AppApi } from './win32-app.helper.ts';
 
 export interface Win32Driver extends WindowDriver {
   /** `only` names the one method to try. */
   capture(window: WindowInfo, signal: AbortSignal, only?: string): Promise<Frame>;
+  /** For the self-test, which asks what that pattern does by itself. */
+  setByValuePattern(window: WindowInfo, id: ControlId, text: string, signal: AbortSignal): Promise<void>;
 }
 
 /** Each application is read and worked from a process of its own, so one that hangs holds up no other. */
@@ -40,6 +42,7 @@ export function windowDriver(apps: HelperPool<AppApi, DesktopEvent>): Win32Drive
     table: (window, id, rows, signal) => call('table', window, { id, rows }, signal),
     findItem: (window, id, name, signal) => call('findItem', window, { id, name }, signal),
     perform: (window, id, action, signal) => act(window, call('perform', window, { id, action }, signal)),
+    setByValuePattern: (window, id, text, signal) => call('setByValuePattern', window, { id, text }, signal),
     menu: (window, path, signal) => act(window, call('menu', window, { path }, signal)),
     capture: (window, signal, only) => call('capture', window, { only }, signal),
     post: (window, events, signal) => call('post', window, { events }, signal),

@@ -38,7 +38,7 @@ export async function openWin32Desktop(env: NodeJS.ProcessEnv = process.env): Pr
 
   return {
     platform: 'win32',
-    capabilities: {},
+    capabilities: { focusRaises: true },
     input,
     windows: {
       list: (signal) => system.call('list', undefined, signal),

@@ -10,6 +10,7 @@ export function notepadOn({ driver }: Win32Desktop) {
     label: 'Notepad',
     // The byte order mark makes every Notepad save as UTF-8.
     emptyFile: '\uFEFF',
+    closesTabBy: ['ctrl', 'w'],
     captures: { printwindow: by('printwindow'), wgc: by('wgc'), 'screen-region': by('screen-region') },
   };
 }

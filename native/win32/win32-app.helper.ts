@@ -95,6 +95,9 @@ const api = {
       return outcome;
     },
   ),
+  setByValuePattern: withControls((controls, { id, text }: { id: ControlId; text: string }) =>
+    controls.source(id).setValue(id, text),
+  ),
   menu: withControls(
     async (controls, { window, path }: { window: number; path: readonly string[] }, { signal, keepFor }) => {
       if (!user32.IsWindowEnabled(window)) {

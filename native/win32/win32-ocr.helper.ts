@@ -5,6 +5,7 @@ import { enterApartment, failedWith, Scope, type Com, type InterfaceName } from 
 import { C } from './api/constants.ts';
 import { waitFor } from './wait-for.ts';
 import { languageTag } from './language-tag.ts';
+import { padForOcr, turnedBack } from './ocr-geometry.ts';
 
 function itemsOf<Name extends InterfaceName>(vector: Com<'IVectorView'>, name: Name): Com<Name>[] {
   return Array.from({ length: vector.call('get_Size') }, (_, index) =>
@@ -36,10 +37,12 @@ function engineFor(scope: Scope, image: Bitmap, tag: string): Com<'IOcrEngine'> 
 
 async function recognize(
   engine: Com<'IOcrEngine'>,
-  { pixels, width, height }: Bitmap,
+  picture: Bitmap,
   signal: AbortSignal,
 ): Promise<TextWord[][]> {
   const { scope } = engine;
+  const { image, left, top } = padForOcr(picture);
+  const { pixels, width, height } = image;
   const bytes = scope
     .factory('Windows.Security.Cryptography.CryptographicBuffer', 'ICryptographicBufferStatics')
     .call('CreateFromByteArray', pixels.length, pixels);
@@ -50,8 +53,15 @@ async function recognize(
   const operation = engine.call('RecognizeAsync', bitmap);
   const progress = operation.as('IAsyncInfo');
   await waitFor(Infinity, signal, () => progress.call('get_Status') !== C.Started || undefined);
-  const lines = scope.adopt('IOcrResult', operation.call('GetResults')).call('get_Lines');
-  return itemsOf(lines, 'IOcrLine').map((line) => itemsOf(line.call('get_Words'), 'IOcrWord').map(wordOf));
+  const result = scope.adopt('IOcrResult', operation.call('GetResults'));
+  const degrees = result.call('get_TextAngle')?.call('get_Value') ?? 0;
+  const inPicture = ({ text, box }: TextWord): TextWord => {
+    const { x, y } = turnedBack(box, degrees, image);
+    return { text, box: { ...box, x: x - left, y: y - top } };
+  };
+  return itemsOf(result.call('get_Lines'), 'IOcrLine').map((line) =>
+    itemsOf(line.call('get_Words'), 'IOcrWord').map(wordOf).map(inPicture),
+  );
 }
 
 const api = {

@@ -1,7 +1,14 @@
 // Runs on node.exe: does one thing that has to happen inside a Windows process, and prints the outcome as JSON.
 import { once } from 'node:events';
+import { closeSync, mkdtempSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { Worker } from 'node:worker_threads';
 import koffi from 'koffi';
+import { writePrivateFile, writePrivateFileAsync } from '../../../host/base/atomic-file.ts';
+import { EXCLUSIVELY } from '../../../host/base/home-lock.ts';
+import { askAtTerminal } from '../../../host/cli/terminal.ts';
+import { isElectronAppRunning } from '../../../host/connect/running.ts';
 import { publishedPipe } from '../../../host/client/windows-pipe.ts';
 import { DeskhandError } from '../../../native/port/index.ts';
 import { enterApartment, Scope } from '../../../native/win32/api/com.ts';
@@ -12,6 +19,8 @@ import { runNativeMenu } from '../../../native/win32/app/menus.ts';
 import { editTraits } from '../../../native/win32/controls/native-controls.ts';
 import { Msaa } from '../../../native/win32/msaa/msaa.ts';
 import { commandLineOf } from '../../../native/win32/packaged-apps.ts';
+import { readAll, replace, withClipboard } from '../../../native/win32/system/clipboard-data.ts';
+import { installedApps } from '../../../native/win32/system/installed.ts';
 import { markOverlay } from '../../../native/win32/system/overlay.ts';
 import { shareBytes } from '../../../native/win32/system/shared-memory.ts';
 import { descendantWindows, extendedStyleOf } from '../../../native/win32/system/window-facts.ts';
@@ -139,6 +148,90 @@ const probes = {
     const window = newWindow();
     markOverlay(window);
     return extendedStyleOf(window);
+  },
+
+  overlayOpacity() {
+    const [window, opacity] = [newWindow(), Buffer.alloc(1)];
+    user32.SetWindowLongW(window, C.GWL_EXSTYLE, C.WS_EX_LAYERED | C.WS_EX_TRANSPARENT);
+    markOverlay(window);
+    call('GetLayeredWindowAttributes', window, 0, opacity, 0);
+    return opacity[0];
+  },
+
+  /** Which of these formats are read in order to be put back. */
+  clipboardKept: (...names: string[]) =>
+    withClipboard(() => {
+      const idOf = (name) => user32.RegisterClipboardFormatW(name);
+      replace(names.map((name) => [idOf(name), Buffer.from(name)]));
+      const kept = new Map(readAll());
+      return names.filter((name) => kept.has(idOf(name)));
+    }, AbortSignal.timeout(30_000)),
+
+  /** A thread holds the file until it is told that the first try has failed, and then for 100 ms more. */
+  async replaceHeld() {
+    const file = `${mkdtempSync(`${tmpdir()}/held-`)}/file`;
+    writeFileSync(file, 'old');
+    writeFileSync(`${file}.draft`, 'draft');
+    const scanner = `const { parentPort, workerData } = require('worker_threads'), fs = require('fs');
+      const held = fs.openSync(workerData, ${EXCLUSIVELY});
+      parentPort.once('message', () => setTimeout(() => fs.closeSync(held), 100)).postMessage('held');`;
+    let byRename;
+    const whileHeld = async (write) => {
+      const worker = new Worker(scanner, { eval: true, workerData: file, execArgv: [], env: {} });
+      await once(worker, 'message');
+      await (async () => renameSync(`${file}.draft`, file))().catch(({ code }) => (byRename = code));
+      worker.postMessage('tried');
+      await write();
+      return readFileSync(file, 'utf8');
+    };
+    const sync = await whileHeld(() => writePrivateFile(file, 'new'));
+    return { sync, async: await whileHeld(() => writePrivateFileAsync(file, 'newer')), byRename };
+  },
+
+  /** As the packaged command: its standard input is no terminal, and a person types "y" and Enter at its console. */
+  askAtConsole() {
+    Object.defineProperty(process.versions, 'electron', { value: '45' });
+    const kernel = koffi.load('kernel32.dll');
+    for (const name of ['FreeConsole', 'AllocConsole']) kernel.func(name, 'int', [])();
+    const input = kernel.func('CreateFileW', 'int64', [
+      'str16',
+      'uint',
+      'uint',
+      'int64',
+      'uint',
+      'uint',
+      'int64',
+    ])('CONIN$', 0xc0000000, 3, 0, 3, 0, 0);
+    const keys = [...'y\r'].map((character) => {
+      const record = Buffer.alloc(20);
+      const code = character.toUpperCase().charCodeAt(0);
+      [1, 0, 1, 0, 1, code, 0, character.charCodeAt(0)].forEach((word, index) =>
+        record.writeUInt16LE(word, index * 2),
+      );
+      return record;
+    });
+    kernel.func('WriteConsoleInputW', 'int', ['int64', 'void *', 'uint', 'void *'])(
+      input,
+      Buffer.concat(keys),
+      keys.length,
+      Buffer.alloc(4),
+    );
+    return askAtTerminal('');
+  },
+
+  electronLock() {
+    const folder = mkdtempSync(`${tmpdir()}/lock-`);
+    const none = isElectronAppRunning(folder);
+    writeFileSync(`${folder}/lockfile`, '');
+    const lock = openSync(`${folder}/lockfile`, EXCLUSIVELY);
+    const held = isElectronAppRunning(folder);
+    closeSync(lock);
+    return { none, held, leftBehind: isElectronAppRunning(folder) };
+  },
+
+  async installedForClient() {
+    enterApartment('single');
+    return { hasProgramData: !!process.env.ProgramData, apps: (await installedApps()).map(({ app }) => app) };
   },
 
   commandLines: (lists: string) =>

@@ -154,6 +154,26 @@ static LRESULT CALLBACK form_procedure(HWND window, UINT message, WPARAM wparam,
   return DefWindowProcW(window, message, wparam, lparam);
 }
 
+/* It answers every message at once, takes its keys later, and then sees only the last of them. */
+static WNDPROC edit_procedure;
+static LRESULT CALLBACK slow_editor_procedure(HWND window, UINT message, WPARAM wparam, LPARAM lparam) {
+  enum { LATER = 77 };
+  static int waiting, last;
+  if (message == WM_CHAR) return last = wparam, waiting++ || SetTimer(window, LATER, 120, NULL);
+  if (message != WM_TIMER || wparam != LATER) return CallWindowProcW(edit_procedure, window, message, wparam, lparam);
+  for (KillTimer(window, LATER); waiting; waiting--) CallWindowProcW(edit_procedure, window, WM_CHAR, last, 1);
+  return 0;
+}
+
+static const WCHAR *editor_class(void) {
+  WNDCLASSW class;
+  if (!has_quirk(form, L"slow-editor") || !GetClassInfoW(NULL, L"Edit", &class)) return L"Edit";
+  edit_procedure = class.lpfnWndProc;
+  class.lpfnWndProc = slow_editor_procedure;
+  class.lpszClassName = SLOW_EDITOR_CLASS;
+  return RegisterClassW(&class), SLOW_EDITOR_CLASS;
+}
+
 static HWND labelled(const WCHAR *label, const WCHAR *class, const WCHAR *text, DWORD style, int id, int y, int height) {
   add(form, L"Static", label, 0, -1, 12, y + 3, 80, 18);
   return add(form, class, text, WS_TABSTOP | WS_GROUP | style, id, 100, y, 250, height);
@@ -177,7 +197,7 @@ static void add_controls(int rows) {
     add(form, L"Button", buttons[index], WS_TABSTOP | WS_GROUP, SUBMIT + index, 12 + index * 86, 236, 80, 26);
   }
   EnableWindow(item(REFUND), FALSE);
-  labelled(L"Notes", L"Edit", L"", WS_BORDER | WS_VSCROLL | ES_MULTILINE | ES_WANTRETURN, NOTES, 274, 140);
+  labelled(L"Notes", editor_class(), L"", WS_BORDER | WS_VSCROLL | ES_MULTILINE | ES_WANTRETURN, NOTES, 274, 140);
   add(form, L"Static", L"Product", 0, -1, 372, 12, 240, 18);
   HWND list = add(form, L"ListBox", L"Products", WS_TABSTOP | WS_BORDER | WS_VSCROLL | LBS_NOTIFY, PRODUCTS, 372, 32, 240, 240);
   SendMessageW(list, WM_SETREDRAW, FALSE, 0);
@@ -211,11 +231,12 @@ int WINAPI wWinMain(HINSTANCE instance, HINSTANCE previous, WCHAR *line, int sho
     if (!wcscmp(option, L"--rows")) rows = _wtoi(value);
   }
   if (!state_file) return 2;
+  const WCHAR *class = wcscmp(title, L"chromium") ? FORM_CLASS : L"Chrome_WidgetWin_1";
   InitCommonControls();
   RegisterClassW(&(WNDCLASSW){.lpfnWndProc = form_procedure, .hCursor = LoadCursor(NULL, IDC_ARROW),
-                              .hbrBackground = (HBRUSH)(COLOR_BTNFACE + 1), .lpszClassName = FORM_CLASS});
+                              .hbrBackground = (HBRUSH)(COLOR_BTNFACE + 1), .lpszClassName = class});
   build_menus();
-  form = CreateWindowW(FORM_CLASS, title, WS_OVERLAPPEDWINDOW, 100, 100, 640, 520, NULL, bar, NULL, NULL);
+  form = CreateWindowW(class, title, WS_OVERLAPPEDWINDOW, 100, 100, 640, 520, NULL, bar, NULL, NULL);
   add_controls(rows);
   ShowWindow(form, SW_SHOW);
   UpdateWindow(form);

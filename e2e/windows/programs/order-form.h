@@ -24,3 +24,14 @@ static const struct {
 /* wParam is an index into menu_items, and lParam one of the questions. */
 #define WM_ASK_MENU (WM_APP + 1)
 enum { ASK_LEFT, ASK_TOP, ASK_RIGHT, ASK_BOTTOM, ASK_OPEN };
+
+/* A window has the quirks that its title names, and every window those that the variable QUIRKS does. */
+static inline BOOL has_quirk(HWND window, const WCHAR *quirk) {
+  WCHAR names[256] = L"";
+  int length = InternalGetWindowText(GetAncestor(window, GA_ROOT), names, ARRAYSIZE(names) / 2);
+  GetEnvironmentVariableW(L"QUIRKS", names + length, ARRAYSIZE(names) / 2);
+  return wcsstr(names, quirk) != NULL;
+}
+
+/* The class of the text area in Windows 11's Notepad. */
+#define SLOW_EDITOR_CLASS L"RichEditD2DPT"

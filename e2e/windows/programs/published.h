@@ -24,6 +24,11 @@ struct IOcrEngineVtbl {
 struct IOcrResultVtbl {
   IInspectableVtbl base;
   HRESULT (*get_Lines)(void *, void **);
+  HRESULT (*get_TextAngle)(void *, void **);
+};
+struct IReferenceOfDoubleVtbl {
+  IInspectableVtbl base;
+  HRESULT (*get_Value)(void *, double *);
 };
 struct IOcrLineVtbl {
   IInspectableVtbl base;

@@ -134,7 +134,8 @@ static HRESULT WINAPI word_text(Object *self, HSTRING *result) {
 }
 VTABLE(word, struct IOcrWordVtbl, SLOT(get_BoundingRect, word_rect), SLOT(get_Text, word_text))
 
-static HRESULT WINAPI two(Object *self, UINT *size) { return *size = 2, S_OK; }
+/* It reads nothing in a small picture. */
+static HRESULT WINAPI two(Object *self, UINT *size) { return *size = min(self->size.Width, self->size.Height) < 40 ? 0 : 2, S_OK; }
 static HRESULT WINAPI word_at(Object *self, UINT index, Object **result) { return self->state = index, GIVE(result, word, self); }
 VTABLE(words, __FIVectorView_1_IInspectableVtbl, SLOT(get_Size, two), SLOT(GetAt, word_at))
 static HRESULT WINAPI get_words(Object *self, Object **result) { return GIVE(result, words, self); }
@@ -142,7 +143,11 @@ VTABLE(line, struct IOcrLineVtbl, SLOT(get_Words, get_words))
 static HRESULT WINAPI line_at(Object *self, UINT index, Object **result) { return GIVE(result, line, self); }
 VTABLE(lines, __FIVectorView_1_IInspectableVtbl, SLOT(get_Size, two), SLOT(GetAt, line_at))
 static HRESULT WINAPI get_lines(Object *self, Object **result) { return GIVE(result, lines, self); }
-VTABLE(page, struct IOcrResultVtbl, SLOT(get_Lines, get_lines))
+static HRESULT WINAPI right_angle(Object *self, double *degrees) { return *degrees = 90, S_OK; }
+VTABLE(angle, struct IReferenceOfDoubleVtbl, SLOT(get_Value, right_angle))
+/* The text in a square picture is slanted. */
+static HRESULT WINAPI get_angle(Object *self, Object **result) { return self->size.Width == self->size.Height ? GIVE(result, angle, NULL) : (*result = NULL, S_OK); }
+VTABLE(page, struct IOcrResultVtbl, SLOT(get_Lines, get_lines), SLOT(get_TextAngle, get_angle))
 
 static int polls;
 static HRESULT WINAPI get_status(Object *self, AsyncStatus *status) { return *status = ++polls > 2 ? Completed : Started, S_OK; }

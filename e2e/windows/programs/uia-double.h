@@ -29,6 +29,8 @@ Node node_at(POINT point);
 BOOL has_pattern(Node node, PATTERNID pattern);
 VARIANT property_of(Node node, PROPERTYID property);
 BSTR text_of(HWND window);
+/* Has a field show this text until its own changes, and leaves the application with the old one. */
+void only_show(HWND field, BSTR text);
 int row_count(HWND list);
 
 /* Every COM object of the double has this one shape. */

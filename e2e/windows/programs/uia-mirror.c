@@ -12,7 +12,7 @@ LRESULT ask(HWND window, UINT message, WPARAM wparam, LPARAM lparam) {
 }
 
 /* What never changes about a window is kept, as each question is a call to Wine's server. */
-typedef struct { HWND window; WCHAR class[64]; LONG style; BOOL top; } Facts;
+typedef struct { HWND window; WCHAR class[64]; LONG style; BOOL top, foreign, cells, raises, drop_down_value; } Facts;
 
 static Facts *facts_of(HWND window) {
   static __thread Facts known[256];
@@ -20,6 +20,11 @@ static Facts *facts_of(HWND window) {
   if (facts->window == window) return facts;
   *facts = (Facts){window, L"", GetWindowLongW(window, GWL_STYLE), GetAncestor(window, GA_ROOT) == window};
   GetClassNameW(window, facts->class, ARRAYSIZE(facts->class));
+  if (!wcscmp(facts->class, SLOW_EDITOR_CLASS)) wcscpy(facts->class, L"Edit");
+  facts->foreign = has_quirk(window, L"foreign");
+  facts->cells = has_quirk(window, L"cells");
+  facts->raises = has_quirk(window, L"raises");
+  facts->drop_down_value = has_quirk(window, L"drop-down-value");
   return facts;
 }
 
@@ -53,6 +58,20 @@ BSTR text_of(HWND window) {
   BSTR text = SysAllocStringLen(room, ask(window, WM_GETTEXT, length + 1, (LPARAM)room));
   SysFreeString(room);
   return text;
+}
+
+static struct { HWND field; BSTR shown, own; } pretence;
+
+void only_show(HWND field, BSTR text) {
+  pretence.shown = SysAllocString(text);
+  pretence.own = text_of(pretence.field = field);
+}
+
+static BSTR value_of(HWND window) {
+  BSTR own = text_of(window);
+  if (window != pretence.field) return own;
+  if (wcscmp(own, pretence.own)) return pretence.field = NULL, own;
+  return SysFreeString(own), SysAllocString(pretence.shown);
 }
 
 static int type_of(Node node) {
@@ -172,8 +191,8 @@ BOOL has_pattern(Node node, PATTERNID pattern) {
   BOOL opens = node.kind == MENU_ITEM && menu_items[node.index].opens;
   switch (pattern) {
   case UIA_InvokePatternId: return type == UIA_ButtonControlTypeId || (node.kind == MENU_ITEM && !opens);
-  case UIA_ValuePatternId:
-  case UIA_TextPatternId: return type == UIA_EditControlTypeId;
+  case UIA_ValuePatternId: return type == UIA_EditControlTypeId || (type == UIA_ComboBoxControlTypeId && facts_of(node.window)->drop_down_value);
+  case UIA_TextPatternId: return type == UIA_EditControlTypeId && !facts_of(node.window)->foreign;
   case UIA_RangeValuePatternId: return type == UIA_SliderControlTypeId;
   case UIA_TogglePatternId: return type == UIA_CheckBoxControlTypeId;
   case UIA_SelectionPatternId: return type == UIA_ComboBoxControlTypeId;
@@ -240,9 +259,11 @@ VARIANT property_of(Node node, PROPERTYID property) {
   AVAILABLE(Invoke) AVAILABLE(Value) AVAILABLE(Text) AVAILABLE(RangeValue) AVAILABLE(Toggle) AVAILABLE(Scroll)
   AVAILABLE(SelectionItem) AVAILABLE(ExpandCollapse) AVAILABLE(Grid) AVAILABLE(GridItem)
   case UIA_RuntimeIdPropertyId: return of_array(VT_I4, (int[]){42, HandleToLong(window), node.kind, node.index}, own ? 2 : 4);
-  case UIA_ControlTypePropertyId: return of_int(type_of(node));
+  case UIA_ControlTypePropertyId: return of_int(facts_of(window)->cells && is(window, L"Edit") ? UIA_DataItemControlTypeId : type_of(node));
+  case UIA_FrameworkIdPropertyId: return of_string(SysAllocString(facts_of(window)->raises ? L"XAML" : L"Win32"));
   case UIA_NamePropertyId: return of_string(name_of(node));
-  case UIA_NativeWindowHandlePropertyId: return of_int(own ? HandleToLong(window) : 0);
+  /* A foreign field is drawn by its toolkit, and has no window of its own. */
+  case UIA_NativeWindowHandlePropertyId: return of_int(own && !(facts_of(window)->foreign && is(window, L"Edit")) ? HandleToLong(window) : 0);
   case UIA_ProcessIdPropertyId: GetWindowThreadProcessId(window, &pid); return of_int(pid);
   case UIA_ClassNamePropertyId: return of_string(SysAllocString(own ? facts_of(window)->class : L""));
   case UIA_BoundingRectanglePropertyId:
@@ -256,7 +277,7 @@ VARIANT property_of(Node node, PROPERTYID property) {
   case UIA_IsControlElementPropertyId: return of_bool(!is(window, L"Static") || (style(window) & SS_TYPEMASK) != SS_ETCHEDHORZ);
   case UIA_IsContentElementPropertyId: return of_bool(node.kind != TITLE_BAR && node.kind != HEADER && property_of(node, UIA_IsControlElementPropertyId).boolVal);
   /* A password too, as a careless provider would. */
-  case UIA_ValueValuePropertyId: return of_string(WITH(Value, text_of(window)));
+  case UIA_ValueValuePropertyId: return of_string(WITH(Value, value_of(window)));
   case UIA_ValueIsReadOnlyPropertyId: return of_bool(!WITH(Value, !(style(window) & ES_READONLY)));
   case UIA_RangeValueValuePropertyId: return of_double(WITH(RangeValue, ask(window, TBM_GETPOS, 0, 0)));
   case UIA_RangeValueIsReadOnlyPropertyId: return of_bool(!WITH(RangeValue, TRUE));

@@ -1,6 +1,10 @@
 #include "uia-double.h"
 
-#define ACT(self) do { REACH(self->node); if (!property_of(self->node, UIA_IsEnabledPropertyId).boolVal) return ELEMENT_NOT_ENABLED; } while (0)
+#define ACT(self) do { REACH(self->node); if (!property_of(self->node, UIA_IsEnabledPropertyId).boolVal) return ELEMENT_NOT_ENABLED; raise_if_it_does(self->node.window); } while (0)
+
+static void raise_if_it_does(HWND control) {
+  if (has_quirk(control, L"raises")) SetForegroundWindow(GetAncestor(control, GA_ROOT));
+}
 
 static HRESULT press_menu_key(Node item) {
   BOOL on_bar = menu_items[item.index].parent == MENU_BAR;
@@ -17,6 +21,7 @@ static HRESULT click(HWND button) {
 
 static HRESULT WINAPI invoke(Object *self) {
   ACT(self);
+  if (has_quirk(self->node.window, L"out-of-memory")) return E_OUTOFMEMORY;
   return self->node.kind == MENU_ITEM ? press_menu_key(self->node) : click(self->node.window);
 }
 VTABLE(IUIAutomationInvokePattern, SLOT(Invoke, invoke))
@@ -31,7 +36,9 @@ VTABLE(IUIAutomationTogglePattern, SLOT(Toggle, toggle))
 static HRESULT WINAPI set_text(Object *self, BSTR text) {
   ACT(self);
   if (SysStringLen(text) != wcslen(text)) return E_INVALIDARG;
-  ask(self->node.window, WM_SETTEXT, 0, (LPARAM)text);
+  if (has_quirk(self->node.window, L"ignores-value") || has_pattern(self->node, UIA_SelectionPatternId)) return S_OK;
+  if (has_quirk(self->node.window, L"shows-only")) only_show(self->node.window, text);
+  else ask(self->node.window, WM_SETTEXT, 0, (LPARAM)text);
   return S_OK;
 }
 VTABLE(IUIAutomationValuePattern, SLOT(SetValue, set_text))

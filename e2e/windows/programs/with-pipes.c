@@ -1,5 +1,6 @@
 /* Runs the rest of its command line with Win32 pipes for its standard streams: node.exe cannot use Wine's Unix ones. */
 #include <windows.h>
+#include <stdio.h>
 
 typedef struct { HANDLE from, to; } Pump;
 
@@ -12,7 +13,20 @@ static DWORD WINAPI pump(void *argument) {
   return 0;
 }
 
+/* What Claude Desktop passes on, and then what the tests' own node.exe needs. */
+static char *client_environment(void) {
+  static const char *const names[] = {
+      "APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "LOGONSERVER", "PATH", "PROCESSOR_ARCHITECTURE", "PROGRAMFILES", "PROMPT",
+      "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERDOMAIN", "USERNAME", "USERPROFILE", "WINDIR", "NODE_OPTIONS", "NODE_PATH"};
+  static char block[1 << 15];
+  for (int index = 0, used = 0; index < ARRAYSIZE(names); index++) {
+    if (getenv(names[index])) used += sprintf(block + used, "%s=%s", names[index], getenv(names[index])) + 1;
+  }
+  return block;
+}
+
 int main(void) {
+  BOOL is_client = getenv("AS_REAL_CLIENT") != NULL;
   static Pump pumps[3];
   HANDLE theirs[3], threads[3];
   for (int stream = 0; stream < 3; stream++) {
@@ -28,15 +42,15 @@ int main(void) {
   line = *line == '"' ? wcschr(line + 1, '"') + 1 : wcschr(line, ' ');
   while (*line == ' ') line++;
 
-  /* Ending this program ends that one, and only that one. */
+  /* Ending this program ends that one. A real client also ends all that that has started. */
   HANDLE job = CreateJobObjectW(NULL, NULL);
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
-      .BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK};
+      .BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | (is_client ? 0 : JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK)};
   SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
   STARTUPINFOW startup = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES,
                           .hStdInput = theirs[0], .hStdOutput = theirs[1], .hStdError = theirs[2]};
   PROCESS_INFORMATION child;
-  if (!CreateProcessW(NULL, line, NULL, NULL, TRUE, CREATE_SUSPENDED, NULL, NULL, &startup, &child)) return 127;
+  if (!CreateProcessW(NULL, line, NULL, NULL, TRUE, CREATE_SUSPENDED, is_client ? client_environment() : NULL, NULL, &startup, &child)) return 127;
   AssignProcessToJobObject(job, child.hProcess);
   ResumeThread(child.hThread);
   for (int stream = 0; stream < 3; stream++) CloseHandle(theirs[stream]);

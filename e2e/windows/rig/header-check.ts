@@ -22,6 +22,7 @@ export interface Tables {
 const mingwHeaders = [
   'winsock2', 'ws2tcpip', 'windows', 'winternl', 'tlhelp32', 'dwmapi', 'shellscalingapi', 'wtsapi32', 'iphlpapi',
   'oleacc', 'uiautomation', 'shobjidl', 'shlguid', 'appmodel', 'sddl', 'aclapi', 'd3d11', 'roapi', 'winstring',
+  'userenv', 'shlobj',
 ];
 /** Wine's headers have more of the Windows Runtime than MinGW-w64's. */
 const wineHeaders = [
@@ -127,7 +128,7 @@ const run = (program: string, args: string[]) => promisify(execFile)(program, ar
 function guidsIn(preprocessed: string): Map<string, string> {
   const found = new Map<string, string>();
   for (const [, name, numbers] of preprocessed.matchAll(
-    /\b((?:IID|CLSID|BHID)_\w+)[^;=]{0,80}= \{([^;]*)\}/g,
+    /\b((?:IID|CLSID|BHID|FOLDERID)_\w+)[^;=]{0,80}= \{([^;]*)\}/g,
   )) {
     const parts = (numbers.match(/\w+/g) ?? []).map((part, index) =>
       parseInt(part)

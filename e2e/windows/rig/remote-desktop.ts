@@ -50,7 +50,7 @@ export async function openRemoteDesktop(wine: Wine): Promise<Desktop> {
 
   const desktop = remote('desktop', {
     platform: 'win32',
-    capabilities: {},
+    capabilities: { focusRaises: true },
     windows: remote('windows'),
     ocr: remote('ocr'),
     processes: remote('processes'),

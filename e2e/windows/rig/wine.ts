@@ -15,7 +15,7 @@ import { programs } from './programs.ts';
 
 export const PROBE = 'test-results/inside-wine/probe.js';
 
-const RUN_MS = 120_000;
+const RUN_MS = 800_000;
 const template = path.join(wine.folder, 'prefix');
 const settings = {
   WINEDEBUG: process.env.WINEDEBUG ?? '-all',
@@ -88,13 +88,32 @@ async function installRuntimeDouble(env: Record<string, string>): Promise<void> 
   }
 }
 
+async function installPowerShellDouble(env: Record<string, string>): Promise<void> {
+  const program = path.join(env.WINEPREFIX, 'drive_c/windows/system32/WindowsPowerShell/v1.0/powershell.exe');
+  await rm(program, { force: true });
+  await copyFile(programs.standIns, program);
+  env.WINEDLLOVERRIDES += ';powershell.exe=n';
+  Object.assign(env, {
+    STAND_IN_ORDER: windowsPath(programs.orderForm),
+    STAND_IN_TWIN: windowsPath(programs.twin),
+  });
+}
+
 /** One of the stand-ins in programs/, or Wine itself. */
 type Provider = 'double' | 'wine';
 
 export type Wine = Awaited<ReturnType<typeof startWine>>;
 
-/** A fresh Windows on a private display. It says who serves UI Automation, and who capture and OCR. */
-export async function startWine({ uia, runtime = 'wine' }: { uia: Provider; runtime?: Provider }) {
+/** A fresh Windows on a private display. It says who serves UI Automation, capture and OCR, and PowerShell. */
+export async function startWine({
+  uia,
+  runtime,
+  powerShell,
+}: {
+  uia: Provider;
+  runtime?: Provider;
+  powerShell?: Provider;
+}) {
   const [display, prefix] = await Promise.all([startTestDesktop(), copyPrefix()]);
   const reports = path.join(display.home, 'uia-reports');
   await mkdir(reports);
@@ -110,6 +129,7 @@ export async function startWine({ uia, runtime = 'wine' }: { uia: Provider; runt
   const started: Tethered[] = [];
   await runDetached(env, wine.loader, 'wineboot');
   if (runtime === 'double') await installRuntimeDouble(env);
+  if (powerShell === 'double') await installPowerShellDouble(env);
   if (uia === 'double') {
     const key = `HKCR\\CLSID\\{${guids.CLSID_CUIAutomation8}}\\InprocServer32`;
     await setRegistry(env, key, windowsPath(programs.uiaDouble));
@@ -152,6 +172,13 @@ export async function startWine({ uia, runtime = 'wine' }: { uia: Provider; runt
     start,
     node,
     runNode,
+    /** Runs a Windows program to its end. */
+    run: (program: string, ...args: string[]) => runDetached(env, wine.loader, program, ...args),
+    /** As the person does in Windows' settings. */
+    async setAccountVariables(variables: Record<string, string>) {
+      for (const [name, value] of Object.entries(variables))
+        await setRegistry(env, 'HKCU\\Environment', value, name);
+    },
     /** Runs one of the probes in inside/probe.ts, and gives its answer. */
     async probe(...args: string[]) {
       const { code, stdout, stderr } = await runNode(PROBE, args);

@@ -1,15 +1,23 @@
-import { loadSelfTest } from '../../../native/index.ts';
-import { DeskhandError, type Check } from '../../contract/index.ts';
-import { resolveHome } from '../../base/home.ts';
+import { checkLines, DeskhandError, type Check } from '../../contract/index.ts';
+import { defaultHomes, resolveHome } from '../../base/home.ts';
 import { isSwitchedOn } from '../../session/pipeline/restrictions.ts';
-import { version } from '../../base/version.ts';
 import { withOperator } from '../with-operator.ts';
 import { printableJson } from '../../base/text.ts';
 
-export async function doctor({ json, selfTest }: { json?: boolean; selfTest?: boolean }): Promise<void> {
-  if (selfTest) return runSelfTest(json);
+interface DoctorOptions {
+  json?: boolean;
+  selfTest?: boolean;
+  only?: string[];
+  report?: string;
+}
+
+export async function doctor({ json, selfTest, ...options }: DoctorOptions): Promise<void> {
+  if (selfTest) return printChecks(await (await import('../self-test.ts')).runSelfTest(options), json);
+  if (options.only || options.report)
+    throw new DeskhandError('invalid_request', '--only and --report need --self-test.');
   const checks = await withOperator(async (operator, attached) => [
     hostCheck(attached),
+    ...otherHomeChecks(),
     ...(await operator.call('diagnose', {})),
     ...bypassCheck(),
   ]).catch((error: unknown): Check[] => {
@@ -19,26 +27,17 @@ export async function doctor({ json, selfTest }: { json?: boolean; selfTest?: bo
   printChecks(checks, json);
 }
 
-async function runSelfTest(json?: boolean): Promise<void> {
-  const run = await loadSelfTest();
-  console.error('Driving Notepad for about a minute. Leave the mouse and keyboard alone; Escape stops it.');
-  printChecks(
-    [
-      { name: 'Deskhand', status: 'ok', detail: `${version} on Node ${process.versions.node}.` },
-      ...(await run()),
-    ],
-    json,
-  );
-}
-
 function printChecks(checks: readonly Check[], json = false): void {
   const ready = checks.every(({ status }) => status !== 'failed');
-  const lines = checks.map(
-    ({ status, name, detail, fix }) =>
-      `${status.padEnd(8)}${name}: ${detail}${fix ? `\n${' '.repeat(8)}Fix: ${fix}` : ''}`,
-  );
-  console.log(json ? printableJson({ ready, checks }, 2) : lines.join('\n'));
+  console.log(json ? printableJson({ ready, checks }, 2) : checkLines(checks));
   if (!ready) process.exitCode = 1;
+}
+
+function otherHomeChecks(): Check[] {
+  const fix = "To use it, set DESKHAND_HOME to it in your account's environment variables.";
+  return defaultHomes()
+    .slice(1)
+    .map((home) => ({ name: 'Another home', status: 'warning', detail: `${home} is not in use.`, fix }));
 }
 
 function hostCheck(running: boolean): Check {

@@ -1,12 +1,16 @@
-import { createInterface } from 'node:readline/promises';
 import { DeskhandError } from '../../../native/port/index.ts';
 import { Stop } from '../../authority/stop/stop.ts';
 import { resolveHome } from '../../base/home.ts';
 import { attachToHost } from '../../client/attach.ts';
+import { askAtTerminal } from '../terminal.ts';
 
 export async function resume(): Promise<void> {
   const home = resolveHome();
-  if (!process.stdin.isTTY) {
+  const saved = new Stop(home);
+  const answer = await askAtTerminal(
+    `${saved.state?.description ?? ''} Let agents work again? [y/N] `.trimStart(),
+  );
+  if (answer === undefined) {
     throw new DeskhandError(
       'permission_denied',
       'Only a person can resume, so this command needs a terminal.',
@@ -15,12 +19,6 @@ export async function resume(): Promise<void> {
       },
     );
   }
-  const saved = new Stop(home);
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question(
-    `${saved.state?.description ?? ''} Let agents work again? [y/N] `.trimStart(),
-  );
-  terminal.close();
   if (!/^y(es)?$/i.test(answer.trim()))
     throw new DeskhandError('confirmation_denied', 'Nothing was changed.');
   const host = await attachToHost(home);

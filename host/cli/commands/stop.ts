@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { DeskhandError, messageOf } from '../../../native/port/index.ts';
 import { saveStop, stopDescriptions } from '../../authority/stop/stop-file.ts';
 import { isHomeLocked } from '../../base/home-lock.ts';
-import { resolveHome } from '../../base/home.ts';
+import { defaultHomes } from '../../base/home.ts';
 import { silentHost } from '../../client/connect.ts';
 import { findHostProcess } from '../../client/host-process.ts';
 import { askHostToStop } from '../../client/stop-host.ts';
@@ -12,19 +12,24 @@ const PROMPT_ANSWER_MS = 300;
 const LATE_ANSWER_MS = 15_000;
 const STOPPED = 'Stopped. No agent can work until you resume, in the console or with "deskhand resume".';
 
-/** The file comes first: a host that holds the home's lock looks for it before each thing that it sends. */
 export async function stop(): Promise<void> {
-  const home = resolveHome();
+  const outcomes = await Promise.allSettled(defaultHomes().map(stopIn));
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  console.log(STOPPED);
+}
+
+/** The file comes first: a host that holds the home's lock looks for it before each thing that it sends. */
+async function stopIn(home: string): Promise<void> {
   const whyUnsaved = save(home);
   const request = await askHostToStop(home);
   try {
     let confirmed = await request?.confirmed(PROMPT_ANSWER_MS);
     const host = confirmed ? undefined : findHostProcess(home);
     const locked = !confirmed && (host?.holdsLock || (await isHomeLocked(home)));
-    if (!whyUnsaved && (confirmed || locked)) return console.log(STOPPED);
+    if (!whyUnsaved && (confirmed || locked)) return;
     if (!host?.suspended) confirmed ||= await request?.confirmed(LATE_ANSWER_MS);
     const stillWorks = !confirmed && (locked || !!host || !!request || isPipeClaimed(home));
-    if (!stillWorks && !whyUnsaved) return console.log(STOPPED);
+    if (!stillWorks && !whyUnsaved) return;
     if (stillWorks) throw notStopped(host, whyUnsaved);
     const now = confirmed ? 'The host that is running has halted all work' : 'No host is running';
     throw new DeskhandError('backend_error', `${now}, but one that starts later will let agents work.`, {

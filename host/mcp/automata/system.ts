@@ -2,6 +2,7 @@ import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, rename, rmdir, stat, unlink, writeFile, lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
+import { onceLetGoAsync } from '../../../native/helper/held-files.ts';
 import { readWholeFile, resolveNamed, runProgram } from '../../session/actions/files.ts';
 import { changeOutside, readOutside } from '../../session/actions/outside.ts';
 import { listWindows } from '../../session/queries/windows.ts';
@@ -89,7 +90,10 @@ export const fileTool = actionTool({
     copy: changing('destination', async (file, to) =>
       copyFile(file, await makeRoomFor(to), constants.COPYFILE_EXCL),
     ),
-    move: changing('destination', async (file, to) => rename(file, await makeRoomFor(to))),
+    move: changing('destination', async (file, to) => {
+      const place = await makeRoomFor(to);
+      await onceLetGoAsync(() => rename(file, place));
+    }),
     delete: changing(undefined, async (file) =>
       (await lstat(file)).isDirectory() ? rmdir(file) : unlink(file),
     ),

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { onceLetGoAsync } from '../../../native/helper/held-files.ts';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
@@ -171,7 +172,7 @@ export class Library {
         const twin = await this.#importedBefore(record.verdict);
         if (twin) return { ...twin, known: true };
         await writeFile(path.join(scratch, IMPORTED), new Date().toISOString());
-        await rename(scratch, path.join(makePrivateFolder(this.root), id));
+        await onceLetGoAsync(() => rename(scratch, path.join(makePrivateFolder(this.root), id)));
         this.#checks.keep(id, record);
         return { id, record };
       } finally {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { addAbortSignal, type Readable } from 'node:stream';
-import { startProcessTree } from '../../../native/helper/process-tree.ts';
+import { loadProcessTrees } from '../../../native/index.ts';
 import { decodeText } from '../../base/decode-text.ts';
 import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
@@ -87,6 +87,7 @@ export async function execute(
   args: readonly string[],
   { signal, cwd, maxBuffer }: { signal: AbortSignal; cwd: string; maxBuffer: number },
 ): Promise<ProgramResult<Buffer>> {
+  const { startProcessTree } = await loadProcessTrees();
   signal.throwIfAborted();
   const { child, end } = startProcessTree(program, args, cwd);
   const collect = async (stream: Readable) => {

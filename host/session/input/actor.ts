@@ -52,7 +52,10 @@ export class Actor {
     if (action.type === 'setText' || action.type === 'insertText') requireNoPassword(control);
     await this.commit(ability);
     const perform = () => this.#delivery.perform({ control, holder }, action);
-    if (opensMenu(control, action)) return Foreground.whileFocusMayMove(step, perform);
+    const raises =
+      control.takesKeyboard ||
+      (action.type === 'focus' && step.desktop.native.capabilities.focusRaises && !isPageControl(control.id));
+    if (raises || opensMenu(control, action)) return Foreground.whileFocusMayMove(step, perform);
     await betweenKeys(step);
     return control.role === 'menu item' ? Foreground.betweenAgents(step, perform) : perform();
   }
@@ -70,8 +73,10 @@ export class Actor {
 
   async menu(window: WindowInfo, path: readonly string[]): Promise<Route> {
     await this.commit('act');
+    const run = () => this.#delivery.menu(window, path);
+    if (window.opensMenus) return Foreground.whileFocusMayMove(this.#step, run);
     await betweenKeys(this.#step);
-    return this.#delivery.menu(window, path);
+    return run();
   }
 
   async operate(operation: WindowOperation): Promise<void> {

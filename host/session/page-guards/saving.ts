@@ -9,11 +9,15 @@ export function siteLabel(url: string): string {
   return /^https?:/.test(origin) ? origin : quote(url, 80);
 }
 
+/** Windows takes some names for devices and drops a last dot or space, so other programs could not open such a file. */
+export function ordinaryName(suggested: string): string {
+  const name = suggested.slice(-100).replace(/[\p{C}\\/:*?"<>|]|^\.+|[. ]$/gu, '_');
+  return name.replace(/^(?=(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$))/i, '_') || 'download';
+}
+
 /** Keeps a download in `folder`, over no other file. Gives its path. */
 export async function saveIn(folder: string, download: HeldFile): Promise<string> {
-  const { name, ext } = path.parse(
-    download.suggestedName.replace(/[\p{C}\\/:*?"<>|]|^\.+/gu, '_').slice(-100) || 'download',
-  );
+  const { name, ext } = path.parse(ordinaryName(download.suggestedName));
   for (let copy = 0; ; copy++) {
     const file = path.join(folder, `${name}${copy ? ` (${copy})` : ''}${ext}`);
     if (existsSync(file)) continue;

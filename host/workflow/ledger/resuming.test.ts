@@ -191,6 +191,16 @@ describe('review', () => {
     },
   );
 
+  test('a row that needs review is not sent again for having been mended, with new rows beside it', async () => {
+    const host = doubtful();
+    await host.each(sheet('1,Ann,x'));
+    const run = await host.each(sheet('1,Ann,Submit', '2,Bo,Submit'), {
+      start: 'continue',
+      name: 'more.csv',
+    });
+    expect([statuses(run), host.entered()]).toEqual([['needs_review', 'done'], ['Bo Submit']]);
+  });
+
   test('each row is decided alone, and each decision is audited', async () => {
     const host = doubtful();
     const { operator } = host;

@@ -7,6 +7,7 @@ import { createServer, type Socket } from 'node:net';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import writeFileAtomic from 'write-file-atomic';
+import { onceLetGo } from '../../helper/held-files.ts';
 import {
   linkFile,
   SECRET_BYTES,
@@ -61,7 +62,7 @@ async function publish(folder: string, relay: PipeRelay, profile?: string): Prom
   };
   await once(createServer((socket) => greet(socket, link, relay)).listen(link.address), 'listening');
   const file = removeAtExit(linkFile(folder, process.pid));
-  writeFileAtomic.sync(file, JSON.stringify(link), { mode: 0o600 });
+  onceLetGo(() => writeFileAtomic.sync(file, JSON.stringify(link), { mode: 0o600 }));
 }
 
 function report(message: KeeperReport): Promise<unknown> {

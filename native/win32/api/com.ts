@@ -1,4 +1,5 @@
 import { C } from './constants.ts';
+import { describeFailure } from './errors.ts';
 import { combase, functionAt, ole32, oleaut32, type NativeFunction, type Pointer } from './ffi.ts';
 import type { Scalar, Signature } from './function-table.ts';
 import { guids, interfaceTable, type Interface, type Method } from './interface-table.ts';
@@ -48,7 +49,7 @@ export class ComError extends Error {
   readonly hresult: number;
 
   constructor(call: string, hresult: number) {
-    super(`${call} failed with 0x${(hresult >>> 0).toString(16).padStart(8, '0')}.`);
+    super(describeFailure(call, hresult | 0));
     this.hresult = hresult | 0;
   }
 }

@@ -83,6 +83,7 @@ export const oleaut32 = library('oleaut32');
 export const shcore = library('shcore');
 export const shell32 = library('shell32');
 export const user32 = library('user32');
+export const userenv = library('userenv');
 export const wtsapi32 = library('wtsapi32');
 
 export function addressOfExport(name: keyof typeof functionTable.kernel32): number {

@@ -165,7 +165,8 @@ export const interfaceTable = {
     get_MaxImageDimension: [6, [], 'uint'], TryCreateFromLanguage: [9, ['ptr'], 'IOcrEngine?'],
   } },
   IOcrEngine: { methods: { RecognizeAsync: [6, ['ptr'], 'IAsyncOperation'] } },
-  IOcrResult: { methods: { get_Lines: [6, [], 'IVectorView'] } },
+  IOcrResult: { methods: { get_Lines: [6, [], 'IVectorView'], get_TextAngle: [7, [], 'IReferenceOfDouble?'] } },
+  IReferenceOfDouble: { methods: { get_Value: [6, [], 'double'] } },
   IOcrLine: { methods: { get_Words: [6, [], 'IVectorView'] } },
   IOcrWord: { methods: { get_BoundingRect: [6, ['ptr']], get_Text: [7, [], 'hstring'] } },
 } as const satisfies Record<string, Interface>;
@@ -175,4 +176,6 @@ export const guids = {
   CLSID_ApplicationActivationManager: '45ba127d-10a8-46ea-8ab7-56ea9078943c',
   CLSID_CUIAutomation8: 'e22ad333-b25f-460c-83d0-0581107395c9',
   CLSID_ShellLink: '00021401-0000-0000-c000-000000000046',
+  FOLDERID_CommonPrograms: '0139d44e-6afe-49f2-8690-3dafcae6ffb8',
+  FOLDERID_Programs: 'a77f5d77-2e2b-44c3-a6a2-aba601054a51',
 } as const;

@@ -39,6 +39,7 @@ export const structTable = {
   PROCESSENTRY32W: { size: 568, fields: {
     dwSize: [0, 'uint'], th32ProcessID: [8, 'uint'], th32ParentProcessID: [32, 'uint'], szExeFile: [44, 'text'],
   } },
+  PROCESS_INFORMATION: { size: 24, fields: { hProcess: [0, 'ptr'], hThread: [8, 'ptr'], dwProcessId: [16, 'uint'] } },
   RECT: { size: 16, fields: { left: [0, 'int'], top: [4, 'int'], right: [8, 'int'], bottom: [12, 'int'] } },
   SAFEARRAY: { size: 32, fields: { pvData: [16, 'ptr'], 'rgsabound[0].cElements': [24, 'uint'] } },
   SHELLEXECUTEINFOW: { size: 112, fields: {
@@ -46,6 +47,7 @@ export const structTable = {
     nShow: [48, 'int'], hProcess: [104, 'ptr'],
   } },
   SID_AND_ATTRIBUTES: { size: 16, fields: { Sid: [0, 'ptr'] } },
+  STARTUPINFOEXW: { size: 112, fields: { 'StartupInfo.cb': [0, 'uint'], lpAttributeList: [104, 'ptr'] } },
   UNICODE_STRING: { size: 16, fields: { Length: [0, 'ushort'], Buffer: [8, 'ptr'] } },
   VARIANT: { size: 24, fields: {
     vt: [0, 'ushort'], lVal: [8, 'int'], boolVal: [8, 'short'], dblVal: [8, 'double'], byref: [8, 'ptr'],

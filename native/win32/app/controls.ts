@@ -14,7 +14,7 @@ import type { Scope } from '../api/com.ts';
 import { user32 } from '../api/ffi.ts';
 import { ifPresent } from '../msaa/accessible.ts';
 import { isMsaaId, Msaa } from '../msaa/msaa.ts';
-import { rootOf, threadStateOf, windowAt } from '../system/window-facts.ts';
+import { classOf, rootOf, threadStateOf, windowAt } from '../system/window-facts.ts';
 import { locate } from '../system/window-list.ts';
 import type { Client } from '../uia/client.ts';
 import { Uia } from '../uia/uia.ts';
@@ -24,6 +24,9 @@ import { isHiddenWindow } from '../controls/native-controls.ts';
 
 const WHOLE_WINDOW: TreeOptions = { view: 'control', maxNodes: 3000 };
 const GLANCE: TreeOptions = { view: 'control', maxNodes: 20 };
+
+/** LibreOffice's dialogs and menus never answer a request for a whole subtree. */
+const HANGS_UI_AUTOMATION = /^SAL(SUBFRAME|TMPSUBFRAME|MENU)$/;
 
 /** For each window that has been read, whether MSAA had to serve. */
 const servedByMsaa = new Map<number, boolean>();
@@ -174,7 +177,8 @@ export class Controls {
 
   async #ownTree({ handle }: WindowInfo, walk: Walk): Promise<ControlNode> {
     const before = walk.count;
-    const modern = this.#uia && (await unlessFaulty(this.#uia.windowTree(handle, walk)));
+    const uia = HANGS_UI_AUTOMATION.test(classOf(handle)) ? undefined : this.#uia;
+    const modern = uia && (await unlessFaulty(uia.windowTree(handle, walk)));
     servedByMsaa.set(handle, !modern);
     if (modern && !isBare(modern)) return modern;
     if (!modern) {

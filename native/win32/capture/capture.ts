@@ -8,8 +8,8 @@ import {
 } from '../../port/index.ts';
 import { user32 } from '../api/ffi.ts';
 import { windowGone } from '../system/access.ts';
-import { clientRect, displayAffinityOf, isCloaked, visibleRect } from '../system/window-facts.ts';
-import { printWindow, screenRegion } from './gdi.ts';
+import { classOf, clientRect, displayAffinityOf, isCloaked, visibleRect } from '../system/window-facts.ts';
+import { isOutOfSight, printWindow, screenRegion } from './gdi.ts';
 import { graphicsCapture } from './graphics-capture.ts';
 import { blankness } from './pixels.ts';
 
@@ -48,6 +48,15 @@ function requireCapturable(window: number): void {
     throw new DeskhandError('capture_failed', 'The window is hidden, or on another desktop.', {
       hint: 'Activate it.',
     });
+  }
+  if (classOf(window).startsWith('Chrome_WidgetWin') && isOutOfSight(window, visibleRect(window))) {
+    throw new DeskhandError(
+      'capture_failed',
+      'The application stops drawing while all of its window is covered, so a picture would be out of date.',
+      {
+        hint: 'Activate it.',
+      },
+    );
   }
   // The screen would show what is behind such a window.
   if (displayAffinityOf(window))

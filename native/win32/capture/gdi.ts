@@ -1,5 +1,6 @@
 import { intersection, subtract, type Rect, type Redaction, type Size } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
+import { lastError } from '../api/errors.ts';
 import { gdi32, user32 } from '../api/ffi.ts';
 import { cell, copyFrom, sizeOf, struct } from '../api/memory.ts';
 import { answers } from '../system/messages.ts';
@@ -10,6 +11,7 @@ const ANSWER_MS = 1000;
 
 async function paint(
   { width, height }: Size,
+  call: string,
   draw: (context: number) => Promise<number> | number,
 ): Promise<Bitmap> {
   const header = struct('BITMAPINFOHEADER', {
@@ -23,9 +25,9 @@ async function paint(
   const context = gdi32.CreateCompatibleDC(null);
   const bitmap = gdi32.CreateDIBSection(context, header, C.DIB_RGB_COLORS, bits, null, 0);
   try {
-    if (!bitmap) throw new Error(`no memory for ${width} x ${height} pixels`);
+    if (!bitmap) throw lastError(`CreateDIBSection of ${width} x ${height} pixels`);
     gdi32.SelectObject(context, bitmap);
-    if (!(await draw(context))) throw new Error('Windows refused');
+    if (!(await draw(context))) throw new Error(`Windows refused ${call}`);
     gdi32.GdiFlush();
     return { data: copyFrom(bits.value, width * height * 4), stride: width * 4, width, height };
   } finally {
@@ -42,7 +44,7 @@ export async function printWindow(window: number, source: Rect): Promise<Uint8Ar
   if (user32.IsHungAppWindow(window) || !(await answers(window, ANSWER_MS)))
     throw new Error('the application does not answer');
   const outer = facts.outerRect(window);
-  const bitmap = await paint(outer, (context) =>
+  const bitmap = await paint(outer, 'PrintWindow', (context) =>
     user32.PrintWindow.async(window, context, C.PW_RENDERFULLCONTENT),
   );
   return toRgba(bitmap, relativeTo(outer, source));
@@ -61,7 +63,7 @@ function probesAlong(start: number, length: number): number[] {
   return Array.from({ length: count }, (_, index) => start + Math.min(index * STEP, length - 1));
 }
 
-function coversOf(window: number, source: Rect): Rect[] {
+function windowsOver(window: number, source: Rect): number[] {
   const stack = facts.topLevelWindows();
   const place = stack.indexOf(window);
   // Start, notifications and other shell surfaces lie in bands that the list leaves out, so points are probed too.
@@ -71,15 +73,36 @@ function coversOf(window: number, source: Rect): Rect[] {
   const unlisted = probed.filter(
     (other): other is number => other !== undefined && other !== window && !stack.includes(other),
   );
-  return [...new Set([...stack.slice(0, Math.max(place, 0)), ...unlisted])]
-    .filter(
-      (other) =>
-        user32.IsWindowVisible(other) &&
-        !user32.IsIconic(other) &&
-        !facts.isCloaked(other) &&
-        !isOwnOverlay(other),
-    )
-    .flatMap((other) => intersection(facts.visibleRect(other), source) ?? []);
+  return [...new Set([...stack.slice(0, Math.max(place, 0)), ...unlisted])].filter(
+    (other) =>
+      user32.IsWindowVisible(other) &&
+      !user32.IsIconic(other) &&
+      !facts.isCloaked(other) &&
+      !isOwnOverlay(other),
+  );
+}
+
+function coversOf(window: number, source: Rect): Rect[] {
+  return windowsOver(window, source).flatMap((other) => intersection(facts.visibleRect(other), source) ?? []);
+}
+
+function partsOffScreen(source: Rect): Rect[] {
+  return uncovered(
+    source,
+    facts.listMonitors().map(({ bounds }) => bounds),
+  );
+}
+
+function uncovered(source: Rect, covers: Rect[]): Rect[] {
+  return covers.reduce((parts, cover) => parts.flatMap((part) => subtract(part, cover)), [source]);
+}
+
+/** No part of it can be seen. A window that lets clicks through, as overlays do, hides nothing. */
+export function isOutOfSight(window: number, source: Rect): boolean {
+  const solid = windowsOver(window, source).filter(
+    (other) => !(facts.extendedStyleOf(other) & C.WS_EX_TRANSPARENT),
+  );
+  return !uncovered(source, [...solid.map(facts.visibleRect), ...partsOffScreen(source)]).length;
 }
 
 /** What the screen shows where the window is, with all that lies over it blacked out. */
@@ -88,7 +111,7 @@ export async function screenRegion(
   source: Rect,
 ): Promise<{ pixels: Uint8Array; redactions: Redaction[] }> {
   const before = coversOf(window, source);
-  const bitmap = await paint(source, (context) => {
+  const bitmap = await paint(source, 'BitBlt', (context) => {
     const screen = user32.GetDC(null);
     const copied = gdi32.BitBlt(
       context,
@@ -107,12 +130,9 @@ export async function screenRegion(
   const covers = new Map(
     [...before, ...coversOf(window, source)].map((rect) => [JSON.stringify(rect), rect]),
   );
-  const offScreen = facts
-    .listMonitors()
-    .reduce((parts, { bounds }) => parts.flatMap((part) => subtract(part, bounds)), [source]);
   const redactions = [
     ...[...covers.values()].map((rect) => ({ rect, reason: 'covered by another window' })),
-    ...offScreen.map((rect) => ({ rect, reason: 'off the screen' })),
+    ...partsOffScreen(source).map((rect) => ({ rect, reason: 'off the screen' })),
   ];
   const pixels = toRgba(bitmap, relativeTo(source, source));
   for (const { rect } of redactions) blackOut(pixels, source, rect);

@@ -63,6 +63,8 @@ export interface Accessibility {
   text(id: ControlId, span: Span): Promise<TextPage>;
   table(id: ControlId, rows: Span): Promise<TablePage>;
   findItem(id: ControlId, name: string): Promise<Control | undefined>;
+  /** Through the interface alone, which many applications do not hear. */
+  setValue(id: ControlId, text: string): Promise<void>;
   /** Checks that it can be done, and gives the function that does it. */
   prepare(id: ControlId, action: ControlAction): Promise<() => Promise<unknown>>;
 }

@@ -3,7 +3,7 @@ import { DeskhandError, type Control } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
 import { user32 } from '../api/ffi.ts';
 import { askWindow, postMessage, words } from '../system/messages.ts';
-import { classOf, rootOf, styleOf } from '../system/window-facts.ts';
+import { classOf, descendantWindows, rootOf, styleOf } from '../system/window-facts.ts';
 import { windowsLines } from '../text.ts';
 
 /** Windows' own classes, and the names under which WinForms, Delphi and Visual Basic reuse them. */
@@ -23,6 +23,20 @@ export function editTraits(
     multiline: (style & C.ES_MULTILINE) !== 0,
     readOnly: (style & C.ES_READONLY) !== 0,
   };
+}
+
+/** The native edit that holds a control's text: itself, or the field of a combo box. 0 if there is none. */
+export function editOf(window: number): number {
+  if (editTraits(window)) return window;
+  return (window && COMBO_BOX.test(classOf(window)) && descendantWindows(window).find(editTraits)) || 0;
+}
+
+export function isClosedDropDown(window: number): boolean {
+  return (
+    !!window &&
+    COMBO_BOX.test(classOf(window)) &&
+    (styleOf(window) & C.CBS_DROPDOWNLIST) === C.CBS_DROPDOWNLIST
+  );
 }
 
 /** A control that its application has hidden, itself or with a parent. A minimised window's controls stay visible. */

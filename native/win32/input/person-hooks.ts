@@ -1,5 +1,6 @@
 import { modifiers, type DesktopEvent, type Modifier, type PersonInput } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
+import { lastError } from '../api/errors.ts';
 import { callback, kernel32, user32 } from '../api/ffi.ts';
 import { fieldsOf } from '../api/memory.ts';
 import { OUR_MARK } from '../system/inject.ts';
@@ -68,7 +69,7 @@ export function hookPerson(emit: (event: DesktopEvent) => void): () => void {
     // Windows removes a hook that once answered late, and tells nobody.
     for (const hook of hooks) {
       const fresh = user32.SetWindowsHookExW(hook.kind, hook.procedure, kernel32.GetModuleHandleW(null), 0);
-      if (!fresh) throw new Error(`Windows refused an input hook (error ${kernel32.GetLastError()}).`);
+      if (!fresh) throw lastError('SetWindowsHookExW');
       if (hook.handle) user32.UnhookWindowsHookEx(hook.handle);
       hook.handle = fresh;
     }

@@ -8,7 +8,7 @@ import { plainLines } from '../text.ts';
 import { inject, type Stroke } from '../system/inject.ts';
 import { isExtended } from './keys.ts';
 import { codesOf, layoutOf, scanCodeOf } from './layout.ts';
-import { cutShort, waitUntilHandled } from './pacing.ts';
+import { cutShort, paceCharacter, waitUntilHandled } from './pacing.ts';
 import { toAbsolute } from './pointer-places.ts';
 
 function keyStroke(code: number, down: boolean, layout: number): Stroke {
@@ -38,7 +38,7 @@ function buttonStroke(button: Button, down: boolean): Stroke {
 
 export function pointerPosition(): Point {
   const point = struct('POINT');
-  if (!user32.GetCursorPos(point)) throw lastWindowError('tell where the pointer is');
+  if (!user32.GetCursorPos(point)) throw lastWindowError('GetCursorPos');
   return fieldsOf('POINT', point);
 }
 
@@ -86,10 +86,11 @@ export class Sender {
         if (event.type === 'text') {
           // One at a time: an application that reads its keys late sees only the last Unicode character sent.
           for (const character of plainLines(event.text)) {
-            signal.throwIfAborted();
-            inject(characterStrokes(character, layout));
-            sent = true;
-            await waitUntilHandled(window, signal);
+            const send = () => {
+              inject(characterStrokes(character, layout));
+              sent = true;
+            };
+            await paceCharacter(window, send, signal);
           }
         } else {
           this.#sendOne(event, layout);

@@ -112,6 +112,11 @@ export class Msaa implements Accessibility {
     throw cannot(control, 'do that through MSAA');
   }
 
+  async setValue(id: ControlId, text: string) {
+    const { object, child } = (await this.#live(id)).accessible;
+    await object.ask('put_accValue', child, text);
+  }
+
   async #nameOf({ object, child }: Accessible): Promise<string> {
     this.#signal.throwIfAborted();
     return (await ifPresent(object.ask('get_accName', child))) ?? '';

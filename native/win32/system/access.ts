@@ -1,5 +1,6 @@
 import { DeskhandError } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
+import { describeFailure } from '../api/errors.ts';
 import { advapi32, kernel32, user32 } from '../api/ffi.ts';
 import { cell, copyFrom, fieldsOf } from '../api/memory.ts';
 import { withProcess } from './processes.ts';
@@ -62,11 +63,11 @@ export function requireWindow(window: number): void {
 }
 
 /** The error for a user32 call that has just failed on a window. */
-export function lastWindowError(doing: string): DeskhandError {
+export function lastWindowError(call: string): DeskhandError {
   const code = kernel32.GetLastError();
   if (code === C.ERROR_ACCESS_DENIED) return accessDenied();
   if (code === C.ERROR_INVALID_WINDOW_HANDLE) return windowGone();
-  return new DeskhandError('backend_error', `Windows could not ${doing} (error ${code}).`);
+  return new DeskhandError('backend_error', describeFailure(call, code));
 }
 
 export function windowGone(): DeskhandError {

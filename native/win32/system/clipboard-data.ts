@@ -70,14 +70,23 @@ export function write(id: number, data: Uint8Array): boolean {
   return false;
 }
 
+/** To read one of these makes Word put a bookmark into the person's document, or Outlook show an error. */
+const OLE_LINKS = [
+  'Link Source',
+  'Link Source Descriptor',
+  'ObjectLink',
+  'OwnerLink',
+  'Native',
+  'Embed Source',
+];
+
 /** The others are handles into their owner. Windows makes bitmaps and old metafiles anew from those that we keep. */
 function isData(id: number): boolean {
   const handles = [
     C.CF_BITMAP,
     C.CF_METAFILEPICT,
     C.CF_PALETTE,
-    format('DataObject'),
-    format('Ole Private Data'),
+    ...['DataObject', 'Ole Private Data', ...OLE_LINKS].map(format),
   ];
   return !handles.includes(id) && (id < C.CF_OWNERDISPLAY || id > C.CF_GDIOBJLAST);
 }

@@ -1,6 +1,7 @@
 import { DeskhandError } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
-import { kernel32, user32 } from '../api/ffi.ts';
+import { lastError } from '../api/errors.ts';
+import { user32 } from '../api/ffi.ts';
 import { sizeOf, struct } from '../api/memory.ts';
 
 export type Stroke =
@@ -40,7 +41,7 @@ export function inject(strokes: readonly Stroke[]): void {
   if (!strokes.length) return;
   const sent = user32.SendInput(strokes.length, Buffer.concat(strokes.map(encode)), sizeOf('INPUT'));
   if (sent === strokes.length) return;
-  throw new DeskhandError('input_failed', `Windows blocked the input (error ${kernel32.GetLastError()}).`, {
+  throw new DeskhandError('input_failed', `Windows blocked the input. ${lastError('SendInput').message}`, {
     hint: 'A security prompt, a minimised remote desktop or a program that runs as administrator may be in front.',
     inputSent: sent ? 'yes' : 'no',
   });

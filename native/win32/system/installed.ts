@@ -10,7 +10,6 @@ import { executableName, isApplication, isLocalProgram } from '../app-name.ts';
 import { executableInManifest } from '../packaged-apps.ts';
 
 const APP_PATHS = 'Software\\Microsoft\\Windows\\CurrentVersion\\App Paths';
-const START_MENU = 'Microsoft\\Windows\\Start Menu\\Programs';
 const PATH_UNITS = 1024;
 const accessories = {
   Notepad: 'System32\\notepad.exe',
@@ -69,9 +68,22 @@ function shortcutsIn(folder: string): string[] {
   });
 }
 
+function takeText(address: number): string {
+  const text = textAt(address);
+  ole32.CoTaskMemFree(address);
+  return text;
+}
+
+/** Not by variables: a client may have left them out, and a policy may have moved the folder. */
+function knownFolder(id: string): string[] {
+  const folder = cell();
+  return shell32.SHGetKnownFolderPath(guid(id), 0, null, folder) < 0 ? [] : [takeText(folder.value)];
+}
+
 function fromStartMenu(scope: Scope): InstalledApp[] {
-  return [process.env.APPDATA, process.env.ProgramData]
-    .flatMap((base) => (base ? shortcutsIn(path.join(base, START_MENU)) : []))
+  return [guids.FOLDERID_Programs, guids.FOLDERID_CommonPrograms]
+    .flatMap(knownFolder)
+    .flatMap(shortcutsIn)
     .flatMap((file) => unlessUnreadable(() => fromShortcut(scope, file)));
 }
 
@@ -91,10 +103,7 @@ function fromAppPaths(hive: number): InstalledApp[] {
 }
 
 function nameOf(item: Com<'IShellItem'>, form: number): string {
-  const address = item.call('GetDisplayName', form);
-  const name = textAt(address);
-  ole32.CoTaskMemFree(address);
-  return name;
+  return takeText(item.call('GetDisplayName', form));
 }
 
 function manifestsOf(family: string): string[] {

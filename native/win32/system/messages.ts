@@ -27,7 +27,7 @@ export async function answers(window: number, timeoutMs: number): Promise<boolea
 }
 
 export function postMessage(window: number, message: number, wParam = 0, lParam = 0): void {
-  if (!user32.PostMessageW(window, message, wParam, lParam)) throw lastWindowError('post to the window');
+  if (!user32.PostMessageW(window, message, wParam, lParam)) throw lastWindowError('PostMessageW');
 }
 
 /** Two 16-bit halves in one parameter. */

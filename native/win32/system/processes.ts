@@ -7,8 +7,12 @@ import { executableName, isInterpreter, scriptName } from '../app-name.ts';
 const LONGEST_PATH = 32_768;
 const REMEMBERED_PROCESSES = 500;
 
-export function withProcess<T>(pid: number, use: (process: number) => T): T | undefined {
-  const process = kernel32.OpenProcess(C.PROCESS_QUERY_LIMITED_INFORMATION, 0, pid);
+export function withProcess<T>(
+  pid: number,
+  use: (process: number) => T,
+  rights = C.PROCESS_QUERY_LIMITED_INFORMATION,
+): T | undefined {
+  const process = kernel32.OpenProcess(rights, 0, pid);
   if (!process) return undefined;
   try {
     return use(process);

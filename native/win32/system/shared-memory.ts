@@ -1,4 +1,5 @@
 import { C } from '../api/constants.ts';
+import { lastError } from '../api/errors.ts';
 import { kernel32, msvcrt } from '../api/ffi.ts';
 
 const PAGING_FILE = -1;
@@ -9,11 +10,11 @@ export function shareBytes(name: string, bytes: Uint8Array): () => void {
   // Where the name is taken, Windows opens that section, which someone else may be reading.
   const isNew = section && kernel32.GetLastError() !== C.ERROR_ALREADY_EXISTS;
   const view = isNew && kernel32.MapViewOfFile(section, C.FILE_MAP_WRITE, 0, 0, bytes.length);
-  const error = kernel32.GetLastError();
+  const error = lastError(isNew ? 'MapViewOfFile' : 'CreateFileMappingW');
   const close = () => void (section && kernel32.CloseHandle(section));
   if (!view) {
     close();
-    throw new Error(`Windows error ${error}`);
+    throw error;
   }
   msvcrt.memcpy(view, bytes, bytes.length);
   kernel32.UnmapViewOfFile(view);

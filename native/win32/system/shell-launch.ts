@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { Scope } from '../api/com.ts';
 import { C } from '../api/constants.ts';
+import { describeFailure } from '../api/errors.ts';
 import { addressOf, kernel32, shell32, utf16 } from '../api/ffi.ts';
 import { fieldsOf, sizeOf, struct } from '../api/memory.ts';
 import { notStarted } from '../launch.ts';
@@ -38,7 +39,8 @@ function shellExecute({ id, label, commandLine }: Target): number | undefined {
   if (!shell32.ShellExecuteExW(info)) {
     const code = kernel32.GetLastError();
     const unknown = [C.ERROR_FILE_NOT_FOUND, C.ERROR_PATH_NOT_FOUND, C.ERROR_NO_ASSOCIATION].includes(code);
-    throw notStarted(label, unknown ? 'it knows no such program, file or address' : `error ${code}`);
+    const failure = describeFailure('ShellExecuteExW', code).slice(0, -1);
+    throw notStarted(label, unknown ? 'it knows no such program, file or address' : failure);
   }
   // Only now may the texts be collected.
   texts.length = 0;

@@ -71,6 +71,7 @@ export function listWindows(): WindowInfo[] {
       owner,
       modal: modal && kind === 'dialog',
       grabsInput: grabsInput(className),
+      opensMenus: !user32.GetMenu(handle),
       bounds,
       frame: bounds,
       state: stateOf(handle),

@@ -30,7 +30,7 @@ async function takeForeground(window: number): Promise<void> {
 
 function putAfter(window: number, other: number): void {
   if (!user32.SetWindowPos(window, other, 0, 0, 0, 0, C.SWP_NOMOVE | C.SWP_NOSIZE | QUIETLY))
-    throw lastWindowError('restack the window');
+    throw lastWindowError('SetWindowPos');
 }
 
 async function activate(window: number): Promise<void> {
@@ -92,7 +92,7 @@ async function place(window: number, bounds: Rect, signal: AbortSignal): Promise
     bounds.height + outer.height - visible.height,
     C.SWP_NOZORDER | QUIETLY,
   );
-  if (!placed) throw lastWindowError('move the window');
+  if (!placed) throw lastWindowError('SetWindowPos');
 }
 
 export async function operate(

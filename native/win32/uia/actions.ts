@@ -1,7 +1,7 @@
 import { DeskhandError, pickOption, type Control, type ControlAction, type Role } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
 import { cannot, requireWorkable } from '../controls/accessibility.ts';
-import { announceChoice, editTraits, replaceSelection } from '../controls/native-controls.ts';
+import { announceChoice, editOf, editTraits, replaceSelection } from '../controls/native-controls.ts';
 import { waitFor } from '../wait-for.ts';
 import { elementsOf, type Element } from './client.ts';
 import { findNamed } from './contents.ts';
@@ -116,7 +116,10 @@ export async function prepareAction(
       if (!editTraits(handle)) throw cannot(control, 'take text at its caret');
       return () => replaceSelection(handle, action.text, { all: false });
     case 'setText': {
-      if (editTraits(handle)?.multiline) return () => replaceSelection(handle, action.text, { all: true });
+      const edit = editOf(handle);
+      if (edit) return () => replaceSelection(edit, action.text, { all: true });
+      if (control.role === 'combo box' && !control.can.includes('text'))
+        return () => choose(visit, element, control, action.text);
       const pattern = await need('Value', 'take text');
       return () => pattern.ask('SetValue', action.text);
     }

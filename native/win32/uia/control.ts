@@ -3,7 +3,7 @@ import { ComError, failedWith, type Com } from '../api/com.ts';
 import { C } from '../api/constants.ts';
 import type { VariantValue } from '../api/variant.ts';
 import { withEditTraits } from '../controls/accessibility.ts';
-import { editTraits, isHiddenWindow } from '../controls/native-controls.ts';
+import { editTraits, isClosedDropDown, isHiddenWindow } from '../controls/native-controls.ts';
 import { listMonitors } from '../system/window-facts.ts';
 import { preview } from '../text.ts';
 
@@ -57,6 +57,8 @@ export const optionalProperties = new Set<number>([properties.dialog]);
 
 /** The tallest that a field of one line is drawn, at a scale of 1. */
 const ONE_LINE_PIXELS = 56;
+/** These bring their window to the front at any pattern call. */
+const SELF_RAISING = /^(XAML|WinUI|WPF|Chrome)$/;
 // prettier-ignore
 const keptWithoutPlace = new Set<Role>([
   'window', 'dialog', 'pane', 'group', 'custom', 'menu', 'menu item', 'list item', 'data item', 'tree item',
@@ -164,6 +166,15 @@ function isCollapsed({ offscreen, bounds, role }: Control, framework: string): b
   return framework === 'WPF' && offscreen && !bounds && !keptWithoutPlace.has(role);
 }
 
+/**
+ * A closed drop-down, and a grid's cell as Excel's are, offer a Value pattern that accepts a text and ignores it. Their
+ * values are chosen, or typed into the field that they have or open.
+ */
+function takesText(element: Element, role: Role): boolean {
+  if (role !== 'combo box') return role !== 'data item';
+  return cached(element, 'hasText') === true && !isClosedDropDown(handleOf(element));
+}
+
 function controlOf(element: Element): Control {
   const is = (property: keyof typeof properties) => cached(element, property) === true;
   const text = (property: keyof typeof properties) => String(cached(element, property) ?? '');
@@ -188,7 +199,7 @@ function controlOf(element: Element): Control {
   if (is('hasInvoke')) can.push('invoke');
   if (is('hasValue')) {
     Object.assign(control, control.password ? {} : preview(text('value')), { readOnly: is('readOnly') });
-    if (!control.readOnly) can.push('text');
+    if (!control.readOnly && takesText(element, role)) can.push('text');
   }
   if (is('hasRange')) {
     control.value = String(number('rangeValue'));
@@ -214,10 +225,12 @@ function controlOf(element: Element): Control {
   if (is('hasCell')) control.cell = { row: number('row'), column: number('column') };
   if (role === 'document' && !control.readOnly) control.multiline = true;
   if (role === 'edit' && holdsLines(control, text('aria'))) control.multiline = true;
+  if (SELF_RAISING.test(text('framework'))) control.takesKeyboard = true;
   if (can.includes('text') && !editTraits(handleOf(element))) control.insertsByKeys = true;
   if (isHiddenWindow(handleOf(element)) || isCollapsed(control, text('framework'))) control.hidden = true;
   const described = withEditTraits(control, handleOf(element));
   // Windows calls a native edit of several lines a document, and may give it no Value pattern.
-  if (described.readOnly === false && !can.includes('text')) can.push('text');
+  if (described.readOnly === false && editTraits(handleOf(element)) && !can.includes('text'))
+    can.push('text');
   return described;
 }

@@ -7,14 +7,14 @@ import {
   type Span,
 } from '../../port/index.ts';
 import { pointByValue } from '../api/memory.ts';
-import { stale, Walk, type Accessibility } from '../controls/accessibility.ts';
+import { cannot, stale, Walk, type Accessibility } from '../controls/accessibility.ts';
 import { locate } from '../system/window-list.ts';
 import { prepareAction } from './actions.ts';
 import type { Element } from './client.ts';
 import { findNamed, readTable, readText } from './contents.ts';
-import { idOf } from './control.ts';
+import { describe, idOf } from './control.ts';
 import { TreeReader } from './tree.ts';
-import { unlessFaulty, type Visit } from './visit.ts';
+import { patternOf, unlessFaulty, type Visit } from './visit.ts';
 
 const MOST_SEARCHED = 5000;
 
@@ -73,6 +73,13 @@ export class Uia implements Accessibility {
 
   async prepare(id: ControlId, action: ControlAction) {
     return prepareAction(this.#visit, await this.#live(id), action);
+  }
+
+  async setValue(id: ControlId, text: string) {
+    const element = await this.#live(id);
+    const pattern = await patternOf(element, 'Value');
+    if (!pattern) throw cannot(describe(element), 'take text');
+    await pattern.ask('SetValue', text);
   }
 
   async #found(search: Promise<Element | undefined>): Promise<Control | undefined> {

@@ -1,5 +1,5 @@
 import './connect.css';
-import { FilePen, RefreshCw } from 'lucide-react';
+import { FilePen } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { useState } from 'react';
 import type { ClientSetup } from '../../../host/contract/index.ts';
@@ -7,6 +7,7 @@ import { operator, showFailure, useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { Badge, Button, CodeBlock, Notice, Section } from '../../ui/index.ts';
 import { OwnDesktopButton } from '../live/own-desktop.tsx';
+import { MachineChecks, SelfTest } from './machine-checks.tsx';
 import { Tokens } from './tokens.tsx';
 
 export function ConnectPage() {
@@ -40,6 +41,7 @@ export function ConnectPage() {
         )}
       </Section>
       <MachineChecks />
+      <SelfTest />
     </>
   );
 }
@@ -96,45 +98,5 @@ function ClientPanel({ setup, onWritten }: { setup: ClientSetup; onWritten(): vo
         </p>
       )}
     </>
-  );
-}
-
-const checkLooks = {
-  ok: { tone: 'good', children: 'OK' },
-  warning: { tone: 'warning', children: 'Warning' },
-  failed: { tone: 'danger', children: 'Failed' },
-} as const;
-
-function MachineChecks() {
-  const revision = useHost(
-    ({ desktop, stop, policy }) => `${desktop.problem} ${stop?.at} ${policy.revision}`,
-  );
-  const { value: checks, error, reload } = useHostQuery('diagnose', {}, revision);
-  return (
-    <Section
-      title="This machine"
-      about="The checks of “deskhand doctor”."
-      actions={
-        <Button icon={RefreshCw} onClick={reload}>
-          Check again
-        </Button>
-      }
-    >
-      {error && <Notice tone="warning">{error.message}</Notice>}
-      {checks && (
-        <ul className="card rows">
-          {checks.map(({ name, status, detail, fix }) => (
-            <li key={name} className="row loose machine-check">
-              <Badge {...checkLooks[status]} />
-              <div className="grow">
-                <h3>{name}</h3>
-                <p className="small muted">{detail}</p>
-                {fix && <p className="small">{fix}</p>}
-              </div>
-            </li>
-          ))}
-        </ul>
-      )}
-    </Section>
   );
 }
