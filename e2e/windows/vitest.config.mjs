@@ -7,7 +7,8 @@ export default defineConfig({
     include: [process.env.WINE_TESTS ?? 'e2e/windows/*.test.ts'],
     globalSetup: ['e2e/windows/rig/set-up.ts'],
     setupFiles: ['e2e/rig/seed.ts'],
-    fileParallelism: false,
+    // Each file has a Wine and a display of its own.
+    maxWorkers: 2,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },

@@ -84,7 +84,7 @@ export class Handoffs {
     this.#returned = this.#returned
       .map((one) => ({
         ...one,
-        processes: one.processes.filter(({ pid }) => !seen.some((own) => own.pid === pid)),
+        processes: one.processes.filter((had) => !includesProcess({ processes: seen }, had)),
       }))
       .filter(({ processes }) => processes.length);
   }

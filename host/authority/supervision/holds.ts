@@ -114,7 +114,7 @@ export class Holds {
 }
 
 export function includesProcess(
-  { processes }: TakeOver,
+  { processes }: { processes: readonly Pick<ProcessIdentity, 'pid' | 'started'>[] },
   { pid, started }: Pick<ProcessIdentity, 'pid' | 'started'>,
 ): boolean {
   return processes.some((held) => held.pid === pid && held.started === started);
