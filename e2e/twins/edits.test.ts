@@ -142,6 +142,12 @@ describe.each(['GTK 3', 'Qt 5'])('%s', (name) => {
       await expect.poll(on.model).toEqual({ clicked: 1 });
     });
 
+    test('a click follows a control that moves as the pointer arrives', async () => {
+      await on.show('moving button');
+      await on.call('click', { selector: '[name=Field]', route: 'foreground' });
+      await expect.poll(on.model).toEqual({ clicked: 1 });
+    });
+
     test('a window on another workspace comes up, and is worked', async () => {
       const { desktop, window } = on.twin;
       await on.show('text');

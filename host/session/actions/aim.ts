@@ -2,6 +2,7 @@ import {
   centre,
   DeskhandError,
   flatten,
+  hasCode,
   intersection,
   isOnScreen,
   type Button,
@@ -18,6 +19,7 @@ import { orThrow } from '../desktop/shared-desktop.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { keyboardWindow } from '../input/input-checks.ts';
 import type { Sender } from '../input/foreground.ts';
+import { selectedByClick } from '../input/routes.ts';
 import type { Actor } from '../input/actor.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Placed, WindowTree } from '../shown/window-tree.ts';
@@ -25,6 +27,8 @@ import { modalOver, type Located } from '../targets/targets.ts';
 
 const SCROLL_TIMEOUT_MS = 1500;
 const MARK_WIDTH = 24;
+/** A control that never comes to rest is clicked where it was last seen. */
+const MAX_MOVES = 20;
 
 export interface Clicking {
   button?: Button;
@@ -97,7 +101,19 @@ export async function clickOn(
   located: Located,
   how: Clicking & { aimAt?: (visible: Rect) => Point } = {},
 ): Promise<void> {
-  await clickAt(sender, located, await pointToClick(step, actor, sender, located, how.aimAt), how);
+  let point = await pointToClick(step, actor, sender, located, how.aimAt);
+  // A list may still be scrolling, or the pointer's arrival may move the control.
+  for (let moves = 0; (await restAt(sender, located, point, how)) && moves < MAX_MOVES; moves++) {
+    const now = await pointOf(step, actor, located, how.aimAt).catch((error: unknown) => {
+      // An icon may give way to another as the pointer arrives. In the place of a row that has gone lies a stranger.
+      const isRow = !!located.control && selectedByClick.has(located.control.role);
+      if (!isRow && hasCode(error, 'stale_observation', 'target_unavailable')) return point;
+      throw error;
+    });
+    if (now.x === point.x && now.y === point.y) break;
+    point = now;
+  }
+  await pressAt(sender, located, point, how);
 }
 
 /** A table that accessibility cannot scroll sideways follows its current cell. */
@@ -136,26 +152,40 @@ function aimIn({ role, nativeRole, expanded, checked }: Control, visible: Rect):
   return centre(role === 'spinner' ? { ...visible, width: visible.width / 3 } : visible);
 }
 
-export async function clickAt(
+async function clickAt(sender: Sender, located: Located, point: Point, how: Clicking = {}): Promise<void> {
+  await restAt(sender, located, point, how);
+  await pressAt(sender, located, point, how);
+}
+
+/** An application may change what is under the pointer as it arrives, and would then lose the press. True if it rested. */
+async function restAt(
   sender: Sender,
   { holder }: Located,
   point: Point,
-  { button = 'left', count = 1, modifiers = [] }: Clicking = {},
+  { count }: Clicking,
+): Promise<boolean> {
+  const aim = { point, holder };
+  await sender.reach(aim);
+  if (count === 0) return false;
+  await sender.send([{ type: 'move', to: point }], aim);
+  return sender.dwell(aim);
+}
+
+function pressAt(
+  sender: Sender,
+  { holder }: Located,
+  point: Point,
+  { button = 'left', count = 1, modifiers = [] }: Clicking,
 ): Promise<void> {
   const presses = Array.from({ length: count }, (): InputEvent[] => [
     { type: 'button', button, down: true },
     { type: 'button', button, down: false },
   ]);
-  const aim = { point, holder };
-  const move: InputEvent = { type: 'move', to: point };
-  await sender.reach(aim);
-  // An application may change what is under the pointer as it arrives, and would then lose the press.
-  if (count) {
-    await sender.send([move], aim);
-    await sender.dwell(aim);
-  }
   // One chunk, so that the clicks of a double click stay close together.
-  await sender.send([move, ...keysDown(modifiers), ...presses.flat(), ...keysUp(modifiers)], aim);
+  return sender.send(
+    [{ type: 'move', to: point }, ...keysDown(modifiers), ...presses.flat(), ...keysUp(modifiers)],
+    { point, holder },
+  );
 }
 
 /**

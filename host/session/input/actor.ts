@@ -164,7 +164,7 @@ export class Actor {
         );
       },
       reach: () => Promise.resolve(),
-      dwell: () => Promise.resolve(),
+      dwell: () => Promise.resolve(false),
       hold: (ms) => step.progress.pause(ms),
     };
     await work(sender).catch((error: unknown) => {

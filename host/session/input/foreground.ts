@@ -28,8 +28,8 @@ export interface Sender {
   reach(aim: Aim): Promise<void>;
   /** Keeps what is pressed down for this long. */
   hold(ms: number): Promise<void>;
-  /** Rests the real pointer where it has just arrived, until the application has drawn what that changes. */
-  dwell(aim: Aim): Promise<void>;
+  /** Rests the real pointer where it has just arrived, until the application has drawn what that changes. False if there is no need. */
+  dwell(aim: Aim): Promise<boolean>;
 }
 
 interface ForegroundSetup {
@@ -117,11 +117,12 @@ export class Foreground implements Sender {
     }
   }
 
-  async dwell(aim: Aim): Promise<void> {
-    if (this.#step.desktop.native.capabilities.reactsAtOnce) return;
+  async dwell(aim: Aim): Promise<boolean> {
+    if (this.#step.desktop.native.capabilities.reactsAtOnce) return false;
     await this.hold(DWELL_MS);
     // A chunk waits for the application, so a busy one gets its frame too.
     await this.send([{ type: 'move', to: aim.point }], aim);
+    return true;
   }
 
   /** A tool tip that an earlier move brought up goes when the pointer moves onto it. */
