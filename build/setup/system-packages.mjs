@@ -112,7 +112,7 @@ const toTestTwins = [
 
 const toTestApps = [
   ...toTestTwins,
-  ...['homebank', 'sqlitebrowser', 'sqlite3', 'zenity'].map((name) => program(name)),
+  ...['homebank', 'gnucash', 'audacity', 'sqlitebrowser', 'sqlite3', 'zenity'].map((name) => program(name)),
   program('loimpress', 'libreoffice-impress'),
   ...libreOffice,
   program('lowriter', 'libreoffice-writer'),

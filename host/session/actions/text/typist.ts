@@ -16,6 +16,7 @@ import type { Step } from '../../pipeline/step.ts';
 import type { Placed } from '../../shown/window-tree.ts';
 import { documentAround, isSheetCell } from '../aim.ts';
 import { indentAfter, isCutShort, NOT_READ_BACK, textOf, verifyEntry, type Entry } from './entered-text.ts';
+import { editorOver, inEditorOpened, isPainted } from './painted-grid.ts';
 import { NOT_FETCHED, pasteText } from './paste.ts';
 import type { Verdict } from '../read-back.ts';
 import { isOneLineField, type KeysKept, type Run, type TypedText } from './text-runs.ts';
@@ -131,7 +132,10 @@ export class Typist {
     const replace = isFirst && this.#options.replace;
     const hasBreaks = /[\t\n]/.test(text);
     const whole = hasBreaks || replace || run.key ? await documentAround(step, placed.control) : undefined;
-    const read = { control: whole ?? placed.control, holder: placed.holder };
+    const read = {
+      control: whole ?? (await editorOver(step, placed)) ?? placed.control,
+      holder: placed.holder,
+    };
     const held = keystrokes || (!text && !replace && !isFirst) ? undefined : await textOf(step, read);
     const entry = held && { placed: read, before: replace ? { text: '' } : held, text };
     // A word processor starts a paragraph at Enter, and sends nothing.
@@ -217,8 +221,11 @@ export class Typist {
   async #verify(entry: Entry): Promise<Verdict> {
     const verdict = await verifyEntry(
       this.#step,
-      (await this.#inShapeEntered(entry.placed, entry.text)) ?? entry,
+      (await this.#inShapeEntered(entry.placed, entry.text)) ??
+        (await inEditorOpened(this.#step, entry)) ??
+        entry,
     );
+    if (verdict.mismatch?.holds === '' && isPainted(entry.placed.control)) return NOT_READ_BACK;
     return verdict.mismatch && this.#isUnfetched
       ? { ...verdict, note: `${verdict.note} ${NOT_FETCHED}` }
       : verdict;
