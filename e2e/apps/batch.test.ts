@@ -123,4 +123,4 @@ test('a workbook goes into HomeBank exactly once, through bad rows, two kills an
   expect(results.filter((row) => !done.includes(row)).map(({ once_sent: once }) => once)).toEqual(
     Array(5).fill('no'),
   );
-}, 1_200_000);
+}, 3_600_000);

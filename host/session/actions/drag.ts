@@ -25,6 +25,8 @@ export interface DragRequest extends ActionRequest {
 const STRIDE = 24;
 const MIN_MOVES = 4;
 const FRAME_MS = 20;
+/** GTK 4 starts no drag in the first 100 ms of a press. */
+const PRESS_MS = 120;
 
 type Way = [start: Located, ...stops: Located[]];
 
@@ -102,6 +104,7 @@ async function carry(
     [{ type: 'move', to: from }, ...keysDown(modifiers), { type: 'button', button, down: true }],
     { point: from, holder },
   );
+  await sender.hold(PRESS_MS);
   await follow(path);
   for (const stop of outOfView) {
     await sender.hold(3 * FRAME_MS);

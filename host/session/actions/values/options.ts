@@ -30,6 +30,18 @@ export function itemsIn(node: ControlNode): ControlNode[] {
 /** Gives the options that show, in a tree that has just been read. */
 export type Showing = (tree: WindowTree) => ControlNode[];
 
+/** In GTK 4.8 a row that has scrolled away keeps its last place, which is now another's. */
+function longestColumn(options: ControlNode[]): ControlNode[] {
+  let [longest, run]: [ControlNode[], ControlNode[]] = [[], []];
+  for (const option of options) {
+    const [above, { bounds }] = [run.at(-1)?.bounds, option];
+    if (above && bounds && above.x === bounds.x && above.y >= bounds.y) run = [];
+    run.push(option);
+    if (run.length >= longest.length) longest = run;
+  }
+  return longest;
+}
+
 /** Turns the wheel over a list until the option shows. A beginning is taken only once all the others have been seen. */
 export async function scrollToOption(
   step: Step,
@@ -41,9 +53,11 @@ export async function scrollToOption(
   const seen = new Map<string, { name: string }>();
   let tree: WindowTree;
   let options: ControlNode[] = [];
+  let hasTurned = false;
   async function look(): Promise<string> {
     tree = await new WindowReader(step).tree();
     options = showing(tree).filter(({ offscreen }) => !offscreen);
+    if (hasTurned) options = longestColumn(options);
     for (const { name } of options) seen.set(name, { name });
     return JSON.stringify(options.map(({ name, bounds }) => [name, bounds?.y]));
   }
@@ -54,6 +68,7 @@ export async function scrollToOption(
     if (!middle?.bounds) return false;
     const aim = { point: centre(middle.shown ?? middle.bounds), holder: tree.holderOf(middle) };
     const before = view;
+    hasTurned = true;
     await sender.send(
       [
         { type: 'move', to: aim.point },
@@ -77,6 +92,11 @@ export async function scrollToOption(
     const notches = options.length > 3 * NOTCHES ? NOTCHES : 1;
     for (const dy of [notches, -notches])
       for (let turns = 0; turns < MAX_TURNS && !found() && (await turn(dy)); turns++);
+    // A list does not tell of its padding, which may hide the row at its edge.
+    const isAtEdge = (option?: ControlNode) =>
+      !!option && (hasTurned || !!option.shown) && withLabel([option], name).length > 0;
+    if (isAtEdge(options.at(-1))) await turn(1);
+    else if (isAtEdge(options[0])) await turn(-1);
     const control = found() ? pickOption(options, name, where) : undefined;
     return control && { control, holder: tree.holderOf(control) };
   }
