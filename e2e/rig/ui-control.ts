@@ -77,3 +77,55 @@ export function spawnBridge(home, args = []) {
   }
   return { ...bridgeOn(send), close: async () => (child.stdin.end(), (await exited)[0]) };
 }
+
+const scope = (input_kind) => (action) => ({
+  action,
+  input_kind,
+  secret_input: false,
+  authorization_category: input_kind,
+});
+
+/** The arguments of `start_task` for a window. `raw`, `semantic` and `onWindow` are the actions of each kind. */
+export function taskTerms({ form, window }, { raw = [], semantic = [], onWindow = [], ...more } = {}) {
+  return {
+    application_label: 'Orders',
+    target_process_id: form.process.pid,
+    target_window_handle: window,
+    surface: 'window',
+    observation_mode: semantic.length ? 'semantic' : 'pixels_only',
+    allowed_methods: [
+      'snapshot',
+      'get_window_state',
+      ...(raw.length || semantic.length ? ['execute_action'] : []),
+      ...onWindow,
+    ],
+    allowed_actions: [
+      ...raw.map(scope('raw_input')),
+      ...semantic.map(scope('semantic')),
+      ...onWindow.filter((name) => /^(minimize|set)_|_begin$/.test(name)).map(scope('window_state')),
+    ],
+    ...more,
+  };
+}
+
+/** Starts a task on the task bridge. `started` may be a refusal. */
+export async function startTask(agent, terms) {
+  const tool = async (name, args) => JSON.parse((await agent.call(name, args)).text);
+  const started = await tool('start_task', terms);
+  const { task_id } = started;
+  const call = (method, params = {}) => tool('dcc_cua_task_call', { task_id, method, params });
+  /** The parameters of `execute_action` for raw input, on a fresh snapshot. */
+  const action = async (fields) => ({
+    observation_id: (await call('snapshot')).observation_id,
+    action: { input_kind: 'raw_input', ...fields },
+  });
+  return {
+    started,
+    call,
+    action,
+    act: async (fields) => call('execute_action', await action(fields)),
+    stateId: async () => (await call('get_window_state')).state.window_state_id,
+    status: async () => (await tool('task_status', { task_id })).status,
+    stop: () => tool('stop_task', { task_id }),
+  };
+}

@@ -108,7 +108,7 @@ test('every tool, action and condition works a real form, and answers in its sha
     ...all(flag, 'enabled visible'),
     children: list,
   };
-  expect(seen).toMatchObject({ success: true, message: text, error: null, prompt: null });
+  expect(seen).toMatchObject({ success: true, message: text, error: null, prompt: text });
   expect(seen.context).toMatchObject({
     snapshot_id: text,
     observation,
@@ -163,6 +163,8 @@ test('every tool, action and condition works a real form, and answers in its sha
   await until('focused', customer);
   await act('type', { text: 'a L', ...(await fresh()) });
   await until('value_equals', { ...customer, value: 'Ada L' });
+  await act('keypress', { keys: ['KP_7', 'KP_ADD'], ...(await fresh()) });
+  await until('value_equals', { ...customer, value: 'Ada L7+' });
   await act('game_navigation', { keys: ['Backspace'], duration_ms: 10, ...(await fresh()) });
   await act('keyboard_shortcut', { keys: ['Ctrl+A'], ...(await fresh()) });
   await act('type', { text: 'Grace', ...(await fresh()) });
@@ -255,6 +257,7 @@ test('a caller of dcc-cua finds the manifest, the host and the bridge, and fills
     core_bridge: { command: ['host-jsonl'] },
     runtime: { separate_driver_required: false },
   });
+  expect(run('ping')).toEqual({ type: 'pong', protocol_version: 1, host_version: '1.3.3' });
   expect(run('host-ensure')).toEqual({ type: 'host_ready', status: 'existing', protocol_version: 1 });
 
   const bridge = spawnBridge(host.home);

@@ -1,6 +1,6 @@
 import type { Decision } from '../authority/decisions.ts';
 import { controlLabel } from '../base/text.ts';
-import type { Role } from '../contract/index.ts';
+import { characterOf, type Role } from '../contract/index.ts';
 import type { Chord } from '../keys/chord.ts';
 import { enteredArguments, type StepRecord } from '../session/pipeline/step-record.ts';
 import type { Step } from '../session/pipeline/step.ts';
@@ -88,8 +88,9 @@ function detailOf({ verb, target, control, error, arguments: asked }: StepRecord
 }
 
 function textsOf({ arguments: asked }: StepRecord): string[] {
-  const keys = (listOf(asked.chords) as Partial<Chord>[]).map(({ key = '', modifiers = [] }) =>
-    [...key].length === 1 && modifiers.every((held) => held === 'shift') ? key : ' ',
+  const keys = (listOf(asked.chords) as Partial<Chord>[]).map(
+    ({ key = '', modifiers = [] }) =>
+      (modifiers.every((held) => held === 'shift') && characterOf(key)) || ' ',
   );
   const texts = ['text', 'value', 'values', 'args', 'files', 'path'].flatMap((name) =>
     // A menu's path is chosen, not entered.

@@ -7,7 +7,7 @@ const desktopWide = [
   /\balt\+(shift\+)?(tab|escape|`)$/,
   /^alt\+(space|f1|f2)$/,
   /^ctrl\+(shift\+)?escape$/,
-  /^ctrl\+alt\+(shift\+)?(t|l|d|delete|backspace|end|up|down|left|right|f\d+)$/,
+  /^ctrl\+alt\+(shift\+)?(t|l|d|delete|backspace|end|up|down|left|right|f\d+|kp\w+)$/,
   /\bprintscreen$/,
 ];
 

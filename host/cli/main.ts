@@ -160,7 +160,15 @@ command('profile', 'check one profile, and print it with all that it inherits')
   .action(async (options) => (await import('./commands/profiles.ts')).profile(options));
 
 command('manifest', 'describe this program to a caller of dcc-cua, as JSON').action(async () =>
-  (await import('./commands/bridge.ts')).manifest(),
+  (await import('./commands/manifest.ts')).manifest(),
+);
+
+command('ping', 'check that the host answers, as dcc-cua does').action(async () =>
+  (await import('./commands/bridge.ts')).ping(),
+);
+
+command('mcp-server', "speak dcc-cua's task bridge on stdio, through the running host").action(async () =>
+  (await import('./commands/bridge.ts')).mcpServer(),
 );
 
 command('host-ensure', 'start the host if it is not running').action(async () =>

@@ -9,6 +9,7 @@ test.each([
   ['ctrl++', ['ctrl++']],
   ['+ - Page_Down Return', ['+', '-', 'pagedown', 'enter']],
   ['shift', ['shift']],
+  ['KP_1 Numpad_Decimal SEMICOLON LCTRL Shift_R+a', ['kp1', 'kpdecimal', ';', 'ctrl', 'shift+a']],
 ])('%s', (text, labels) => expect(parseChords(text).map(chordLabel)).toEqual(labels));
 
 test.each(['', 'ctrl+', 'hello', 'a+b', 'constructor', '\u0000'])('%j is refused', (text) => {

@@ -20,6 +20,8 @@ const aliases = new Map(Object.entries({
   prior: 'pageup', next: 'pagedown', arrowup: 'up', arrowdown: 'down', arrowleft: 'left', arrowright: 'right',
   spacebar: 'space', apps: 'menu', contextmenu: 'menu', print: 'printscreen', prtsc: 'printscreen',
   plus: '+', minus: '-', comma: ',', period: '.', slash: '/', backslash: '\\', equal: '=',
+  equals: '=', semicolon: ';', dot: '.', grave: '`', backtick: '`', leftbracket: '[', bracketleft: '[',
+  rightbracket: ']', bracketright: ']', apostrophe: "'", quote: "'",
 }));
 
 const known = new Set<string>([...modifiers, ...namedKeys]);
@@ -32,11 +34,16 @@ export function isModifier(key: Key): key is Modifier {
 export function parseKey(name: string): Key {
   if (/^[\p{L}\p{N}\p{P}\p{S}]$/u.test(name))
     return [...name.toLowerCase()].length === 1 ? name.toLowerCase() : name;
-  const plain = name.toLowerCase().replace(/[_-]/g, '');
+  const plain = name
+    .toLowerCase()
+    .replace(/[_-]/g, '')
+    .replace(/^numpad/, 'kp')
+    // Applications take the left and the right one alike.
+    .replace(/^(?:l|r|left|right)?(ctrl|control|shift|alt)[lr]?$/, '$1');
   const key = aliases.get(plain) ?? plain;
   if (known.has(key) || aliases.has(plain)) return key;
   throw new DeskhandError('invalid_request', `There is no key called ${quote(name, 40)}.`, {
-    hint: 'Use one character, or ctrl, alt, shift, enter, tab, escape, backspace, delete, insert, home, end, pageup, pagedown, up, down, left, right, space, menu or f1 to f24. Text goes through type.',
+    hint: 'Use one character, or ctrl, alt, shift, enter, tab, escape, backspace, delete, insert, home, end, pageup, pagedown, up, down, left, right, space, menu, f1 to f24 or kp0 to kp9. Text goes through type.',
   });
 }
 

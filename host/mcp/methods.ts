@@ -39,10 +39,16 @@ function wholeList<Result>(result: () => Result) {
   };
 }
 
-export function describeServer({ serverName: name, instructions, resources, prompts }: ToolSet) {
+export function describeServer({
+  serverName: name,
+  serverVersion,
+  instructions,
+  resources,
+  prompts,
+}: ToolSet) {
   const capabilities = { tools: {}, ...(resources && { resources: {} }), ...(prompts && { prompts: {} }) };
   return [
-    { name, version },
+    { name, version: serverVersion ?? version },
     { capabilities, instructions },
   ] as const;
 }

@@ -18,13 +18,17 @@ import type { Sampler } from './tool.ts';
 
 const RESOURCE_NOT_FOUND = -32002;
 
-/** Speaks MCP up to revision 2025-11-25 for one agent on one transport. The session and the connection end together. */
-export async function serveMcp(agent: Agent, transport: Transport): Promise<void> {
+/** Speaks MCP up to revision 2025-11-25 for one agent on one transport. By default, the session and the connection end together. */
+export async function serveMcp(
+  agent: Agent,
+  transport: Transport,
+  hangUp = () => agent.session.close(),
+): Promise<void> {
   const { session, toolSet } = agent;
   // The low-level server, because the high-level one words validation errors itself.
   const server = new Server(...describeServer(toolSet));
   server.oninitialized = () => noteClaimedName(agent, server.getClientVersion()?.name);
-  server.onclose = () => session.close();
+  server.onclose = hangUp;
   session.closed.subscribe(() => void server.close());
 
   const methods = methodsOf(agent, RESOURCE_NOT_FOUND);

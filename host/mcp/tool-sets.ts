@@ -6,6 +6,7 @@ import type { ToolSet } from './tool.ts';
 const toolSets = new Map<string, () => Promise<ToolSet>>([
   ['deskhand', async () => (await import('./deskhand/index.ts')).deskhandTools],
   ['ui-control', async () => (await import('./ui-control/index.ts')).uiControlTools],
+  ['ui-control-tasks', async () => (await import('./ui-control/tasks/index.ts')).taskTools],
   ['desktop', async () => (await import('./desktop/index.ts')).desktopTools],
   ['portmanteau', async () => (await import('./portmanteau/index.ts')).portmanteauTools],
   ['automata', async () => (await import('./automata/index.ts')).automataTools],

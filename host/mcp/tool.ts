@@ -54,7 +54,11 @@ export interface Tool {
 export interface ToolSet {
   name: string;
   serverName: string;
+  /** For a set whose clients check it against that of the system which it replaces. */
+  serverVersion?: string;
   instructions?: string;
+  /** For a set whose clients hang up when they are told to wait for the operator, and connect anew to try again. */
+  promptsOutliveConnection?: boolean;
   /** For a set whose tools may be asked to wait longer than the usual limit. */
   callTimeoutMs?: number;
   tools: readonly Tool[];

@@ -48,7 +48,10 @@ export function controlRecording(
     }
     const pixels =
       only === undefined ? session.access.live().find((grant) => grant.pixels)?.pixels : step.pixels;
-    if (pixels && (video === false || folder !== undefined)) {
+    const root = pixels?.recording?.output_root;
+    const isElsewhere =
+      folder !== undefined && (!root || path.dirname(path.resolve(folder)) !== path.resolve(root));
+    if (pixels && (video === false || isElsewhere)) {
       throw new DeskhandError(
         'invalid_action',
         'A pixels-only grant records video only, where the operator says.',
@@ -57,12 +60,11 @@ export function controlRecording(
         },
       );
     }
-    const root = pixels?.recording?.output_root;
     const encoder = video || pixels ? await step.progress.race(recorder.findEncoder()) : undefined;
     const take = recorder.start(session, {
       by: 'agent',
       only,
-      folder: root ? path.join(root, randomUUID()) : folder,
+      folder: folder ?? (root && path.join(root, randomUUID())),
     });
     if (encoder) recorder.addVideo(session, take, encoder);
     return report(take);

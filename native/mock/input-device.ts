@@ -1,4 +1,4 @@
-import { modifiers } from '../port/index.ts';
+import { characterOf, modifiers } from '../port/index.ts';
 import type { Button, InputEvent, Key, Point } from '../port/index.ts';
 import type { MockControl } from './mock-control.ts';
 import type { MockWindow } from './mock-window.ts';
@@ -89,7 +89,8 @@ export class InputDevice {
     if (key === 'tab') return this.#tab(window, shift ? -1 : 1);
     if (key === 'escape') return window.kind === 'dialog' ? window.close() : window.closePopups();
     if (key === 'space') return this.#type(window, ' ');
-    if ([...key].length === 1) return this.#type(window, shift ? key.toUpperCase() : key);
+    const character = characterOf(key);
+    if (character) return this.#type(window, shift ? character.toUpperCase() : character);
     if (key === 'enter' && focus?.role === 'button') return window.activateControl(focus);
     if (key === 'enter' && focus?.onEnter) focus.onEnter();
     else if (key === 'enter' && focus?.multiline) focus.buffer?.insert('\n');

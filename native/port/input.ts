@@ -10,10 +10,25 @@ export const namedKeys = [
   'up', 'down', 'left', 'right', 'space', 'menu', 'capslock', 'numlock', 'scrolllock', 'pause', 'printscreen',
   'f1', 'f2', 'f3', 'f4', 'f5', 'f6', 'f7', 'f8', 'f9', 'f10', 'f11', 'f12',
   'f13', 'f14', 'f15', 'f16', 'f17', 'f18', 'f19', 'f20', 'f21', 'f22', 'f23', 'f24',
+  'kp0', 'kp1', 'kp2', 'kp3', 'kp4', 'kp5', 'kp6', 'kp7', 'kp8', 'kp9',
+  'kpdecimal', 'kpadd', 'kpsubtract', 'kpmultiply', 'kpdivide',
 ] as const;
 
 /** A modifier, a named key, or one character (letters in lower case) for the key that types it. */
 export type Key = string;
+
+const keypadSigns: Partial<Record<Key, string>> = {
+  kpdecimal: '.',
+  kpadd: '+',
+  kpsubtract: '-',
+  kpmultiply: '*',
+  kpdivide: '/',
+};
+
+/** The one character that a key types, be it on the number pad. */
+export function characterOf(key: Key): string | undefined {
+  return [...key].length === 1 ? key : (/^kp(\d)$/.exec(key)?.[1] ?? keypadSigns[key]);
+}
 
 export type Button = 'left' | 'middle' | 'right';
 

@@ -1,23 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { shareMemory } from '../../../native/index.ts';
 import { DeskhandError, messageOf } from '../../../native/port/index.ts';
-import { resolveHome, sha256 } from '../../base/home.ts';
+import { resolveHome } from '../../base/home.ts';
 import { connectToHost } from '../../client/connect.ts';
 import {
   boundedLines,
   errorReply,
   MAX_REQUEST_BYTES,
+  PONG,
   PROTOCOL_VERSION,
-  snapshotTransports,
   type Answer,
   type SnapshotTransport,
 } from '../../mcp/ui-control/bridge/protocol.ts';
-import { version } from '../../base/version.ts';
 import { reachHost } from '../start-console.ts';
-import { clientVariables } from './mcp.ts';
-import { printableJson } from '../../base/text.ts';
+import { executable } from './manifest.ts';
+import { clientVariables, mcp } from './mcp.ts';
 
 interface BridgeOptions {
   snapshotTransport: SnapshotTransport;
@@ -25,38 +24,16 @@ interface BridgeOptions {
   spawn?: string;
 }
 
-/** The release of dcc-cua whose interface this is. Its callers compare it with the least that they need. */
-const INTERFACE_VERSION = '1.3.3';
 const CLIENT = 'dcc-cua';
 const SEGMENT = { magic: 0x4355_4100_5348_4d01n, headerBytes: 48, seconds: 60, most: 8 };
 
-function executable(): string {
-  return realpathSync(process.argv[1] ?? process.execPath);
+export async function ping(): Promise<void> {
+  (await reachHost(() => connectToHost(resolveHome(), { role: 'operator' }))).destroy();
+  console.log(JSON.stringify(PONG, undefined, 2));
 }
 
-export function manifest(): void {
-  const file = executable();
-  const described = {
-    schema_version: 1,
-    name: 'dcc-cua',
-    version: INTERFACE_VERSION,
-    implementation: { name: 'deskhand', version },
-    executable: { path: file, sha256: sha256(readFileSync(file)) },
-    host: {
-      protocol_version: PROTOCOL_VERSION,
-      ensure_command: ['host-ensure'],
-      snapshot_transports: snapshotTransports,
-      capabilities: [
-        'exact_window_capabilities',
-        'accessibility_snapshot',
-        'native_menu_path',
-        'trajectory_recording',
-      ],
-    },
-    core_bridge: { command: ['host-jsonl'] },
-    runtime: { separate_driver_required: false },
-  };
-  console.log(printableJson(described, 2));
+export function mcpServer(): Promise<void> {
+  return mcp({ tools: 'ui-control-tasks', client: CLIENT });
 }
 
 export async function hostEnsure(): Promise<void> {
@@ -119,8 +96,8 @@ class ImageHandover {
   }
 
   async deliver({ reply, png }: Answer): Promise<object> {
-    if (png === undefined) return reply;
     const { snapshotTransport: encoding, outputDir } = this.#options;
+    if (png === undefined) return reply.type === 'hello' ? { ...reply, snapshot_transport: encoding } : reply;
     const bytes = Buffer.from(png, 'base64');
     try {
       const segment = encoding === 'shared_memory' && (await this.#share(bytes));

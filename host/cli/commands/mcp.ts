@@ -6,7 +6,7 @@ import { LastingConnection } from '../../client/lasting-connection.ts';
 import { reachHost } from '../start-console.ts';
 
 /** The variables that tool sets read. They narrow this session alone. */
-const passedOn = /^(DESKHAND_|WINDOWS_COMPUTER_USE_MCP_|WCU_|DCC_MCP_|DRY_RUN$)/i;
+const passedOn = /^(DESKHAND_|WINDOWS_COMPUTER_USE_MCP_|WCU_|DCC_MCP_|DCC_CUA_|DRY_RUN$)/i;
 
 export function clientVariables(): Record<string, string> {
   const variables = Object.entries(process.env).filter(([name]) => passedOn.test(name));

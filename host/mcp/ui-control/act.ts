@@ -14,7 +14,7 @@ import { targetOf } from './bindings.ts';
 import { commonArguments, defineControlTool, type ControlCall } from './define.ts';
 import { currentOf, staleSnapshot } from './kept-snapshot.ts';
 import { roleOf } from './shapes.ts';
-import { activate, changeWindow, invokeMenu, MenuPath, windowState } from './windows.ts';
+import { activate, changeWindow, Frame, invokeMenu, MenuPath, windowState } from './windows.ts';
 
 /** The actions on the window itself, each with the arguments that it needs. */
 const windowActions = {
@@ -35,9 +35,7 @@ const Input = z.strictObject({
   ...actionFields,
   menu_path: MenuPath.optional(),
   window_state_id: z.string().optional(),
-  frame: z
-    .strictObject({ x: z.int(), y: z.int(), width: z.int().positive(), height: z.int().positive() })
-    .optional(),
+  frame: Frame.optional(),
 });
 type Arguments = z.infer<typeof Input>;
 
@@ -53,6 +51,7 @@ export const actTool = defineControlTool({
     'One action. Those on a control (control_id), a point (x and y in the latest picture) or the keyboard need the current ' +
     'snapshot_id, and spend it. Window actions and invoke_menu need none. Declare a risky step with intent.',
   input: Input,
+  next: 'Take a new snapshot before the next action.',
   async run(controlCall, args) {
     const { action, control_id: controlId } = args;
     controlCall.logged.action = action;
@@ -82,9 +81,9 @@ export const actTool = defineControlTool({
     const binding = bindings.get(id);
     // Even a refusal spends a popup observation.
     if (binding && call.session.observations.permitOn(binding.window.handle)) binding.current = undefined;
-    const current = (binding && currentOf(call.session, binding)?.id) ?? null;
+    const current = (binding && currentOf(call.session, binding)?.id) ?? '';
     if (code === 'stale_observation')
-      Object.assign(context, { requested_snapshot_id: requested ?? null, current_snapshot_id: current });
+      Object.assign(context, { requested_snapshot_id: requested ?? '', current_snapshot_id: current });
     context.audit = { ...audit, error_code: code, message: error.message };
     context.result = { success: false, control_id: controlId, error_code: code, message: error.message };
     return code;

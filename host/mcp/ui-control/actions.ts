@@ -40,16 +40,18 @@ export type Fields = z.infer<z.ZodObject<typeof actionFields>>;
 interface ActionContext {
   call: Call;
   policy: Policy;
-  /** Aimed at the control, or else at the point. */
+  /** For an action that needs a control or a point. */
   request: ActionRequest & { target: Target };
-  /** Aimed at the control, or else at whatever has the focus. */
-  forKeys: ActionRequest;
+  /** Aimed at the control or the point, if there is one. */
+  anywhere: ActionRequest;
   pixel(point: { x: number; y: number }): Target;
 }
 
 interface ActionDefinition {
   kind: 'semantic' | 'pointer' | 'keyboard';
   needs: (keyof Fields)[];
+  /** A control or a point. */
+  needsPlace?: boolean;
   takes?: (keyof Fields)[];
   run(means: ActionContext, fields: Fields): Promise<Outcome>;
 }
@@ -91,20 +93,32 @@ function notches(amount = 0): number {
   return count;
 }
 
-const pointerClick = (count: number): ActionDefinition => ({
+const PLACE: (keyof Fields)[] = ['control_id', 'x', 'y'];
+
+const pointerClick = (count: number, takes: (keyof Fields)[]): ActionDefinition => ({
   kind: 'pointer',
-  needs: ['x', 'y'],
-  takes: count ? ['button', 'keys'] : ['keys'],
-  run: ({ call, request }, fields) =>
-    click(call, { ...request, count, button: fields.button, modifiers: heldModifiers(fields) }),
+  needs: [],
+  needsPlace: true,
+  takes: [...PLACE, 'keys', ...takes],
+  run({ call, request }, fields) {
+    // The pointer does not glide, so a move's duration means nothing.
+    const holdMs = count ? fields.duration_ms : undefined;
+    return click(call, {
+      ...request,
+      count,
+      holdMs,
+      button: fields.button,
+      modifiers: heldModifiers(fields),
+    });
+  },
 });
 
 const pressKeys: ActionDefinition = {
   kind: 'keyboard',
   needs: ['keys'],
-  takes: ['control_id', 'duration_ms'],
-  run: ({ call, forKeys }, fields) =>
-    press(call, { ...forKeys, chords: chordsOf(fields), holdMs: fields.duration_ms }),
+  takes: [...PLACE, 'duration_ms'],
+  run: ({ call, anywhere }, fields) =>
+    press(call, { ...anywhere, chords: chordsOf(fields), holdMs: fields.duration_ms }),
 };
 
 const semantic = (needs: ActionDefinition['needs'], run: ActionDefinition['run']): ActionDefinition => ({
@@ -117,11 +131,14 @@ const semantic = (needs: ActionDefinition['needs'], run: ActionDefinition['run']
 const routeFor = (allowsRawInput: boolean): InputRoute => (allowsRawInput ? 'auto' : 'semantic');
 
 const performers = {
-  click: semantic([], ({ call, request, policy }) =>
-    policy.allow_raw_coordinates
-      ? click(call, request)
-      : performSemantic(call, request, { verb: 'click', standsFor: 'click', choose: semanticClick }),
-  ),
+  click: {
+    ...semantic([], ({ call, request, policy }) =>
+      policy.allow_raw_coordinates
+        ? click(call, request)
+        : performSemantic(call, request, { verb: 'click', standsFor: 'click', choose: semanticClick }),
+    ),
+    takes: ['button'],
+  },
   set_text: semantic(['text'], ({ call, request, policy }, { text = '' }) =>
     setValue(call, { ...request, value: text, route: routeFor(policy.allow_keyboard_shortcuts) }),
   ),
@@ -141,17 +158,17 @@ const performers = {
     takes: ['text'],
   },
   focus: semantic([], ({ call, request }) => performSemantic(call, request, focusing)),
-  raw_coordinate_click: pointerClick(1),
-  double_click: pointerClick(2),
-  move: pointerClick(0),
+  raw_coordinate_click: pointerClick(1, ['button', 'duration_ms']),
+  double_click: pointerClick(2, ['button']),
+  move: pointerClick(0, ['duration_ms']),
   scroll: {
     kind: 'pointer',
-    needs: ['x', 'y'],
-    takes: ['scroll_x', 'scroll_y', 'keys'],
-    run({ call, request }, fields) {
+    needs: [],
+    takes: [...PLACE, 'scroll_x', 'scroll_y', 'keys'],
+    run({ call, anywhere }, fields) {
       const [dx, dy] = [notches(fields.scroll_x), notches(fields.scroll_y)];
       if (!dx && !dy) throw badAction('scroll needs scroll_x or scroll_y.');
-      return scroll(call, { ...request, dx, dy, modifiers: heldModifiers(fields) });
+      return scroll(call, { ...anywhere, dx, dy, modifiers: heldModifiers(fields) });
     },
   },
   drag: {
@@ -177,21 +194,21 @@ const performers = {
   type: {
     kind: 'keyboard',
     needs: ['text'],
-    takes: ['control_id'],
-    run: ({ call, forKeys }, { text = '' }) => type(call, { ...forKeys, text }),
+    takes: PLACE,
+    run: ({ call, anywhere }, { text = '' }) => type(call, { ...anywhere, text }),
   },
   game_navigation: {
     kind: 'keyboard',
     needs: ['keys'],
     takes: ['duration_ms'],
-    run({ call, forKeys }, { keys, duration_ms: holdMs = 0 }) {
+    run({ call, anywhere }, { keys, duration_ms: holdMs = 0 }) {
       const names = keyNames(keys).map(parseKey);
       if (names.length > 4 || new Set(names).size < names.length || holdMs > 500) {
         throw badAction('game_navigation holds 1 to 4 distinct keys for up to 500 ms.');
       }
       const [modifiers, others] = [names.filter(isModifier), names.filter((key) => !isModifier(key))];
       const chords = others.length ? others.map((key) => chordOf([...modifiers, key])) : [chordOf(modifiers)];
-      return press(call, { ...forKeys, chords, holdMs: Math.max(1, holdMs), together: true });
+      return press(call, { ...anywhere, chords, holdMs: Math.max(1, holdMs), together: true });
     },
   },
 } satisfies Record<string, ActionDefinition>;
@@ -199,8 +216,10 @@ const performers = {
 export type SnapshotAction = keyof typeof performers;
 export const snapshotActions = Object.keys(performers) as SnapshotAction[];
 
-function performerOf(action: SnapshotAction, { control_id: id }: Fields): ActionDefinition {
-  return performers[action === 'click' && id === undefined ? 'raw_coordinate_click' : action];
+function performerOf(action: SnapshotAction, fields: Fields): ActionDefinition {
+  const { control_id: id, button = 'left', keys, duration_ms: holdMs } = fields;
+  const isPlain = id !== undefined && button === 'left' && !keys?.length && !holdMs;
+  return performers[action === 'click' && !isPlain ? 'raw_coordinate_click' : action];
 }
 
 /** Throws for an argument that is missing, past its limit, or means nothing to this action. */
@@ -221,9 +240,13 @@ export function checkFields(
 
 /** Checks the arguments, and gives the parts of the policy that the action needs. */
 export function gatesOf(action: SnapshotAction, fields: Fields): Gate[] {
-  const { kind, needs, takes } = performerOf(action, fields);
+  const { kind, needs, needsPlace, takes = [] } = performerOf(action, fields);
   checkFields(action, fields, needs, takes);
-  const { text = '', keys = [], path = [] } = fields;
+  const { text = '', keys = [], path = [], control_id: id, x, y } = fields;
+  const hasPoint = takes.includes('x') && x !== undefined;
+  if (takes.includes('x') && (x === undefined) !== (y === undefined)) throw badAction('x and y go together.');
+  if (hasPoint && id !== undefined) throw badAction(`${action} takes control_id or x and y, not both.`);
+  if (needsPlace && !hasPoint && id === undefined) throw badAction(`${action} needs control_id, or x and y.`);
   const names = keyNames(keys);
   if (text.length > 4096) throw badAction('text is at most 4096 UTF-16 units.');
   if (names.length > 16 || names.some((name) => name.length > 32))
@@ -232,7 +255,8 @@ export function gatesOf(action: SnapshotAction, fields: Fields): Gate[] {
   const gates: (Gate | false)[] = [
     'allow_mutating_actions',
     needs.includes('text') && 'allow_text_entry',
-    kind === 'pointer' && 'allow_raw_coordinates',
+    // Keys reach a point by a click on it.
+    (kind === 'pointer' || hasPoint) && 'allow_raw_coordinates',
     kind === 'keyboard' && 'allow_keyboard_shortcuts',
   ];
   return gates.filter((gate) => gate !== false);
@@ -264,10 +288,16 @@ export async function actOnSnapshot(call: Call, binding: Binding, attempt: Attem
     throw badAction('That control cannot be checked.');
 
   const pixel = (point: { x: number; y: number }) => ({ pixel: point, observation: seen.observation.id });
-  const forKeys = { window: binding.window.handle, intent, route, target: node && { ref: node.token } };
-  const request = { ...forKeys, target: forKeys.target ?? pixel({ x, y }) };
+  const request = {
+    window: binding.window.handle,
+    intent,
+    route,
+    target: node ? { ref: node.token } : pixel({ x, y }),
+  };
+  const isAimed = node || (fields.x !== undefined && performer.takes?.includes('x'));
+  const anywhere = { ...request, target: isAimed ? request.target : undefined };
   try {
-    return await performer.run({ call, policy, request, forKeys, pixel }, fields);
+    return await performer.run({ call, policy, request, anywhere, pixel }, fields);
   } catch (error) {
     if (error instanceof DeskhandError && error.code === 'approval_pending') binding.current = seen;
     throw error;

@@ -20,6 +20,8 @@ export interface Binding {
   /** The last snapshot, spent or not, against which the next one's changes are told. */
   previous?: KeptSnapshot;
   recording?: Recording;
+  /** It ends after this long without a call, where that is not what the variables say. */
+  idleMs?: number;
 }
 
 const MAX_BINDINGS = 32;
@@ -68,11 +70,10 @@ export class Bindings {
       return await work();
     } finally {
       this.#idleTimers.delete(id);
-      if (this.#open.has(id))
-        this.#idleTimers.set(
-          id,
-          setTimeout(() => void this.stop(id, 'disconnected'), this.variables.idleMs).unref(),
-        );
+      const open = this.#open.get(id);
+      const idleMs = open?.idleMs ?? this.variables.idleMs;
+      if (open)
+        this.#idleTimers.set(id, setTimeout(() => void this.stop(id, 'disconnected'), idleMs).unref());
       endTurn();
     }
   }

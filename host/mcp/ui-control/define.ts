@@ -13,6 +13,7 @@ import {
 } from './policy.ts';
 import { sentShape } from './shapes.ts';
 import { backendName, type Scope } from './variables.ts';
+import { quote } from '../../base/text.ts';
 import { recorded } from '../compat/refusals.ts';
 
 export const sessionArguments = { session_id: z.string().optional(), policy: RequestedPolicy.optional() };
@@ -44,6 +45,8 @@ export interface ControlCall {
 }
 
 interface Definition<Input extends z.ZodObject> extends ToolDescription<Input> {
+  /** What the agent may do after a success. */
+  next?: string;
   /** Gives the reply's message. */
   run(controlCall: ControlCall, args: z.output<Input>): Promise<string>;
   /** Adds to the context of a failure, and may give it another code. */
@@ -75,23 +78,26 @@ export function failure(error: DeskhandError, context: object = {}, code: string
 }
 
 export function defineControlTool<Input extends z.ZodObject>(definition: Definition<Input>): Tool {
-  const { name, description, readOnly, input } = definition;
+  const { name, description, readOnly, input, next } = definition;
+  const isKnown = (key: string) => Object.hasOwn(input.shape, key);
   return defineTool({
     description,
     readOnly,
-    input,
+    // An unknown argument could have been meant to change what an action does.
+    input: (readOnly ? input.loose() : input.extend({ app_name: z.string().optional() })) as Input,
     name: `ui_control__${name}`,
-    async run(call, args) {
+    async run(call, given) {
+      const args = Object.fromEntries(Object.entries(given).filter(([key]) => isKnown(key))) as typeof given;
+      const ignored = Object.keys(given).filter((key) => !isKnown(key));
       const controlCall = beginControlCall(call, args);
       const { id, context, images } = controlCall;
       let reply: Reply;
       let code: string | undefined;
       try {
         const message = await controlCall.bindings.inTurn(call, id, () => definition.run(controlCall, args));
-        reply = {
-          ...envelope(message, context, undefined, call.session.takeNotices().join(' ') || undefined),
-          images,
-        };
+        const unused = ignored.length > 0 && `These had no effect: ${quote(ignored.join(', '))}.`;
+        const prompt = [next, unused, ...call.session.takeNotices()].filter(Boolean).join(' ');
+        reply = { ...envelope(message, context, undefined, prompt || undefined), images };
       } catch (thrown) {
         const error = await recorded(call, thrown);
         code = definition.failed?.(controlCall, error, args) ?? error.code;

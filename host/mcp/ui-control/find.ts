@@ -1,24 +1,15 @@
 import { z } from 'zod';
-import { DeskhandError } from '../../contract/index.ts';
-import { WindowReader } from '../../session/reading/window-reader.ts';
-import { geometryOf } from '../../image/picture.ts';
-import { runStep } from '../../session/pipeline/pipeline.ts';
-import { pixelsOnlyError } from '../../session/pipeline/pixels-only.ts';
-import { observeAfresh } from '../../session/queries/snapshot.ts';
-import type { Step } from '../../session/pipeline/step.ts';
+import type { WindowReader } from '../../session/reading/window-reader.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { plural } from '../../base/text.ts';
 import { badAction } from './actions.ts';
-import type { Binding } from './bindings.ts';
-import { commonArguments, defineControlTool, type ControlCall } from './define.ts';
-import { currentOf, keep, nodesOf, type KeptSnapshot, type SnapshotNode } from './kept-snapshot.ts';
+import { commonArguments, defineControlTool } from './define.ts';
+import type { SnapshotNode } from './kept-snapshot.ts';
+import { MAX_WAIT_MS, snapshotToSearch, waitInTree, wholeValue } from './searching.ts';
 import { idOf, nodeShape, roleOf } from './shapes.ts';
 
 const filters = { query: z.string().optional(), role: z.string().optional(), label: z.string().optional() };
 type Filters = z.infer<z.ZodObject<typeof filters>> & { object_name?: string };
-
-const MAX_WAIT_MS = 30_000;
-const WHOLE_TEXT = { start: 0, count: 1_000_000 };
 
 function fits(node: SnapshotNode, { query, role, label, object_name: objectName }: Filters): boolean {
   const { name, value, automationId } = node.control;
@@ -31,16 +22,12 @@ function fits(node: SnapshotNode, { query, role, label, object_name: objectName 
   );
 }
 
-function keepTree({ bindings }: ControlCall, step: Step, binding: Binding, tree: WindowTree): KeptSnapshot {
-  const observation = observeAfresh(step, step.family, geometryOf(step.window, step.family));
-  return keep(step.session, binding, { tree, observation, pixelsOnly: false }, bindings.variables);
-}
-
 export const findTool = defineControlTool({
   name: 'find',
   description:
     'Controls of the current snapshot that fit every filter, in tree order. It takes a snapshot if there is none.',
   readOnly: true,
+  next: 'Act on a match by its id, with this snapshot_id.',
   input: z.strictObject({
     ...commonArguments,
     ...filters,
@@ -49,16 +36,10 @@ export const findTool = defineControlTool({
   }),
   async run(controlCall, args) {
     const binding = await controlCall.bind('allow_find');
-    const { id, nodes, truncated } = await runStep(
+    const { id, nodes, truncated } = await snapshotToSearch(
       controlCall.call,
-      { verb: 'find', window: binding.window.handle },
-      async (step) => {
-        if (step.pixels) throw pixelsOnlyError('searching controls');
-        return (
-          currentOf(step.session, binding) ??
-          keepTree(controlCall, step, binding, await new WindowReader(step).tree())
-        );
-      },
+      binding,
+      controlCall.bindings.variables,
     );
     const matches = nodes.filter((node) => fits(node, args)).slice(0, args.limit);
     controlCall.logged.snapshot_id = id;
@@ -90,10 +71,7 @@ async function holds(
   // A window that shows no controls says nothing of whether one has gone.
   if (!node) return condition.kind === 'control_missing' && !tree.unavailable;
   const { control } = node;
-  const value = async () =>
-    control.valueCut
-      ? (await reader.text({ control, holder: tree.holderOf(control) }, WHOLE_TEXT)).text
-      : control.value;
+  const value = () => wholeValue(node, tree, reader);
   switch (condition.kind) {
     case 'text_equals':
       return ((control.role !== 'text' && (await value())) || control.name) === condition.text;
@@ -125,35 +103,18 @@ export const waitForTool = defineControlTool({
       throw badAction('A condition needs control_id, query, role or label.');
     const binding = await controlCall.bind('allow_snapshot');
     const timeoutMs = Math.min(MAX_WAIT_MS, condition.timeout_ms);
-    return runStep(
-      controlCall.call,
-      { verb: 'wait_for', window: binding.window.handle, arguments: condition },
-      async (step) => {
-        if (step.pixels) throw pixelsOnlyError('waiting for controls');
-        step.record.target = kind;
-        step.endTurn();
-        const reader = new WindowReader(step);
-        for (const deadline = performance.now() + timeoutMs; ;) {
-          const tree = await reader.tree();
-          const { nodes } = nodesOf(step.session, tree, controlCall.bindings.variables);
-          const node = nodes.find((one) =>
-            controlId === undefined ? fits(one, condition) : idOf(one) === controlId,
-          );
-          const met = await holds(condition, node, tree, reader);
-          const left = deadline - performance.now();
-          if (met || left <= 0) {
-            Object.assign(controlCall.context, {
-              snapshot_id: keepTree(controlCall, step, binding, tree).id,
-              condition,
-            });
-            if (met) return `The condition ${kind} holds.`;
-            throw new DeskhandError('timeout', `The condition ${kind} did not hold within ${timeoutMs} ms.`, {
-              hint: tree.unavailable,
-            });
-          }
-          await step.progress.pause(Math.min(condition.interval_ms, left));
-        }
+    const { kept, timedOut } = await waitInTree(controlCall.call, binding, {
+      condition: { ...condition, timeout_ms: timeoutMs },
+      limits: controlCall.bindings.variables,
+      holds(nodes, tree, reader) {
+        const node = nodes.find((one) =>
+          controlId === undefined ? fits(one, condition) : idOf(one) === controlId,
+        );
+        return holds(condition, node, tree, reader);
       },
-    );
+    });
+    Object.assign(controlCall.context, { snapshot_id: kept.id, condition });
+    if (timedOut) throw timedOut;
+    return `The condition ${kind} holds.`;
   },
 });

@@ -16,7 +16,7 @@ export interface SnapshotNode {
   children: SnapshotNode[];
 }
 
-interface Limits {
+export interface Limits {
   maxDepth: number;
   maxNodes: number;
 }

@@ -63,6 +63,7 @@ export const recordingTools = [
     description:
       'Records the work on the bound window into a new or empty folder. In pixels mode it is video only, with no arguments.',
     input: z.strictObject({ ...commonArguments, ...startArguments }),
+    next: 'Do the work, then call ui_control__recording_stop.',
     run: (controlCall, args) => reportRecording(controlCall, 'start', args),
   }),
   defineControlTool({
@@ -75,6 +76,7 @@ export const recordingTools = [
   defineControlTool({
     name: 'recording_stop',
     description: "Finishes this session's recording.",
+    next: 'The recording is in output_dir.',
     input: z.strictObject(sessionArguments),
     run: (controlCall) => reportRecording(controlCall, 'stop'),
   }),

@@ -1,4 +1,4 @@
-import type { Role, WindowInfo } from '../../contract/index.ts';
+import { isOnScreen, type Role, type WindowInfo } from '../../contract/index.ts';
 import type { RecordingReport } from '../../recording/index.ts';
 import type { WindowPicture } from '../../image/picture.ts';
 import type { WindowState } from '../../session/queries/window-state.ts';
@@ -113,6 +113,22 @@ export function windowStateShape({ window, visible, foreground, popups, id, pixe
     foreground,
     bounds: window.bounds,
     ...(pixelsOnly && { window_state_id: id, popup_window_handles: popups.map(({ handle }) => handle) }),
+  };
+}
+
+/** A window as dcc-cua lists it. */
+export function listedShape(window: WindowInfo, place?: number) {
+  const { process, handle, title, bounds, state, active } = window;
+  return {
+    pid: process.pid,
+    window_id: handle,
+    title,
+    app_name: process.app,
+    bounds,
+    is_on_screen: isOnScreen(window),
+    minimized: state === 'minimized',
+    z_index: place,
+    is_foreground: active,
   };
 }
 

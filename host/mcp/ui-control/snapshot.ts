@@ -14,20 +14,23 @@ export const snapshotTool = defineControlTool({
   description:
     'The bound window: its controls and a picture. The snapshot_id allows one action. It never activates the window.',
   readOnly: true,
+  next: 'Find a control, or make one action with this snapshot_id.',
   input: z.strictObject({
     ...commonArguments,
+    app_name: z.string().optional().describe('Names the picture'),
     resume_computer_use: z.boolean().optional().describe('Only the operator can resume after a Stop'),
     native_capture_popup_window_handles: z
       .array(z.int())
       .optional()
       .describe(`Pixels mode: 1 to ${MAX_POPUPS} popups`),
   }),
-  async run(controlCall, { resume_computer_use: resume, native_capture_popup_window_handles: popups }) {
+  async run(controlCall, args) {
+    const { resume_computer_use: resume, native_capture_popup_window_handles: popups } = args;
     const binding = await controlCall.bind('allow_snapshot');
     binding.current = undefined;
     const taken = await snapshot(controlCall.call, { window: binding.window.handle, image: AS_PNG, popups });
     if (resume && taken.pixelsOnly) throw pixelsOnlyError('resume_computer_use');
-    await reportSnapshot(controlCall, binding, taken);
+    await reportSnapshot(controlCall, binding, taken, args.app_name);
     return ['Captured the window.', taken.tree.unavailable].filter(Boolean).join(' ');
   },
 });
@@ -50,6 +53,7 @@ export async function reportSnapshot(
   controlCall: ControlCall,
   binding: Binding,
   taken: Snapshot,
+  appName = 'The bound window',
 ): Promise<void> {
   const { call, id: sessionId, backend, policy, bindings } = controlCall;
   const { window, picture, pixelsOnly, profiles } = taken;
@@ -119,7 +123,7 @@ export async function reportSnapshot(
         kind: 'ui_control_snapshot',
       },
     ],
-    __rich__: attachImage(controlCall, picture, 'The bound window'),
+    __rich__: attachImage(controlCall, picture, appName),
   });
   if (!taken.popups.length) return;
   controlCall.context.native_capture_popup_overlays = taken.popups.map((popup) => {

@@ -40,7 +40,7 @@ describe('a snapshot', () => {
       error: 'stale_observation',
       context: {
         requested_snapshot_id: first.snapshot_id,
-        current_snapshot_id: null,
+        current_snapshot_id: '',
         input_sent: 'not_sent',
       },
     });
@@ -208,7 +208,9 @@ test.each([
   ['text is at most', { action: 'type', text: 'x'.repeat(4097) }],
   ['keys is at most', { action: 'keypress', keys: Array(9).fill('ctrl+a') }],
   ['path needs', { action: 'drag', path: [{ x: 1, y: 1 }] }],
-  ['takes no duration_ms', { action: 'click', x: 1, y: 1, duration_ms: 5 }],
+  ['takes no duration_ms', { action: 'double_click', x: 1, y: 1, duration_ms: 5 }],
+  ['x and y go together', { action: 'type', text: 'a', x: 1 }],
+  ['needs control_id, or x and y', { action: 'double_click' }],
   ['1 to 4 distinct', { action: 'game_navigation', keys: ['w', 'w'] }],
   ['needs menu_path', { action: 'invoke_menu' }],
 ])('an argument that cannot be honoured is refused by name: %s', async (cause, args) => {
@@ -231,6 +233,40 @@ test('game_navigation has its keys down together', async () => {
   expect(form.log.map(({ event }) => `${event.down ? '+' : '-'}${event.key}`).join(' ')).toBe(
     '+shift +w +d -d -w -shift',
   );
+});
+
+test('a control takes any button, a scroll needs no point, keys take one, and a click can be held', async () => {
+  const { ok, aim, fresh, form } = await bound();
+  const sent = () => form.log.splice(0).flatMap(({ event }) => event ?? []);
+  await ok('act', { action: 'click', button: 'right', ...(await aim({ label: 'Submit' })) });
+  expect(sent()).toContainEqual({ type: 'button', button: 'right', down: true });
+  await ok('act', { action: 'scroll', scroll_y: 2, ...(await fresh()) });
+  expect(sent()).toContainEqual({ type: 'wheel', dx: 0, dy: 2 });
+  const customer = { label: 'Customer', role: 'text_field' };
+  await ok('act', { action: 'type', text: 'Ada', ...(await aim(customer, true)) });
+  await ok('act', { action: 'focus', ...(await aim({ label: 'Quantity', role: 'text_field' })) });
+  await ok('act', { action: 'keypress', keys: ['End', 'KP_1', 'SEMICOLON'], ...(await aim(customer, true)) });
+  expect(form.state.customer).toBe('Ada1;');
+});
+
+test('a held click has its button down for a while by itself', async () => {
+  const { ok, aim, form, desktop } = await bound();
+  const lastOfEachChunk = [];
+  desktop.afterChunk = () => lastOfEachChunk.push(form.log.findLast(({ event }) => event)?.event);
+  await ok('act', { action: 'click', duration_ms: 5, ...(await aim({ label: 'Submit' }, true)) });
+  expect(lastOfEachChunk).toContainEqual({ type: 'button', button: 'left', down: true });
+  expect(form.state.orders).toHaveLength(1);
+});
+
+test('a reply says what comes next, and which unknown arguments a tool that only reads has passed over', async () => {
+  const { call, submit, form } = await bound();
+  expect(await call('snapshot', { app_name: 'Maya', depth: 3 })).toMatchObject({
+    prompt: expect.stringMatching(/snapshot_id\. These had no effect: "depth"/),
+    context: { __rich__: { alt: 'Maya' } },
+  });
+  expect((await call('act', await submit({ clicks: 2 }))).error).toBe('invalid_request');
+  expect((await call('act', await submit({ app_name: 'Maya' }))).prompt).toContain('app_name');
+  expect(form.state.orders).toHaveLength(1);
 });
 
 test.each([
@@ -339,6 +375,37 @@ describe('the bridge', () => {
     );
     expect((await call('snapshot', { window_capability: 'guess' })).code).toBe('permission_denied');
     expect(form.log).toEqual([]);
+  });
+
+  test('greets, lists windows, finds, waits and sets a frame', async () => {
+    const { engine, window, form } = mockHost();
+    const bridge = await bridgeIn(engine);
+    const hello = await bridge.request('hello', { protocol_version: 1, client_name: 'script' });
+    expect(hello).toMatchObject({ type: 'hello', client_name: 'script', capabilities: expect.any(Array) });
+    const listed = async (params) => (await bridge.request('list_windows', params)).windows;
+    expect(await listed({ window_title: 'Order Form' })).toMatchObject([
+      { pid: form.process.pid, window_id: window, is_on_screen: true },
+    ]);
+    expect([await listed({ window_title: 'Order' }), await listed({ pid: 1 })]).toEqual([[], []]);
+
+    const { call } = await bridge.open({ window_handle: window });
+    const { observation_id } = await call('snapshot');
+    const { matches, accessibility_state_id } = await call('find', {
+      query: { text: 'customer', role: 'edit' },
+    });
+    const { element_index } = matches[0];
+    const holds = (value) =>
+      call('wait_for', { condition: { kind: 'value_equals', element_index, value, timeout_ms: 0 } });
+    const action = { action: 'set_value', input_kind: 'semantic', element_index, text: 'Ada' };
+    await call('execute_action', { observation_id, accessibility_state_id, action });
+    expect(form.state.customer).toBe('Ada');
+    expect([await holds('Ada'), await holds('Bob')]).toMatchObject([
+      { success: true },
+      { success: false, error_code: 'timeout' },
+    ]);
+    const frame = { x: 7, y: 9, width: 600, height: 500 };
+    expect((await call('set_window_frame', { frame })).result.success).toBe(true);
+    expect(form.bounds).toEqual(frame);
   });
 
   test('answers any frame with one reply of a known kind, and acts on none', async () => {

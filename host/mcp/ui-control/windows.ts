@@ -10,6 +10,13 @@ import { windowStateShape } from './shapes.ts';
 
 export const MenuPath = z.array(z.string().min(1).max(200)).min(1).max(16);
 
+export const Frame = z.strictObject({
+  x: z.int32(),
+  y: z.int32(),
+  width: z.int32().positive(),
+  height: z.int32().positive(),
+});
+
 export async function windowState(call: Call, binding: Binding) {
   const state = await readWindowState(call, binding.window.handle);
   binding.window = state.window;

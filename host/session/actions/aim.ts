@@ -35,6 +35,8 @@ export interface Clicking {
   /** 0 only moves the pointer there. */
   count?: number;
   modifiers?: readonly Modifier[];
+  /** The button stays down this long, in one click. */
+  holdMs?: number;
 }
 
 /** Where keys with no target go: the topmost modal dialog, else the member of the family that has them. */
@@ -171,21 +173,25 @@ async function restAt(
   return sender.dwell(aim);
 }
 
-function pressAt(
+async function pressAt(
   sender: Sender,
   { holder }: Located,
   point: Point,
-  { button = 'left', count = 1, modifiers = [] }: Clicking,
+  { button = 'left', count = 1, modifiers = [], holdMs }: Clicking,
 ): Promise<void> {
-  const presses = Array.from({ length: count }, (): InputEvent[] => [
-    { type: 'button', button, down: true },
-    { type: 'button', button, down: false },
-  ]);
-  // One chunk, so that the clicks of a double click stay close together.
-  return sender.send(
-    [{ type: 'move', to: point }, ...keysDown(modifiers), ...presses.flat(), ...keysUp(modifiers)],
-    { point, holder },
-  );
+  const aim = { point, holder };
+  const before: InputEvent[] = [{ type: 'move', to: point }, ...keysDown(modifiers)];
+  const down: InputEvent = { type: 'button', button, down: true };
+  const up = { ...down, down: false };
+  if (!holdMs) {
+    const presses = Array.from({ length: count }, () => [down, up]).flat();
+    // One chunk, so that the clicks of a double click stay close together.
+    return sender.send([...before, ...presses, ...keysUp(modifiers)], aim);
+  }
+  await sender.send([...before, down], aim);
+  await sender.hold(holdMs);
+  // The press may have opened a menu under the pointer.
+  await sender.send([up, ...keysUp(modifiers)], { point });
 }
 
 /**

@@ -39,7 +39,11 @@ export interface ClickRequest extends ActionRequest, RouteRequest, Clicking {
 export function click(call: Call, request: ClickRequest): Promise<Outcome> {
   const { button = 'left', count = 1, modifiers = [], target, route = 'auto', fallbackRoute } = request;
   const plain =
-    button === 'left' && count === 1 && !modifiers.length && !('pixel' in target || 'screen' in target);
+    button === 'left' &&
+    count === 1 &&
+    !modifiers.length &&
+    !request.holdMs &&
+    !('pixel' in target || 'screen' in target);
   return runAction(call, request, {
     verb: count === 0 ? 'hover' : 'click',
     anyOf: plain || route === 'semantic' ? abilitiesFor(route) : ['input'],

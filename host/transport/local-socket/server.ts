@@ -12,6 +12,7 @@ import { drained, readGreeting, writeLine } from '../../client/lines.ts';
 import { HomeListener } from './listener.ts';
 import { McpTransport } from './mcp-transport.ts';
 import { serveRun } from './serve-run.ts';
+import { WaitingAgents } from './waiting-agents.ts';
 import type { TransportServices } from '../services.ts';
 
 const protocol = z.literal(SOCKET_PROTOCOL, 'this host is another version of Deskhand; restart it');
@@ -52,12 +53,13 @@ export async function claimSocket(home: string): Promise<LocalSocket> {
   const sockets = new Set<Socket>();
   let serve!: (served: Served) => void;
   const started = new Promise<Served>((resolve) => (serve = resolve));
+  const waiting = new WaitingAgents();
   let ending = false;
   const listener = await HomeListener.claim(home, (socket) => {
     sockets.add(socket);
     socket.on('error', () => socket.destroy()).once('close', () => sockets.delete(socket));
     Promise.all([readGreeting(socket), started])
-      .then(([greeting, served]) => welcome(socket, greeting, served))
+      .then(([greeting, served]) => welcome(socket, greeting, served, waiting))
       .catch((error) => {
         // With no answer, a client waits for the next host.
         if (!ending)
@@ -104,6 +106,7 @@ async function welcome(
   socket: Socket,
   greeting: unknown,
   { services, operator, run }: Served,
+  waiting: WaitingAgents,
 ): Promise<void> {
   const parsed = Greeting.safeParse(greeting);
   if (!parsed.success) {
@@ -119,8 +122,10 @@ async function welcome(
   const whenClosed = (cleanUp: () => unknown) =>
     socket.destroyed ? cleanUp() : socket.once('close', cleanUp);
   if (hello.role === 'agent') {
-    const agent = await openAgent(services, hello);
-    whenClosed(() => agent.session.close());
+    const introduction = JSON.stringify(hello);
+    const agent = waiting.take(introduction) ?? (await openAgent(services, hello));
+    const mayWait = hello.bridge || agent.toolSet.promptsOutliveConnection;
+    whenClosed(() => (mayWait ? waiting.leave(introduction, agent) : agent.session.close()));
     agent.session.closed.subscribe(() => socket.destroy());
     writeLine(socket, { ok: true, forOneRun: !!run } satisfies Welcome);
     if (hello.bridge) return (await import('./serve-bridge.ts')).serveBridge(socket, agent);
@@ -128,7 +133,7 @@ async function welcome(
     const transport = new McpTransport(socket);
     if (isStateless(await transport.first))
       (await import('../../mcp/stateless-server.ts')).serveStatelessStream(agent, transport);
-    else await serveMcp(agent, transport);
+    else await serveMcp(agent, transport, mayWait ? () => socket.end() : undefined);
     return;
   }
   if (hello.role === 'run') {

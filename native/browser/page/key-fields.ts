@@ -8,6 +8,7 @@ export interface KeyFields {
 }
 
 const LEFT = 1;
+const KEYPAD = 3;
 const F1 = 112;
 
 /** The name of each key in the DOM, and its Windows code. */
@@ -22,6 +23,14 @@ const namedKeys = new Map(Object.entries<[key: string, number: number, more?: Pa
   ctrl: ['Control', 17, { code: 'ControlLeft', location: LEFT }], alt: ['Alt', 18, { code: 'AltLeft', location: LEFT }],
   shift: ['Shift', 16, { code: 'ShiftLeft', location: LEFT }], super: ['Meta', 91, { code: 'MetaLeft', location: LEFT }],
 }));
+
+// prettier-ignore
+const keypad: CharacterKey[] = [
+  ...[...'0123456789'].map((digit, at): CharacterKey => [digit, digit, 96 + at]),
+  ['*', 'Multiply', 106], ['+', 'Add', 107], ['-', 'Subtract', 109], ['.', 'Decimal', 110], ['/', 'Divide', 111],
+];
+for (const [text, name, number] of keypad)
+  namedKeys.set(`kp${name.toLowerCase()}`, [text, number, { code: `Numpad${name}`, text, location: KEYPAD }]);
 
 type CharacterKey = [plainAndShifted: string, code: string, number: number];
 

@@ -1,10 +1,10 @@
 import type { Key, Modifier, namedKeys } from '../../port/index.ts';
 import { C } from '../api/constants.ts';
 
-type FunctionKey = `f${number}`;
+type NumberedKey = `${'f' | 'kp'}${number}`;
 
 /** The left-hand modifiers: the right Alt is AltGr on many layouts. */
-const named: Record<Exclude<Modifier | (typeof namedKeys)[number], FunctionKey>, number> = {
+const named: Record<Exclude<Modifier | (typeof namedKeys)[number], NumberedKey>, number> = {
   ctrl: C.VK_LCONTROL,
   alt: C.VK_LMENU,
   shift: C.VK_LSHIFT,
@@ -30,12 +30,18 @@ const named: Record<Exclude<Modifier | (typeof namedKeys)[number], FunctionKey>,
   scrolllock: C.VK_SCROLL,
   pause: C.VK_PAUSE,
   printscreen: C.VK_SNAPSHOT,
+  kpdecimal: C.VK_DECIMAL,
+  kpadd: C.VK_ADD,
+  kpsubtract: C.VK_SUBTRACT,
+  kpmultiply: C.VK_MULTIPLY,
+  kpdivide: C.VK_DIVIDE,
 };
 
 /** Letters and digits keep their codes on every layout, Cyrillic and French ones too. */
 const codes = new Map<Key, number>([
   ...Object.entries(named),
   ...Array.from({ length: 24 }, (_, index) => [`f${index + 1}`, C.VK_F1 + index] as const),
+  ...Array.from({ length: 10 }, (_, digit) => [`kp${digit}`, C.VK_NUMPAD0 + digit] as const),
   ...[...'abcdefghijklmnopqrstuvwxyz0123456789'].map(
     (key) => [key, key.toUpperCase().charCodeAt(0)] as const,
   ),
@@ -56,7 +62,7 @@ const names = new Map<number, Key>([
 
 /** Without the flag, most of these are taken for their twins on the number pad. */
 const extended = new Set(
-  'super delete insert home end pageup pagedown up down left right menu numlock printscreen'
+  'super delete insert home end pageup pagedown up down left right menu numlock printscreen kpdivide'
     .split(' ')
     .map((key) => codes.get(key)),
 );

@@ -1,35 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import { DeskhandError } from '../../../contract/index.ts';
-import { runStep } from '../../../session/pipeline/pipeline.ts';
-import { snapshot } from '../../../session/queries/snapshot.ts';
-import type { Session } from '../../../session/pipeline/session.ts';
+import { DeskhandError, isOnScreen } from '../../../contract/index.ts';
 import { describeIssue } from '../../../base/text.ts';
+import { runStep } from '../../../session/pipeline/pipeline.ts';
+import type { Session } from '../../../session/pipeline/session.ts';
+import { findWindows } from '../../../session/queries/choose-window.ts';
+import { listWindows } from '../../../session/queries/windows.ts';
+import { recorded } from '../../compat/refusals.ts';
+import type { ToolServices } from '../../services.ts';
 import { shortJson } from '../../short-failures.ts';
 import type { ToolCall } from '../../tool.ts';
-import { actOnSnapshot, effectShape, gatesOf } from '../actions.ts';
+import { effectShape } from '../actions.ts';
 import { Bindings, targetOf, type Binding } from '../bindings.ts';
-import { policyOf } from '../policy.ts';
 import { record } from '../recording.ts';
-import { AS_PNG, keep } from '../kept-snapshot.ts';
-import { elementShape, idOf, observationShape, sentShape } from '../shapes.ts';
-import { MAX_DEPTH, MAX_NODES } from '../variables.ts';
-import { activate, invokeMenu, windowState } from '../windows.ts';
-import { errorReply, MAX_IMAGE_BYTES, PROTOCOL_VERSION, type Answer } from './protocol.ts';
-import { parseFrame, Request, type Flag, type Grant } from './requests.ts';
-import type { ToolServices } from '../../services.ts';
-import { recorded } from '../../compat/refusals.ts';
+import { listedShape, sentShape } from '../shapes.ts';
+import { activate, changeWindow, invokeMenu, windowState } from '../windows.ts';
+import { findElements, observe, waitForElement } from './elements.ts';
+import { completedShape, executeAction } from './host-action.ts';
+import { NotGranted, type Flag } from './not-granted.ts';
+import { capabilities, errorReply, PONG, PROTOCOL_VERSION, type Answer } from './protocol.ts';
+import { parseFrame, Request, type Grant } from './requests.ts';
 
 type ParamsOf<Method extends Request['method']> = Extract<Request, { method: Method }>['params'];
-
-/** A flag of the caller's own grant is off. */
-class NotGranted extends DeskhandError {
-  readonly flag: Flag;
-
-  constructor(flag: Flag) {
-    super('permission_denied', `The session was opened without allow_${flag}.`);
-    this.flag = flag;
-  }
-}
 
 /** Its callers end the bridge when an answer takes 35 s. */
 const CALL_TIMEOUT_MS = 33_000;
@@ -76,7 +67,17 @@ export class Bridge {
   }
 
   async #run(call: ToolCall, request: Request): Promise<Answer> {
-    if (request.method === 'ping') return { reply: { type: 'pong', protocol_version: PROTOCOL_VERSION } };
+    if (request.method === 'ping') return { reply: PONG };
+    if (request.method === 'hello')
+      return {
+        reply: {
+          type: 'hello',
+          protocol_version: PROTOCOL_VERSION,
+          client_name: request.params.client_name,
+          capabilities,
+        },
+      };
+    if (request.method === 'list_windows') return { reply: await windowsShape(call, request.params) };
     const bindings = Bindings.of(call);
     const { session_id: id } = request.params;
     const { reply, png } = await bindings.inTurn(call, id, async (): Promise<Answer> => {
@@ -98,17 +99,20 @@ export class Bridge {
     return { reply: { ...reply, session_id: id }, png };
   }
 
-  async #open(call: ToolCall, bindings: Bindings, { session_id: id, grant }: ParamsOf<'open_session'>) {
+  async #open(call: ToolCall, bindings: Bindings, params: ParamsOf<'open_session'>) {
+    const { session_id: id, grant } = params;
     if (bindings.get(id))
       throw new DeskhandError('invalid_request', 'A session with that id is open already.');
     const binding = await bindings.bind(call, id, grant);
     try {
       // The first touch, for which the operator may be asked.
       await windowState(call, binding);
+      if (params.activate_before) await activate(call, binding, true);
     } catch (error) {
       bindings.forget(id);
       throw error;
     }
+    binding.idleMs = params.idle_timeout_ms;
     const capability = randomUUID();
     this.#opened.set(binding, { grant, capability });
     return { type: 'session_opened', window_capability: capability, target: targetOf(binding) };
@@ -118,17 +122,33 @@ export class Bridge {
     call: ToolCall,
     binding: Binding,
     grant: Grant,
-    { method, params }: Exclude<Request, { method: 'ping' | 'open_session' | 'stop_session' }>,
+    {
+      method,
+      params,
+    }: Exclude<Request, { method: 'ping' | 'hello' | 'list_windows' | 'open_session' | 'stop_session' }>,
   ): Promise<Answer> {
     const need = (flag: Flag) => {
       if (!grant[`allow_${flag}`]) throw new NotGranted(flag);
     };
     switch (method) {
       case 'snapshot':
-      case 'accessibility_snapshot':
-        return observe(call, binding, method, params);
+      case 'accessibility_snapshot': {
+        const { reply, png } = await observe(call, binding, method, params);
+        return { reply, png: png?.toString('base64') };
+      }
+      case 'find':
+        return { reply: await findElements(call, binding, params.query) };
+      case 'wait_for':
+        return { reply: await waitForElement(call, binding, params.condition) };
       case 'execute_action':
-        return { reply: await execute(call, binding, grant, params) };
+        return { reply: completedShape(await executeAction(call, binding, params, !!grant.allow_raw_input)) };
+      case 'set_window_frame': {
+        const effect = effectShape(
+          await changeWindow(call, binding, { action: 'frame', bounds: params.frame }),
+        );
+        const result = { success: effect === 'confirmed', effect, state: await windowState(call, binding) };
+        return { reply: { type: 'window_frame_set', result } };
+      }
       case 'get_window_state':
         return { reply: { type: 'window_state', state: await windowState(call, binding) } };
       case 'change_window_state': {
@@ -163,67 +183,15 @@ export class Bridge {
   }
 }
 
-async function observe(
-  call: ToolCall,
-  binding: Binding,
-  type: string,
-  params: ParamsOf<'snapshot'>,
-): Promise<Answer> {
-  const { variables } = Bindings.of(call);
-  const limits = {
-    maxDepth: Math.min(MAX_DEPTH, params.max_depth || variables.maxDepth),
-    maxNodes: Math.min(MAX_NODES, params.max_nodes || variables.maxNodes),
-  };
-  binding.current = undefined;
-  const image = type === 'snapshot' && AS_PNG;
-  const taken = await snapshot(call, { window: binding.window.handle, image });
-  const { id, nodes, truncated, accessible } = keep(call.session, binding, taken, limits);
-  const picture = image ? taken.picture : undefined;
-  if (picture && picture.bytes.length > MAX_IMAGE_BYTES)
-    throw new DeskhandError('capture_failed', 'The picture is over 64 MiB.');
-  const reply = {
-    type,
-    observation_id: id,
-    accessibility_state_id: id,
-    target: targetOf(binding),
-    root: { elements: nodes.map(elementShape) },
-    node_count: nodes.length,
-    truncated,
-    accessibility_available: accessible,
-    observation: picture && observationShape(id, binding.id, taken.window, picture),
-  };
-  return { reply, png: picture?.bytes.toString('base64') };
-}
-
-async function execute(call: ToolCall, binding: Binding, grant: Grant, params: ParamsOf<'execute_action'>) {
-  const bindings = Bindings.of(call);
-  const {
-    action,
-    input_kind: kind,
-    element_token: token,
-    element_index: index,
-    delivery_mode: route,
-    ...fields
-  } = params.action;
-  const indexed = index === undefined ? undefined : binding.current?.nodes[index];
-  if (token !== undefined || index !== undefined)
-    fields.control_id = idOf({ token: token ?? indexed?.token ?? '' });
-  const policy = policyOf({ rawInput: bindings.variables.rawInput && !!grant.allow_raw_input });
-  const gates = gatesOf(action, fields);
-  if (gates.some((gate) => !policy[gate]) || (kind === 'raw_input' && !policy.allow_raw_coordinates))
-    throw new NotGranted('raw_input');
-  const snapshotId =
-    params.observation_id === params.accessibility_state_id ? params.observation_id : undefined;
-  const attempt = { action, fields, policy, snapshotId, route: kind === 'raw_input' ? route : undefined };
-  const outcome = await actOnSnapshot(call, binding, attempt);
-  if (outcome.closed) await bindings.stop(binding.id);
-  return {
-    type: 'action_completed',
-    success: true,
-    action_id: randomUUID(),
-    policy_tier: 'task_grant',
-    target_closed: outcome.closed,
-    effect: effectShape(outcome),
-    message: [`Did ${action}.`, ...outcome.notes].join(' '),
-  };
+async function windowsShape(call: ToolCall, asked: ParamsOf<'list_windows'>) {
+  const { app, pid, window_id: handle, window_title: title, on_screen_only: onScreen } = asked;
+  const all = await listWindows(call);
+  const named = await findWindows(call, { app, pid, handle, title });
+  const windows = all.flatMap((listed, index) => {
+    const window = named.find((one) => one.handle === listed.handle);
+    const fits =
+      window && (title === undefined || window.title === title) && (!onScreen || isOnScreen(window));
+    return fits ? listedShape(window, all.length - index) : [];
+  });
+  return { type: 'windows', windows };
 }

@@ -1,4 +1,13 @@
 export const PROTOCOL_VERSION = 1;
+/** The release of dcc-cua whose interface this is. Its callers compare it with the least that they need. */
+export const INTERFACE_VERSION = '1.3.3';
+export const PONG = { type: 'pong', protocol_version: PROTOCOL_VERSION, host_version: INTERFACE_VERSION };
+export const capabilities = [
+  'exact_window_capabilities',
+  'accessibility_snapshot',
+  'native_menu_path',
+  'trajectory_recording',
+];
 export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
 export const MAX_IMAGE_BYTES = 64 * 1024 * 1024;
 

@@ -1,16 +1,11 @@
 import { z } from 'zod';
 import { isTooIntricate } from '../../../base/limits.ts';
-import { actionFields, snapshotActions } from '../actions.ts';
 import { startArguments } from '../recording.ts';
-import { MenuPath } from '../windows.ts';
-
-// prettier-ignore
-const flags = [
-  'raw_input', 'app_launch', 'app_terminate', 'clipboard_read', 'clipboard_write', 'recording', 'live_observation',
-  'browser_input', 'browser_prepare', 'browser_download', 'native_tool', 'menu_invoke', 'session_escalation',
-  'trusted_confirmation',
-] as const;
-export type Flag = (typeof flags)[number];
+import { Frame, MenuPath } from '../windows.ts';
+import { FindQuery, snapshotParams, WaitCondition } from './elements.ts';
+import { executeParams } from './host-action.ts';
+import { flags, type Flag } from './not-granted.ts';
+import { PROTOCOL_VERSION, snapshotTransports } from './protocol.ts';
 
 const flagFields = Object.fromEntries(
   flags.map((flag) => [`allow_${flag}`, z.boolean().optional()]),
@@ -30,35 +25,44 @@ export type Grant = z.infer<typeof Grant>;
 
 const session = { session_id: z.string().min(1).max(128) };
 const authority = { ...session, task_grant_id: z.string(), window_capability: z.string() };
-const limits = { max_depth: z.int().min(0).optional(), max_nodes: z.int().min(0).optional() };
 
 const method = <const Name extends string, Shape extends z.ZodRawShape>(name: Name, params: Shape) =>
   z.object({ method: z.literal(name), params: z.strictObject(params) });
 
 export const Request = z.discriminatedUnion('method', [
   method('ping', {}),
-  method('open_session', { ...session, grant: Grant }),
+  method('hello', {
+    protocol_version: z.literal(PROTOCOL_VERSION),
+    client_name: z.string().max(128),
+    snapshot_transport: z.enum(snapshotTransports).optional(),
+  }),
+  method('list_windows', {
+    app: z.string().optional(),
+    pid: z.int().optional(),
+    window_id: z.int().optional(),
+    window_title: z.string().optional(),
+    on_screen_only: z.boolean().optional(),
+  }),
+  method('open_session', {
+    ...session,
+    grant: Grant,
+    activate_before: z.boolean().optional(),
+    idle_timeout_ms: z.int().positive().max(86_400_000).optional(),
+    // The marks on the screen are the operator's.
+    indicator_motion: z.string().optional(),
+  }),
   method('stop_session', {
     ...session,
     task_grant_id: z.string().optional(),
     window_capability: z.string().optional(),
   }),
   method('resume_session', authority),
-  method('snapshot', { ...authority, ...limits }),
-  method('accessibility_snapshot', { ...authority, ...limits }),
-  method('execute_action', {
-    ...authority,
-    observation_id: z.string(),
-    accessibility_state_id: z.string(),
-    action: z.strictObject({
-      action: z.enum(snapshotActions),
-      input_kind: z.enum(['semantic', 'raw_input']),
-      element_token: z.string().optional(),
-      element_index: z.int().optional(),
-      delivery_mode: z.enum(['foreground', 'background']).optional(),
-      ...actionFields,
-    }),
-  }),
+  method('snapshot', { ...authority, ...snapshotParams }),
+  method('accessibility_snapshot', { ...authority, ...snapshotParams }),
+  method('find', { ...authority, query: FindQuery }),
+  method('wait_for', { ...authority, condition: WaitCondition }),
+  method('execute_action', { ...authority, ...executeParams }),
+  method('set_window_frame', { ...authority, frame: Frame }),
   method('get_window_state', authority),
   method('change_window_state', { ...authority, operation: z.enum(['activate', 'restore_activate']) }),
   method('invoke_menu', { ...authority, request: z.strictObject({ path: MenuPath }) }),

@@ -1,16 +1,19 @@
 import type { Key, Modifier, namedKeys } from '../../../port/index.ts';
 
 const functionKeys = Object.fromEntries(Array.from({ length: 24 }, (_, n) => [`f${n + 1}`, 0xffbe + n]));
+const keypadDigits = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`kp${n}`, 0xffb0 + n]));
 
 // prettier-ignore
 const keysyms = new Map<Key, number>(Object.entries({
   ...functionKeys,
+  ...keypadDigits,
   ...({
     ctrl: 0xffe3, alt: 0xffe9, shift: 0xffe1, super: 0xffeb,
     enter: 0xff0d, tab: 0xff09, escape: 0xff1b, backspace: 0xff08, delete: 0xffff, insert: 0xff63,
     home: 0xff50, end: 0xff57, pageup: 0xff55, pagedown: 0xff56,
     left: 0xff51, up: 0xff52, right: 0xff53, down: 0xff54, space: 0x20, menu: 0xff67,
     capslock: 0xffe5, numlock: 0xff7f, scrolllock: 0xff14, pause: 0xff13, printscreen: 0xff61,
+    kpmultiply: 0xffaa, kpadd: 0xffab, kpsubtract: 0xffad, kpdecimal: 0xffae, kpdivide: 0xffaf,
   } satisfies Partial<Record<Modifier | (typeof namedKeys)[number], number>>),
 }));
 
