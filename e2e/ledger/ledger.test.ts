@@ -188,6 +188,16 @@ class History {
       run = await this.#run(sheet, options);
     }
     this.#check(run);
+    // One row alone, with the key and a value of a row of the other sheet, has passed for that row mended.
+    const others = KEYS.filter((key) => run.items[key].changed && run.items[key].status === 'done');
+    if (others.length) {
+      expect(run.failure.hint).toContain('a sheet of their own with --restart');
+      run = await this.#run(Object.assign(sheet, { shown: others, name: 'last/others.csv' }), {
+        start: 'restart',
+      });
+      expect(run, sheet.refusal?.message).toBeDefined();
+      this.#check(run);
+    }
     expect(run.status).toBe('completed');
   }
 }
@@ -221,6 +231,18 @@ const round = fc.tuple(
 const events = fc
   .tuple(start(fc.constant('fresh')), fc.array(round, { minLength: 1, maxLength: 4 }))
   .map((parts) => parts.flat(3));
+/** A sheet that is cut down to a row which only the customer tells from the other sheet's. */
+const lookalike = [
+  ['n', 'n', 'bad', 'n', 'n', 'bad'],
+  [
+    { event: 'start', sheet: 1, start: 'fresh', cut: 'none' },
+    { event: 'cutDown', sheet: 0, shown: [2] },
+    { event: 'start', sheet: 0, start: 'continue', cut: 'none' },
+    { event: 'cutDown', sheet: 0, shown: KEYS },
+    { event: 'review', sheet: 0, otherwise: 'rerun' },
+    { event: 'start', sheet: 0, start: 'resume', reviewed: true, cut: 'none' },
+  ],
+];
 const amounts = fc.array(oneOf('n', 'n', 'n', 'n', 'bad', ''), { minLength: 6, maxLength: 6 });
 
 test(
@@ -232,7 +254,7 @@ test(
       fc.asyncProperty(amounts, events, (cells, history) =>
         new History(cells, (what) => met.add(what)).play(history),
       ),
-      { numRuns: HISTORIES, endOnFailure: true },
+      { numRuns: HISTORIES, endOnFailure: true, examples: [lookalike] },
     );
     expect([...met].sort()).toEqual([
       'a Stop',

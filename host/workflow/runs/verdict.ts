@@ -14,7 +14,7 @@ export function verdictOf(
   const changed = rows.filter((row) => row.changed && row.status === 'done').map(({ key }) => key);
   const message = `The sheet has other values for ${plural(changed.length, 'row')} than were entered: ${listKeys(changed)}. No row was sent again.`;
   const hint =
-    'Correct those records in the application. Then mark the rows done, in the console or with "deskhand review".';
+    'Correct those records in the application. Then mark the rows done, in the console or with "deskhand review". If they are other records with the same keys, run them from a sheet of their own with --restart.';
   const failure = earlier ?? (changed.length ? failureOf(mistake(message, hint)) : undefined);
   const isComplete = !failure && counts.done + counts.skipped === rows.length;
   return {
