@@ -103,7 +103,7 @@ export const waitForTool = defineControlTool({
       throw badAction('A condition needs control_id, query, role or label.');
     const binding = await controlCall.bind('allow_snapshot');
     const timeoutMs = Math.min(MAX_WAIT_MS, condition.timeout_ms);
-    const { kept, timedOut } = await waitInTree(controlCall.call, binding, {
+    await waitInTree(controlCall.call, binding, {
       condition: { ...condition, timeout_ms: timeoutMs },
       limits: controlCall.bindings.variables,
       holds(nodes, tree, reader) {
@@ -112,9 +112,8 @@ export const waitForTool = defineControlTool({
         );
         return holds(condition, node, tree, reader);
       },
+      renewed: ({ id }) => Object.assign(controlCall.context, { snapshot_id: id, condition }),
     });
-    Object.assign(controlCall.context, { snapshot_id: kept.id, condition });
-    if (timedOut) throw timedOut;
     return `The condition ${kind} holds.`;
   },
 });

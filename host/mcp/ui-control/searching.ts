@@ -1,5 +1,5 @@
 // The steps behind finding and waiting, for the tools and the bridges alike.
-import { DeskhandError, hasCode } from '../../contract/index.ts';
+import { DeskhandError } from '../../contract/index.ts';
 import { geometryOf } from '../../image/picture.ts';
 import { runStep } from '../../session/pipeline/pipeline.ts';
 import { pixelsOnlyError } from '../../session/pipeline/pixels-only.ts';
@@ -25,12 +25,8 @@ interface Wait {
   condition: { kind: string; timeout_ms: number; interval_ms: number };
   limits: Limits;
   holds(nodes: SnapshotNode[], tree: WindowTree, reader: WindowReader): Promise<boolean>;
-}
-
-interface Waited {
-  /** What was read last. */
-  kept: KeptSnapshot;
-  timedOut?: DeskhandError;
+  /** If given, what was read last becomes the current snapshot. */
+  renewed?(kept: KeptSnapshot): void;
 }
 
 function keepTree(step: Step, binding: Binding, tree: WindowTree, limits: Limits): KeptSnapshot {
@@ -53,13 +49,12 @@ export async function wholeValue({ control }: SnapshotNode, tree: WindowTree, re
   return (await reader.text({ control, holder: tree.holderOf(control) }, WHOLE_TEXT)).text;
 }
 
-/** What it read last becomes the current snapshot. A wait that runs out is recorded as a step that failed. */
-export async function waitInTree(
+/** Fails with `timeout`. */
+export function waitInTree(
   call: Call,
   binding: Binding,
-  { condition, limits, holds }: Wait,
-): Promise<Waited> {
-  let waited: Waited | undefined;
+  { condition, limits, holds, renewed }: Wait,
+): Promise<void> {
   const spec = { verb: 'wait_for', window: binding.window.handle, arguments: condition };
   return runStep(call, spec, async (step) => {
     if (step.pixels) throw pixelsOnlyError('waiting for controls');
@@ -71,15 +66,12 @@ export async function waitInTree(
       const met = await holds(nodesOf(step.session, tree, limits).nodes, tree, reader);
       const left = deadline - performance.now();
       if (met || left <= 0) {
-        waited = { kept: keepTree(step, binding, tree, limits) };
-        if (met) return waited;
+        renewed?.(keepTree(step, binding, tree, limits));
+        if (met) return;
         const message = `The condition ${condition.kind} did not hold within ${condition.timeout_ms} ms.`;
         throw new DeskhandError('timeout', message, { hint: tree.unavailable });
       }
       await step.progress.pause(Math.min(condition.interval_ms, left));
     }
-  }).catch((error: unknown) => {
-    if (waited && hasCode(error, 'timeout')) return { ...waited, timedOut: error };
-    throw error;
   });
 }

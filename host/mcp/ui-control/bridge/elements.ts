@@ -1,6 +1,6 @@
 // Reading a window's controls, on both bridges.
 import { z } from 'zod';
-import { DeskhandError } from '../../../contract/index.ts';
+import { DeskhandError, hasCode } from '../../../contract/index.ts';
 import { snapshot } from '../../../session/queries/snapshot.ts';
 import type { ToolCall } from '../../tool.ts';
 import { Bindings, targetOf, type Binding } from '../bindings.ts';
@@ -112,7 +112,7 @@ export async function waitForElement(
   const token = index === undefined ? undefined : binding.previous?.nodes[index]?.token;
   const isMeant = (node: SnapshotNode) =>
     token ? node.token === token : index === undefined || node.index === index;
-  const { timedOut } = await waitInTree(call, binding, {
+  const failure = await waitInTree(call, binding, {
     condition,
     limits: WHOLE_TREE,
     async holds(nodes, tree, reader) {
@@ -129,13 +129,13 @@ export async function waitForElement(
       }
       return false;
     },
-  });
+  }).catch((error: unknown) => (hasCode(error, 'timeout') ? 'timeout' : Promise.reject(error)));
   const elapsed = Math.round(performance.now() - began);
   return {
     type: 'wait_completed',
-    success: !timedOut,
+    success: !failure,
     condition: kind,
-    error_code: timedOut?.code,
+    error_code: failure,
     elapsed_ms: elapsed,
   };
 }
