@@ -25,7 +25,7 @@ const element = {
 test('an order is entered into a real form, and its picture is read, searched and filmed', async () => {
   const { desktop, host, answer } = await superviseDesktop();
   const app = await launchOrderForm(desktop, 'gtk');
-  const { flat, data } = speaking(await host.agent({ tools: 'portmanteau' }));
+  const { flat, call, data } = speaking(await host.agent({ tools: 'portmanteau' }));
   const [approved] = await Promise.all([
     flat('approve_automation', { duration_minutes: 3 }),
     answer('allow'),
@@ -62,7 +62,11 @@ test('an order is entered into a real form, and its picture is read, searched an
     confidence: number,
     language: 'eng',
   });
-  expect((await data('visual', 'extract_text', { image_path: 'submit.png' })).text).toContain('Submit');
+  const loose = await data('visual', 'screenshot', region);
+  for (const image_path of ['submit.png', loose.screenshot_path])
+    expect((await data('visual', 'extract_text', { image_path })).text).toContain('Submit');
+  await data('assert', 'assert_text', { ...region, expected_text: 'submit' });
+  expect((await call('assert', 'assert_text', { ...region, expected_text: 'Refund' })).status).toBe('error');
   expect(
     await data('visual', 'find_image_multi_scale', { window_handle, template_path: 'submit.png' }),
   ).toMatchObject({ found: true, match_count: number, matches: list });
@@ -72,7 +76,7 @@ test('an order is entered into a real form, and its picture is read, searched an
   await expect.poll(async () => (await app.state()).orders).toEqual([{ customer: 'Zoë', quantity: '12' }]);
 
   const [video] = await Promise.all([
-    data('visual', 'record', { window_handle, duration: 1 }),
+    data('visual', 'record', { window_handle, duration: 1, fps: 10 }),
     answer('allow'),
   ]);
   expect(video).toMatchObject({ duration: 1, ...all(number, 'fps frames size_mb') });
@@ -251,9 +255,8 @@ describe('each operation answers in its documented shape', () => {
     ['mouse', 'click', { capture_keys: true }, 'capture_keys'],
     ['keyboard', 'release', {}, 'release'],
     ['keyboard', 'hotkey', { keys: ['win', 'r'] }, 'super+r'],
-    ['windows', 'list', { colour: 'red' }, 'colour'],
+    ['keyboard', 'type', { text: 'a', colour: 'red' }, 'colour'],
     ['system', 'start_app', { app_path: 'order-form', work_dir: '.' }, 'work_dir'],
-    ['visual', 'extract_text', { ocr_config: '--psm 3' }, 'ocr_config'],
     ...['describe_region', 'find_image_feature_match', 'record_to_gif'].map((name) => [
       'visual',
       name,

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { Transformer } from '@napi-rs/image';
 
 const row =
   (tool) =>
@@ -10,6 +11,9 @@ const row =
   ];
 const [windows, elements, mouse, keyboard, visual, system, mission] =
   'windows elements mouse keyboard visual system mission'.split(' ').map(row);
+const [smart, macro, dialog, shortcut, task, assert] = 'smart macro dialog shortcut task assert'
+  .split(' ')
+  .map(row);
 const each = (tool, operations) =>
   operations.split(' ').map((operation) => `automation_${tool}.${operation}`);
 
@@ -30,6 +34,25 @@ async function recordMission({ agent }) {
   });
   return { mission_id: 'm' };
 }
+
+function writeMacro({ home, form }) {
+  const window = { handle: form.handle, pid: form.process.pid, app: 'order-form', title: 'Order Form' };
+  mkdirSync(path.join(home, 'macros'));
+  writeFileSync(
+    path.join(home, 'macros', 'press.jsonl'),
+    JSON.stringify({ version: 1, ...steps[0], window }),
+  );
+  return { name: 'press' };
+}
+
+/** Makes two pictures to compare, outside the folder that is watched. */
+async function differences({ home, newFile }) {
+  const image_path = path.join(home, 'dot.png');
+  writeFileSync(image_path, await Transformer.fromRgbaPixels(new Uint8Array(4), 1, 1).png());
+  return { image_path, image_path_b: image_path, output_path: newFile };
+}
+
+const atOnce = { path: 'a.txt', pause_before_confirm_s: 0 };
 
 export default {
   name: 'portmanteau',
@@ -59,6 +82,18 @@ export default {
     mission('workflow', () => ({ actions: steps })),
     mission('run_preset', writePreset),
     mission('replay', recordMission),
+    smart('click', () => ({ description: 'the Submit button' })),
+    macro('replay', writeMacro),
+    macro('replay_with_verify', () => ({ steps })),
+    ...['set_path', 'confirm', 'submit_path'].map((name) => dialog(name, () => atOnce)),
+    shortcut('send', ({ window }) => ({ app: 'vroid', action: 'front_view', window_handle: window })),
+    task('run', ({ at }) => ({ steps: [{ kind: 'click', ...at('Submit') }] })),
+    ...['diff', 'assert_changed', 'assert_unchanged'].map((name) => assert(name, differences, windowless)),
+    assert('wait_stable', ({ window, folder }) => ({
+      window_handle: window,
+      output_dir: folder,
+      poll_interval_s: 0.05,
+    })),
   ],
   harmless: [
     'approve_automation',
@@ -73,5 +108,10 @@ export default {
     ...each('system', 'status help info wait wait_for_window clipboard_get processes'),
     ...each('system', 'telemetry analyze_failures issue_draft weekly_report voice_listen voice_status'),
     ...each('mission', 'plan status cancel record'),
+    ...each('smart', 'discover list_apps list_controls'),
+    ...each('macro', 'record stop list'),
+    ...each('assert', 'hash hash_region assert_template assert_text'),
+    ...each('shortcut', 'list describe profile_list profile_detect profile_shortcut'),
+    ...each('task', 'status cancel list_profiles list_templates'),
   ],
 };

@@ -5,6 +5,7 @@ import type { Call } from '../../session/pipeline/session.ts';
 import { coerce } from '../coerce.ts';
 import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
 import { refuse } from '../compat/refusals.ts';
+import { sayUnused, withoutExtras, type ArgumentRules, type Request } from './unused-arguments.ts';
 
 export interface Result {
   status: 'success' | 'error' | 'blocked' | 'clarification_needed';
@@ -86,25 +87,62 @@ export async function needed<Args extends { operation: string }, Key extends key
 
 export const epochSeconds = (): number => Date.now() / 1000;
 
-interface Definition<Input extends z.ZodObject> extends ToolDescription<Input> {
+/** Time to word the reply. */
+const REPLY_MARGIN_MS = 4000;
+
+/** How long to wait for something: as asked, but no longer than the call has left. */
+export function waitMs({ progress }: Call, seconds: number): number {
+  return Math.min(
+    seconds * 1000,
+    Math.max(0, Math.round((progress.remainingMs - REPLY_MARGIN_MS) / 1000) * 1000),
+  );
+}
+
+export async function resultOf(call: ToolCall, tool: Tool, request: object): Promise<Result> {
+  return (await tool.prepare(request)(call)).structuredContent as unknown as Result;
+}
+
+interface Definition<Input extends z.ZodObject> extends ToolDescription<Input>, ArgumentRules {
   run(call: ToolCall, args: z.output<Input>): Promise<Result>;
 }
 
-/** A tool whose arguments come inside `request`, or flat. */
-export function requestTool<Input extends z.ZodObject>({ run, ...rest }: Definition<Input>): Tool {
-  const flat = defineTool({
+/** A tool that lists its arguments flat. They may also come inside `request`. */
+export function flatTool<Input extends z.ZodObject>(definition: Definition<Input>): Tool {
+  const { run, inert, onlyLooks = () => definition.readOnly ?? false, ...rest } = definition;
+  const strict = defineTool({
     ...rest,
     run: async (call, args) =>
       replyOf(await run(call, args).catch((error) => failed(DeskhandError.from(error)))),
   });
-  const inputSchema = { type: 'object', properties: { request: flat.inputSchema } } as const;
-  return { ...flat, inputSchema, prepare: (raw) => flat.prepare(unnest(raw)) };
+  return {
+    ...strict,
+    prepare(raw) {
+      const request = requestIn(raw);
+      if (!request) return strict.prepare(raw);
+      const { kept, unused } = withoutExtras(request, rest.input.shape, { onlyLooks, inert });
+      const prepared = strict.prepare(kept);
+      if (!unused.length) return prepared;
+      return async (call) => {
+        const result = (await prepared(call)).structuredContent as unknown as Result;
+        return replyOf({ ...result, message: `${result.message} ${sayUnused(unused)}` });
+      };
+    },
+  };
 }
 
-function unnest(raw: unknown): unknown {
-  const { request, ...flat } = (coerce(raw ?? {}, {
-    type: 'object',
-    properties: { request: { type: 'object' } },
-  }) ?? {}) as Record<string, unknown>;
-  return typeof request === 'object' ? { ...flat, ...request } : raw;
+/** A tool that lists its arguments inside `request`. They may also come flat. */
+export function requestTool<Input extends z.ZodObject>(definition: Definition<Input>): Tool {
+  const flat = flatTool(definition);
+  return { ...flat, inputSchema: { type: 'object', properties: { request: flat.inputSchema } } };
+}
+
+const isRecord = (value: unknown): value is Request =>
+  typeof value === 'object' && !!value && !Array.isArray(value);
+
+/** A call's arguments, nested or flat; nothing if they are not an object. */
+export function requestIn(raw: unknown): Request | undefined {
+  const given = coerce(raw ?? {}, { type: 'object', properties: { request: { type: 'object' } } });
+  if (!isRecord(given)) return undefined;
+  const { request = {}, ...flat } = given;
+  return isRecord(request) ? { ...flat, ...request } : undefined;
 }

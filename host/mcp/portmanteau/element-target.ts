@@ -5,7 +5,7 @@ import type { Call } from '../../session/pipeline/session.ts';
 import type { Target } from '../../session/targets/targets.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
-import { offsetBy } from './shapes.ts';
+import { monitorArea, offsetBy } from './shapes.ts';
 import { snapshotNamed } from './state.ts';
 import { refuse } from '../compat/refusals.ts';
 
@@ -21,6 +21,7 @@ export const elementFields = {
   x: z.int().optional(),
   y: z.int().optional(),
   absolute: z.boolean().default(false).describe('x and y are on the screen, not in the window'),
+  monitor_index: z.int().min(0).optional().describe('With absolute: x and y are on this monitor'),
 };
 type Fields = z.output<z.ZodObject<typeof elementFields>>;
 
@@ -62,6 +63,8 @@ export async function elementTarget(call: Call, fields: Fields): Promise<Target>
   if (bySelector) return bySelector;
   if (x === undefined || y === undefined)
     return refuse(call, 'Give a selector, a snapshot_id with element_index, or x and y.');
-  const origin = absolute ? undefined : (await chooseWindow(call, { handle: window_handle })).bounds;
+  const origin = absolute
+    ? await monitorArea(call, fields.monitor_index)
+    : (await chooseWindow(call, { handle: window_handle })).bounds;
   return { screen: offsetBy(origin, { x, y }) };
 }

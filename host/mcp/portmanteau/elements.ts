@@ -10,11 +10,13 @@ import { inspectTarget } from '../../session/queries/screen.ts';
 import { snapshot } from '../../session/queries/snapshot.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { Target } from '../../session/targets/targets.ts';
-import { done, failed, needed, requestTool, success, type Result } from './define.ts';
+import { done, failed, needed, requestTool, success, waitMs, type Result } from './define.ts';
+import { methodOf, routesFor } from './dispatch.ts';
 import { elementFields, elementTarget } from './element-target.ts';
 import { elementOf, rectOf } from './shapes.ts';
 import { defaultDispatch } from './variables.ts';
 import { refuse } from '../compat/refusals.ts';
+import { operationIn } from './unused-arguments.ts';
 
 const clicks = { click: 1, double_click: 2, right_click: 1, hover: 0 };
 const reads = ['info', 'wait', 'exists', 'get_text', 'rect', 'visible', 'enabled', 'verify_text'] as const;
@@ -32,7 +34,7 @@ const input = z.strictObject({
   verify: z.boolean().default(false),
   verify_text: z.string().optional(),
   max_depth: z.int().min(0).default(2),
-  timeout: z.number().min(0).max(40).default(10).describe('Seconds, for wait'),
+  timeout: z.number().min(0).default(10).describe('Seconds, for wait'),
 });
 type Args = z.output<typeof input>;
 
@@ -41,6 +43,7 @@ export const elementsTool = requestTool({
   description:
     "Lists, reads, clicks and fills a window's controls: by snapshot_id and element_index, by selector fields, or by x and y.",
   input,
+  onlyLooks: operationIn(['list', ...reads]),
   async run(call, args) {
     const { operation } = args;
     if (operation === 'list') return list(call, args);
@@ -82,7 +85,7 @@ async function read(call: Call, args: Args, target: Target): Promise<Result> {
     call,
     window,
     target,
-    operation === 'wait' ? args.timeout * 1000 : FIND_TIMEOUT_MS,
+    operation === 'wait' ? waitMs(call, args.timeout) : FIND_TIMEOUT_MS,
   );
   if (!control) return refuse(call, 'No control is at that point.', 'not_found');
   if (operation === 'get_text')
@@ -102,7 +105,18 @@ async function read(call: Call, args: Args, target: Target): Promise<Result> {
     visible: { visible: !control.offscreen },
     enabled: { enabled: control.enabled },
   };
-  return success('Found the element.', parts[operation] ?? elementOf(control, holder));
+  const choices =
+    !parts[operation] && control.role === 'combo box' && (await choicesOf(call, window, target));
+  return success('Found the element.', parts[operation] ?? { ...elementOf(control, holder), ...choices });
+}
+
+/** A closed drop-down's options, where its toolkit tells them. */
+async function choicesOf(call: Call, window: number, target: Target) {
+  const { tree } = await snapshot(call, { window, target, hidden: true });
+  const items = tree
+    .nodes()
+    .flatMap(({ role, name }) => (role === 'list item' || role === 'menu item' ? name : []));
+  return items.length > 0 && { items, selected_index: items.indexOf(tree.root.value ?? '') };
 }
 
 /** The action ran, but what the caller asked to see afterwards is not so. */
@@ -124,7 +138,9 @@ async function setText(call: Call, args: Args, target: Target): Promise<Result> 
   });
   if (!args.verify || outcome.effect === 'skipped') return result;
   const actual = await textOf(call, window, target);
-  return holds(actual, expected) ? result : unverified(result, { verify: 'text_mismatch', expected, actual });
+  return actual.includes(expected)
+    ? result
+    : unverified(result, { verify: 'text_mismatch', expected, actual });
 }
 
 async function clickOn(call: Call, args: Args, target: Target): Promise<Result> {
@@ -133,12 +149,7 @@ async function clickOn(call: Call, args: Args, target: Target): Promise<Result> 
     args.dispatch ?? (element_index === undefined ? 'foreground' : defaultDispatch(call.session));
   const button = operation === 'right_click' ? 'right' : args.button;
   const count = clicks[operation as keyof typeof clicks];
-  const request = {
-    window,
-    target,
-    route: dispatch === 'background' ? 'auto' : dispatch,
-    fallbackRoute: dispatch,
-  } as const;
+  const request = { window, target, ...routesFor(dispatch) };
   if (args.duration) {
     await click(call, { ...request, count: 0, unwatched: true });
     await pause(call, args.duration * 1000);
@@ -155,12 +166,7 @@ async function clickOn(call: Call, args: Args, target: Target): Promise<Result> 
     };
     return { ...failed(outcome, about), status: 'blocked' };
   }
-  const method = {
-    semantic: 'invoke',
-    background: 'postmessage',
-    foreground: 'click_input',
-    browser: 'browser',
-  }[outcome.route ?? dispatch];
+  const method = methodOf(outcome.route ?? dispatch);
   const data =
     'ref' in target
       ? { element_index, method, dispatch, code: 'ok' }

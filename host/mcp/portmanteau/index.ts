@@ -1,15 +1,24 @@
 import { version } from '../../base/version.ts';
 import type { PromptTemplate, ToolSet } from '../tool.ts';
+import { assertTool } from './assert.ts';
 import { failed, replyOf } from './define.ts';
+import { dialogTool } from './dialog.ts';
 import { elementsTool } from './elements.ts';
 import { keyboardTool } from './keyboard.ts';
+import { leftOutError } from './left-out.ts';
+import { macroTool } from './macro.ts';
+import { recordable } from './macro-recording.ts';
 import { missionTool } from './mission.ts';
 import { mouseTool } from './mouse.ts';
 import { approveTool, safetyTool } from './safety.ts';
+import { shortcutTool } from './shortcut.ts';
+import { smartTool } from './smart.ts';
 import { desktopStateTool, windowStateTool } from './state.ts';
 import { systemTool } from './system.ts';
+import { taskTool } from './task.ts';
 import { sessionOptions } from './variables.ts';
-import { visualTool } from './visual.ts';
+import { visualTool, windowScreenshotTool } from './visual.ts';
+import { watchTool } from './watch.ts';
 import { windowsTool } from './windows.ts';
 
 const stepTools = [
@@ -21,7 +30,11 @@ const stepTools = [
   systemTool,
   desktopStateTool,
   windowStateTool,
-];
+  smartTool,
+  assertTool,
+  dialogTool,
+  shortcutTool,
+].map(recordable);
 
 const prompts: PromptTemplate[] = [
   {
@@ -60,7 +73,16 @@ export const portmanteauTools: ToolSet = {
   serverName: 'windows-computer-use-mcp',
   instructions:
     'A person supervises this work, and is asked when you first use an application. When a result is "blocked", stop and tell the user.',
-  tools: [approveTool, safetyTool, ...stepTools, missionTool(stepTools)],
+  tools: [
+    approveTool,
+    safetyTool,
+    ...stepTools,
+    missionTool(stepTools),
+    macroTool(stepTools),
+    taskTool(stepTools),
+    watchTool,
+    windowScreenshotTool,
+  ],
   prompts,
   resources: [
     {
@@ -79,8 +101,8 @@ export const portmanteauTools: ToolSet = {
   sessionOptions,
   isFailure: ({ structuredContent }) => (structuredContent?.status ?? 'success') !== 'success',
   // Only arguments that do not fit the schema fail at the level of the protocol.
-  failure: (error) => ({
-    ...replyOf(failed(error)),
-    ...(error.code === 'invalid_request' && { isError: true }),
-  }),
+  failure(error) {
+    const told = leftOutError(error.facts.unknownTool ?? '') ?? error;
+    return { ...replyOf(failed(told)), ...(told.code === 'invalid_request' && { isError: true }) };
+  },
 };

@@ -10,27 +10,37 @@ import { MissionStep, MissionSteps } from './mission-plan.ts';
 
 export const FileName = z.string().regex(/^\w[\w.-]{0,79}$/, 'may hold only letters, digits and . _ -');
 
-const version = z.literal(1, 'this line is from a newer Deskhand').optional();
+export const lineVersion = z.literal(1, 'this line is from a newer Deskhand').optional();
+const keyLine = z.object({ version: lineVersion, window_handle: z.int().nullish() });
 const keyStep = (params: Record<string, unknown>): MissionStep => ({ tool: 'keyboard', params });
 
 const RecordedLine = z.union([
-  z
-    .object({ version, kind: z.literal('press'), key: z.string() })
-    .transform(({ key }) => keyStep({ operation: 'press', key })),
-  z
-    .object({ version, kind: z.literal('hotkey'), keys: z.union([z.array(z.string()), z.string()]) })
-    .transform(({ keys }) =>
-      keyStep({ operation: 'hotkey', keys: typeof keys === 'string' ? keys.split('+') : keys }),
-    ),
-  MissionStep.extend({ version }),
+  keyLine
+    .extend({ kind: z.literal('press'), key: z.string() })
+    .transform(({ key, window_handle }) => keyStep({ operation: 'press', key, window_handle })),
+  keyLine
+    .extend({ kind: z.literal('hotkey'), keys: z.union([z.array(z.string()), z.string()]) })
+    .transform(({ keys, window_handle }) => {
+      const names = typeof keys === 'string' ? keys.split('+').map((name) => name.trim()) : keys;
+      return keyStep({ operation: 'hotkey', keys: names, window_handle });
+    }),
+  MissionStep.extend({ version: lineVersion }),
 ]);
 
-function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
+export function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw new DeskhandError(
     'invalid_request',
     `${where} cannot be used: ${parsed.error.issues.slice(0, 3).map(describeIssue).join('; ')}`,
+  );
+}
+
+/** A file with one step on each line. */
+export function readStepLines<Step>(file: string, schema: z.ZodType<Step>): Step[] {
+  const lines = decodeText(readFileSync(file), { subject: file }).split(/\r?\n/);
+  return lines.flatMap((line, index) =>
+    line.trim() ? [checked(schema, parseJson(line), `${file}:${index + 1}`)] : [],
   );
 }
 
@@ -76,10 +86,7 @@ export class MissionFiles {
       existsSync,
     );
     if (!file) throw new DeskhandError('not_found', `No mission ${id} has been recorded.`);
-    const lines = decodeText(readFileSync(file), { subject: file }).split(/\r?\n/);
-    return lines.flatMap((line, index) =>
-      line.trim() ? checked(RecordedLine, parseJson(line), `${file}:${index + 1}`) : [],
-    );
+    return readStepLines<MissionStep>(file, RecordedLine);
   }
 
   remove(id: string): void {

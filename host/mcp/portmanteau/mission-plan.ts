@@ -8,11 +8,10 @@ export const MAX_MISSION_STEPS = 100;
 const PLAN_TOKENS = 2000;
 
 export const MissionStep = z.strictObject({
-  tool: z
-    .string()
-    .describe('windows, elements, mouse, keyboard, visual, system, get_window_state or get_desktop_state'),
+  tool: z.string().describe("A tool's name, with or without automation_"),
   params: z.record(z.string(), z.unknown()).default({}),
   label: z.string().optional(),
+  description: z.string().optional(),
   expect: z.unknown().optional().describe('A note for whoever reviews the plan'),
   window_handle: z.union([z.int(), z.string()]).optional(),
   app_path: z.string().optional(),
@@ -22,7 +21,7 @@ export type MissionStep = z.output<typeof MissionStep>;
 
 export const MissionSteps = z.array(MissionStep).min(1).max(MAX_MISSION_STEPS);
 
-export function toolOf(tools: readonly Tool[], step: MissionStep): Tool {
+export function toolOf(tools: readonly Tool[], step: Pick<MissionStep, 'tool'>): Tool {
   const tool = tools.find(({ name }) => name === step.tool || name === `automation_${step.tool}`);
   if (tool) return tool;
   throw new DeskhandError('invalid_request', `There is no tool ${quote(step.tool, 40)} for a step.`);
@@ -49,21 +48,27 @@ export function requestOf(
   );
 }
 
-/** Checks every step against the real tools before any runs. */
-export function checkSteps(tools: readonly Tool[], steps: readonly MissionStep[]): void {
+/** Checks every step before any runs, and says which one is wrong. */
+export function checkEach<Step>(steps: readonly Step[], check: (step: Step, index: number) => unknown): void {
   steps.forEach((step, index) => {
     try {
-      const tool = toolOf(tools, step);
-      // What an earlier step stores is not known yet, and 1 passes for a number or a text.
-      tool.prepare(
-        requestOf(step, tool, (key) => {
-          if (steps.slice(0, index).some(({ store_as }) => store_as === key)) return 1;
-          throw new Error(`No earlier step stores ${quote(key, 40)}.`);
-        }),
-      );
+      check(step, index);
     } catch (error) {
       throw new DeskhandError('invalid_request', `Step ${index + 1}: ${messageOf(error)}`);
     }
+  });
+}
+
+export function checkSteps(tools: readonly Tool[], steps: readonly MissionStep[]): void {
+  checkEach(steps, (step, index) => {
+    const tool = toolOf(tools, step);
+    // What an earlier step stores is not known yet, and 1 passes for a number or a text.
+    tool.prepare(
+      requestOf(step, tool, (key) => {
+        if (steps.slice(0, index).some(({ store_as }) => store_as === key)) return 1;
+        throw new Error(`No earlier step stores ${quote(key, 40)}.`);
+      }),
+    );
   });
 }
 

@@ -1,6 +1,6 @@
 import { DeskhandError } from '../../contract/index.ts';
 import type { Tool, ToolCall } from '../tool.ts';
-import { epochSeconds, failed, isRefusal, type Result } from './define.ts';
+import { epochSeconds, failed, isRefusal, resultOf, type Result } from './define.ts';
 import { requestOf, toolOf, type MissionStep } from './mission-plan.ts';
 
 const MAX_FAILURES_IN_A_ROW = 5;
@@ -83,7 +83,7 @@ async function runOne(
       if (store.has(key)) return fieldOf(store.get(key), field);
       throw new DeskhandError('not_found', `The step that stores "${key}" failed.`);
     });
-    return (await tool.prepare(request)(call)).structuredContent as unknown as Result;
+    return await resultOf(call, tool, request);
   } catch (error) {
     return failed(DeskhandError.from(error));
   }

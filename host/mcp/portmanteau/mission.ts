@@ -16,6 +16,8 @@ import {
 } from './mission-plan.ts';
 import { runMission, type Mission } from './mission-run.ts';
 import { refuse } from '../compat/refusals.ts';
+import { outlasting } from './step-runs.ts';
+import { operationIn } from './unused-arguments.ts';
 
 const MAX_REMEMBERED = 50;
 const steps = z.array(z.looseObject({})).max(MAX_MISSION_STEPS).optional();
@@ -31,7 +33,7 @@ const input = z.strictObject({
   app: z.string().optional(),
   timeout: z.number().min(1).max(3600).optional(),
   preset_name: z.string().optional(),
-  strategy: z.literal('element', 'can only be "element"').optional(),
+  strategy: z.enum(['element', 'visual']).default('element'),
 });
 type Args = z.output<typeof input>;
 
@@ -68,13 +70,13 @@ function stepsFrom(given: unknown): MissionStep[] {
 /** `tools` are the ones that a step may name. */
 export function missionTool(tools: readonly Tool[]): Tool {
   /** The same call again joins a mission that outlasted its call. */
-  async function execute(
+  function execute(
     call: ToolCall,
     args: Args,
     mission: () => Mission,
     more = (_data: { succeeded: number }) => ({}),
   ): Promise<Result> {
-    const work = (within: Omit<ToolCall, 'services'>) => {
+    const work = async (within: ToolCall) => {
       const started = mission();
       checkSteps(tools, started.steps);
       const timeoutMs = args.timeout
@@ -82,22 +84,15 @@ export function missionTool(tools: readonly Tool[]): Tool {
         : args.operation === 'workflow'
           ? 120_000
           : undefined;
-      return within.progress.child({ timeoutMs }, (progress) =>
-        runMission({ ...call, ...within, progress }, tools, started),
+      const result = await within.progress.child({ timeoutMs }, (progress) =>
+        runMission({ ...within, progress }, tools, started),
       );
-    };
-    const { result } = (await call.session.longCalls.join(call, JSON.stringify(args), work)) ?? {};
-    if (result)
       return {
         ...result,
         data: { ...(result.data as object), ...more(result.data as { succeeded: number }) },
       };
-    return {
-      status: 'blocked',
-      message: 'The mission is still running.',
-      data: null,
-      recovery_tip: 'Repeat the same call to go on waiting.',
     };
+    return outlasting(call, args, 'mission', work);
   }
 
   async function plan(call: ToolCall, args: Args): Promise<Result> {
@@ -126,6 +121,8 @@ export function missionTool(tools: readonly Tool[]): Tool {
     description:
       'Runs several steps. With only a goal, your own model plans them, and the plan comes back for review before run carries it out.',
     input,
+    onlyLooks: operationIn(['plan', 'status']),
+    inert: ['strategy'],
     async run(call, args) {
       const { operation, mission_id: id } = args;
       const files = new MissionFiles(call.services.home);
@@ -155,7 +152,7 @@ export function missionTool(tools: readonly Tool[]): Tool {
         );
       }
       if (operation === 'run_preset') {
-        const { preset_name: name } = args;
+        const name = args.preset_name || args.goal;
         return name && name !== 'list'
           ? execute(
               call,

@@ -6,9 +6,10 @@ import { scroll } from '../../session/actions/scroll.ts';
 import { chooseWindow, pause } from '../../session/queries/choose-window.ts';
 import { screenLayout } from '../../session/queries/screen.ts';
 import type { Call } from '../../session/pipeline/session.ts';
-import { done, needed, requestTool, success } from './define.ts';
+import { done, epochSeconds, needed, requestTool, success } from './define.ts';
 import { monitorArea, monitorAt, monitorList, offsetBy, rectOf } from './shapes.ts';
 import { refuse } from '../compat/refusals.ts';
+import { operationIn } from './unused-arguments.ts';
 
 const MAX_CLICKS = 100;
 const seconds = z.number().min(0).max(30);
@@ -34,13 +35,13 @@ const input = z.strictObject({
   x2: z.int().optional(),
   y2: z.int().optional(),
   button: z.enum(['left', 'right', 'middle']).default('left'),
-  amount: z.int().min(-500).max(500).optional().describe('Clicks, or wheel notches: positive is up or right'),
-  clicks: z.int().min(-500).max(500).optional(),
+  amount: z.int().min(-500).max(500).default(1).describe('Clicks, or wheel notches: positive is up or right'),
+  clicks: z.int().min(-500).max(500).default(1),
   horizontal: z.boolean().default(false),
   duration: seconds.default(0).describe('Seconds that the operation takes at least'),
   hover_duration: seconds.default(0.5),
-  telemetry_duration: z.number().optional(),
-  capture_keys: z.boolean().optional(),
+  telemetry_duration: z.int().default(10),
+  capture_keys: z.boolean().default(false),
 });
 
 async function aimAt(call: Call, screen: Point) {
@@ -51,6 +52,8 @@ export const mouseTool = requestTool({
   name: 'automation_mouse',
   description: 'Moves, clicks, drags and scrolls at screen pixels, inside granted windows.',
   input,
+  onlyLooks: operationIn(['position']),
+  inert: ['telemetry_duration'],
   async run(call, args) {
     const { operation, button } = args;
     if (operation === 'telemetry' || args.capture_keys) {
@@ -63,10 +66,16 @@ export const mouseTool = requestTool({
     const layout = await screenLayout(call);
     const origin = await monitorArea(call, args.monitor_index);
     if (operation === 'position') {
-      const metadata = { screen: rectOf(layout.bounds), monitors: monitorList(layout) };
-      const at = offsetBy(origin && { x: -origin.x, y: -origin.y }, layout.pointer);
+      const metadata = {
+        screen: rectOf(layout.bounds),
+        virtual_screen: `${layout.bounds.width}x${layout.bounds.height}`,
+        monitor_count: layout.monitors.length,
+        monitors: monitorList(layout),
+        timestamp: epochSeconds(),
+        input_backend: 'deskhand',
+      };
       return success("Read the pointer's position.", {
-        ...at,
+        ...layout.pointer,
         ...monitorAt(layout, layout.pointer),
         metadata,
       });
@@ -75,7 +84,7 @@ export const mouseTool = requestTool({
     const at = atPointer
       ? layout.pointer
       : offsetBy(operation === 'move_relative' ? layout.pointer : origin, await needed(call, args, 'x', 'y'));
-    const amount = args.amount ?? args.clicks ?? 1;
+    const amount = args.amount === 1 ? args.clicks : args.amount;
     const began = performance.now();
     const outcome = await act();
     const restMs =
@@ -103,8 +112,7 @@ export const mouseTool = requestTool({
         return scroll(call, { ...aim, ...(args.horizontal ? { dx: amount } : { dy: -amount }) });
       if (operation === 'double_click') return click(call, { ...aim, button, count: 2 });
       if (operation === 'right_click') return click(call, { ...aim, button: 'right' });
-      if (operation !== 'click' && operation !== 'scroll')
-        return click(call, { ...aim, count: 0, unwatched: true });
+      if (operation !== 'click') return click(call, { ...aim, count: 0, unwatched: true });
       if (amount < 1 || amount > MAX_CLICKS)
         return refuse(call, `amount cannot be ${amount} for ${operation}.`);
       return click(call, { ...aim, button, count: amount });

@@ -32,6 +32,8 @@ function safetyStatus(session: StepSession) {
       WINDOWS_COMPUTER_USE_MCP_KILL_SWITCH: killSwitch ? '1' : '',
       WINDOWS_COMPUTER_USE_MCP_DRY_RUN: dryRun ? '1' : '',
       WINDOWS_COMPUTER_USE_MCP_MAX_ACTIONS_PER_MINUTE: String(actionsPerMinute),
+      WINDOWS_COMPUTER_USE_MCP_ENABLE_FACE: null,
+      WINDOWS_COMPUTER_USE_MCP_ENABLE_KEYLOGGER: null,
     },
     face_tool_opt_in: false,
     keylogger_tool_opt_in: false,
@@ -74,7 +76,7 @@ export const safetyTool = defineTool({
   description:
     'status gives the rate, kill switch and dry run. reset_counters zeroes the total; the rate limit stays.',
   readOnly: true,
-  input: z.strictObject({ operation: z.string().default('status') }),
+  input: z.strictObject({ operation: z.string().trim().toLowerCase().default('status') }),
   run: (call, { operation }) =>
     runStep(call, { verb: 'safety' }, ({ session }) => {
       if (operation === 'status') return Promise.resolve(replyOf(safetyStatus(session)));

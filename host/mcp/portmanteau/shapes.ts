@@ -33,6 +33,8 @@ export function monitorList({ monitors }: ScreenLayout) {
     index,
     name: `Monitor ${index + 1}`,
     scale,
+    primary: bounds.x === 0 && bounds.y === 0,
+    dpi: Math.round(96 * scale),
     ...rectOf(bounds),
   }));
 }
@@ -80,6 +82,7 @@ export function elementOf(control: Control, holder: WindowInfo) {
     is_enabled: control.enabled,
     rect: rectOf(bounds),
     ...bounds,
+    ...(['button', 'check box', 'radio button'].includes(control.role) && { element_type: 'button' }),
     ...(control.role === 'edit' && { element_type: 'edit', is_readonly: control.readOnly ?? false }),
     ...(control.role === 'combo box' && { element_type: 'combobox', selected_text: value ?? '' }),
   };

@@ -43,8 +43,29 @@ const neither = new Set<Role>([
   'header item',
 ]);
 
-/** For each snapshot id, its window and the ref of each element. */
-const snapshots = new WeakMap<Session, Map<string, { window: number; refs: string[] }>>();
+interface Taken {
+  window: number;
+  refs: string[];
+  /** For each element, the fields that name it, unless they name another too. */
+  selectors: (object | undefined)[];
+}
+
+const snapshots = new WeakMap<Session, Map<string, Taken>>();
+
+function selectorsOf(elements: readonly Seen[]): Taken['selectors'] {
+  const all = elements.map(({ control }) => ({
+    title: control.name,
+    control_type: controlTypeOf(control),
+    auto_id: control.automationId,
+  }));
+  return all.map((one) => {
+    const alike = all.filter(
+      ({ title, control_type, auto_id }) =>
+        title === one.title && control_type === one.control_type && (one.auto_id ?? auto_id) === auto_id,
+    );
+    return alike.length === 1 ? one : undefined;
+  });
+}
 
 export function snapshotNamed(session: Session, id: string) {
   return snapshots.get(session)?.get(id);
@@ -191,6 +212,7 @@ export const windowStateTool = requestTool({
     kept.set(snapshot_id, {
       window: window_handle,
       refs: interactive.map(({ control, holder }) => session.refs.refOf(control, holder)),
+      selectors: selectorsOf(interactive),
     });
     snapshots.set(session, new Map([...kept].slice(-MAX_SNAPSHOTS)));
     return success(`Captured ${interactive.length} elements.`, {

@@ -1,3 +1,4 @@
+import { statfs } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { z } from 'zod';
@@ -7,7 +8,7 @@ import { awaitWindow, pause } from '../../session/queries/choose-window.ts';
 import { listWindows } from '../../session/queries/windows.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import { version } from '../../base/version.ts';
-import { done, needed, requestTool, success, type Result } from './define.ts';
+import { done, needed, requestTool, success, waitMs, type Result } from './define.ts';
 import { about } from './shapes.ts';
 import { refuse } from '../compat/refusals.ts';
 
@@ -35,17 +36,39 @@ const input = z.strictObject({
   operation: z.enum([...offered, ...leftOut]),
   seconds: z.number().min(0).max(40).optional(),
   title: z.string().optional(),
-  timeout: z.number().min(0).max(40).default(10),
+  timeout: z.number().min(0).default(10),
   exact_match: z.boolean().default(false),
   text: z.string().optional(),
   app_path: z.string().optional().describe('An installed application, and any arguments'),
-  work_dir: z.never('cannot be chosen').optional(),
+  work_dir: z.string().optional().describe('Not offered'),
   filter: z.string().optional(),
 });
 type Args = z.output<typeof input>;
 
-function machineInfo() {
+const gigabytes = (bytes: number) => Number((bytes / 2 ** 30).toFixed(2));
+const percent = (part: number, whole: number) => Number(((100 * part) / whole).toFixed(1));
+
+async function machineInfo(call: Call) {
+  const disk_path = path.parse(os.homedir()).root;
+  const { blocks, bfree, bsize } = await statfs(disk_path);
   return {
+    memory_total_gb: gigabytes(os.totalmem()),
+    memory_available_gb: gigabytes(os.freemem()),
+    memory_percent: percent(os.totalmem() - os.freemem(), os.totalmem()),
+    disk_path,
+    disk_total_gb: gigabytes(blocks * bsize),
+    disk_used_gb: gigabytes((blocks - bfree) * bsize),
+    disk_percent: percent(blocks - bfree, blocks),
+    boot_time: new Date(Date.now() - os.uptime() * 1000).toISOString(),
+    os_name: os.platform() === 'win32' ? 'nt' : 'posix',
+    os_platform: os.platform(),
+    window_count: await listWindows(call).then(
+      ({ length }) => length,
+      () => null,
+    ),
+    cpu_percent: null,
+    network_bytes_sent_mb: null,
+    network_bytes_recv_mb: null,
     platform: os.platform(),
     cpu: { count: os.availableParallelism(), load: os.loadavg() },
     memory: { total: os.totalmem(), available: os.freemem() },
@@ -83,7 +106,7 @@ async function operate(call: Call, args: Args): Promise<Result> {
       });
     }
     case 'info':
-      return success("Read the machine's figures.", { info: machineInfo() });
+      return success("Read the machine's figures.", { info: await machineInfo(call) });
     case 'wait': {
       const { seconds } = await needed(call, args, 'seconds');
       await pause(call, seconds * 1000);
@@ -91,14 +114,10 @@ async function operate(call: Call, args: Args): Promise<Result> {
     }
     case 'wait_for_window': {
       const { title } = await needed(call, args, 'title');
-      const window = (
-        await awaitWindow(
-          call,
-          { title, exact: args.exact_match },
-          { appear: true, timeoutMs: args.timeout * 1000 },
-        )
-      )?.window;
-      if (!window) return refuse(call, `No such window appeared within ${args.timeout} s.`, 'timeout');
+      const timeoutMs = waitMs(call, args.timeout);
+      const { window } =
+        (await awaitWindow(call, { title, exact: args.exact_match }, { appear: true, timeoutMs })) ?? {};
+      if (!window) return refuse(call, `No such window appeared within ${timeoutMs / 1000} s.`, 'timeout');
       return success('The window is open.', { window_title: window.title, window_handle: window.handle });
     }
     case 'clipboard_get':
@@ -117,11 +136,17 @@ async function operate(call: Call, args: Args): Promise<Result> {
       return success('Listed the processes that have a window.', { processes });
     }
     case 'start_app':
+      if (args.work_dir)
+        return refuse(
+          call,
+          'work_dir is not offered: an application starts in its own folder.',
+          'unsupported',
+        );
       return startApp(call, (await needed(call, args, 'app_path')).app_path);
     default:
       return refuse(
         call,
-        `${args.operation} is not offered: Deskhand has no telemetry and no voice.`,
+        `${args.operation} is not offered: Deskhand has no telemetry and no voice. The operator's console has the record of every call.`,
         'unsupported',
       );
   }
@@ -131,6 +156,7 @@ export const systemTool = requestTool({
   name: 'automation_system',
   description: 'Status, waiting, the clipboard, the applications that are running, and starting one.',
   input,
+  onlyLooks: ({ operation }) => operation !== 'start_app' && operation !== 'clipboard_set',
   async run(call, args) {
     const result = await operate(call, args);
     return result.data

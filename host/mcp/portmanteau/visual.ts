@@ -1,36 +1,35 @@
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { Transformer } from '@napi-rs/image';
 import { z } from 'zod';
 import { centre, intersection, subtract, type Frame, type Rect } from '../../contract/index.ts';
 import { sha256 } from '../../base/home.ts';
 import { FRAMES_A_SECOND } from '../../recording/video/encoder.ts';
 import { controlRecording } from '../../recording/index.ts';
-import { readNamedFile, writeNamedFile } from '../../session/actions/files.ts';
-import { chooseWindow, pause } from '../../session/queries/choose-window.ts';
-import {
-  cropFrame,
-  inspectTarget,
-  screenFrame,
-  screenLayout,
-  seeableWindows,
-  windowFrame,
-  type WindowFrame,
-} from '../../session/queries/screen.ts';
+import { writeNamedFile } from '../../session/actions/files.ts';
+import { pause } from '../../session/queries/choose-window.ts';
+import { inspectTarget, screenLayout, seeableWindows, windowFrame } from '../../session/queries/screen.ts';
 import type { Call } from '../../session/pipeline/session.ts';
-import { inRows, phraseOf } from '../../vision/phrases.ts';
-import { textOnScreen } from '../compat/screen-text.ts';
 import { pngOf, saveScreenshot } from '../compat/screenshot-file.ts';
 import type { ToolCall } from '../tool.ts';
-import { epochSeconds, needed, requestTool, success, type Result } from './define.ts';
+import { epochSeconds, flatTool, needed, requestTool, resultOf, success, type Result } from './define.ts';
 import { selectorTarget } from './element-target.ts';
-import { about, monitorArea, monitorList, offsetBy, rectOf } from './shapes.ts';
+import {
+  formatField,
+  frameOf,
+  imageFile,
+  inAnyCase,
+  inFormat,
+  languageField,
+  linesIn,
+  linesOnScreen,
+  sourceFields,
+} from './pictures.ts';
+import { about, monitorList, rectOf } from './shapes.ts';
 import { refuse } from '../compat/refusals.ts';
 
 const colours = { red: [255, 0, 0], green: [0, 200, 0], blue: [0, 0, 255], yellow: [255, 220, 0] };
 const SCALES = [0.5, 0.67, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2];
 const MAX_MATCHES = 10;
-const edge = z.int().optional();
 
 const input = z.strictObject({
   operation: z.enum([
@@ -44,36 +43,26 @@ const input = z.strictObject({
     'record',
     'record_to_gif',
   ] as const),
-  window_handle: z.int().positive().optional(),
+  ...sourceFields,
   monitor_index: z.int().min(0).optional(),
-  region_left: edge,
-  region_top: edge,
-  region_right: edge,
-  region_bottom: edge,
-  image_path: z.string().optional(),
   template_path: z.string().optional(),
   output_path: z.string().optional(),
-  format: z.enum(['png', 'jpg', 'jpeg']).default('png'),
+  format: formatField,
   return_base64: z.boolean().default(false),
-  language: z
-    .string()
-    .regex(/^\w+(\+\w+)*$/)
-    .default('eng'),
-  ocr_config: z.literal('--psm 6', 'cannot be changed: Deskhand finds the lines itself').optional(),
-  ocr_provider: z
-    .never('cannot be chosen: the system engine is used where there is one, else Tesseract')
-    .optional(),
+  language: languageField,
+  ocr_config: z.string().default('--psm 6'),
+  ocr_provider: z.string().optional(),
   threshold: z.number().min(0).max(1).default(0.8),
   control_id: z.string().optional(),
-  color: z.enum(['red', 'green', 'blue', 'yellow']).default('red'),
+  color: inAnyCase(['red', 'green', 'blue', 'yellow']),
   thickness: z.int().min(1).max(50).default(2),
-  highlight_duration: z.number().optional(),
+  highlight_duration: z.number().min(0).default(3),
   duration: z
     .number()
     .min(1)
     .max(40, 'must be at most 40 seconds; the operator can record for longer')
     .default(10),
-  fps: z.never('cannot be chosen').optional(),
+  fps: z.int().min(1).max(60).default(10),
 });
 type Args = z.output<typeof input>;
 
@@ -82,6 +71,8 @@ export const visualTool = requestTool({
   description:
     'Screenshots, OCR, template search and video of granted windows. A path outside the session folder needs the exec ability.',
   input,
+  onlyLooks: ({ operation, output_path }) => operation !== 'record' && !output_path,
+  inert: ['ocr_config', 'ocr_provider', 'highlight_duration', 'fps'],
   async run(call, args) {
     const { operation } = args;
     if (operation === 'highlight') return highlight(call, args);
@@ -110,27 +101,21 @@ export const visualTool = requestTool({
   },
 });
 
-/** The part of the screen that was asked for, if it is less than `whole`. */
-async function regionOf(call: Call, args: Args, windowArea?: Rect): Promise<Rect | undefined> {
-  const { region_left: x, region_top: y, region_right: right, region_bottom: bottom } = args;
-  const monitor = await monitorArea(call, args.monitor_index);
-  if ([x, y, right, bottom].every((side) => side === undefined)) return windowArea ? undefined : monitor;
-  const sides = await needed(call, args, 'region_left', 'region_top', 'region_right', 'region_bottom');
-  const corner = offsetBy(windowArea ?? monitor, { x: sides.region_left, y: sides.region_top });
-  return {
-    ...corner,
-    width: sides.region_right - sides.region_left,
-    height: sides.region_bottom - sides.region_top,
-  };
-}
-
-async function frameOf(call: Call, args: Args): Promise<WindowFrame> {
-  const { window_handle: handle } = args;
-  const taken = await (handle === undefined ? screenFrame(call) : windowFrame(call, handle));
-  const region = await regionOf(call, args, handle === undefined ? undefined : taken.window.bounds);
-  const frame = region ? cropFrame(taken.frame, region) : taken.frame;
-  return frame ? { ...taken, frame } : refuse(call, 'The region is empty, or outside the picture.');
-}
+export const windowScreenshotTool = flatTool({
+  name: 'cua_computer_use_screenshot',
+  description: 'A picture of one window, in base64.',
+  readOnly: true,
+  input: z.strictObject({ window_handle: z.int().positive(), format: formatField }),
+  async run(call, args) {
+    const result = await resultOf(call, visualTool, {
+      ...args,
+      operation: 'screenshot',
+      return_base64: true,
+    });
+    if (result.status !== 'success') return result;
+    return { ...result, data: { ...(result.data as object), compat: 'claude-computer-use-window-only' } };
+  },
+});
 
 /** The file's path; none in a dry run. */
 async function store(call: Call, bytes: Uint8Array, { output_path, format }: Args): Promise<string | null> {
@@ -142,7 +127,7 @@ async function store(call: Call, bytes: Uint8Array, { output_path, format }: Arg
 async function screenshot(call: Call, args: Args) {
   const { frame, window } = await frameOf(call, args);
   const picture = await pngOf(frame, window);
-  const bytes = args.format === 'png' ? picture.bytes : await new Transformer(picture.bytes).jpeg(90);
+  const bytes = await inFormat(picture.bytes, args.format);
   return {
     image_b64: args.return_base64 ? bytes.toString('base64') : null,
     screenshot_path: args.return_base64 && !args.output_path ? null : await store(call, bytes, args),
@@ -151,29 +136,11 @@ async function screenshot(call: Call, args: Args) {
   };
 }
 
-async function imageOf(call: Call, args: Args) {
-  const { image_path: name } = args;
-  return name ? { name, bytes: await readNamedFile(call, name) } : (await frameOf(call, args)).frame;
-}
-
 async function extractText(call: Call, args: Args) {
-  const { session, progress } = call;
-  const { window_handle: handle, language } = args;
-  const languages = language.split('+');
-  const fromFile = async () => {
-    const { page } = await session.context.vision.read(
-      await imageOf(call, args),
-      progress.signal,
-      session.desktop.native.ocr,
-      languages,
-    );
-    return inRows(page.filter((words) => words.length).map(phraseOf)).flat();
-  };
-  const windowArea = async () =>
-    handle === undefined ? undefined : (await chooseWindow(call, { handle })).bounds;
-  const lines = args.image_path
-    ? await fromFile()
-    : await textOnScreen(call, handle, { languages, region: await regionOf(call, args, await windowArea()) });
+  const { image_path, language } = args;
+  const lines = image_path
+    ? await linesIn(call, await imageFile(call, image_path), language)
+    : await linesOnScreen(call, args, language);
   const scores = lines.flatMap(({ words }) => words.flatMap((word) => word.confidence ?? []));
   const confidence = scores.length
     ? Math.round((100 * scores.reduce((sum, score) => sum + score)) / scores.length)
@@ -184,10 +151,10 @@ async function extractText(call: Call, args: Args) {
 async function findImage(call: Call, args: Args) {
   const { template_path: name } = await needed(call, args, 'template_path');
   const { threshold } = args;
-  const template = { name, bytes: await readNamedFile(call, name) };
+  const template = await imageFile(call, name);
   const scales = args.operation === 'find_image' ? [1] : SCALES;
   const matches = await call.session.context.vision.match(
-    await imageOf(call, args),
+    args.image_path ? await imageFile(call, args.image_path) : (await frameOf(call, args)).frame,
     { template, threshold, scales },
     call.progress.signal,
   );

@@ -9,6 +9,7 @@ import type { Call } from '../../session/pipeline/session.ts';
 import { done, epochSeconds, needed, requestTool, success, type Result } from './define.ts';
 import { monitorArea, monitorAt, offsetBy, windowOf } from './shapes.ts';
 import { refuse } from '../compat/refusals.ts';
+import { operationIn } from './unused-arguments.ts';
 
 const actions = ['maximize', 'minimize', 'restore', 'close', 'activate', 'focus'] as const;
 const place = z.int().min(-32_000).max(32_000).optional();
@@ -45,6 +46,7 @@ export const windowsTool = requestTool({
   description:
     'Lists, finds, describes, moves and manages windows. All but list, find and get_active need handle.',
   input,
+  onlyLooks: operationIn(['list', 'find', 'get_active', 'title', 'rect', 'state']),
   async run(call, args) {
     const { operation } = args;
     if (operation === 'position') return position(call, args);
@@ -72,7 +74,12 @@ async function position(call: Call, args: Args): Promise<Result> {
     bounds: { ...corner, width, height },
     unwatched: true,
   });
-  return done('position', outcome, { x, y, width, height, ...monitorAt(await screenLayout(call), corner) });
+  return done('position', outcome, {
+    ...corner,
+    width,
+    height,
+    ...monitorAt(await screenLayout(call), corner),
+  });
 }
 
 async function describe(call: Call, args: Args): Promise<Result> {

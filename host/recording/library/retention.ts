@@ -19,7 +19,8 @@ const LOOSE_FILES_MS = 30 * 60_000;
 
 /** The home may be a folder that the user has files in, so only these names are Deskhand's to delete. */
 const looseFiles = {
-  [SCREENSHOTS_FOLDER]: /^(screenshot|ui-control|windows-computer-use)-[\da-f]{32}\.(png|jpe?g)$/,
+  [SCREENSHOTS_FOLDER]:
+    /^(screenshot|ui-control|windows-computer-use)-[\da-f]{32}\.(png|jpe?g|bmp|webp|tiff)$/,
   [UPLOADS_FOLDER]: /^deskhand-[\da-f-]{36}(\.unpacked)?$/,
 };
 
