@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { callTool, openAgent } from '../../host/mcp/agent.ts';
+import { MockControl } from '../../native/mock/index.ts';
 import { everyday } from '../rig/mock-host.ts';
 import { onMock, speaking } from './portmanteau-client.ts';
 import { all, number, text } from './shapes.ts';
@@ -118,6 +119,21 @@ describe("what windows-computer-use-mcp's callers send", () => {
     expect((await flat('cua_computer_use_screenshot', { window_handle })).data).toMatchObject({
       image_b64: expect.stringMatching(/^iVBOR/),
       compat: text,
+    });
+  });
+
+  test("a window's state has controls at any depth, and one is clicked by its index", async () => {
+    const { data, flat, form, window: window_handle } = await onMock();
+    const box = { x: 330, y: 445, width: 60, height: 20 };
+    let deep = new MockControl({ role: 'button', name: 'Deep', box });
+    for (let level = 0; level < 12; level++)
+      deep = new MockControl({ role: 'group', name: `Level ${level}`, box, children: [deep] });
+    form.add(deep);
+    const { snapshot_id, elements } = (await flat('get_window_state', { window_handle, capture_mode: 'ax' }))
+      .data;
+    const { element_index } = elements.find(({ name }) => name === 'Deep');
+    expect(await data('elements', 'click', { window_handle, snapshot_id, element_index })).toMatchObject({
+      method: 'click',
     });
   });
 

@@ -122,7 +122,7 @@ describe('tasks', () => {
     const shortcut = { action: 'front_view', pause: 0 };
     const missing = { kind: 'assert_file', path: path.join(home, 'none') };
     const steps = [
-      { kind: 'focus' },
+      { kind: 'focus', on_fail: 'retry' },
       shortcut,
       { ...missing, optional: true },
       { kind: 'assert_file', path: path.join(home, 'made'), check: 'file_min_kb', min_kb: 0, optional: true },
@@ -133,7 +133,7 @@ describe('tasks', () => {
     const result = await call('task', 'run', { task_id: 't', window_handle, steps, output_dir: home });
     expect(result).toMatchObject({
       status: 'error',
-      message: expect.stringMatching(/^Step 4 \(assert_file\)/),
+      message: expect.stringMatching(/^Step 4 \(assert_file\).*no effect: "on_fail"/),
     });
     const { status, evidence } = await data('task', 'status', { task_id: 't' });
     expect([status, form.state.customer]).toEqual(['failed', '1']);

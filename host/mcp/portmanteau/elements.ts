@@ -166,7 +166,7 @@ async function clickOn(call: Call, args: Args, target: Target): Promise<Result> 
     };
     return { ...failed(outcome, about), status: 'blocked' };
   }
-  const method = methodOf(outcome.route ?? dispatch);
+  const method = methodOf(outcome.route ?? dispatch, dispatch, count);
   const data =
     'ref' in target
       ? { element_index, method, dispatch, code: 'ok' }

@@ -3,8 +3,8 @@ import { DeskhandError } from '../../contract/index.ts';
 const leftOut = new Map(
   Object.entries({
     analyze_winapp: {
-      why: 'a crawl clicks controls without knowing what they do',
-      hint: 'Use automation_smart discover, get_window_state, and automation_elements list.',
+      why: 'it tries keys, such as Ctrl+S, to see what they do',
+      hint: "Use get_window_state for a window's controls, and automation_visual screenshot.",
     },
     global_keylogger: {
       why: "Deskhand never logs the person's keys",

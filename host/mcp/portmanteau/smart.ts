@@ -162,6 +162,6 @@ async function clickDescribed(call: Call, args: Args): Promise<Result> {
   const outcome = await click(call, { window: match.window, target, button, ...routesFor(dispatch) });
   return done('click', outcome, {
     clicked: candidateOf(match),
-    dispatch: { method: methodOf(outcome.route ?? dispatch), dispatch, code: 'ok' },
+    dispatch: { method: methodOf(outcome.route ?? dispatch, dispatch), dispatch, code: 'ok' },
   });
 }

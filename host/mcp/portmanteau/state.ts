@@ -197,8 +197,13 @@ export const windowStateTool = requestTool({
   name: 'get_window_state',
   description: "One window's controls, numbered. automation_elements takes snapshot_id with element_index.",
   readOnly: true,
-  input: z.strictObject({ window_handle: z.int().positive(), capture_mode: mode.default('som'), ...options }),
-  async run(call, { window_handle, capture_mode, use_ocr, max_depth }) {
+  input: z.strictObject({
+    window_handle: z.int().positive(),
+    capture_mode: mode.default('som'),
+    ...options,
+    max_depth: z.int().min(1).optional(),
+  }),
+  async run(call, { window_handle, capture_mode, use_ocr, max_depth = Infinity }) {
     const { session } = call;
     const { interactive, text, picture } = await capture(
       call,

@@ -12,6 +12,7 @@ import { appNamed, knownApps } from './known-apps.ts';
 import { MAX_MISSION_STEPS, toolOf } from './mission-plan.ts';
 import { asOwnCall, outlasting, wasRefused } from './step-runs.ts';
 import { planTask, type PlannedStep } from './task-steps.ts';
+import { sayUnused } from './unused-arguments.ts';
 
 const MAX_REMEMBERED = 50;
 
@@ -70,7 +71,13 @@ export function taskTool(tools: readonly Tool[]): Tool {
       if (operation === 'run') {
         const { steps } = await needed(call, args, 'steps');
         const planned = await checkOrRefuse(call, () => planTask(tools, app, steps));
-        return outlasting(call, args, 'task', (own) => runTask(own, tools, { ...args, app }, planned));
+        const result = await outlasting(call, args, 'task', (own) =>
+          runTask(own, tools, { ...args, app }, planned),
+        );
+        const unused = ['on_fail', 'name', 'region_hint'].filter((field) =>
+          steps.some((step) => field in step),
+        );
+        return unused.length ? { ...result, message: `${result.message} ${sayUnused(unused)}` } : result;
       }
       const { task_id } = await needed(call, args, 'task_id');
       const task = tasksBySession.get(call.session)?.get(task_id);
