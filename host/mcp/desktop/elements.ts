@@ -12,7 +12,7 @@ import { elementAim } from './targets.ts';
 import { WordedError } from './wording.ts';
 import { semanticClick } from '../../session/input/routes.ts';
 
-const element = { elementId: z.string().min(1), ...target, ...view };
+const element = { elementId: z.string(), ...target, ...view };
 
 export const elementTools = [
   desktopTool({

@@ -40,7 +40,10 @@ export const typeTextTool = desktopTool({
     method: z
       .enum(['clipboard', 'sendinput', 'background'])
       .optional()
-      .describe('By default clipboard, where that is granted'),
+      .meta({
+        default: 'clipboard',
+        description: 'Left out, it is sendinput where the clipboard is not granted',
+      }),
     restoreClipboard: z.boolean().default(true),
   }),
   async run(call, args) {

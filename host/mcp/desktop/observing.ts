@@ -8,7 +8,7 @@ import { findPhrase } from '../../vision/phrases.ts';
 import { textOnScreen } from '../compat/screen-text.ts';
 import { controlTypeOf } from '../compat/uia-names.ts';
 import { between, point, scope, target, view } from './arguments.ts';
-import { desktopTool } from './define.ts';
+import { desktopTool, misuse } from './define.ts';
 import { boxOf, nodeOf, windowNode } from './nodes.ts';
 import { elementAim, hasTarget, matchOf, observedWindow } from './targets.ts';
 import { screenshot } from './trees.ts';
@@ -117,8 +117,8 @@ export const ocrTool = desktopTool({
       image: fields.path,
       imageBounds: fields.bounds,
       source: window ? 'window' : 'desktop',
-      ...(query !== undefined && { query, matched: matches.slice(0, MAX_OCR_MATCHES) }),
-      ...(query !== undefined && !matches.length && { note: 'No line holds that text.' }),
+      ...(query && { query, matched: matches.slice(0, MAX_OCR_MATCHES) }),
+      ...(query && !matches.length && { note: 'No line holds that text.' }),
     };
   },
 });
@@ -128,12 +128,13 @@ export const waitForTool = desktopTool({
   description: 'Waits for a window with this title to appear, or to go. Running out of time is not an error.',
   readOnly: true,
   input: z.strictObject({
-    windowTitle: z.string().min(1),
+    windowTitle: z.string(),
     appear: z.boolean().default(true),
     timeoutMs: between(100, 60_000, 5000),
     intervalMs: between(50, 5000, 250).describe('The longest gap between looks; a change is seen at once'),
   }),
   async run(call, { windowTitle: title, appear, timeoutMs }) {
+    if (!title.trim()) throw misuse('windowTitle is required for wait_for.');
     const began = performance.now();
     const met = await awaitWindow(call, { title }, { appear, timeoutMs });
     const waitedMs = Math.round(performance.now() - began);

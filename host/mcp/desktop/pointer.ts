@@ -4,6 +4,7 @@ import type { Outcome } from '../../session/actions/run-action.ts';
 import { click } from '../../session/actions/click.ts';
 import { drag } from '../../session/actions/drag.ts';
 import { scroll } from '../../session/actions/scroll.ts';
+import { inspectTarget } from '../../session/queries/screen.ts';
 import { button, point, target, view, type PointArguments } from './arguments.ts';
 import { acted, desktopTool, misuse } from './define.ts';
 import { patternOf } from './nodes.ts';
@@ -30,7 +31,7 @@ function methodOf(outcome: Outcome) {
 }
 
 /** The point as it was asked for, or else the middle of the element. */
-function echo({ elementId, x, y }: PointArguments, { located }: Outcome) {
+function echo({ elementId, x, y }: PointArguments, { located }: Pick<Outcome, 'located'>) {
   const bounds = located?.control?.bounds;
   return elementId
     ? { ...(bounds ? centre(bounds) : { x: null, y: null }), elementId }
@@ -74,7 +75,10 @@ export const pointerTools = [
     name: 'drag',
     description: 'Drags along a path of screen points, inside the window.',
     input: z.strictObject({
-      path: z.array(z.strictObject({ x: z.int(), y: z.int() })).max(256),
+      path: z
+        .array(z.strictObject({ x: z.int(), y: z.int() }))
+        .max(256)
+        .meta({ minItems: 2 }),
       ...target,
       button,
     }),
@@ -106,10 +110,14 @@ export const pointerTools = [
     }),
     async run(call, args) {
       const { deltaX, deltaY } = args;
-      if (!deltaX && !deltaY) throw misuse('deltaX or deltaY must not be 0.');
       const notches = (units: number) =>
         Math.sign(units) * Math.max(1, Math.round(Math.abs(units) / WHEEL_UNITS_PER_NOTCH));
       const { window, target } = await pointAim(call, args);
+      if (!deltaX && !deltaY) {
+        const located = await inspectTarget(call, window, target);
+        const note = 'Both deltas are 0, so nothing was sent.';
+        return { action: 'scroll', effect: 'skipped', note, ...echo(args, { located }), deltaX, deltaY };
+      }
       const outcome = await scroll(call, { window, target, dx: notches(deltaX), dy: notches(deltaY) });
       return {
         ...acted('scroll', outcome),

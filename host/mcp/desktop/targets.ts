@@ -14,7 +14,7 @@ export function matchOf({
   windowTitle,
   processId,
 }: TargetArguments): WindowMatch {
-  return handle ? { handle } : { title: windowTitle?.trim() || undefined, pid: processId };
+  return handle ? { handle } : { title: windowTitle?.trim() ? windowTitle : undefined, pid: processId };
 }
 
 export const hasTarget = (args: TargetArguments): boolean => namesAWindow(matchOf(args));
@@ -57,6 +57,7 @@ export async function elementAim(
   elementId: string,
   args: TargetArguments & ViewArguments,
 ): Promise<Aim> {
+  if (!elementId.trim()) throw misuse('elementId is required.');
   const [, form, rest = ''] = /^uia:(rt:|active|root)(.*)$/s.exec(elementId) ?? [];
   if (!form) throw misuse(`Unsupported element id '${elementId}'.`);
   if (form === 'rt:') {

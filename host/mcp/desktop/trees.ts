@@ -155,9 +155,9 @@ export const findTool = desktopTool({
   }),
   async run(call, args) {
     const { nodes } = await walk(call, args);
-    const query = args.query.trim().toLowerCase();
+    const query = args.query.trim() && args.query.toLowerCase();
     const fits = ({ name, automationId, className, controlType, localizedControlType, value }: Node) =>
-      fitsWildcards(controlType, `*${args.controlType ?? ''}*`) &&
+      fitsWildcards(controlType, `*${args.controlType?.trim() ?? ''}*`) &&
       [name, automationId, className, controlType, localizedControlType, value].some((text) =>
         text?.toLowerCase().includes(query),
       );

@@ -48,6 +48,7 @@ export function wordRefusedCall(error: DeskhandError, tool: string): string {
   const { unknownTool, missingArgument } = error.facts;
   if (unknownTool !== undefined) return `Unknown tool: ${quote(unknownTool, 80).slice(1, -1)}`;
   if (missingArgument === undefined) return wordFailure(error);
+  if (missingArgument === 'path') return 'path must contain at least two points.';
   if (tool === `${TOOL_PREFIX}move_window`) return 'x and y are required for move_window.';
   return `${missingArgument} is required${tool === `${TOOL_PREFIX}wait_for` ? ' for wait_for' : ''}.`;
 }
