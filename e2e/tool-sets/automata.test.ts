@@ -74,7 +74,7 @@ test('desktop, app, window, input and clipboard', async () => {
   ]);
 
   await use('input', 'mouse_move', { x: 500, y: 200 });
-  await use('input', 'mouse_scroll', { x: 500, y: 200, delta_y: 2 });
+  await use('input', 'mouse_scroll', { x: 500, y: 200, delta_y: -2 });
   await use('input', 'mouse_drag', { x: 125, y: 345, to_x: 420, to_y: 345 });
   expect([form.state.discount, form.control('Products').showing[0].name]).toEqual([100, 'Item 7']);
   await use('clipboard', 'write', { text: 'é' });

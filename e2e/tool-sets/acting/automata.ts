@@ -34,7 +34,7 @@ export default {
     ),
     row('window', 'reposition', (context) => ({ ...handle(context), x: 5 })),
     ...['mouse_click', 'mouse_move'].map((action) => row('input', action, ({ at }) => at('Submit'))),
-    row('input', 'mouse_scroll', ({ at }) => ({ ...at('Products'), delta_y: 1 })),
+    row('input', 'mouse_scroll', ({ at }) => ({ ...at('Products'), delta_y: -1 })),
     row('input', 'mouse_drag', ({ at }) => ({ ...at('Discount'), to_x: at('Notes').x, to_y: at('Notes').y })),
     row('input', 'type_text', () => ({ text: 'x' })),
     row('input', 'key_press', () => ({ key: '{tab}' })),

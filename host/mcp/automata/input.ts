@@ -45,8 +45,8 @@ export const inputTool = actionTool({
     to_y: z.int().optional(),
     button: z.enum(['left', 'right', 'middle']).default('left'),
     count: z.int().min(1).max(3).default(1),
-    delta_x: notches,
-    delta_y: notches.describe('Wheel notches; positive is down'),
+    delta_x: notches.describe('Wheel notches; positive is right'),
+    delta_y: notches.describe('Wheel notches; positive is up'),
     key: z.string().min(1).max(1000).optional(),
     text: z.string().max(MAX_TEXT_LENGTH).optional(),
   },
@@ -55,7 +55,7 @@ export const inputTool = actionTool({
       acted(await click(call, { ...(await aim(call, args)), button: args.button, count: args.count })),
     mouse_move: async (call, args) => acted(await click(call, { ...(await aim(call, args)), count: 0 })),
     mouse_scroll: async (call, args) =>
-      acted(await scroll(call, { ...(await aim(call, args)), dx: args.delta_x, dy: args.delta_y })),
+      acted(await scroll(call, { ...(await aim(call, args)), dx: args.delta_x, dy: 0 - args.delta_y })),
     async mouse_drag(call, args) {
       const screen = { x: await given(call, args, 'to_x'), y: await given(call, args, 'to_y') };
       return acted(
