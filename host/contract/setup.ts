@@ -50,6 +50,8 @@ export const SettingsFields = z.strictObject({
   notifications: z.boolean(),
   /** The clients that work on a virtual desktop of their own. */
   own_desktop: z.array(ClientName),
+  /** More folders whose workflows are found by their ids. */
+  workflow_folders: z.array(z.string()).optional(),
 });
 export type Settings = z.infer<typeof SettingsFields>;
 
@@ -71,5 +73,5 @@ export const setupCommands = {
   /** The Stop key or chord was pressed in a console whose keyboard the host cannot hear. */
   stopByKey: command(z.strictObject({ which: z.enum(['key', 'chord']) })),
   /** Changes only the settings that are given. */
-  saveSettings: command(SettingsFields.omit({ own_desktop: true }).partial()),
+  saveSettings: command(SettingsFields.omit({ own_desktop: true, workflow_folders: true }).partial()),
 };

@@ -29,7 +29,7 @@ function requireSheetAsRead({ rows, status, counts }: RunSummary): void {
 }
 
 export function workflowHandlers(
-  { home, workflows, recorder, desktops, authority }: OperatorServices,
+  { workflows, recorder, desktops, authority }: OperatorServices,
   treeOf: (window: number) => Tree | Promise<Tree>,
 ): Handlers<keyof typeof workflowCommands> {
   const { library } = workflows;
@@ -42,7 +42,10 @@ export function workflowHandlers(
     });
 
   return {
-    listWorkflows: async () => ({ folder: library.folder, entries: await workflowHelper.call('list', home) }),
+    listWorkflows: async () => ({
+      folder: library.folder,
+      entries: await workflowHelper.call('list', library.place),
+    }),
     listRuns: () => workflows.runs(MAX_LISTED_RUNS),
     async readRun({ runId }) {
       const detail = await workflows.detail(runId);

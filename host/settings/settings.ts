@@ -47,6 +47,8 @@ const SettingsFile = SettingsFields.partial()
         refuse(name, messageOf(error));
       }
     }
+    if (settings.workflow_folders?.some((folder) => !path.isAbsolute(folder)))
+      refuse('workflow_folders', 'Give each folder by its full path.');
     const { port, console_port } = { ...defaultSettings, ...settings };
     if (port && port === console_port) refuse('port', 'Agents and the console need different ports.');
   });
@@ -94,6 +96,15 @@ function requireChosen(file: string) {
 
 export function loadSettings(home: string): Settings {
   return { ...defaultSettings, ...requireChosen(fileIn(home)).chosen };
+}
+
+/** A file that has been broken since the host started must not stop its runs. The host reports that itself. */
+export function workflowFoldersOf(home: string): string[] {
+  try {
+    return readChosen(fileIn(home)).chosen.workflow_folders ?? [];
+  } catch {
+    return [];
+  }
 }
 
 /**

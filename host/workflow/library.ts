@@ -1,39 +1,93 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { packageRoot } from '../../native/helper/package-root.ts';
-import { messageOf, type LibraryEntry } from '../contract/index.ts';
+import { pathInFolder } from '../base/path-in-folder.ts';
+import { quote } from '../base/text.ts';
+import { DeskhandError, messageOf, type LibraryEntry } from '../contract/index.ts';
+import { workflowFoldersOf } from '../settings/settings.ts';
 import { checkWorkflow, type Checked } from './format/load.ts';
 
 const extensions = ['.yaml', '.yml'];
+const shipped = path.join(packageRoot, 'assets', 'workflows');
 
-/** The operator's own workflows, and those that come with Deskhand. */
+/** Where UI Automata's installer puts its library. */
+const automataFolder = () =>
+  path.resolve(process.env.AUTOMATA_DIR || path.join(homedir(), '.ui-automata'), 'workflows');
+
+const statOf = (file: string) => (existsSync(file) ? statSync(file) : undefined);
+
+export interface LibraryPlace {
+  home: string;
+  folders: readonly string[];
+}
+
+/** The operator's own workflows, those that come with Deskhand, and any copy of UI Automata's. */
 export class Library {
   readonly folder: string;
-  /** The operator's comes first. */
+  /** The operator's come first. */
   readonly folders: readonly string[];
+  readonly #home: string;
 
-  constructor(home: string) {
+  /** A helper process is given the host's `folders`, since an edit of the settings applies at the next start. */
+  constructor(home: string, folders?: readonly string[]) {
+    this.#home = home;
     this.folder = path.join(home, 'workflows');
-    this.folders = [this.folder, path.join(packageRoot, 'assets', 'workflows')];
+    this.folders = folders ?? [
+      ...new Set([this.folder, ...workflowFoldersOf(home), shipped, automataFolder()]),
+    ];
+  }
+
+  get place(): LibraryPlace {
+    return { home: this.#home, folders: this.folders };
   }
 
   /** `name` as a path from `cwd` if there is such a file, else as the id of a workflow in the library. */
   resolve(name: string, cwd: string): string {
+    const id = name.replaceAll('\\', '/');
     const inLibrary = this.folders.flatMap((folder) =>
-      ['', ...extensions].map((extension) => path.resolve(folder, name + extension)),
+      ['', ...extensions].map((extension) => path.resolve(folder, id + extension)),
     );
-    return (
-      [path.resolve(cwd, name), ...inLibrary].find((file) => existsSync(file)) ?? path.resolve(cwd, name)
-    );
+    const found = [path.resolve(cwd, name), ...inLibrary].find((file) => statOf(file)?.isFile());
+    if (found) return found;
+    // Whether a file exists outside `cwd` is not for every caller to learn.
+    if (
+      !pathInFolder(cwd, path.resolve(cwd, name)) ||
+      path.isAbsolute(name) ||
+      existsSync(path.resolve(cwd, name))
+    )
+      return path.resolve(cwd, name);
+    throw this.notFound(name, `There is no file ${quote(name, 200)} in ${cwd}, and none in the library.`);
+  }
+
+  notFound(name: string, message = `The library has no ${quote(name, 200)}.`): DeskhandError {
+    const settings = path.join(this.#home, 'settings.json');
+    return new DeskhandError('not_found', message, {
+      hint: `To use another library, such as UI Automata's, copy what its "workflows" folder holds into ${this.folder}. Or list that folder under "workflow_folders" in ${settings}, and start Deskhand again.`,
+    });
   }
 
   list(): LibraryEntry[] {
-    return this.folders.filter(existsSync).flatMap((folder) =>
-      readdirSync(folder, { recursive: true, encoding: 'utf8' })
-        .filter((file) => extensions.includes(path.extname(file).toLowerCase()))
-        .sort()
-        .map((file) => this.#entry(folder, file)),
-    );
+    return this.#filesOf(extensions).map(({ folder, relative }) => this.#entry(folder, relative));
+  }
+
+  /** The notes for agents that lie among the workflows. */
+  guides(): { id: string; file: string }[] {
+    return this.#filesOf(['.md']).map(({ folder, relative }) => ({
+      id: relative.replaceAll(path.sep, '/'),
+      file: path.join(folder, relative),
+    }));
+  }
+
+  #filesOf(wanted: string[]) {
+    return this.folders
+      .filter((folder) => statOf(folder)?.isDirectory())
+      .flatMap((folder) =>
+        readdirSync(folder, { recursive: true, encoding: 'utf8' })
+          .filter((file) => wanted.includes(path.extname(file).toLowerCase()))
+          .sort()
+          .map((relative) => ({ folder, relative })),
+      );
   }
 
   #entry(folder: string, relative: string): LibraryEntry {
@@ -48,7 +102,7 @@ export class Library {
       description,
       findings,
       hash: flow && hash,
-      builtIn: folder !== this.folder,
+      builtIn: folder === shipped,
       params: params.map((param) => ({
         ...param,
         default: param.secret && param.default ? '' : param.default,

@@ -5,7 +5,7 @@ import { previewRows } from './batch/preview.ts';
 import { formatResults, writeResults } from './batch/results.ts';
 import { readLedger } from './ledger/file-ledger.ts';
 import { readRows } from './batch/rows.ts';
-import { Library } from './library.ts';
+import { Library, type LibraryPlace } from './library.ts';
 import {
   checkWorkflow,
   loadWorkflow,
@@ -50,8 +50,9 @@ const api = {
     const loaded = loadWorkflow(input, options);
     return { ...loaded, findings: fewer(loaded.findings) };
   },
-  list: (home: string) =>
-    new Library(home).list().map((entry) => ({ ...entry, findings: fewer(entry.findings) })),
+  list: ({ home, folders }: LibraryPlace) =>
+    new Library(home, folders).list().map((entry) => ({ ...entry, findings: fewer(entry.findings) })),
+  guides: ({ home, folders }: LibraryPlace) => new Library(home, folders).guides(),
   rows: ({ flow, each }: { flow: Flow; each: Parameters<typeof readRows>[2] & { file: string } }) =>
     readRows(each.file, flow, each),
   preview: ({ input, options, reading }: Request & { reading: SheetReading }) =>

@@ -52,9 +52,9 @@ export async function check(names: string[], { json, rule, schema }: CheckOption
       for (const finding of findings) console.error(`${formatFinding(finding)}\n`);
       if (flow) console.log(rule ? await ruleOf({ flow, findings, hash }) : `${name}: ok`);
     } catch (thrown) {
-      const { message } = DeskhandError.from(thrown);
+      const { message, hint } = DeskhandError.from(thrown);
       results.push({ file: name, ok: false, findings: [], error: message });
-      if (!json) console.error(`error: ${message}\n`);
+      if (!json) console.error(`error: ${message}\n${hint ? `${hint}\n` : ''}`);
     }
   }
   if (json) console.log(printableJson(results, 2));

@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { DeskhandError, type RunSummary } from '../../contract/index.ts';
 import { operateWindow } from '../../session/actions/window.ts';
@@ -6,8 +5,9 @@ import { runStep } from '../../session/pipeline/pipeline.ts';
 import { chooseWindow, namesAWindow } from '../../session/queries/choose-window.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import { decodeText } from '../../base/decode-text.ts';
-import { quote } from '../../base/text.ts';
 import { AgentWorkflows, type AgentSource } from '../../workflow/for-agents.ts';
+import { readSmallFile } from '../../workflow/format/read-file.ts';
+import { limits } from '../../workflow/language/limits.ts';
 import { describeEnding } from '../../workflow/report.ts';
 import type { Run } from '../../workflow/runs/run.ts';
 import { workflowHelper } from '../../workflow/workflow-helper.ts';
@@ -107,7 +107,7 @@ const answering =
     runStep(call, { verb: call.tool }, async () => answer(new AgentWorkflows(call), args, call));
 
 const library = ({ services, progress }: ToolCall) =>
-  workflowHelper.call('list', services.home, progress.signal);
+  workflowHelper.call('list', services.workflows.library.place, progress.signal);
 
 export const workflowTool = actionTool({
   name: 'workflow',
@@ -141,18 +141,23 @@ export const workflowTool = actionTool({
   },
 });
 
+const resources = async (call: ToolCall) => [
+  ...(await library(call)),
+  ...(await workflowHelper.call('guides', call.services.workflows.library.place, call.progress.signal)),
+];
+
 export const resourcesTool = actionTool({
   name: 'resources',
-  description: "Lists the workflow library, or gives one of its files' text.",
+  description: "Lists the library's workflows and guides, or gives one of its files' text.",
   readOnly: true,
   fields: { path: z.string().optional() },
   actions: {
-    list: answering(async (_workflows, _args, call) => json((await library(call)).map(({ id }) => id))),
+    list: answering(async (_workflows, _args, call) => json((await resources(call)).map(({ id }) => id))),
     read: answering(async (_workflows, args, call) => {
-      const wanted = (await given(call, args, 'path')).replace(/\.ya?ml$/, '');
-      const entry = (await library(call)).find(({ id }) => id === wanted);
-      if (!entry) throw new DeskhandError('not_found', `The library has no ${quote(wanted)}.`);
-      return { text: decodeText(readFileSync(entry.file)) };
+      const wanted = (await given(call, args, 'path')).replaceAll('\\', '/').replace(/\.ya?ml$/, '');
+      const entry = (await resources(call)).find(({ id }) => id === wanted);
+      if (!entry) throw call.services.workflows.library.notFound(wanted);
+      return { text: decodeText(readSmallFile(entry.file, limits.fileBytes)) };
     }),
   },
 });

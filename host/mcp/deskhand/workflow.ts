@@ -78,7 +78,7 @@ async function report({ progress, session }: ToolCall, run: Run, cancelIfAbandon
 }
 
 async function list({ services, progress }: ToolCall): Promise<Reply> {
-  const entries = await workflowHelper.call('list', services.home, progress.signal);
+  const entries = await workflowHelper.call('list', services.workflows.library.place, progress.signal);
   const lines = entries.map(({ id, description = '', params, findings }) => {
     const names = params.map((param) => `${param.name}${param.default === undefined ? '' : '?'}`).join(', ');
     const broken = findings.some(({ severity }) => severity === 'error') ? ' [has errors]' : '';
