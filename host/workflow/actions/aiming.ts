@@ -56,7 +56,7 @@ export function notTaken({ target, mismatch }: Outcome, value: string): Deskhand
 
 export function pointIn({ bounds, offscreen }: Control, { x_pct, y_pct }: Share): Point | undefined {
   const along = (length: number, percent: number) =>
-    Math.min(length - 1, Math.floor((length * percent) / 100));
+    percent === 100 ? length - 1 : Math.floor((length * percent) / 100);
   return bounds && !offscreen
     ? { x: bounds.x + along(bounds.width, x_pct), y: bounds.y + along(bounds.height, y_pct) }
     : undefined;

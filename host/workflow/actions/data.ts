@@ -62,6 +62,7 @@ const matchesToExtract: typeof matchesIn = async (context, query, looking) => {
 };
 
 async function extract(context: StepContext, action: Extraction, attempt: Attempt): Promise<void> {
+  const key = fill(action.key, attempt.lookup);
   const query = queryOf(context, action);
   const values = await Watch.run(context.call, 'extract', describeQuery(query), async (watch) => {
     const { matches, view } = await watch.until(
@@ -73,12 +74,9 @@ async function extract(context: StepContext, action: Extraction, attempt: Attemp
     return view ? textsOf(action, matches, view.reader) : [];
   });
   if (!values.length)
-    context.around.log(
-      'WARN',
-      `extract[${action.key}]: nothing fits ${describeQuery(query)}, so it has no value`,
-    );
-  for (const value of values) context.around.log('INFO', `extract[${action.key}]: ${quote(value)}`);
-  context.variables.storeExtracted(action.key, values, attempt.origin);
+    context.around.log('WARN', `extract[${key}]: nothing fits ${describeQuery(query)}, so it has no value`);
+  for (const value of values) context.around.log('INFO', `extract[${key}]: ${quote(value)}`);
+  context.variables.storeExtracted(key, values, attempt.origin);
 }
 
 export const dataActions = [
@@ -114,7 +112,10 @@ export const dataActions = [
     needs: [],
     effect: 'computes',
     entersValue: true,
-    async perform({ variables, call, around }, { key, expr, output }, { lookup, origin }) {
+    async perform({ variables, call, around }, action, { lookup, origin }) {
+      const { expr } = action;
+      const key = fill(action.key, lookup);
+      const output = action.output && fill(action.output, lookup);
       // A dry run has run no program, so what one would have printed is unset.
       const { dryRun } = call.session.context.restrictions;
       const environment = dryRun

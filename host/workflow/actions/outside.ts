@@ -38,7 +38,7 @@ export const outsideActions = [
     plan: (action, plan) => plan.touches('Writes', action.path),
     async perform(context, action, attempt) {
       const file = fileOf(context, action.path, attempt.lookup);
-      const rows = context.variables.valuesOf(action.key).map((value) => [value]);
+      const rows = context.variables.valuesOf(fill(action.key, attempt.lookup)).map((value) => [value]);
       await context.around.claimFile(file);
       return change(context, attempt, errandOf(context, 'write_output', `Write ${quote(file)}`, [file]), () =>
         writeFile(file, stringify(rows, { quoted: true, quoted_empty: true })),
@@ -82,7 +82,7 @@ export const outsideActions = [
           if (!action.key || !stdout.length) return;
           const printed = printedText(stdout, action.encoding);
           for (const line of printed.replace(/\r?\n$/, '').split(/\r?\n/))
-            variables.append(action.key, line, attempt.origin);
+            variables.append(fill(action.key, attempt.lookup), line, attempt.origin);
         },
       );
     },

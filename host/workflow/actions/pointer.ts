@@ -10,7 +10,7 @@ import { pictureQueryOf, type PictureFields } from '../targets/picture-query.ts'
 import { element, integer, number, shownImage, shownText } from '../language/fields.ts';
 import { defineAction, type Attempt } from './define.ts';
 
-const percent = number(0, 100);
+const percent = number(-100_000, 100_000).describe('Below 0 or above 100 is beside the control.');
 const place = { x_pct: percent, y_pct: percent };
 const held = z.array(z.enum(modifiers)).optional();
 const ClickKind = z.enum(['left', 'double', 'triple', 'right', 'middle']);
@@ -30,6 +30,17 @@ export async function usePointer(
 ) {
   const request = await aimed(context, element, attempt, 'pointer', share);
   return noted(context, attempt, click(context.call, { ...request, ...how, route: 'foreground' }));
+}
+
+/** A request aimed at the first of these places on the screen, and the others. */
+async function placesBy(context: StepContext, element: Element, attempt: Attempt, shares: Share[]) {
+  const query: Query = { ...queryOf(context, element), reach: 'showing' };
+  const { control, holder } = await firstMatch(context, query, attempt);
+  const [target, ...through] = shares
+    .flatMap((share) => pointIn(control, share) ?? [])
+    .map((screen) => ({ screen }));
+  if (!target) throw notFound(query);
+  return { request: { ...on(holder.handle, attempt), target }, through };
 }
 
 function clickOf(kind: ClickKind): Partial<ClickRequest> {
@@ -69,9 +80,14 @@ export const pointerActions = [
     fields: { ...element, ...place, kind: ClickKind, modifiers: held },
     needs: ['input'],
     effect: 'changes',
-    perform(context, action, attempt) {
-      const { kind, modifiers } = action;
-      return usePointer(context, action, attempt, { ...clickOf(kind), modifiers }, action);
+    async perform(context, action, attempt) {
+      const { kind, modifiers, x_pct, y_pct } = action;
+      const how = { ...clickOf(kind), modifiers };
+      if ([x_pct, y_pct].every((share) => share >= 0 && share <= 100))
+        return usePointer(context, action, attempt, how, action);
+      // Another control lies there, and the guards must judge that one.
+      const { request } = await placesBy(context, action, attempt, [action]);
+      return noted(context, attempt, click(context.call, { ...request, ...how, route: 'foreground' }));
     },
   }),
   defineAction({
@@ -111,18 +127,9 @@ export const pointerActions = [
     needs: ['input'],
     effect: 'changes',
     async perform(context, action, attempt) {
-      const query: Query = { ...queryOf(context, action), reach: 'showing' };
-      const { control, holder } = await firstMatch(context, query, attempt);
-      const [target, ...through] = action.path
-        .flatMap((share) => pointIn(control, share) ?? [])
-        .map((screen) => ({ screen }));
-      if (!target) throw notFound(query);
+      const { request, through } = await placesBy(context, action, attempt, action.path);
       const { button, modifiers } = action;
-      return noted(
-        context,
-        attempt,
-        drag(context.call, { ...on(holder.handle, attempt), target, through, button, modifiers }),
-      );
+      return noted(context, attempt, drag(context.call, { ...request, through, button, modifiers }));
     },
   }),
   defineAction({

@@ -7,7 +7,7 @@ import { isOneToken, tokensIn } from '../language/template.ts';
 function certainSelectors({ workflow }: Flow): string[] {
   const anchored = (name?: string, depth = 0): string[] => {
     const anchor = name === undefined ? undefined : workflow.anchors[name];
-    const isControl = anchor?.type === 'Stable' || anchor?.type === 'Ephemeral';
+    const isControl = anchor?.parent !== undefined && anchor.type !== 'Tab';
     return isControl && depth < 64 ? [anchor.selector ?? '*', ...anchored(anchor.parent, depth + 1)] : [];
   };
   return phasesOf(workflow)

@@ -268,7 +268,7 @@ class Judge {
     const { anchors } = this.#context;
     const anchor = anchors.get(condition.anchor);
     const closing = condition.type === 'WindowClosed';
-    const isPart = anchor.type === 'Stable' || anchor.type === 'Ephemeral';
+    const isPart = anchor.parent !== undefined && anchor.type !== 'Tab';
     const handle = isPart
       ? (
           await look(
@@ -321,10 +321,11 @@ class Judge {
   async #fits(match: TextMatch | undefined, text: string, lookup = this.#lookup): Promise<boolean> {
     if (!match) return true;
     const bound = (wanted: string) => fill(wanted, lookup).replace(/\r\n?/g, '\n');
-    if (match.exact !== undefined) return text === bound(match.exact);
-    if (match.contains !== undefined) return text.includes(bound(match.contains));
-    if (match.starts_with !== undefined) return text.startsWith(bound(match.starts_with));
-    if (match.regex === undefined) return text !== '';
+    if (match.exact !== undefined && text !== bound(match.exact)) return false;
+    if (match.contains !== undefined && !text.includes(bound(match.contains))) return false;
+    if (match.starts_with !== undefined && !text.startsWith(bound(match.starts_with))) return false;
+    if (match.non_empty && text === '') return false;
+    if (match.regex === undefined) return true;
     const regex = compileRegex(fillRegex(match.regex, this.#context.variables.lookup));
     return !!(await matchRegex(regex, text));
   }

@@ -5,10 +5,10 @@ const titleTests = { exact: Text.optional(), contains: Text.optional(), starts_w
 
 const TitleMatch = z
   .strictObject(titleTests)
-  .meta({ id: 'TitleMatch', description: 'One test; case-sensitive.' });
+  .meta({ id: 'TitleMatch', description: 'Each test must hold; case-sensitive.' });
 const TextMatch = z
   .strictObject({ ...titleTests, regex: Text.optional(), non_empty: Flag.optional() })
-  .meta({ id: 'TextMatch', description: 'One test; case-sensitive.' });
+  .meta({ id: 'TextMatch', description: 'Each test must hold; case-sensitive.' });
 export type TextMatch = z.output<typeof TextMatch>;
 
 const Simple = z.discriminatedUnion('type', [

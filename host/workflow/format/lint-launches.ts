@@ -1,7 +1,7 @@
 import { quote } from '../../base/text.ts';
 import type { Flow } from './load.ts';
 import type { Written } from './lint-names.ts';
-import { isWindowAnchor } from '../language/declarations.ts';
+import { isLastingAnchor } from '../language/declarations.ts';
 
 /**
  * A subflow's `launch` is not run. One that is written for a new window would work the person's instead, unless its
@@ -9,7 +9,7 @@ import { isWindowAnchor } from '../language/declarations.ts';
  */
 export function checkSubflowLaunches(root: Flow, files: ReadonlyMap<Flow, Written[]>): void {
   const windowsOf = ({ workflow }: Flow) =>
-    Object.keys(workflow.anchors).filter((name) => isWindowAnchor(workflow.anchors[name]));
+    Object.keys(workflow.anchors).filter((name) => isLastingAnchor(workflow.anchors[name]));
 
   function check(flow: Flow): void {
     const shared = new Set(windowsOf(flow));

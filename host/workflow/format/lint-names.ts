@@ -102,7 +102,8 @@ class NameChecker {
 
   part({ node, path }: Part): void {
     this.#tokens(node, path);
-    if (node.type === 'WriteOutput') this.#name(node.key, 'outputs', [...path, 'key']);
+    if (node.type === 'WriteOutput' && !tokensIn(node.key).length)
+      this.#name(node.key, 'outputs', [...path, 'key']);
     if (node.type !== 'Eval' && node.type !== 'EvalCondition') return;
     for (const part of partsOrNone(node.expr)) {
       const [argument] = part.kind === 'call' && part.name === 'output_count' ? part.args : [];

@@ -1,7 +1,7 @@
 import { quote } from '../../base/text.ts';
 import { unknownName } from '../language/mistake.ts';
 import { isSlipOf } from '../language/spelling.ts';
-import { hasUnclosedToken, TOKEN, tokensIn } from '../language/template.ts';
+import { hasUnclosedToken, TOKEN, tokensIn, type Token } from '../language/template.ts';
 import type { Workflow } from './schema.ts';
 import type { Path, Source } from './source.ts';
 import { isInPhase, keysSetBy, textsIn, type Part } from './walk.ts';
@@ -11,29 +11,37 @@ const sources = ['param', 'parameter', 'output', 'local', 'env', 'workflow'];
 /** `{params.x}`, `{ param.x }`, `{param:x}` and `{x}`. */
 const NEAR_TOKEN = /\{\s*(?:(\p{L}{1,12})\s*[.:]\s*)?([^{}\s.:]{1,80})\s*\}/gu;
 /** Fields that name a part of the file, which is known before any value is. */
-const nameFields = ['scope', 'anchor', 'output', 'encoding'];
+const nameFields = ['scope', 'anchor', 'encoding'];
 
 /** Each token must have a value where it stands, and nothing may only look like a token. */
 export function checkTokens(source: Source, workflow: Workflow, parts: Part[], holder: object): void {
   const params = new Map(workflow.params.map(({ name }, index) => [name, index]));
   const keys = new Set(parts.flatMap(({ node }) => keysSetBy(node)));
+  const secrets = new Set(workflow.params.flatMap(({ name, secret }) => (secret ? name : [])));
+  // The keys of outputs are recorded as they are.
+  const isKeptFromKeys = ({ source, name }: Token) =>
+    source === 'output' || (source === 'param' && secrets.has(name));
   const fields = new Map(
     parts.flatMap((part) => textsIn(part.node, part.path).map(({ path }) => [JSON.stringify(path), part])),
   );
 
   for (const { text, path } of textsIn(holder)) {
     if (!text.includes('{')) continue;
-    const report = (message: string, suggestion?: string) => source.report(path, { message, suggestion });
+    // An intent is only shown.
+    const severity = path.at(-1) === 'intent' && path.at(-2) !== 'params' ? 'warning' : 'error';
+    const report = (message: string, suggestion?: string) =>
+      source.report(path, { severity, message, suggestion });
     const part = fields.get(JSON.stringify(path));
     const tokens = tokensIn(text);
     if (hasUnclosedToken(text)) report('A token has an unclosed "{".');
-    if (tokens.length && part && isName(part, path))
+    if (part && tokens.some((token) => isName(part, path, isKeptFromKeys(token))))
       report('This is a name, in which a token is not replaced.', 'Write the name itself.');
 
     source.checkEach(tokens, ({ source: kind, name }) => {
       if (kind === 'workflow' && !workflowTokens.has(name))
-        source.report(path, unknownName('{workflow.…} token', name, workflowTokens));
-      if (kind === 'param' && !params.has(name)) source.report(path, unknownName('param', name, params));
+        source.report(path, { severity, ...unknownName('{workflow.…} token', name, workflowTokens) });
+      if (kind === 'param' && !params.has(name))
+        source.report(path, { severity, ...unknownName('param', name, params) });
       else if (kind === 'param' && path[0] === 'params' && (params.get(name) ?? 0) >= Number(path[1]))
         report(`The param ${quote(name)} has no value yet.`, 'Declare it above this one.');
       if (kind === 'output' && !takesOutputs(part, path)) {
@@ -58,9 +66,10 @@ export function checkTokens(source: Source, workflow: Workflow, parts: Part[], h
   }
 }
 
-function isName({ node, path: base }: Part, path: Path): boolean {
+function isName({ node, path: base }: Part, path: Path, withKeys: boolean): boolean {
   const field = String(path[base.length]);
-  return nameFields.includes(field) || (field === 'key' && !['PressKey', 'BrowserEval'].includes(node.type));
+  const isKey = field === 'output' || (field === 'key' && !['PressKey', 'BrowserEval'].includes(node.type));
+  return nameFields.includes(field) || (withKeys && isKey);
 }
 
 /** Keys, patterns and code use braces themselves. */

@@ -6,11 +6,11 @@ import { parseExpression } from '../language/expression-parser.ts';
 import { parseKeys } from '../language/keys.ts';
 import { mistake, unknownName, type Names } from '../language/mistake.ts';
 import { compileRegex } from '../language/regex.ts';
-import { fillRegex, tokensIn } from '../language/template.ts';
+import { fillRegex, isOneToken, tokensIn } from '../language/template.ts';
 import { limits } from '../language/limits.ts';
 import type { TextMatch } from './conditions.ts';
 import { type Phase, type Workflow } from './schema.ts';
-import { isWindowAnchor, type Anchor } from '../language/declarations.ts';
+import { isLastingAnchor, isWindowAnchor, type Anchor } from '../language/declarations.ts';
 import { checkTokens } from './lint-tokens.ts';
 import type { Path, Source } from './source.ts';
 import {
@@ -31,6 +31,8 @@ const unusedBy = {
   subflow: ['recovery'],
   steps: ['params'],
 } as const;
+/** Without one of these, other steps would run, or with other values. */
+const decisive = ['precondition', 'finally', 'params'];
 /** Stands in for any value while syntax is checked. */
 const anyValue = () => '0';
 
@@ -52,15 +54,22 @@ export class Linter {
 
   checkWorkflow(): void {
     const workflow = this.#workflow;
-    this.#unique(workflow.params.map(({ name }, index) => ({ name, path: ['params', index] })));
+    this.#unique(
+      workflow.params.map(({ name }, index) => ({ name, path: ['params', index] })),
+      'warning',
+    );
     this.#unique(allPhases(workflow).map(({ phase: { name }, path }) => ({ name, path })));
     for (const [name, anchor] of this.#anchors) this.#anchor(name, anchor);
     this.#launch();
     for (const { phase, path } of allPhases(workflow)) this.#phase(phase, path);
     for (const list of phaseLists) this.#mounting(list);
     this.checkParts(workflowParts(workflow), workflow);
-    if (!workflow.phases.length && !workflow.launch)
-      this.#error([], 'The workflow has no phases, so it would do nothing.', 'List them under "phases".');
+    if (workflow.phases.length || workflow.launch) return;
+    this.#source.report([], {
+      severity: Object.hasOwn(this.#source.value as object, 'phases') ? 'warning' : 'error',
+      message: 'The workflow has no phases, so it would do nothing.',
+      suggestion: 'List them under "phases".',
+    });
   }
 
   /** `holder` is the whole value of the file that the parts are in. */
@@ -70,10 +79,14 @@ export class Linter {
     checkTokens(this.#source, this.#workflow, parts, holder);
   }
 
-  #unique(named: { name: string; path: Path }[]): void {
+  #unique(named: { name: string; path: Path }[], severity?: 'warning'): void {
     const seen = new Set<string>();
     for (const { name, path } of named) {
-      if (seen.has(name)) this.#error([...path, 'name'], `Duplicate name: ${quote(name)} is used twice.`);
+      if (seen.has(name))
+        this.#source.report([...path, 'name'], {
+          severity,
+          message: `Duplicate name: ${quote(name)} is used twice.`,
+        });
       seen.add(name);
     }
   }
@@ -83,7 +96,7 @@ export class Linter {
     const { type, selector, parent } = anchor;
     if (name.startsWith(':')) this.#error(path, 'An anchor’s name cannot start with ":".');
     if (selector === undefined && ['Root', 'Stable', 'Ephemeral'].includes(type))
-      this.#error(path, `A ${type} anchor needs a "selector".`);
+      this.#error(path, `An anchor of type ${type} needs a "selector".`);
     if (isWindowAnchor(anchor) || type === 'Tab') this.#oneStep(anchor, path);
     else if (selector !== undefined) this.#selector(selector, [...path, 'selector']);
     if (parent === undefined) {
@@ -107,11 +120,14 @@ export class Linter {
   }
 
   #oneStep({ type, selector = '*' }: Anchor, path: Path): void {
+    const what = type === 'Tab' ? 'tab' : 'window';
     this.#syntax([...path, 'selector'], () => {
+      if (isOneToken(selector))
+        throw mistake(`A token cannot be the whole selector of a ${what}.`, `Write [name=${selector}].`);
       const [first, second] = bindSelector(selector, anyValue).steps;
       if (!second && !first?.climb) return;
       throw mistake(
-        `A ${type} anchor's selector is one step, which the ${type === 'Tab' ? 'tab' : 'window'} itself must fit.`,
+        `The selector of a ${what} is one step, which the ${what} itself must fit.`,
         'Put the rest in a Stable anchor, with this one as its parent.',
       );
     });
@@ -131,8 +147,10 @@ export class Linter {
     for (const key of kind ? unusedBy[kind] : []) {
       const value = phase[key];
       if (Array.isArray(value) ? value.length : value) {
-        const message = `A phase with "${kind}" cannot have "${key}".`;
-        this.#source.report([...path, key], { message, atKey: true, suggestion: 'Move it, or remove it.' });
+        const note = decisive.includes(key)
+          ? { message: `A phase with "${kind}" cannot have "${key}".` }
+          : ({ message: `In a phase with "${kind}", "${key}" has no effect.`, severity: 'warning' } as const);
+        this.#source.report([...path, key], { ...note, atKey: true, suggestion: 'Move it, or remove it.' });
       }
     }
     if (phase.flow_control) {
@@ -166,6 +184,7 @@ export class Linter {
   #mounting(list: (typeof phaseLists)[number]): void {
     const mounted = new Set<string>();
     this.#workflow[list].forEach((phase, index) => {
+      if (phase.flow_control) return;
       for (const name of phase.mount) mounted.add(name);
       const parts = (phase.steps ?? []).flatMap((step, at) => stepParts(step, [list, index, 'steps', at]));
       for (const { node, path } of parts) {
@@ -173,7 +192,7 @@ export class Linter {
         const suggestion = `Add it to this phase: mount: [${node.scope}]`;
         this.#error([...path, 'scope'], `The scope ${quote(node.scope)} is not mounted here.`, suggestion);
       }
-      for (const name of phase.unmount) if (!isWindowAnchor(this.#anchors.get(name))) mounted.delete(name);
+      for (const name of phase.unmount) if (!isLastingAnchor(this.#anchors.get(name))) mounted.delete(name);
     });
   }
 
@@ -206,13 +225,13 @@ export class Linter {
 
   #match(match: TextMatch, path: Path): void {
     const tests = Object.entries(match).filter(([, test]) => test !== false);
-    if (tests.length !== 1) this.#error(path, `A match needs exactly one test; this has ${tests.length}.`);
+    if (!tests.length) this.#error(path, 'A match needs a test, such as "contains".');
     const { regex } = match;
     if (regex !== undefined) this.#syntax([...path, 'regex'], () => compileRegex(fillRegex(regex, anyValue)));
   }
 
   #selector(text: string, path: Path): void {
-    this.#syntax(path, () => bindSelector(text, anyValue));
+    if (!isOneToken(text)) this.#syntax(path, () => bindSelector(text, anyValue));
   }
 
   #text(text: string, path: Path): void {

@@ -102,7 +102,7 @@ test.each([
   ['{param.amount}', '{param.amount', 13, /unclosed/],
   ['"{param.amount}"', '{ param.amount: 1 }', 13, /in quotes/],
   ['"{param.amount}"', '{param.amount}', 13, /in quotes/],
-  ['contains: 10', 'contains: a, exact: b', 14, /exactly one test/],
+  ['contains: 10', 'non_empty: false', 14, /needs a test/],
 ])('%j as %j is an error on line %i', (from, to, line, message) => {
   const { flow, findings } = check(text.replace(from, to));
   expect(flow).toBeUndefined();

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { pathInFolder } from '../../base/path-in-folder.ts';
 import { DeskhandError, messageOf, type Finding } from '../../contract/index.ts';
@@ -15,6 +14,7 @@ import { Source, type Path } from './source.ts';
 import { allPhases, handlerParts, workflowParts } from './walk.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 import { fill, tokensIn, type Lookup } from '../language/template.ts';
+import { mergeParams } from '../language/declarations.ts';
 import { limits } from '../language/limits.ts';
 import { readSmallFile } from './read-file.ts';
 import { bindParams, staticLookup } from '../language/variables.ts';
@@ -129,6 +129,7 @@ class Loader {
     const workflow = decode(source, Workflow);
     if (!workflow) return undefined;
     new Linter(source, workflow).checkWorkflow();
+    workflow.params = mergeParams(workflow.params);
     const flow: Flow = { workflow, ...place, subflows: new Map(), globalHandlers: new Map() };
     this.#written.set(flow, [{ source, parts: workflowParts(workflow) }]);
     const { env = {} } = this.#options;
@@ -207,11 +208,7 @@ class Loader {
 
   #find(source: Source, at: Path, flow: Flow, written: string): string | undefined {
     if (tokensIn(written).length && !this.#forRun) return undefined;
-    const folders = [
-      flow.folder,
-      ...(this.#options.libraries ?? []),
-      path.join(homedir(), '.ui-automata', 'workflows'),
-    ];
+    const folders = [flow.folder, ...(this.#options.libraries ?? [])];
     const candidates = folders.map((folder) => path.resolve(folder, written.replaceAll('\\', path.sep)));
     try {
       const file = candidates.find((candidate) => existsSync(candidate));

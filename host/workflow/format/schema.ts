@@ -65,12 +65,12 @@ const Phase = z.strictObject({
 export type Phase = z.output<typeof Phase>;
 
 export const Workflow = z.strictObject({
-  version: integer(1, Infinity)
-    .refine(
-      (version) => version <= FORMAT_VERSION,
-      `It is from a newer Deskhand; this one reads version ${FORMAT_VERSION}.`,
-    )
-    .optional(),
+  version: Text.refine(
+    (version) => !/^\d+$/.test(version) || Number(version) <= FORMAT_VERSION,
+    `It is from a newer Deskhand; this one reads version ${FORMAT_VERSION}. Write a version of your own as in 2.0.`,
+  )
+    .optional()
+    .describe('A whole number is the version of the format. Any other text, such as 1.2.0, is your own.'),
   name: Name,
   description: Text.optional(),
   params: z.array(Param).default([]),

@@ -6,6 +6,20 @@ import type { Note } from './source.ts';
 /** Losing one of these changes nothing that a run does. */
 const inert = ['description', 'version'];
 
+/** Actions and conditions that work on no control. */
+const aimless = ['NoOp', 'Sleep', 'Always', 'Eval', 'EvalCondition', 'ExecSucceeded'];
+
+/** A key of another place that only labels this one, or repeats what it means in any case. */
+function changesNothing(key: string, known: readonly string[], holder: Record<string, unknown>): boolean {
+  if (!known.includes('type'))
+    return key === 'name' || key === 'intent' || (key === 'type' && known.includes('example'));
+  if (known.includes('parent')) return key === 'name';
+  const type = String(holder.type);
+  if (key === 'selector') return holder.selector === '*' || aimless.includes(type);
+  if (key === 'scope') return aimless.includes(type) || type.includes('Foreground');
+  return key === 'intent';
+}
+
 interface JsonSchema {
   properties?: Record<string, JsonSchema>;
   const?: string;
@@ -47,6 +61,12 @@ function placesOfKeys(): Map<string, Set<string>> {
  */
 export function judgeUnknownKey(key: string, known: readonly string[], holder: object): Note {
   const unknown = `The key ${quote(key, 40)} is not known`;
+  const ignored = {
+    atKey: true,
+    severity: 'warning',
+    message: `The unknown key ${quote(key, 40)} is ignored.`,
+  } as const;
+  if (changesNothing(key, known, holder as Record<string, unknown>)) return ignored;
   const meant =
     known.find((name) => isSlipOf(key, name)) ??
     known.find((name) => !inert.includes(name) && !Object.hasOwn(holder, name) && resembles(key, name));
@@ -64,5 +84,5 @@ export function judgeUnknownKey(key: string, known: readonly string[], holder: o
       suggestion: `"${misplaced}" belongs in ${belongs.slice(0, 6).join(', ')}${belongs.length > 6 ? ' and others' : ''}. Move it, or remove it.`,
     };
   }
-  return { atKey: true, severity: 'warning', message: `The unknown key ${quote(key, 40)} is ignored.` };
+  return ignored;
 }

@@ -1,4 +1,10 @@
-import { mapValues, parseSelector, type Selector, type SelectorStep } from '../../selector/index.ts';
+import {
+  mapValues,
+  parseSelector,
+  quoteValue,
+  type Selector,
+  type SelectorStep,
+} from '../../selector/index.ts';
 import { quote } from '../../base/text.ts';
 import { mistake } from './mistake.ts';
 import { fill, holdsValue, isOneToken, TOKEN, tokensIn, type Lookup } from './template.ts';
@@ -15,8 +21,9 @@ export interface BoundSelector extends Selector {
   emptyToken?: string;
 }
 
-/** Parses first and binds afterwards, so that a value can never add a test or a step. */
+/** Parses first and binds afterwards, so that a value inside a selector can never add a test or a step. */
 export function bindSelector(text: string, lookup: Lookup): BoundSelector {
+  if (isOneToken(text)) return givenSelector(text, lookup);
   const indexed = text.replace(TOKEN_AS_INDEX, (token) => {
     const value = fill(token, lookup);
     if (/^\d+$/.test(value)) return value;
@@ -36,6 +43,13 @@ export function bindSelector(text: string, lookup: Lookup): BoundSelector {
     mustBeOne: holdsValue(text) && deciding.some(({ nth }) => nth === undefined),
     emptyToken: empty && `{${empty.source}.${empty.name}}`,
   };
+}
+
+/** A token that is the whole field gives the selector. While its value is not known, it stands for a name. */
+function givenSelector(token: string, lookup: Lookup): BoundSelector {
+  const [value] = tokensIn(token).map(lookup);
+  const selector = parseSelector(value ?? `[name=${quoteValue(token)}]`);
+  return { ...selector, mustBeOne: selector.steps.at(-1)?.nth === undefined };
 }
 
 /** For a selector of controls. A window anchor may leave its title open. */

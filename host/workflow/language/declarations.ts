@@ -10,8 +10,13 @@ export const Anchor = z.strictObject({
 });
 export type Anchor = z.output<typeof Anchor>;
 
-export const isWindowAnchor = (anchor?: Pick<Anchor, 'type'>): boolean =>
+/** It stays mounted for the whole run, and subflows share it. */
+export const isLastingAnchor = (anchor?: Pick<Anchor, 'type'>): boolean =>
   ['Root', 'Session', 'Browser'].includes(anchor?.type ?? '');
+
+/** A Stable or Ephemeral anchor with no parent is found among the top-level windows. */
+export const isWindowAnchor = (anchor?: Pick<Anchor, 'type' | 'parent'>): boolean =>
+  isLastingAnchor(anchor) || (!!anchor && anchor.type !== 'Tab' && anchor.parent === undefined);
 
 export const Param = z.strictObject({
   name: Name,
@@ -21,6 +26,28 @@ export const Param = z.strictObject({
   secret: Flag.default(false).describe('Its value is kept out of logs, records and recordings.'),
 });
 export type Param = z.output<typeof Param>;
+
+/** Of params with one name, the last gives the default. It is required or secret if any of them is. */
+export function mergeParams(params: Param[]): Param[] {
+  const merged = new Map<string, Param>();
+  for (const param of params) {
+    const earlier = merged.get(param.name);
+    // It moves to the last one's place, where the params that its default names have their values.
+    merged.delete(param.name);
+    merged.set(
+      param.name,
+      earlier
+        ? {
+            ...earlier,
+            ...param,
+            secret: earlier.secret || param.secret,
+            default: earlier.default === undefined ? undefined : param.default,
+          }
+        : param,
+    );
+  }
+  return [...merged.values()];
+}
 
 /** The part of a workflow that its variables come from. */
 export interface Declarations {

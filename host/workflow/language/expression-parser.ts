@@ -19,7 +19,7 @@ interface Lexeme {
 }
 
 const LEXEME = new RegExp(
-  String.raw`\d+(?:\.\d+)?|'(?:[^'\\]|\\.)*'|${TOKEN.source}|[\p{L}_][\p{L}\p{N}_.]*|\|\||&&|[=!<>]=|\S`,
+  String.raw`\d+(?:\.\d*)?|'(?:[^'\\]|\\.)*'|${TOKEN.source}|[\p{L}_][\p{L}\p{N}_.]*|\|\||&&|[=!<>]=|\S`,
   'gsu',
 );
 const comparisons = ['==', '!=', '<', '<=', '>', '>='];
@@ -69,7 +69,7 @@ export function parseExpression(source: string): Expression {
   function primary(): Expression {
     const lexeme = lexemes.shift() ?? end;
     const { text } = lexeme;
-    if (/^\d/.test(text)) return { kind: 'number', digits: text };
+    if (/^\d/.test(text)) return { kind: 'number', digits: text.replace(/\.$/, '') };
     if (/^\{./.test(text)) return { kind: 'text', template: text };
     if (/^'./s.test(text)) return { kind: 'text', template: unquote(lexeme) };
     if (/^[\p{L}_]/u.test(text)) return take('(') ? call(lexeme) : { kind: 'variable', name: text };

@@ -5,7 +5,7 @@ export const Name = Text.refine((name) => name.trim() !== '', 'It must not be em
 export const Flag = z.union([z.boolean(), z.stringbool()]);
 
 const Numeric = z
-  .union([z.number(), z.string().regex(/^-?\d+(\.\d+)?$/, 'Expected a number.')])
+  .union([z.number(), z.string().regex(/^[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?$/, 'Expected a number.')])
   .transform(Number);
 export const number = (min: number, max: number) => Numeric.pipe(z.number().min(min).max(max));
 export const integer = (min: number, max: number) => Numeric.pipe(z.int().min(min).max(max));

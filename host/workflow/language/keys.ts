@@ -10,7 +10,9 @@ export type Stroke = { text: string; isValue?: true } | { modifiers: Modifier[];
 const otherNames: Record<string, string> = {
   control: 'ctrl', win: 'super', windows: 'super', lwin: 'super', return: 'enter', esc: 'escape', back: 'backspace',
   del: 'delete', ins: 'insert', page_up: 'pageup', pgup: 'pageup', page_down: 'pagedown', pgdn: 'pagedown',
-  apps: 'menu', print: 'printscreen', caps: 'capslock',
+  apps: 'menu', print: 'printscreen', caps: 'capslock', capital: 'capslock', prior: 'pageup', next: 'pagedown',
+  lctrl: 'ctrl', rctrl: 'ctrl', lcontrol: 'ctrl', rcontrol: 'ctrl', lshift: 'shift', rshift: 'shift',
+  lalt: 'alt', ralt: 'alt', lmenu: 'alt', rmenu: 'alt', rwin: 'super', lwindows: 'super', rwindows: 'super',
 };
 const names = new Map([
   ...[...modifiers, ...namedKeys].map((name) => [name, name] as const),

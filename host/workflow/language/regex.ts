@@ -5,25 +5,60 @@ import { quote } from '../../base/text.ts';
 import { limits } from './limits.ts';
 import { mistake } from './mistake.ts';
 
-const spellings: Record<string, string> = {
+const WORD = String.raw`\p{Alphabetic}\p{M}\p{Nd}\p{Pc}`;
+const EDGE = `(?<=[${WORD}])(?![${WORD}])|(?<![${WORD}])(?=[${WORD}])`;
+
+/** Each is spelled out as hundreds of ranges, on the thread that must hear Stop. */
+const MAX_SCRIPT_CLASSES = 200;
+
+const anywhere = { '\\d': '\\p{Nd}', '\\D': '\\P{Nd}' };
+const outsideSets: Record<string, string> = {
+  ...anywhere,
+  '\\w': `[${WORD}]`,
+  '\\W': `[^${WORD}]`,
+  '\\b': `(?:${EDGE})`,
+  '\\B': `(?!${EDGE})`,
   '\\A': '(?<![^])',
   '\\z': '(?![^])',
   '(?P<': '(?<',
 };
+// prettier-ignore
+const insideSets: Record<string, string> = {
+  ...anywhere, '\\w': WORD,
+  '[:alnum:]': 'A-Za-z0-9', '[:alpha:]': 'A-Za-z', '[:ascii:]': '\\x00-\\x7f', '[:blank:]': '\\t ',
+  '[:cntrl:]': '\\x00-\\x1f\\x7f', '[:digit:]': '0-9', '[:graph:]': '!-~', '[:lower:]': 'a-z', '[:print:]': ' -~',
+  '[:punct:]': '!-/:-@\\[-`{-~', '[:space:]': '\\t-\\r ', '[:upper:]': 'A-Z', '[:word:]': '\\w', '[:xdigit:]': '0-9A-Fa-f',
+};
 
-/** Also takes the spellings that workflow files use: leading `(?ims)` flags, `(?P<name>…)`, `\A` and `\z`. */
+/** An escape, a POSIX class, a count, a named group's start, a dash beside a class, or any bracket. */
+const PIECE =
+  /\\[pPxu]\{[\w=]{1,40}\}|\\[pP][A-Z]|\\.|\[:[a-z]{4,6}:\]|\{\d{1,9}(?:,\d{0,9})?\}|\(\?P<|(?<=(?<!\\)\\[dswDSW])-|-(?=\\[dswDSW])|[[\]{}]/gsu;
+
+/** The pattern as JavaScript's Unicode mode spells it. */
+function respell(pattern: string): string {
+  const plain = (character: string) => `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  let inSet = false;
+  return pattern.replace(PIECE, (piece) => {
+    const known = (inSet ? insideSets : outsideSets)[piece];
+    if (known) return known;
+    if (piece === (inSet ? ']' : '[')) return ((inSet = !inSet), piece);
+    if (/^(\\[^\dA-Za-z]|.)$/su.test(piece)) return plain([...piece].at(-1) ?? '');
+    return piece.replace(/^\\x\{/, '\\u{').replace(/^(\\[pP])([A-Z])$/, '$1{$2}');
+  });
+}
+
+/**
+ * Takes the spellings that workflow files use: leading `(?ims)` flags, `(?P<name>…)`, `\A`, `\z` and `[[:alpha:]]`.
+ * `\w`, `\d` and `\b` know the letters and digits of every script.
+ */
 export function compileRegex(pattern: string): RegExp {
+  if ((pattern.match(/\\[bwp]/gi)?.length ?? 0) > MAX_SCRIPT_CLASSES)
+    throw mistake(`${quote(pattern)} has more than the limit of ${MAX_SCRIPT_CLASSES} of \\w, \\b and \\p.`);
   const [prefix = '', flags = ''] = /^\(\?([ims]+)\)/.exec(pattern) ?? [];
-  const source = pattern.slice(prefix.length).replace(/\\.|\(\?P</gs, (piece) => spellings[piece] ?? piece);
   try {
-    return new RegExp(source, `${flags}u`);
-  } catch {
-    // Unicode mode refuses harmless escapes such as "\-".
-    try {
-      return new RegExp(source, flags);
-    } catch (error) {
-      throw mistake(`${quote(pattern)} is not a regular expression: ${messageOf(error).split(': ').at(-1)}.`);
-    }
+    return new RegExp(respell(pattern.slice(prefix.length)), `${flags}u`);
+  } catch (error) {
+    throw mistake(`${quote(pattern)} is not a regular expression: ${messageOf(error).split(': ').at(-1)}.`);
   }
 }
 

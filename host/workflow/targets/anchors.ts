@@ -11,7 +11,7 @@ import { reachableBrowsers } from '../../session/browser/index.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { quote, windowLabel, word } from '../../base/text.ts';
-import { isWindowAnchor, type Anchor } from '../language/declarations.ts';
+import { isLastingAnchor, isWindowAnchor, type Anchor } from '../language/declarations.ts';
 import { bindSelector, type BoundSelector } from '../language/bound-selector.ts';
 import { fill, type Lookup } from '../language/template.ts';
 import { attachBrowser, defaultBrowser, Tab } from './browser.ts';
@@ -105,7 +105,7 @@ export class Anchors {
       };
       this.#anchors.set(
         name,
-        shared?.mounted && isWindowAnchor(shared) && isWindowAnchor(anchor) ? shared : own,
+        shared?.mounted && isLastingAnchor(shared) && isLastingAnchor(anchor) ? shared : own,
       );
     }
   }
@@ -165,9 +165,9 @@ export class Anchors {
 
   async unmount(call: Call, name: string): Promise<void> {
     const anchor = this.get(name);
-    if (isWindowAnchor(anchor)) return;
+    if (isLastingAnchor(anchor)) return;
     const { tab } = anchor;
-    Object.assign(anchor, { mounted: false, control: undefined, tab: undefined });
+    Object.assign(anchor, { mounted: false, window: undefined, control: undefined, tab: undefined });
     if (tab) this.#dialogs.pageChanged(tab.window);
     await tab?.release(call);
   }
