@@ -17,12 +17,14 @@ import { defaultResultsFile } from '../../workflow/batch/results-place.ts';
 import type { RunMessage, RunOrder } from '../../workflow/command-line-run.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
 import { Library } from '../../workflow/library.ts';
-import { loadWorkflow } from '../../workflow/format/load.ts';
+import { flowsIn, loadWorkflow, type Flow } from '../../workflow/format/load.ts';
 import { describeCounts, describeEnding, describeFailure } from '../../workflow/report.ts';
 import type { RunEvent } from '../../workflow/runs/run.ts';
+import type { RunLog } from '../../workflow/runs/run-log.ts';
+import { openLogCopy, type LogOptions } from '../log-copy.ts';
 import { ProgressBar } from '../progress-bar.ts';
 
-interface RunOptions {
+interface RunOptions extends LogOptions {
   param?: string[];
   policy?: string;
   client: string;
@@ -232,13 +234,16 @@ function printEvent(event: RunEvent, { json, verbose, each }: RunOptions): void 
 export async function run(name: string, trailing: string[], options: RunOptions): Promise<void> {
   const home = resolveHome();
   const piped = !options.json && !process.stdout.isTTY;
+  let log: RunLog | undefined;
   try {
-    const order = orderOf(home, name, trailing, options);
+    const { order, flow } = orderOf(home, name, trailing, options);
+    log = logCopyFor(flow, order, options);
     const bar =
       order.each && process.stderr.isTTY && process.env.TERM !== 'dumb'
         ? new ProgressBar(process.stderr)
         : undefined;
     const { run: detail, outputs } = await follow(home, order, options.policy, (event) => {
+      if (event.type === 'Log') log?.write(event.level, event.message);
       if (!bar) return printEvent(event, options);
       bar.above(() => printEvent(event, options));
       if (event.type === 'ItemEnded') bar.update(event.counts, event.rowMs);
@@ -264,12 +269,33 @@ export async function run(name: string, trailing: string[], options: RunOptions)
     const error = DeskhandError.from(thrown);
     process.exitCode = thrown instanceof Misuse ? 2 : 1;
     console.error(describeFailure(error));
+    log?.write('ERROR', describeFailure(error));
     if (options.json) printJson({ status: 'failed', outputs: {}, error: errorJson(error.toJSON()) });
     else if (piped) printJson({ type: 'Failed', error: describeFailure(error) });
+  } finally {
+    log?.flush();
   }
 }
 
-function orderOf(home: string, name: string, trailing: string[], options: RunOptions): RunOrder {
+function logCopyFor(flow: Flow, { each }: RunOrder, options: RunOptions): RunLog | undefined {
+  const used = [...flowsIn(flow).map(({ file }) => file), each?.file, each?.results, options.policy];
+  try {
+    return openLogCopy(
+      options,
+      flow.workflow.name,
+      used.filter((file) => file !== undefined),
+    );
+  } catch (error) {
+    throw new Misuse(error);
+  }
+}
+
+function orderOf(
+  home: string,
+  name: string,
+  trailing: string[],
+  options: RunOptions,
+): { order: RunOrder; flow: Flow } {
   const library = new Library(home);
   const cwd = process.cwd();
   let asked: Pick<RunOrder, 'params' | 'each'>;
@@ -294,5 +320,8 @@ function orderOf(home: string, name: string, trailing: string[], options: RunOpt
       value !== undefined && isWanted(variable) ? [[variable, value]] : [],
     ),
   );
-  return { ...asked, file, cwd, env, client: options.client, unattended: options.unattended };
+  return {
+    flow,
+    order: { ...asked, file, cwd, env, client: options.client, unattended: options.unattended },
+  };
 }
