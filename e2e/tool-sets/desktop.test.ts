@@ -191,7 +191,7 @@ test('a title that has come to mean another window is refused until that is look
   await ok('accessibility_tree', { windowTitle: 'Order' });
   form.close();
   const replacement = desktop.openOrderForm();
-  expect(await fails('click', { windowTitle: ' order', ...submit })).toMatch(
+  expect(await fails('click', { windowTitle: 'order ', ...submit })).toMatch(
     /^identity_changed: .*\(pid \d+\)/,
   );
   expect(replacement.log).toEqual([]);
