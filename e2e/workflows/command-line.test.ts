@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
@@ -45,6 +45,24 @@ test('on a pipe, run prints events, and the end of stdin does not cancel it', as
     { type: 'PhaseCompleted', phase: 'main' },
     { type: 'Completed', outputs: { who: 'a=b' } },
   ]);
+});
+
+test('the log also goes where it is asked for, and never into the workflow', async () => {
+  const { run, file, policy, home } = commandLine({ ...greeting, name: '../up' });
+  const logging = (...flags) => run('run', file, '--policy', policy, ...flags, '--param', 'first_name=Ada');
+  const [log, project] = [path.join(home, 'new', 'run.log'), path.join(home, 'project')];
+  await logging('--log-path', log, '--project-dir', project);
+  expect(readFileSync(log, 'utf8')).toMatch(/^\[[^\]]+Z\] \[INFO\] outputs: \{"who":"Ada"\}$/m);
+  await logging('--project-dir', project);
+  expect(readdirSync(path.join(project, '.._up'))).toEqual([expect.stringMatching(/^\d{8}T\d{6}\.log$/)]);
+  const written = readFileSync(file, 'utf8');
+  expect([(await logging('--log-path', file)).code, readFileSync(file, 'utf8')]).toEqual([2, written]);
+});
+
+test('tree --interactive answers selectors', async () => {
+  const running = commandLine().run('tree', 'order-form', '--interactive');
+  running.child.stdin.end('>> button[name=Submit]\nquit\n');
+  expect((await running).stdout).toMatch(/^1 match\nbutton "Submit"/);
 });
 
 test('with no rule it fails at once, and the rule that check prints lets it run', async () => {

@@ -73,7 +73,12 @@ command('tree', "print a window's controls")
   )
   .option('--hidden', 'include closed menus and other tabs')
   .option('--json', 'print JSON')
-  .action(async (window, options) => (await import('./commands/windows.ts')).tree(window, options));
+  .option('-i, --interactive', 'prompt for selectors, and print their matches')
+  .action(async (window, options) =>
+    options.interactive
+      ? (await import('./commands/inspect.ts')).inspect(window, {})
+      : (await import('./commands/windows.ts')).tree(window, options),
+  );
 
 command('run', 'run a workflow; exits 1 if it fails')
   .argument('<file>', 'a workflow file, or its id in the library')
@@ -84,6 +89,8 @@ command('run', 'run a workflow; exits 1 if it fails')
   .option('--unattended', 'never ask, even with a console open')
   .option('--json', 'print only one object, at the end')
   .option('--verbose', 'print the whole log to stderr')
+  .option('--log-path <file>', 'also add the log to this file')
+  .option('--project-dir <folder>', 'also write the log to FOLDER/NAME/TIME.log')
   .option('--each <file>', 'run it once for each row of a CSV or .xlsx file, with the columns as params')
   .option('--sheet <name>', 'the sheet of an .xlsx file, where several have such rows')
   .option('--key <column>', 'the column that tells the rows apart')
