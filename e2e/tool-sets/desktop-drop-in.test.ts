@@ -31,7 +31,7 @@ test('a tool that only reads ignores what it does not take, and says so', async 
   const { ok, call } = await onMock();
   expect(await ok('find', { query: 'Submit', detailLevel: 'full', colour: 'red' })).toMatchObject({
     results: [{ name: 'Submit' }],
-    warnings: [expect.stringMatching(/"detailLevel", "colour", which had no effect/)],
+    warnings: [expect.stringMatching(/had no effect: "detailLevel", "colour"/)],
   });
   expect(await ok('find', { query: 'Submit' })).not.toHaveProperty('warnings');
   expect((await call('find', { query: '', windowTitle: 'absent', colour: 1 })).text).toMatch(
@@ -50,7 +50,7 @@ test('an action passes over a harmless argument, and refuses any other before it
     expect((await call('click', { ...submit, ...more })).text).toMatch(/^invalid_request/);
   expect(form.log).toEqual([]);
   const { warnings } = await ok('click', { ...submit, detailLevel: 'full', reason: 'to order' });
-  expect(warnings[0]).toMatch(/"detailLevel", "reason", which had no effect/);
+  expect(warnings[0]).toMatch(/had no effect: "detailLevel", "reason"/);
   expect(form.state.orders).toHaveLength(1);
 });
 

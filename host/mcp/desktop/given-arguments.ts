@@ -1,4 +1,4 @@
-import { quote } from '../../base/text.ts';
+import { sayUnused } from '../compat/say-unused.ts';
 import type { Tool } from '../tool.ts';
 
 /** They only say how to read a window, or why a call is made, so an action is the same without them. */
@@ -7,8 +7,6 @@ const harmless = new Set([
   'scope', 'viewMode', 'includeOffscreen', 'detailLevel', 'maxDepth', 'maxNodes', 'maxResults', 'maxWidth',
   'includeScreenshot', 'captureWindow', 'reason', 'description', 'comment',
 ].map((name) => name.toLowerCase()));
-
-const MAX_NAMED = 10;
 
 /**
  * The arguments as the tool spells them, since this set's callers may write names and choices in any letter case,
@@ -32,12 +30,5 @@ export function sortArguments(
     else if (!isRepeat && (readOnly || harmless.has(written.toLowerCase()))) ignored.push(written);
     else args.set(written, value);
   }
-  const names = ignored.slice(0, MAX_NAMED).map((name) => quote(name, 40));
-  const more = ignored.length > MAX_NAMED ? ` and ${ignored.length - MAX_NAMED} more` : '';
-  return {
-    args: Object.fromEntries(args),
-    note: names.length
-      ? `This tool does not take ${names.join(', ')}${more}, which had no effect.`
-      : undefined,
-  };
+  return { args: Object.fromEntries(args), note: ignored.length ? sayUnused(ignored) : undefined };
 }

@@ -5,7 +5,8 @@ import type { Call } from '../../session/pipeline/session.ts';
 import { coerce } from '../coerce.ts';
 import { defineTool, type Reply, type Tool, type ToolCall, type ToolDescription } from '../tool.ts';
 import { refuse } from '../compat/refusals.ts';
-import { sayUnused, withoutExtras, type ArgumentRules, type Request } from './unused-arguments.ts';
+import { sayUnused } from '../compat/say-unused.ts';
+import { withoutExtras, type ArgumentRules, type Request } from './unused-arguments.ts';
 
 export interface Result {
   status: 'success' | 'error' | 'blocked' | 'clarification_needed';

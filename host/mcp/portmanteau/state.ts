@@ -58,13 +58,14 @@ function selectorsOf(elements: readonly Seen[]): Taken['selectors'] {
     control_type: controlTypeOf(control),
     auto_id: control.automationId,
   }));
-  return all.map((one) => {
-    const alike = all.filter(
-      ({ title, control_type, auto_id }) =>
-        title === one.title && control_type === one.control_type && (one.auto_id ?? auto_id) === auto_id,
+  // A selector with no automation id fits controls with any.
+  const keysOf = ({ title, control_type, auto_id }: (typeof all)[number]) =>
+    [[], ...(auto_id === undefined ? [] : [[auto_id]])].map((id) =>
+      JSON.stringify([title, control_type, ...id]),
     );
-    return alike.length === 1 ? one : undefined;
-  });
+  const counts = new Map<string | undefined, number>();
+  for (const key of all.flatMap(keysOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return all.map((one) => (counts.get(keysOf(one).at(-1)) === 1 ? one : undefined));
 }
 
 export function snapshotNamed(session: Session, id: string) {

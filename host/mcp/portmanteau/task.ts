@@ -12,7 +12,7 @@ import { appNamed, knownApps } from './known-apps.ts';
 import { MAX_MISSION_STEPS, toolOf } from './mission-plan.ts';
 import { asOwnCall, outlasting, wasRefused } from './step-runs.ts';
 import { planTask, type PlannedStep } from './task-steps.ts';
-import { sayUnused } from './unused-arguments.ts';
+import { sayUnused } from '../compat/say-unused.ts';
 
 const MAX_REMEMBERED = 50;
 

@@ -1,8 +1,5 @@
-import { quote } from '../../base/text.ts';
-
 /** Remarks and patience: what an action does is the same without them. */
 export const harmlessExtras = ['label', 'description', 'reason', 'comment', 'note', 'timeout'];
-const MAX_NAMED = 10;
 
 export type Request = Record<string, unknown>;
 
@@ -26,9 +23,3 @@ export function withoutExtras(request: Request, known: object, { onlyLooks, iner
 
 export const operationIn = (operations: readonly string[]) => (request: Request) =>
   operations.includes(request.operation as string);
-
-export function sayUnused(names: readonly string[]): string {
-  const listed = names.slice(0, MAX_NAMED).map((name) => quote(name, 40));
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : '';
-  return `These arguments had no effect: ${listed.join(', ')}${more}.`;
-}

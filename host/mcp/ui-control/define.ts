@@ -13,7 +13,7 @@ import {
 } from './policy.ts';
 import { sentShape } from './shapes.ts';
 import { backendName, type Scope } from './variables.ts';
-import { quote } from '../../base/text.ts';
+import { sayUnused } from '../compat/say-unused.ts';
 import { recorded } from '../compat/refusals.ts';
 
 export const sessionArguments = { session_id: z.string().optional(), policy: RequestedPolicy.optional() };
@@ -95,7 +95,7 @@ export function defineControlTool<Input extends z.ZodObject>(definition: Definit
       let code: string | undefined;
       try {
         const message = await controlCall.bindings.inTurn(call, id, () => definition.run(controlCall, args));
-        const unused = ignored.length > 0 && `These had no effect: ${quote(ignored.join(', '))}.`;
+        const unused = ignored.length > 0 && sayUnused(ignored);
         const prompt = [next, unused, ...call.session.takeNotices()].filter(Boolean).join(' ');
         reply = { ...envelope(message, context, undefined, prompt || undefined), images };
       } catch (thrown) {

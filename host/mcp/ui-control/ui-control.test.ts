@@ -261,7 +261,7 @@ test('a held click has its button down for a while by itself', async () => {
 test('a reply says what comes next, and which unknown arguments a tool that only reads has passed over', async () => {
   const { call, submit, form } = await bound();
   expect(await call('snapshot', { app_name: 'Maya', depth: 3 })).toMatchObject({
-    prompt: expect.stringMatching(/snapshot_id\. These had no effect: "depth"/),
+    prompt: expect.stringMatching(/snapshot_id\. These arguments had no effect: "depth"/),
     context: { __rich__: { alt: 'Maya' } },
   });
   expect((await call('act', await submit({ clicks: 2 }))).error).toBe('invalid_request');
