@@ -47,7 +47,11 @@ function taskShape(task: Task, status: string) {
     ok: status !== 'cleanup_failed',
     ...taskContext(task),
     status,
-    ...{ application_label, surface, observation_mode, allowed_methods, allowed_actions },
+    application_label,
+    surface,
+    observation_mode,
+    allowed_methods,
+    allowed_actions,
     expires_at_unix_ms: task.grant.view().expiresAt,
     recording_output_dir: task.recordingFolder ?? null,
   };
