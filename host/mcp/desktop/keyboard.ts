@@ -37,13 +37,10 @@ export const typeTextTool = desktopTool({
   input: z.strictObject({
     text: z.string().max(MAX_TEXT_LENGTH),
     ...target,
-    method: z
-      .enum(['clipboard', 'sendinput', 'background'])
-      .optional()
-      .meta({
-        default: 'clipboard',
-        description: 'Left out, it is sendinput where the clipboard is not granted',
-      }),
+    method: z.enum(['clipboard', 'sendinput', 'background']).optional().meta({
+      default: 'clipboard',
+      description: 'Left out, it is sendinput where the clipboard is not granted',
+    }),
     restoreClipboard: z.boolean().default(true),
   }),
   async run(call, args) {
