@@ -13,6 +13,8 @@ import { textOf } from './entered-text.ts';
 const CLOSES_MS = 500;
 const OFFERS_MS = 400;
 const MAX_POPUP_DEPTH = 4;
+/** GTK looks through its suggestions 100 ms after a key, and closes them if none is left. */
+const REFILTERS_MS = 200;
 
 export function hasOpenPopup({ family }: Step): boolean {
   return family.some((member) => member.grabsInput);
@@ -44,6 +46,13 @@ export async function settleSuggestions(
   await step.refresh();
   if (field.control.role === 'combo box' && text && (await chooseOffered(step, actor, sender, text)))
     return true;
+  if (hasOpenPopup(step)) {
+    // An Escape that came just after the popup had gone by itself would close the dialog.
+    await sender.hold(REFILTERS_MS);
+    await textOf(step, field);
+    await untilQuiet(step);
+    await step.refresh();
+  }
   await closeOwnPopup(step, sender);
   const [start, end] = (await textOf(step, field))?.selection ?? [];
   if (start === [...text].length && end !== start) await sender.send(tap({ modifiers: [], key: 'delete' }));
