@@ -95,7 +95,7 @@ describe('the ways in', () => {
     expect(await (await ask('health')).json()).toMatchObject({ status: 'ok' });
     expect([(await ask('status')).status, (await ask('tools/call', click)).status]).toEqual([401, 401]);
     expect(await get('status')).toMatchObject({ status: 'running' });
-    expect((await get('tools/')).tools).toHaveLength(11);
+    expect((await get('tools/')).tools).toHaveLength(19);
     expect((await get('system/info')).data.info).toBeDefined();
     expect(await get('tools/call', click)).toMatchObject({ status: 'success' });
     expect(await get('safety/status')).toMatchObject({ snapshot: { actions_last_60s: 1 } });

@@ -104,7 +104,8 @@ describe('macros', () => {
 
   test.each([
     ['a newer version', JSON.stringify({ ...pressing('b'), version: 2 }), 'newer Deskhand'],
-    ['a broken line', '{"tool":', 'm.jsonl:2'],
+    ['a version as text', JSON.stringify({ ...pressing('b'), version: '1' }), 'expected number'],
+    ['a broken line', '{"tool":', 'm.jsonl:2 cannot be used: it is not valid JSON'],
     ['a macro in a macro', JSON.stringify({ tool: 'macro', params: { operation: 'replay' } }), 'Step 2'],
   ])('%s is refused before any step', async (_what, line, says) => {
     const { call, form, home } = await onMock();

@@ -10,7 +10,7 @@ import { MissionStep, MissionSteps } from './mission-plan.ts';
 
 export const FileName = z.string().regex(/^\w[\w.-]{0,79}$/, 'may hold only letters, digits and . _ -');
 
-export const lineVersion = z.literal(1, 'this line is from a newer Deskhand').optional();
+export const lineVersion = z.number().pipe(z.literal(1, 'this line is from a newer Deskhand')).optional();
 const keyLine = z.object({ version: lineVersion, window_handle: z.int().nullish() });
 const keyStep = (params: Record<string, unknown>): MissionStep => ({ tool: 'keyboard', params });
 
@@ -30,10 +30,8 @@ const RecordedLine = z.union([
 export function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  throw new DeskhandError(
-    'invalid_request',
-    `${where} cannot be used: ${parsed.error.issues.slice(0, 3).map(describeIssue).join('; ')}`,
-  );
+  const problems = value === undefined ? ['it is not valid JSON'] : parsed.error.issues.map(describeIssue);
+  throw new DeskhandError('invalid_request', `${where} cannot be used: ${problems.slice(0, 3).join('; ')}`);
 }
 
 /** A file with one step on each line. */
