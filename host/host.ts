@@ -28,6 +28,8 @@ export interface HostOptions {
   env?: NodeJS.ProcessEnv;
   /** Makes video where there is no ffmpeg. */
   videoEncoder?: VideoEncoder;
+  /** How long a call waits for the operator's answer before it says that it is pending. */
+  promptWaitMs?: number;
 }
 
 export interface Host {
@@ -77,6 +79,7 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
       env,
       virtual: options.virtual,
       ownsHome: true,
+      promptWaitMs: options.promptWaitMs,
     });
     // The engine closes its desktops from here on.
     opened.splice(-1, 1, engine);
