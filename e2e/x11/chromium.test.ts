@@ -7,7 +7,8 @@ const bench = workbench();
 
 const page = `<!doctype html><meta charset=utf-8><title>Page</title>
   <input aria-label=Name oninput="document.title = this.value"><input type=password aria-label=Secret value=canary>
-  <select aria-label=Size onchange="document.title = this.value"><option>Small<option>Large</select>
+  <select id=size aria-label=Size onchange="document.title = this.value"><option>Small<option>Large</select>
+  <button onclick="document.title = 'Still ' + size.value">Tell</button>
   <button onclick="alert('Hello')">Greet</button>`;
 
 test('a page in Chromium is read and worked, and takes unmapped characters exactly', async () => {
@@ -31,6 +32,12 @@ test('a page in Chromium is read and worked, and takes unmapped characters exact
 
   await browser.perform('Size', { type: 'choose', option: 'Large' });
   await expect.poll(title).toBe('Large');
+  await expect.poll(async () => (await browser.control('Size')).value).toBe('Large');
+  // The option that is chosen already stays so.
+  await browser.perform('Size', { type: 'choose', option: 'Large' });
+  await browser.perform('Tell', { type: 'invoke' });
+  await expect.poll(title).toMatch(/^Still/);
+  expect(await title()).toBe('Still Large');
   await browser.perform('Greet', { type: 'invoke' });
   await browser.control('OK');
 });

@@ -191,6 +191,8 @@ async function choose(
   if (!(await option.node.states()).usable) {
     throw new DeskhandError('unsupported_action', `The option ${JSON.stringify(option.name)} is disabled.`);
   }
+  // Chromium turns an option over, so that the chosen one would leave its box empty.
+  if (isCombo && node.app.toolkit === 'chromium' && (await option.node.states()).has('selected')) return true;
   if (!isCombo)
     return isGrid(node, stableFacts)
       ? selectCell(node, option.node, option.index, adds)

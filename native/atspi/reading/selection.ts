@@ -3,16 +3,18 @@ import type { Accessible } from '../objects/accessible.ts';
 import type { StableFacts } from '../objects/application.ts';
 import type { States } from '../objects/vocabulary.ts';
 import { Grid } from './grid.ts';
+import { isBrowser } from './pages.ts';
 import { Sheet } from './sheet.ts';
 
 /** What a list that takes several has selected. */
 export async function readSelection(
   node: Accessible,
-  { interfaces }: StableFacts,
+  { role, interfaces }: StableFacts,
   states: States,
 ): Promise<Pick<Control, 'multiple' | 'selectedCount' | 'selectedCells'>> {
   // A list of GTK's or Qt's may take several and not say so.
-  if (!states.has('multiselectable')) return {};
+  if (!states.has('multiselectable'))
+    return isBrowser(node) && role === 'list box' ? { multiple: false } : {};
   if (interfaces.includes('Table')) {
     const sheet = Sheet.of(await Grid.of(node));
     if (sheet) return { selectedCells: await sheet.selected() };

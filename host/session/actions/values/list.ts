@@ -42,7 +42,9 @@ export async function selectInList(job: Job<Placed>, values: readonly string[]):
       if (!index && row.control.selected && control.multiple && !(await reread(job, row)).selected)
         await click(row, true);
     }
-    for (const row of await othersSelected(job, names)) await click(row, true);
+    // In a list that takes one, a row that still seems selected is only told of late, and a click would choose it.
+    if (control.multiple !== false)
+      for (const row of await othersSelected(job, names)) await click(row, true);
   }
   return byRoute(job, 'set_value', {
     semantic,
