@@ -22,6 +22,7 @@ export class MockControl {
   hidden?: boolean;
   password?: boolean;
   multiline?: boolean;
+  toldLate?: boolean;
   buffer?: TextBuffer;
   /** What Enter does in this field, in place of any line break. */
   onEnter?: () => void;
@@ -75,6 +76,7 @@ export class MockControl {
       range,
       cell,
       multiline: this.multiline,
+      toldLate: this.toldLate,
       faithful: this.faithful,
       nativeRole: role === 'button' ? 'push button' : role,
       value: characters?.slice(0, VALUE_PREVIEW_LENGTH).join(''),

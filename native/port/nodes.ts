@@ -48,6 +48,8 @@ export interface ControlTraits {
   drawsOwnList?: boolean;
   /** Such a drop-down offers the options that fit what is typed into it. */
   takesSearch?: boolean;
+  /** Its application tells of its changes only now and then, as Chromium does for what lacks the focus. */
+  toldLate?: boolean;
   /** It draws items of which it tells accessibility nothing. */
   unlisted?: boolean;
   /** A toggle button that its application may release a moment after each press. */

@@ -11,10 +11,12 @@ import type { Sender } from '../input/foreground.ts';
 import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import type { Step } from '../pipeline/step.ts';
+import { WindowReader } from '../reading/window-reader.ts';
+import type { Placed } from '../shown/window-tree.ts';
 import { requireControl, type Located, type Target } from '../targets/targets.ts';
 import { clickOn, isSheetCell, type Clicking } from './aim.ts';
 import { alreadySo, byRoute } from './by-route.ts';
-import { readBackControl, type Verdict } from './read-back.ts';
+import { readBack, readBackControl, type Verdict } from './read-back.ts';
 import { closeOwnPopup } from './text/suggestions.ts';
 import { selectText } from './text/select-text.ts';
 import {
@@ -127,6 +129,17 @@ async function pointerClick(
   await clickOn(step, actor, sender, located, how);
 }
 
+/** Some lists tell that a row can be selected only while it is. */
+async function isSelectedNow(step: Step, placed: Placed): Promise<boolean> {
+  const verdict = await readBack(
+    step,
+    async () =>
+      (await new WindowReader(step).read(placed.holder, placed.control.id)).selected ? undefined : '',
+    0,
+  );
+  return verdict.evidence === 'read back';
+}
+
 async function evidenceOf(
   step: Step,
   located: Located,
@@ -149,8 +162,8 @@ async function evidenceOf(
   if (control.role === 'check box' && control.checked !== undefined)
     return shows(({ checked }) => (checked === control.checked ? 'Its state did not change.' : undefined));
   // A popup that closes takes its rows with it, and a row of a list that selects none may still do something.
-  if (!selectedByClick.has(control.role) || control.selected === undefined || holder.kind === 'popup')
-    return { evidence: 'changes' };
+  if (!selectedByClick.has(control.role) || holder.kind === 'popup') return { evidence: 'changes' };
+  if (control.selected === undefined && !(await isSelectedNow(step, placed))) return { evidence: 'changes' };
   const wanted = !(modifiers.includes('ctrl') && control.selected);
   return shows(({ selected, checked }) =>
     selected === wanted || checked !== control.checked

@@ -26,6 +26,9 @@ import type { WindowTree } from '../shown/window-tree.ts';
 import { pictureMatchLabel } from '../shown/picture-match.ts';
 import type { InputRoute } from '../input/routes.ts';
 
+/** Chromium gathers changes for 150 ms, or for 350 while a page loads. */
+const TOLD_LATE_MS = 600;
+
 /** What every action takes. */
 export interface ActionRequest {
   window: WindowHandle;
@@ -154,7 +157,8 @@ async function judge(
     if (request.image && !outcome.closed) await addPicture(step, outcome);
     if (outcome.after) observe(step, outcome.after, outcome);
   }
-  const last = outcome.effect === 'confirmed' && !outcome.closed ? await acted.recheck?.() : undefined;
+  const last =
+    outcome.effect === 'confirmed' && !outcome.closed ? await lookAgain(step, acted, outcome) : undefined;
   if (last?.evidence === 'not read back') {
     Object.assign(outcome, { effect: 'unverified', mismatch: last.mismatch });
     outcome.notes.push(`The application took it back. ${last.note ?? ''}`.trim());
@@ -165,6 +169,13 @@ async function judge(
   Object.assign(outcome, { effect: 'unverified', strayKeys: true });
   outcome.notes.push(`${STRAY_KEYS} Look at what it holds.`);
   step.progress.log(STRAY_KEYS);
+}
+
+async function lookAgain({ desktop, progress }: Step, { recheck }: Acted, { located, after }: Outcome) {
+  const control = located?.control && (after?.find(located.control.id)?.control ?? located.control);
+  if (recheck && control?.toldLate)
+    await progress.pause(Math.max(0, desktop.lastActionAt + TOLD_LATE_MS - performance.now()));
+  return recheck?.();
 }
 
 /** Says in the record, and to the operator, what the step is aimed at. */

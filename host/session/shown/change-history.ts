@@ -1,6 +1,12 @@
 import { flatten, type ControlId, type ControlNode } from '../../../native/port/index.ts';
 import { movedBetween } from './changes.ts';
-import { differencesBetween, isClearing, onlyDigitsDiffer, type Difference } from './differences.ts';
+import {
+  differencesBetween,
+  isClearing,
+  onlyDigitsDiffer,
+  wordingOf,
+  type Difference,
+} from './differences.ts';
 
 /** A place that has kept still for this long holds no clock of seconds and no spinner. */
 const STILL_MS = 1200;
@@ -10,6 +16,8 @@ const NUMBER_STILL_MS = 2200;
 const STILL_LOOKS = 7;
 /** After this long without a change, a place is no longer held to change by itself. */
 const SETTLED_MS = 10_000;
+/** A busy machine can hold a counter still for seconds, so one that is known is not trusted for this long. */
+const COUNTER_KNOWN_MS = 5 * 60_000;
 const MAX_REMEMBERED = 2000;
 /** More than this move together only when something is scrolled. */
 const MAX_ANIMATED = 3;
@@ -43,6 +51,8 @@ export class ChangeHistory {
   readonly fruitless = new Set<string>();
   readonly #firstSeenAt = performance.now();
   readonly #slots = new Map<string, Slot>();
+  /** By their wording, how often labels have counted by themselves, and when they last did. */
+  readonly #counters = new Map<string, { counts: number; at: number }>();
   #newNodes = new Map<ControlId, number>();
   #drifted = new Set<string>();
   #last?: { root: ControlNode; at: number };
@@ -55,11 +65,13 @@ export class ChangeHistory {
     this.#last = { root, at };
     if (!last) return;
     if (this.#slots.size > MAX_REMEMBERED) this.#slots.clear();
+    if (this.#counters.size > MAX_REMEMBERED) this.#counters.clear();
     if (this.fruitless.size > MAX_REMEMBERED) this.fruitless.clear();
     const byItself = causedUntil < last.at;
     const differences = differencesBetween(last.root, root);
     const drift = byItself ? differences.filter((one) => !isClearing(one)) : [];
     this.#drifted = new Set(drift.map(({ slot }) => slot));
+    for (const difference of drift.filter(onlyDigitsDiffer)) this.#noteCounting(difference, 1);
     // A list that gains rows by itself also loses some.
     for (const { parent, now } of drift) this.#drifted.add(`${parent}/removed ${now?.role}`);
     const moved = byItself ? movedBetween(last.root, root) : [];
@@ -83,8 +95,11 @@ export class ChangeHistory {
   /** What is known of each place as an action begins. Later readings do not change the answers. */
   beforeAction(): (difference: Difference) => 'restless' | 'steady' | 'answers late' | 'unknown' {
     const [slots, drifted, newNodes] = [new Map(this.#slots), this.#drifted, new Map(this.#newNodes)];
+    const counters = new Map(this.#counters);
     const began = performance.now();
     return (difference) => {
+      const counter = counters.get(wordingOf(difference) ?? '');
+      if (counter && counter.counts > 1 && began - counter.at < COUNTER_KNOWN_MS) return 'restless';
       const slot = slots.get(difference.slot);
       const stillMs = began - this.#stillSince(difference, slots, newNodes);
       const hasHabit = (slot?.unprompted ?? 0) > 1 && stillMs < SETTLED_MS;
@@ -95,13 +110,22 @@ export class ChangeHistory {
   }
 
   /** What watching a place after an action has shown. */
-  conclude(slot: string, finding: 'restless' | 'steady' | 'answers late'): void {
-    this.#slots.set(slot, {
+  conclude(difference: Difference, finding: 'restless' | 'steady' | 'answers late'): void {
+    if (finding === 'restless') this.#noteCounting(difference, 2);
+    this.#slots.set(difference.slot, {
       changedAt: performance.now(),
       unprompted: finding === 'restless' ? 2 : 0,
       steady: finding !== 'restless',
       answersLate: finding === 'answers late',
     });
+  }
+
+  #noteCounting(difference: Difference, counts: number): void {
+    const wording = wordingOf(difference);
+    if (!wording) return;
+    const [old, at] = [this.#counters.get(wording), performance.now()];
+    const earlier = old && at - old.at < COUNTER_KNOWN_MS ? old.counts : 0;
+    this.#counters.set(wording, { counts: earlier + counts, at });
   }
 
   #stillSince({ slot, parent, was }: Difference, slots = this.#slots, newNodes = this.#newNodes): number {

@@ -80,6 +80,17 @@ export function onlyDigitsDiffer({ was, now }: Difference): boolean {
   return !!was && !!now && shape(was) === shape(now) && wordsOf(was) !== wordsOf(now);
 }
 
+/** What a counter keeps as it counts, wherever it shows and however often it is rebuilt. A bare number has none. */
+export function wordingOf({ was, now }: Difference): string | undefined {
+  const labels = [was, now].filter((node) => node !== undefined);
+  const wordings = new Set(labels.map(({ name }) => name.replace(/\d+/g, '#')));
+  const [wording = ''] = wordings;
+  const isLabel = labels.every(
+    ({ name, can, children }) => /\d/.test(name) && !can.length && !children.length,
+  );
+  return isLabel && wordings.size === 1 && /\p{L}/u.test(wording) ? wording : undefined;
+}
+
 /** A time of day in a label moves on too seldom for anyone to watch it do so. */
 export function isClockTick(difference: Difference): boolean {
   const { was, now } = difference;

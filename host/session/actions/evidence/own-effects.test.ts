@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { mockHost } from '../../../../e2e/rig/mock-host.ts';
+import { MockControl } from '../../../../native/mock/mock-control.ts';
 
 /** An application that may answer later. `onClick` is given the way to set its status line. */
 async function start(first, onClick = (_say) => undefined) {
@@ -10,7 +11,8 @@ async function start(first, onClick = (_say) => undefined) {
   say(first);
   form.change('Submit', { onInvoke: () => onClick(say) });
   const agent = await connect();
-  return { say, click: () => agent.ok('click', { window, selector: 'button[name=Submit]' }) };
+  const call = (tool, args = {}) => agent.ok(tool, { window, ...args });
+  return { desktop, form, say, call, click: () => call('click', { selector: 'button[name=Submit]' }) };
 }
 
 test('a counter confirms nothing, though the window has never been seen before', async () => {
@@ -39,4 +41,59 @@ test('a count that each click raises is confirmed each time', async () => {
 test('an answer in two stages is confirmed', async () => {
   const { click } = await start('Idle', (say) => (say('Saving'), void setTimeout(say, 100, 'Saved')));
   expect((await click()).field('effect')).toBe('confirmed');
+});
+
+test('a known counter confirms nothing, though it is rebuilt, and a busy machine holds it still', async () => {
+  const { form, say, call, click } = await start('Up 0 s');
+  for (const seconds of [1, 2, 3]) {
+    say(`Up ${seconds} s`);
+    await call('snapshot');
+  }
+  const { box } = form.control('Up 3 s');
+  form.remove('Up 3 s');
+  await call('snapshot');
+  form.change('Submit', { onInvoke: () => form.add(new MockControl({ role: 'text', name: 'Up 9 s', box })) });
+  expect((await click()).field('effect')).toBe('unverified');
+});
+
+test.each(['at once', 'late'])(
+  'a row that is selected %s, and then no longer, is not confirmed',
+  async (when) => {
+    const { desktop, form, call } = await start('Idle');
+    const select = (selected) => form.change('Mate', { selected });
+    const box = { x: 500, y: 480, width: 80, height: 20 };
+    // Like a row of GTK 4.8, it tells that it can be selected only while it is.
+    const row = new MockControl({ role: 'list item', name: 'Mate', box });
+    form.add(row);
+    const driver = await desktop.driverFor(form.info, AbortSignal.any([]));
+    const read = driver.tree.bind(driver);
+    row.onInvoke = () => {
+      if (when === 'at once') select(true);
+      driver.tree = async (...asked) => {
+        driver.tree = read;
+        select(true);
+        return read(...asked).finally(() => select(undefined));
+      };
+    };
+    const reply = await call('click', { selector: '[name=Mate]' });
+    expect([reply.field('effect'), reply.field('note')]).toEqual([
+      'unverified',
+      expect.stringMatching(/took .* back/),
+    ]);
+  },
+);
+
+test('a value that is taken back is not confirmed, where the application tells of that late', async () => {
+  const { desktop, form, call } = await start('Idle');
+  form.change('Discount', { toldLate: true });
+  const stop = desktop.subscribe(() => {
+    if (form.control('Discount').value !== '9') return;
+    stop();
+    setTimeout(() => form.change('Discount', { value: '0' }), 350);
+  });
+  const reply = await call('set_value', { selector: 'slider', value: '9' });
+  expect([reply.field('effect'), reply.field('note')]).toEqual([
+    'unverified',
+    expect.stringContaining('now holds "0"'),
+  ]);
 });

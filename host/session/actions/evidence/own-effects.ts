@@ -14,6 +14,7 @@ import {
 const MAX_STAGES = 2;
 
 interface Watched {
+  difference: Difference;
   changes: number;
   stillAt: number;
   /** How many more readings must find it unchanged. */
@@ -37,6 +38,8 @@ interface Setting {
 export class OwnEffects {
   /** What changed, and proves nothing. */
   readonly discounted = new Map<string, ControlNode>();
+  /** The target became the selected one, and has ceased to be. */
+  isTakenBack = false;
   readonly #setting: Setting;
   readonly #known: ReturnType<ChangeHistory['beforeAction']>;
   readonly #animated: ReadonlySet<ControlId>;
@@ -44,6 +47,7 @@ export class OwnEffects {
   readonly #wasFruitless: boolean;
   #previous: ControlNode;
   #shown = false;
+  #selectedTarget = false;
 
   constructor(setting: Setting) {
     this.#setting = setting;
@@ -68,9 +72,9 @@ export class OwnEffects {
     history.see(after, Infinity);
     for (const difference of new Map(differences.map((one) => [one.slot, one])).values())
       this.#weigh(difference, late);
-    for (const [slot, watched] of this.#watched) {
+    for (const watched of this.#watched.values()) {
       if (watched.looksLeft-- > 0 || watched.stillAt > readAt) continue;
-      history.conclude(slot, watched.late ? 'answers late' : 'steady');
+      history.conclude(watched.difference, watched.late ? 'answers late' : 'steady');
       this.#shown = true;
     }
     history.fruitless[this.#shown ? 'delete' : 'add'](actionKey);
@@ -88,6 +92,10 @@ export class OwnEffects {
     const watched = this.#watched.get(slot);
     const known = this.#known(difference);
     const isTarget = !!target && was?.id === target;
+    if (isTarget && was?.id === now?.id) {
+      this.#selectedTarget ||= !was?.selected && !!now?.selected;
+      this.isTakenBack = this.#selectedTarget && !now?.selected;
+    }
     const isLateNumber = late && !isTarget && onlyDigitsDiffer(difference) && known !== 'answers late';
     const stillAt = performance.now() + stillMsFor(difference);
     const looksLeft = stillLooksFor(difference);
@@ -100,7 +108,7 @@ export class OwnEffects {
       const keepsChanging = ++watched.changes > (onlyDigitsDiffer(difference) ? 1 : MAX_STAGES);
       Object.assign(watched, { stillAt, looksLeft });
       if (!keepsChanging) return;
-      history.conclude(slot, 'restless');
+      history.conclude(difference, 'restless');
       return discount();
     }
     const isBesidePage = !!page && !page.has(was?.id ?? difference.parent ?? '') && now?.role !== 'document';
@@ -111,6 +119,6 @@ export class OwnEffects {
     else if (isClockTick(difference) || (isLateNumber && this.#wasFruitless)) discount();
     else if (isTarget || reactsAtOnce || !onlyShowsOtherwise(difference)) this.#shown = true;
     else if (known !== 'unknown' && !isLateNumber && !looksLeft) this.#shown = true;
-    else this.#watched.set(slot, { changes: 1, stillAt, looksLeft, late: isLateNumber });
+    else this.#watched.set(slot, { difference, changes: 1, stillAt, looksLeft, late: isLateNumber });
   }
 }

@@ -91,8 +91,9 @@ export async function watch(
       desktop.revision(pid) === since ||
       (!!previous && !!after && isEmpty(changesBetween(previous.root, after.root)));
     if (!after || elapsed > MAX_SETTLE_MS || (patience <= 0 && isSettled())) {
-      if (byChanges && !shown) seen.notes.push(whatToLookAt(effects));
-      return byChanges && shown;
+      const stands = shown && !effects.isTakenBack;
+      if (byChanges && !stands) seen.notes.push(whatToLookAt(effects));
+      return byChanges && stands;
     }
     if (patience > 0) await desktop.changeAfter(progress, pid, since, patience);
   }
@@ -104,7 +105,8 @@ function pageAround({ window, record }: Step, tree: WindowTree): Set<ControlId> 
   return record.control && record.verb !== 'press' && ids.has(record.control.id) ? ids : undefined;
 }
 
-function whatToLookAt({ discounted }: OwnEffects): string {
+function whatToLookAt({ discounted, isTakenBack }: OwnEffects): string {
+  if (isTakenBack) return 'It was selected, but the application took that back.';
   if (!discounted.size)
     return 'It was delivered, but nothing that can be read back changed. Look before you repeat it.';
   const labels = [...discounted.values()].slice(0, 3).map(controlLabel).join(', ');
