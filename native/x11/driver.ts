@@ -2,6 +2,7 @@ import {
   contains,
   DeskhandError,
   flatten,
+  hasCode,
   untilAborted,
   type Control,
   type ControlId,
@@ -37,7 +38,7 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
       try {
         return await work(await WindowFamily.of(window, layout, bus, signal));
       } catch (error) {
-        throw error instanceof BusError ? Object.assign(controlGone(), { cause: error }) : error;
+        throw error instanceof BusError ? controlGone() : error;
       }
     };
     return untilAborted(run(), signal);
@@ -58,10 +59,10 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
     };
   }
 
-  /** A dialog or popup may close while it is read; the tree is then read as it has become. */
+  /** A dialog, a popup or a list's current option may go while it is read; the window is then read as it has become. */
   async function again<T>(read: () => Promise<T>): Promise<T> {
     return read().catch((error: unknown) => {
-      if (error instanceof DeskhandError && error.cause instanceof BusError) return read();
+      if (hasCode(error, 'stale_observation')) return read();
       throw error;
     });
   }
