@@ -243,6 +243,15 @@ const lookalike = [
     { event: 'start', sheet: 0, start: 'resume', reviewed: true, cut: 'none' },
   ],
 ];
+/** The other sheet passes for that row mended, and brings rows of its own. The row is then really mended. */
+const takenOver = [
+  lookalike[0],
+  [
+    { event: 'cutDown', sheet: 0, shown: [2] },
+    { event: 'start', sheet: 0, start: 'fresh', cut: 'none' },
+    { event: 'start', sheet: 1, start: 'continue', cut: 'none' },
+  ],
+];
 const amounts = fc.array(oneOf('n', 'n', 'n', 'n', 'bad', ''), { minLength: 6, maxLength: 6 });
 
 test(
@@ -254,7 +263,7 @@ test(
       fc.asyncProperty(amounts, events, (cells, history) =>
         new History(cells, (what) => met.add(what)).play(history),
       ),
-      { numRuns: HISTORIES, endOnFailure: true, examples: [lookalike] },
+      { numRuns: HISTORIES, endOnFailure: true, examples: [lookalike, takenOver] },
     );
     expect([...met].sort()).toEqual([
       'a Stop',

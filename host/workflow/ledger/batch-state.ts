@@ -13,6 +13,8 @@ interface Row {
   plannedIn?: Sitting;
   /** The params that were columns when `item.params` were taken. */
   columns?: readonly string[];
+  /** It was in the sheet that began the batch. */
+  cameFirst?: boolean;
 }
 
 /** Whether it may have left something in the application, so that it is never sent again unasked. */
@@ -39,6 +41,7 @@ export class BatchState {
   readonly #sheets = new Map<string, ItemRecord[]>();
   readonly #writers = new Map<string, string>();
   #counts = countsOf([]);
+  #sittings = 0;
   /** The row in hand, and how it stood before this try. */
   #trying?: { row: Row; before: ItemRecord; columns?: readonly string[] };
 
@@ -79,6 +82,11 @@ export class BatchState {
       haveSameCells(row.item.params, params, shared(columns, row.columns)) ||
       haveSameCells(row.planned, params, shared(columns, row.plannedIn?.columns))
     );
+  }
+
+  /** Whether the row was in the sheet that began the batch. */
+  cameFirst(key: string): boolean {
+    return !!this.#rows.get(key)?.cameFirst;
   }
 
   /** The key of the row that wrote the file whose path has this hash. */
@@ -133,6 +141,7 @@ export class BatchState {
   #sit(sitting: Sitting): void {
     this.settle();
     this.sitting = sitting;
+    this.#sittings++;
     this.#sheets.delete(sitting.run);
     this.#sheets.set(sitting.run, []);
     this.#counts = countsOf([]);
@@ -143,6 +152,7 @@ export class BatchState {
     const row = this.#rows.get(key) ?? {
       item: { key, status: 'pending', params, outputs: {} },
       planned: params,
+      cameFirst: this.#sittings === 1,
     };
     this.#rows.set(key, Object.assign(row, { planned: params, plannedIn: this.sitting }));
     if (!hasActed(row.item)) this.#adopt(row, params);

@@ -122,16 +122,25 @@ const describe = ({ file }: KnownBatch) => quote(file ?? '', 200);
 function byKeysAlone<One extends Fit>(sheet: Sheet, all: readonly One[], start: Wish['start']): One[] {
   const mayBeMended = (one: One, { status }: ItemRecord) =>
     status !== 'done' && (status !== 'pending' || (!one.isGoing && sheet.columns.length > 1));
+  const areMended = (one: One, rows = [...one.rows.values()]) =>
+    rows.every(({ row, near }) => near && mayBeMended(one, row));
   const isMending = (one: One) =>
-    (one.rows.size === sheet.items.length || rowsOf(one).some(hasActed)) &&
-    [...one.rows.values()].every(({ row, near }) => near && mayBeMended(one, row));
+    (one.rows.size === sheet.items.length || rowsOf(one).some(hasActed)) && areMended(one);
+  // Rows that came later may be those of another sheet, which passed for the first one mended.
+  const mendsFirstSheet = (one: One) => {
+    const first = [...one.rows.values()].filter(({ row }) => one.state.cameFirst(row.key));
+    return first.some(({ row }) => hasActed(row)) && areMended(one, first);
+  };
   const wasCutOff = (one: One) => one.sameFile && rowsOf(one).some(({ status }) => status === 'pending');
   const fitting = all.filter(isMending).slice(0, 1);
   if (fitting.length || start === 'restart') return fitting;
-  const doubtful = all.find((one) => wasCutOff(one) && rowsOf(one).some(hasActed));
+  const cutOff = all.find((one) => wasCutOff(one) && rowsOf(one).some(hasActed));
+  const doubtful = cutOff ?? all.find(mendsFirstSheet);
   if (!doubtful) return [];
   throw mistake(
-    `The run ${doubtful.run} was cut off in this file, which still has its keys, but none of its values.`,
+    cutOff
+      ? `The run ${cutOff.run} was cut off in this file, which still has its keys, but none of its values.`
+      : `Some rows look like unfinished ones of the run ${doubtful.run} and others do not, so it cannot be told whether this is its sheet.`,
     `If these are the same rows, add --resume --run ${doubtful.run}. If they are others, add --restart.`,
   );
 }
