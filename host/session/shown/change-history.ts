@@ -18,6 +18,8 @@ const STILL_LOOKS = 7;
 const SETTLED_MS = 10_000;
 /** A busy machine can hold a counter still for seconds, so one that is known is not trusted for this long. */
 const COUNTER_KNOWN_MS = 5 * 60_000;
+/** A label that has changed by itself less often may only have answered late. */
+const COUNTS_OF_A_COUNTER = 4;
 const MAX_REMEMBERED = 2000;
 /** More than this move together only when something is scrolled. */
 const MAX_ANIMATED = 3;
@@ -99,7 +101,8 @@ export class ChangeHistory {
     const began = performance.now();
     return (difference) => {
       const counter = counters.get(wordingOf(difference) ?? '');
-      if (counter && counter.counts > 1 && began - counter.at < COUNTER_KNOWN_MS) return 'restless';
+      if (counter && counter.counts >= COUNTS_OF_A_COUNTER && began - counter.at < COUNTER_KNOWN_MS)
+        return 'restless';
       const slot = slots.get(difference.slot);
       const stillMs = began - this.#stillSince(difference, slots, newNodes);
       const hasHabit = (slot?.unprompted ?? 0) > 1 && stillMs < SETTLED_MS;

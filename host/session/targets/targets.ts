@@ -156,10 +156,17 @@ export async function whenReady(
       step.foundIn = known.foundIn;
       return obstacleTo(step, known.placed) ?? { located: known.placed };
     }
-    const tree = await new WindowReader(step).treeBeforeActing();
+    let tree = await new WindowReader(step).treeBeforeActing();
     step.foundIn = tree.root;
     const located = await locate(step, target, tree);
     if (located instanceof DeskhandError) return located;
+    const { control } = located;
+    // It has appeared since that reading, and what came with it would pass for the action's effect.
+    if ('selector' in target && control && !control.offscreen && !tree.find(control.id)) {
+      step.waits++;
+      tree = await new WindowReader(step).treeBeforeActing();
+      step.foundIn = tree.root;
+    }
     return obstacleTo(step, located) ?? { located, tree };
   });
   return orThrow(ready);

@@ -45,12 +45,12 @@ test('an answer in two stages is confirmed', async () => {
 
 test('a known counter confirms nothing, though it is rebuilt, and a busy machine holds it still', async () => {
   const { form, say, call, click } = await start('Up 0 s');
-  for (const seconds of [1, 2, 3]) {
+  for (const seconds of [1, 2, 3, 4, 5]) {
     say(`Up ${seconds} s`);
     await call('snapshot');
   }
-  const { box } = form.control('Up 3 s');
-  form.remove('Up 3 s');
+  const { box } = form.control('Up 5 s');
+  form.remove('Up 5 s');
   await call('snapshot');
   form.change('Submit', { onInvoke: () => form.add(new MockControl({ role: 'text', name: 'Up 9 s', box })) });
   expect((await click()).field('effect')).toBe('unverified');
@@ -96,4 +96,19 @@ test('a value that is taken back is not confirmed, where the application tells o
     'unverified',
     expect.stringContaining('now holds "0"'),
   ]);
+});
+
+test('what appears along with the target, while that is being looked for, is no effect', async () => {
+  const { desktop, form, call } = await start('Idle');
+  const driver = await desktop.driverFor(form.info, AbortSignal.any([]));
+  const read = driver.tree.bind(driver);
+  const box = { x: 500, y: 480, width: 80, height: 20 };
+  driver.tree = (...asked) => {
+    driver.tree = read;
+    return read(...asked).finally(() =>
+      form.add(new MockControl({ role: 'button', name: 'Dead', box, onInvoke() {} })),
+    );
+  };
+  const reply = await call('click', { selector: '[name=Dead]' });
+  expect([reply.field('effect'), reply.text.includes('changes:')]).toEqual(['unverified', false]);
 });
