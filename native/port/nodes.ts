@@ -48,7 +48,7 @@ export interface ControlTraits {
   drawsOwnList?: boolean;
   /** Such a drop-down offers the options that fit what is typed into it. */
   takesSearch?: boolean;
-  /** Its application tells of its changes only now and then, as Chromium does for what lacks the focus. */
+  /** Its application tells of its changes only now and then, or when a hit test reaches it. */
   toldLate?: boolean;
   /** It draws items of which it tells accessibility nothing. */
   unlisted?: boolean;

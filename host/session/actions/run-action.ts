@@ -11,6 +11,7 @@ import {
 } from '../../contract/index.ts';
 import { controlLabel } from '../../base/text.ts';
 import { watch, type Aftermath, type Before, type Evidence } from './evidence/watch.ts';
+import { untilTold } from './evidence/told-late.ts';
 import { puttingPersonFirst, STRAY_KEYS } from '../input/person-first.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { noteOpenMenus } from '../input/foreground.ts';
@@ -25,9 +26,6 @@ import { withKnownTitles } from '../reading/titles.ts';
 import type { WindowTree } from '../shown/window-tree.ts';
 import { pictureMatchLabel } from '../shown/picture-match.ts';
 import type { InputRoute } from '../input/routes.ts';
-
-/** Chromium gathers changes for 150 ms, or for 350 while a page loads. */
-const TOLD_LATE_MS = 600;
 
 /** What every action takes. */
 export interface ActionRequest {
@@ -171,10 +169,9 @@ async function judge(
   step.progress.log(STRAY_KEYS);
 }
 
-async function lookAgain({ desktop, progress }: Step, { recheck }: Acted, { located, after }: Outcome) {
+async function lookAgain(step: Step, { recheck }: Acted, { located, after }: Outcome) {
   const control = located?.control && (after?.find(located.control.id)?.control ?? located.control);
-  if (recheck && control?.toldLate)
-    await progress.pause(Math.max(0, desktop.lastActionAt + TOLD_LATE_MS - performance.now()));
+  if (recheck && located && control?.toldLate) await untilTold(step, { control, holder: located.holder });
   return recheck?.();
 }
 

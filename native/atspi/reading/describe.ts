@@ -156,7 +156,7 @@ export async function describe(
   Object.assign(control, selection, value, naming);
   if (isBrowser(node))
     Object.assign(control, await refineInBrowser(node, control, stableFacts, states).catch(ifUnanswered));
-  if (node.app.toolkit === 'chromium' && !control.focused) control.toldLate = true;
+  if (node.app.toolkit === 'chromium' && (!control.focused || role === 'slider')) control.toldLate = true;
   if (node.app.toolkit === 'gtk4' && mayHideText(control)) control.maybePassword = true;
   if (keepsItemsBack(control, surroundings.parent, basics.ChildCount)) control.unlisted = true;
   Object.assign(control, editingTraits(node.app.toolkit, control));
