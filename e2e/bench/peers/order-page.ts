@@ -6,7 +6,8 @@ import { text } from 'node:stream/consumers';
 
 const rows = Array.from({ length: 12 }, (_, n) => `<tr><td><a href="#${n}">Item ${n + 1}</a><td>${n * 7}`);
 const page = `<!doctype html><meta charset=utf-8><title>Order Page</title><h1>Order</h1>
-<p><label>Customer <input></label> <label>Quantity <input value=1></label>
+<p><label>Customer <input onchange="state.customer = this.value; report()"></label>
+<label>Quantity <input value=1></label>
 <p><label><input type=checkbox> Gift wrap</label> <label><input type=radio name=by checked> Standard</label>
 <label><input type=radio name=by> Express</label> <select aria-label=Size><option>Small<option>Large</select>
 <p><textarea aria-label=Notes cols=60 oninput="state.notes = this.value; report()"></textarea>
