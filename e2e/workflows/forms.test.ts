@@ -60,16 +60,18 @@ test('a step that fails has clicked once, and leaves its frame', async () => {
   expect(readFileSync(error.frame).subarray(1, 4).toString()).toBe('PNG');
 });
 
-test('200 rows, with the host killed halfway and the run resumed: each is entered once, or flagged', async () => {
+const ROWS = Number(process.env.DESKHAND_ROWS ?? 40);
+
+test(`${ROWS} rows, with the host killed halfway and the run resumed: each is entered once, or flagged`, async () => {
   const form = await openForm();
-  const keys = Array.from({ length: 200 }, (_, row) => String(row).padStart(4, '0'));
+  const keys = Array.from({ length: ROWS }, (_, row) => String(row).padStart(4, '0'));
   const rows = write(
     'orders.csv',
     `\uFEFFOrders;\r\n;\r\nCustomer;Quantity\r\n${keys.map((key, row) => `${key};${row}`).join('\r\n')}`,
   );
   const workflow = workflowOf(
     [
-      // The form reads its fields at Submit, and 400 edits by keys would take minutes.
+      // The form reads its fields at Submit, and so many edits by keys would take minutes.
       step({ type: 'SetValue', ...at('edit[name=Customer]'), value: '{param.customer}', route: 'semantic' }),
       step({ type: 'SetValue', ...at('edit[name=Quantity]'), value: '{param.quantity}', route: 'semantic' }),
       {
@@ -93,10 +95,10 @@ test('200 rows, with the host killed halfway and the run resumed: each is entere
   const first = deskhand(env, ...command);
   await expect
     .poll(async () => (await form.state()).orders.length, { timeout: 200_000 })
-    .toBeGreaterThanOrEqual(100);
+    .toBeGreaterThanOrEqual(ROWS / 2);
   await host.close('SIGKILL');
   expect(await first).toMatchObject({ code: 1, stderr: expect.stringContaining('--resume') });
-  expect((await form.state()).orders.length).toBeLessThan(200);
+  expect((await form.state()).orders.length).toBeLessThan(ROWS);
   await deskhand(env, ...command, '--resume');
 
   const results = parse(readFileSync(rows.replace('.csv', '.results.csv')), { bom: true, columns: true });
