@@ -76,10 +76,13 @@ async function readEntry(entry: RawEntry, env: NodeJS.ProcessEnv): Promise<Deskt
   const sandbox = sandboxOf(executable, words);
   const [app, ...others] = sandbox?.names ?? [appName(executable, words)];
   const otherNames = [...new Set([...others, nameInId(app) ?? app])].filter((name) => name !== app);
+  // The name of an interpreter or a sandbox starts many applications, and so names none.
+  const isOwnProgram = !sandbox && appName(executable, []) === app;
   const installed = {
     id: entry.id,
     app,
     otherNames,
+    command: isOwnProgram ? path.basename(program).toLowerCase() : undefined,
     label: entry.name ?? app,
     terminal: entry.terminal || /\bTerminalEmulator\b/.test(entry.categories ?? ''),
     ownFolder: sandbox && ownFolderOf(sandbox, env),

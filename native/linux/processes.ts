@@ -1,21 +1,14 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
-import {
-  DeskhandError,
-  messageOf,
-  untilAborted,
-  type LoopbackPort,
-  type Processes,
-  type ProgramStarter,
-} from '../port/index.ts';
+import { DeskhandError, messageOf, untilAborted, type LoopbackPort, type Processes } from '../port/index.ts';
 import { withArguments, type DesktopEntry } from './desktop-entries.ts';
 import { ancestorsOf } from './process-identity.ts';
 import { forWorkedProgram } from './programs.ts';
 import { requireReachable, sessionFor } from './sandboxes.ts';
+import { startWatched } from './start-watched.ts';
 
 export function linuxProcesses(
   env: NodeJS.ProcessEnv,
   listEntries: (signal: AbortSignal) => Promise<DesktopEntry[]>,
-  startDetached: ProgramStarter,
 ): Processes {
   /** What is started is the entry as it was when it was listed, and judged. */
   let listed = new Map<string, DesktopEntry>();
@@ -26,7 +19,7 @@ export function linuxProcesses(
       return entries.map(({ installed }) => installed);
     },
 
-    async launch({ id, label, unlisted }, args, signal, start = startDetached) {
+    async launch({ app, id, label, unlisted }, args, signal, start) {
       const entry: Omit<DesktopEntry, 'installed'> | undefined = unlisted
         ? { command: /^[a-z][a-z\d+.-]+:/i.test(id) ? ['xdg-open', id] : [id], folder: '' }
         : (listed.get(id) ?? (await listEntries(signal)).find((other) => other.installed.id === id));
@@ -37,8 +30,13 @@ export function linuxProcesses(
         forWorkedProgram({ ...env, ...sessionFor(entry.sandbox, env) }),
       ).filter(([name]) => !name.startsWith('DESKHAND_'));
       try {
-        const cwd = entry.folder || env.HOME;
-        return { pid: await start({ program, args: words, env: Object.fromEntries(inherited), cwd }) };
+        const command = {
+          program,
+          args: words,
+          env: Object.fromEntries(inherited),
+          cwd: entry.folder || env.HOME,
+        };
+        return start ? { pid: await start(command) } : await startWatched(command, app);
       } catch (error) {
         throw new DeskhandError('backend_error', `${label} did not start: ${messageOf(error)}`);
       }

@@ -22,6 +22,7 @@ export function forWorkedProgram(env: NodeJS.ProcessEnv): Record<string, string>
     ...ON_X11,
     GTK_MODULES: [...modules].join(':'),
     ACCESSIBILITY_ENABLED: '1',
+    GNOME_ACCESSIBILITY: '1',
     QT_LINUX_ACCESSIBILITY_ALWAYS_ON: '1',
   };
 }

@@ -8,3 +8,9 @@ export function nameInId(id: string): string | undefined {
     parts.length >= 2 && /^[a-z]+$/.test(first) && parts.every((part) => /^[a-z_][\w-]*$/.test(part));
   return isId ? parts.findLast((part) => !GENERIC.test(part)) : undefined;
 }
+
+/** A starter and the program that it runs often differ by an ending, as "soffice" and "soffice.bin" do. */
+export function isSameApp(one: string, other: string): boolean {
+  const stem = (name: string) => name.replace(/[.-](bin|real|sh)$/, '');
+  return stem(one) === stem(other);
+}

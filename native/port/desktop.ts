@@ -37,6 +37,8 @@ export interface InstalledApp {
   app: string;
   /** What else it can be started by, as a Flatpak by its id. */
   otherNames?: string[];
+  /** The command that starts it, where that is not its name: "libreoffice" for "soffice". */
+  command?: string;
   /** Set if it runs in a sandbox that may keep it from Deskhand's home: a folder in which it can keep files. */
   ownFolder?: string;
   label: string;
@@ -59,6 +61,21 @@ export interface ProgramCommand {
 /** Starts a program in the driver's place, and gives its process id. */
 export type ProgramStarter = (command: ProgramCommand) => Promise<number | undefined>;
 
+export interface ProgramExit {
+  /** Its exit code, or the signal that ended it. */
+  status: number | string;
+  /** The end of what it printed. */
+  lastWords: string;
+  /** Something that it started, or another copy of it, is running and may yet show a window. */
+  othersRun: boolean;
+}
+
+export interface StartedProgram {
+  pid?: number;
+  /** Nothing, while it runs. Absent where the driver cannot tell. */
+  exit?(): ProgramExit | undefined;
+}
+
 export interface Processes {
   installed(signal: AbortSignal): Promise<InstalledApp[]>;
   /** Starts it on this desktop with accessibility on, with no shell, to outlive the host. */
@@ -67,7 +84,7 @@ export interface Processes {
     args: readonly string[],
     signal: AbortSignal,
     start?: ProgramStarter,
-  ): Promise<{ pid?: number }>;
+  ): Promise<StartedProgram>;
   /** Its parent, that one's parent, and so on. */
   ancestors(pid: number, signal: AbortSignal): Promise<number[]>;
   /** The local processes that hold the client's end of a loopback TCP connection. */

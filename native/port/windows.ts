@@ -26,6 +26,8 @@ export interface WindowInfo {
   /** The window that this dialog or popup belongs to. A file picker's owner may be in another process. */
   owner?: WindowHandle;
   modal: boolean;
+  /** It says of itself that it is a splash screen. */
+  splash?: boolean;
   /** An open menu or drop-down that takes all keys and clicks, whichever window is in front. */
   grabsInput?: boolean;
   /** A command of its menu bar can be run only by opening the menus, which takes the keyboard. */

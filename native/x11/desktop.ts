@@ -2,7 +2,6 @@ import { messageOf, type Desktop, type RawInput } from '../port/index.ts';
 import { accessibilityBusAddress } from '../atspi/objects/bus.ts';
 import { untilQtHasKeys } from '../atspi/acting/qt-keys.ts';
 import { Registry } from '../atspi/objects/registry.ts';
-import { startDetached } from '../helper/start-detached.ts';
 import { desktopEntries } from './desktop-entries.ts';
 import { diagnose } from './diagnose.ts';
 import { createDriver } from './driver.ts';
@@ -51,7 +50,7 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
     windows: server.windows,
     input: { ...server.input, send },
     clipboard: server.clipboard,
-    processes: linuxProcesses(env, (signal) => desktopEntries(env, signal), startDetached),
+    processes: linuxProcesses(env, (signal) => desktopEntries(env, signal)),
     driverFor: async () => driver,
     subscribe: server.events.subscribe,
     diagnose: (signal) => diagnose(server, registry, env, signal),

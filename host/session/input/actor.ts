@@ -7,6 +7,7 @@ import {
   type ControlAction,
   type InstalledApp,
   type Route,
+  type StartedProgram,
   type WindowInfo,
   type WindowOperation,
 } from '../../contract/index.ts';
@@ -95,7 +96,7 @@ export class Actor {
     return this.#delivery.raise();
   }
 
-  async launch(app: InstalledApp, args: readonly string[]): Promise<{ pid?: number }> {
+  async launch(app: InstalledApp, args: readonly string[]): Promise<StartedProgram> {
     await this.commit('launch');
     const { desk, person } = this.#step.desktop;
     if (person.isTyping) desk.stepActs(this.#step, { app: app.app }, handBack);

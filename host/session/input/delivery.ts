@@ -8,6 +8,7 @@ import {
   type ErrorCode,
   type InputEvent,
   type InstalledApp,
+  type StartedProgram,
   type Point,
   type Route,
   type TabActions,
@@ -107,7 +108,7 @@ export class Delivery {
     return this.change(async (signal) => desktop.native.windows.restack?.(window.handle, undefined, signal));
   }
 
-  launch(app: InstalledApp, args: readonly string[]): Promise<{ pid?: number }> {
+  launch(app: InstalledApp, args: readonly string[]): Promise<StartedProgram> {
     return this.change((signal) => this.#step.desktop.native.processes.launch(app, args, signal));
   }
 

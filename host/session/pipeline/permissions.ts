@@ -52,8 +52,8 @@ export class Permissions {
   }
 
   /** Throws if the application is protected under any of its names, or runs in a terminal. */
-  requireLaunchable({ app, otherNames = [], terminal }: InstalledApp): void {
-    for (const name of otherNames) this.#protection.requireApp(name);
+  requireLaunchable({ app, otherNames = [], command = app, terminal }: InstalledApp): void {
+    for (const name of [...otherNames, command]) this.#protection.requireApp(name);
     this.#protection.requireApp(app, terminal);
   }
 

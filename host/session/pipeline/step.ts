@@ -131,7 +131,7 @@ export class Step {
     const window = this.all.find((other) => other.handle === handle);
     if (!window) {
       throw new DeskhandError('missing_window', `There is no window ${handle}; it may have closed.`, {
-        hint: 'Call list_windows.',
+        hint: this.#successorOf(handle) ?? 'Call list_windows.',
         facts: { nextTool: 'list_windows' },
       });
     }
@@ -224,6 +224,14 @@ export class Step {
       first = false;
       return probe();
     });
+  }
+
+  #successorOf(gone: WindowHandle): string | undefined {
+    const process = this.session.identities.get(gone);
+    const next = this.all.find(
+      (other) => process && sameProcess(other.process, process) && other.kind === 'normal' && !other.splash,
+    );
+    return next && `Its application now has window ${next.handle}. Call list_windows for any others.`;
   }
 
   #subject(): Subject | undefined {

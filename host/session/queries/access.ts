@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { requestAccess } from '../../authority/access-request.ts';
 import type { Grant, Limits, Scope } from '../../authority/grant.ts';
 import { appKey } from '../../authority/policy/rules.ts';
@@ -31,7 +32,11 @@ export function askForAccess(call: Call, request: AskForAccess): Promise<Granted
     }
     await step.refresh();
     const scopes = [...new Set(windows)].map((handle) => windowScope(step, handle));
-    for (const app of new Set(apps.map(appKey))) scopes.push(...(await appScopes(step, app, request)));
+    for (const app of new Set(apps.map(appKey))) {
+      const more = await appScopes(step, app, request);
+      // Two names may mean one application.
+      scopes.push(...more.filter((scope) => !scopes.some((known) => isDeepStrictEqual(known, scope))));
+    }
     step.record.target = [...new Set(scopes.map(({ app }) => app))].join(', ');
     step.publish();
     const grants = await requestAccess(step.session.access, { ...request, scopes }, step.all, step.progress);
@@ -76,8 +81,8 @@ async function appScopes(step: Step, app: string, { can }: Limits): Promise<Scop
     )
     .map(({ process }) => ({ app, process }));
   if (can.includes('launch')) {
-    if (!scopes.length) await findInstalled(step, app);
-    return [...scopes, { app }];
+    const judgedAs = scopes.length ? app : (await findInstalled(step, app)).judgedAs;
+    return judgedAs === app ? [...scopes, { app }] : appScopes(step, judgedAs, { can });
   }
   if (scopes.length) return scopes;
   if (windows[0]) permissions.requireUnprotected(windows[0], all);

@@ -3,6 +3,7 @@ import { appKey } from '../../authority/policy/rules.ts';
 import {
   DeskhandError,
   isOnScreen,
+  isSameApp,
   type Point,
   type WindowHandle,
   type WindowInfo,
@@ -36,7 +37,7 @@ export function fitsMatch(
   return (
     (handle ?? window.handle) === window.handle &&
     (pid ?? window.process.pid) === window.process.pid &&
-    (app === undefined || appKey(app) === window.process.app) &&
+    (app === undefined || isSameApp(appKey(app), window.process.app)) &&
     fitsText(window.title, title) &&
     fitsText(window.className, className)
   );
@@ -127,7 +128,7 @@ export async function awaitWindow(
   call: Call,
   match: WindowMatch,
   { appear, timeoutMs }: { appear: boolean; timeoutMs: number },
-): Promise<{ window?: WindowInfo } | undefined> {
+): Promise<{ window?: ShownWindow } | undefined> {
   const { session, progress } = call;
   const all = await session.desktop.windows(progress.signal);
   const isFirstUse =
@@ -141,7 +142,7 @@ export async function awaitWindow(
       await step.refresh();
       return step.until(timeoutMs, async () => {
         const found = await search(call, step.all, match);
-        const [window] = found.fitting;
+        const window = found.fitting.find(({ splash }) => !(appear && splash));
         unseen = window ? [] : found.unseen;
         return appear === !!window
           ? { window }

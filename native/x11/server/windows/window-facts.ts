@@ -105,6 +105,7 @@ export async function readFacts(
     process,
     kind,
     modal,
+    ...(isType('_NET_WM_WINDOW_TYPE_SPLASH') && { splash: true }),
     grabsInput: attributes.unmanaged && (isMenu || isQtList()),
     bounds,
     frame: shadow.length ? bounds : outer.area,
