@@ -4,6 +4,11 @@ import type { Control, WindowInfo } from '../../native/port/index.ts';
 // Line separators, C1 controls and direction marks: JSON leaves them raw, and they can fake a line.
 const deceptive = /[\u007f-\u009f\u061c\u200e\u200f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
+/** Some programs wrap numbers and names in these, and nobody sees them. */
+export function withoutDirectionMarks(text: string): string {
+  return text.replace(/[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g, '');
+}
+
 /** Foreign text as one quoted line that cannot pass for anything else. */
 export function quote(text: string, maxLength = 200): string {
   const characters = text.length > maxLength ? [...text.slice(0, 2 * maxLength + 1)] : undefined;

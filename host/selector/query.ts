@@ -5,10 +5,11 @@ import {
   type Control,
   type ControlNode,
 } from '../../native/port/index.ts';
+import { withoutDirectionMarks } from '../base/text.ts';
 import type { Attribute, Operator, Predicate, Selector, SelectorStep } from './selector.ts';
 
 /** What a step can test: a control, or a window or browser tab described like one. */
-type Subject = Partial<Pick<Control, 'nativeRole' | 'name' | 'automationId' | 'help'>> & {
+type Subject = Partial<Pick<Control, 'nativeRole' | 'name' | 'automationId' | 'help' | 'sentence'>> & {
   role?: string;
   url?: string;
 };
@@ -47,16 +48,25 @@ export function valuesOf(subject: Subject, attribute: Attribute): string[] {
 
 export function holds(predicate: Predicate, subject: Subject): boolean {
   const { attribute, operator, values } = predicate;
-  if (operator === '=') return valuesOf(subject, attribute).some((actual) => values.includes(actual));
+  const actuals = valuesOf(subject, attribute);
+  if (attribute === 'name') actuals.push(withoutDirectionMarks(subject.name ?? ''));
+  if (operator === '=') return actuals.some((actual) => values.includes(actual));
   const folded = foldedValues.get(predicate) ?? values.map(foldAscii);
   foldedValues.set(predicate, folded);
-  return valuesOf(subject, attribute)
+  return actuals
     .map(foldAscii)
     .some((actual) => folded.some((wanted) => comparisons[operator](actual, wanted)));
 }
 
 export function fitsStep(step: SelectorStep, subject: Subject): boolean {
-  return step.predicates.every((predicate) => holds(predicate, subject));
+  return step.predicates.every((predicate) => holds(predicate, subject)) || fitsAsSentence(step, subject);
+}
+
+/** Only a step that asks for a text by all its words means a sentence. Any other may mean the field that it labels. */
+function fitsAsSentence({ predicates }: SelectorStep, subject: Subject): boolean {
+  if (!subject.sentence || !predicates.some(({ attribute }) => attribute === 'role')) return false;
+  const whole = { ...subject, name: subject.sentence };
+  return predicates.every((predicate) => predicate.operator === '=' && holds(predicate, whole));
 }
 
 export function parentsIn(root: ControlNode): Map<ControlNode, ControlNode> {

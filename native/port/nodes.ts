@@ -52,6 +52,8 @@ export interface ControlTraits {
   toldLate?: boolean;
   /** It draws items of which it tells accessibility nothing. */
   unlisted?: boolean;
+  /** A file dialog, or the part of a dialog that is one. */
+  choosesFile?: boolean;
   /** A toggle button that its application may release a moment after each press. */
   releasesItself?: boolean;
   /** One paragraph of a word processor's document. Its text ends with it, and Enter starts the next one. */
@@ -74,6 +76,17 @@ export interface Control extends ControlTraits {
   automationId?: string;
   className?: string;
   help?: string;
+  /** A heading's, from 1. */
+  level?: number;
+  /** Where a link leads, as its page wrote that. */
+  address?: string;
+  /** What a button says that it opens, such as "menu". */
+  opens?: string;
+  /** A page's text that goes on from another in the same sentence, and what stands between them. */
+  continues?: { id: ControlId; gap: '' | ' ' };
+  /** The host sets these: the whole sentence on its first piece, and a mark on the others. */
+  sentence?: string;
+  inSentence?: boolean;
   /** Text, number or chosen option, cut at `VALUE_PREVIEW_LENGTH`. Never read from a password field. */
   value?: string;
   valueCut?: boolean;

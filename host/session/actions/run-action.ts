@@ -5,6 +5,7 @@ import {
   flatten,
   type Ability,
   type Control,
+  type ControlNode,
   type Effect,
   type Route,
   type WindowHandle,
@@ -66,6 +67,9 @@ export interface Outcome extends Aftermath {
   located?: Located;
   /** The other texts of the row that the target is in. */
   row?: string[];
+  /** The window as the action found it, and as the session had last been shown it. */
+  before?: WindowTree;
+  lastShown?: ControlNode;
   route?: Route;
   effect: Effect;
   mismatch?: Mismatch;
@@ -128,6 +132,8 @@ async function findTarget(step: Step, request: ActionRequest, outcome: Outcome):
   const control = ready?.located.control;
   if (control && step.may('see')) outcome.row = tree?.rowOf(control.id)?.texts;
   if (!watched || !tree) return undefined;
+  outcome.before = tree;
+  outcome.lastShown = session.observations.lastTrees.get(step.window.handle);
   session.observations.historyOf(step.window.handle).see(tree.root, desktop.lastTouchedAt);
   return { tree, windows: step.all };
 }

@@ -1,6 +1,6 @@
 import { DeskhandError, hasCode, type Control, type WindowHandle } from '../../contract/index.ts';
 import { parseSelector, queryAll } from '../../selector/index.ts';
-import { quote } from '../../base/text.ts';
+import { quote, withoutDirectionMarks } from '../../base/text.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import { runStep } from '../pipeline/pipeline.ts';
 import { pixelsOnlyError } from '../pipeline/pixels-only.ts';
@@ -45,14 +45,17 @@ export function searcher({
     const parsed = parseSelector(selector);
     return (tree) => Promise.resolve(placed(tree, queryAll(tree.root, parsed, { leading: 'descendants' })));
   }
-  const wanted = (text ?? '').toLowerCase();
-  const fits = (part = '') => part.toLowerCase().includes(wanted);
+  const plain = (part = '') => withoutDirectionMarks(part).toLowerCase();
+  const wanted = plain(text);
+  const fits = (part?: string) => plain(part).includes(wanted);
   return async (tree, reader) => {
     const matches = [];
     for (const candidate of placed(tree, tree.nodes())) {
-      const { name, value, help, valueCut } = candidate.control;
+      const { name, sentence, inSentence, value, help, valueCut } = candidate.control;
+      if (inSentence) continue;
       const found =
-        [name, value, help].some(fits) || (valueCut && fits((await reader.text(candidate, WHOLE_TEXT)).text));
+        [sentence ?? name, value, help].some(fits) ||
+        (valueCut && fits((await reader.text(candidate, WHOLE_TEXT)).text));
       if (found) matches.push(candidate);
     }
     return matches;

@@ -32,7 +32,7 @@ function looks(top: ControlNode): string {
 }
 
 /** The parents whose children are in another order, as a table's are once it has been sorted. */
-function reordered(before: ControlNode, after: ControlNode): Difference[] {
+export function reordered(before: ControlNode, after: ControlNode): (Difference & { now: ControlNode })[] {
   const old = new Map(flatten(before).map((node) => [node.id, node]));
   return flatten(after).flatMap((now) => {
     const was = old.get(now.id);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { outline } from './outline.ts';
 
 test('empty cells are left out, but for the first of a row, and the next cell tells its column', () => {
-  const plain = { enabled: true, can: [], children: [] };
+  const plain = { id: '', enabled: true, can: [], children: [] };
   const cells = [
     ['a', '', 'c'],
     ['', '', ''],
@@ -16,4 +16,45 @@ test('empty cells are left out, but for the first of a row, and the next cell te
     '  - data item "c" [ref=e1] [column=3]',
     '  - data item [ref=e1]',
   ]);
+});
+
+const node = (role, name, [x, y, width = 80, height = 20], can = []) => {
+  const bounds = { x, y, width, height };
+  return { id: `${name}@${x},${y}`, role, name, bounds, enabled: true, can, children: [] };
+};
+
+function linesOf(children) {
+  const root = { ...node('window', '', [0, 0]), children };
+  const lines = outline(root, { root, holderOf: () => undefined }, { refOf: () => 'e1' });
+  return lines.slice(1).map((line) => line.replace(/^ +- | \[ref=e1\]/g, ''));
+}
+
+test('a form that is listed backwards is shown as it reads, and its fields go by their labels', () => {
+  const form = ['Date', 'Amount'].flatMap((label, row) => [
+    node('text', label, [0, 40 + 30 * row]),
+    node('edit', '', [100, 40 + 30 * row], ['text']),
+  ]);
+  const [above, below] = [node('button', 'New', [0, 0]), node('button', 'OK', [0, 200])];
+  expect(linesOf([above, ...form.toReversed(), below])).toEqual([
+    'button "New"',
+    'text "Date"',
+    'edit [label="Date"]',
+    'text "Amount"',
+    'edit [label="Amount"]',
+    'button "OK"',
+  ]);
+});
+
+test('two columns that are listed one after the other stay so', () => {
+  const columns = [0, 200].flatMap((x) => [0, 30, 60].map((y) => node('button', `${x} ${y}`, [x, y])));
+  expect(linesOf(columns)).toEqual(columns.map(({ name }) => `button "${name}"`));
+});
+
+test('a run of nameless swatches is folded, and a run of empty fields is not', () => {
+  const run = (role, can) => Array.from({ length: 70 }, (_, at) => node(role, '', [at * 80, 0], can));
+  expect(linesOf(run('button', ['invoke']))).toEqual([
+    'button',
+    '(69 more like it: find by selector lists them)',
+  ]);
+  expect(linesOf(run('edit', ['text']))).toHaveLength(70);
 });

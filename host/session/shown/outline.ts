@@ -1,9 +1,18 @@
-import { centre, type Control, type ControlNode, type WindowInfo } from '../../../native/port/index.ts';
-import { quote } from '../../base/text.ts';
+import {
+  centre,
+  flatten,
+  isPageControl,
+  type Control,
+  type ControlNode,
+  type WindowInfo,
+} from '../../../native/port/index.ts';
+import { quote, word } from '../../base/text.ts';
+import { inReadingOrder } from './reading-order.ts';
 import type { Refs } from './refs.ts';
 import type { WindowTree } from './window-tree.ts';
 import { controlShown, pictureMatchLabel, type PictureMatch } from './picture-match.ts';
 
+const MAX_RUN = 12;
 const UNLISTED = 'its items are not in the tree: find with text, or read_text, reads them from the picture';
 
 /** A control's states and value, as they follow its name and ref. */
@@ -32,11 +41,18 @@ export function stateText(control: Control): string {
 
 export function controlLine(control: Control, holder: WindowInfo, refs: Refs, compact = false): string {
   const ref = refs.refOf(control, holder);
-  const name = control.name ? ` ${quote(control.name)}` : '';
+  const name = control.name ? ` ${quote(control.sentence ?? control.name)}` : '';
   // With no name, these are all that tells one control from the next.
   const hint = control.name ? '' : control.help ? ` [help=${quote(control.help, 60)}]` : idHint(control);
   const label = compact ? `${ref} ${control.role}${name}` : `${control.role}${name} [ref=${ref}]`;
-  return label + hint + stateText(control);
+  return label + hint + kindText(control) + stateText(control);
+}
+
+/** What a page says of a control beyond its role. */
+function kindText({ id, role, can, level, opens }: Control): string {
+  const isClickable = isPageControl(id) && (role === 'group' || role === 'image') && can.includes('invoke');
+  const marks = [level && `level=${level}`, opens && `opens=${word(opens)}`, isClickable && 'clickable'];
+  return marks.map((mark) => (mark ? ` [${mark}]` : '')).join('');
 }
 
 export function rowLabel(texts: readonly string[]): string {
@@ -69,18 +85,26 @@ function idHint({ automationId }: Control): string {
 export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact = false): string[] {
   const [step, bullet] = compact ? [' ', ''] : ['  ', '- '];
   const lines: string[] = [];
-  const add = (node: ControlNode, indent: string, place = ''): void => {
+  const needsAddress = linksAlike(top);
+  const add = (node: ControlNode, indent: string, place = '', inPage = isPageControl(top.id)): void => {
     const isDialog = node !== tree.root && node.window !== undefined && node.role === 'dialog';
     const line = controlLine(node, tree.holderOf(node), refs, compact);
-    lines.push(`${indent}${bullet}${line}${place}${isDialog ? ` [window=${node.window}]` : ''}`);
-    node.children.forEach((child, index) => {
-      const [before, after] = [node.children[index - 1], node.children[index + 1]];
-      if (saysNothing(child, [node, before, after]) || isEmptyCell(child, before)) return;
+    const address = node.address && needsAddress.has(node.name) ? ` [to=${quote(node.address, 80)}]` : '';
+    lines.push(`${indent}${bullet}${line}${address}${place}${isDialog ? ` [window=${node.window}]` : ''}`);
+    // A document's own order is that of its text.
+    const keepsOrder = inPage || node.role === 'document';
+    const whole = node.children.filter((child) => !child.inSentence);
+    const children = keepsOrder ? whole : inReadingOrder(whole);
+    for (const { index, child, folded } of withRunsFolded(children)) {
+      const [before, after] = [children[index - 1], children[index + 1]];
+      if (saysNothing(child, [node, before, after]) || isEmptyCell(child, before)) continue;
       const skipped =
-        before && child.cell?.row === before.cell?.row && isEmptyCell(before, node.children[index - 2]);
+        before && child.cell?.row === before.cell?.row && isEmptyCell(before, children[index - 2]);
       const column = skipped ? ` [column=${(child.cell?.column ?? 0) + 1}]` : '';
-      add(child, indent + step, column + labelAfter(child, after));
-    });
+      add(child, indent + step, column + labelBeside(child, [before, after]), keepsOrder);
+      if (folded)
+        lines.push(`${indent}${step}${bullet}(${folded} more like it: find by selector lists them)`);
+    }
     if (node.unlisted) lines.push(`${indent}${step}${bullet}(${UNLISTED})`);
     if (node.omitted)
       lines.push(`${indent}${step}${bullet}(${node.omitted} more not shown: use find, read_text or scroll)`);
@@ -89,15 +113,47 @@ export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact 
   return lines;
 }
 
-/**
- * A GTK grid lists its children backwards, so a nameless field seems to belong to the label of the next row.
- * The order stays, since `:nth` counts in it.
- */
-function labelAfter({ name, bounds, can }: ControlNode, next: ControlNode | undefined): string {
-  if (name || !bounds || !can.length || next?.role !== 'text' || !next.name || !next.bounds) return '';
-  const { x, y } = centre(next.bounds);
-  const isLeftOfIt = x < bounds.x && y >= bounds.y && y < bounds.y + bounds.height;
-  return isLeftOfIt ? ` [label=${quote(next.name, 60)}]` : '';
+/** The names that do not tell where a link leads: none, or one that links to several places share. */
+function linksAlike(top: ControlNode): Set<string> {
+  const firstAddresses = new Map<string, string>();
+  const alike = new Set(['']);
+  for (const { name, address } of flatten(top)) {
+    if (!address) continue;
+    if ((firstAddresses.get(name) ?? address) !== address) alike.add(name);
+    firstAddresses.set(name, address);
+  }
+  return alike;
+}
+
+/** Of a long run of controls that nothing tells apart, such as a palette's swatches, the first stands for all. */
+function withRunsFolded(siblings: readonly ControlNode[]) {
+  const isBlank = (node: ControlNode) =>
+    !(node.name || node.help || node.automationId || node.address || node.cell || node.children.length) &&
+    !node.can.some((can) => can === 'text' || can === 'toggle') &&
+    !stateText(node);
+  const runs: { index: number; child: ControlNode }[][] = [];
+  siblings.forEach((child, index) => {
+    const before = siblings[index - 1];
+    const isAlike = before?.role === child.role && isBlank(before) && isBlank(child);
+    if (isAlike) runs.at(-1)?.push({ index, child });
+    else runs.push([{ index, child }]);
+  });
+  return runs.flatMap((run) =>
+    run.length > MAX_RUN
+      ? run.slice(0, 1).map((first) => ({ ...first, folded: run.length - 1 }))
+      : run.map((one) => ({ ...one, folded: 0 })),
+  );
+}
+
+/** A nameless field goes by the text to its left. */
+function labelBeside({ name, bounds, can }: ControlNode, neighbours: (ControlNode | undefined)[]): string {
+  if (name || !bounds || !can.length) return '';
+  const label = neighbours.find((other) => {
+    if (other?.role !== 'text' || !other.name || !other.bounds) return false;
+    const { x, y } = centre(other.bounds);
+    return x < bounds.x && y >= bounds.y && y < bounds.y + bounds.height;
+  });
+  return label ? ` [label=${quote(label.sentence ?? label.name, 60)}]` : '';
 }
 
 /** The first cell of a row always shows, so that the row has a ref. */
@@ -112,7 +168,8 @@ function saysNothing(node: ControlNode, labelled: (ControlNode | undefined)[]): 
   // A sheet's empty cell has only its address, by which a selector finds it.
   if (node.cell && node.value === '' && !node.focused) return true;
   if (node.role !== 'text' && node.role !== 'image') return false;
-  return !node.name.trim() || labelled.some((other) => other?.name === node.name && other.role !== node.role);
+  const text = node.sentence ?? node.name;
+  return !text.trim() || labelled.some((other) => other?.name === text && other.role !== node.role);
 }
 
 /** As many of `lines` as fit in `maxBytes`; always at least one. */

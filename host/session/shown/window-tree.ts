@@ -8,6 +8,7 @@ import {
   type WindowInfo,
 } from '../../../native/port/index.ts';
 import { Rows, type Row } from './rows.ts';
+import { markSentences } from './sentences.ts';
 
 /** A control with the top-level window, dialog or popup that it is in. */
 export interface Placed {
@@ -50,6 +51,7 @@ export class WindowTree {
         ...withoutSecret(node),
         children: children.map((child) => place(child, holder, depth + 1)),
       };
+      markSentences(control);
       this.#places.set(node.id, { control, holder });
       trees.set(control, this);
       return control;
@@ -64,7 +66,7 @@ export class WindowTree {
     return flatten(this.root);
   }
 
-  find(id: ControlId): Placed | undefined {
+  find(id: ControlId): (Placed & { control: ControlNode }) | undefined {
     return this.#places.get(id);
   }
 

@@ -113,6 +113,9 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
     automationId: role === 'document' ? 'RootWebArea' : attributes.id || undefined,
     className: attributes.class || undefined,
     help: node?.description?.value || attributes.placeholder || undefined,
+    level: nativeRole === 'heading' ? Number(state.level) || undefined : undefined,
+    address: role === 'hyperlink' ? attributes.href : undefined,
+    opens: role !== 'combo box' && typeof state.hasPopup === 'string' ? state.hasPopup : undefined,
     value: value?.slice(0, VALUE_PREVIEW_LENGTH).replace(/\p{Cs}$/u, ''),
     valueCut: value?.length > VALUE_PREVIEW_LENGTH || undefined,
     range:

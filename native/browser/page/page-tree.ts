@@ -4,10 +4,11 @@ import { ifRefused } from '../connection/connection.ts';
 import { describe, type AxNode, type Facts } from './describe.ts';
 import { HIDING_STYLES, hidingOf, type Hiding } from '../scripts/hiding.ts';
 import { idOf, shifted, type PageView } from './page-view.ts';
+import { TextFlow } from './text-flow.ts';
 import type { PageFrame } from '../tabs/tab.ts';
 
 type Snapshot = Protocol.DOMSnapshot.CaptureSnapshotResponse;
-type Laid = Pick<Facts, 'tag' | 'attributes' | 'clickable'> & { box?: Rect; hidden: boolean };
+type Laid = Pick<Facts, 'tag' | 'attributes' | 'clickable'> & { box?: Rect; hidden: boolean; block?: number };
 
 const unspoken = new Set(['InlineTextBox', 'LineBreak', 'ListMarker']);
 /** A closed drop-down shows this many options; `hidden` gives them all. */
@@ -43,7 +44,7 @@ export async function readPage(pageView: PageView, hidden: boolean): Promise<Con
     }
     const snapshot =
       snapshots.get(frame.sessionId) ??
-      frame.send('DOMSnapshot.captureSnapshot', { computedStyles: HIDING_STYLES });
+      frame.send('DOMSnapshot.captureSnapshot', { computedStyles: [...HIDING_STYLES, 'display'] });
     snapshots.set(frame.sessionId, snapshot);
     const inner = pageView.frames.filter(({ parent }) => parent === frame);
     const [{ nodes }, layout, framed] = await Promise.all([
@@ -57,7 +58,15 @@ export async function readPage(pageView: PageView, hidden: boolean): Promise<Con
       ).then((entries) => new Map(entries)),
     ]);
     const byId = new Map(nodes.map((node) => [node.nodeId, node]));
-    const below = (node: AxNode) => (node.childIds ?? []).flatMap((id) => convert(byId.get(id)));
+    const flow = new TextFlow();
+    const below = (node: AxNode) =>
+      (node.childIds ?? []).flatMap((id) => {
+        const child = byId.get(id);
+        flow.pass(child?.role?.value);
+        const converted = convert(child);
+        flow.pass(child?.role?.value);
+        return converted;
+      });
 
     function convert(node: AxNode | undefined): ControlNode[] {
       if (!node || unspoken.has(node.role?.value)) return [];
@@ -67,12 +76,14 @@ export async function readPage(pageView: PageView, hidden: boolean): Promise<Con
       if (node.ignored || !laid || (laid.hidden && idOf(frame, backendId) !== focusedId)) return below(node);
       const document = framed.get(backendId);
       if (document) return [document];
-      const { box, hidden: _hidden, ...facts } = laid;
+      const { box, hidden: _hidden, block, ...facts } = laid;
       const area = laid.tag === '#document' ? clip : box && shifted(box, origin);
       const id = idOf(frame, backendId);
       const offscreen = !(area && clip && intersection(area, clip));
       const place = { id, bounds: area && pageView.toScreen(area), offscreen, focused: id === focusedId };
       const control = describe(node, { ...facts, ...place, scrolls: false });
+      if (control.nativeRole === 'StaticText')
+        control.continues = flow.add({ id, text: String(node.name?.value ?? ''), block, box });
       const closed = ['INPUT', 'TEXTAREA'].includes(laid.tag) || control.can.includes('text');
       return [finish({ ...control, children: closed ? [] : below(node) }, laid, hidden)];
     }
@@ -94,6 +105,9 @@ export async function readPage(pageView: PageView, hidden: boolean): Promise<Con
 function finish(node: ControlNode, { tag, attributes }: Laid, hidden: boolean): ControlNode {
   const onlyNames = ({ role, name }: ControlNode) => role === 'text' && (!name || name === node.name);
   const children = node.children.filter((child) => !onlyNames(child));
+  // Only its look says what it is for, as an icon's does.
+  const isBareStop = node.role === 'group' && attributes.tabindex === '0' && !children.length;
+  if (isBareStop && !node.can.includes('invoke')) return { ...node, children, can: ['invoke', ...node.can] };
   if (node.role === 'combo box' && tag === 'SELECT') {
     const options = partsOf(node, (part) => part.role === 'list item');
     const shown = hidden ? options : options.slice(0, MAX_OPTIONS);
@@ -123,6 +137,7 @@ function layoutOf({ documents, strings }: Snapshot, frameId: string, ratio: numb
   const styles = new Map(layout.nodeIndex.map((node, index) => [node, layout.styles[index]]));
   // A parent comes before its children.
   const hidings: Hiding[] = [];
+  const blocks: (number | undefined)[] = [];
   const clickable = new Set(nodes.isClickable?.index);
   const text = (index: number | undefined) => strings[index ?? -1] ?? '';
   return new Map(
@@ -144,7 +159,12 @@ function layoutOf({ documents, strings }: Snapshot, frameId: string, ratio: numb
       hidings[index] = own
         ? hidingOf({ tag, kind: attributes.role ?? attributes.type, styles: own, width, height }, around)
         : around;
-      const place = { box: boxes.has(index) ? box : undefined, hidden: !!hidings[index] };
+      blocks[index] = own && own.at(-1) !== 'inline' ? index : blocks[nodes.parentIndex?.[index] ?? -1];
+      const place = {
+        box: boxes.has(index) ? box : undefined,
+        hidden: !!hidings[index],
+        block: blocks[index],
+      };
       return [backendId, { tag, attributes, clickable: reacts, ...place }];
     }),
   );
