@@ -40,6 +40,8 @@ export class Application {
   readonly tops = new Map<number, string>();
   /** For a button that stands in for a combo box, the list that it was seen to open. */
   readonly listsOfButtons = new Map<string, string>();
+  /** For each Qt tree, the objects that were last read of it. */
+  readonly treeItems = new Map<string, { headers: string[]; cells: string[] }>();
   /** How many objects its last bulk read gave. */
   itemCount = 0;
   /** How many questions the last reading of a tree asked. */
@@ -134,6 +136,7 @@ export class Application {
     if (this.parents.size + this.stableFacts.size < 2 * REMEMBERED_OBJECTS) return;
     this.parents.clear();
     this.listsOfButtons.clear();
+    this.treeItems.clear();
     this.stableFacts.clear();
   }
 

@@ -5,6 +5,7 @@ import { Grid, range } from './grid.ts';
 import { hidesItself } from './hiding.ts';
 import { isBrowser, mayHoldPopup } from './pages.ts';
 import { toScreen } from '../objects/projection.ts';
+import { qtTreeItems } from './qt-tree-items.ts';
 import { Sheet } from './sheet.ts';
 import type { States } from '../objects/vocabulary.ts';
 
@@ -85,7 +86,7 @@ export class Walk {
   async #readRows(
     tree: ControlNode,
     node: Accessible,
-    { extents }: Description,
+    { extents, stableFacts }: Description,
     surroundings: Surroundings,
   ): Promise<void> {
     if (!tree.grid) return;
@@ -98,10 +99,13 @@ export class Walk {
     const grid = new Grid(node, tree.grid.rows, Math.min(tree.grid.columns, MAX_COLUMNS));
     const rows = extents && !tree.offscreen ? await grid.rowsIn(extents) : range(0, Math.min(grid.rows, 30));
     const places = rows.flatMap((row) => range(0, grid.columns).map((column) => ({ row, column })));
-    const [headers, cells] = await Promise.all([
-      grid.headers(),
-      Promise.all(places.map(({ row, column }) => grid.cell(row, column))),
-    ]);
+    const [headers, cells] =
+      node.app.toolkit === 'qt' && stableFacts.role === 'tree'
+        ? await qtTreeItems(grid, tree.grid.columns, places)
+        : await Promise.all([
+            grid.headers(),
+            Promise.all(places.map(({ row, column }) => grid.cell(row, column))),
+          ]);
     const more = [...headers.map(() => ({})), ...places.map((cell) => ({ cell }))];
     tree.children = await this.#readAll(tree, [...headers, ...cells], surroundings, more);
     if (node.app.toolkit === 'qt') markUnticked(tree.children);

@@ -197,6 +197,8 @@ async function rate(top: Accessible, window: PlacedWindow) {
       return undefined;
   } else if (!named && !projection) return undefined;
   const clues = [
+    // A splash screen that has been hidden may still have the window's title.
+    inPlace && showing,
     name === window.title,
     inPlace,
     named,
