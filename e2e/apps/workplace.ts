@@ -18,7 +18,7 @@ export async function startDesktop(options = {}) {
 }
 
 /** A desktop, a host and an agent for one group of tasks, which share the application that `start` gives. */
-export function workplace(start?, options = {}) {
+export function workplace(start?, { can: more = [], ...options } = {}) {
   const place = {
     /** A tool call on the application's window, which may fail. */
     call: (tool, args = {}) => place.agent.call(tool, { window: place.window, ...args }),
@@ -66,7 +66,7 @@ export function workplace(start?, options = {}) {
   };
   beforeAll(async () => {
     place.desktop = await startDesktop(options);
-    const allow = [{ app: '*', can, actions_per_minute: 1000 }];
+    const allow = [{ app: '*', can: [...can, ...more], actions_per_minute: 1000 }];
     place.host = await serveHost({ env: place.desktop.env, allow });
     place.agent = await place.host.agent();
     if (start) await place.open(start(place));

@@ -32,7 +32,7 @@ function valueOf({ value, values }: { value?: string; values?: string[] }): stri
 export const setValueTool = defineTool({
   name: 'set_value',
   description:
-    "Makes a whole edit and reads it back: a field's or cell's text, a slider's number, a combo box's or list's option (a unique beginning will do), or a check box or a row's (true, false).",
+    "Makes a whole edit and reads it back: a field's or cell's text, a slider's number, a combo box's or list's option (a unique beginning will do), a check box or a row's (true, false), or a file dialog's path, which it accepts.",
   input: z.strictObject({
     window,
     ...target,

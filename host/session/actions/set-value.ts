@@ -19,6 +19,7 @@ import { isDateBox, setDateBox } from './values/date-box.ts';
 import { chooseInDrawnList } from './values/drawn-list.ts';
 import { setDropDown } from './values/drop-down.ts';
 import { setField, type FieldRequest } from './values/field.ts';
+import { chooseFile } from './values/file-dialog.ts';
 import { selectInList } from './values/list.ts';
 import { setNumber } from './values/number.ts';
 
@@ -59,6 +60,7 @@ export function setValue(call: Call, request: SetValueRequest): Promise<Outcome>
 function setOne(job: Job<Placed> & { request: SetValueRequest }, value: string): Promise<Acted> {
   const { control } = job.target;
   const { role, can } = control;
+  if (role === 'dialog' || role === 'window') return chooseFile(job, value);
   if (control.checked !== undefined && (truthOf(value) !== undefined || !control.cell))
     return setChecked(job, value);
   if (!control.multiline) requireOneLine(control, value);

@@ -158,6 +158,8 @@ export async function describe(
     Object.assign(control, await refineInBrowser(node, control, stableFacts, states).catch(ifUnanswered));
   if (node.app.toolkit === 'chromium' && (!control.focused || role === 'slider')) control.toldLate = true;
   if (node.app.toolkit === 'gtk4' && mayHideText(control)) control.maybePassword = true;
+  if (stableFacts.role === 'file chooser' || control.className === 'GtkFileChooserWidget')
+    control.choosesFile = true;
   if (keepsItemsBack(control, surroundings.parent, basics.ChildCount)) control.unlisted = true;
   Object.assign(control, editingTraits(node.app.toolkit, control));
   if (node.app.toolkit !== 'other') Object.assign(control, faithfulTrait(node.app.toolkit, control));
