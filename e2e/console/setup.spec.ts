@@ -45,6 +45,11 @@ test('the Connect page writes an entry that works, lights up, and issues tokens'
   await expectAccessible(page, 'tokens');
   await button(page.getByRole('group', { name: 'Token of billing' }), 'Revoke').click();
   await expect.poll(status).toBe(401);
+
+  await page.getByRole('tab', { name: 'From a shell' }).click();
+  await expectAccessible(page, 'shell');
+  const [listing] = /^.* call release$/m.exec(await page.locator('details pre').textContent());
+  expect(await desktop.run('sh', '-c', listing.replace(/release$/, 'list_windows'))).not.toBe('');
 });
 
 test('settings take effect at once, and a bad one changes nothing', async ({ desktop, page }) => {

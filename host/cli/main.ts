@@ -44,6 +44,14 @@ command('mcp', 'speak MCP on stdio, through the running host')
   .option('--client <name>', 'the name under which this client is shown, and by which rules know it', 'stdio')
   .action(async (options) => (await import('./commands/mcp.ts')).mcp(options));
 
+command('call', 'call one tool from a shell; exits 1 if it fails. With no tool, list them')
+  .argument('[tool]')
+  .argument('[json]', 'its arguments, as one JSON object; - reads that from stdin')
+  .option('--client <name>', 'calls under one name share their refs and grants', 'shell')
+  .option('--tools <set>', 'the tool set that has the tool', 'deskhand')
+  .option('--output-dir <folder>', 'where to write pictures (default: a private temporary folder)')
+  .action(async (tool, json, options) => (await import('./commands/call.ts')).call(tool, json, options));
+
 command('connect', "show or write an MCP client's configuration; with no client, list them")
   .argument(
     '[client]',

@@ -21,6 +21,8 @@ export type Hello =
       bridge?: boolean;
       operatorsOwn?: boolean;
     }
+  /** Its next line is one call of a tool. The session outlasts the connection. */
+  | { role: 'call'; client: string; toolSet: string; env: Record<string, string> }
   /** Its next line is a workflow to run. `key` is known only to the command that started this host for its run. */
   | { role: 'run'; key?: string }
   /** `consolePid` is a process that shows the console, whose windows are then protected. */
@@ -28,6 +30,13 @@ export type Hello =
 
 /** `forOneRun` is a host that ends with the run that it was started for. */
 export type Welcome = { ok: true; forOneRun?: boolean } | { ok: false; failure: Failure };
+
+/** The one answer to a `call`. Pictures are in base64. */
+export interface CallAnswer {
+  text: string;
+  isError: boolean;
+  images: { data: string; mimeType: string }[];
+}
 
 const ANSWER_TIMEOUT_MS = 20_000;
 const CHECK_EVERY_MS = 500;

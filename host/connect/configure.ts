@@ -27,8 +27,16 @@ function homeVariable({ home }: SetupOptions): Record<string, string> {
 
 /** For a client that has no entry in the table, as one line for the platform's shell. */
 export function shellCommand(client: string, options: SetupOptions): string {
+  return shellLine(['mcp', ...withTools(['--client', client], options.tools)], options);
+}
+
+export function shellCallCommand(options: SetupOptions): string {
+  return shellLine(['call'], options);
+}
+
+function shellLine(words: readonly string[], options: SetupOptions): string {
   const own = launcher();
-  const args = [...own.args, 'mcp', ...withTools(['--client', client], options.tools)];
+  const args = [...own.args, ...words];
   const env = { ...own.env, ...homeVariable(options) };
   const onWindows = process.platform === 'win32';
   const word = (text: string) => {

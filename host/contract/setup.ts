@@ -59,8 +59,8 @@ const nothing = z.strictObject({});
 const named = z.strictObject({ client: ClientName });
 
 export const setupCommands = {
-  /** `command` is for any other client's configuration, as one line for a shell. */
-  listClients: returning<{ clients: ClientSetup[]; command: string }>()(nothing),
+  /** `command` is for any other client's configuration, and `callCommand` for an agent in a shell. Each is one line. */
+  listClients: returning<{ clients: ClientSetup[]; command: string; callCommand: string }>()(nothing),
   writeClient: returning<{ file: string; backup?: string }>()(
     z.strictObject({ client: z.enum(knownClients) }),
   ),

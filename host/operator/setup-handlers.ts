@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { describeClient, shellCommand, writeClient } from '../connect/configure.ts';
+import { describeClient, shellCallCommand, shellCommand, writeClient } from '../connect/configure.ts';
 import { DeskhandError, knownClients, type setupCommands } from '../contract/index.ts';
 import { displayChord, parseChord } from '../keys/chord.ts';
 import type { Handlers } from './operator.ts';
@@ -18,6 +18,7 @@ export function setupHandlers(
     listClients: () => ({
       clients: knownClients.map((client) => describeClient(client, { home })),
       command: shellCommand('my-agent', { home }),
+      callCommand: shellCallCommand({ home }),
     }),
     writeClient: ({ client }) => writeClient(client, { home }),
     browserConsole() {

@@ -12,7 +12,7 @@ import type { Session } from '../../session/pipeline/session.ts';
 import { parseJson } from '../../base/text.ts';
 import { bodyOf, closeServer, isFromLoopback, listenOnLoopback, pathOf, refuse } from './loopback.ts';
 import { answerHealth, REST_PREFIX, restRoutes } from './rest-routes.ts';
-import { IDLE_SESSION_MS, StandingAgents } from './standing-agents.ts';
+import { IDLE_SESSION_MS, StandingAgents } from '../standing-agents.ts';
 import { newToken, sameToken } from '../../base/tokens.ts';
 import type { TransportServices } from '../services.ts';
 import { MAX_CALLS_AT_ONCE } from '../../session/pipeline/running-calls.ts';

@@ -6,7 +6,7 @@ import { listing } from '../../mcp/methods.ts';
 import { parseJson } from '../../base/text.ts';
 import { version } from '../../base/version.ts';
 import { bodyOf, refuse } from './loopback.ts';
-import type { StandingAgents } from './standing-agents.ts';
+import type { StandingAgents } from '../standing-agents.ts';
 import type { TransportServices } from '../services.ts';
 
 export const REST_PREFIX = '/api/v1/';

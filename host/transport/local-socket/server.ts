@@ -11,18 +11,19 @@ import { SOCKET_PROTOCOL, type Hello, type Welcome } from '../../client/connect.
 import { drained, readGreeting, writeLine } from '../../client/lines.ts';
 import { HomeListener } from './listener.ts';
 import { McpTransport } from './mcp-transport.ts';
+import { serveCall } from './serve-call.ts';
 import { serveRun } from './serve-run.ts';
 import { WaitingAgents } from './waiting-agents.ts';
 import type { TransportServices } from '../services.ts';
+import { StandingAgents } from '../standing-agents.ts';
 
 const protocol = z.literal(SOCKET_PROTOCOL, 'this host is another version of Deskhand; restart it');
+const caller = { protocol, client: z.string(), toolSet: z.string(), env: z.record(z.string(), z.string()) };
 const Greeting = z.discriminatedUnion('role', [
+  z.object({ ...caller, role: z.literal('call') }),
   z.object({
-    protocol,
+    ...caller,
     role: z.literal('agent'),
-    client: z.string(),
-    toolSet: z.string(),
-    env: z.record(z.string(), z.string()),
     bridge: z.boolean().optional(),
     operatorsOwn: z.boolean().optional(),
   }),
@@ -54,12 +55,13 @@ export async function claimSocket(home: string): Promise<LocalSocket> {
   let serve!: (served: Served) => void;
   const started = new Promise<Served>((resolve) => (serve = resolve));
   const waiting = new WaitingAgents();
+  const standing = started.then(({ services }) => new StandingAgents(services));
   let ending = false;
   const listener = await HomeListener.claim(home, (socket) => {
     sockets.add(socket);
     socket.on('error', () => socket.destroy()).once('close', () => sockets.delete(socket));
-    Promise.all([readGreeting(socket), started])
-      .then(([greeting, served]) => welcome(socket, greeting, served, waiting))
+    Promise.all([readGreeting(socket), started, standing])
+      .then(([greeting, served, callers]) => welcome(socket, greeting, served, waiting, callers))
       .catch((error) => {
         // With no answer, a client waits for the next host.
         if (!ending)
@@ -107,6 +109,7 @@ async function welcome(
   greeting: unknown,
   { services, operator, run }: Served,
   waiting: WaitingAgents,
+  callers: StandingAgents,
 ): Promise<void> {
   const parsed = Greeting.safeParse(greeting);
   if (!parsed.success) {
@@ -135,6 +138,11 @@ async function welcome(
       (await import('../../mcp/stateless-server.ts')).serveStatelessStream(agent, transport);
     else await serveMcp(agent, transport, mayWait ? () => socket.end() : undefined);
     return;
+  }
+  if (hello.role === 'call') {
+    const agent = await callers.of(hello.client, hello.toolSet, hello.env);
+    writeLine(socket, { ok: true } satisfies Welcome);
+    return serveCall(socket, agent);
   }
   if (hello.role === 'run') {
     writeLine(socket, { ok: true } satisfies Welcome);

@@ -8,6 +8,7 @@ import { useHostQuery } from '../../host/use-host-query.ts';
 import { Badge, Button, CodeBlock, Notice, Section } from '../../ui/index.ts';
 import { OwnDesktopButton } from '../live/own-desktop.tsx';
 import { MachineChecks, SelfTest } from './machine-checks.tsx';
+import { ShellPanel } from './shell-panel.tsx';
 import { Tokens } from './tokens.tsx';
 
 export function ConnectPage() {
@@ -26,6 +27,7 @@ export function ConnectPage() {
                 </Tabs.Trigger>
               ))}
               <Tabs.Trigger value="other">Another client</Tabs.Trigger>
+              <Tabs.Trigger value="shell">From a shell</Tabs.Trigger>
             </Tabs.List>
             {value.clients.map((setup) => (
               <Tabs.Content key={setup.client} value={setup.client} className="stack padded">
@@ -36,6 +38,9 @@ export function ConnectPage() {
               <p>Give it this command as an MCP server, with a name of your choice.</p>
               <CodeBlock copyLabel="Copy the command">{value.command}</CodeBlock>
               <Tokens />
+            </Tabs.Content>
+            <Tabs.Content value="shell" className="stack padded">
+              <ShellPanel command={value.callCommand} />
             </Tabs.Content>
           </Tabs.Root>
         )}

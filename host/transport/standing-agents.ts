@@ -1,5 +1,5 @@
-import { openAgent, type Agent } from '../../mcp/agent.ts';
-import type { TransportServices } from '../services.ts';
+import { openAgent, type Agent } from '../mcp/agent.ts';
+import type { TransportServices } from './services.ts';
 
 export const IDLE_SESSION_MS = 30 * 60_000;
 
@@ -12,12 +12,13 @@ export class StandingAgents {
     this.#services = services;
   }
 
-  of(client: string, toolSet: string): Promise<Agent> {
-    const key = JSON.stringify([client, toolSet]);
+  /** Other variables mean another session, since they restrict one from its start. */
+  of(client: string, toolSet: string, env: Record<string, string> = {}): Promise<Agent> {
+    const key = JSON.stringify([client, toolSet, Object.entries(env).sort()]);
     const standing = this.#agents.get(key);
     standing?.idle.refresh();
     if (standing) return standing.agent;
-    const agent = openAgent(this.#services, { client, toolSet, env: {} });
+    const agent = openAgent(this.#services, { client, toolSet, env });
     const idle = setTimeout(() => void agent.then(({ session }) => session.close()), IDLE_SESSION_MS).unref();
     const forget = () => (clearTimeout(idle), this.#agents.delete(key));
     agent.then(({ session }) => {
