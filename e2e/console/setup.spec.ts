@@ -48,8 +48,14 @@ test('the Connect page writes an entry that works, lights up, and issues tokens'
 
   await page.getByRole('tab', { name: 'From a shell' }).click();
   await expectAccessible(page, 'shell');
-  const [listing] = /^.* call release$/m.exec(await page.locator('details pre').textContent());
-  expect(await desktop.run('sh', '-c', listing.replace(/release$/, 'list_windows'))).not.toBe('');
+  await page.getByText('The skill’s text').click();
+  const [release] = /^.* call release$/m.exec(await page.locator('details pre').textContent());
+  await goTo(page, 'Live');
+  const card = page.getByRole('article', { name: 'Session of shell' });
+  await desktop.run('sh', '-c', release.replace(/release$/, 'list_windows'));
+  await expect(card).toBeVisible();
+  await desktop.run('sh', '-c', release);
+  await expect(card).toBeHidden();
 });
 
 test('settings take effect at once, and a bad one changes nothing', async ({ desktop, page }) => {

@@ -27,4 +27,6 @@ export async function serveCall(socket: Socket, agent: Agent): Promise<void> {
     images: (reply.images ?? []).map(({ bytes, mimeType }) => ({ data: bytes.toString('base64'), mimeType })),
   } satisfies CallAnswer);
   socket.end();
+  // A shell never hangs up, so its card would otherwise stay in the console long after its task.
+  if (asked.tool === 'release' && !reply.isError) agent.session.close();
 }
