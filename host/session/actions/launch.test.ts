@@ -64,7 +64,7 @@ describe('a name', () => {
 });
 
 describe('a hand-over to a running copy', () => {
-  const handedOver = { exit: () => ({ status: 0, lastWords: '', othersRun: true }) };
+  const handedOver = { exit: () => ({ status: 0, lastWords: '', othersRun: false }) };
 
   test("gives its new dialog, and not the person's documents in that copy", async () => {
     const { agent, desktop } = await withOffice([{ app: 'soffice', can }]);

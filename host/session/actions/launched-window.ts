@@ -71,7 +71,7 @@ export async function launchedWindow(step: Step, start: Start): Promise<Launched
     const exit = fresh.length ? undefined : program.exit?.();
     if (!exit) return noWindow(app, fresh.length > 0);
     const goneMs = performance.now() - (endedAt ??= performance.now());
-    if (goneMs >= hopeAfter(exit)) return exit;
+    if (goneMs >= hopeAfter(exit.status, exit.othersRun || own.length > 0)) return exit;
     const open = goneMs >= HAND_OVER_MS ? windowAlreadyShowing(step, start, own) : undefined;
     return open ? { window: open, unchanged: true } : noWindow(app, false);
   });
@@ -79,7 +79,7 @@ export async function launchedWindow(step: Step, start: Start): Promise<Launched
 }
 
 /** For how long after such an exit a window may still come. */
-function hopeAfter({ status, othersRun }: ProgramExit): number {
+function hopeAfter(status: ProgramExit['status'], othersRun: boolean): number {
   if (status === 0) return othersRun ? Infinity : SERVICE_START_MS;
   return othersRun ? HAND_OVER_MS : 0;
 }

@@ -120,7 +120,8 @@ function withAlikeCounted(changes: readonly Change[], lineOf: (change: Change) =
   const kindOf = (change: Change) => {
     const { was, now } = change;
     const isOnlyState = was.name === now.name && was.value === now.value && !now.focused;
-    return isOnlyState ? `${now.role}: ${statesChanged(change).join(', ')}` : now.id;
+    const cameIntoView = was.offscreen && !now.offscreen && !!now.name;
+    return isOnlyState && !cameIntoView ? `${now.role}: ${statesChanged(change).join(', ')}` : now.id;
   };
   const kinds = new Map<string, Change[]>();
   for (const change of changes) {
