@@ -80,13 +80,15 @@ export async function leaveAndReturn(
   const { control, holder } = field;
   const reader = new WindowReader(step);
   const before = await textOf(step, field);
-  if (!(await leave(step, actor, field, sender))) return false;
+  const way = await leave(step, actor, field, sender);
+  if (!way) return false;
   try {
     const stays = new DeskhandError('focus_lost', `${controlLabel(control)} still has the focus.`);
     await step.until(LEAVES_MS, async () =>
       (await reader.read(holder, control.id)).focused ? stays : undefined,
     );
     await untilQuiet(step);
+    if (sender && way === 'key' && control.multiline) await undoChangeOfTab(step, sender, control);
     await meanwhile?.();
     await step.refresh();
     // The application may have opened a dialog about the text.
@@ -107,10 +109,16 @@ export async function leaveAndReturn(
 }
 
 /** Tab comes last: it may choose a suggestion, or select a row of the next control. */
-async function leave(step: Step, actor: Actor, field: Placed, sender?: Sender): Promise<boolean> {
+async function leave(
+  step: Step,
+  actor: Actor,
+  field: Placed,
+  sender?: Sender,
+): Promise<'focus' | 'key' | undefined> {
   const { control, holder } = field;
   const ability = abilityToAssist(step);
-  if (isPageControl(control.id) && (await actor.tryPerform(field, { type: 'leave' }, ability))) return true;
+  if (isPageControl(control.id) && (await actor.tryPerform(field, { type: 'leave' }, ability)))
+    return 'focus';
   const root = step.foundIn ?? step.record.before ?? (await new WindowReader(step).tree()).root;
   const all = controlsOf(root, holder.handle);
   // A browser's own controls would not give the keyboard back to its page.
@@ -120,13 +128,28 @@ async function leave(step: Step, actor: Actor, field: Placed, sender?: Sender): 
   const controls = page ? flatten(page) : all;
   const button = nearestButton(controls, control) ?? page;
   if (button && (await actor.tryPerform({ control: button, holder }, { type: 'focus' }, ability)))
-    return true;
+    return 'focus';
   const hasOtherStop = controls.some(
     ({ id, can, enabled }) => id !== control.id && enabled && can.includes('focus'),
   );
   const chord = hasOtherStop ? keyToLeave(control, controls) : undefined;
-  if (chord) await sender?.send(tap(chord));
-  return !!chord && !!sender;
+  if (!chord || !sender) return undefined;
+  await sender.send(tap(chord));
+  return 'key';
+}
+
+/** Some tabs do not say that they are tabs. Ctrl+Tab has then gone to the next, where the next command must not land. */
+async function undoChangeOfTab(step: Step, sender: Sender, control: Control): Promise<void> {
+  const away = async () => {
+    // Read alone, a field on a page at the back still says that it shows.
+    if ((await new WindowReader(step).tree()).find(control.id)) return undefined;
+    return new DeskhandError('completion_unknown', 'The window went to another tab as its field was left.', {
+      hint: 'The text is in. Go back to its tab before you go on.',
+    });
+  };
+  if (!(await away())) return;
+  await sender.send(tap({ modifiers: ['ctrl', 'shift'], key: 'tab' }));
+  orThrow(await step.until(2 * LEAVES_MS, away));
 }
 
 function isPageAround(node: ControlNode, field: Control): boolean {
