@@ -36,7 +36,8 @@ export function menu(call: Call, request: MenuRequest): Promise<Outcome> {
       step.record.target = path.map((label) => quote(label, 80)).join(' > ');
       step.publish();
       const blocked = () => Promise.resolve(obstacleTo(step, { holder: step.window }));
-      orThrow(await step.until(request.readyTimeoutMs ?? READY_TIMEOUT_MS, blocked));
+      const readyMs = request.readyTimeoutMs ?? READY_TIMEOUT_MS;
+      orThrow(await step.until(readyMs, blocked));
       const actor = new Actor(step, {
         action: `Choose the menu command ${step.record.target}`,
         menuPath: path,
@@ -46,12 +47,16 @@ export function menu(call: Call, request: MenuRequest): Promise<Outcome> {
       const hasPointer = request.route !== 'semantic' && (step.may('input') || request.onlyFaithful);
       // Where no menu bar shows, the driver may still have one.
       const control = opener ?? { ...root, faithful: ['click' as const] };
+      const runCommand = async () =>
+        (await blocked()) ??
+        actor.menu(step.window, path).catch((error: unknown) => {
+          // An application may disable its commands for a moment, as while it saves.
+          if (hasCode(error, 'target_unavailable') && step.inputSent === 'no') return error;
+          if (!hasPointer || !hasCode(error, 'unsupported_action')) throw error;
+          return undefined;
+        });
       return byRoute({ step, actor, target: { holder: step.window, control }, request }, 'click', {
-        semantic: () =>
-          actor.menu(step.window, path).catch((error: unknown) => {
-            if (!hasPointer || !hasCode(error, 'unsupported_action')) throw error;
-            return undefined;
-          }),
+        semantic: async () => orThrow(await step.until(readyMs, runCommand)),
         raw: (sender) => clickThrough(step, actor, sender, path),
         verify: () => Promise.resolve({ evidence: 'changes' }),
       });
