@@ -104,6 +104,9 @@ export function dispatchCases(place, app, { otherTabs = true, menuBar = true } =
     }
     for (const value of ['0x10', '1.00000000000000000001'])
       expect((await place.call('set_value', { ...named('Amount'), value })).code).toBe('invalid_request');
+    // GTK would otherwise round that last number when the field is next left, in the middle of another test.
+    await place.confirmed('set_value', { ...named('Amount'), value: '1' });
+    await expect.poll(done.last('Amount')).toBe(1);
   });
 
   test('what has never been shown cannot be found, read, worked or waited for', async () => {
