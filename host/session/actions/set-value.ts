@@ -60,7 +60,7 @@ export function setValue(call: Call, request: SetValueRequest): Promise<Outcome>
 function setOne(job: Job<Placed> & { request: SetValueRequest }, value: string): Promise<Acted> {
   const { control } = job.target;
   const { role, can } = control;
-  if (role === 'dialog' || role === 'window') return chooseFile(job, value);
+  if (role === 'dialog' && control.window !== undefined) return chooseFile(job, value);
   if (control.checked !== undefined && (truthOf(value) !== undefined || !control.cell))
     return setChecked(job, value);
   if (!control.multiline) requireOneLine(control, value);

@@ -1,11 +1,5 @@
 import { controlLabel, quote } from '../../../base/text.ts';
-import {
-  DeskhandError,
-  flatten,
-  plainLabel,
-  type ControlNode,
-  type WindowInfo,
-} from '../../../contract/index.ts';
+import { DeskhandError, plainLabel, type ControlNode, type WindowInfo } from '../../../contract/index.ts';
 import { tap } from '../../../keys/chord.ts';
 import { orThrow } from '../../desktop/shared-desktop.ts';
 import type { Sender } from '../../input/foreground.ts';
@@ -29,7 +23,8 @@ const ANSWERS_MS = 5000;
 export async function chooseFile(job: Job<Placed>, file: string): Promise<Acted> {
   const { step, actor, target, request } = job;
   const { control, holder } = target;
-  const nodes = flatten((await new WindowReader(step).tree({ root: control.id, view: 'raw' }, holder)).root);
+  const tree = await new WindowReader(step).tree({ root: control.id, view: 'raw' }, holder);
+  const nodes = tree.nodes().filter((node) => tree.holderOf(node).handle === holder.handle);
   const named = nameFieldAmong(nodes);
   if (!named && !nodes.some(({ choosesFile }) => choosesFile)) {
     throw new DeskhandError('unsupported_action', `${controlLabel(control)} is not a file dialog.`, {
@@ -49,7 +44,10 @@ export async function chooseFile(job: Job<Placed>, file: string): Promise<Acted>
   const field = { holder, control: named ?? (await fieldThatShows(step, target)) };
   const staying = { ...request, staysInField: true };
   const entered = await setField({ ...job, target: field, request: staying }, file);
-  if (entered.mismatch) return { ...entered, note: `${entered.note ?? ''} It was not accepted.`.trim() };
+  if (entered.evidence !== 'read back') {
+    const note = `${entered.note ?? 'The path could not be read back.'} It was not accepted.`;
+    return { ...entered, evidence: 'not read back', note };
+  }
   const route = await press(async (sender) => {
     await untilAcceptable(step, sender, holder, accepting);
     await focusTarget(step, actor, sender, field);
