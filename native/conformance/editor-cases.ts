@@ -322,7 +322,11 @@ export class EditorTrial {
   }
 
   async #close(signal: AbortSignal): Promise<string> {
-    if (this.#program.closesTabBy) await this.#press(this.#program.closesTabBy, signal);
+    const { closesTabBy } = this.#program;
+    // Just after a restore Wine may drop a chord's modifier, and the letter would leave the file unsaved.
+    const hasTabs = async () =>
+      (await this.#nodes('control', signal)).some(({ role }) => role === 'tab item');
+    if (closesTabBy && (await hasTabs())) await this.#press(closesTabBy, signal);
     await this.#desktop.windows.operate(this.#handle, { type: 'close' }, signal).catch((error: unknown) => {
       // Its last tab takes the window along.
       if (!hasCode(error, 'missing_window')) throw error;
