@@ -1,4 +1,4 @@
-import { DeskhandError, pickByLabel } from '../../port/index.ts';
+import { DeskhandError, pickByLabel, withLabel } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { doAction } from './actions.ts';
 import { hidesItself } from '../reading/hiding.ts';
@@ -12,7 +12,7 @@ interface Item {
   usable: boolean;
 }
 
-/** Runs the command without opening a menu, but for one that is filled only as it opens. */
+/** Runs the command without opening a menu, but for one that is filled, or brought up to date, only as it opens. */
 export async function runMenu(match: MatchedWindow | undefined, path: readonly string[]): Promise<void> {
   if (!path.length) throw new DeskhandError('invalid_request', 'A menu path needs at least one label.');
   const bar =
@@ -24,8 +24,10 @@ export async function runMenu(match: MatchedWindow | undefined, path: readonly s
         !(await node.isUnplaced(states)) &&
         !(await hidesItself(node, states)),
     ));
-  if (!bar) throw pointerOnly('The window shows no menu bar to accessibility.');
+  if (!match || !bar) throw pointerOnly('The window shows no menu bar to accessibility.');
   if (bar.app.toolkit === 'gtk4') throw pointerOnly('The items of its menus exist only while they show.');
+  // LibreOffice leaves its commands disabled after a dialog, until their menu opens.
+  const updatesOnOpening = match.window.process.app.startsWith('soffice');
   const trail: Item[] = [];
   let opened = false;
   try {
@@ -35,7 +37,9 @@ export async function runMenu(match: MatchedWindow | undefined, path: readonly s
       trail.push(item);
       if (!item.usable) throw new DeskhandError('target_unavailable', `${quote(trail)} is disabled.`);
       items = await itemsOf(item.node);
-      if (!items.length && trail.length < path.length && (await isMenu(item.node))) {
+      const next = path[trail.length];
+      const mayBeStale = updatesOnOpening && withLabel(items, next ?? '').some(({ usable }) => !usable);
+      if ((!items.length || mayBeStale) && next !== undefined && (await isMenu(item.node))) {
         opened = true;
         for (const { node } of trail) if (!(await isOpen(node))) await press(node);
         items = await itemsOf(item.node);
