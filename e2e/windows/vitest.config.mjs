@@ -1,14 +1,6 @@
 import { defineConfig } from 'vitest/config';
-import { BaseSequencer } from 'vitest/node';
 import { root } from '../../build/setup/paths.mjs';
-
-/** Vitest starts the largest files first, and the shortest file here takes the longest. */
-class ConformanceFirst extends BaseSequencer {
-  async sort(files) {
-    const isLong = ({ moduleId }) => Number(moduleId.endsWith('/conformance.test.ts'));
-    return (await super.sort(files)).sort((one, other) => isLong(other) - isLong(one));
-  }
-}
+import { startingFirst } from '../rig/start-first.mjs';
 
 export default defineConfig({
   test: {
@@ -18,7 +10,7 @@ export default defineConfig({
     setupFiles: ['e2e/rig/seed.ts'],
     // Each file has a Wine and a display of its own.
     maxWorkers: 2,
-    sequence: { sequencer: ConformanceFirst },
+    sequence: { sequencer: startingFirst('conformance.test.ts') },
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },

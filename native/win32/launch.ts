@@ -1,6 +1,15 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { homedir } from 'node:os';
-import { startDetached } from '../helper/start-detached.ts';
-import { DeskhandError, messageOf, type InstalledApp } from '../port/index.ts';
+import { DeskhandError, messageOf, type InstalledApp, type ProgramStarter } from '../port/index.ts';
+
+/** The program outlives the host. Node would end a child that is not detached. */
+const startDetached: ProgramStarter = async ({ program, args, env, cwd }) => {
+  const child = spawn(program, args, { env, cwd, detached: true, stdio: 'ignore' });
+  await once(child, 'spawn');
+  child.unref();
+  return child.pid;
+};
 
 export async function launchProgram(
   app: InstalledApp,

@@ -56,8 +56,7 @@ export async function launchedWindow(step: Step, start: Start): Promise<Launched
   let endedAt: number | undefined;
   const found = await step.until<LaunchedWindow | ProgramExit>(timeoutMs, async () => {
     const own = await ownWindows(step, start);
-    const wasOpen = (window: WindowInfo) => before.some(({ handle }) => handle === window.handle);
-    const fresh = own.filter((window) => !wasOpen(window));
+    const fresh = own.filter(({ handle }) => isNew(handle, before));
     const isOverFresh = ({ owner }: WindowInfo) =>
       fresh.some(({ handle, splash }) => handle === owner && !splash);
     for (const window of fresh.filter((one) => !one.splash && !isOverFresh(one))) {
@@ -89,13 +88,15 @@ async function ownWindows({ all, desktop, progress }: Step, { app, program: { pi
     isSameApp(browserFamily(process.app) ?? process.app, browserFamily(app.app) ?? app.app) ||
     [app.app, ...(app.otherNames ?? [])].includes(process.package?.toLowerCase() ?? '') ||
     (pid !== undefined &&
-      !before.some((old) => old.handle === handle) &&
+      isNew(handle, before) &&
       (process.pid === pid ||
         (await desktop.native.processes.ancestors(process.pid, progress.signal)).includes(pid)));
   const own: WindowInfo[] = [];
   for (const window of all) if (window.kind !== 'popup' && (await isOurs(window))) own.push(window);
   return own;
 }
+
+const isNew = (handle: WindowHandle, before: Start['before']) => !before.some((old) => old.handle === handle);
 
 const documentsOf = ({ args }: Start) =>
   args.filter((one) => !/^(-|https?:)/i.test(one)).map((file) => path.basename(file));
