@@ -32,8 +32,23 @@ export interface LibraryEntry {
   findings: Finding[];
 }
 
+/** Its headers differ from each other and none is empty. Every row has one cell for each. */
+export interface ExtractedTable {
+  headers: string[];
+  rows: string[][];
+}
+
 /** One value is a string; several are an array. */
-export type Outputs = Record<string, string | string[]>;
+export type Outputs = Record<string, string | string[] | ExtractedTable>;
+
+export const isTable = (output: Outputs[string] | undefined): output is ExtractedTable =>
+  typeof output === 'object' && !Array.isArray(output);
+
+/** An output in one cell or line. A table is too large for that, so it gives its size. */
+export function outputText(output: Outputs[string]): string {
+  if (!isTable(output)) return [output].flat().join('\n');
+  return `a table of ${output.rows.length} ${output.rows.length === 1 ? 'row' : 'rows'}`;
+}
 
 export interface RunFailure extends Failure {
   phase?: string;

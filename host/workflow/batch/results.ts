@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import { writeAtomically } from '../../base/atomic-file.ts';
-import type { ItemRecord, ResultsFormat } from '../../contract/index.ts';
+import { outputText, type ItemRecord, type ResultsFormat } from '../../contract/index.ts';
 import { FIRST_COLUMNS, formatOfResults, RESULTS_SHEET, resultsPlace } from './results-place.ts';
 
 type Cell = string | boolean | undefined;
@@ -37,7 +37,7 @@ function resultsTable(
       : changed
         ? CHANGED
         : undefined,
-    ...outputs.map((name) => (Object.hasOwn(own, name) ? [own[name]].flat().join('\n') : undefined)),
+    ...outputs.map((name) => (Object.hasOwn(own, name) ? outputText(own[name] ?? '') : undefined)),
     !!spent,
     verified,
     failure?.said,

@@ -140,8 +140,7 @@ async function runSubflow(context: Context, phase: Phase, unwinding: Unwinding):
   const { call, around, tally } = context;
   const inner = contextFor({ flow, params, call, around, tally, caller: context });
   await runFlow(inner, { ...unwinding, onEnd: undefined });
-  for (const [key, values] of inner.variables.outputs)
-    for (const value of values) context.variables.append(key, value);
+  context.variables.addResults(inner.variables.results);
 }
 
 async function runSteps(context: Context, phase: Phase): Promise<void> {

@@ -1,9 +1,11 @@
 import { quote } from '../../base/text.ts';
+import { isTable, type Outputs } from '../../contract/index.ts';
 import type { Declarations, Param } from './declarations.ts';
 import type { Environment } from './expression-functions.ts';
 import { mistake, suggest } from './mistake.ts';
 import { fill, requiring, tokensIn, type Lookup } from './template.ts';
 import { limits } from './limits.ts';
+import { Tables } from './tables.ts';
 
 interface Placed {
   workflow: Declarations;
@@ -81,6 +83,7 @@ class Store {
   readonly outputs = new Map<string, Stored[]>();
   /** Keys whose last `Extract` found nothing. What they held before is another record's. */
   readonly lapsed = new Set<string>();
+  readonly tables = new Tables();
   length = 0;
 }
 
@@ -113,9 +116,33 @@ export class Variables {
     return mixed;
   }
 
-  get outputs(): Map<string, string[]> {
-    const keys = [...this.#store.outputs.keys()].filter((key) => this.outputCount(key));
-    return new Map(keys.map((key) => [key, this.valuesOf(key)]));
+  /** Those that are outputs, and those that are locals. */
+  get tables(): Tables {
+    return this.#store.tables;
+  }
+
+  /** The outputs, as a run gives and stores them. */
+  get results(): Outputs {
+    const results: [string, Outputs[string]][] = [];
+    for (const key of this.#store.outputs.keys()) {
+      const values = this.valuesOf(key);
+      if (values.length) results.push([key, values.length === 1 ? values.join() : values]);
+    }
+    for (const key of this.tables.keys())
+      if (this.#isOutput(key)) results.push([key, this.tables.require(key)]);
+    return Object.fromEntries(results);
+  }
+
+  /** Adds the `results` of a subflow or of an earlier pass. */
+  addResults(results: Outputs): void {
+    for (const [key, result] of Object.entries(results)) {
+      if (isTable(result)) this.tables.gather(key, result);
+      else for (const value of [result].flat()) this.append(key, value);
+    }
+  }
+
+  #isOutput(key: string): boolean {
+    return this.#declaredOutputs?.includes(key) ?? true;
   }
 
   /** `known`, and `{output.…}` as it stands now: the first value, else the local. */
@@ -164,8 +191,9 @@ export class Variables {
     return this.#store.outputs.get(key)?.map(({ value }) => value) ?? [];
   }
 
+  /** Of a table, its rows. */
   outputCount(key: string): number {
-    return this.#store.outputs.get(key)?.length ?? 0;
+    return this.#store.outputs.get(key)?.length ?? this.tables.rowCount(key);
   }
 
   setLocal(key: string, value: string): void {
@@ -185,6 +213,7 @@ export class Variables {
   /** Removes the outputs of an earlier try. */
   takeBack(origin: object): void {
     const store = this.#store;
+    store.tables.takeBack(origin);
     for (const [key, values] of store.outputs) {
       for (const stored of values) if (stored.origin === origin) store.length -= costOf(stored.value);
       store.outputs.set(
@@ -200,7 +229,7 @@ export class Variables {
     locals.delete(key);
     if (!values.length) lapsed.add(key);
     for (const value of values) {
-      if (this.#declaredOutputs?.includes(key) ?? true) this.append(key, value, origin);
+      if (this.#isOutput(key)) this.append(key, value, origin);
       else locals.set(key, value);
     }
   }

@@ -99,8 +99,7 @@ export async function runPass(
         call: { ...cleanUp, progress },
       });
       variables = context.variables;
-      for (const [key, values] of Object.entries(verifies ?? {}))
-        for (const value of [values].flat()) variables.append(key, value);
+      variables.addResults(verifies ?? {});
       if (readsEnv)
         await readOutside(context.call, errandOf(context, 'read_environment', ''), () => Promise.resolve());
       await requireValuesAhead(context);
@@ -126,12 +125,7 @@ export async function runPass(
     } finally {
       cancelled.removeEventListener('abort', cancel);
     }
-    result.outputs = Object.fromEntries(
-      [...(variables?.outputs ?? [])].map(([key, values]) => [
-        key,
-        values.length === 1 ? values.join() : values,
-      ]),
-    );
+    result.outputs = variables?.results ?? {};
     return result;
   });
 }

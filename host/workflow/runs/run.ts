@@ -4,6 +4,8 @@ import {
   DeskhandError,
   Listeners,
   type ItemRecord,
+  isTable,
+  outputText,
   type Outputs,
   type RunDetail,
   type RunFailure,
@@ -281,7 +283,11 @@ export class Run {
   #afterRow(row: ItemRecord, { outputs, note, failure }: RowOutcome, tookMs: number): void {
     Object.assign(this, { outputs, note });
     if (failure) this.#say('ERROR', failure.message);
-    else this.#say('INFO', `outputs: ${JSON.stringify(row.outputs)}`);
+    else
+      this.#say(
+        'INFO',
+        `outputs: ${JSON.stringify(row.outputs, (_, value) => (value !== row.outputs && isTable(value) ? outputText(value) : value))}`,
+      );
     const { rowMs: before = tookMs, rows } = this.#stored;
     const rowMs = Math.round((before + (tookMs - before) * LATEST_ROW_WEIGHT) * 100) / 100;
     if (rows)

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ItemRecord } from '../../../host/contract/index.ts';
+import { outputText, type ItemRecord, type Outputs } from '../../../host/contract/index.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { Facts, formatDate, formatDuration, hintFor, Notice } from '../../ui/index.ts';
 
@@ -7,11 +7,11 @@ const decisions = { done: 'Marked done', skip: 'Skipped', rerun: 'To be run agai
 
 const lines = (text?: string | string[]) =>
   text?.length ? <bdi className="workflow-lines">{[text].flat().join('\n')}</bdi> : undefined;
-const labelled = (kind: string, values: Record<string, string | string[]>) =>
+const labelled = (kind: string, values: Outputs) =>
   Object.fromEntries(
     Object.entries(values).map(([name, value]) => [
       `${kind} ${name}`,
-      lines(value) ?? <span className="muted">empty</span>,
+      lines(outputText(value)) ?? <span className="muted">empty</span>,
     ]),
   );
 
