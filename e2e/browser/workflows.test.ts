@@ -1,4 +1,7 @@
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { loadWorkflow } from '../../host/workflow/format/load.ts';
 import { step } from '../rig/workflows.ts';
 import { browserBench } from './bench.ts';
 import { send } from './site.ts';
@@ -6,7 +9,7 @@ import { send } from './site.ts';
 const bench = browserBench(() => []);
 const at = (selector) => ({ scope: 'tab', selector });
 
-async function run(steps, { selector, params = {} } = {}) {
+async function run(steps, { selector, params = {}, folders } = {}) {
   const anchors = {
     browser: { type: 'Browser', process: 'chromium' },
     tab: { type: 'Tab', parent: 'browser', selector },
@@ -20,7 +23,14 @@ async function run(steps, { selector, params = {} } = {}) {
     anchors,
     phases,
   });
-  return (await bench.agent()).plain.call('workflow', { action: 'run', yaml, params });
+  const { plain } = await bench.agent();
+  if (folders) {
+    const workflow = loadWorkflow({ yaml }).hash;
+    const rule = { workflow, app: 'chromium', can: ['see', 'act', 'input'], folders };
+    const { revision, rules } = bench.state.policy;
+    await bench.operator.call('saveRules', { revision, rules: [...rules, rule] });
+  }
+  return plain.call('workflow', { action: 'run', yaml, params });
 }
 
 const opening = (page) =>
@@ -64,4 +74,38 @@ test('an anchor that fits two tabs fails, unless it says which', async () => {
   expect((await run(sending, { selector: `[url~="${route}?"]` })).code).toBe('ambiguous');
   await run(sending, { selector: `[url$="${route}?one"]` });
   await bench.received('?one');
+});
+
+const transfers = `<input type=file aria-label=File onchange="this.files[0].text().then((text) => ${send('text')})">
+  <a href=/report>Report</a>`;
+
+test('a workflow downloads and uploads in its rule’s folder, with no exec, and replaces no file', async () => {
+  const folder = mkdtempSync(path.join(bench.desktop.home, 'orders-'));
+  writeFileSync(path.join(folder, 'report.txt'), 'old');
+  const saving = (to, key) => step({ type: 'Download', ...at('>> link[name=Report]'), path: to, key });
+  const steps = [
+    opening(transfers),
+    saving(folder, 'file'),
+    saving(`${folder}/may/`),
+    saving(`${folder}/named.txt`),
+    step({ type: 'Upload', ...at('>> [name=File]'), files: ['{output.file}'] }),
+    saving(`${folder}/report.txt`),
+  ];
+  expect((await run(steps, { folders: { write: [folder] } })).text).toMatch(/report.txt" already exists/);
+  await bench.received('figures');
+  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.txt'));
+  expect(
+    Object.fromEntries(files.map((name) => [name, readFileSync(path.join(folder, name), 'utf8')])),
+  ).toEqual({
+    'report.txt': 'old',
+    'report (1).txt': 'figures',
+    'may/report.txt': 'figures',
+    'named.txt': 'figures',
+  });
+});
+
+test('a run whose click brought a file says where that is', async () => {
+  const steps = [opening(transfers), step({ type: 'Click', ...at('>> link[name=Report]') })];
+  const { text } = await run(steps, { folders: {} });
+  expect(readFileSync(/downloads.*?"(\/[^"]+)"/.exec(text)?.[1] ?? text, 'utf8')).toBe('figures');
 });

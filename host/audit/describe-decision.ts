@@ -1,6 +1,6 @@
 import type { Decision } from '../authority/decisions.ts';
 import { plural, quote } from '../base/text.ts';
-import type { GrantView, Prompt } from '../contract/index.ts';
+import { describeFolders, type GrantView, type Prompt } from '../contract/index.ts';
 
 /** What a decision was about. It never holds the text that a step would have entered. */
 export function describeDecision(decision: Decision): string {
@@ -12,9 +12,16 @@ export function describeDecision(decision: Decision): string {
   return describePrompt(decision.prompt) + note;
 }
 
-function describeGrant({ apps, can, origin, expiresAt, grantedAt, maxSteps }: GrantView): string {
+function describeAccess({ can, folders }: Pick<GrantView, 'can' | 'folders'>): string {
+  return [can.join(', '), describeFolders(folders, (folder) => quote(folder, 400))]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function describeGrant(grant: GrantView): string {
+  const { apps, origin, expiresAt, grantedAt, maxSteps } = grant;
   return [
-    `${apps.join(', ')}: ${can.join(', ')}`,
+    `${apps.join(', ')}: ${describeAccess(grant)}`,
     origin === 'rule' && 'by a standing rule',
     expiresAt && `${Number(((expiresAt - grantedAt) / 60_000).toFixed(1))} min`,
     maxSteps && plural(maxSteps, 'step'),
@@ -25,7 +32,7 @@ function describeGrant({ apps, can, origin, expiresAt, grantedAt, maxSteps }: Gr
 
 function describePrompt(prompt: Prompt): string {
   const apps = [...new Set(prompt.targets.map(({ app }) => app))].join(', ');
-  if (prompt.kind === 'access') return `${apps}: ${prompt.can.join(', ')}`;
+  if (prompt.kind === 'access') return `${apps}: ${describeAccess(prompt)}`;
   return prompt.kind === 'step'
     ? `${apps}: a step that involves ${prompt.risk}`
     : `${apps}: a handoff for ${prompt.need}`;

@@ -2,6 +2,7 @@ import { appKey } from '../authority/policy/rules.ts';
 import { plural, quote } from '../base/text.ts';
 import {
   DEFAULT_ACTIONS_PER_MINUTE,
+  describeFolders,
   pixelRights,
   type PolicyView,
   type StandingRule,
@@ -19,6 +20,7 @@ function termsOf(rule: StandingRule): string {
     `${rule.actions_per_minute ?? DEFAULT_ACTIONS_PER_MINUTE} actions a minute`,
     rule.record && 'recorded',
     origins && `only on ${origins.join(' ')}`,
+    describeFolders(rule.folders, (folder) => quote(folder, 400)),
     workflow && `only for the workflow ${quote(name ?? '', 80)}, ${workflow}`,
     pixels && `pixels only (${pixelRights(pixels).join(', ') || 'looking'})`,
   ]

@@ -13,6 +13,7 @@ import {
 import type { Progress } from '../base/progress.ts';
 import { word } from '../base/text.ts';
 import type { Access } from './access.ts';
+import { foldersWithin } from './folders.ts';
 import type { Grant, Limits, Scope } from './grant.ts';
 
 interface AccessRequest extends Limits {
@@ -39,8 +40,8 @@ export async function requestAccess(
     authority: { prompts },
   } = access;
   const { client } = access.requester;
-  const { task, scopes, can, minutes, maxSteps, origins, details = [] } = request;
-  const key = JSON.stringify([task, scopes, can.toSorted(), minutes, maxSteps, origins, details]);
+  const { task, scopes, can, minutes, maxSteps, origins, folders, details = [] } = request;
+  const key = JSON.stringify([task, scopes, can.toSorted(), minutes, maxSteps, origins, folders, details]);
   const usable = () => access.live().filter((grant) => grant.stepsLeft > 0);
   const answered = () => usable().find((grant) => grant.requestKey === key);
 
@@ -64,6 +65,7 @@ export async function requestAccess(
       task,
       can: abilities.filter((ability) => can.includes(ability)),
       origins,
+      folders,
       minutes: offer.minutes,
       maxSteps: offer.maxSteps,
       details: [...details],
@@ -82,11 +84,12 @@ export async function requestAccess(
 }
 
 function withoutAsking(access: Access, request: AccessRequest, usable: Grant[]): Grant[] | undefined {
-  const { scopes, can, origins } = request;
+  const { scopes, can, origins, folders } = request;
   const wider = usable.find(
     (grant) =>
       grant.origin === 'prompt' &&
       scopes.every((scope) => grant.includes(scope)) &&
+      foldersWithin(folders, grant.folders) &&
       can.every((ability) => grant.can.includes(ability) && originsWithin(origins, grant.originsOf(ability))),
   );
   if (wider) {
@@ -101,7 +104,12 @@ function withoutAsking(access: Access, request: AccessRequest, usable: Grant[]):
   const byRule = (app: string, ability: Ability) =>
     access.ruleAbilities(app).includes(ability) &&
     originsWithin(origins ?? [], access.ruleOrigins(app, ability));
-  if (!scopes.every(({ app }) => can.every((ability) => byRule(app, ability)))) {
+  if (
+    !scopes.every(
+      ({ app }) =>
+        can.every((ability) => byRule(app, ability)) && foldersWithin(folders, access.ruleFolders(app)),
+    )
+  ) {
     return undefined;
   }
   const granted = scopes.map((scope) => access.grantByRule(scope, request.task, request));
@@ -110,7 +118,7 @@ function withoutAsking(access: Access, request: AccessRequest, usable: Grant[]):
 
 function allow(
   access: Access,
-  offer: AccessRequest & Required<Omit<Limits, 'origins'>>,
+  offer: AccessRequest & Required<Omit<Limits, 'origins' | 'folders'>>,
   answer: Answer,
   requestKey: string,
   named: Pick<Limits, 'minutes' | 'maxSteps'>,
@@ -136,9 +144,10 @@ function allow(
     }
     const exact = access.workflow && { workflow: access.workflow.hash, name: access.workflow.name };
     const limit = offer.origins && { origins: [...offer.origins] };
+    const files = offer.folders && { folders: offer.folders };
     if (minutes ?? maxSteps) access.holdRuleGrants(apps);
     access.policy.add(
-      apps.map((app) => ({ app, can, client, ...limit, ...exact, ...(record && { record }) })),
+      apps.map((app) => ({ app, can, client, ...limit, ...files, ...exact, ...(record && { record }) })),
     );
   }
   access.add({
@@ -146,6 +155,7 @@ function allow(
     origin: 'prompt',
     scopes: offer.scopes,
     origins: offer.origins,
+    folders: offer.folders,
     can,
     minutes,
     maxSteps,

@@ -7,12 +7,16 @@ import {
   sameProcess,
   sharedOrigins,
   type Ability,
+  type FileUse,
+  type Folders,
   type PixelsOnly,
   type Requester,
   type WindowInfo,
 } from '../contract/index.ts';
+import { isOnOtherMachine } from '../base/path-in-folder.ts';
 import { windowLabel, word } from '../base/text.ts';
 import type { Authority } from './authority.ts';
+import { claimOn, joinedFolders, meetsClaim, realFolders, sharedFolders, type FileClaim } from './folders.ts';
 import { Grant, ownerChain, type GrantTerms, type Limits, type Scope } from './grant.ts';
 import type { Policy } from './policy/policy.ts';
 import type { RateWindow } from './rate.ts';
@@ -80,21 +84,14 @@ export class Access {
 
   /** Like `find`, for a step: it gives no grant that is spent, and rather one that the step has paid for already. */
   drawable(subject: Subject, ability: Ability, paid: Paid): Grant | undefined {
-    const fitting = this.#covering(subject).filter((grant) => grant.live && grant.can.includes(ability));
-    const usable = [
-      ...fitting.filter((grant) => paid.has(grant)),
-      ...fitting.filter((grant) => grant.stepsLeft > 0),
-    ];
+    const usable = this.#usable(subject, paid).filter((grant) => grant.can.includes(ability));
     return usable.find((grant) => !grant.pixels) ?? usable[0];
   }
 
   /** Like `drawable`, for the first of `anyOf` that is given, but applies a standing rule on first touch. */
   touch(subject: Subject, anyOf: readonly Ability[], paid: Paid): Grant | undefined {
     const found = () => anyOf.map((ability) => this.drawable(subject, ability, paid)).find(Boolean);
-    if (!found() && !this.#ruleWasApplied(subject)) {
-      const scope = scopesOf(subject).find(({ app }) => this.ruleAbilities(app).length);
-      if (scope) this.grantByRule(scope);
-    }
+    if (!found()) this.#applyRule(subject);
     const grant = found();
     if ('window' in subject) grant?.bindTo(subject.window, subject.all);
     return grant;
@@ -121,6 +118,37 @@ export class Access {
 
   ruleOrigins(app: string, ability: Ability): Origins {
     return this.policy.allowance(this.requester.client, app, this.workflow?.hash)?.ruleOrigins[ability];
+  }
+
+  /** The folders that are given on `subject`, or would be on first touch. */
+  foldersOn(subject: Subject, paid: Paid = this.#paidByAny()): Folders | undefined {
+    const given = this.#usable(subject, paid).map((grant) => grant.folders);
+    const ruled = this.#ruleWasApplied(subject) ? undefined : this.#ruledScope(subject);
+    return joinedFolders([...given, ruled && this.ruleFolders(ruled.app)]);
+  }
+
+  ruleFolders(app: string): Folders | undefined {
+    if (this.#revokedApps.has(app)) return undefined;
+    return realFolders(this.policy.allowance(this.requester.client, app, this.workflow?.hash)?.ruleFolders);
+  }
+
+  /** The claim on `file`, if the folders on `subject` meet it. */
+  claim(subject: Subject, file: string, use: FileUse, paid?: Paid): FileClaim | undefined {
+    const folders = this.foldersOn(subject, paid);
+    if (!folders || isOnOtherMachine(file, Object.values(folders).flat())) return undefined;
+    const claim = claimOn(file, use, this.authority.home);
+    return claim && meetsClaim(folders, claim) ? claim : undefined;
+  }
+
+  /** Like `drawable`, for a file. */
+  drawableFor(subject: Subject, claim: FileClaim, paid: Paid): Grant | undefined {
+    return this.#usable(subject, paid).find((grant) => meetsClaim(grant.folders, claim));
+  }
+
+  /** Like `touch`, for a file. */
+  touchFor(subject: Subject, claim: FileClaim, paid: Paid): Grant | undefined {
+    if (!this.drawableFor(subject, claim, paid)) this.#applyRule(subject);
+    return this.drawableFor(subject, claim, paid);
   }
 
   /** Whether `ability` is given, or would be on first touch. Outside a step, what any running step has paid counts. */
@@ -275,6 +303,21 @@ export class Access {
     return new Set(this.#grants.filter((grant) => grant.stepsRunning > 0));
   }
 
+  /** Those that the step has paid for come first. */
+  #usable(subject: Subject, paid: Paid): Grant[] {
+    const live = this.#covering(subject).filter((grant) => grant.live);
+    return [...live.filter((grant) => paid.has(grant)), ...live.filter((grant) => grant.stepsLeft > 0)];
+  }
+
+  #ruledScope(subject: Subject): Scope | undefined {
+    return scopesOf(subject).find(({ app }) => this.ruleAbilities(app).length);
+  }
+
+  #applyRule(subject: Subject): void {
+    const scope = !this.#ruleWasApplied(subject) && this.#ruledScope(subject);
+    if (scope) this.grantByRule(scope);
+  }
+
   #ruleWasApplied(subject: Subject): boolean {
     // The rule must not make up for the limits that came with it.
     const isRules = (grant: Grant) => grant.origin === 'rule' || (grant.ruledApps && grant.hasLimits);
@@ -317,7 +360,8 @@ export class Access {
   #narrowToRules(grant: Grant, apps: readonly string[]): void {
     const can = grant.can.filter((ability) => apps.every((app) => this.ruleAbilities(app).includes(ability)));
     const limits = apps.flatMap((app) => can.map((ability) => this.ruleOrigins(app, ability)));
-    if (can.length) return grant.narrow({ can, origins: limits.reduce(sharedOrigins, undefined) });
+    const folders = apps.map((app) => this.ruleFolders(app)).reduce(sharedFolders, grant.folders) ?? {};
+    if (can.length) return grant.narrow({ can, folders, origins: limits.reduce(sharedOrigins, undefined) });
     this.#grants = this.#grants.filter((other) => other !== grant);
     this.#decided('revoked', grant);
   }

@@ -19,6 +19,7 @@ export interface AuthorityOptions {
 
 /** All that decides what is allowed, for every session. */
 export class Authority {
+  readonly home: string;
   readonly decisions = new Listeners<Decision>();
   readonly protection = new Protection();
   readonly rates = new Rates();
@@ -32,6 +33,7 @@ export class Authority {
   readonly stop: Stop;
 
   constructor({ home, policyFile, promptWaitMs }: AuthorityOptions, accepted: Accepted) {
+    this.home = home;
     const ownFile = path.join(home, 'policy.yaml');
     const own = new Policy(ownFile, { accepted, guard: 'policy' });
     const other = policyFile && policyFile !== ownFile;

@@ -5,12 +5,14 @@ import {
   sharedOrigins,
   type Origins,
   type Ability,
+  type Folders,
   type GrantView,
   type PixelsOnly,
   type ProcessIdentity,
   type WindowHandle,
   type WindowInfo,
 } from '../contract/index.ts';
+import { realFolders, sharedFolders } from './folders.ts';
 import { minutesOf } from './policy/pixel-ceilings.ts';
 import type { RateWindow } from './rate.ts';
 import type { OriginsByAbility } from './policy/rules.ts';
@@ -28,6 +30,8 @@ export interface Limits {
   minutes?: number;
   maxSteps?: number;
   origins?: Origins;
+  /** With their links followed. Naming none leaves those that a rule or an earlier request gave. */
+  folders?: Folders;
 }
 
 export interface GrantTerms extends Limits {
@@ -40,6 +44,7 @@ export interface GrantTerms extends Limits {
   video?: boolean;
   pixels?: PixelsOnly;
   ruleOrigins?: OriginsByAbility;
+  ruleFolders?: Folders;
   /** The request that it answers, so that asking again finds it. */
   requestKey?: string;
   /** For a grant that came with "Always allow": the applications whose rules it depends on. */
@@ -87,6 +92,9 @@ export class Grant {
   stepsRunning = 0;
   revoked = false;
   #askedOrigins: Origins;
+  /** Absent while it takes whatever its rules give. */
+  #askedFolders?: Folders;
+  #ruleFolders?: Folders;
   /** On both clocks: the wall clock can be set back, and the steady one stands still in sleep. */
   #expiry?: { wall: number; steady: number };
 
@@ -101,6 +109,8 @@ export class Grant {
     this.actionsPerMinute = terms.actionsPerMinute;
     this.record = terms.record;
     this.ruleOrigins = terms.ruleOrigins;
+    this.ruleFolders = terms.ruleFolders;
+    this.#askedFolders = terms.origin === 'rule' ? terms.folders : (terms.folders ?? {});
     this.narrow(terms);
     this.holdTo(terms.pixels);
   }
@@ -155,8 +165,19 @@ export class Grant {
     return sharedOrigins(this.#askedOrigins, this.ruleOrigins?.[ability]);
   }
 
+  /** Their links are followed once, so that one which is put in a folder's place later leads nowhere. */
+  set ruleFolders(folders: Folders | undefined) {
+    this.#ruleFolders = realFolders(folders);
+  }
+
+  get folders(): Folders | undefined {
+    const given = this.origin === 'rule' ? this.#ruleFolders : this.#askedFolders;
+    return sharedFolders(given, this.#askedFolders ?? given);
+  }
+
   /** Takes from `limits` only what is tighter than now. */
-  narrow({ can, minutes, maxSteps, origins }: Limits): void {
+  narrow({ can, minutes, maxSteps, origins, folders }: Limits): void {
+    if (folders) this.#askedFolders = sharedFolders(this.#askedFolders ?? folders, folders) ?? {};
     this.#askedOrigins = sharedOrigins(this.#askedOrigins, origins);
     this.can = this.can.filter((ability) => can.includes(ability));
     if (minutes !== undefined && minutes * MINUTE < this.remainingMs) this.#expireIn(minutes * MINUTE);
@@ -188,6 +209,7 @@ export class Grant {
       windows: windows.length === this.scopes.length ? windows : undefined,
       can: this.can,
       origins: limits.length ? joinedOrigins(limits) : undefined,
+      folders: this.folders,
       pixelsOnly: this.pixels && true,
       grantedAt: this.grantedAt,
       expiresAt: this.#expiry && Math.round(Date.now() + this.remainingMs),

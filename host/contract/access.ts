@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Folders } from './folders.ts';
 import { Origin, type Origins } from './origins.ts';
 import { PixelsOnly } from './pixels-only.ts';
 
@@ -30,6 +31,7 @@ export const StandingRule = z.strictObject({
   record: z.boolean().optional(),
   /** Holds the rule to web pages of these origins. */
   origins: z.array(Origin).min(1).optional(),
+  folders: Folders.optional(),
   pixels_only: PixelsOnly.optional(),
   /** Holds the rule to runs of one exact workflow, whose risky steps it also allows. */
   workflow: z
@@ -69,6 +71,7 @@ export interface GrantView {
   pixelsOnly?: boolean;
   /** Set when abilities hold only on web pages of these origins. */
   origins?: Origins;
+  folders?: Folders;
   /** Milliseconds since the epoch, as every time here. Absent for a standing rule. */
   expiresAt?: number;
   grantedAt: number;

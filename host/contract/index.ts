@@ -17,4 +17,5 @@ export * from './workflows.ts';
 export * from './batches.ts';
 export * from '../../native/port/index.ts';
 export * from './origins.ts';
+export * from './folders.ts';
 export * from './checks.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Rect } from '../../native/port/index.ts';
 import { Ability, MAX_GRANT_MINUTES, MAX_GRANT_STEPS } from './access.ts';
+import type { Folders } from './folders.ts';
 import type { Origins } from './origins.ts';
 
 /** Who is asking. `client` is the operator's name for it; `claimedName` is only what it calls itself. */
@@ -35,6 +36,8 @@ export interface AccessPrompt extends PromptBase {
   can: Ability[];
   /** Set when it is only for web pages of these origins. */
   origins?: Origins;
+  /** With their links followed. */
+  folders?: Folders;
   minutes: number;
   maxSteps: number;
   /** Further facts from the host, such as the files that a workflow will touch. */

@@ -4,7 +4,7 @@ import { command, returning } from './command.ts';
 
 /** Why a rule can never match. */
 export interface RuleProblem {
-  field: 'app' | 'client';
+  field: 'app' | 'client' | 'folders';
   message: string;
 }
 

@@ -16,6 +16,8 @@ export const plainIssue: z.core.$ZodErrorMap = (issue) => {
 const subjects: Record<string, string> = {
   app: 'The application',
   origins: 'Each entry',
+  read: 'Each folder',
+  write: 'Each folder',
   ocr_languages: 'The value',
   console_port: 'The port',
   max_age_days: 'The number of days',

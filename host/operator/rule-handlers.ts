@@ -36,6 +36,7 @@ async function namesKnownTo(services: OperatorServices): Promise<KnownNames> {
     clients: [...knownClients, ...OWN_CLIENTS, ...connected, ...logged],
     running: windows.map(({ process }) => process.app),
     installed,
+    home: authority.home,
     requireUnprotected: (app) => authority.protection.requireApp(app),
   };
 }

@@ -195,6 +195,7 @@ export class Workflows {
       windows,
       installed,
       cwd,
+      home: this.#services.authority.home,
       ownFolder: caller?.folder(),
       browserApp: defaultBrowser(),
     };

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { AccessPrompt } from '../../host/contract/index.ts';
-import { AbilityChoice, Claim, count, Field, OriginLimit } from '../ui/index.ts';
+import { AbilityChoice, Claim, count, Field, FolderList, OriginLimit } from '../ui/index.ts';
 import { RequestFrame } from './request-frame.tsx';
 
 const list = new Intl.ListFormat('en');
@@ -84,6 +84,7 @@ export function AccessRequest({ prompt }: { prompt: AccessPrompt }) {
     >
       <Claim>{prompt.task}</Claim>
       <OriginLimit origins={prompt.origins} />
+      <FolderList folders={prompt.folders} />
       {prompt.details.length > 0 && (
         <ul className="prompt-details small">
           {prompt.details.map((detail, index) => (

@@ -3,6 +3,7 @@ export * from './advice.ts';
 export * from './button.tsx';
 export * from './date-range.tsx';
 export * from './fields.tsx';
+export * from './folder-list.tsx';
 export * from './format.ts';
 export * from './picture.tsx';
 export * from './step.tsx';

@@ -1,11 +1,13 @@
 import { quote } from '../../base/text.ts';
 import {
   ClientName,
+  fileUses,
   messageOf,
   type InstalledApp,
   type RuleProblem,
   type StandingRule,
 } from '../../contract/index.ts';
+import { folderProblem } from '../folders.ts';
 import { appKey } from './rules.ts';
 
 /** What a rule's names are judged by. */
@@ -15,6 +17,7 @@ export interface KnownNames {
   /** The applications that have a window now. */
   running: readonly string[];
   installed: readonly InstalledApp[];
+  home: string;
   /** Throws for an application that no grant can cover. */
   requireUnprotected(app: string): void;
 }
@@ -22,7 +25,7 @@ export interface KnownNames {
 const loosely = (name: string) => name.toLowerCase().replace(/[\s._-]+/g, '');
 
 /** Gives the problems of a rule. A name that is merely unknown is none: its application or client may come later. */
-export function ruleJudge({ clients, running, installed, requireUnprotected }: KnownNames) {
+export function ruleJudge({ clients, running, installed, home, requireUnprotected }: KnownNames) {
   const apps = new Set([...running, ...installed.map(({ app }) => app)]);
   const appsByOtherName = new Map(
     installed.flatMap(({ app, label, id, otherNames = [] }) =>
@@ -59,9 +62,16 @@ export function ruleJudge({ clients, running, installed, requireUnprotected }: K
     return meant && `No client is called ${quote(client)}. Names must fit exactly: write ${quote(meant)}.`;
   }
 
-  return ({ app, client = '*' }: StandingRule): RuleProblem[] => {
-    const found = { app: problemOfApp(appKey(app)), client: problemOfClient(client) };
-    return (['app', 'client'] as const).flatMap((field) =>
+  return ({ app, client = '*', folders }: StandingRule): RuleProblem[] => {
+    const found = {
+      app: problemOfApp(appKey(app)),
+      client: problemOfClient(client),
+      folders: fileUses
+        .flatMap((use) => folders?.[use] ?? [])
+        .map((folder) => folderProblem(folder, home))
+        .find(Boolean),
+    };
+    return (['app', 'client', 'folders'] as const).flatMap((field) =>
       found[field] ? { field, message: found[field] } : [],
     );
   };

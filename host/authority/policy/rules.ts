@@ -5,10 +5,12 @@ import {
   originsWithin,
   sharedOrigins,
   type Ability,
+  type Folders,
   type Origins,
   type PixelsOnly,
   type StandingRule,
 } from '../../contract/index.ts';
+import { joinedFolders, namesOtherFolders, realFolders, sharedFolders } from '../folders.ts';
 import { lowerCeiling, raisesCeiling } from './pixel-ceilings.ts';
 
 /** What the standing rules give one client in one application. */
@@ -19,6 +21,8 @@ export interface Allowance {
   pixels: PixelsOnly | undefined;
   /** Each rule's origins limit only its own abilities. */
   ruleOrigins: OriginsByAbility;
+  /** As the rules spell them. */
+  ruleFolders: Folders | undefined;
 }
 
 export type OriginsByAbility = Partial<Record<Ability, Origins>>;
@@ -43,6 +47,7 @@ function allowanceOf(rule: StandingRule): Allowance {
     record: !!rule.record,
     pixels: rule.pixels_only,
     ruleOrigins: byAbility(rule.can, () => rule.origins),
+    ruleFolders: rule.folders,
   };
 }
 
@@ -58,6 +63,7 @@ function sumOf(parts: readonly Allowance[]): Allowance | undefined {
     ruleOrigins: byAbility(can, (ability) =>
       joinedOrigins(giving(ability).map((part) => part.ruleOrigins[ability])),
     ),
+    ruleFolders: joinedFolders(parts.map(({ ruleFolders }) => ruleFolders)),
     actionsPerMinute: parts.reduce((most, part) => Math.max(most, part.actionsPerMinute), 0),
     record: parts.some(({ record }) => record),
     pixels: more.reduce(lowerCeiling, first),
@@ -120,6 +126,7 @@ export class RuleSet {
       };
       return (
         !wanted.can.every(given) ||
+        namesOtherFolders(rule.folders, joinedFolders(had.map(({ ruleFolders }) => ruleFolders))) ||
         had.every((part) => part.actionsPerMinute < wanted.actionsPerMinute) ||
         (!!rule.pixels_only && raisesCeiling(this.#ceilingAt(reach), current.#ceilingAt(reach)))
       );
@@ -172,5 +179,6 @@ export function narrowerOf(a: Allowance | undefined, b: Allowance | undefined): 
     record: a.record || b.record,
     pixels: lowerCeiling(a.pixels, b.pixels),
     ruleOrigins: byAbility(can, (ability) => sharedOrigins(a.ruleOrigins[ability], b.ruleOrigins[ability])),
+    ruleFolders: sharedFolders(realFolders(a.ruleFolders), realFolders(b.ruleFolders)),
   };
 }

@@ -28,6 +28,7 @@ async function ruleOf(loaded: Loaded): Promise<string> {
     windows: [],
     installed,
     cwd: process.cwd(),
+    home: resolveHome(),
     browserApp: defaultBrowser(),
   });
   plan.include(loaded.flow, {});

@@ -35,13 +35,15 @@ export const browserTool = defineTool({
   name: 'browser',
   description:
     'For a browser that launch started; work its page with the other tools. tab defaults to the one showing. idle waits for the network. ' +
-    'accept (text) and dismiss answer a dialog. upload (files) and download take ref or selector and need approval. script runs text and needs exec.',
+    'accept (text) and dismiss answer a dialog. upload (files) and download (files: where to) take ref or selector and need approval. script runs text and needs exec.',
   input,
   check(args) {
     const name = required[args.action];
     if (name && args[name] === undefined)
       throw new DeskhandError('invalid_request', `${args.action} needs ${name}.`);
     if (args.action === 'upload' || args.action === 'download') requiredTarget(args);
+    if (args.action === 'download' && (args.files?.length ?? 0) > 1)
+      throw new DeskhandError('invalid_request', 'download takes one file or folder in files.');
   },
   async run(call, args) {
     const { window, action, tab, intent, url = '', text, files = [] } = args;
@@ -73,7 +75,12 @@ export const browserTool = defineTool({
       case 'upload':
         return reply(await browser.upload(call, { window, intent, target: requiredTarget(args), files }));
       case 'download': {
-        const outcome = await browser.download(call, { window, intent, target: requiredTarget(args) });
+        const outcome = await browser.download(call, {
+          window,
+          intent,
+          target: requiredTarget(args),
+          to: files[0],
+        });
         return reply(outcome, ...(outcome.file ? [`path: ${outcome.file}`] : []));
       }
       case 'script': {

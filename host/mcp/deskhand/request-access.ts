@@ -1,8 +1,15 @@
 import { z } from 'zod';
 import type { Grant } from '../../authority/grant.ts';
-import { Ability, MAX_GRANT_MINUTES, MAX_GRANT_STEPS, Origin } from '../../contract/index.ts';
+import {
+  Ability,
+  describeFolders,
+  Folders,
+  MAX_GRANT_MINUTES,
+  MAX_GRANT_STEPS,
+  Origin,
+} from '../../contract/index.ts';
 import { askForAccess } from '../../session/queries/access.ts';
-import { word } from '../../base/text.ts';
+import { quote, word } from '../../base/text.ts';
 import { defineTool } from '../tool.ts';
 import { window } from './arguments.ts';
 import { fitted, windowLine } from './replies.ts';
@@ -30,6 +37,7 @@ export const requestAccessTool = defineTool({
       .max(32)
       .optional()
       .describe('For a browser: only these, as https://example.com'),
+    folders: Folders.optional().describe('Their files need no exec'),
     minutes: z.number().positive().max(MAX_GRANT_MINUTES).optional(),
     max_actions: z.int().positive().max(MAX_GRANT_STEPS).optional(),
   }),
@@ -45,9 +53,10 @@ export const requestAccessTool = defineTool({
 });
 
 function grantLine(grant: Grant): string {
-  const { apps, can, origin, origins } = grant.view();
+  const { apps, can, origin, origins, folders } = grant.view();
   const limits = [
     origins && `only on ${origins.join(' ')}`,
+    describeFolders(folders, (folder) => quote(folder, 200)),
     grant.remainingMs !== Infinity && `${Math.round(grant.remainingMs / 6000) / 10} minutes`,
     grant.stepsLeft !== Infinity && `${grant.stepsLeft} actions`,
     origin === 'rule' && 'by a standing rule',

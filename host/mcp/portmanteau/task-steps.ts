@@ -1,9 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
-import { pathInFolder } from '../../base/path-in-folder.ts';
 import { describeIssue, quote } from '../../base/text.ts';
 import { DeskhandError, messageOf } from '../../contract/index.ts';
-import { resolveNamed } from '../../session/actions/files.ts';
+import { errandFor, resolveNamed } from '../../session/actions/files.ts';
 import { readOutside } from '../../session/actions/outside.ts';
 import type { Tool, ToolCall } from '../tool.ts';
 import { resultOf, success, type Result } from './define.ts';
@@ -86,8 +85,7 @@ async function checkFile(
   call: ToolCall,
   { path, check, min_kb }: z.output<typeof FileCheck>,
 ): Promise<Result> {
-  const ability = pathInFolder(call.session.folder(), path) ? 'see' : 'exec';
-  const stats = await readOutside(call, { verb: 'file', label: `Look at ${quote(path)}`, ability }, () =>
+  const stats = await readOutside(call, errandFor(call, 'Look at', path, 'read'), () =>
     stat(resolveNamed(call, path)),
   );
   const [exists, size_kb] = [stats.isFile(), stats.size / 1024];

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { readFile, stat, writeFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { loadProcessTrees } from '../../../native/index.ts';
 import { decodeText } from '../../base/decode-text.ts';
-import { DeskhandError } from '../../contract/index.ts';
+import { DeskhandError, type FileUse } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
+import { writeInPlace } from '../../base/write-in-place.ts';
 import type { Call } from '../pipeline/session.ts';
 import { pathInFolder } from '../../base/path-in-folder.ts';
 import { changeOutside, readOutside, type Errand } from './outside.ts';
@@ -18,9 +19,10 @@ export function resolveNamed({ session }: Call, file: string): string {
   return path.resolve(session.folder(), file);
 }
 
-function errandFor(call: Call, verb: string, file: string): Errand {
-  const ability = pathInFolder(call.session.folder(), file) ? 'see' : 'exec';
-  return { verb: 'file', label: `${verb} ${quote(file)}`, ability };
+export function errandFor(call: Call, verb: string, file: string, use: FileUse): Errand {
+  const errand = { verb: 'file', label: `${verb} ${quote(file)}` };
+  if (pathInFolder(call.session.folder(), file)) return { ...errand, ability: 'see' };
+  return { ...errand, ability: 'exec', files: { paths: [resolveNamed(call, file)], use } };
 }
 
 /** Refuses a device or pipe, which might never end, and a file too large to hold. */
@@ -35,7 +37,7 @@ export async function readWholeFile(
 }
 
 export function readNamedFile(call: Call, file: string): Promise<Buffer> {
-  return readOutside(call, errandFor(call, 'Read', file), (signal) =>
+  return readOutside(call, errandFor(call, 'Read', file, 'read'), (signal) =>
     readWholeFile(resolveNamed(call, file), signal),
   );
 }
@@ -47,7 +49,10 @@ export async function writeNamedFile(
   bytes: Uint8Array,
 ): Promise<string | undefined> {
   const full = resolveNamed(call, file);
-  return (await changeOutside(call, errandFor(call, 'Write', file), () => writeFile(full, bytes))) && full;
+  return (
+    (await changeOutside(call, errandFor(call, 'Write', file, 'write'), () => writeInPlace(full, bytes))) &&
+    full
+  );
 }
 
 export interface ProgramResult<Output = string> {

@@ -15,8 +15,8 @@ import { orThrow } from '../desktop/shared-desktop.ts';
 import { reachOf } from '../reading/reach.ts';
 import { DryRunReached, Actor } from '../input/actor.ts';
 import { runStep } from '../pipeline/pipeline.ts';
-import type { Call, StepSession } from '../pipeline/session.ts';
-import { pathInFolder } from '../../base/path-in-folder.ts';
+import type { Call } from '../pipeline/session.ts';
+import type { Step } from '../pipeline/step.ts';
 import { withKnownTitle } from '../reading/titles.ts';
 import { appCalled, type NamedApp } from '../targets/installed-apps.ts';
 
@@ -54,12 +54,12 @@ export async function launch(call: Call, request: LaunchRequest): Promise<Launch
     if (unlisted) await step.need('exec');
     const app = orThrow(named).installed;
     session.permissions.requireLaunchable(app);
-    const harmless = args.map((argument) => harmlessArgument(session, argument));
+    const harmless = args.map((argument) => harmlessArgument(step, argument));
     const unrestricted = harmless.includes(undefined);
     if (unrestricted && !step.may('exec') && !session.options.askOnFirstTouch) {
       const argument = quote(args[harmless.indexOf(undefined)] ?? '');
       throw new DeskhandError('permission_denied', `The argument ${argument} needs the "exec" ability.`, {
-        hint: `Without it, give only http(s) addresses and files in ${session.folder()}.`,
+        hint: `Without it, give only http(s) addresses, and files in ${session.folder()} or in the grant's folders.`,
       });
     }
     if (unrestricted) await step.need('exec');
@@ -122,8 +122,8 @@ function scopeOf({ process, handle }: WindowInfo, app: InstalledApp, before: rea
   return { app: process.app, process, ...(wasRunning && !isAsGranted && { window: handle }) };
 }
 
-/** The argument as it will be passed, if it is a web address or a file in the session's own folder. */
-function harmlessArgument(session: StepSession, argument: string): string | undefined {
+/** The argument as it will be passed, if it is a web address or a file that needs no `exec`. */
+function harmlessArgument(step: Step, argument: string): string | undefined {
   if (/^https?:\/\//i.test(argument)) return URL.canParse(argument) ? new URL(argument).href : undefined;
-  return /^-|^[a-z][a-z\d+.-]+:/i.test(argument) ? undefined : pathInFolder(session.folder(), argument);
+  return /^-|^[a-z][a-z\d+.-]+:/i.test(argument) ? undefined : step.fileWithoutExec(argument, 'read');
 }

@@ -5,7 +5,6 @@ import { quote } from '../../base/text.ts';
 import { runAction, type ActionRequest, type Outcome } from '../actions/run-action.ts';
 import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
-import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../pipeline/step.ts';
 import { requireControl, type Target } from '../targets/targets.ts';
 import { tabOf } from './pages.ts';
@@ -30,9 +29,8 @@ export function upload(
     anyOf: ['act'],
     async perform(step, located) {
       const { control } = requireControl(located);
-      const folder = call.session.folder();
-      if (request.files.some((file) => !pathInFolder(folder, file))) await step.need('exec');
-      const files = request.files.map((file) => pathInFolder(folder, file) ?? path.resolve(folder, file));
+      const files: string[] = [];
+      for (const file of request.files) files.push(await step.needFile(file, 'read'));
       const listed = await Promise.all(
         files.map(async (file) => {
           const stats = await stat(file).catch(() => undefined);
@@ -55,20 +53,40 @@ export function upload(
   });
 }
 
-/** The file goes to the session's folder, and over no other. `file` is absent in a dry run. */
-export async function download(call: Call, request: TransferRequest): Promise<Outcome & { file?: string }> {
+/** A folder, in which a download keeps its own name, or a file that is not there yet. */
+async function destinationOf(step: Step, to: string | undefined): Promise<{ folder: string; name?: string }> {
+  if (to === undefined) return { folder: step.session.folder() };
+  const real = await step.needFile(to, 'write');
+  const stats = await stat(real).catch(() => undefined);
+  if (stats ? stats.isDirectory() : /[\\/]$/.test(to)) return { folder: real };
+  if (!stats) return { folder: path.dirname(real), name: path.basename(real) };
+  throw new DeskhandError('target_unavailable', `${quote(real, 400)} already exists.`, {
+    hint: 'A download replaces no file. Name another, or only a folder.',
+  });
+}
+
+/** The file goes to `to`, or else to the session's folder, and over no other. `file` is absent in a dry run. */
+export async function download(
+  call: Call,
+  request: TransferRequest & { to?: string },
+): Promise<Outcome & { file?: string }> {
   let file: string | undefined;
   const outcome = await runAction(call, request, {
     verb: 'browser download',
     anyOf: ['act'],
     async perform(step, located) {
       const { control } = requireControl(located);
+      const { folder, name } = await destinationOf(step, request.to);
       const actor = new Actor(step, {
         action: `Download from ${await siteOf(step)} through ${step.record.target}`,
         located,
+        text: request.to && `into ${path.join(folder, name ?? '')}`,
         risk: { needs: 'approval', what: 'downloading' },
       });
-      const waiting = pageHoldsOn(step.desktop).of(step.session, step.window)?.takeDownloadOf(control.id);
+      // One that a click has set off is bound for the session's folder.
+      const held =
+        request.to === undefined ? pageHoldsOn(step.desktop).of(step.session, step.window) : undefined;
+      const waiting = held?.takeDownloadOf(control.id);
       if (waiting) file = await step.aside(() => waiting.result(step.progress));
       else {
         const got = await actor.inBrowser(
@@ -76,7 +94,14 @@ export async function download(call: Call, request: TransferRequest): Promise<Ou
           (actions, signal) => actions.download(control.id, signal),
           DOWNLOAD_TIMEOUT_MS,
         );
-        file = await saveIn(call.session.folder(), got);
+        try {
+          // The wait may have been long, so the place is judged again.
+          const place = await destinationOf(step, request.to);
+          file = await saveIn(place.folder, got, place.name);
+        } catch (error) {
+          await got.discard();
+          throw error;
+        }
       }
       return { route: 'browser', evidence: 'read back' };
     },

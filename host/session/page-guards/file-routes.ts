@@ -3,7 +3,6 @@ import path from 'node:path';
 import { ownerChain } from '../../authority/grant.ts';
 import type { Risk } from '../../authority/intents.ts';
 import { isBrowser, isOnScreen, plainLabel, type WindowInfo } from '../../contract/index.ts';
-import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Plan } from '../targets/plan.ts';
 
@@ -40,11 +39,10 @@ async function pickerRisk(step: Step, { keys, text, located }: Plan): Promise<Ri
     : step.spec.verb === 'click' && control?.role === 'button' && plainLabel(control.name) === 'cancel';
   if (cancels) return undefined;
   const typed = text?.replace(/\r?\n$/, '');
-  if (
-    typed &&
-    !(path.isAbsolute(typed) && !/[\t\r\n]/.test(typed) && pathInFolder(step.session.folder(), typed))
-  )
-    await step.need('exec');
+  // The dialog would follow a link before a `..`, which is not how the path is judged.
+  const isPlain = !!typed && path.resolve(typed) === typed && !/[\t\r\n]/.test(typed);
+  // It may be a dialog that saves.
+  if (typed && !(isPlain && step.fileWithoutExec(typed, 'write'))) await step.need('exec');
   return approval("choosing a file in a browser's dialog");
 }
 

@@ -19,8 +19,8 @@ const AFTERMATH_MS = 5000;
 export class HeldPages implements PageRules {
   readonly changes = new Listeners();
   readonly session: StepSession;
-  /** Its pages' downloads that are still coming, or wait for the operator. */
-  readonly unsaved = new Set<UnaskedDownload>();
+  /** Its pages' downloads that are still coming, wait for the operator, or are saved and not yet told to a run. */
+  readonly untold = new Set<UnaskedDownload>();
   window: WindowInfo;
   tabs?: Pick<Tabs, 'untilAnswered'>;
   readonly #windows = new Map<WindowHandle, WindowInfo>();
@@ -103,8 +103,10 @@ export class HeldPages implements PageRules {
 
   downloading(coming: ComingDownload): void {
     const download = new UnaskedDownload(this, coming, this.#step.call.unattended);
-    if (coming.own) this.unsaved.add(download);
-    void Promise.allSettled([download.saved]).then(() => this.unsaved.delete(download));
+    if (coming.own) this.untold.add(download);
+    const isRun = !!this.#step.call.secrets;
+    const forget = () => this.untold.delete(download);
+    download.saved.then(() => isRun || forget(), forget);
     const control = this.#step.record.control?.id;
     if (coming.own && control && performance.now() - this.#actedAt < AFTERMATH_MS)
       this.#justSetOff ??= { control, download };

@@ -38,14 +38,18 @@ class PageHolds {
     return pages;
   }
 
-  /** For the end of a run, which would take with it a download that is not saved yet. Fails if one is refused. */
-  async awaitDownloads({ session, progress }: Call): Promise<void> {
+  /**
+   * For the end of a run, which would take with it a download that is not saved yet. Gives the files that its clicks
+   * have brought, and fails if one is refused.
+   */
+  async awaitDownloads({ session, progress }: Call): Promise<string[]> {
     const held = this.#all.filter((pages) => pages.session === session);
     for (const pages of held) await pages.tabs?.untilAnswered(pages, progress.signal);
     progress.signal.throwIfAborted();
-    const waiting = held.flatMap(({ unsaved }) => [...unsaved]);
+    const waiting = held.flatMap(({ untold }) => [...untold]);
+    for (const { untold } of held) untold.clear();
     if (waiting.length) progress.log('waiting for a download to be approved and saved');
-    await progress.race(Promise.all(waiting.map(({ saved }) => saved)));
+    return progress.race(Promise.all(waiting.map(({ saved }) => saved)));
   }
 
   of(session: StepSession, { process }: WindowInfo): HeldPages | undefined {

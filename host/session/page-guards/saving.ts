@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { lstatSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { HeldFile } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
@@ -16,11 +16,12 @@ export function ordinaryName(suggested: string): string {
 }
 
 /** Keeps a download in `folder`, over no other file. Gives its path. */
-export async function saveIn(folder: string, download: HeldFile): Promise<string> {
+export async function saveIn(folder: string, download: HeldFile, asName?: string): Promise<string> {
+  mkdirSync(folder, { recursive: true });
   const { name, ext } = path.parse(ordinaryName(download.suggestedName));
   for (let copy = 0; ; copy++) {
-    const file = path.join(folder, `${name}${copy ? ` (${copy})` : ''}${ext}`);
-    if (existsSync(file)) continue;
+    const file = path.join(folder, asName ?? `${name}${copy ? ` (${copy})` : ''}${ext}`);
+    if (!asName && lstatSync(file, { throwIfNoEntry: false })) continue;
     await download.keep(file);
     return file;
   }

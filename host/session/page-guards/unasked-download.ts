@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { promptTarget } from '../../authority/access-request.ts';
@@ -62,7 +61,6 @@ export class UnaskedDownload {
     }
     const file = await this.#download.file;
     if (!file) throw new DeskhandError('backend_error', 'The download failed.');
-    mkdirSync(folder, { recursive: true });
     return saveIn(folder, file);
   }
 

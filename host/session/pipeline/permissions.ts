@@ -1,6 +1,8 @@
 import type { Access, Subject } from '../../authority/access.ts';
+import type { FileClaim } from '../../authority/folders.ts';
 import { SECURITY_PROMPT } from '../../authority/protection.ts';
-import type { Ability, InstalledApp, WindowInfo, DeskhandError } from '../../contract/index.ts';
+import { quote } from '../../base/text.ts';
+import { DeskhandError, type Ability, type InstalledApp, type WindowInfo } from '../../contract/index.ts';
 import type { Charges } from './charges.ts';
 
 type Windows = readonly WindowInfo[];
@@ -40,6 +42,19 @@ export class Permissions {
     for (const ability of abilities) {
       const grant = this.#access.drawable(subject, ability, charges.paid);
       if (!grant) throw this.#access.refusal(subject, [ability]);
+      charges.pay(grant);
+    }
+  }
+
+  /** The same for the files that the step uses by a granted folder. */
+  requireFiles(subject: Subject, claims: readonly FileClaim[], charges: Charges): void {
+    for (const claim of claims) {
+      const grant = this.#access.drawableFor(subject, claim, charges.paid);
+      if (!grant)
+        throw new DeskhandError(
+          'permission_denied',
+          `No grant lets it ${claim.use} ${quote(claim.real, 400)}.`,
+        );
       charges.pay(grant);
     }
   }

@@ -78,6 +78,8 @@ export interface SessionContext {
 
 /** One request of a caller: a tool call, a batch or a workflow run. It counts once against the rate. */
 export interface Call {
+  /** Stands in for the session's own folder. */
+  folder?: string;
   session: Session;
   progress: Progress;
   tool: string;

@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { requestAccess } from '../../authority/access-request.ts';
 import { scopesOf, type Subject } from '../../authority/access.ts';
+import type { FileClaim } from '../../authority/folders.ts';
 import type { Grant } from '../../authority/grant.ts';
 import type { Intent } from '../../authority/intents.ts';
 import {
@@ -7,14 +9,16 @@ import {
   sameProcess,
   type Ability,
   type ControlNode,
+  type FileUse,
   type InputSent,
   type PixelsOnly,
   type WindowHandle,
   type WindowInfo,
   type StepView,
 } from '../../contract/index.ts';
+import { pathInFolder } from '../../base/path-in-folder.ts';
 import type { Progress } from '../../base/progress.ts';
-import { word } from '../../base/text.ts';
+import { quote, word } from '../../base/text.ts';
 import type { Chord } from '../../keys/chord.ts';
 import type { SharedDesktop } from '../desktop/shared-desktop.ts';
 import { Charges } from './charges.ts';
@@ -57,6 +61,7 @@ export class Step {
   #window?: WindowInfo;
   #endTurn?: () => void;
   readonly #reliedOn = new Set<Ability>();
+  readonly #files: FileClaim[] = [];
 
   constructor(call: Call, spec: StepSpec, progress: Progress) {
     this.call = call;
@@ -86,6 +91,11 @@ export class Step {
   /** The operator's ceiling, if the window may be worked by pixels only. */
   get pixels(): PixelsOnly | undefined {
     return this.#window && this.session.access.pixelsOn({ window: this.#window, all: this.all });
+  }
+
+  /** The folder whose files need no grant. */
+  get folder(): string {
+    return this.call.folder ?? this.session.folder();
   }
 
   get reliedOn(): Ability[] {
@@ -166,7 +176,9 @@ export class Step {
     const obstacle = this.session.obstacle();
     if (obstacle) throw obstacle;
     const subject = this.#subject();
-    if (subject) this.session.permissions.requireAllowed(subject, this.#reliedOn, this.charges);
+    if (!subject) return;
+    this.session.permissions.requireAllowed(subject, this.#reliedOn, this.charges);
+    this.session.permissions.requireFiles(subject, this.#files, this.charges);
   }
 
   may(ability: Ability): boolean {
@@ -213,6 +225,31 @@ export class Step {
     return grant;
   }
 
+  /**
+   * The real path of a file in the session's own folder, or in a granted one. The step then ends as soon as that is no
+   * longer granted. A relative path starts in the session's folder.
+   */
+  fileWithoutExec(file: string, use: FileUse): string | undefined {
+    const { access, permissions } = this.session;
+    const [folder, subject] = [this.folder, this.#subject()];
+    const own = pathInFolder(folder, file);
+    if (own || !subject) return own;
+    const claim = access.claim(subject, path.resolve(folder, file), use, this.charges.paid);
+    if (!claim || !access.touchFor(subject, claim, this.charges.paid)) return undefined;
+    this.#files.push(claim);
+    permissions.requireFiles(subject, [claim], this.charges);
+    return claim.real;
+  }
+
+  /** Like `fileWithoutExec`, and needs `exec` for any other file. */
+  async needFile(file: string, use: FileUse): Promise<string> {
+    const real = this.fileWithoutExec(file, use);
+    if (real) return real;
+    if (!this.may('exec') && !this.session.options.askOnFirstTouch) throw fileRefusal(file, use, this.folder);
+    await this.need('exec');
+    return path.resolve(this.folder, file);
+  }
+
   /** Waits for `probe` to give something other than an obstacle, with the windows listed afresh each time. */
   until<T>(timeoutMs: number, probe: () => Promise<T | DeskhandError>): Promise<T | DeskhandError> {
     let first = true;
@@ -238,4 +275,15 @@ export class Step {
     if (this.#window) return { window: this.#window, all: this.all };
     return this.spec.app === undefined ? undefined : { app: this.spec.app };
   }
+}
+
+export function fileRefusal(file: string, use: FileUse, ownFolder?: string): DeskhandError {
+  const doing = use === 'read' ? 'Reading' : 'Writing';
+  const message = `${doing} ${quote(file, 400)} needs the "exec" ability, or its folder among the grant's folders to ${use}.`;
+  const links = 'A link that leads out of a folder is not in it, and nor is a file that has a second name.';
+  return new DeskhandError('permission_denied', message, {
+    hint: ownFolder
+      ? `Ask for that folder with request_access, or use a file in ${ownFolder}. ${links}`
+      : links,
+  });
 }

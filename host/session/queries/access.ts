@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { requestAccess } from '../../authority/access-request.ts';
+import { askedFolders } from '../../authority/folders.ts';
 import type { Grant, Limits, Scope } from '../../authority/grant.ts';
 import { appKey } from '../../authority/policy/rules.ts';
 import { DeskhandError, sameProcess, type WindowHandle } from '../../contract/index.ts';
@@ -39,7 +40,13 @@ export function askForAccess(call: Call, request: AskForAccess): Promise<Granted
     }
     step.record.target = [...new Set(scopes.map(({ app }) => app))].join(', ');
     step.publish();
-    const grants = await requestAccess(step.session.access, { ...request, scopes }, step.all, step.progress);
+    const folders = askedFolders(request.folders, step.session.context.home);
+    const grants = await requestAccess(
+      step.session.access,
+      { ...request, scopes, folders },
+      step.all,
+      step.progress,
+    );
     await step.refresh();
     const covered = step.session.permissions
       .unprotected(step.all)

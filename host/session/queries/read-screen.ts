@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { DeskhandError, type WindowHandle } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import {
@@ -7,7 +6,6 @@ import {
   type Template,
   type TemplateSearch,
 } from '../../vision/template.ts';
-import { pathInFolder } from '../../base/path-in-folder.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import type { Observation } from '../shown/observations.ts';
 import { geometryOf } from '../../image/picture.ts';
@@ -60,17 +58,9 @@ export function findOnScreen(call: Call, { window, ...search }: ScreenSearch): P
   });
 }
 
-/** The template that an agent named. A file outside the session's own folder needs `exec`. */
+/** The template that an agent named. */
 async function namedTemplate(step: Step, name: string): Promise<Template> {
   const inline = templateFromDataUrl(name);
   if (inline) return inline;
-  const folder = step.session.folder();
-  const own = pathInFolder(folder, name);
-  if (!own && !step.may('exec') && !step.session.options.askOnFirstTouch) {
-    throw new DeskhandError('permission_denied', `Reading ${quote(name)} needs the "exec" ability.`, {
-      hint: `Without it, give a data: URL or a file in ${folder}.`,
-    });
-  }
-  if (!own) await step.need('exec');
-  return templateFromFile(own ?? path.resolve(folder, name));
+  return templateFromFile(await step.needFile(name, 'read'));
 }

@@ -29,7 +29,9 @@ export interface Planner {
   /** In the application of the action's scope. */
   needs(ability: Ability): void;
   tells(detail: string): void;
+  /** Writes, moves or deletes them. */
   touches(verb: string, ...files: string[]): void;
+  reads(verb: string, ...files: string[]): void;
   readsTemplate(template: string): void;
   runs(...command: string[]): void;
   runsScripts(): void;

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
+import { writeInPlace } from '../../base/write-in-place.ts';
 import { fill, type Lookup } from '../language/template.ts';
 import type { StepContext } from '../targets/step-context.ts';
 import { constants, existsSync } from 'node:fs';
-import { copyFile, link, mkdir, unlink, writeFile } from 'node:fs/promises';
+import { copyFile, link, mkdir, unlink } from 'node:fs/promises';
 import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { execute, printedText } from '../../session/actions/files.ts';
@@ -41,7 +42,7 @@ export const outsideActions = [
       const rows = context.variables.valuesOf(fill(action.key, attempt.lookup)).map((value) => [value]);
       await context.around.claimFile(file);
       return change(context, attempt, errandOf(context, 'write_output', `Write ${quote(file)}`, [file]), () =>
-        writeFile(file, stringify(rows, { quoted: true, quoted_empty: true })),
+        writeInPlace(file, stringify(rows, { quoted: true, quoted_empty: true })),
       );
     },
   }),

@@ -1,7 +1,17 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { download, upload } from '../../session/browser/index.ts';
+import type { Call } from '../../session/pipeline/session.ts';
 import { quote } from '../../base/text.ts';
 import { fill, fillScript } from '../language/template.ts';
-import { Name, Scope, Text } from '../language/fields.ts';
+import { element, Name, Scope, Text } from '../language/fields.ts';
+import { resolvePath } from '../targets/files.ts';
+import type { StepContext } from '../targets/step-context.ts';
+import { aimed, noted } from './aiming.ts';
 import { defineAction } from './define.ts';
+
+/** A run may have a session of its own, and still uses the folder of the agent that started it. */
+const withOwnFolder = ({ call, around }: StepContext): Call => ({ ...call, folder: around.ownFolder });
 
 export const pageActions = [
   defineAction({
@@ -31,6 +41,40 @@ export const pageActions = [
       const result = await tab.evaluate(context.call, fillScript(expr, attempt.lookup));
       attempt.note(true);
       if (key) context.variables.append(fill(key, attempt.lookup), result, attempt.origin);
+    },
+  }),
+  defineAction({
+    type: 'Upload',
+    description: "Gives files to a page's file field, or to the picker that a button opens.",
+    fields: { ...element, files: z.array(Name).min(1) },
+    needs: ['act'],
+    effect: 'changes',
+    plan: ({ files }, plan) => files.forEach((file) => plan.reads('Uploads', file)),
+    async perform(context, action, attempt) {
+      const files = action.files.map((file) => resolvePath(context.around, fill(file, attempt.lookup)));
+      const request = await aimed(context, action, attempt);
+      return noted(context, attempt, upload(withOwnFolder(context), { ...request, files }));
+    },
+  }),
+  defineAction({
+    type: 'Download',
+    description: 'Clicks a control of a page, and saves the file that it gives. It replaces no file.',
+    fields: {
+      ...element,
+      path: Name.describe('A new file; or a folder, in which it keeps its own name.'),
+      key: Name.optional().describe('Gets the path of the file.'),
+    },
+    needs: ['act'],
+    effect: 'changes',
+    plan: (action, plan) => plan.touches('Downloads to', action.path.replace(/[\\/]$/, '$&…')),
+    async perform(context, action, attempt) {
+      const named = fill(action.path, attempt.lookup);
+      const to = resolvePath(context.around, named) + (/[\\/]$/.test(named) ? path.sep : '');
+      const saving = download(withOwnFolder(context), { ...(await aimed(context, action, attempt)), to });
+      await noted(context, attempt, saving);
+      const { file = '' } = await saving;
+      if (file) context.around.log('INFO', `downloaded: ${quote(file, 400)}`);
+      if (action.key) context.variables.append(fill(action.key, attempt.lookup), file, attempt.origin);
     },
   }),
 ] as const;

@@ -182,7 +182,7 @@ class Judge {
   }
 
   async #file(file: string): Promise<Verdict> {
-    const errand = errandOf(this.#context, 'file_exists', quote(file), [file]);
+    const errand = errandOf(this.#context, 'file_exists', quote(file), [file], 'read');
     // One step for a whole wait.
     const holds = this.#allowedFiles.has(file)
       ? existsSync(file)

@@ -67,15 +67,18 @@ export async function launchApplication(context: Context): Promise<void> {
   const isRunning = before.some(({ process }) => process.app === program.app);
   const isOthers = awaited?.app !== undefined && awaited.app !== program.app;
   around.log('INFO', `launch: ${program.app}`);
-  const { window } = await launch(call, {
-    ...program,
-    timeoutMs: isOthers
-      ? 0
-      : anyWillDo && (isRunning || program.unlisted)
-        ? Math.min(timeoutMs, NEW_WINDOW_GRACE_MS)
-        : timeoutMs,
-    windowOptional: anyWillDo || !!awaited,
-  });
+  const { window } = await launch(
+    { ...call, folder: around.ownFolder },
+    {
+      ...program,
+      timeoutMs: isOthers
+        ? 0
+        : anyWillDo && (isRunning || program.unlisted)
+          ? Math.min(timeoutMs, NEW_WINDOW_GRACE_MS)
+          : timeoutMs,
+      windowOptional: anyWillDo || !!awaited,
+    },
+  );
   if (window) {
     tally.dialogs.pids.add(window.process.pid);
     tally.dialogs.matchedWindow(window.handle);

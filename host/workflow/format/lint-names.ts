@@ -64,7 +64,7 @@ function settableBy({ workflow }: Flow, parts: Part[]): Settable {
   };
   for (const { node } of parts) {
     if (node.type === 'Extract') add(node.key, declared?.has(node.key) ?? true);
-    if (node.type === 'Exec' || node.type === 'BrowserEval') add(node.key, true);
+    if (node.type === 'Exec' || node.type === 'BrowserEval' || node.type === 'Download') add(node.key, true);
     if (node.type !== 'Eval') continue;
     add(node.key, false);
     add(node.output, true);

@@ -16,6 +16,8 @@ import type { Variables } from '../language/variables.ts';
 import { pageHoldsOn } from '../../session/page-guards/page-holds.ts';
 
 const LOOK_TIMEOUT_MS = 3000;
+/** The output that names the files which a click, and no `Download`, has brought. */
+const DOWNLOADS = 'downloads';
 
 interface PassRequest {
   flow: Flow;
@@ -105,7 +107,8 @@ export async function runPass(
       await requireValuesAhead(context);
       if (!verifies || (await mustLaunchToLookUp(context))) await launchApplication(context);
       const onEnd = async () => {
-        await pageHoldsOn(session.desktop).awaitDownloads(context.call);
+        for (const file of await pageHoldsOn(session.desktop).awaitDownloads(context.call))
+          context.variables.append(DOWNLOADS, file);
         const left = await dialogs.left(context.call);
         failsByDialog = !!left && !mayEndInDialog;
         if (failsByDialog) throw left;

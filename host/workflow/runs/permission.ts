@@ -1,13 +1,17 @@
 import { stringify } from 'yaml';
 import { requestAccess } from '../../authority/access-request.ts';
 import type { Subject } from '../../authority/access.ts';
+import { foldersWithin, joinedFolders } from '../../authority/folders.ts';
 import type { Grant, Scope } from '../../authority/grant.ts';
 import {
   abilities,
+  describeFolders,
   DeskhandError,
   hasCode,
   MAX_GRANT_MINUTES,
   MAX_GRANT_STEPS,
+  type Ability,
+  type Folders,
   type StandingRule,
   type WindowInfo,
 } from '../../contract/index.ts';
@@ -24,10 +28,17 @@ const BUDGET_PER_STEP = 6;
 /** Mounting, and looking for dialogs before and after. */
 const STEPS_AROUND_A_PASS = 2;
 
+/** A grant has at least one. */
+const orSee = (can: Ability[]): Ability[] => (can.length ? can : ['see']);
+
+/** With `exec`, it needs none. */
+const foldersFor = (plan: Plan): Folders | undefined => (plan.exec ? undefined : plan.folders.toAsk);
+
 export function rulesFor({ flow, hash }: Loaded, plan: Plan): StandingRule[] {
   const apps = plan.apps.length ? plan.apps : [WHOLE_SYSTEM];
-  const can = (app: string) => (plan.abilities(app).length ? plan.abilities(app) : ['see' as const]);
-  return apps.map((app) => ({ workflow: hash, name: flow.workflow.name, app, can: can(app) }));
+  const folders = foldersFor(plan);
+  const exact = { workflow: hash, name: flow.workflow.name };
+  return apps.map((app) => ({ ...exact, app, can: orSee(plan.abilities(app)), ...(folders && { folders }) }));
 }
 
 /** As entries of `allow` in policy.yaml. */
@@ -81,9 +92,16 @@ export function lacking(
         ]
       : [];
   });
-  return plan.exec && !access.wouldAllow({ app: execAppOf(session, plan) }, 'exec')
-    ? [...missing, 'exec']
-    : missing;
+  if (access.wouldAllow({ app: execAppOf(session, plan) }, 'exec')) return missing;
+  return [...missing, ...(plan.exec ? ['exec'] : lackingFolders(session, plan))];
+}
+
+/** Each file is judged again at its step, which is all that can be done for a path that only the run will know. */
+function lackingFolders({ access }: Session, plan: Plan): string[] {
+  const given = joinedFolders([...plan.apps, WHOLE_SYSTEM].map((app) => access.foldersOn({ app })));
+  if ([...plan.folders.unforeseen].some((use) => !given?.write && !given?.[use])) return ['exec'];
+  if (plan.folders.all.every(({ folder, use }) => foldersWithin({ [use]: [folder] }, given))) return [];
+  return [`folders (it ${describeFolders(plan.folders.toAsk, (folder) => quote(folder, 400))})`];
 }
 
 /** Gets the run what it needs, by one prompt if the rules do not give it. Returns the grant of that prompt. */
@@ -125,7 +143,8 @@ export function obtain(
     const request = {
       task: `Run the workflow ${quote(name, 80)}${items > 1 ? ` for ${items} rows` : ''}`,
       scopes,
-      can: plan.abilities(),
+      can: orSee(plan.abilities()),
+      folders: foldersFor(plan),
       minutes: Math.min(MAX_GRANT_MINUTES, (plan.loops ? 60 : 15) + items),
       maxSteps: plan.loops
         ? MAX_GRANT_STEPS

@@ -1,9 +1,17 @@
+import path from 'node:path';
 import { riskOfIntent } from '../../authority/intents.ts';
 import { appKey } from '../../authority/policy/rules.ts';
-import { abilities, type Ability, type InstalledApp, type WindowInfo } from '../../contract/index.ts';
+import {
+  abilities,
+  type Ability,
+  type FileUse,
+  type InstalledApp,
+  type WindowInfo,
+} from '../../contract/index.ts';
+import { isOnOtherMachine } from '../../base/path-in-folder.ts';
 import { quote } from '../../base/text.ts';
 import { bindAnchor, windowsFitting } from '../targets/anchors.ts';
-import { needsExec, resolvePath } from '../targets/files.ts';
+import { isOwnFile, resolvePath } from '../targets/files.ts';
 import { programOf } from '../engine/launch.ts';
 import type { Planner } from '../actions/define.ts';
 import { behaviourOf, isAction } from '../actions/index.ts';
@@ -13,6 +21,7 @@ import { handlerParts, scopeOf, textsIn, workflowParts } from '../format/walk.ts
 import { fill, tokensIn, type Lookup } from '../language/template.ts';
 import type { Flow } from '../format/load.ts';
 import { bindParams } from '../language/variables.ts';
+import { PlannedFolders } from './planned-folders.ts';
 
 /** Stands for an application that the file does not name and that is not open yet. */
 export const ANY_APP = '*';
@@ -23,6 +32,7 @@ interface PlanSetting {
   installed: readonly InstalledApp[];
   browserApp: string;
   cwd: string;
+  home: string;
   ownFolder?: string;
 }
 
@@ -34,8 +44,9 @@ export class Plan {
   readonly #wishes = new Map<string, Set<Ability>>();
   /** For the operator, in plain words. */
   readonly details = new Set<string>();
-  /** It runs programs, touches files outside its own folder or reads the environment. */
+  /** It runs programs, touches files that no folder can take in, or reads the environment. */
   exec = false;
+  readonly folders: PlannedFolders;
   readonly envNames = new Set<string>();
   /** Of one pass. */
   steps = 0;
@@ -44,6 +55,7 @@ export class Plan {
 
   constructor(setting: PlanSetting) {
     this.#setting = setting;
+    this.folders = new PlannedFolders(setting.home);
   }
 
   /** Takes in one pass through `flow`. */
@@ -73,7 +85,7 @@ export class Plan {
       (ability) =>
         wished.includes(ability) ||
         groups.some(([first]) => first === ability) ||
-        (ability === 'exec' && this.exec),
+        (ability === 'exec' && (this.exec || this.folders.unforeseen.size > 0)),
     );
   }
 
@@ -87,6 +99,20 @@ export class Plan {
   #outside(detail: string): void {
     this.exec = true;
     this.details.add(detail);
+  }
+
+  /** `named` may still hold tokens. Then it is the folder before the first of them that counts. */
+  #useFile(named: string, use: FileUse, cwd = this.#setting.cwd): void {
+    const [known = '', ...rest] = named.split(/(?=\{[a-z]+\.)/);
+    if (!tokensIn(named).length) return this.#usePath(path.resolve(cwd, named), use);
+    if (tokensIn(known).length) return void this.folders.unforeseen.add(use);
+    this.#usePath(path.resolve(cwd, rest.length ? `${known}_` : known), use);
+  }
+
+  #usePath(file: string, use: FileUse): void {
+    if (isOwnFile(this.#setting, file)) return;
+    if (isOnOtherMachine(file, [])) this.folders.addUnseen(file, use);
+    else if (!this.folders.add(file, use)) this.exec = true;
   }
 
   /** `inherited` gives the application of each of the caller's anchors; `launched` is that of the whole run. */
@@ -194,32 +220,38 @@ export class Plan {
     const { app, args, unlisted } = programOf(workflow.launch, lookup, this.#setting.installed);
     this.#need(app, ['launch']);
     const { ownFolder } = this.#setting;
-    const isHarmless = (argument: string) =>
-      /^https?:\/\//i.test(argument) ||
-      (!!ownFolder &&
-        !argument.startsWith('-') &&
-        !needsExec(this.#setting, [resolvePath({ cwd: ownFolder }, argument)]));
-    if (unlisted || !args.every(isHarmless)) this.#need(app, ['exec']);
+    const others = args.filter((argument) => !/^https?:\/\//i.test(argument));
+    const isFile = (argument: string) =>
+      /^([a-z]:[\\/]|\\\\)/i.test(argument) ||
+      (process.platform !== 'win32' && argument.startsWith('/')) ||
+      (!!ownFolder && !/^-|^[a-z][a-z\d+.-]+:/i.test(argument));
+    if (unlisted || !others.every(isFile)) this.#need(app, ['exec']);
+    else for (const file of others) this.#useFile(file, 'read', ownFolder);
     this.details.add(`Starts ${[unlisted ?? app, ...args].map((text) => quote(text)).join(' ')}`);
     return app;
   }
 
   #planner(app: string | undefined, lookup: Lookup): Planner {
-    const touches: Planner['touches'] = (verb, ...written) => {
-      const files = written.map((file) => resolvePath(this.#setting, fill(file, lookup)));
-      const detail = `${verb} ${files.map((file) => quote(file, 400)).join(' to ')}`;
-      if (needsExec(this.#setting, files)) this.#outside(detail);
-      else this.details.add(detail);
-    };
+    const using =
+      (use: FileUse) =>
+      (verb: string, ...written: string[]) => {
+        const named = written.map((file) => fill(file, lookup));
+        for (const file of named) this.#useFile(file, use);
+        this.details.add(
+          `${verb} ${named.map((file) => quote(resolvePath(this.#setting, file), 400)).join(' to ')}`,
+        );
+      };
+    const reads = using('read');
     return {
       lookup,
-      touches,
+      touches: using('write'),
+      reads,
       needs: (ability) => {
         if (app !== undefined) this.#need(app, [ability]);
       },
       tells: (detail) => this.details.add(detail),
       readsTemplate(template) {
-        if (!template.startsWith('data:')) touches('Reads', template);
+        if (!template.startsWith('data:')) reads('Reads', template);
       },
       runs: (...command) =>
         this.#outside(`Runs ${command.map((text) => quote(fill(text, lookup), 2000)).join(' ')}`),
@@ -229,7 +261,7 @@ export class Plan {
 
   #addCondition(condition: SimpleCondition, plan: Planner): void {
     if ('template' in condition) plan.readsTemplate(condition.template);
-    if (condition.type === 'FileExists') plan.touches('Looks for', condition.path);
+    if (condition.type === 'FileExists') plan.reads('Looks for', condition.path);
     if (condition.type === 'TabWithState') {
       plan.needs('exec');
       plan.runsScripts();

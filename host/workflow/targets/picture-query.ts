@@ -19,7 +19,7 @@ export async function pictureQueryOf(
   const file = resolvePath(context.around, named);
   const template =
     templateFromDataUrl(named) ??
-    (await readOutside(context.call, errandOf(context, 'read_template', quote(file), [file]), () =>
+    (await readOutside(context.call, errandOf(context, 'read_template', quote(file), [file], 'read'), () =>
       Promise.resolve(templateFromFile(file)),
     ));
   return { template, threshold: node.threshold };

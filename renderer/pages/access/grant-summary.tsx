@@ -11,6 +11,7 @@ import {
   formatDuration,
   MenuButton,
   Meter,
+  FolderList,
   OriginLimit,
   useNow,
 } from '../../ui/index.ts';
@@ -53,6 +54,7 @@ export function GrantSummary({ grant }: { grant: GrantView }) {
           {stepsUsed >= (maxSteps ?? Infinity) && <Badge tone="warning">Spent</Badge>}
         </div>
         <OriginLimit origins={grant.origins} />
+        <FolderList folders={grant.folders} />
         {grant.origin === 'prompt' ? (
           <Claim>{grant.task}</Claim>
         ) : (

@@ -2,6 +2,8 @@ import { useState, type SubmitEvent } from 'react';
 import {
   abilities,
   DEFAULT_ACTIONS_PER_MINUTE,
+  fileUses,
+  Folders,
   Origin,
   type StandingRule,
 } from '../../../host/contract/index.ts';
@@ -17,7 +19,9 @@ interface RuleEditorProps {
   onCancel(): void;
 }
 
-type Problems = Partial<Record<'app' | 'client' | 'origins' | 'rule', string>>;
+type Problems = Partial<Record<'app' | 'client' | 'origins' | 'folders' | 'rule', string>>;
+
+const folderLabels = { read: 'Folders to read', write: 'Folders to read and write' };
 
 async function problemsOf(rule: StandingRule): Promise<Problems> {
   const stray = rule.origins?.find((origin) => !Origin.safeParse(origin).success);
@@ -25,6 +29,10 @@ async function problemsOf(rule: StandingRule): Promise<Problems> {
     return {
       origins: `“${stray}” is no origin. Write it with its scheme and no path, as https://example.com.`,
     };
+  const partial = fileUses
+    .flatMap((use) => rule.folders?.[use] ?? [])
+    .find((folder) => !Folders.safeParse({ read: [folder] }).success);
+  if (partial) return { folders: `“${partial}” is no full path. Write it as ~/Orders, or from the root.` };
   // Saving then fails in the same way, and says why.
   const [found = []] = await operator.call('checkRules', { rules: [rule] }).catch(() => []);
   return Object.fromEntries(found.map(({ field, message }) => [field, message]));
@@ -34,6 +42,10 @@ async function problemsOf(rule: StandingRule): Promise<Problems> {
 export function RuleEditor({ rule, outdated, onSave, onCancel }: RuleEditorProps) {
   const [draft, setDraft] = useState<StandingRule>(rule ?? { app: '', can: ['see'] });
   const [origins, setOrigins] = useState(rule?.origins?.join(' ') ?? '');
+  const [folders, setFolders] = useState({
+    read: rule?.folders?.read?.join('\n') ?? '',
+    write: rule?.folders?.write?.join('\n') ?? '',
+  });
   const [problems, setProblems] = useState<Problems>({});
   const [saving, setSaving] = useState(false);
   const clear = (field = '') => setProblems({ ...problems, [field]: undefined, rule: undefined });
@@ -44,10 +56,16 @@ export function RuleEditor({ rule, outdated, onSave, onCancel }: RuleEditorProps
   const submit = async (event: SubmitEvent) => {
     event.preventDefault();
     setSaving(true);
+    const lists = fileUses.flatMap((use) => {
+      // Explorer's "Copy as path" puts quotation marks round it.
+      const lines = folders[use].split('\n').map((line) => line.trim().replace(/^"(.*)"$/, '$1'));
+      return lines.some(Boolean) ? [[use, lines.filter(Boolean)] as const] : [];
+    });
     const next = {
       ...draft,
       client: draft.client?.trim() || undefined,
       origins: origins.match(/[^\s,]+/g) ?? undefined,
+      folders: lists.length ? Object.fromEntries(lists) : undefined,
     };
     const found = await problemsOf(next);
     setProblems(Object.keys(found).length ? found : { rule: await onSave(next) });
@@ -98,6 +116,23 @@ export function RuleEditor({ rule, outdated, onSave, onCancel }: RuleEditorProps
           }}
         />
       </Field>
+      <div className="rule-folders">
+        {fileUses.map((use) => (
+          <Field key={use} label={folderLabels[use]}>
+            <textarea
+              rows={2}
+              aria-invalid={!!problems.folders && !!folders[use]}
+              placeholder="None; or one on each line, as ~/Orders"
+              value={folders[use]}
+              onChange={(event) => {
+                setFolders({ ...folders, [use]: event.target.value });
+                clear('folders');
+              }}
+            />
+          </Field>
+        ))}
+      </div>
+      <Problem>{problems.folders}</Problem>
       <AbilityChoice offered={abilities} chosen={draft.can} onChange={(can) => change({ can })} />
       <Problem>
         {outdated && !saving

@@ -18,6 +18,7 @@ import {
   EmptyState,
   IconButton,
   Notice,
+  FolderList,
   OriginLimit,
   Section,
   toast,
@@ -167,6 +168,7 @@ function RuleSummary({ rule, problems = [] }: { rule: StandingRule; problems?: R
     actions_per_minute: rate = DEFAULT_ACTIONS_PER_MINUTE,
     record,
     origins,
+    folders,
     workflow,
     name,
     pixels_only: pixels,
@@ -190,6 +192,7 @@ function RuleSummary({ rule, problems = [] }: { rule: StandingRule; problems?: R
         <p className="small problem">{problems.map(({ message }) => message).join(' ')}</p>
       )}
       <OriginLimit origins={origins} />
+      <FolderList folders={folders} />
       <p className="small muted">
         For {client === '*' ? 'any client' : <bdi>{client}</bdi>}, at most {rate} actions a minute
         {workflow && (
