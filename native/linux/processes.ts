@@ -1,6 +1,7 @@
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { DeskhandError, messageOf, untilAborted, type LoopbackPort, type Processes } from '../port/index.ts';
 import { withArguments, type DesktopEntry } from './desktop-entries.ts';
+import { withJavaAccessibility } from './java-accessibility.ts';
 import { ancestorsOf } from './process-identity.ts';
 import { forWorkedProgram } from './programs.ts';
 import { requireReachable, sessionFor } from './sandboxes.ts';
@@ -26,9 +27,9 @@ export function linuxProcesses(
       if (!entry) throw new DeskhandError('not_found', `${label} is not installed.`);
       if (entry.sandbox) requireReachable(entry.sandbox, args, env);
       const [program = '', ...words] = withArguments(entry.command, args);
-      const inherited = Object.entries(
-        forWorkedProgram({ ...env, ...sessionFor(entry.sandbox, env) }),
-      ).filter(([name]) => !name.startsWith('DESKHAND_'));
+      // A sandbox has its own files, among which Java's wrapper is not.
+      const own = entry.sandbox ? { ...env, ...sessionFor(entry.sandbox, env) } : withJavaAccessibility(env);
+      const inherited = Object.entries(forWorkedProgram(own)).filter(([name]) => !name.startsWith('DESKHAND_'));
       try {
         const command = {
           program,
