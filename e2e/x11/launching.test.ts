@@ -36,7 +36,7 @@ function script(name, lines) {
   return file;
 }
 
-test.each(['declared', 'frameless', 'framed'])('a %s splash screen is passed', async (kind) => {
+test.each(['declared', 'frameless', 'framed', 'progress'])('a %s splash screen is passed', async (kind) => {
   install(`Slow ${kind}`, `${splashing} ${kind}`);
   const reply = await agent.ok('launch', { app: `Slow ${kind}` });
   expect([reply.field('effect'), reply.field('window')]).toEqual([

@@ -30,8 +30,9 @@ export function word(name: string): string {
   return /^[\w.+-]{1,80}$/.test(name) ? name : quote(name, 80);
 }
 
-export function controlLabel(control: Pick<Control, 'role' | 'name'>): string {
-  return control.name ? `${control.role} ${quote(control.name, 80)}` : control.role;
+export function controlLabel({ role, name, label }: Pick<Control, 'role' | 'name' | 'label'>): string {
+  const known = label ?? name;
+  return known ? `${role} ${quote(known, 80)}` : role;
 }
 
 export function windowLabel(window: WindowInfo): string {

@@ -9,7 +9,9 @@ import { withoutDirectionMarks } from '../base/text.ts';
 import type { Attribute, Operator, Predicate, Selector, SelectorStep } from './selector.ts';
 
 /** What a step can test: a control, or a window or browser tab described like one. */
-type Subject = Partial<Pick<Control, 'nativeRole' | 'name' | 'automationId' | 'help' | 'sentence'>> & {
+type Subject = Partial<
+  Pick<Control, 'nativeRole' | 'name' | 'automationId' | 'help' | 'sentence' | 'label'>
+> & {
   role?: string;
   url?: string;
 };
@@ -69,6 +71,11 @@ function fitsAsSentence({ predicates }: SelectorStep, subject: Subject): boolean
   return predicates.every((predicate) => predicate.operator === '=' && holds(predicate, whole));
 }
 
+/** A field goes by the text beside it only where the step fits nothing by a name of its own. */
+function fitsByLabel(step: SelectorStep, subject: Subject): boolean {
+  return !!subject.label && fitsStep(step, { ...subject, name: subject.label });
+}
+
 export function parentsIn(root: ControlNode): Map<ControlNode, ControlNode> {
   return new Map(flatten(root).flatMap((parent) => parent.children.map((child) => [child, parent] as const)));
 }
@@ -115,7 +122,8 @@ export function queryAll(scope: ControlNode, selector: Selector, options: QueryO
       if (dropsRepeats && step.combinator === '>>' && step.nth === undefined && tested.has(origin)) return [];
       const reached = candidates(step, origin);
       spend(reached.length + 4);
-      const fitting = reached.filter(fits);
+      const byName = reached.filter(fits);
+      const fitting = byName.length ? byName : reached.filter((node) => fitsByLabel(step, node));
       const chosen = step.nth === undefined ? fitting : [fitting.at(step.nth) ?? []].flat();
       if (!step.climb || !parents) return chosen;
       spend(chosen.length * Math.min(step.climb, MAX_TREE_DEPTH));

@@ -29,7 +29,9 @@ export function linuxProcesses(
       const [program = '', ...words] = withArguments(entry.command, args);
       // A sandbox has its own files, among which Java's wrapper is not.
       const own = entry.sandbox ? { ...env, ...sessionFor(entry.sandbox, env) } : withJavaAccessibility(env);
-      const inherited = Object.entries(forWorkedProgram(own)).filter(([name]) => !name.startsWith('DESKHAND_'));
+      const inherited = Object.entries(forWorkedProgram(own)).filter(
+        ([name]) => !name.startsWith('DESKHAND_'),
+      );
       try {
         const command = {
           program,

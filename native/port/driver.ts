@@ -17,6 +17,8 @@ export interface TreeOptions {
   /** The caller has no use for what is inside a document, so a driver need not read it. */
   skipDocuments?: boolean;
   maxNodes: number;
+  /** After this long, a driver that reads a tree piece by piece gives what it has, as `slow`. */
+  patienceMs?: number;
 }
 
 export const MAX_TREE_DEPTH = 200;
@@ -26,6 +28,8 @@ export interface Tree {
   root: ControlNode;
   /** `maxNodes` was reached. */
   truncated: boolean;
+  /** `patienceMs` ran out, and what had not been read is counted as omitted. */
+  slow?: boolean;
   /** Why the window shows no controls, with a way to turn them on. `root` is then the bare window. */
   unavailable?: string;
 }

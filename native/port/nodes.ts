@@ -87,9 +87,14 @@ export interface Control extends ControlTraits {
   /** The host sets these: the whole sentence on its first piece, and a mark on the others. */
   sentence?: string;
   inSentence?: boolean;
+  /** The host sets these too: on a nameless field the text beside it, and on that text the field. */
+  label?: string;
+  labels?: ControlId;
   /** Text, number or chosen option, cut at `VALUE_PREVIEW_LENGTH`. Never read from a password field. */
   value?: string;
   valueCut?: boolean;
+  /** A number as the control writes it, with its places and its unit. */
+  valueShown?: string;
   range?: { min: number; max: number };
   /** Absent when the control has no place on the screen. */
   bounds?: Rect;
@@ -138,6 +143,8 @@ export interface ControlNode extends Control {
   children: ControlNode[];
   /** How many children were not read: rows off screen, or those past a limit. */
   omitted?: number;
+  /** The empty wrappers that a view has folded away. An application may paint in them. */
+  blanks?: { box: Rect; role: Role }[];
 }
 
 /** `raw` is all that the toolkit reports; `control` folds its wrappers; `content` also its decoration. */

@@ -1,5 +1,7 @@
 import type { ControlNode, Role, View } from './nodes.ts';
 
+type Blanks = NonNullable<ControlNode['blanks']>;
+
 const containers = new Set<Role>(['pane', 'group', 'custom']);
 const decoration = new Set<Role>(['separator', 'scroll bar', 'thumb', 'title bar']);
 
@@ -16,10 +18,17 @@ function isDecoration(node: ControlNode): boolean {
 /** Derives a view from a raw tree, for toolkits that have no views of their own. The root always stays. */
 export function foldToView(root: ControlNode, view: View): ControlNode {
   if (view === 'raw') return root;
-  const fold = (node: ControlNode): ControlNode[] => {
-    if (view === 'content' && isDecoration(node)) return [];
-    const children = node.children.flatMap(fold);
-    return isWrapper(node) ? children : [{ ...node, children }];
+  const kept = (node: ControlNode): ControlNode => {
+    const blanks: Blanks = [];
+    const children = node.children.flatMap((child) => fold(child, blanks));
+    return blanks.length ? { ...node, children, blanks } : { ...node, children };
   };
-  return { ...root, children: root.children.flatMap(fold) };
+  const fold = (node: ControlNode, blanks: Blanks): ControlNode[] => {
+    if (view === 'content' && isDecoration(node)) return [];
+    if (!isWrapper(node)) return [kept(node)];
+    const { role, children, offscreen, bounds, shown = bounds } = node;
+    if (!children.length && !offscreen && shown) blanks.push({ box: shown, role });
+    return children.flatMap((child) => fold(child, blanks));
+  };
+  return kept(root);
 }

@@ -72,5 +72,5 @@ export function common(args: {
   route?: z.output<typeof route>;
 }) {
   const { window, intent, image, route } = args;
-  return { window, intent, image, route, unwatched: args.changes === false && !image };
+  return { window, intent, image, route, thorough: true, unwatched: args.changes === false && !image };
 }

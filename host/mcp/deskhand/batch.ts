@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { DeskhandError, type InputSent } from '../../contract/index.ts';
-import { linesWithin } from '../../session/shown/outline.ts';
-import { quote } from '../../base/text.ts';
 import { defineTool, type Reply, type Tool } from '../tool.ts';
 import { window } from './arguments.ts';
+import { batchSummary } from './batch-summary.ts';
 import { TEXT_BUDGET } from './replies.ts';
 
 export const MAX_BATCH_STEPS = 100;
@@ -30,7 +29,7 @@ export function batchTool(tools: readonly Tool[]): Tool {
         const takesWindow = !!tool.inputSchema.properties?.window;
         return { tool, run: tool.prepare(takesWindow ? { window, ...args } : args) };
       } catch (error) {
-        throw atStep(error, index, steps.length, [], 'no');
+        throw atStep(error, index, steps.length, '', 'no');
       }
     });
 
@@ -47,62 +46,31 @@ export function batchTool(tools: readonly Tool[]): Tool {
       call.keepsLease = true;
       for (const [index, { tool, run }] of steps.entries()) {
         try {
-          replies.push(withQuotedContent(await run(call)));
+          replies.push(await run(call));
         } catch (error) {
-          throw atStep(error, index, steps.length, replies, inputSent);
+          const done = batchSummary(replies, call.session.refs, TEXT_BUDGET / 2);
+          throw atStep(error, index, steps.length, done, inputSent);
         }
         if (!tool.readOnly && !call.session.context.restrictions.dryRun) inputSent = 'yes';
       }
       // Several images would pass the size that clients accept.
       return {
-        text: summary(replies, TEXT_BUDGET),
+        text: batchSummary(replies, call.session.refs, TEXT_BUDGET),
         images: replies.findLast((reply) => reply.images)?.images,
       };
     },
   });
 }
 
-/** Among other steps' lines, an application's own could pass for one of them. */
-function withQuotedContent(reply: Reply): Reply {
-  if (!reply.verbatim) return reply;
-  const [heading, ...lines] = reply.text.split('\n');
-  return { ...reply, text: [heading, ...lines.map((line) => `  ${quote(line, Infinity)}`)].join('\n') };
-}
-
-/** Each step's reply. When they do not all fit, the later ones keep their detail. */
-function summary(replies: readonly Reply[], budget: number): string {
-  const brief = (text: string) =>
-    text
-      .split('\n')
-      .filter((line, index) => !index || line.startsWith('effect: '))
-      .join('; ')
-      .slice(0, Math.floor(budget / replies.length / 4) + 30);
-  let spare = budget - replies.reduce((bytes, { text }) => bytes + Buffer.byteLength(brief(text)) + 6, 0);
-  const texts = replies.toReversed().map(({ text }, fromEnd) => {
-    const whole = text.replace(/\nroute: (\w+)\neffect: (\w+)/, '; route: $1; effect: $2');
-    const fits = Buffer.byteLength(whole) <= spare;
-    const shown = fits
-      ? whole
-      : fromEnd
-        ? brief(text)
-        : [...linesWithin(whole.split('\n'), spare), '(cut)'].join('\n');
-    spare -= Buffer.byteLength(shown);
-    return `${replies.length - fromEnd}. ${shown}`;
-  });
-  return texts.reverse().join('\n');
-}
-
 function atStep(
   thrown: unknown,
   index: number,
   count: number,
-  done: readonly Reply[],
+  done: string,
   inputSent: InputSent,
 ): DeskhandError {
   const error = DeskhandError.from(thrown);
-  const before = done.length
-    ? `\nThese steps were done, so do not repeat them:\n${summary(done, TEXT_BUDGET / 2)}`
-    : '';
+  const before = done && `\nThese steps were done, so do not repeat them:\n${done}`;
   return DeskhandError.revive({
     ...error.toJSON(),
     message: `Step ${index + 1} of ${count}: ${error.message}${before}`,

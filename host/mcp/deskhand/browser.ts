@@ -4,7 +4,8 @@ import * as browser from '../../session/browser/index.ts';
 import { quote } from '../../base/text.ts';
 import { defineTool, type Reply, type ToolCall } from '../tool.ts';
 import { intent, requiredTarget, selector, window } from './arguments.ts';
-import { actionReply, fitted, TEXT_BUDGET } from './replies.ts';
+import { actionReply } from './action-reply.ts';
+import { fitted, TEXT_BUDGET } from './replies.ts';
 
 const input = z.strictObject({
   window,

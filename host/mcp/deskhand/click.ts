@@ -3,7 +3,7 @@ import { DeskhandError } from '../../contract/index.ts';
 import { click } from '../../session/actions/click.ts';
 import { defineTool } from '../tool.ts';
 import { acting, button, common, modifiers, requiredTarget, route, target, window } from './arguments.ts';
-import { actionReply } from './replies.ts';
+import { actionReply } from './action-reply.ts';
 
 const MAX_SELECTED = 10_000;
 

@@ -14,7 +14,7 @@ import {
   target,
   window,
 } from './arguments.ts';
-import { actionReply } from './replies.ts';
+import { actionReply } from './action-reply.ts';
 
 const input = z.strictObject({
   window,

@@ -55,6 +55,7 @@ export const findTool = defineTool({
     }
     if (tree.unavailable) lines.push(`note: ${tree.unavailable}`);
     if (seen) lines.push('note: OCR does not read it in the picture either.');
+    if (tree.slow) lines.unshift('note: The application is slow, so only a part of its tree was searched.');
     if (tree.truncated) lines.push('note: The tree is too large to search whole.');
     const heading = `found ${plural(matches.length, 'control')} for ${describeSearch(request)}`;
     return { text: [heading, ...fitted(lines, () => 'narrow the search')].join('\n') };

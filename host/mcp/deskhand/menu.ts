@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { menu } from '../../session/actions/menu.ts';
 import { defineTool } from '../tool.ts';
 import { acting, common, window } from './arguments.ts';
-import { actionReply } from './replies.ts';
+import { actionReply } from './action-reply.ts';
 
 export const menuTool = defineTool({
   name: 'menu',

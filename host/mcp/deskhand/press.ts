@@ -3,7 +3,7 @@ import { press } from '../../session/actions/press.ts';
 import { parseChords } from '../../keys/chord.ts';
 import { defineTool } from '../tool.ts';
 import { acting, common, rawRoute, window } from './arguments.ts';
-import { actionReply } from './replies.ts';
+import { actionReply } from './action-reply.ts';
 
 export const pressTool = defineTool({
   name: 'press',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { scroll } from '../../session/actions/scroll.ts';
 import { defineTool } from '../tool.ts';
 import { acting, common, modifiers, optionalTarget, target, window } from './arguments.ts';
-import { actionReply } from './replies.ts';
+import { actionReply } from './action-reply.ts';
 
 const directions = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] } as const;
 const DEFAULT_NOTCHES = 3;

@@ -4,7 +4,7 @@ import { setValue } from '../../session/actions/set-value.ts';
 import { MAX_TEXT_LENGTH } from '../../session/actions/type.ts';
 import { defineTool } from '../tool.ts';
 import { acting, changes, common, requiredTarget, route, target, window } from './arguments.ts';
-import { actionReply } from './replies.ts';
+import { actionReply } from './action-reply.ts';
 
 const MAX_VALUES = 200;
 const MAX_NAME_LENGTH = 1000;

@@ -2,16 +2,21 @@ import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { prepareCapture } from '../../session/actions/prepare-capture.ts';
 import type { Observation } from '../../session/shown/observations.ts';
-import { outline, pictureMatchLine } from '../../session/shown/outline.ts';
+import { linesWithin, outline, pictureMatchLine } from '../../session/shown/outline.ts';
+import { paintedLines } from '../../session/shown/painted-lines.ts';
 import { DEFAULT_IMAGE_BYTES } from '../../image/picture.ts';
 import { runStep } from '../../session/pipeline/pipeline.ts';
 import { snapshot } from '../../session/queries/snapshot.ts';
 import { readWindowState } from '../../session/queries/window-state.ts';
 import { defineTool, type Reply, type ToolCall } from '../tool.ts';
 import { window } from './arguments.ts';
-import { fitted, windowLine, withPicture } from './replies.ts';
+import { fitted, TEXT_BUDGET, windowLine, withPicture } from './replies.ts';
 
 const RAISED_MS = 10_000;
+const LANDMARKS_BUDGET = 900;
+/** The start of a line, in either view, for what a reader of the first page must know to be there. */
+const landmark =
+  /^ *(?:- |e\d+ )(?:dialog|menu bar|document|table|tree|data grid|tab|status bar|group|area)(?: "| \[|$)|^painted,/;
 
 export const snapshotTool = defineTool({
   name: 'snapshot',
@@ -50,20 +55,27 @@ export const snapshotTool = defineTool({
       image: popups ? { maxBytes: DEFAULT_IMAGE_BYTES / (popups.length + 1) } : image || view === 'image',
       marks,
       popups,
+      thorough: true,
       ...(view === 'image' ? { imageOnly: true } : { view: !view || view === 'compact' ? 'control' : view }),
     });
     const { tree, observation, picture, marked = [] } = taken;
     const open = taken.pixelsOnly ? observation.family.filter(({ handle }) => handle !== window) : [];
+    const { refs } = call.session;
     observation.lines = [
       ...taken.profiles.map((about) => `profile: ${about}`),
-      ...outline(tree.root, tree, call.session.refs, view === 'compact'),
-      ...marked.map((line) => `  - ${pictureMatchLine(line, call.session.refs)}`),
+      ...outline(tree.root, tree, refs, view === 'compact'),
+      ...marked.map((line) => `  - ${pictureMatchLine(line, refs)}`),
+      ...paintedLines(taken.painted, { tree, refs, image: observation }),
       ...open.map((member) => `${member.kind}: ${windowLine(member)}`),
-      ...(tree.truncated ? ['note: The tree is too large to read whole. Snapshot a part of it by ref.'] : []),
-      ...(tree.unavailable ? [`note: ${tree.unavailable}`] : []),
     ];
+    const notes = [
+      tree.slow &&
+        'The application is slow, so this is only a part of its tree. Snapshot again for the rest.',
+      tree.truncated && 'The tree is too large to read whole. Snapshot a part of it by ref.',
+      tree.unavailable,
+    ].flatMap((note) => (note ? `note: ${note}` : []));
     const parts = [
-      withPicture(page(observation, 0), picture),
+      withPicture([...page(observation, 0), ...notes], picture),
       ...taken.popups.map((popup) => withPicture([`of popup: ${popup.window.handle}`], popup.picture)),
     ];
     return {
@@ -84,7 +96,20 @@ async function raisedPicture(call: ToolCall, window: number): Promise<Reply> {
 
 function page({ id, lines = [] }: Observation, start: number): string[] {
   const rest = (shown: number) => `use find, or snapshot with cursor "${id}:${start + shown}"`;
-  return [`observation: ${id}`, ...fitted(lines.slice(start), rest)];
+  const whole = lines.slice(start);
+  if (start || linesWithin(whole, TEXT_BUDGET).length === whole.length)
+    return [`observation: ${id}`, ...fitted(whole, rest)];
+  const first = fitted(whole, rest, TEXT_BUDGET - LANDMARKS_BUDGET);
+  const later = landmarksAmong(whole.slice(first.length - 1));
+  const index = later.length ? ['on later pages:', ...fitted(later, () => 'use find', LANDMARKS_BUDGET)] : [];
+  return [`observation: ${id}`, ...first, ...index];
+}
+
+/** A nameless group tells nothing. */
+function landmarksAmong(lines: readonly string[]): string[] {
+  return lines
+    .filter((line) => landmark.test(line) && !/^ *(?:- |e\d+ )group(?! ")/.test(line))
+    .map((line) => line.trim());
 }
 
 function nextPage(call: ToolCall, window: number, cursor: string): Promise<Reply> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MAX_TEXT_LENGTH, type } from '../../session/actions/type.ts';
 import { defineTool } from '../tool.ts';
 import { acting, changes, common, optionalTarget, route, target, window } from './arguments.ts';
-import { actionReply } from './replies.ts';
+import { actionReply } from './action-reply.ts';
 
 export const typeTool = defineTool({
   name: 'type',

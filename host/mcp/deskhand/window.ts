@@ -3,7 +3,7 @@ import { DeskhandError } from '../../contract/index.ts';
 import { operateWindow } from '../../session/actions/window.ts';
 import { defineTool } from '../tool.ts';
 import { acting, common, window } from './arguments.ts';
-import { actionReply } from './replies.ts';
+import { actionReply } from './action-reply.ts';
 
 const place = z.int().min(-32_000).max(32_000).optional();
 const length = z.int().min(1).max(32_000).optional();

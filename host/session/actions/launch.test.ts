@@ -110,6 +110,9 @@ describe('wait_for', () => {
     desktop.openOrderForm({ app: 'ledger', title: 'Salaries' });
     expect((await agent.ok('wait_for', { app: 'ledger' })).text).not.toContain('Salaries');
     expect((await agent.call('wait_for', { title: 'Salaries', timeout_ms: 0 })).code).toBe('timeout');
+    expect((await agent.call('wait_for', { title: 'Salaries', state: 'gone' })).code).toBe(
+      'permission_denied',
+    );
   });
 
   test.each([{}, { text: 'Saved' }, { app: 'ledger', state: 'checked' }])('refuses %j', async (args) => {

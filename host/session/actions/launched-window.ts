@@ -115,7 +115,7 @@ function windowAlreadyShowing({ session, all }: Step, start: Start, own: readonl
     : undefined;
 }
 
-/** Few splash screens say that they are one. They have nothing to work, and mostly no frame. */
+/** Few splash screens say that they are one. They have nothing to work, or only a bar to cancel, and mostly no frame. */
 async function mayBeSplash({ session, all, progress }: Step, window: WindowInfo): Promise<boolean> {
   const subject = { window, all };
   const mayGlance = !session.access.pixelsOn(subject) && !session.permissions.whyProtected(window, all);
@@ -126,7 +126,11 @@ async function mayBeSplash({ session, all, progress }: Step, window: WindowInfo)
     const tree = await driver.tree(window, { view: 'control', maxNodes: GLANCE_NODES }, signal);
     if (tree.unavailable) return window.state === 'normal' && sameRect(window.frame, window.bounds);
     const controls = flatten(tree.root).slice(1);
-    return !tree.truncated && !controls.some(({ can }) => can.some((one) => one !== 'scroll'));
+    const workable = controls.filter(({ can }) => can.some((one) => one !== 'scroll'));
+    const showsProgress = controls.some(({ role }) => role === 'progress bar');
+    const onlyCancels =
+      showsProgress && workable.length <= 2 && workable.every(({ role }) => role === 'button');
+    return !tree.truncated && (!workable.length || onlyCancels);
   } catch {
     progress.check();
     // It is too busy to answer, or has gone meanwhile.

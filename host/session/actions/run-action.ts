@@ -12,6 +12,7 @@ import {
 } from '../../contract/index.ts';
 import { controlLabel } from '../../base/text.ts';
 import { watch, type Aftermath, type Before, type Evidence } from './evidence/watch.ts';
+import { lookBeyond, lookBeyondAgain, type Beyond, type BeyondBefore } from './evidence/beyond-the-tree.ts';
 import { untilTold } from './evidence/told-late.ts';
 import { puttingPersonFirst, STRAY_KEYS } from '../input/person-first.ts';
 import { WindowReader } from '../reading/window-reader.ts';
@@ -38,6 +39,8 @@ export interface ActionRequest {
   image?: boolean;
   /** Do not wait to see what changed: the caller checks for itself. */
   unwatched?: boolean;
+  /** Also find out what the window's tree does not tell. */
+  thorough?: boolean;
   /** Raw input fails if the window is not in front already, rather than bring it forward. */
   onlyIfInFront?: boolean;
   /** How long to wait for the target to be ready. */
@@ -75,6 +78,7 @@ export interface Outcome extends Aftermath {
   mismatch?: Mismatch;
   /** A key of the person's may have reached the application, so nothing is confirmed. */
   strayKeys?: boolean;
+  beyond?: Beyond;
   observation?: Observation;
   picture?: WindowPicture;
 }
@@ -88,7 +92,8 @@ export interface Action {
 /** Runs an action on a window: waits for its target, performs it, and finds out what it did. */
 export function runAction(call: Call, request: ActionRequest, action: Action): Promise<Outcome> {
   const { verb, anyOf } = action;
-  const { window, intent, image: _image, unwatched: _unwatched, readyTimeoutMs: _ready, ...asked } = request;
+  const { window, intent, image: _image, unwatched: _unwatched, ...rest } = request;
+  const { readyTimeoutMs: _ready, thorough: _thorough, ...asked } = rest;
   return runStep(
     call,
     { verb, window, anyOf, intent, acting: true, arguments: { ...asked, ...(intent && { intent }) } },
@@ -119,7 +124,11 @@ export function runAction(call: Call, request: ActionRequest, action: Action): P
 }
 
 /** Gives the window as it is before the action, if what changes is to be watched. */
-async function findTarget(step: Step, request: ActionRequest, outcome: Outcome): Promise<Before | undefined> {
+async function findTarget(
+  step: Step,
+  request: ActionRequest,
+  outcome: Outcome,
+): Promise<(Before & BeyondBefore) | undefined> {
   const { target, unwatched, readyTimeoutMs } = request;
   const { session, desktop } = step;
   const wantsTree = !unwatched || session.context.observers.some((observer) => observer.keepsTrees?.(step));
@@ -135,14 +144,15 @@ async function findTarget(step: Step, request: ActionRequest, outcome: Outcome):
   outcome.before = tree;
   outcome.lastShown = session.observations.lastTrees.get(step.window.handle);
   session.observations.historyOf(step.window.handle).see(tree.root, desktop.lastTouchedAt);
-  return { tree, windows: step.all };
+  const windows = step.all;
+  return { tree, windows, ...(request.thorough && (await lookBeyond(step, tree, outcome.located))) };
 }
 
 async function judge(
   step: Step,
   request: ActionRequest,
   acted: Acted,
-  before: Before | undefined,
+  before: (Before & BeyondBefore) | undefined,
   outcome: Outcome,
 ): Promise<void> {
   const { desk } = step.desktop;
@@ -158,6 +168,7 @@ async function judge(
     if (await watch(step, acted.evidence, before, outcome)) outcome.effect = 'confirmed';
     step.record.after = outcome.after?.root;
     if (!outcome.closed) noteOpenMenus(step, step.all);
+    if (request.thorough) outcome.beyond = await lookBeyondAgain(step, before, outcome);
     if (request.image && !outcome.closed) await addPicture(step, outcome);
     if (outcome.after) observe(step, outcome.after, outcome);
   }

@@ -135,6 +135,7 @@ export async function awaitWindow(
     !session.access.live().length && !all.some((window) => session.access.wouldAllow({ window, all }, 'see'));
   if (isFirstUse) await findWindows(call, match);
   let unseen: WindowInfo[] = [];
+  let wasSeen = false;
   const outcome = await runStep(
     call,
     { verb: 'wait_for', arguments: { ...match, appear, timeoutMs } },
@@ -143,17 +144,24 @@ export async function awaitWindow(
       return step.until(timeoutMs, async () => {
         const found = await search(call, step.all, match);
         const window = found.fitting.find(({ splash }) => !(appear && splash));
-        unseen = window ? [] : found.unseen;
+        wasSeen ||= !!window;
+        unseen = wasSeen ? [] : found.unseen;
         return appear === !!window
           ? { window }
           : new DeskhandError('timeout', `The window has not ${appear ? 'appeared' : 'gone'}.`);
       });
     },
   );
+  if (unseen.length && !appear) {
+    throw new DeskhandError('permission_denied', 'A window whose title you may not see could be that one.', {
+      hint: 'Wait for it by its handle, or name its application with app.',
+    });
+  }
   if (unseen.length) {
-    if (appear) await askFor(call, match, unseen, true);
-    const asked = appear ? ' The operator has been asked about the others; wait again.' : '';
-    session.notices.add(`Only the titles of windows that you may see were compared.${asked}`);
+    await askFor(call, match, unseen, true);
+    session.notices.add(
+      'Only the titles of windows that you may see were compared. The operator has been asked about the others; wait again.',
+    );
   }
   return outcome instanceof DeskhandError ? undefined : outcome;
 }

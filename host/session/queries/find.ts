@@ -69,9 +69,9 @@ export function find(call: Call, { window, ...search }: Search & { window: Windo
     const run = searcher(search);
     step.record.target = describeSearch(search);
     const reader = new WindowReader(step);
-    const tree = await reader.tree({ hidden: true });
+    const tree = await reader.tree({ hidden: true, partIfSlow: true });
     const matches = await run(tree, reader);
-    if (matches.length) return { matches, tree };
+    if (matches.length || tree.slow) return { matches, tree };
     const rows =
       search.selector === undefined
         ? await rowsNamed(reader, tree, search.text ?? '')

@@ -14,6 +14,7 @@ import { encodePicture, geometryOf, type PictureOptions, type WindowPicture } fr
 import { runStep } from '../pipeline/pipeline.ts';
 import { choosePopups } from '../pipeline/pixels-only.ts';
 import type { Call } from '../pipeline/session.ts';
+import { readPaintedAreas, type PaintedArea } from '../reading/painted-areas.ts';
 import { PictureSearch } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import { locate, type Target } from '../targets/targets.ts';
@@ -33,6 +34,8 @@ export interface SnapshotRequest extends Partial<Omit<TreeOptions, 'root'>> {
   marks?: boolean;
   /** Makes it a popup observation, with a picture of each of these. */
   popups?: readonly WindowHandle[];
+  /** Also reads what the window paints without telling its tree. A slow application then gives a part of its tree. */
+  thorough?: boolean;
 }
 
 export interface Snapshot {
@@ -42,6 +45,7 @@ export interface Snapshot {
   picture?: WindowPicture;
   /** What was marked by OCR, in a window with no controls. */
   marked?: PictureMatch[];
+  painted: PaintedArea[];
   popups: { window: WindowInfo; picture: WindowPicture }[];
   /** The window as a pixels-only grant has it: `tree` is then bare. */
   pixelsOnly: boolean;
@@ -53,7 +57,7 @@ export interface Snapshot {
 const SETTLE_MS = 1500;
 
 export function snapshot(call: Call, { window, ...request }: SnapshotRequest): Promise<Snapshot> {
-  const { marks: _marks, imageOnly: _imageOnly, image, ...asked } = request;
+  const { marks: _marks, imageOnly: _imageOnly, thorough: _thorough, image, ...asked } = request;
   return runStep(
     call,
     { verb: 'snapshot', window, arguments: { ...asked, image: !!image } },
@@ -70,7 +74,7 @@ export function snapshot(call: Call, { window, ...request }: SnapshotRequest): P
 
 async function take(
   step: Step,
-  { target, image, imageOnly, marks, popups, ...options }: Omit<SnapshotRequest, 'window'>,
+  { target, image, imageOnly, marks, popups, thorough, ...options }: Omit<SnapshotRequest, 'window'>,
 ): Promise<Snapshot> {
   const window = step.window.handle;
   const reader = new WindowReader(step);
@@ -78,7 +82,7 @@ async function take(
   const chosen = popups ? choosePopups(step, popups) : [];
   const readTree = async () => {
     if (imageOnly) return reader.bareTree();
-    if (!target) return reader.tree(options);
+    if (!target) return reader.tree({ ...options, partIfSlow: thorough });
     const { control, holder } = orThrow(await locate(step, target, await reader.tree()));
     return reader.tree(
       { ...options, root: control?.id, hidden: options.hidden ?? control?.offscreen },
@@ -96,6 +100,10 @@ async function take(
     marks && plain
       ? await withMarks(step, tree, plain, pictureOptions)
       : { picture: plain, marked: undefined };
+  const isWhole = !target && !imageOnly && !tree.slow;
+  const mayHavePaint =
+    thorough && isWhole && !tree.truncated && !marked?.length && options.view === 'control';
+  const painted = mayHavePaint ? await readPaintedAreas(step, tree, { frame: plain?.frame }) : [];
   const overlays = await Promise.all(
     chosen.map(async (popup) => ({ window: popup, picture: await reader.picture(pictureOptions, popup) })),
   );
@@ -109,7 +117,7 @@ async function take(
       at,
     });
   }
-  if (!target && !imageOnly && !options.hidden && (options.view ?? 'control') === 'control') {
+  if (isWhole && !options.hidden && (options.view ?? 'control') === 'control') {
     observations.lastTrees.set(window, tree.root);
     observations.historyOf(window).see(tree.root, step.desktop.lastTouchedAt);
     step.record.after = tree.root;
@@ -120,6 +128,7 @@ async function take(
     tree,
     picture,
     marked,
+    painted,
     popups: overlays,
     pixelsOnly: !!step.pixels,
     profiles: imageOnly ? [] : profilesOf(step.session).describe(step, tree),

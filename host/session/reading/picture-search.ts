@@ -34,6 +34,8 @@ export interface ReadOptions {
   region?: Rect;
   /** Tesseract's codes, in place of the operator's setting. */
   languages?: readonly string[];
+  /** In place of the step's own. */
+  signal?: AbortSignal;
 }
 
 /** How far a match may shift within its window and still be the same one. */
@@ -49,11 +51,16 @@ export class PictureSearch {
     this.#tree = tree;
   }
 
-  async read({ region, languages }: ReadOptions = {}, taken?: Frame): Promise<ScreenText> {
+  async read({ region, languages, signal }: ReadOptions = {}, taken?: Frame): Promise<ScreenText> {
     const { session, desktop, progress } = this.#step;
     const frame = taken ?? (await new WindowReader(this.#step).frame());
     const { vision } = session.context;
-    const { engine, page } = await vision.read(frame, progress.signal, desktop.native.ocr, languages);
+    const { engine, page } = await vision.read(
+      frame,
+      signal ?? progress.signal,
+      desktop.native.ocr,
+      languages,
+    );
     this.#step.check();
     // Even a row of dots tells how long a password is.
     const secrets = this.#tree

@@ -29,6 +29,10 @@ import { WindowTree, withoutSecret, type Placed } from '../shown/window-tree.ts'
 
 /** An application that takes this long over one question has hung. */
 export const ANSWER_TIMEOUT_MS = 10_000;
+/** For the tree of one that has shown that it is only slow. */
+const SLOW_TIMEOUT_MS = 25_000;
+/** Time for a driver to hand over the part that it has. */
+const LAST_WORD_MS = 2000;
 export const MAX_TREE_NODES = 20_000;
 
 /** Runs one driver call on `window`, and gives up on an application that does not answer. */
@@ -58,18 +62,34 @@ export class WindowReader {
     this.#step = step;
   }
 
-  async tree(options: Partial<TreeOptions> = {}, top = this.#step.window): Promise<WindowTree> {
+  /** Only a caller that says so when it is given a part may ask for `partIfSlow`. */
+  async tree(
+    { partIfSlow, ...options }: Partial<TreeOptions> & { partIfSlow?: boolean } = {},
+    top = this.#step.window,
+  ): Promise<WindowTree> {
     const step = this.#step;
-    const tree = step.pixels
-      ? bareTree(top)
-      : await askDriver(
-          step,
-          top,
-          (driver, signal) =>
-            driver.tree(top, { view: 'control', maxNodes: MAX_TREE_NODES, ...options }, signal),
-          // A page is read whole, however long it is.
-          (browserFamily(top.process.app) ? 3 : 1) * ANSWER_TIMEOUT_MS,
-        );
+    const read = (timeoutMs: number) => {
+      const all = {
+        view: 'control' as const,
+        maxNodes: MAX_TREE_NODES,
+        patienceMs: timeoutMs - LAST_WORD_MS,
+      };
+      return askDriver(
+        step,
+        top,
+        (driver, signal) => driver.tree(top, { ...all, ...options }, signal),
+        timeoutMs,
+      );
+    };
+    // A page is read whole, however long it is.
+    const timeoutMs = (browserFamily(top.process.app) ? 3 : 1) * ANSWER_TIMEOUT_MS;
+    let tree = step.pixels ? bareTree(top) : await read(timeoutMs);
+    if (tree.slow && !partIfSlow) tree = await read(SLOW_TIMEOUT_MS);
+    if (tree.slow && !partIfSlow) {
+      throw new DeskhandError('timeout', `${word(top.process.app)} answers too slowly to be read whole.`, {
+        hint: 'Wait, then try again. A snapshot gives the part that it tells in time.',
+      });
+    }
     // A dialog that opened during the walk must be known before it can be judged.
     await step.refresh();
     return new WindowTree(tree, top, step.family, step.all);

@@ -17,7 +17,7 @@ function topsMissingFrom(node: ControlNode, other: Map<ControlId, ControlNode>):
 }
 
 export function appearance(node: ControlNode): string {
-  return `${node.role}\n${node.name}\n${stateText(node)}`;
+  return `${node.role}\n${node.name}\n${stateText({ ...node, label: undefined })}`;
 }
 
 export function changesBetween(before: ControlNode, after: ControlNode): Changes {

@@ -71,10 +71,18 @@ function partition<Item>(items: readonly Item[], isFirst: (item: Item) => boolea
 const isDialogOrMenu = ({ role, window }: Control) =>
   role === 'dialog' || role === 'menu' || (window !== undefined && role !== 'tool tip');
 
+const isBlank = ({ role, name, value, can, children }: ControlNode) =>
+  /^(text|image|separator)$/.test(role) && !(name.trim() || value || can.length || children.length);
+
 const isForReading = ({ role }: Control) => role === 'text' || role === 'status bar';
+
+/** A label is disabled along with its field. */
+const isOnlyGreyed = ({ was, now }: Change) =>
+  now.role === 'text' && !now.can.length && appearance({ ...was, enabled: now.enabled }) === appearance(now);
 
 function isNews(change: Change, { late }: Options): boolean {
   // Where the focus went says where it was lost.
+  if (isOnlyGreyed(change)) return false;
   if (onlyFocusChanged(change)) return change.now.focused && !late;
   return !late || !(isClockTick({ slot: '', ...change }) || change.now.role === 'progress bar');
 }
@@ -82,12 +90,10 @@ function isNews(change: Change, { late }: Options): boolean {
 /** A text that was made anew just as it was is no news. A control is, since it has a new ref. */
 function withoutRebuilt({ added, removed, changed }: Changes): Changes {
   const looks = (node: ControlNode) =>
-    node.can.length || node.children.length || !node.bounds
-      ? node.id
-      : JSON.stringify([appearance(node), node.bounds]);
+    node.can.length || node.children.length ? node.id : JSON.stringify([appearance(node), node.bounds]);
   const unlike = (tops: ControlNode[], others: ControlNode[]) => {
     const twins = new Set(others.map(looks));
-    return tops.filter((top) => !twins.has(looks(top)));
+    return tops.filter((top) => !twins.has(looks(top)) && !isBlank(top) && !top.labels);
   };
   return { added: unlike(added, removed), removed: unlike(removed, added), changed };
 }
@@ -109,8 +115,9 @@ function statesChanged({ was, now }: Change): string[] {
 /** The line has the new name and value already, so only the old ones are added. */
 function howChanged(change: Change): string {
   const { was, now } = change;
-  const valueChanged = !now.password && (was.value ?? '') !== (now.value ?? '');
-  const texts = [was.name !== now.name && was.name, valueChanged && (was.value ?? '')];
+  const valueOf = ({ valueShown, value }: Control) => valueShown ?? value ?? '';
+  const valueChanged = !now.password && valueOf(was) !== valueOf(now);
+  const texts = [was.name !== now.name && was.name, valueChanged && valueOf(was)];
   const earlier = [...new Set(texts)].flatMap((text) => (text === false ? [] : `was ${quote(text, 60)}`));
   const parts = [...earlier, ...statesChanged(change)];
   return parts.length ? ` (${parts.join(', ')})` : '';

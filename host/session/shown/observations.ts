@@ -47,6 +47,8 @@ export class Observations {
   readonly #recent = new Map<string, Observation>();
   /** The last tree shown for each window. */
   readonly lastTrees = new Map<WindowHandle, ControlNode>();
+  /** For a dialog that is worked by its own handle, the tree of the window behind it. */
+  readonly treesBehind = new Map<WindowHandle, ControlNode>();
   readonly #histories = new Map<WindowHandle, ChangeHistory>();
   readonly #states = new Map<WindowHandle, { id: string; window: WindowInfo; at: number }>();
   readonly #permits = new Map<WindowHandle, PopupPermit>();
@@ -57,7 +59,7 @@ export class Observations {
     this.#recent.set(observation.id, observation);
     this.#recent.delete(`o${this.#count - MAX_OBSERVATIONS}`);
     const observed = new Set([...this.#recent.values()].map((recent) => recent.window));
-    for (const kept of [this.lastTrees, this.#histories])
+    for (const kept of [this.lastTrees, this.treesBehind, this.#histories])
       for (const handle of kept.keys()) if (!observed.has(handle)) kept.delete(handle);
     return observation;
   }
@@ -149,6 +151,7 @@ export class Observations {
   clear(): void {
     this.#recent.clear();
     this.lastTrees.clear();
+    this.treesBehind.clear();
     this.#histories.clear();
     this.#states.clear();
     this.#permits.clear();

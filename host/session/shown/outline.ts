@@ -1,5 +1,4 @@
 import {
-  centre,
   flatten,
   isPageControl,
   type Control,
@@ -7,17 +6,19 @@ import {
   type WindowInfo,
 } from '../../../native/port/index.ts';
 import { quote, word } from '../../base/text.ts';
-import { inReadingOrder } from './reading-order.ts';
+import { inReadingOrder, withLandmarksFirst } from './reading-order.ts';
 import type { Refs } from './refs.ts';
 import type { WindowTree } from './window-tree.ts';
 import { controlShown, pictureMatchLabel, type PictureMatch } from './picture-match.ts';
 
 const MAX_RUN = 12;
+/** Such as "X:". */
+const MAX_TERSE_LABEL = 3;
 const UNLISTED = 'its items are not in the tree: find with text, or read_text, reads them from the picture';
 
 /** A control's states and value, as they follow its name and ref. */
 export function stateText(control: Control): string {
-  const { checked, expanded, grid, range, value } = control;
+  const { checked, expanded, grid, range, valueShown: value = control.value } = control;
   const states = [
     control.focused && 'focused',
     !control.enabled && 'disabled',
@@ -34,16 +35,26 @@ export function stateText(control: Control): string {
     grid && `rows=${grid.rows}`,
     range && control.role !== 'scroll bar' && `range=${range.min}..${range.max}`,
   ];
+  // A drop-down that goes by its label may have its chosen option only as its name.
+  const shown = value ?? (control.label && control.name);
   const shownValue =
-    value && value !== control.name ? `: ${quote(control.valueCut ? `${value}…` : value, 201)}` : '';
+    shown && shown !== (control.label ?? control.name)
+      ? `: ${quote(control.valueCut ? `${shown}…` : shown, 201)}`
+      : '';
   return states.map((state) => (state ? ` [${state}]` : '')).join('') + shownValue;
 }
 
 export function controlLine(control: Control, holder: WindowInfo, refs: Refs, compact = false): string {
   const ref = refs.refOf(control, holder);
-  const name = control.name ? ` ${quote(control.sentence ?? control.name)}` : '';
+  const known = control.label ?? control.sentence ?? control.name;
+  const name = known ? ` ${quote(known)}` : '';
   // With no name, these are all that tells one control from the next.
-  const hint = control.name ? '' : control.help ? ` [help=${quote(control.help, 60)}]` : idHint(control);
+  const hint =
+    known && (known.length > MAX_TERSE_LABEL || !control.label)
+      ? ''
+      : control.help
+        ? ` [help=${quote(control.help, 60)}]`
+        : idHint(control);
   const label = compact ? `${ref} ${control.role}${name}` : `${control.role}${name} [ref=${ref}]`;
   return label + hint + kindText(control) + stateText(control);
 }
@@ -93,15 +104,16 @@ export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact 
     lines.push(`${indent}${bullet}${line}${address}${place}${isDialog ? ` [window=${node.window}]` : ''}`);
     // A document's own order is that of its text.
     const keepsOrder = inPage || node.role === 'document';
-    const whole = node.children.filter((child) => !child.inSentence);
-    const children = keepsOrder ? whole : inReadingOrder(whole);
+    const parts = node.role === 'scroll bar' ? [] : node.children;
+    const whole = parts.filter((child) => !child.inSentence && !child.labels);
+    const children = keepsOrder ? whole : withLandmarksFirst(inReadingOrder(whole));
     for (const { index, child, folded } of withRunsFolded(children)) {
       const [before, after] = [children[index - 1], children[index + 1]];
       if (saysNothing(child, [node, before, after]) || isEmptyCell(child, before)) continue;
       const skipped =
         before && child.cell?.row === before.cell?.row && isEmptyCell(before, children[index - 2]);
       const column = skipped ? ` [column=${(child.cell?.column ?? 0) + 1}]` : '';
-      add(child, indent + step, column + labelBeside(child, [before, after]), keepsOrder);
+      add(child, indent + step, column, keepsOrder);
       if (folded)
         lines.push(`${indent}${step}${bullet}(${folded} more like it: find by selector lists them)`);
     }
@@ -145,17 +157,6 @@ function withRunsFolded(siblings: readonly ControlNode[]) {
   );
 }
 
-/** A nameless field goes by the text to its left. */
-function labelBeside({ name, bounds, can }: ControlNode, neighbours: (ControlNode | undefined)[]): string {
-  if (name || !bounds || !can.length) return '';
-  const label = neighbours.find((other) => {
-    if (other?.role !== 'text' || !other.name || !other.bounds) return false;
-    const { x, y } = centre(other.bounds);
-    return x < bounds.x && y >= bounds.y && y < bounds.y + bounds.height;
-  });
-  return label ? ` [label=${quote(label.sentence ?? label.name, 60)}]` : '';
-}
-
 /** The first cell of a row always shows, so that the row has a ref. */
 function isEmptyCell(node: ControlNode, before: ControlNode | undefined): boolean {
   const inRow = !!node.cell && node.cell.row === before?.cell?.row;
@@ -164,6 +165,8 @@ function isEmptyCell(node: ControlNode, before: ControlNode | undefined): boolea
 
 /** An empty label, or one that only repeats the name of the control that it is in or stands beside. */
 function saysNothing(node: ControlNode, labelled: (ControlNode | undefined)[]): boolean {
+  if (node.role === 'separator' && !node.name && !node.can.includes('focus') && !node.children.length)
+    return true;
   if (node.children.length || node.can.length || (node.value && node.value !== node.name)) return false;
   // A sheet's empty cell has only its address, by which a selector finds it.
   if (node.cell && node.value === '' && !node.focused) return true;

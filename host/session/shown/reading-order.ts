@@ -30,3 +30,11 @@ export function inReadingOrder(siblings: readonly ControlNode[]): ControlNode[] 
   });
   return runs.flatMap((run) => run.reverse());
 }
+
+/** Open dialogs and menus, topmost first, and then the menu bar, which some windows list after all else. */
+export function withLandmarksFirst(siblings: readonly ControlNode[]): ControlNode[] {
+  const isWindow = ({ window }: ControlNode) => window !== undefined;
+  const rest = siblings.filter((node) => !isWindow(node));
+  const bars = rest.filter(({ role }) => role === 'menu bar');
+  return [...siblings.filter(isWindow).reverse(), ...bars, ...rest.filter(({ role }) => role !== 'menu bar')];
+}

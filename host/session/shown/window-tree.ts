@@ -7,6 +7,7 @@ import {
   type Tree,
   type WindowInfo,
 } from '../../../native/port/index.ts';
+import { markLabels } from './field-labels.ts';
 import { Rows, type Row } from './rows.ts';
 import { markSentences } from './sentences.ts';
 
@@ -27,6 +28,8 @@ export function treeOf(control: Control): WindowTree | undefined {
 export class WindowTree {
   readonly root: ControlNode;
   readonly truncated: boolean;
+  /** The application was too slow to tell all of it. */
+  readonly slow: boolean;
   readonly unavailable?: string;
   readonly #top: WindowInfo;
   readonly #places = new Map<ControlId, { control: ControlNode; holder: WindowInfo }>();
@@ -58,6 +61,10 @@ export class WindowTree {
     };
     this.#top = top;
     this.root = place(tree.root, top);
+    const places = [...this.#places.values()];
+    for (const holder of new Set(places.map((one) => one.holder)))
+      markLabels(places.filter((one) => one.holder === holder).map(({ control }) => control));
+    this.slow = !!tree.slow;
     this.truncated = tree.truncated || tooDeep;
     this.unavailable = tree.unavailable;
   }
@@ -88,5 +95,7 @@ export class WindowTree {
 
 /** Drivers never read a password; this holds even if one did. */
 export function withoutSecret<Kind extends Control>(control: Kind): Kind {
-  return control.password ? { ...control, value: undefined, valueCut: undefined } : control;
+  return control.password
+    ? { ...control, value: undefined, valueCut: undefined, valueShown: undefined }
+    : control;
 }

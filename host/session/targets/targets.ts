@@ -264,7 +264,8 @@ async function recall(step: Step, known: KnownControl, ref: string, tree?: Windo
   if (!isSameControl(known, control)) throw stale(`has become ${controlLabel(control)}`);
   if (known.row && tree?.showsAnother(known.id, known.row))
     throw stale(`was in the row ${rowLabel(known.row.texts)}, which now shows another record`);
-  return { control, holder };
+  const { label } = tree?.find(known.id)?.control ?? {};
+  return { control: label ? { ...control, label } : control, holder };
 }
 
 /** What is showing is meant first; then closed menus and other tabs; then rows off the screen. */

@@ -67,7 +67,7 @@ function pointerOnly(cause: string): DeskhandError {
 
 /** GTK's items are children of the item that opens them; Qt has a popup menu in between. */
 async function holderOf(node: Accessible): Promise<Accessible> {
-  if (node.app.toolkit === 'gtk3') return node;
+  if (node.app.itemsAreMenus) return node;
   const [only, ...others] = await node.children();
   return only && !others.length && /^(popup )?menu$/.test(await only.role()) ? only : node;
 }

@@ -3,6 +3,7 @@ import { PROPERTIES, ROOT_PATH, type Application, type StableFacts } from './app
 import { BulkRead } from './bulk-read.ts';
 import { BusError, type Call } from './bus.ts';
 import { hidesText, isBackPage } from './gtk4.ts';
+import { truePlaceInJava } from './java-places.ts';
 import { nativeRoleOf, States, type NativeRole } from './vocabulary.ts';
 
 type Interface =
@@ -55,8 +56,9 @@ export class Accessible {
   }
 
   /** For reading the whole tree below it, with nothing changed meanwhile. */
-  inBulk(): Accessible {
-    return new Accessible(this.app, this.path, this.signal, new BulkRead(this.app, this.signal), this.id);
+  inBulk(until?: AbortSignal): Accessible {
+    const signal = AbortSignal.any([this.signal, until ?? this.signal]);
+    return new Accessible(this.app, this.path, signal, new BulkRead(this.app, signal), this.id);
   }
 
   /** All the values of the reply. */
@@ -160,7 +162,8 @@ export class Accessible {
       ifUnanswered,
     );
     const [x = 0, y = 0, width = 0, height = 0] = box ?? [];
-    return width > 0 && height > 0 && x > NOWHERE && y > NOWHERE ? { x, y, width, height } : undefined;
+    const told = width > 0 && height > 0 && x > NOWHERE && y > NOWHERE ? { x, y, width, height } : undefined;
+    return told && this.app.toolkit === 'java' ? truePlaceInJava(this, told).catch(ifUnanswered) : told;
   }
 
   /** As LibreOffice's second menu bar, which says that it shows and is never on the screen. */

@@ -9,7 +9,7 @@ export const ROOT_PATH = '/org/a11y/atspi/accessible/root';
 export const PROPERTIES = 'org.freedesktop.DBus.Properties';
 const ABOUT = 'org.a11y.atspi.Application';
 
-export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'firefox' | 'other';
+export type Toolkit = 'gtk3' | 'gtk4' | 'qt' | 'chromium' | 'firefox' | 'java' | 'other';
 
 /**
  * What seldom changes about an object. It is remembered until an event names the object, or it is enabled or
@@ -42,6 +42,8 @@ export class Application {
   readonly listsOfButtons = new Map<string, string>();
   /** For each Qt tree, the objects that were last read of it. */
   readonly treeItems = new Map<string, { headers: string[]; cells: string[] }>();
+  /** The spin boxes that were seen to show another number than they keep. */
+  readonly boxesInOtherUnits = new Set<string>();
   /** How many objects its last bulk read gave. */
   itemCount = 0;
   /** How many questions the last reading of a tree asked. */
@@ -77,6 +79,11 @@ export class Application {
       if (await direct.answers()) return direct;
     }
     return new Application(name, pid, toolkit, bus);
+  }
+
+  /** An item that opens a menu is itself that menu, and has its items as children. */
+  get itemsAreMenus(): boolean {
+    return this.toolkit === 'gtk3' || this.toolkit === 'java';
   }
 
   read<Reply extends unknown[]>(call: Call, signal: AbortSignal): Promise<Reply> {
@@ -137,6 +144,7 @@ export class Application {
     this.parents.clear();
     this.listsOfButtons.clear();
     this.treeItems.clear();
+    this.boxesInOtherUnits.clear();
     this.stableFacts.clear();
   }
 
@@ -186,5 +194,6 @@ export async function askToolkit(bus: Bus, destination: string): Promise<Toolkit
   if (/^(gtk|gail)$/i.test(name)) return version.startsWith('4') ? 'gtk4' : 'gtk3';
   if (/^qt$/i.test(name)) return 'qt';
   if (/^gecko$/i.test(name)) return 'firefox';
+  if (/^J2SE/.test(name)) return 'java';
   return /^chromium$/i.test(name) ? 'chromium' : 'other';
 }

@@ -22,18 +22,31 @@ const WORTH_FROM_QUESTIONS = 100;
 /** For one reading of a tree, takes the states and names of all objects from one call, where that is cheaper. */
 export class BulkRead {
   readonly #items?: Promise<Map<string, Item>>;
+  readonly #waiting = new Set<(reason: unknown) => void>();
   #questions = 0;
 
   constructor(
     private readonly app: Application,
     private readonly signal: AbortSignal,
   ) {
+    signal.addEventListener('abort', () => this.#waiting.forEach((reject) => reject(signal.reason)));
     // It also gives what is hidden, such as long menus, at about the cost of a question each.
     if (app.toolkit === 'gtk3' && app.questionCount >= Math.max(WORTH_FROM_QUESTIONS, app.itemCount))
       this.#items = this.#readItems();
   }
 
+  /** It ends with `signal`, though the application has yet to answer. */
   read(call: Call): Promise<unknown[]> {
+    return new Promise((resolve, reject) => {
+      this.signal.throwIfAborted();
+      this.#waiting.add(reject);
+      void this.#answer(call)
+        .then(resolve, reject)
+        .finally(() => this.#waiting.delete(reject));
+    });
+  }
+
+  #answer(call: Call): Promise<unknown[]> {
     this.app.questionCount = ++this.#questions;
     const ask = () => this.app.read(call, this.signal);
     const inBulk = call.member === 'GetState' || (call.member === 'GetAll' && call.body?.[0] === ACCESSIBLE);

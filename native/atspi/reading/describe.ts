@@ -16,6 +16,7 @@ import { capabilities, editingTraits, isCheckable, isItem, keepsItemsBack, takes
 import { isBrowser, refineInBrowser } from './pages.ts';
 import { toScreen, type Projection } from '../objects/projection.ts';
 import { readSelection } from './selection.ts';
+import { asShown } from './spin-box.ts';
 import { lengthOf, preview } from './text.ts';
 import { roleOf, type NativeRole, type States } from '../objects/vocabulary.ts';
 
@@ -120,6 +121,8 @@ export async function describe(
     can: capabilities(role, stableFacts, states),
   };
   if (bounds) control.bounds = bounds;
+  // Java says of every label that it takes the focus.
+  if (node.app.toolkit === 'java' && role === 'text') control.can = [];
   const shown =
     bounds && clip && shownPart(bounds, clip, isQt && stableFacts.role !== 'page tab' && isItem(role));
   if (shown && !sameRect(shown, bounds)) control.shown = shown;
@@ -146,6 +149,8 @@ export async function describe(
   }
   // The item that Enter would choose.
   if (role === 'menu item' && states.has('selected') && !control.offscreen) control.selected = true;
+  // Java's menus stay selected once they have closed.
+  if (node.app.toolkit === 'java' && stableFacts.role === 'menu') delete control.selected;
   if (states.has('expandable')) control.expanded = states.has('expanded');
 
   const [selection, value, naming] = await Promise.all([
@@ -162,7 +167,8 @@ export async function describe(
     control.choosesFile = true;
   if (keepsItemsBack(control, surroundings.parent, basics.ChildCount)) control.unlisted = true;
   Object.assign(control, editingTraits(node.app.toolkit, control));
-  if (node.app.toolkit !== 'other') Object.assign(control, faithfulTrait(node.app.toolkit, control));
+  if (node.app.toolkit !== 'other' && node.app.toolkit !== 'java')
+    Object.assign(control, faithfulTrait(node.app.toolkit, control));
   if (node.app.toolkit === 'gtk3' && stableFacts.role === 'toggle button' && !basics.Name)
     Object.assign(control, await asDropDown(node, states).catch(ifUnanswered));
   return { control, stableFacts, extents, childCount: basics.ChildCount };
@@ -184,8 +190,7 @@ async function readBasics(node: Accessible): Promise<Basics> {
 
 function roleIn(node: Accessible, stableFacts: StableFacts, states: States, parent?: NativeRole): Role {
   const { role } = stableFacts;
-  // In GTK an item that opens a menu is itself that menu.
-  if (role === 'menu' && node.app.toolkit === 'gtk3' && (parent === 'menu bar' || parent === 'menu'))
+  if (role === 'menu' && node.app.itemsAreMenus && (parent === 'menu bar' || parent === 'menu'))
     return 'menu item';
   if (role === 'table cell' && (parent === 'tree' || parent === 'tree table')) return 'tree item';
   if (role === 'table cell' && parent === 'list') return 'list item';
@@ -224,7 +229,10 @@ async function readValue(
         ...(await preview(node, await lengthOf(node))),
         can: control.can.filter((can) => can !== 'range'),
       };
-    return { value: asWritten(value, node.app.toolkit === 'chromium'), range: { min, max } };
+    const kept = { value: asWritten(value, node.app.toolkit === 'chromium'), range: { min, max } };
+    return control.role === 'spinner' && has('Text') && !isBrowser(node)
+      ? asShown(node, control, kept)
+      : kept;
   }
   if (has('Text') && (control.role === 'edit' || states.has('editable')))
     return preview(node, length ?? (await lengthOf(node)));

@@ -3,6 +3,7 @@ import {
   contains,
   flatten,
   foldToView,
+  isOnScreen,
   type ControlNode,
   type Tree,
   type TreeOptions,
@@ -50,10 +51,11 @@ export function asWindow(node: Pick<ControlNode, 'name' | 'nativeRole'>, window:
 }
 
 export async function readTree(family: WindowFamily, options: TreeOptions): Promise<Tree> {
-  const { view, maxNodes, hidden = false, skipDocuments, root: id } = options;
+  const { view, maxNodes, hidden = false, skipDocuments, root: id, patienceMs } = options;
   const walk = new Walk({
     hidden,
     skipDocuments,
+    patience: patienceMs === undefined ? undefined : AbortSignal.timeout(patienceMs),
     popups: family.windows.filter((window) => window.grabsInput).map(({ bounds }) => bounds),
     budget: maxNodes * (view === 'raw' ? 1 : RAW_NODES_FOR_EACH),
     elsewhere: [...family.matches, ...family.owners].map(({ top }) => top.id),
@@ -71,6 +73,7 @@ export async function readTree(family: WindowFamily, options: TreeOptions): Prom
   const root = foldToView(raw, view);
   if (view !== 'raw') dropEchoes(root);
   const tree: Tree = { root, truncated: prune(root, maxNodes) || walk.truncated };
+  if (walk.slow) tree.slow = true;
   const isEmpty = !raw.children.some((child) => child.window === undefined) && !raw.omitted;
   if (id === undefined && isEmpty && (!match || match.top.app.toolkit === 'chromium'))
     tree.unavailable = UNAVAILABLE;
@@ -82,6 +85,7 @@ async function readWindows(family: WindowFamily, walk: Walk, wanted: WindowInfo)
     const surroundings: Surroundings = { projection, clip: window.bounds };
     const node = await walk.from(top, surroundings);
     if (top.app.toolkit === 'gtk4') markBehindDialogs(node);
+    if (top.app.toolkit === 'java') node.offscreen = !isOnScreen(window);
     // GTK wraps a context menu in a window of its own.
     const [only, ...others] = node.children;
     if (window.kind === 'popup' && only?.role === 'menu' && !others.length) node.children = only.children;
@@ -91,10 +95,11 @@ async function readWindows(family: WindowFamily, walk: Walk, wanted: WindowInfo)
     ? family.matches
     : [...family.matches, ...family.owners];
   // A popup's items also hang under what opened it, and belong to whichever is read first.
-  const trees: Awaited<ReturnType<typeof read>>[] = [];
-  for (const match of matches) trees.push(await read(match));
+  const trees: ControlNode[] = [];
+  for (const match of matches)
+    trees.push(walk.slow ? { ...bareWindow(match.window), omitted: 1 } : await read(match));
   const all = trees.flatMap(flatten);
-  const nodes = new Map(trees.map((tree) => [tree.window, tree as ControlNode]));
+  const nodes = new Map(trees.map((tree) => [tree.window, tree]));
   // A submenu is above its parent, so its items are taken out first.
   for (const window of family.windows) {
     // A tool tip that tells accessibility nothing would only be noise.

@@ -48,3 +48,21 @@ test.each([
   });
   expect([tree.role, tree.children.map(({ name }) => name)]).toEqual(['document', names]);
 });
+
+test('what a slow application has not told when the patience ends is left out, and counted', async () => {
+  const patience = new AbortController();
+  const list = objectOf('/list', {
+    GetRole: ({ path }) => (path === '/list' ? roles.list : roles.listItem),
+    GetChildren: () => ['/quick', '/slow'].map((path) => [':1.1', path]),
+    GetAll: ({ path }) => ({ Name: path, ChildCount: path === '/list' ? 2 : 0 }),
+  });
+  const answer = list.app.read;
+  list.app.read = (call) => {
+    if (call.path !== '/slow') return answer(call);
+    setImmediate(() => patience.abort());
+    return new Promise(() => {});
+  };
+  const walk = new Walk({ hidden: false, budget: 10, patience: patience.signal });
+  const tree = await walk.from(list, { projection: IDENTITY });
+  expect([tree.children.map(({ name }) => name), tree.omitted, walk.slow]).toEqual([['/quick'], 1, true]);
+});

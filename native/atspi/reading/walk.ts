@@ -16,6 +16,8 @@ const MAX_COLUMNS = 64;
 /** One reading of a raw tree. All branches are read at once. */
 export class Walk {
   truncated = false;
+  slow = false;
+  readonly #patience?: AbortSignal;
   readonly #hidden: boolean;
   readonly #skipDocuments: boolean;
   readonly #seen: Set<string>;
@@ -29,7 +31,10 @@ export class Walk {
     budget: number;
     elsewhere?: string[];
     popups?: Rect[];
+    /** When it ends, what has not been read yet is left out. */
+    patience?: AbortSignal;
   }) {
+    this.#patience = options.patience;
     this.#popups = options.popups ?? [];
     this.#hidden = options.hidden;
     this.#skipDocuments = options.skipDocuments ?? false;
@@ -39,7 +44,7 @@ export class Walk {
 
   async from(node: Accessible, surroundings: Surroundings): Promise<ControlNode> {
     this.#seen.add(node.id);
-    const top = node.inBulk();
+    const top = node.inBulk(this.#patience);
     return this.#read(top, await top.states(), surroundings);
   }
 
@@ -49,15 +54,25 @@ export class Walk {
     const below = surroundingsBelow(surroundings, node, stableFacts.role, control.bounds);
     const tree: ControlNode = Object.assign(control, { children: [] });
     if (this.#skipDocuments && control.role === 'document') return tree;
-    if (isGrid(node, stableFacts)) await this.#readRows(tree, node, description, below);
+    const ifLate = this.#ifLate(tree, description.childCount);
+    if (isGrid(node, stableFacts)) await this.#readRows(tree, node, description, below).catch(ifLate);
     else if (this.#hasChildren(node, states, description))
-      await this.#readChildren(tree, node, description, below);
+      await this.#readChildren(tree, node, description, below).catch(ifLate);
     return tree;
+  }
+
+  /** For `.catch`: counts children as omitted if the patience has ended. */
+  #ifLate(parent: ControlNode, count = 1) {
+    return (error: unknown): undefined => {
+      if (!this.#patience?.aborted || error !== this.#patience.reason) throw error;
+      this.slow = true;
+      parent.omitted = (parent.omitted ?? 0) + Math.max(1, count);
+    };
   }
 
   #hasChildren(node: Accessible, states: States, { control, stableFacts, childCount }: Description): boolean {
     if (childCount === 0 || control.password || control.parts) return false;
-    if (node.app.toolkit !== 'gtk3') return true;
+    if (!node.app.itemsAreMenus) return true;
     // A closed menu's items are many, and none shows.
     if (stableFacts.role === 'menu' && control.role === 'menu item')
       return this.#hidden || states.has('selected');
@@ -140,7 +155,9 @@ export class Walk {
       return tree;
     };
     // A child may go while it is read.
-    const trees = await Promise.all(children.map((child, index) => read(child, index).catch(ifUnanswered)));
+    const trees = await Promise.all(
+      children.map((child, index) => read(child, index).catch(ifUnanswered).catch(this.#ifLate(parent))),
+    );
     return trees.filter((tree) => tree !== undefined);
   }
 

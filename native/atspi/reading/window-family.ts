@@ -136,8 +136,14 @@ async function matchOf(
 }
 
 async function place(top: Accessible, window: PlacedWindow): Promise<Projection | undefined> {
-  const extents = await top.extents();
+  const extents = await extentsOfTop(top);
   return extents && projectionOf(top, extents, window);
+}
+
+/** Java tells no place for a frame, and adds its owner's to a dialog's. The pane that fills either is right. */
+async function extentsOfTop(top: Accessible): Promise<Rect | undefined> {
+  if (top.app.toolkit !== 'java') return top.extents();
+  return (await top.find('Accessible', 'GetChildAtIndex', 'i', 0))?.extents();
 }
 
 function projectionOf({ app }: Accessible, extents: Rect, window: PlacedWindow): Projection | undefined {
@@ -180,7 +186,7 @@ async function rate(top: Accessible, window: PlacedWindow) {
   const [name, states, extents, role] = await Promise.all([
     top.name(),
     top.states(),
-    top.extents(),
+    extentsOfTop(top),
     top.role(),
   ]);
   const projection = extents && projectionOf(top, extents, window);

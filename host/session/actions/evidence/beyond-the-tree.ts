@@ -1,0 +1,52 @@
+// What an agent would otherwise need another call for, once an action has been judged.
+import type { Frame, Rect } from '../../../contract/index.ts';
+import type { Step } from '../../pipeline/step.ts';
+import { readPaintedAreas, type PaintedArea } from '../../reading/painted-areas.ts';
+import type { WindowTree } from '../../shown/window-tree.ts';
+import type { Located } from '../../targets/targets.ts';
+import { openedTrees, ownerAfter, ownerBefore, type OwnerBefore } from './other-windows.ts';
+import { frameIfAny, pixelChanges } from './pixel-changes.ts';
+import type { Aftermath, Before } from './watch.ts';
+
+export interface BeyondBefore {
+  frame?: Frame;
+  owner?: OwnerBefore;
+}
+
+export interface Beyond {
+  /** Where the picture changed, for an action on what the tree does not hold. */
+  pixels?: Rect[];
+  /** Of the dialogs that opened. */
+  painted: PaintedArea[];
+  /** The owner of the dialog that closed. */
+  owner?: OwnerBefore & { after: WindowTree };
+  opened: WindowTree[];
+}
+
+export async function lookBeyond(step: Step, tree: WindowTree, located?: Located): Promise<BeyondBefore> {
+  if (step.pixels) return {};
+  const isUntold = !!tree.unavailable || !!located?.pictureMatch;
+  return { frame: isUntold ? await frameIfAny(step) : undefined, owner: await ownerBefore(step) };
+}
+
+export async function lookBeyondAgain(
+  step: Step,
+  { frame, owner, windows }: BeyondBefore & Before,
+  { closed, after, opened }: Aftermath,
+): Promise<Beyond> {
+  if (step.pixels) return { painted: [], opened: [] };
+  const pixels = frame && after && (await pixelChanges(step, frame));
+  const holders = after
+    ? step.family.filter(({ handle }) => !windows.some((old) => old.handle === handle))
+    : [];
+  const painted = after && holders.length ? await readPaintedAreas(step, after, { holders }) : [];
+  const behind = closed && owner ? await ownerAfter(step, owner) : undefined;
+  const inOwner = new Set(behind?.nodes().map(({ window }) => window));
+  const others = opened.filter(({ handle }) => !inOwner.has(handle));
+  return {
+    pixels,
+    painted,
+    owner: owner && behind && { ...owner, after: behind },
+    opened: await openedTrees(step, others),
+  };
+}
