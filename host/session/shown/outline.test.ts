@@ -45,6 +45,14 @@ test('a form that is listed backwards is shown as it reads', () => {
   ]);
 });
 
+test('a bar that is filled from both ends, above two panes, is shown as it reads', () => {
+  const bar = [400, 0, 300, 100, 200].map((x) => node('button', `${x}`, [x, 0]));
+  const panes = [300, 0].map((x) => node('edit', `pane ${x}`, [x, 30, 280, 200]));
+  expect(linesOf([bar[0], ...panes, ...bar.slice(1)]).join()).toMatch(
+    /"0".*100.*200.*300.*400.*pane 0.*pane 300/,
+  );
+});
+
 test('two columns that are listed one after the other stay so', () => {
   const columns = [0, 200].flatMap((x) => [0, 30, 60].map((y) => node('button', `${x} ${y}`, [x, y])));
   expect(linesOf(columns)).toEqual(columns.map(({ name }) => `button "${name}"`));

@@ -1,5 +1,14 @@
 import type { ControlNode, Rect } from '../../../native/port/index.ts';
 
+interface Placed {
+  node: ControlNode;
+  box: Rect;
+}
+
+const MAX_SORTED = 500;
+/** Neighbours may share a border. */
+const OVERLAP = 2;
+
 const placeOf = (node: ControlNode | undefined) =>
   node && !node.offscreen && !node.cell && node.window === undefined ? node.bounds : undefined;
 
@@ -17,8 +26,8 @@ function stepBetween(from?: ControlNode, to?: ControlNode): 'back' | 'either' | 
 }
 
 /**
- * Turns round each run of siblings that is listed backwards, as a GTK grid's are. Nothing else is sorted: an
- * application's own order keeps its panels together, which their places alone would not.
+ * Turns round each run of siblings that is listed backwards, as a GTK grid's are. They are sorted only if they still
+ * jump about: an application's own order keeps its panels together, which their places alone may not.
  */
 export function inReadingOrder(siblings: readonly ControlNode[]): ControlNode[] {
   const runs: ControlNode[][] = [];
@@ -28,7 +37,33 @@ export function inReadingOrder(siblings: readonly ControlNode[]): ControlNode[] 
     if (step === 'back' || (step === 'either' && run.length > 1)) run.push(node);
     else runs.push([node]);
   });
-  return runs.flatMap((run) => run.reverse());
+  const turned = runs.flatMap((run) => run.reverse());
+  const placed = turned.flatMap((node) => {
+    const box = placeOf(node);
+    return box ? { node, box } : [];
+  });
+  const jumpsAbout = placed.some(({ node }, index) => stepBetween(placed[index - 1]?.node, node) === 'back');
+  if (!jumpsAbout || placed.length > MAX_SORTED) return turned;
+  const sorted = byPlace(placed).map(({ node }) => node);
+  return turned.map((node) => (placeOf(node) && sorted.shift()) ?? node);
+}
+
+/** Parts them into rows where a gap runs right across, or else into columns, and each part in the same way. */
+function byPlace(placed: Placed[]): Placed[] {
+  for (const [start, length] of [
+    ['y', 'height'],
+    ['x', 'width'],
+  ] as const) {
+    const parts: Placed[][] = [];
+    let end = -Infinity;
+    for (const one of placed.toSorted((a, b) => a.box[start] - b.box[start])) {
+      if (one.box[start] >= end - OVERLAP) parts.push([]);
+      parts.at(-1)?.push(one);
+      end = Math.max(end, one.box[start] + one.box[length]);
+    }
+    if (parts.length > 1) return parts.flatMap(byPlace);
+  }
+  return placed;
 }
 
 /** Open dialogs and menus, topmost first, and then the menu bar, which some windows list after all else. */
