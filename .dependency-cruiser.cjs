@@ -25,6 +25,7 @@ const layers = {
     ['registry/', 'browser/'],
     ['actions/'],
     ['queries/'],
+    ['tables/'],
     ['input/'],
     ['page-guards/'],
     ['targets/'],

@@ -20,6 +20,7 @@ const SOURCES = {
   mui: 'mui.jsx',
   editors: 'editors.js',
   rigged: 'rigged.js',
+  tables: 'tables.js',
 };
 const ANSWER_MS = 30_000;
 

@@ -14,11 +14,11 @@ import {
   type WindowDriver,
 } from '../port/index.ts';
 import { textOf } from './scripts/fields.ts';
-import { cellAmong, cellsOf, tablePage } from './scripts/tables.ts';
 import { perform, requireNoSecret } from './page/page-actions.ts';
 import { captureWindow } from './page/page-capture.ts';
 import { dialogTree, workDialog } from './page/page-dialog.ts';
 import { PageInput } from './page/page-input.ts';
+import { PageTable } from './page/page-tables.ts';
 import { madeUp, readPage } from './page/page-tree.ts';
 import type { Handle, PageView } from './page/page-view.ts';
 import { DialogOpen } from './tabs/tab.ts';
@@ -71,6 +71,10 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
       async (pageView) => work(pageView, await pageView.resolve(id)),
       blocked && ((dialog) => blocked(partOf(dialog, id))),
     );
+  }
+
+  function onTable<T>(id: ControlId, signal: AbortSignal, work: (table: PageTable) => Promise<T>) {
+    return onNode(id, signal, async (pageView, handle) => work(await PageTable.at(pageView, handle)));
   }
 
   /** The browser's own controls show the page's title and address, so they are in reach only while it is. */
@@ -176,22 +180,11 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
     },
     async table(_window, id, rows, signal) {
       if (!isPageControl(id)) return (await ownControls(signal)).table(window, id, rows, signal);
-      return onNode(id, signal, async (pageView, handle) => {
-        const cells = await cellsIn(pageView, handle);
-        return (await pageView.invoke(cells, tablePage, [{ value: rows }], true)).value;
-      });
+      return onTable(id, signal, (table) => table.page(rows));
     },
-    async cellAt(_window, id, place, signal) {
-      if (!isPageControl(id)) return undefined;
-      return onNode(id, signal, async (pageView, handle) => {
-        const { frame } = handle;
-        const cells = await cellsIn(pageView, handle);
-        const { objectId } = await pageView.invoke(cells, cellAmong, [{ value: place }], false);
-        if (!objectId) return undefined;
-        const { backendNodeId } = (await frame.send('DOM.describeNode', { objectId })).node;
-        return pageView.control({ frame, objectId, backendNodeId });
-      });
-    },
+    cellAt: async (_window, id, place, signal) =>
+      isPageControl(id) ? onTable(id, signal, (table) => table.cell(place)) : undefined,
+    drawn: (_window, id, withRows, signal) => onTable(id, signal, (table) => table.drawn(withRows)),
     async findItem(_window, id, name, signal) {
       if (!isPageControl(id)) return (await ownControls(signal)).findItem(window, id, name, signal);
       const { root } = await tree({ root: id, view: 'control', hidden: true, maxNodes: Infinity }, signal);
@@ -220,12 +213,6 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
       );
     },
   };
-}
-
-/** The cells stay in the page, where the next function is run on them. */
-async function cellsIn(pageView: PageView, table: Handle): Promise<Handle> {
-  const { objectId = '' } = await pageView.invoke(table, cellsOf, [], false);
-  return { ...table, objectId };
 }
 
 /** The desktop's own view of a page knows nothing of origins, and would show every control twice. */

@@ -192,6 +192,7 @@ export class MockDriver implements WindowDriver {
       case 'focus':
         return control.focusable ? () => window.focusOn(control) : undefined;
       case 'leave':
+      case 'scrollTo':
       case 'selectCells':
         return undefined;
       case 'selectText':

@@ -3,6 +3,7 @@ import type { Frame } from './capture.ts';
 import type { Point } from './geometry.ts';
 import type { InputEvent } from './input.ts';
 import type { Control, ControlId, ControlNode, View } from './nodes.ts';
+import type { DrawnPart, TablePage } from './tables.ts';
 import type { WindowInfo } from './windows.ts';
 
 export interface TreeOptions {
@@ -55,7 +56,9 @@ export type ControlAction =
   /** Selects cells of a spreadsheet by their address, such as "A1:B3". */
   | { type: 'selectCells'; address: string }
   /** In notches; positive is right and down. */
-  | { type: 'scroll'; dx: number; dy: number };
+  | { type: 'scroll'; dx: number; dy: number }
+  /** Puts the corner of a `DrawnPart`'s view there. */
+  | { type: 'scrollTo'; x: number; y: number };
 
 /** Characters are counted in code points. */
 export interface TextPage {
@@ -63,12 +66,6 @@ export interface TextPage {
   total: number;
   /** The selection, or the caret twice, where the control tells. */
   selection?: [start: number, end: number];
-}
-
-export interface TablePage {
-  headers: string[];
-  rows: string[][];
-  totalRows: number;
 }
 
 export interface Span {
@@ -111,6 +108,8 @@ export interface WindowDriver {
     place: { row: number; column: number },
     signal: AbortSignal,
   ): Promise<Control | undefined>;
+  /** What a table, list or editor has drawn, where the driver can tell more of that than its tree does. */
+  drawn?(window: WindowInfo, id: ControlId, withRows: boolean, signal: AbortSignal): Promise<DrawnPart>;
   /** Resolves once the application has taken the action, also when that opens a modal dialog. */
   perform(window: WindowInfo, id: ControlId, action: ControlAction, signal: AbortSignal): Promise<void>;
   /**

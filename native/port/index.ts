@@ -10,5 +10,6 @@ export * from './labels.ts';
 export * from './nodes.ts';
 export * from './ocr.ts';
 export * from './signals.ts';
+export * from './tables.ts';
 export * from './views.ts';
 export * from './windows.ts';

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { centre, DeskhandError, type Span, type TablePage, type TextPage } from '../../contract/index.ts';
 import { linesWithin, pictureMatchLine } from '../../session/shown/outline.ts';
 import { readScreen } from '../../session/queries/read-screen.ts';
-import { readText } from '../../session/queries/read-text.ts';
+import { readText, type Shortfall } from '../../session/queries/read-text.ts';
+import { plural } from '../../base/text.ts';
 import { defineTool, type ToolCall } from '../tool.ts';
 import { optionalTarget, selector, window } from './arguments.ts';
 import { TEXT_BUDGET } from './replies.ts';
@@ -43,10 +44,15 @@ function parseRange(range = '1-'): Span {
   throw new DeskhandError('invalid_request', 'range counts from 1, and looks like "1-50", "201-" or "7".');
 }
 
-function heading(unit: string, start: number, shown: number, total: number): string {
-  if (!shown) return `no ${unit} there; it has ${total}`;
-  const end = start + shown;
-  return `${unit} ${start + 1}-${end} of ${total}${end < total ? `; for more, use range "${end + 1}-"` : ''}`;
+function heading(unit: string, start: number, end: number, total: number, { more }: Shortfall = {}): string {
+  const of = more ? `at least ${total}` : total;
+  const lack =
+    more === 'needs scrolling'
+      ? '; partial: to reach the rest, it must be scrolled, which needs the "act" ability'
+      : '';
+  if (end <= start) return `no ${unit} there; it has ${of}${lack}`;
+  const goesOn = end < total || more === 'goes on';
+  return `${unit} ${start + 1}-${end} of ${of}${goesOn ? `; for more, use range "${end + 1}-"` : ''}${lack}`;
 }
 
 async function screenPage(call: ToolCall, window: number, { start, count }: Span): Promise<string> {
@@ -59,22 +65,30 @@ async function screenPage(call: ToolCall, window: number, { start, count }: Span
   });
   const shown = linesWithin(described, TEXT_BUDGET);
   const about = `read by OCR (${engine}), which can err; "at" is x,y in observation ${observation.id}`;
-  return [`${about}; ${heading('lines', start, shown.length, lines.length)}`, ...shown].join('\n');
+  return [`${about}; ${heading('lines', start, start + shown.length, lines.length)}`, ...shown].join('\n');
 }
 
-function textPage({ text, total, selection: [from, to] = [0, 0] }: TextPage, start: number): string {
+function textPage(
+  { text, total, selection: [from, to] = [0, 0], more }: TextPage & Shortfall,
+  start: number,
+): string {
   let bytes = 0;
   const shown = [...text].filter((character) => (bytes += Buffer.byteLength(character)) <= TEXT_BUDGET);
   const selected = to > from ? `; selected: ${from + 1}-${to}` : '';
-  return `${heading('characters', start, shown.length, total)}${selected}\n${shown.join('')}`;
+  return `${heading('characters', start, start + shown.length, total, { more })}${selected}\n${shown.join('')}`;
 }
 
 const escapes: Record<string, string> = { '\t': '\\t', '\n': '\\n', '\r': '\\r', '\\': '\\\\' };
 
-function tablePage({ headers, rows, totalRows }: TablePage, start: number): string {
+function tablePage(
+  { headers, rows, totalRows, numbers = [], foldedRows, more }: TablePage & Shortfall,
+  start: number,
+): string {
   const tsv = (cells: string[]) =>
     cells.map((cell) => cell.replace(/[\t\n\r\\]/g, (found) => escapes[found] ?? found)).join('\t');
   const header = headers.some(Boolean) ? [tsv(headers)] : [];
   const shown = linesWithin(rows.map(tsv), TEXT_BUDGET - Buffer.byteLength(header.join()));
-  return [heading('rows', start, shown.length, totalRows), ...header, ...shown].join('\n');
+  const [first = start, last = start - 1] = [numbers[0], numbers[shown.length - 1]];
+  const folded = foldedRows ? `; ${plural(foldedRows, 'row')} folded, with more inside` : '';
+  return [heading('rows', first, last + 1, totalRows, { more }) + folded, ...header, ...shown].join('\n');
 }

@@ -6,6 +6,7 @@ import { keyboardActions } from './keyboard.ts';
 import { outsideActions } from './outside.ts';
 import { pageActions } from './pages.ts';
 import { pointerActions } from './pointer.ts';
+import { tableActions } from './tables.ts';
 import { windowActions } from './windows.ts';
 
 const definitions = [
@@ -14,6 +15,7 @@ const definitions = [
   ...keyboardActions,
   ...windowActions,
   ...dataActions,
+  ...tableActions,
   ...outsideActions,
   ...pageActions,
 ] as const;

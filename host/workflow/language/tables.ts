@@ -9,6 +9,8 @@ interface Part {
   /** The step that stored it, so that another try of that step can take it back. */
   origin?: object;
   cost: number;
+  /** How many rows the application said that there are, on this page and on others. */
+  totalRows?: number;
 }
 
 /** A flow's tables. One that is extracted again gains the new rows, so that a loop can gather pages of results. */
@@ -31,6 +33,17 @@ export class Tables {
     throw mistake(`No table ${quote(key)} has been extracted.`, 'Run an ExtractTable with that key first.');
   }
 
+  /** Also fails while some of its pages have not been gathered. */
+  requireWhole(key: string): ExtractedTable {
+    const table = this.require(key);
+    const { totalRows = 0 } = this.#parts.get(key)?.at(-1) ?? {};
+    if (table.rows.length >= totalRows) return table;
+    throw mistake(
+      `The table ${quote(key)} has ${table.rows.length} of the ${totalRows} rows that its application tells of.`,
+      'Gather the others first: turn each page, and extract it with the same key.',
+    );
+  }
+
   /** The rows that it gained last. */
   lastPart(key: string): ExtractedTable | undefined {
     return this.#parts.get(key)?.at(-1)?.table;
@@ -40,7 +53,7 @@ export class Tables {
     return (this.#parts.get(key) ?? []).reduce((count, { table }) => count + table.rows.length, 0);
   }
 
-  gather(key: string, table: ExtractedTable, origin?: object): void {
+  gather(key: string, table: ExtractedTable, origin?: object, totalRows?: number): void {
     const parts = this.#parts.get(key) ?? [];
     const headers = parts[0]?.table.headers;
     if (headers && JSON.stringify(headers) !== JSON.stringify(table.headers)) {
@@ -51,7 +64,7 @@ export class Tables {
     }
     if (this.rowCount(key) + table.rows.length > limits.tableRows)
       throw mistake(`The table ${quote(key)} would be over the limit of ${limits.tableRows} rows.`);
-    const part = { table, origin, cost: costOf(table) };
+    const part = { table, origin, totalRows, cost: costOf(table) };
     if (
       [...this.#parts.values()].flat().reduce((sum, { cost }) => sum + cost, part.cost) > limits.outputLength
     )
@@ -59,9 +72,9 @@ export class Tables {
     this.#parts.set(key, [...parts, part]);
   }
 
-  replace(key: string, table: ExtractedTable, origin?: object): void {
+  replace(key: string, table: ExtractedTable, origin?: object, totalRows?: number): void {
     this.#parts.delete(key);
-    this.gather(key, table, origin);
+    this.gather(key, table, origin, totalRows);
   }
 
   takeBack(origin: object): void {

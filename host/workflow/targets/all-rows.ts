@@ -30,8 +30,12 @@ export async function addRowsOutOfView(
         if (!hasCode(error, 'unsupported_action')) throw error;
       });
     if (!page || page.rows.length < Math.min(ROWS_A_CALL, total - start)) return false;
-    page.rows.forEach((texts, offset) => {
+    const { columns, hiddenRows = [] } = page;
+    page.rows.forEach((shown, offset) => {
       const row = start + offset;
+      if (hiddenRows.includes(row)) return;
+      const texts: string[] = [];
+      shown.forEach((text, at) => (texts[columns?.[at] ?? at] = text));
       rows.push(...(byRow.get(row) ?? model.map((node) => modelledOn(node, row, texts))));
     });
   }

@@ -3,6 +3,7 @@ import { DeskhandError, pickOption, type ControlAction, type InputEvent } from '
 import { atMost } from '../../port/at-most.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { isGrid, readRange } from '../reading/describe.ts';
+import { turnBranchInQt } from './qt-branches.ts';
 import { cellText, Grid, range } from '../reading/grid.ts';
 import { hidesItself } from '../reading/hiding.ts';
 import { clickAction, expandAction, isItem } from '../reading/meanings.ts';
@@ -30,6 +31,7 @@ const verbs: Record<ControlAction['type'], string> = {
   selectText: 'have text selected',
   selectCells: 'have cells selected',
   scroll: 'be scrolled',
+  scrollTo: 'be scrolled',
 };
 
 export async function perform(target: Reading, action: ControlAction, poster: Poster): Promise<void> {
@@ -75,12 +77,11 @@ async function attempt(target: Reading, action: ControlAction, poster: Poster): 
         ? focusKeepingCaret(node)
         : node.act('Component', 'GrabFocus');
     case 'leave':
+    case 'scrollTo':
       return false;
     case 'expand':
-      return (
-        can.includes('expand') &&
-        (Boolean(control.expanded) === action.expanded || doAction(node, expandAction(stableFacts)))
-      );
+      if (!can.includes('expand')) return turnBranchInQt(target, action.expanded, poster);
+      return Boolean(control.expanded) === action.expanded || doAction(node, expandAction(stableFacts));
     case 'setText':
       return can.includes('text') && setText(node, action.text);
     case 'insertText':

@@ -8,6 +8,7 @@ import {
 } from '../../port/index.ts';
 import type { Accessible } from '../objects/accessible.ts';
 import { Grid } from '../reading/grid.ts';
+import { pageOf } from '../reading/grid-page.ts';
 import { readLocated, surroundingsOf } from '../reading/read-control.ts';
 import type { Located, WindowFamily } from '../reading/window-family.ts';
 import { gridIn, scrollToRow, type Poster } from './scrolling.ts';
@@ -18,7 +19,7 @@ const MAX_LIST_NODES = 50_000;
 
 export async function readTable(located: Located, rows: Span): Promise<TablePage> {
   const grid = await gridIn(located.node);
-  if (grid) return (Sheet.of(grid) ?? grid).page(rows);
+  if (grid) return Sheet.of(grid)?.page(rows) ?? pageOf(grid, rows);
   const list = await wholeList(located);
   if (list.role !== 'list' && list.role !== 'tree') {
     throw new DeskhandError('unsupported_action', `This ${list.role} is no table or list.`);

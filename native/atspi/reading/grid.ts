@@ -1,8 +1,9 @@
-import { centre, plainLabel, type Rect, type Span, type TablePage } from '../../port/index.ts';
+import { centre, plainLabel, type Rect } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 
 const SEARCH_CELLS = 500;
 const MAX_ROWS_IN_VIEW = 200;
+const HEADER = /column header$/;
 
 export function range(start: number, end: number): number[] {
   return Array.from({ length: Math.max(0, end - start) }, (_, index) => start + index);
@@ -22,7 +23,12 @@ export class Grid {
   }
 
   async cell(row: number, column: number): Promise<Accessible | undefined> {
-    return this.node.adopt(await this.node.find('Table', 'GetAccessibleAt', 'ii', row, column));
+    return this.node.adopt(await this.peek(row, column));
+  }
+
+  /** A cell that is only read, and of which nothing need be remembered. */
+  async peek(row: number, column: number): Promise<Accessible | undefined> {
+    return renewed(await this.node.find('Table', 'GetAccessibleAt', 'ii', row, column), /cell$|item$/);
   }
 
   async headers(): Promise<(Accessible | undefined)[]> {
@@ -35,8 +41,11 @@ export class Grid {
       const child =
         this.node.app.toolkit === 'qt' && (await this.node.find('Accessible', 'GetChildAtIndex', 'i', index));
       const isHeader =
-        child && (await child.stableFacts().catch(ifUnanswered))?.role.endsWith('column header');
-      return isHeader ? child : this.node.find('Table', 'GetColumnHeader', 'i', column);
+        child &&
+        (await renewed(child, HEADER)?.stableFacts().catch(ifUnanswered))?.role.endsWith('column header');
+      return isHeader
+        ? child
+        : renewed(await this.node.find('Table', 'GetColumnHeader', 'i', column), HEADER);
     });
     return (await Promise.all(found)).map((header) => this.node.adopt(header));
   }
@@ -71,14 +80,6 @@ export class Grid {
     return range(first, last + 1);
   }
 
-  async page({ start, count }: Span): Promise<TablePage> {
-    const [headers, rows] = await Promise.all([
-      this.headers().then((found) => Promise.all(found.map(async (header) => (await header?.name()) ?? ''))),
-      Promise.all(range(start, Math.min(start + count, this.rows)).map((row) => this.#texts(row))),
-    ]);
-    return { headers, rows, totalRows: this.rows };
-  }
-
   /** The first cell from row `start` on with exactly this name, else the first with the same plain label. */
   async search(name: string, start: number): Promise<{ exact?: Accessible; loose?: Accessible }> {
     const step = Math.ceil(SEARCH_CELLS / Math.max(1, this.columns));
@@ -100,7 +101,7 @@ export class Grid {
 
   #texts(row: number): Promise<string[]> {
     const texts = range(0, this.columns).map(async (column) => {
-      const cell = await this.cell(row, column);
+      const cell = await this.peek(row, column);
       return (cell && (await cellText(cell).catch(ifUnanswered))) ?? '';
     });
     return Promise.all(texts);
@@ -130,6 +131,13 @@ export class Grid {
     }
     return undefined;
   }
+}
+
+/** When its model is sorted or reset, Qt drops a table's objects without a word, and gives their paths to new ones. */
+function renewed(node: Accessible | undefined, roles: RegExp): Accessible | undefined {
+  const known = node?.app.toolkit === 'qt' && node.app.stableFacts.get(node.path);
+  if (known && !roles.test(known.role)) node.app.stableFacts.delete(node.path);
+  return node;
 }
 
 export async function gridSize(node: Accessible): Promise<{ rows: number; columns: number }> {

@@ -4,6 +4,7 @@ import * as fields from '../scripts/fields.ts';
 import * as inPage from '../scripts/in-page.ts';
 import { scrollBy } from '../scripts/pointer.ts';
 import { NOTCH_PIXELS, PageInput } from './page-input.ts';
+import { PageTable } from './page-tables.ts';
 import type { Handle, PageView } from './page-view.ts';
 
 /** A text of up to this many characters goes key by key. Of a longer one, only the first does. */
@@ -38,6 +39,8 @@ export async function perform(
       return reveal(pageView, handle);
     case 'scroll':
       return pageView.call(handle, scrollBy, action.dx * NOTCH_PIXELS, action.dy * NOTCH_PIXELS);
+    case 'scrollTo':
+      return (await PageTable.at(pageView, handle)).scrollTo(action);
     case 'insertText':
       return enterText(pageView, handle, action.text, false, signal);
     case 'setText':

@@ -105,6 +105,8 @@ export async function prepareAction(
       return () => element.ask('SetFocus');
     case 'leave':
       throw cannot(control, 'be left');
+    case 'scrollTo':
+      throw cannot(control, 'be scrolled to a place');
     case 'selectText':
     case 'selectCells':
       throw cannot(control, 'have a part selected');

@@ -37,16 +37,19 @@ export async function cellOf(step: Step, table: Placed, { row, column }: CellAdd
   const drawn = rowsOf((await reader.tree({ root: table.control.id }, table.holder)).root);
   const readPage = () =>
     typeof row === 'string' ? allRows(step, table) : reader.table(table, { start: 0, count: 1 });
-  const page = table.control.grid ? await readPage() : drawn.page;
+  const page: TablePage = table.control.grid ? await readPage() : drawn.page;
   if (!table.control.grid && !page.rows.length)
     throw new DeskhandError('invalid_target', `${label} has no rows.`, {
       hint: 'Name the table as the target.',
     });
   const headers = page.headers.map((name, index) => ({ name, index }));
+  const shownAt =
+    typeof column === 'number' ? column - 1 : pickOption(headers, column, `the columns of ${label}`).index;
+  if (page.columns && shownAt >= page.columns.length)
+    throw new DeskhandError('not_found', `${label} shows ${plural(page.columns.length, 'column')}.`);
   const place = {
     row: typeof row === 'number' ? row - 1 : rowWith(page, row, label),
-    column:
-      typeof column === 'number' ? column - 1 : pickOption(headers, column, `the columns of ${label}`).index,
+    column: page.columns?.[shownAt] ?? shownAt,
   };
   const isAt = ({ cell }: ControlNode) => cell?.row === place.row && cell.column === place.column;
   const control = table.control.grid
