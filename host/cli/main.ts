@@ -92,6 +92,11 @@ command('run', 'run a workflow; exits 1 if it fails')
   .argument('<file>', 'a workflow file, or its id in the library')
   .argument('[params...]', 'after --, params as --name value')
   .option('--param <name=value>', 'a param; repeat it for more', collect)
+  .option(
+    '--line <json>',
+    'without --each, a line of the record, as {"name": "value"}; repeat it for more',
+    collect,
+  )
   .option('--policy <file>', 'standing rules to use, when no host is running')
   .option('--client <name>', 'the name by which rules know this run', 'cli')
   .option('--unattended', 'never ask, even with a console open')
@@ -111,7 +116,10 @@ command('run', 'run a workflow; exits 1 if it fails')
   .option('--encoding <name>', "the rows' encoding, if it is not UTF-8 and has no byte order mark")
   .option('--max-failures <n>', 'give up after this many failures in a row (default: 5)')
   .option('--resume', 'run only the rows that no earlier run has done')
-  .option('--run <run>', 'with --resume, a run of the batch that is meant, where two fit')
+  .option(
+    '--run <run>',
+    'with --resume, a run of the batch that is meant, where two fit; without --each, the run to go on with',
+  )
   .option('--reviewed', 'with --resume, also rerun the rows that needed review')
   .option('--restart', 'run every row again, although an earlier run has done some')
   .action(async (file, params, options) => (await import('./commands/run.ts')).run(file, params, options));
@@ -121,6 +129,8 @@ command('review', "list a batch's rows that need review, or decide about one")
   .option('--done <key>', 'the application has that row as it should')
   .option('--skip <key>', 'leave that row out')
   .option('--rerun <key>', 'have the next --resume run that row again, whatever has gone out')
+  .option('--from <phase>', 'with --rerun, go on from this phase, and not from its last checkpoint')
+  .option('--line <n>', 'with --from, go on from this line of that phase')
   .option('--json', 'print JSON')
   .action(async (run, options) => (await import('./commands/review.ts')).review(run, options));
 

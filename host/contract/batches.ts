@@ -33,13 +33,14 @@ export type SheetReading = Omit<SheetRequest, 'workflow' | 'source'> & { file: s
 export interface BatchPreview {
   name: string;
   params: LibraryEntry['params'];
+  lines: LibraryEntry['lines'];
   /** Only for a workbook. */
   sheets?: string[];
   sheet?: string;
   key?: string;
   columns: { name: string; param?: string; sample: string[] }[];
-  /** An `incomplete` row has an empty cell that it needs, and will fail unsent. `keys` has the first few. */
-  rows?: { count: number; incomplete: { count: number; keys: string[] } };
+  /** An `incomplete` row has an empty cell that it needs, and will fail unsent. `keys` has the first few. Where there are `lines`, `count` is of the records. */
+  rows?: { count: number; lines?: number; incomplete: { count: number; keys: string[] } };
   resultsFile?: string;
   problem?: SheetProblem;
 }

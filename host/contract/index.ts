@@ -15,6 +15,7 @@ export * from './state.ts';
 export * from './trajectory.ts';
 export * from './workflows.ts';
 export * from './batches.ts';
+export * from './records.ts';
 export * from '../../native/port/index.ts';
 export * from './origins.ts';
 export * from './folders.ts';

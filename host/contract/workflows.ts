@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Control, Failure, Point } from '../../native/port/index.ts';
 import { command, returning } from './command.ts';
+import { Place, type PhaseOutline, type RecordProgress } from './records.ts';
 
 /** What the linter found at one place. Its field names are public. */
 export interface Finding {
@@ -27,8 +28,10 @@ export interface LibraryEntry {
   name: string;
   description?: string;
   params: { name: string; description?: string; default?: string; example?: string; secret: boolean }[];
+  /** The values that each line of a record has. Empty if its records have no lines. */
+  lines: LibraryEntry['params'];
   /** `leadsTo` says which subflow a phase runs, or where it may jump. */
-  phases: { name: string; steps: string[]; leadsTo?: string }[];
+  phases: (PhaseOutline & { steps: string[]; leadsTo?: string })[];
   findings: Finding[];
 }
 
@@ -52,6 +55,8 @@ export function outputText(output: Outputs[string]): string {
 
 export interface RunFailure extends Failure {
   phase?: string;
+  /** From 1, in a phase with `for_each`. */
+  line?: number;
   /** From 1, within its phase. */
   step?: number;
   intent?: string;
@@ -76,6 +81,8 @@ const Decision = z.enum(['done', 'skip', 'rerun']);
 /** What the operator made of one row. After `rerun` it is pending, whatever has gone out. */
 export interface RowDecision {
   decision: z.infer<typeof Decision>;
+  /** With `rerun`, where it goes on. Without it, that is after its last checkpoint. */
+  from?: Place;
   by: string;
   at: number;
 }
@@ -87,7 +94,11 @@ export interface ItemRecord {
   status: ItemStatus;
   /** Without those marked secret. */
   params: Record<string, string>;
+  /** Only if the workflow has `lines`. */
+  lines?: Record<string, string>[];
   outputs: Outputs;
+  /** How far it has come, where it has more than one phase or line. */
+  progress?: RecordProgress;
   durationMs?: number;
   failure?: RunFailure;
   /** In some try, input may have gone out. */
@@ -103,6 +114,12 @@ export interface ItemRecord {
   /** The sheet now has other values for this row than the `params` that it was entered with. */
   changed?: boolean;
   inSheet?: Record<string, string>;
+  linesInSheet?: Record<string, string>[];
+}
+
+/** Whether running it again, with no place named, could do a second time what must be done once. */
+export function mayDouble({ spent, progress }: Pick<ItemRecord, 'spent' | 'progress'>): boolean {
+  return !!progress?.needsChoice || !!(progress?.checkpoint ? progress.onceSince : spent);
 }
 
 export interface RunSummary {
@@ -136,9 +153,19 @@ export interface RunSummary {
     savedAt?: number;
   };
   resultsFile?: string;
+  /** Those that a record of it can go on from. */
+  phases?: PhaseOutline[];
   counts: RowCounts;
   /** Where it is, while it runs. */
-  position?: { key: string; phase: string; step: number; steps: number; intent: string };
+  position?: {
+    key: string;
+    phase: string;
+    line?: number;
+    lines?: number;
+    step: number;
+    steps: number;
+    intent: string;
+  };
   /** Why the run as a whole ended early or failed. */
   failure?: RunFailure;
 }
@@ -202,7 +229,12 @@ export type InspectRequest = z.infer<typeof InspectRequest>;
 export const workflowCommands = {
   listWorkflows: returning<{ folder: string; entries: LibraryEntry[] }>()(z.strictObject({})),
   runWorkflow: returning<{ runId: string }>()(
-    z.strictObject({ file: z.string(), params, stepByStep: z.boolean().default(false) }),
+    z.strictObject({
+      file: z.string(),
+      params,
+      lines: z.array(params).optional(),
+      stepByStep: z.boolean().default(false),
+    }),
   ),
   /** `step` runs one step of a paused run. `pause_after_row` lets the row in hand finish. */
   controlRun: command(
@@ -212,7 +244,7 @@ export const workflowCommands = {
   rerunFailed: returning<{ runId: string }>()(
     z.strictObject({ ...run, params, reviewed: z.boolean().default(false), only: z.string().optional() }),
   ),
-  decideRow: command(z.strictObject({ ...run, key: z.string(), decision: Decision })),
+  decideRow: command(z.strictObject({ ...run, key: z.string(), decision: Decision, from: Place.optional() })),
   /** `total` counts the rows that fit. `changed` is those whose values in the sheet are not the ones that went out. */
   readRows: returning<{ items: ItemRecord[]; total: number }>()(
     z.strictObject({

@@ -59,8 +59,8 @@ export function workflowHandlers(
       );
       return { items: fitting.slice(offset, offset + limit), total: fitting.length };
     },
-    decideRow: ({ runId, key, decision }, by) =>
-      workflows.decide(runId, key, { decision, by, at: Date.now() }),
+    decideRow: ({ runId, key, decision, from }, by) =>
+      workflows.decide(runId, key, { decision, from, by, at: Date.now() }),
     inspect: async (request) => inspect((await treeOf(request.window)).root, request),
 
     async pointerPlace() {
@@ -75,10 +75,10 @@ export function workflowHandlers(
       return { point, window: open ? ownerChain(under, all).at(-1)?.handle : undefined };
     },
 
-    async runWorkflow({ file, params, stepByStep }) {
+    async runWorkflow({ file, params, lines, stepByStep }) {
       const request = {
         loaded: await load(file, params),
-        items: [{ key: '', params }],
+        items: [{ key: '', params, lines }],
         from,
         stepByStep,
         cwd: makePrivateFolder(library.folder),
@@ -113,8 +113,9 @@ export function workflowHandlers(
           'Choose "Mend the sheet", and give it again.',
         );
       // A sheet that has gone has no newer values.
-      const again = items.map(({ key, inSheet, ...row }) => ({
+      const again = items.map(({ key, inSheet, linesInSheet, ...row }) => ({
         key,
+        lines: linesInSheet ?? row.lines,
         params: { ...(inSheet ?? row.params), ...params },
       }));
       const loaded = await load(file, again[0]?.params);

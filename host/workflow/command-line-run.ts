@@ -19,6 +19,9 @@ const texts = z.record(z.string(), z.string());
 export const RunOrder = z.object({
   file: z.string(),
   params: texts,
+  /** Of a run that has no sheet: its lines, and the earlier run that it goes on with. */
+  lines: z.array(texts).optional(),
+  resumes: z.object({ run: z.string(), reviewed: z.boolean().optional() }).optional(),
   cwd: z.string(),
   client: z.string(),
   /** The variables that the workflow reads, and those that narrow a session. */
@@ -52,19 +55,19 @@ export type RunMessage =
 
 async function itemsOf(
   { flow }: Loaded,
-  { params, each }: RunOrder,
+  { params, lines, each }: RunOrder,
   warn: (message: string) => void,
 ): Promise<{ items: Item[]; columnParams?: string[]; sheet?: string }> {
-  if (!each) return { items: [{ key: '', params }] };
-  const { items, unused, used, sheet } = await workflowHelper.call('rows', {
+  if (!each) return { items: [{ key: '', params, lines }] };
+  const { items, unused, used, usedByLines, sheet } = await workflowHelper.call('rows', {
     flow,
     each: { ...each, given: Object.keys(params) },
   });
   if (unused.length)
     warn(`These columns name no param, and are not used: ${unused.map((name) => quote(name)).join(', ')}`);
   return {
-    items: items.map((item) => ({ key: item.key, params: { ...params, ...item.params } })),
-    columnParams: used,
+    items: items.map((item) => ({ ...item, params: { ...params, ...item.params } })),
+    columnParams: [...used, ...usedByLines],
     sheet,
   };
 }
@@ -99,7 +102,8 @@ export async function startOrder(
     encoding: each.encoding,
     columns: each.columns,
   };
-  const secrets = loaded.flow.workflow.params.filter(({ secret }) => secret);
+  const { workflow } = loaded.flow;
+  const secrets = [...workflow.params, ...workflow.lines].filter(({ secret }) => secret);
   const run = await workflows.start({
     loaded,
     ...read,
@@ -115,6 +119,7 @@ export async function startOrder(
     pauseAfter: each?.pauseAfter,
     resultsFile: each?.results,
     reviewed: each?.reviewed,
+    ...order.resumes,
     maxFailures: each?.maxFailures,
     secretsInRows: !!each && secrets.some(({ name }) => !Object.hasOwn(params, name)),
   });

@@ -77,7 +77,10 @@ export class AgentWorkflows {
   async start(
     source: AgentSource,
     params: Record<string, string> = {},
-    more: { locked?: Record<string, number>; mayEndInDialog?: boolean } = {},
+    {
+      lines,
+      ...more
+    }: { lines?: Record<string, string>[]; locked?: Record<string, number>; mayEndInDialog?: boolean } = {},
   ): Promise<Run> {
     const input = this.#input(source);
     const loaded =
@@ -86,7 +89,7 @@ export class AgentWorkflows {
     const request = {
       loaded,
       ...more,
-      items: [{ key: '', params }],
+      items: [{ key: '', params, lines }],
       from: this.#session,
       cwd: this.#session.folder(),
     };

@@ -7,6 +7,8 @@ import { quote } from '../base/text.ts';
 import { DeskhandError, messageOf, type LibraryEntry } from '../contract/index.ts';
 import { workflowFoldersOf } from '../settings/settings.ts';
 import { checkWorkflow, type Checked } from './format/load.ts';
+import { outlineOf } from './format/uses.ts';
+import type { Param } from './language/declarations.ts';
 
 const extensions = ['.yaml', '.yml'];
 const shipped = path.join(packageRoot, 'assets', 'workflows');
@@ -16,6 +18,12 @@ const automataFolder = () =>
   path.resolve(process.env.AUTOMATA_DIR || path.join(homedir(), '.ui-automata'), 'workflows');
 
 const statOf = (file: string) => (existsSync(file) ? statSync(file) : undefined);
+
+const withoutSecret = (param: Param): Param => ({
+  ...param,
+  default: param.secret && param.default ? '' : param.default,
+  example: param.secret ? undefined : param.example,
+});
 
 export interface LibraryPlace {
   home: string;
@@ -94,7 +102,7 @@ export class Library {
     const file = path.join(folder, relative);
     const id = relative.replace(/\.\w+$/, '').replaceAll(path.sep, '/');
     const { flow, findings, hash } = this.#check(file);
-    const { name = id, description, params = [], phases = [] } = flow?.workflow ?? {};
+    const { name = id, description, params = [], lines = [], phases = [] } = flow?.workflow ?? {};
     return {
       id,
       file,
@@ -103,13 +111,10 @@ export class Library {
       findings,
       hash: flow && hash,
       builtIn: folder === shipped,
-      params: params.map((param) => ({
-        ...param,
-        default: param.secret && param.default ? '' : param.default,
-        example: param.secret ? undefined : param.example,
-      })),
+      params: params.map(withoutSecret),
+      lines: lines.map(withoutSecret),
       phases: phases.map((phase) => ({
-        name: phase.name,
+        ...outlineOf(phase),
         steps: phase.steps?.map((step) => step.intent) ?? [],
         leadsTo: phase.subflow
           ? `Runs ${phase.subflow}`

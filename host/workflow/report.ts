@@ -1,4 +1,4 @@
-import type { ItemRecord, RunFailure, RunSummary } from '../contract/index.ts';
+import { describePlace, type ItemRecord, type RunFailure, type RunSummary } from '../contract/index.ts';
 import { quote } from '../base/text.ts';
 
 export function describeCounts({ counts }: Pick<RunSummary, 'counts'>): string {
@@ -20,6 +20,19 @@ function rerunAdvice({ status, spent }: Pick<ItemRecord, 'status' | 'spent'>): s
   return `needs review: input had gone out${spent ? ', a step marked "once" among it' : ''}`;
 }
 
+/** How far a record came that is not done. */
+export function describeProgress({ status, progress }: ItemRecord): string | undefined {
+  if (!progress || status === 'done' || status === 'failed') return undefined;
+  const { at, checkpoint, onceHere } = progress;
+  const stopped = at
+    ? `stopped at ${describePlace(at)}${at.lines ? ` of ${at.lines}` : ''}`
+    : 'passed all its phases';
+  return [
+    `${stopped}${onceHere ? ', where a step marked "once" may have gone out' : ''}`,
+    ...(checkpoint ? [`last checkpoint ${describePlace(checkpoint)}`] : []),
+  ].join('; ');
+}
+
 /** Which step, what was expected, what was there, the nearest matches, and whether it can simply be run again. */
 export function describeFailure(failure: RunFailure, item?: ItemRecord): string {
   const { code, message, phase, expected, found, nearest = [], hint, frame } = failure;
@@ -29,6 +42,7 @@ export function describeFailure(failure: RunFailure, item?: ItemRecord): string 
     found,
     nearest: nearest.join('\n           '),
     frame,
+    progress: item && describeProgress(item),
     rerun: item && rerunAdvice(item),
     next: hint,
   };

@@ -2,6 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import {
   DeskhandError,
+  describePlace,
+  mayDouble,
   type ItemRecord,
   type RowDecision,
   type RunDetail,
@@ -16,19 +18,21 @@ import { quote, word } from '../base/text.ts';
 import type { Item } from './batch/rows.ts';
 import { requireOwnFiles } from './batch/written-files.ts';
 import { defaultBrowser } from './targets/browser.ts';
+import type { Param } from './language/declarations.ts';
 import { Library } from './library.ts';
 import { flowsIn, type Loaded } from './format/load.ts';
+import { outlineOf } from './format/uses.ts';
 import { countsOf } from './ledger/batch-state.ts';
 import { Batches } from './ledger/batches.ts';
 import type { Wish } from './ledger/choose-batch.ts';
 import { decideIn, PastRuns } from './runs/past-runs.ts';
 import { lacking } from './runs/permission.ts';
 import { Plan } from './runs/plan.ts';
-import { withoutSecrets } from './runs/row-runner.ts';
+import { requireWholeRecord, withoutSecrets } from './runs/records.ts';
 import { Run } from './runs/run.ts';
 import { prepareSitting } from './runs/sittings.ts';
 import { RUN_FORMAT_VERSION, RunStore, type StoredRun } from './ledger/run-store.ts';
-import { requireParams } from './language/variables.ts';
+import { hasStages } from './ledger/trail.ts';
 import type { Listeners } from '../contract/index.ts';
 import type { Authority } from '../authority/authority.ts';
 import type { Sessions } from '../session/registry/sessions.ts';
@@ -60,7 +64,7 @@ interface RunRequest extends Partial<Wish> {
   /** The values of `{env.…}`; the host's own by default. */
   env?: NodeJS.ProcessEnv;
   rows?: RunSummary['rows'];
-  /** The params that the rows' columns fill. By default, all. */
+  /** The params, and values of a line, that the rows' columns fill. By default, all. */
   columnParams?: string[];
   /** The params that have one value for all rows. */
   given?: Record<string, string>;
@@ -70,7 +74,7 @@ interface RunRequest extends Partial<Wish> {
   only?: string;
   /** It pauses after this many rows. */
   pauseAfter?: number;
-  /** When it goes on, also runs the items that need review, unless a `once` step of theirs went out. */
+  /** When it goes on, also runs the items that need review, unless a `once` step would go out again. */
   reviewed?: boolean;
   maxFailures?: number;
   /** Never asks, even with a console open. */
@@ -156,12 +160,16 @@ export class Workflows {
     return [...this.#active.values()].find((run) => batch !== undefined && run.batch === batch);
   }
 
-  #audit({ id, name, client }: StoredRun, row: ItemRecord, { decision, by }: Omit<RowDecision, 'at'>): void {
+  #audit(
+    { id, name, client }: StoredRun,
+    row: ItemRecord,
+    { decision, from, by }: Omit<RowDecision, 'at'>,
+  ): void {
     const event = { done: 'row_marked_done', skip: 'row_skipped', rerun: 'row_to_rerun' }[decision];
     const stood = `${row.status}${row.spent ? ', after a step marked "once"' : ''}`;
     this.#services.recorder.audit.note(
       event,
-      `Row ${quote(row.key, 80)} of ${quote(name, 80)}, run ${id}; it was ${stood}`,
+      `Row ${quote(row.key, 80)} of ${quote(name, 80)}, run ${id}; it was ${stood}${from ? `; it goes on from ${describePlace(from)}` : ''}`,
       { by, client },
     );
   }
@@ -201,8 +209,8 @@ export class Workflows {
     };
     const plan = new Plan(setting);
     // Neither many rows nor many steps may keep Stop waiting.
-    for (const { params } of items) {
-      const work = plan.includeBitByBit(flow, params);
+    for (const item of items) {
+      const work = plan.includeBitByBit(flow, item.params, withoutSecrets(flow, item).lines);
       for (let done = 0; !work.next().done; done++) if (done % PLANNED_A_TURN === 0) await nextTurn();
     }
     return plan;
@@ -219,7 +227,7 @@ export class Workflows {
     const caller = 'access' in from ? from : undefined;
     const env = request.env ?? process.env;
     if (rows) await requireOwnFiles(flow, items, cwd, env);
-    else for (const { params } of items) requireParams(flow.workflow, Object.keys(params));
+    else for (const item of items) requireWholeRecord(flow, item);
     if (request.run !== undefined && this.#active.has(request.run))
       throw new DeskhandError('rate_limited', `That run is still going, as ${request.run}.`);
     const plan = await this.plan(request);
@@ -233,12 +241,19 @@ export class Workflows {
     };
     try {
       const { dryRun } = session.context.restrictions;
-      const open = flow.workflow.params.filter(({ secret }) => !secret).map(({ name }) => name);
+      const filled = (declared: Param[]) =>
+        declared.flatMap(({ name, secret }) =>
+          !secret && (request.columnParams?.includes(name) ?? true) ? name : [],
+        );
       const { id, earlier, ...sitting } = await prepareSitting(
         {
           workflow: flow.workflow.name,
           items: items.map((item) => withoutSecrets(flow, item)),
-          columns: open.filter((name) => request.columnParams?.includes(name) ?? true),
+          columns: [
+            ...filled(flow.workflow.params),
+            ...filled(flow.workflow.lines).map((name) => `line.${name}`),
+          ],
+          phases: placesOf(request),
           rows,
           dryRun,
           start,
@@ -256,10 +271,10 @@ export class Workflows {
         items: request.only === undefined ? items : items.filter(({ key }) => key === request.only),
         unattended,
         store: this.#store,
-        isDue: ({ status, spent }) =>
-          status === 'pending' ||
-          status === 'failed' ||
-          (!!request.reviewed && status === 'needs_review' && !spent),
+        isDue: (row) =>
+          row.status === 'pending' ||
+          row.status === 'failed' ||
+          (!!request.reviewed && row.status === 'needs_review' && !mayDouble(row)),
         onRerun: (row) =>
           this.#audit(stored, row, { decision: 'rerun', by: `${word(stored.client)}, with --reviewed` }),
         maxFailures: request.maxFailures ?? DEFAULT_MAX_FAILURES,
@@ -341,6 +356,12 @@ export class Workflows {
   }
 }
 
+/** The phases that a record can go on from. A single run has them only if it has lines or checkpoints. */
+function placesOf({ loaded, rows }: RunRequest): RunSummary['phases'] {
+  const phases = loaded.flow.workflow.phases.map(outlineOf);
+  return rows || hasStages(phases) ? phases : undefined;
+}
+
 function storedRun(request: RunRequest, session: Session, id: string, earlier?: StoredRun): StoredRun {
   const { loaded, cwd, rows, secretsInRows, given = {} } = request;
   const { workflow, file } = loaded.flow;
@@ -355,6 +376,7 @@ function storedRun(request: RunRequest, session: Session, id: string, earlier?: 
     rows,
     dryRun,
     secretsInRows,
+    phases: placesOf(request),
     batch: earlier?.batch,
     given: rows && withoutSecrets(loaded.flow, { key: '', params: given }).params,
     resultsFile: dryRun ? undefined : request.resultsFile,

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import { z } from 'zod';
 import {
   DeskhandError,
   type ItemRecord,
@@ -12,7 +13,7 @@ import {
 import { resolveHome } from '../../base/home.ts';
 import { connectToHost } from '../../client/connect.ts';
 import { writeLine } from '../../client/lines.ts';
-import { printableJson, quote } from '../../base/text.ts';
+import { parseJson, printableJson, quote } from '../../base/text.ts';
 import { defaultResultsFile } from '../../workflow/batch/results-place.ts';
 import type { RunMessage, RunOrder } from '../../workflow/command-line-run.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
@@ -26,6 +27,7 @@ import { ProgressBar } from '../progress-bar.ts';
 
 interface RunOptions extends LogOptions {
   param?: string[];
+  line?: string[];
   policy?: string;
   client: string;
   json?: boolean;
@@ -83,6 +85,15 @@ function columnsFrom(pairs: string[]): Record<string, string> {
   return Object.fromEntries(columns);
 }
 
+function linesFrom({ line, each }: RunOptions): RunOrder['lines'] {
+  if (line && each) throw mistake('With --each, the lines come from the sheet.', 'Leave out --line.');
+  return line?.map((text) => {
+    const { data } = z.record(z.string(), z.string()).safeParse(parseJson(text));
+    if (data) return data;
+    throw mistake('--line takes a JSON object of texts, as in {"item": "Nut", "quantity": "3"}.');
+  });
+}
+
 function eachOf({
   each,
   key,
@@ -97,8 +108,21 @@ function eachOf({
   maxFailures,
 }: RunOptions): RunOrder['each'] {
   if (!each) {
-    if (key || sheet || encoding || column || results || resume || run || restart || reviewed || maxFailures)
-      throw mistake('That option needs --each.');
+    const goesOn = resume && run;
+    if (
+      key ||
+      sheet ||
+      encoding ||
+      column ||
+      results ||
+      restart ||
+      maxFailures ||
+      (!goesOn && (resume || run || reviewed))
+    )
+      throw mistake(
+        'That option needs --each.',
+        resume || run ? 'To go on with a run that had no sheet, give --resume --run RUN.' : undefined,
+      );
     return undefined;
   }
   if (!key) throw mistake('--each needs --key: the column that tells the rows apart.');
@@ -192,8 +216,19 @@ function errorJson({ inputSent, ...failure }: RunFailure) {
   return { ...failure, input_sent: inputSent };
 }
 
-function itemJson({ key, status, outputs, changed, spent, verified, failure }: ItemRecord) {
-  return { key, status, outputs, changed, once_sent: spent, verified, error: failure && errorJson(failure) };
+function itemJson({ key, status, outputs, changed, spent, verified, failure, progress }: ItemRecord) {
+  const { at, checkpoint } = (status !== 'done' && progress) || {};
+  return {
+    key,
+    status,
+    outputs,
+    changed,
+    once_sent: spent,
+    verified,
+    stopped_at: at,
+    checkpoint,
+    error: failure && errorJson(failure),
+  };
 }
 
 function resultJson(run: RunDetail, outputs: Outputs, order: RunOrder) {
@@ -298,9 +333,16 @@ function orderOf(
 ): { order: RunOrder; flow: Flow } {
   const library = new Library(home);
   const cwd = process.cwd();
-  let asked: Pick<RunOrder, 'params' | 'each'>;
+  let asked: Pick<RunOrder, 'params' | 'lines' | 'each' | 'resumes'>;
   try {
-    asked = { params: paramsFrom(options.param, trailing), each: eachOf(options) };
+    const { param, each, run, reviewed } = options;
+    const resumes = run && !each ? { run, reviewed } : undefined;
+    asked = {
+      params: paramsFrom(param, trailing),
+      lines: linesFrom(options),
+      each: eachOf(options),
+      resumes,
+    };
   } catch (error) {
     throw new Misuse(error);
   }

@@ -18,6 +18,7 @@ const source = {
   file: z.string().min(1).optional().describe('A path, or an id from the library'),
   yaml: z.string().optional(),
   params: z.record(z.string(), z.string()).optional(),
+  lines: z.array(z.record(z.string(), z.string())).optional().describe('For a workflow that has lines'),
 };
 
 function sourceOf({ file, yaml }: { file?: string; yaml?: string }): AgentSource {
@@ -69,7 +70,9 @@ async function follow(
 }
 
 const startFile = (call: ToolCall, args: z.output<z.ZodObject<typeof source>>) =>
-  follow(call, args, (_within, workflows) => workflows.start(sourceOf(args), args.params));
+  follow(call, args, (_within, workflows) =>
+    workflows.start(sourceOf(args), args.params, { lines: args.lines }),
+  );
 
 export const startWorkflowTool = defineTool({
   name: 'start_workflow',

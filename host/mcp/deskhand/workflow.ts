@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { DeskhandError } from '../../contract/index.ts';
+import { DeskhandError, describePlace, type LibraryEntry } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import { AgentWorkflows, type AgentSource } from '../../workflow/for-agents.ts';
 import { formatFinding } from '../../workflow/format/findings.ts';
@@ -60,7 +60,7 @@ async function report({ progress, session }: ToolCall, run: Run, cancelIfAbandon
   }
   if (!endedAt) {
     const at = position
-      ? [`at: ${quote(position.phase)}, step ${position.step}/${position.steps} ${quote(position.intent)}`]
+      ? [`at: ${describePlace(position)}, step ${position.step}/${position.steps} ${quote(position.intent)}`]
       : [];
     return { text: [...lines, ...at, 'still running: call status to go on waiting'].join('\n') };
   }
@@ -79,8 +79,10 @@ async function report({ progress, session }: ToolCall, run: Run, cancelIfAbandon
 
 async function list({ services, progress }: ToolCall): Promise<Reply> {
   const entries = await workflowHelper.call('list', services.workflows.library.place, progress.signal);
-  const lines = entries.map(({ id, description = '', params, findings }) => {
-    const names = params.map((param) => `${param.name}${param.default === undefined ? '' : '?'}`).join(', ');
+  const listed = (params: LibraryEntry['params']) =>
+    params.map((param) => `${param.name}${param.default === undefined ? '' : '?'}`).join(', ');
+  const lines = entries.map(({ id, description = '', params, lines: ofLines, findings }) => {
+    const names = `${listed(params)}${ofLines.length ? `; lines: ${listed(ofLines)}` : ''}`;
     const broken = findings.some(({ severity }) => severity === 'error') ? ' [has errors]' : '';
     return `- ${quote(id)} (${names})${broken}: ${quote(description.split('\n')[0] ?? '', 120)}`;
   });
@@ -96,6 +98,7 @@ export const workflowTool = defineTool({
     file: z.string().min(1).optional(),
     yaml: z.string().optional(),
     params: z.record(z.string(), z.string()).optional(),
+    lines: z.array(z.record(z.string(), z.string())).optional(),
     run: z.string().optional(),
   }),
   async run(call, args) {
@@ -120,8 +123,13 @@ export const workflowTool = defineTool({
       }
       case 'run': {
         const asked = unheard.get(session) ?? new Map<string, Promise<Run>>();
-        const key = JSON.stringify([args.file, args.yaml, Object.entries(args.params ?? {}).sort()]);
-        const started = asked.get(key) ?? workflows.start(sourceOf(args), args.params);
+        const key = JSON.stringify([
+          args.file,
+          args.yaml,
+          Object.entries(args.params ?? {}).sort(),
+          args.lines,
+        ]);
+        const started = asked.get(key) ?? workflows.start(sourceOf(args), args.params, { lines: args.lines });
         unheard.set(session, asked.set(key, started));
         return started
           .then((run) => report(call, run, true))

@@ -1,7 +1,7 @@
 // What would let a sheet be read in two ways. Each is refused with its line.
 import { quote } from '../../base/text.ts';
 import { mistake } from '../language/mistake.ts';
-import { plainName } from './columns.ts';
+import { plainName } from '../language/spelling.ts';
 import { filledCount, isFilled, namesAmong, type Line, type Table } from './table.ts';
 
 export interface Body extends Table {
@@ -14,6 +14,7 @@ export interface Body extends Table {
 
 const TOTAL =
   /^((grand|sub|sous)[\s-]?)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|summa|suma|итого|合計|合计)\s*:?$/iu;
+const isLabel = (cell = '') => TOTAL.test(cell.trim());
 const hasDigit = (text = '') => /\d/.test(text);
 
 const followsGap = (line: Line, before?: Line) =>
@@ -128,7 +129,6 @@ function amountOf(cell = ''): number {
 
 export function requireNoFooter({ unit, header, rows, keyColumn, required }: Body): void {
   const last = rows.at(-1);
-  const isLabel = (cell = '') => TOTAL.test(cell.trim());
   const ordinary = rows.filter((line) => line !== last && !isLabel(line.cells[keyColumn]));
   if (!last || !ordinary.length) return;
   const others = header.cells.flatMap((_, column) => (column === keyColumn ? [] : column));
@@ -144,6 +144,8 @@ export function requireNoFooter({ unit, header, rows, keyColumn, required }: Bod
   const isSparse = gaps.some((column) => required.includes(column)) || gaps.length * 2 > alwaysFilled.length;
   const key = last.cells[keyColumn];
   const standsApart = filledCount(last) === 1 && gaps.length > 0 && followsGap(last, rows.at(-2));
+  // A further line of a record may leave the record's own cells empty.
+  const goesOn = ordinary.some(({ cells }) => cells[keyColumn]?.trim() === key?.trim());
   const isFooter =
     standsApart ||
     (last.cells.some(isLabel) && (sums || gaps.length > 0)) ||
@@ -151,10 +153,28 @@ export function requireNoFooter({ unit, header, rows, keyColumn, required }: Bod
     (sums && gaps.length > 0 && ordinary.length > 2 && !hasDigit(key));
   const isSubtotal = (line: Line) =>
     isLabel(line.cells[keyColumn]) && (isOdd(line.cells[keyColumn]) || gapsIn(line).length > 0);
-  const footer = rows.find(isSubtotal) ?? (isFooter ? last : undefined);
-  if (!footer) return;
-  throw mistake(
-    `${unit} ${footer.number} looks like a total or a footer, and not like a row: ${quote(footer.cells[keyColumn]?.trim() || (footer.cells.find(isLabel) ?? ''), 80)}.`,
+  const footer = rows.find(isSubtotal) ?? (isFooter && !goesOn ? last : undefined);
+  if (footer) throw footerRefusal(unit, footer, footer.cells[keyColumn]?.trim());
+}
+
+/** A record's own total has its key, above all where that is one merged cell. `varying` are the columns of a line. */
+export function requireNoSubtotal({ unit, required }: Body, record: Line[], varying: number[]): void {
+  const sums = varying.map(() => 0);
+  for (const line of record) {
+    const amounts = varying.map((column) => amountOf(line.cells[column]));
+    const isTotal =
+      line !== record[0] &&
+      line.cells.some(isLabel) &&
+      (required.some((column) => !isFilled(line.cells[column])) ||
+        amounts.some((amount, at) => amount && amount === sums[at]));
+    if (isTotal) throw footerRefusal(unit, line);
+    amounts.forEach((amount, at) => (sums[at] = (sums[at] ?? 0) + amount));
+  }
+}
+
+function footerRefusal(unit: string, footer: Line, key?: string) {
+  return mistake(
+    `${unit} ${footer.number} looks like a total or a footer, and not like a row: ${quote(key || (footer.cells.find(isLabel) ?? ''), 80)}.`,
     'Remove it. If it is a row, fill it in like the others.',
   );
 }

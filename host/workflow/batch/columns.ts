@@ -1,7 +1,7 @@
 import { quote } from '../../base/text.ts';
 import type { Workflow } from '../format/schema.ts';
 import { mistake, suggest } from '../language/mistake.ts';
-import { resembles, wordsOf } from '../language/spelling.ts';
+import { plainName, resembles, wordsOf } from '../language/spelling.ts';
 import { ChoiceNeeded } from './choice-needed.ts';
 
 type Param = Workflow['params'][number];
@@ -13,14 +13,6 @@ export interface ColumnChoices {
   /** The params that have one value for all rows. */
   given?: readonly string[];
 }
-
-/** "Order No", "order-no" and "order_no" are one name. */
-export const plainName = (name: string): string =>
-  name
-    .normalize()
-    .trim()
-    .toLowerCase()
-    .replace(/[\s_-]+/g, '_');
 
 /** The param that each column fills. */
 export function paramsOfColumns(

@@ -2,7 +2,7 @@ import { DeskhandError, type BatchPreview, type SheetReading } from '../../contr
 import type { Flow } from '../format/load.ts';
 import { missingParams } from '../language/variables.ts';
 import { ChoiceNeeded } from './choice-needed.ts';
-import { plainName } from './columns.ts';
+import { plainName } from '../language/spelling.ts';
 import { rowsOf } from './rows.ts';
 import { openSheetFile } from './sheet-file.ts';
 import { isFilled, type Table } from './table.ts';
@@ -39,10 +39,12 @@ function columnsOf(
 
 /** As much as can be told of how a sheet would be read, and the first thing that is wrong with it. */
 export async function previewRows(flow: Flow, reading: SheetReading): Promise<BatchPreview> {
-  const { name, params } = flow.workflow;
+  const { name, lines } = flow.workflow;
+  const params = [...flow.workflow.params, ...lines];
   const preview: BatchPreview = {
     name,
-    params: params.map((param) => ({ ...param, secret: !!param.secret })),
+    params: flow.workflow.params,
+    lines,
     columns: [],
   };
   try {
@@ -54,11 +56,18 @@ export async function previewRows(flow: Flow, reading: SheetReading): Promise<Ba
     const key = (preview.key = reading.key ?? preview.columns[0]?.name ?? '');
     const { items, used } = rowsOf(table, flow, { key, columns: reading.columns });
     const needed = new Set(used);
-    const incomplete = items.filter((item) =>
-      missingParams(flow.workflow, Object.keys(item.params)).some((param) => needed.has(param.name)),
+    const incomplete = items.filter(
+      (item) =>
+        missingParams(flow.workflow, Object.keys(item.params)).some((param) => needed.has(param.name)) ||
+        item.lines?.some((cells) => missingParams({ params: lines }, Object.keys(cells)).length),
     );
     const keys = incomplete.slice(0, LISTED_KEYS).map((item) => item.key);
-    preview.rows = { count: items.length, incomplete: { count: incomplete.length, keys } };
+    const lineCount = items.reduce((sum, item) => sum + (item.lines?.length ?? 0), 0);
+    preview.rows = {
+      count: items.length,
+      lines: lineCount || undefined,
+      incomplete: { count: incomplete.length, keys },
+    };
   } catch (error) {
     preview.problem = {
       ...DeskhandError.from(error).toJSON(),

@@ -7,6 +7,8 @@ type Cell = string | boolean | undefined;
 
 const CHANGED = 'changed: The row was entered with other values, and was not sent again.';
 const LAST_COLUMNS = ['once_sent', 'verified', 'application_said', 'picture', 'decision'];
+/** Only where records have lines, or have stopped somewhere. */
+const RECORD_COLUMNS = ['lines', 'stopped_in', 'stopped_at_line', 'checkpoint'];
 const MAX_CELL_LENGTH = 32_767;
 
 /** One line a row. A name that an earlier column has gets a prefix, so that no two columns are called the same. */
@@ -22,29 +24,40 @@ function resultsTable(
     taken.add(name.toLowerCase());
     return name;
   };
+  const hasRecords = items.some(({ lines, progress }) => lines ?? progress);
   const header = [
     named('key')(keyColumn),
     ...FIRST_COLUMNS,
     ...outputs.map(named('output')),
-    ...LAST_COLUMNS.map(named('row')),
+    ...[...LAST_COLUMNS, ...(hasRecords ? RECORD_COLUMNS : [])].map(named('row')),
   ];
-  const lines = items.map(({ key, status, failure, changed, spent, verified, decided, outputs: own }) => [
-    key,
-    status,
-    failure?.intent,
-    failure
-      ? `${failure.code}: ${failure.message.replace(/\s*\n\s*/g, '; ')}`
-      : changed
-        ? CHANGED
-        : undefined,
-    ...outputs.map((name) => (Object.hasOwn(own, name) ? outputText(own[name] ?? '') : undefined)),
-    !!spent,
-    verified,
-    failure?.said,
-    failure?.frame,
-    decided?.decision,
-  ]);
+  const lines = items.map(
+    ({ key, status, failure, changed, spent, verified, decided, outputs: own, ...rest }) => [
+      key,
+      status,
+      failure?.intent,
+      failure
+        ? `${failure.code}: ${failure.message.replace(/\s*\n\s*/g, '; ')}`
+        : changed
+          ? CHANGED
+          : undefined,
+      ...outputs.map((name) => (Object.hasOwn(own, name) ? outputText(own[name] ?? '') : undefined)),
+      !!spent,
+      verified,
+      failure?.said,
+      failure?.frame,
+      decided?.decision,
+      ...(hasRecords ? recordCells(status, rest) : []),
+    ],
+  );
   return { header, lines, outputs: outputs.length };
+}
+
+function recordCells(status: ItemRecord['status'], { lines, progress }: Partial<ItemRecord>): Cell[] {
+  const { at, checkpoint } = (status !== 'done' && status !== 'failed' && progress) || {};
+  const lastCheckpoint =
+    checkpoint && `${checkpoint.phase}${checkpoint.line ? `, line ${checkpoint.line}` : ''}`;
+  return [lines?.length.toString(), at?.phase, at?.line?.toString(), lastCheckpoint];
 }
 
 /** A spreadsheet takes a cell that starts so for a formula, unless it is a negative number. */

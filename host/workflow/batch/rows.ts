@@ -1,34 +1,41 @@
 import { quote } from '../../base/text.ts';
 import type { Flow } from '../format/load.ts';
 import { mistake, suggest } from '../language/mistake.ts';
+import { plainName } from '../language/spelling.ts';
 import { requireParams } from '../language/variables.ts';
 import { requireNoFooter, requireNoStrayQuote, requireOneTable, type Body } from './ambiguities.ts';
 import { ChoiceNeeded } from './choice-needed.ts';
-import { paramsOfColumns, plainName, type ColumnChoices } from './columns.ts';
-import { paramsInSelectors } from './selector-params.ts';
+import { paramsOfColumns, type ColumnChoices } from './columns.ts';
+import { groupByKey, requireLineColumns, requireOneRecord } from './records.ts';
+import { valuesInSelectors } from './selector-params.ts';
 import { openSheetFile, type SheetChoices } from './sheet-file.ts';
 import { isFilled, type Line, type Table } from './table.ts';
 
 export interface Item {
   key: string;
   params: Record<string, string>;
+  /** Only if the workflow has `lines`. */
+  lines?: Record<string, string>[];
+  /** Where each of them stands in the sheet. The ledger does not keep that. */
+  sheetRows?: number[];
 }
 
 interface Rows {
   items: Item[];
-  /** The params that have a column. */
+  /** The params that have a column, and the same of a line's values. */
   used: string[];
+  usedByLines: string[];
   /** The columns that name no param. */
   unused: string[];
 }
 
-/** Reads a CSV or .xlsx file into one item a row. */
+/** Reads a CSV or .xlsx file into one item a row, or one for each key where the workflow has lines. */
 export async function readRows(
   file: string,
   flow: Flow,
   choices: ColumnChoices & SheetChoices,
 ): Promise<Rows & { sheet?: string }> {
-  const params = flow.workflow.params.map(({ name }) => name);
+  const params = [...flow.workflow.params, ...flow.workflow.lines].map(({ name }) => name);
   const table = (await openSheetFile(file)).table({ key: choices.key, params }, choices);
   const rows = rowsOf(table, flow, choices);
   const twice = rows.used.find((name) => choices.given?.includes(name));
@@ -40,6 +47,7 @@ export async function readRows(
 /** Cells stay text; an empty one gives its param no value. */
 export function rowsOf(table: Table, flow: Flow, choices: ColumnChoices): Rows {
   const { header, lines } = table;
+  const ofLines = flow.workflow.lines;
   const names = header.cells.map(plainName);
   const keyColumn = names.indexOf(plainName(choices.key));
   if (keyColumn < 0) {
@@ -50,9 +58,10 @@ export function rowsOf(table: Table, flow: Flow, choices: ColumnChoices): Rows {
       suggest(choices.key, known),
     );
   }
-  const params = paramsOfColumns(header.cells, flow.workflow.params, choices);
+  const params = paramsOfColumns(header.cells, [...flow.workflow.params, ...ofLines], choices);
   if (params[keyColumn]?.secret)
     throw mistake('The key column is a secret param, but keys are kept in the results.');
+  requireLineColumns(ofLines, params, keyColumn);
 
   const repeatsHeader = ({ cells }: Line) =>
     plainName(cells[keyColumn] ?? '') === names[keyColumn] &&
@@ -64,30 +73,44 @@ export function rowsOf(table: Table, flow: Flow, choices: ColumnChoices): Rows {
   if (!rows.length) throw mistake('There are no rows below the header.');
   requireNoStrayQuote(body);
   requireNoFooter(body);
-  const inSelectors = paramsInSelectors(flow);
-  const used = params.flatMap((param, column) => (param ? { column, name: param.name } : []));
-  const needed = used.filter(({ name }) => inSelectors.includes(name)).map(({ column }) => column);
-  const read = [keyColumn, ...used.map(({ column }) => column)];
+  const inSelectors = valuesInSelectors(flow);
+  const all = params.flatMap((param, column) =>
+    param ? { column, ...param, isOfLine: ofLines.includes(param) } : [],
+  );
+  const [used, varying] = [all.filter(({ isOfLine }) => !isOfLine), all.filter(({ isOfLine }) => isOfLine)];
+  const columnsOf = (some: typeof all) => some.map(({ column }) => column);
+  const read = [keyColumn, ...columnsOf(all)];
+  const needed = columnsOf(all.filter(({ name }) => inSelectors.includes(name)));
+  // After a record's first row, only the cells of its line must be there.
+  const varies = (column: number) => varying.some((one) => one.column === column);
+  const [later, laterNeeded] = [{ ...body, required: required.filter(varies) }, needed.filter(varies)];
 
-  const seen = new Map<string, number>();
-  const items = rows.map((line): Item => {
-    const { cells, number } = line;
-    requireSound(line, body, read, needed);
-    const key = cells[keyColumn]?.trim() ?? '';
-    if (seen.has(key)) {
-      throw mistake(
-        `${table.unit}s ${seen.get(key)} and ${number} have the same key, ${quote(key)}.`,
-        'Each row needs a key of its own.',
-      );
-    }
-    seen.set(key, number);
-    const filled = used.filter(({ column }) => isFilled(cells[column]));
-    return { key, params: Object.fromEntries(filled.map(({ column, name }) => [name, cells[column] ?? ''])) };
+  const records = groupByKey(rows, keyColumn, (line, first, keyOfRow) => {
+    const isWithinRecord = (row: number) =>
+      !!first && ofLines.length > 0 && keyOfRow(row) === keyOfRow(first.number);
+    requireSound(line, first ? later : body, read, first ? laterNeeded : needed, isWithinRecord);
+    if (!first || ofLines.length) return;
+    throw mistake(
+      `${table.unit}s ${first.number} and ${line.number} have the same key, ${quote(keyOfRow(first.number) ?? '')}.`,
+      'Each row needs a key of its own. If they are lines of one record, give the workflow "lines".',
+    );
+  });
+  const valuesIn = ({ cells }: Line, some: typeof all) =>
+    Object.fromEntries(
+      some.flatMap(({ column, name }) => (isFilled(cells[column]) ? [[name, cells[column] ?? '']] : [])),
+    );
+  const items = [...records].map(([key, record]): Item => {
+    const item = { key, params: valuesIn(record[0], used) };
+    if (!ofLines.length) return item;
+    requireOneRecord(later, key, record, used, columnsOf(varying));
+    const sheetRows = record.map(({ number }) => number);
+    return { ...item, lines: record.map((line) => valuesIn(line, varying)), sheetRows };
   });
   const chosen = new Set(Object.keys(choices.columns ?? {}).map(plainName));
   return {
     items,
     used: used.map(({ name }) => name),
+    usedByLines: varying.map(({ name }) => name),
     unused: header.cells.filter(
       (cell, column) => isFilled(cell) && !read.includes(column) && !chosen.has(plainName(cell)),
     ),
@@ -100,6 +123,7 @@ function requireSound(
   body: Body,
   read: number[],
   needed: number[],
+  isWithinRecord: (row: number) => boolean,
 ): void {
   const { unit, delimiter, header, keyColumn, required } = body;
   const place = `${unit} ${number}`;
@@ -111,7 +135,9 @@ function requireSound(
       'Show all rows to enter them all. To enter only those that show, copy them into a new sheet.',
     );
   }
-  const flaw = flaws && read.map((column) => flaws.get(column)).find(Boolean);
+  const flaw = (flaws ? read : [])
+    .map((column) => flaws?.get(column))
+    .find((one) => one && !(one.mergedFrom && isWithinRecord(one.mergedFrom)));
   if (flaw) throw mistake(flaw.message, flaw.hint);
   // In a workbook, a cell beside the table cannot have slipped there.
   if (delimiter && cells.slice(header.cells.length).some(isFilled))

@@ -1,7 +1,7 @@
 import type { Flow } from '../format/load.ts';
 import { certainPhases, certainSteps, scopeOf, stepParts } from '../format/walk.ts';
 import { bindSelector } from '../language/bound-selector.ts';
-import { isOneToken, tokensIn } from '../language/template.ts';
+import { isOneToken, tokensIn, type Token } from '../language/template.ts';
 
 /** The selectors of controls that every row comes to, those of the anchors that it uses among them. */
 function certainSelectors({ workflow }: Flow): string[] {
@@ -22,21 +22,24 @@ const phasesOf = (workflow: Flow['workflow']) => [
   ...certainPhases({ ...workflow, phases: workflow.verify }),
 ];
 
-/** The params that, for an empty cell, would leave a selector fitting any control. */
-export function paramsInSelectors(flow: Flow): string[] {
-  const needed = tellingParams(flow);
-  return flow.workflow.params.flatMap(({ name, default: preset }) =>
-    needed.has(name) && !preset?.trim() ? name : [],
-  );
+/** The params and values of a line that, for an empty cell, would leave a selector fitting any control. */
+export function valuesInSelectors(flow: Flow): string[] {
+  const { params, lines } = flow.workflow;
+  return (['param', 'line'] as const).flatMap((source) => {
+    const needed = telling(flow, source);
+    return (source === 'param' ? params : lines).flatMap(({ name, default: preset }) =>
+      needed.has(name) && !preset?.trim() ? name : [],
+    );
+  });
 }
 
-function tellingParams(flow: Flow): Set<string> {
-  const paramsIn = (text: string) =>
-    tokensIn(text).flatMap(({ source, name }) => (source === 'param' ? name : []));
+function telling(flow: Flow, wanted: Token['source']): Set<string> {
+  const namesIn = (text: string) =>
+    tokensIn(text).flatMap(({ source, name }) => (source === wanted ? name : []));
   const own = certainSelectors(flow).flatMap((selector) =>
-    paramsIn(selector).filter((param) => {
+    namesIn(selector).filter((empty) => {
       try {
-        return bindSelector(selector, ({ source, name }) => (source === 'param' && name === param ? '' : '1'))
+        return bindSelector(selector, ({ source, name }) => (source === wanted && name === empty ? '' : '1'))
           .emptyToken;
       } catch {
         // It is an index.
@@ -46,8 +49,8 @@ function tellingParams(flow: Flow): Set<string> {
   );
   const passed = phasesOf(flow.workflow).flatMap(({ name, params = {} }) => {
     const subflow = flow.subflows.get(name);
-    return [...(subflow ? tellingParams(subflow) : [])].flatMap((inner) =>
-      isOneToken(params[inner] ?? '') ? paramsIn(params[inner] ?? '') : [],
+    return [...(subflow ? telling(subflow, 'param') : [])].flatMap((inner) =>
+      isOneToken(params[inner] ?? '') ? namesIn(params[inner] ?? '') : [],
     );
   });
   return new Set([...own, ...passed]);

@@ -1,11 +1,13 @@
 import { limits } from '../language/limits.ts';
 import { mistake } from '../language/mistake.ts';
-import { plainName } from './columns.ts';
+import { plainName } from '../language/spelling.ts';
 
 /** Why a cell's text cannot be trusted. That matters only if its column is used. */
 export interface CellFlaw {
   message: string;
   hint: string;
+  /** It is a number that is merged with the cells above it, from this row down. Within one record that is no flaw. */
+  mergedFrom?: number;
 }
 
 /** A row of a sheet that is not blank. */

@@ -5,7 +5,7 @@ import { DeskhandError, messageOf } from '../../contract/index.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 import { numberText, type Showing } from './cell-text.ts';
 import { ChoiceNeeded } from './choice-needed.ts';
-import { plainName } from './columns.ts';
+import { plainName } from '../language/spelling.ts';
 import {
   hasColumn,
   HEADER_WITHIN_LINES,
@@ -109,6 +109,7 @@ function spread(merged: string, book: Workbook, sheet: Worksheet, byRow: Map<num
   const shared = {
     message: `The merged cells ${merged} hold one number, which may be meant for each row or for all together.`,
     hint: 'Unmerge them, and give each row its own.',
+    mergedFrom: from.row,
   };
   const flaw = top?.flaws?.get(from.column);
   const text = top?.cells[from.column] ?? '';

@@ -4,6 +4,7 @@ import { certainPhases, certainSteps, stepParts, textsIn } from '../format/walk.
 import { bindSelector, requireTelling } from '../language/bound-selector.ts';
 import { fill, requiring, tokensIn, type Lookup } from '../language/template.ts';
 import type { Context } from './context.ts';
+import { linesFor } from './lines.ts';
 import { RunError } from '../targets/errors.ts';
 
 /** Fails if the step's action or expect has a token with no value, before the one acts and the other cannot judge. */
@@ -21,22 +22,27 @@ export function requireValues(step: Step, values: Lookup): void {
 /** Many steps must not keep Stop waiting. */
 const STEPS_A_TURN = 200;
 
-/** The same before a pass begins, for the params and variables of each step that it is sure to reach. */
-export async function requireValuesAhead({ flow, variables }: Context): Promise<void> {
+/** The same before a pass begins, for the params, lines and variables of each step that it is sure to reach. */
+export async function requireValuesAhead(context: Context): Promise<void> {
+  const { flow, variables } = context;
+  const withLine = variables.loop();
   let checked = 0;
-  const values: Lookup = (token) => (token.source === 'output' ? 'set later' : variables.known(token));
   for (const phase of certainPhases(flow.workflow)) {
-    for (const step of certainSteps(phase)) {
-      if (++checked % STEPS_A_TURN === 0) await nextTurn();
-      try {
-        requireValues(step, values);
-      } catch (error) {
-        const number = (phase.steps?.indexOf(step) ?? 0) + 1;
-        throw new RunError(error, {
-          phase: phase.name,
-          step: number,
-          intent: fill(step.intent, variables.known),
-        });
+    const visits = phase.for_each ? linesFor(context, phase).map(withLine) : [variables];
+    for (const [index, { known }] of visits.entries()) {
+      const values: Lookup = (token) => (token.source === 'output' ? 'set later' : known(token));
+      for (const step of certainSteps(phase)) {
+        if (++checked % STEPS_A_TURN === 0) await nextTurn();
+        try {
+          requireValues(step, values);
+        } catch (error) {
+          throw new RunError(error, {
+            phase: phase.name,
+            ...(phase.for_each && { line: index + 1 }),
+            step: (phase.steps?.indexOf(step) ?? 0) + 1,
+            intent: fill(step.intent, known),
+          });
+        }
       }
     }
   }

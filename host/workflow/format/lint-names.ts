@@ -4,7 +4,9 @@ import { unknownName } from '../language/mistake.ts';
 import { isSlipOf } from '../language/spelling.ts';
 import { tokensIn } from '../language/template.ts';
 import type { Flow } from './load.ts';
-import { EXIT_CODE, parseVariable } from '../language/variables.ts';
+import { judgeCell } from './lint-lines.ts';
+import type { Workflow } from './schema.ts';
+import { cellNamedBy, EXIT_CODE, parseVariable } from '../language/variables.ts';
 import type { Path, Source } from './source.ts';
 import { allPhases, handlerParts, textsIn, type Part } from './walk.ts';
 
@@ -40,13 +42,12 @@ export function checkNamesAreSet(root: Flow, files: ReadonlyMap<Flow, Written[]>
       for (const key of inner?.all ?? []) anywhere.all.add(key);
     }
     anywhere.open = own.open;
-    const params = new Set(workflow.params.map(({ name }) => name));
     written.forEach(({ source, parts }, index) => {
       for (const part of parts) {
         const isGlobal = index > 0 || part.path[0] === 'global_recovery_handlers';
-        new NameChecker(source, params, isGlobal ? anywhere : own).part(part);
+        new NameChecker(source, workflow, isGlobal ? anywhere : own).part(part);
       }
-      if (index === 0) new NameChecker(source, params, own).workflow(flow);
+      if (index === 0) new NameChecker(source, workflow, own).workflow(flow);
     });
     return own;
   }
@@ -74,12 +75,14 @@ function settableBy({ workflow }: Flow, parts: Part[]): Settable {
 
 class NameChecker {
   readonly #source: Source;
+  readonly #workflow: Workflow;
   readonly #params: Set<string>;
   readonly #settable: Settable;
 
-  constructor(source: Source, params: Set<string>, settable: Settable) {
+  constructor(source: Source, workflow: Workflow, settable: Settable) {
     this.#source = source;
-    this.#params = params;
+    this.#workflow = workflow;
+    this.#params = new Set(workflow.params.map(({ name }) => name));
     this.#settable = settable;
   }
 
@@ -111,7 +114,12 @@ class NameChecker {
         this.#name(argument.template, 'outputs', [...path, 'expr']);
       if (part.kind !== 'variable') continue;
       const { store, key } = parseVariable(part.name);
-      if (store !== 'param') this.#name(key, store === 'output' ? 'outputs' : 'all', [...path, 'expr']);
+      const cell = cellNamedBy(part.name);
+      if (cell !== undefined && !this.#settable.all.has(key)) {
+        const wrong = judgeCell(this.#workflow, cell, path);
+        if (wrong) this.#source.report([...path, 'expr'], wrong);
+      } else if (store !== 'param')
+        this.#name(key, store === 'output' ? 'outputs' : 'all', [...path, 'expr']);
       else if (!this.#params.has(key))
         this.#source.report([...path, 'expr'], unknownName('param', key, this.#params));
     }
@@ -138,6 +146,7 @@ class NameChecker {
 
   #suggestion(name: string, known: Set<string>): string {
     if (name === 'true' || name === 'false') return `Write '${name}' for the text.`;
+    if (this.#workflow.lines.some((cell) => cell.name === name)) return `Did you mean line.${name}?`;
     if (this.#params.has(name)) return `Did you mean param.${name}?`;
     const { suggestion } = unknownName('name', name, known);
     return suggestion.startsWith('Did')

@@ -2,12 +2,14 @@ import { quote } from '../../base/text.ts';
 import { unknownName } from '../language/mistake.ts';
 import { isSlipOf } from '../language/spelling.ts';
 import { hasUnclosedToken, TOKEN, tokensIn, type Token } from '../language/template.ts';
+import { judgeCell } from './lint-lines.ts';
 import type { Workflow } from './schema.ts';
 import type { Path, Source } from './source.ts';
-import { isInPhase, keysSetBy, textsIn, type Part } from './walk.ts';
+import { allPhases, isInPhase, keysSetBy, phaseAt, textsIn, type Part } from './walk.ts';
 
 const workflowTokens = new Set(['dir', 'brace']);
 const sources = ['param', 'parameter', 'output', 'local', 'env', 'workflow'];
+const lineSources = ['line', 'row', 'item'];
 /** `{params.x}`, `{ param.x }`, `{param:x}` and `{x}`. */
 const NEAR_TOKEN = /\{\s*(?:(\p{L}{1,12})\s*[.:]\s*)?([^{}\s.:]{1,80})\s*\}/gu;
 /** Fields that name a part of the file, which is known before any value is. */
@@ -18,9 +20,13 @@ export function checkTokens(source: Source, workflow: Workflow, parts: Part[], h
   const params = new Map(workflow.params.map(({ name }, index) => [name, index]));
   const keys = new Set(parts.flatMap(({ node }) => keysSetBy(node)));
   const secrets = new Set(workflow.params.flatMap(({ name, secret }) => (secret ? name : [])));
+  const cells = new Map(workflow.lines.map((cell) => [cell.name, cell]));
+  const hasLoops = cells.size > 0 || allPhases(workflow).some(({ phase }) => phase.for_each);
   // The keys of outputs are recorded as they are.
   const isKeptFromKeys = ({ source, name }: Token) =>
-    source === 'output' || (source === 'param' && secrets.has(name));
+    source === 'output' ||
+    (source === 'param' && secrets.has(name)) ||
+    (source === 'line' && (cells.get(name)?.secret ?? true));
   const fields = new Map(
     parts.flatMap((part) => textsIn(part.node, part.path).map(({ path }) => [JSON.stringify(path), part])),
   );
@@ -33,17 +39,25 @@ export function checkTokens(source: Source, workflow: Workflow, parts: Part[], h
       source.report(path, { severity, message, suggestion });
     const part = fields.get(JSON.stringify(path));
     const tokens = tokensIn(text);
-    if (hasUnclosedToken(text)) report('A token has an unclosed "{".');
+    const isInLoop = !!phaseAt(workflow, path)?.for_each;
+    if (hasUnclosedToken(text) || (isInLoop && text.replace(TOKEN, '').includes('{line.')))
+      report('A token has an unclosed "{".');
     if (part && tokens.some((token) => isName(part, path, isKeptFromKeys(token))))
       report('This is a name, in which a token is not replaced.', 'Write the name itself.');
 
     source.checkEach(tokens, ({ source: kind, name }) => {
       if (kind === 'workflow' && !workflowTokens.has(name))
         source.report(path, { severity, ...unknownName('{workflow.…} token', name, workflowTokens) });
-      if (kind === 'param' && !params.has(name))
+      if (kind === 'param' && cells.has(name))
+        report(`${quote(name)} belongs to a line, and is no param.`, `Did you mean {line.${name}}?`);
+      else if (kind === 'param' && !params.has(name))
         source.report(path, { severity, ...unknownName('param', name, params) });
       else if (kind === 'param' && path[0] === 'params' && (params.get(name) ?? 0) >= Number(path[1]))
         report(`The param ${quote(name)} has no value yet.`, 'Declare it above this one.');
+      const wrongCell = kind === 'line' && judgeCell(workflow, name, path);
+      // Where there is no line, these braces may be those of a script or of somebody's text.
+      if (wrongCell && (isInLoop || cells.has(name) || !hasOwnBraces(part, path)))
+        source.report(path, { ...wrongCell, severity: hasLoops ? severity : 'warning' });
       if (kind === 'output' && !takesOutputs(part, path)) {
         report(
           `{output.${name}} has no value here: only in the texts of a step's action and expect, and in a subflow's params.`,
@@ -54,8 +68,12 @@ export function checkTokens(source: Source, workflow: Workflow, parts: Part[], h
 
     if (path.at(-1) === 'intent') continue;
     for (const [written, kind, name = ''] of text.replace(TOKEN, '').matchAll(NEAR_TOKEN)) {
-      const meant = params.has(name) ? 'param' : keys.has(name) ? 'output' : undefined;
-      const isNear = kind ? sources.some((known) => isSlipOf(kind, known)) : !hasOwnBraces(part, path);
+      const isLineSlip = isInLoop && !!kind && lineSources.some((known) => isSlipOf(kind, known));
+      const named = params.has(name) ? 'param' : keys.has(name) ? 'output' : undefined;
+      const meant = cells.has(name) ? 'line' : (named ?? (isLineSlip && !hasOwnBraces(part, path) && 'line'));
+      const isNear = kind
+        ? isLineSlip || sources.some((known) => isSlipOf(kind, known))
+        : !hasOwnBraces(part, path);
       if (meant && isNear) {
         report(
           `${quote(written)} is not a token, and would be used as it is written.`,

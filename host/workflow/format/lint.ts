@@ -11,6 +11,7 @@ import { limits } from '../language/limits.ts';
 import type { TextMatch } from './conditions.ts';
 import { type Phase, type Workflow } from './schema.ts';
 import { isLastingAnchor, isWindowAnchor, type Anchor } from '../language/declarations.ts';
+import { checkLines } from './lint-lines.ts';
 import { checkTokens } from './lint-tokens.ts';
 import type { Path, Source } from './source.ts';
 import {
@@ -27,12 +28,21 @@ import {
 const needsTab = ['BrowserNavigate', 'BrowserEval', 'TabWithAttribute', 'TabWithState'];
 /** The keys that each kind of phase would pass over. */
 const unusedBy = {
-  flow_control: ['precondition', 'mount', 'unmount', 'recovery', 'finally', 'params'],
+  flow_control: [
+    'precondition',
+    'mount',
+    'unmount',
+    'recovery',
+    'finally',
+    'params',
+    'for_each',
+    'checkpoint',
+  ],
   subflow: ['recovery'],
   steps: ['params'],
 } as const;
 /** Without one of these, other steps would run, or with other values. */
-const decisive = ['precondition', 'finally', 'params'];
+const decisive = ['precondition', 'finally', 'params', 'for_each', 'checkpoint'];
 /** Stands in for any value while syntax is checked. */
 const anyValue = () => '0';
 
@@ -58,6 +68,8 @@ export class Linter {
       workflow.params.map(({ name }, index) => ({ name, path: ['params', index] })),
       'warning',
     );
+    this.#unique(workflow.lines.map(({ name }, index) => ({ name, path: ['lines', index] })));
+    checkLines(this.#source, workflow);
     this.#unique(allPhases(workflow).map(({ phase: { name }, path }) => ({ name, path })));
     for (const [name, anchor] of this.#anchors) this.#anchor(name, anchor);
     this.#launch();

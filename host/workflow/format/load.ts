@@ -8,6 +8,7 @@ import { decode } from './decode.ts';
 import { formatFinding } from './findings.ts';
 import { Linter } from './lint.ts';
 import { checkSubflowLaunches } from './lint-launches.ts';
+import { checkSubflowLines } from './lint-lines.ts';
 import { checkNamesAreSet, type Written } from './lint-names.ts';
 import { Handler, Workflow, type Phase } from './schema.ts';
 import { Source, type Path } from './source.ts';
@@ -145,6 +146,7 @@ class Loader {
       const subflow = this.#subflow(source, flow, phase, path, lookup, chain);
       if (subflow) flow.subflows.set(phase.name, subflow);
     }
+    if (callers.length) checkSubflowLines(source, workflow);
     if (callers.length && workflow.verify.length) {
       const message = 'A subflow’s "verify" is not run.';
       source.report(['verify'], {

@@ -56,6 +56,12 @@ const Phase = z.strictObject({
   subflow: Name.optional(),
   params: z.record(z.string(), Text).optional(),
   steps: z.array(Step).optional(),
+  for_each: Name.optional().describe(
+    'Runs the phase for each of the record’s "lines", or each row of the table with this key, as {line.x}.',
+  ),
+  checkpoint: Flag.default(false).describe(
+    'Its work is stored, and what follows can start from the application’s ordinary state. A record that is run again starts after it.',
+  ),
   precondition: Condition.optional(),
   mount: Names,
   unmount: Names,
@@ -74,6 +80,10 @@ export const Workflow = z.strictObject({
   name: Name,
   description: Text.optional(),
   params: z.array(Param).default([]),
+  lines: z
+    .array(Param)
+    .default([])
+    .describe('The columns that vary within a record. A sheet’s rows with one key are then one record.'),
   outputs: z.array(z.strictObject({ name: Name, description: Text.optional() })).optional(),
   defaults: z
     .strictObject({

@@ -1,4 +1,5 @@
 import type { Action } from '../actions/index.ts';
+import { LINES } from '../language/declarations.ts';
 import type { Condition, SimpleCondition } from './conditions.ts';
 import type { Handler, Phase, Step, Workflow } from './schema.ts';
 import type { Path } from './source.ts';
@@ -53,12 +54,20 @@ export function workflowParts(workflow: Workflow): Part[] {
       typeof handler === 'string' ? [] : handlerParts(handler, [section, name]),
     ),
   );
-  const phases = allPhases(workflow).flatMap(({ phase, path }) => [
+  return [...handlers, ...allPhases(workflow).flatMap(({ phase, path }) => phaseParts(phase, path))];
+}
+
+export function phaseParts(phase: Phase, path: Path): Part[] {
+  return [
     ...conditionParts(phase.precondition, [...path, 'precondition'], 'phase'),
     ...conditionParts(phase.flow_control?.condition, [...path, 'flow_control', 'condition'], 'phase'),
     ...(phase.steps ?? []).flatMap((step, at) => stepParts(step, [...path, 'steps', at])),
-  ]);
-  return [...handlers, ...phases];
+  ];
+}
+
+/** The phase that a path leads into. */
+export function phaseAt(workflow: Workflow, [list, index]: Path): Phase | undefined {
+  return list === 'phases' || list === 'verify' ? workflow[list][Number(index)] : undefined;
 }
 
 /** Every text below `value`, but for descriptions and examples, which are only read by people. */
@@ -83,14 +92,17 @@ export function keysSetBy(node: Part['node']): string[] {
   return sets && node.key !== undefined ? [node.key] : [];
 }
 
-/** The phases that every pass enters, unless it fails first: no precondition guards them, and no jump leads past. */
+/**
+ * The phases that every pass enters, unless it fails first: no precondition guards them, no jump leads past, and they
+ * go through no table, which may be empty.
+ */
 export function certainPhases({ phases }: Workflow): Phase[] {
   const places = new Map(phases.map(({ name }, index) => [name, index]));
   let jumpsTo = 0;
-  return phases.filter(({ precondition, flow_control }, index) => {
+  return phases.filter(({ precondition, flow_control, for_each = LINES }, index) => {
     const isReached = index >= jumpsTo;
     if (flow_control) jumpsTo = Math.max(jumpsTo, places.get(flow_control.go_to) ?? 0);
-    return isReached && !precondition;
+    return isReached && !precondition && for_each === LINES;
   });
 }
 

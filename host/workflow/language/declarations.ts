@@ -49,8 +49,12 @@ export function mergeParams(params: Param[]): Param[] {
   return [...merged.values()];
 }
 
+/** What `for_each` names to go through a record's lines. Anything else is the key of a table. */
+export const LINES = 'lines';
+
 /** The part of a workflow that its variables come from. */
 export interface Declarations {
   params: Param[];
+  lines?: Param[];
   outputs?: { name: string }[];
 }

@@ -52,3 +52,11 @@ export function resembles(written: string, known: string): boolean {
     (b.length >= 8 && Math.abs(a.length - b.length) <= 2 && distance(a, b) <= 2)
   );
 }
+
+/** "Order No", "order-no" and "order_no" are one name. */
+export const plainName = (name: string): string =>
+  name
+    .normalize()
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '_');

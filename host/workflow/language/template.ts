@@ -1,14 +1,14 @@
 import { mistake } from './mistake.ts';
 
 export interface Token {
-  source: 'param' | 'output' | 'env' | 'workflow';
+  source: 'param' | 'line' | 'output' | 'env' | 'workflow';
   name: string;
 }
 
 /** A token's value, or nothing to leave it as written. */
 export type Lookup = (token: Token) => string | undefined;
 
-export const TOKEN = /\{(param|output|env|workflow)\.([^{}]+)\}/g;
+export const TOKEN = /\{(param|line|output|env|workflow)\.([^{}]+)\}/g;
 const TOKEN_START = /\{(?=(?:param|output|env|workflow)\.)/g;
 
 const tokenOf = (source = '', name = ''): Token => ({ source: source as Token['source'], name });
@@ -43,7 +43,8 @@ export function requiring(lookup: Lookup): Lookup {
   };
   return (token) => {
     const value = lookup(token);
-    if (value !== undefined) return value;
+    // A loop makes sure of its cells before it begins. Outside one, `${line.x}` is a script's own text.
+    if (value !== undefined || token.source === 'line') return value;
     throw mistake(`{${token.source}.${token.name}} has no value.`, hints[token.source]);
   };
 }
@@ -51,7 +52,7 @@ export function requiring(lookup: Lookup): Lookup {
 /** The text as its author wrote it, and the values in it, apart. */
 export function fillInParts(text: string, lookup: Lookup): { kind: 'literal' | 'value'; text: string }[] {
   return text
-    .split(/(\{(?:param|output|env|workflow)\.[^{}]+\})/)
+    .split(/(\{(?:param|line|output|env|workflow)\.[^{}]+\})/)
     .map((piece, index) => ({ kind: index % 2 ? 'value' : 'literal', text: fill(piece, lookup) }) as const)
     .filter((part) => part.text);
 }

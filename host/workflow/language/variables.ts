@@ -4,8 +4,8 @@ import type { Declarations, Param } from './declarations.ts';
 import type { Environment } from './expression-functions.ts';
 import { mistake, suggest } from './mistake.ts';
 import { fill, requiring, tokensIn, type Lookup } from './template.ts';
-import { limits } from './limits.ts';
-import { Tables } from './tables.ts';
+import { Store, type Change } from './store.ts';
+import type { Tables } from './tables.ts';
 
 interface Placed {
   workflow: Declarations;
@@ -35,12 +35,16 @@ export function bindParams(
   env: NodeJS.ProcessEnv,
 ): Map<string, string> {
   const params = new Map(Object.entries(given));
-  const lookup = staticLookup(flow, params, env);
-  for (const { name, default: text } of flow.workflow.params) {
-    if (params.has(name) || text === undefined) continue;
-    if (tokensIn(text).every((token) => lookup(token) !== undefined)) params.set(name, fill(text, lookup));
-  }
+  fillDefaults(flow.workflow.params, params, staticLookup(flow, params, env));
   return params;
+}
+
+function fillDefaults(declared: readonly Param[], values: Map<string, string>, lookup: Lookup): void {
+  for (const { name, default: text } of declared) {
+    if (values.has(name) || text === undefined) continue;
+    if (tokensIn(text).every((token) => token.source === 'line' || lookup(token) !== undefined))
+      values.set(name, fill(text, lookup));
+  }
 }
 
 export function missingParams({ params }: Declarations, given: readonly string[]): Param[] {
@@ -71,20 +75,24 @@ export function parseVariable(name: string): { store?: string; key: string } {
   return { store, key };
 }
 
-interface Stored {
-  value: string;
-  /** The step that stored it, so that another try of that step can take it back. */
-  origin?: object;
+/** The `x` of `line.x`. */
+export const cellNamedBy = (variable: string): string | undefined => /^line\.(.+)$/.exec(variable)?.[1];
+
+/** By name, the value of each cell of a line. */
+export type Cells = (name: string) => string | undefined;
+
+/** A line of a record, with the defaults of the cells that it lacks. */
+export function bindLine({ lines = [] }: Declarations, given: Record<string, string>, lookup: Lookup): Cells {
+  const cells = new Map(Object.entries(given));
+  fillDefaults(lines, cells, lookup);
+  return (name) => cells.get(name);
 }
 
-/** One flow's locals and outputs. */
-class Store {
-  readonly locals = new Map<string, string>();
-  readonly outputs = new Map<string, Stored[]>();
-  /** Keys whose last `Extract` found nothing. What they held before is another record's. */
-  readonly lapsed = new Set<string>();
-  readonly tables = new Tables();
-  length = 0;
+interface LineInHand {
+  cells: Cells;
+  /** How many values each output had before the loop, and before this line. */
+  beforeLoop: ReadonlyMap<string, number>;
+  beforeLine: ReadonlyMap<string, number>;
 }
 
 /** What one flow's tokens and expressions read. */
@@ -98,12 +106,14 @@ export class Variables {
   readonly #env: NodeJS.ProcessEnv;
   #store = new Store();
   #declaredOutputs?: string[];
+  #line?: LineInHand;
 
   constructor(flow: Placed, given: Record<string, string>, env: NodeJS.ProcessEnv) {
     this.#flow = flow;
     this.#env = env;
     this.params = bindParams(flow, given, env);
-    this.known = staticLookup(flow, this.params, env);
+    const known = staticLookup(flow, this.params, env);
+    this.known = (token) => (token.source === 'line' ? this.#line?.cells(token.name) : known(token));
     this.lookup = requiring(this.known);
     this.#declaredOutputs = flow.workflow.outputs?.map((output) => output.name);
   }
@@ -116,6 +126,20 @@ export class Variables {
     return mixed;
   }
 
+  /**
+   * Begins a loop, and gives a way to have these variables with a line in hand. Where it goes on in its middle, earlier
+   * lines have set outputs already: `setByLines`.
+   */
+  loop(setByLines: readonly string[] = []): (cells: Cells) => Variables {
+    const beforeLoop = this.#store.counts();
+    for (const key of setByLines) beforeLoop.delete(key);
+    return (cells) => {
+      const inner = this.withParamsOf(this);
+      inner.#line = { cells, beforeLoop, beforeLine: this.#store.counts() };
+      return inner;
+    };
+  }
+
   /** Those that are outputs, and those that are locals. */
   get tables(): Tables {
     return this.#store.tables;
@@ -124,8 +148,8 @@ export class Variables {
   /** The outputs, as a run gives and stores them. */
   get results(): Outputs {
     const results: [string, Outputs[string]][] = [];
-    for (const key of this.#store.outputs.keys()) {
-      const values = this.valuesOf(key);
+    for (const [key, stored] of this.#store.outputs) {
+      const values = stored.map(({ value }) => value);
       if (values.length) results.push([key, values.length === 1 ? values.join() : values]);
     }
     for (const key of this.tables.keys())
@@ -145,18 +169,30 @@ export class Variables {
     return this.#declaredOutputs?.includes(key) ?? true;
   }
 
-  /** `known`, and `{output.…}` as it stands now: the first value, else the local. */
+  /** `known`, and `{output.…}` as it stands now: the first value, else the local. No line sees another's value. */
   withOutputs(): Lookup {
     const { locals, outputs, lapsed } = this.#store;
     const values = new Map(locals);
-    for (const [key, [first]] of outputs) if (first && !lapsed.has(key)) values.set(key, first.value);
-    return (token) => (token.source === 'output' ? values.get(token.name) : this.known(token));
+    const { beforeLoop, beforeLine } = this.#line ?? {};
+    for (const [key, stored] of outputs) {
+      const first = stored[beforeLine?.get(key) ?? 0] ?? (beforeLoop?.get(key) ? stored[0] : undefined);
+      if (first && !lapsed.has(key)) values.set(key, first.value);
+    }
+    for (const key of this.#store.withheld) values.delete(key);
+    return (token) => {
+      if (token.source !== 'output') return this.known(token);
+      if (!values.has(token.name)) this.#store.requireKept(token.name);
+      return values.get(token.name);
+    };
   }
 
-  /** Of `param.x`, `output.x`, `local.x` or `x`. */
+  /** Of `param.x`, `line.x`, `output.x`, `local.x` or `x`. */
   valueOf(name: string): string | undefined {
+    const cell = this.#line && cellNamedBy(name);
+    if (cell !== undefined) return this.#line?.cells(cell);
     const { store, key } = parseVariable(name);
     if (store === 'param') return this.params.get(key);
+    this.#store.requireKept(key);
     const { locals, outputs, lapsed } = this.#store;
     const last = lapsed.has(key) ? undefined : outputs.get(key)?.at(-1)?.value;
     return (store === 'output' ? undefined : locals.get(key)) ?? last;
@@ -188,6 +224,7 @@ export class Variables {
   }
 
   valuesOf(key: string): string[] {
+    this.#store.requireKept(key);
     return this.#store.outputs.get(key)?.map(({ value }) => value) ?? [];
   }
 
@@ -198,35 +235,36 @@ export class Variables {
 
   setLocal(key: string, value: string): void {
     this.#store.locals.set(key, value);
+    this.#renew(key);
   }
 
   append(key: string, value: string, origin?: object): void {
-    const store = this.#store;
-    store.length += costOf(value);
-    if (store.length > limits.outputLength) throw mistake('The outputs are over the limit of 16 MB.');
-    const values = store.outputs.get(key) ?? [];
-    values.push({ value, origin });
-    store.outputs.set(key, values);
-    store.lapsed.delete(key);
+    this.#store.append(key, value, origin);
   }
 
   /** Removes the outputs of an earlier try. */
   takeBack(origin: object): void {
-    const store = this.#store;
-    store.tables.takeBack(origin);
-    for (const [key, values] of store.outputs) {
-      for (const stored of values) if (stored.origin === origin) store.length -= costOf(stored.value);
-      store.outputs.set(
-        key,
-        values.filter((stored) => stored.origin !== origin),
-      );
-    }
+    this.#store.takeBack(origin);
+  }
+
+  takeChanges(holdsSecret: (text: string) => boolean): Change[] {
+    return this.#store.takeChanges(holdsSecret);
+  }
+
+  restore(changes: readonly Change[]): void {
+    this.#store.restore(changes);
+  }
+
+  /** A local is replaced whole, while an output keeps its earlier values. */
+  #renew(key: string): void {
+    if (!this.#store.outputs.has(key)) this.#store.withheld.delete(key);
   }
 
   /** With no values, the key is unset from here on. */
   storeExtracted(key: string, values: string[], origin?: object): void {
     const { locals, lapsed } = this.#store;
     locals.delete(key);
+    this.#renew(key);
     if (!values.length) lapsed.add(key);
     for (const value of values) {
       if (this.#isOutput(key)) this.append(key, value, origin);
@@ -234,6 +272,3 @@ export class Variables {
     }
   }
 }
-
-/** A value costs memory also when it is empty. */
-const costOf = (value: string) => value.length + 16;

@@ -1,7 +1,14 @@
-import { DeskhandError, type ItemRecord, type ItemStatus, type RowCounts } from '../../contract/index.ts';
+import {
+  DeskhandError,
+  type ItemRecord,
+  type ItemStatus,
+  type RowCounts,
+  type RowDecision,
+} from '../../contract/index.ts';
 import type { Item } from '../batch/rows.ts';
 import type { Fact } from './facts.ts';
-import { haveSameCells } from './same-cells.ts';
+import { haveSameValues, shareRow, type Values } from './same-cells.ts';
+import { hasStages, Trail } from './trail.ts';
 
 type Header = Extract<Fact, { fact: 'batch' }>;
 type Sitting = Extract<Fact, { fact: 'sitting' }>;
@@ -9,13 +16,18 @@ type Sitting = Extract<Fact, { fact: 'sitting' }>;
 interface Row {
   item: ItemRecord;
   /** Its values in the sheet as it was last read, and the sitting that read them. */
-  planned: Item['params'];
+  planned: Values;
   plannedIn?: Sitting;
   /** The params that were columns when `item.params` were taken. */
   columns?: readonly string[];
   /** It was in the sheet that began the batch. */
   cameFirst?: boolean;
+  trail?: Trail;
+  /** The sheet's values when the operator was told that its earlier part was entered with others. */
+  toldOf?: Values;
 }
+
+const valuesOf = ({ params, lines }: Values): Values => ({ params, ...(lines && { lines }) });
 
 /** Whether it may have left something in the application, so that it is never sent again unasked. */
 export const hasActed = ({ status, sent }: ItemRecord): boolean => status === 'done' || !!sent;
@@ -74,13 +86,17 @@ export class BatchState {
     return this.#rows.get(key)?.item;
   }
 
-  /** Whether the row has had these values, in the sheet or in a try. */
-  hasHad(key: string, params: Item['params'], columns: readonly string[]): boolean {
+  trailOf(key: string): Trail | undefined {
+    return this.#rows.get(key)?.trail;
+  }
+
+  /** Whether the row has had these values, in the sheet or in a try. Of a record's lines, one is enough. */
+  hasHad(key: string, values: Values, columns: readonly string[]): boolean {
     const row = this.#rows.get(key);
     if (!row) return false;
     return (
-      haveSameCells(row.item.params, params, shared(columns, row.columns)) ||
-      haveSameCells(row.planned, params, shared(columns, row.plannedIn?.columns))
+      shareRow(row.item, values, shared(columns, row.columns)) ||
+      shareRow(row.planned, values, shared(columns, row.plannedIn?.columns))
     );
   }
 
@@ -97,7 +113,10 @@ export class BatchState {
   /** For when no run has the batch: a row that was in hand has been cut off. */
   settle(): this {
     const row = this.#trying?.row;
-    if (row) this.#finish(row, cutOff(!!row.item.sent));
+    if (!row) return this;
+    // A try that has ended, and waits to be looked up, has them all.
+    if (row.trail && !Object.keys(row.item.outputs).length) row.item.outputs = row.trail.outputs();
+    this.#finish(row, cutOff(!!row.item.sent));
     return this;
   }
 
@@ -105,12 +124,27 @@ export class BatchState {
     if (fact.fact === 'batch') this.header = fact;
     else if (fact.fact === 'sitting') this.#sit(fact);
     else if (fact.fact === 'rows') for (const item of fact.items) this.#plan(item);
-    else if (fact.fact === 'taken') this.#take(fact.item);
+    else if (fact.fact === 'taken') this.#take(fact);
     else if (fact.fact === 'wrote') this.#writers.set(fact.file, fact.key);
     else {
       const row = this.#rows.get(fact.key);
-      if (row) this.#applyTo(row, fact);
+      if (row && !this.#follow(row, fact)) this.#applyTo(row, fact);
     }
+  }
+
+  /** The facts of a try in hand, of which a record with many lines has many. */
+  #follow(row: Row, fact: Fact): boolean {
+    const { item } = row;
+    if (fact.fact === 'entered') (row.trail ??= new Trail()).enter(fact);
+    else if (fact.fact === 'passed' || fact.fact === 'checkpoint')
+      row.trail?.pass(fact.fact === 'checkpoint', fact.changes);
+    else if (fact.fact === 'input') {
+      item.sent = true;
+      item.spent ||= fact.once || undefined;
+      item.lastInput = fact.step;
+      if (fact.once) row.trail?.sentOnce(true);
+    } else return false;
+    return true;
   }
 
   #applyTo(row: Row, fact: Fact): void {
@@ -118,24 +152,27 @@ export class BatchState {
     if (fact.fact === 'renamed') {
       this.#rows.delete(item.key);
       this.#rows.set((item.key = fact.to), row);
-    } else if (fact.fact === 'began') this.#begin(row, fact.params ?? row.planned);
-    else if (fact.fact === 'input') {
-      item.sent = true;
-      item.spent ||= fact.once || undefined;
-      item.lastInput = fact.step;
-    } else if (fact.fact === 'ended') this.#end(row, fact);
-    else if (fact.fact === 'refused') this.#finish(row, fact.failure);
-    else if (fact.fact === 'verified') {
+    } else if (fact.fact === 'began') this.#begin(row, fact);
+    else if (fact.fact === 'ended') this.#end(row, fact);
+    else if (fact.fact === 'refused') {
+      if (fact.differs) row.toldOf = row.planned;
+      this.#finish(row, fact.failure);
+    } else if (fact.fact === 'verified') {
       item.verified = !fact.failure;
       item.lookUp = fact.failure?.message;
       this.#finish(row, fact.failure && (item.failure ?? fact.failure));
-    } else if (fact.fact === 'decided') {
-      const { decision, by, at } = fact;
-      item.decided = { decision, by, at };
-      if (decision === 'done') this.#adopt(row, row.planned);
-      this.#mark(row, ({ done: 'done', skip: 'skipped', rerun: 'pending' } as const)[decision]);
-    }
+    } else if (fact.fact === 'decided') this.#decide(row, fact);
     this.#compare(row);
+  }
+
+  #decide(row: Row, { decision, from, by, at }: RowDecision): void {
+    const { item, toldOf, planned, plannedIn } = row;
+    item.decided = { decision, by, at, ...(from && { from }) };
+    // To choose a place again, after being told what differs, says that the application agrees with the sheet.
+    const agrees = from && toldOf && haveSameValues(toldOf, planned, plannedIn?.columns ?? []);
+    if (decision === 'done' || agrees) this.#adopt(row, planned);
+    if (decision === 'rerun' && item.status === 'done') row.trail?.dropCheckpoints();
+    this.#mark(row, ({ done: 'done', skip: 'skipped', rerun: 'pending' } as const)[decision]);
   }
 
   #sit(sitting: Sitting): void {
@@ -148,30 +185,34 @@ export class BatchState {
     for (const id of sitting.replaces ?? []) this.replaces.add(id);
   }
 
-  #plan({ key, params }: Item): void {
+  #plan({ key, ...planned }: Item): void {
     const row = this.#rows.get(key) ?? {
-      item: { key, status: 'pending', params, outputs: {} },
-      planned: params,
+      item: { key, status: 'pending', ...planned, outputs: {} },
+      planned,
       cameFirst: this.#sittings === 1,
     };
-    this.#rows.set(key, Object.assign(row, { planned: params, plannedIn: this.sitting }));
-    if (!hasActed(row.item)) this.#adopt(row, params);
+    this.#rows.set(key, Object.assign(row, { planned, plannedIn: this.sitting }));
+    if (!hasActed(row.item)) this.#adopt(row, planned);
+    this.#sumUp(row);
     this.#compare(row);
     this.#sheets.get(this.sitting?.run ?? '')?.push(row.item);
     this.#counts[row.item.status]++;
   }
 
-  #take(taken: ItemRecord): void {
+  #take({ item: taken, stages }: Extract<Fact, { fact: 'taken' }>): void {
     const item = Object.assign(this.row(taken.key) ?? {}, taken);
-    this.#rows.set(item.key, { item, planned: item.params });
+    this.#rows.set(item.key, { item, planned: valuesOf(item), trail: stages && new Trail(stages) });
   }
 
-  #begin(row: Row, params: Item['params']): void {
+  #begin(row: Row, { params, lines, onward }: Extract<Fact, { fact: 'began' }>): void {
     this.settle();
     this.#trying = { row, before: { ...row.item }, columns: row.columns };
     const unset = { failure: undefined, decided: undefined, verified: undefined, lookUp: undefined };
     Object.assign(row.item, unset, { outputs: {} });
-    this.#adopt(row, params);
+    this.#adopt(row, params ? { params, lines } : row.planned);
+    if (onward) row.trail ??= new Trail();
+    row.trail?.begin(onward);
+    row.toldOf = undefined;
     this.#mark(row, 'running');
   }
 
@@ -182,9 +223,10 @@ export class BatchState {
     const { before = row.item, columns = row.columns } = this.#trying ?? {};
     // The application still has what the earlier try sent.
     if (failure && !sent && before.sent) {
-      Object.assign(row.item, { params: before.params, lastInput: before.lastInput });
+      Object.assign(row.item, valuesOf(before), { lastInput: before.lastInput });
       row.columns = columns;
     }
+    if (!once) row.trail?.sentOnce(false);
     const went = { sent: before.sent || sent || undefined, spent: before.spent || once || undefined };
     Object.assign(row.item, went, { outputs, durationMs });
     if (!toVerify) this.#finish(row, failure);
@@ -196,24 +238,42 @@ export class BatchState {
     this.#mark(row, !failure ? 'done' : row.item.sent ? 'needs_review' : 'failed');
   }
 
-  #adopt(row: Row, params: Item['params']): void {
+  #adopt(row: Row, { params, lines }: Values): void {
     row.item.params = params;
+    if (lines ?? row.item.lines) row.item.lines = lines;
     row.columns = this.sitting?.columns;
   }
 
   #compare({ item, planned, plannedIn, columns }: Row): void {
-    const compared = shared(plannedIn?.columns ?? Object.keys(planned), columns);
-    const changed = item.params !== planned && !haveSameCells(item.params, planned, compared);
-    if (changed || item.changed)
-      Object.assign(item, { changed: changed || undefined, inSheet: changed ? planned : undefined });
+    const compared = shared(plannedIn?.columns ?? Object.keys(planned.params), columns);
+    // Until it is done, a line is known by its place among the others.
+    const changed =
+      item.params !== planned.params && !haveSameValues(item, planned, compared, item.status === 'done');
+    if (!changed && !item.changed) return;
+    Object.assign(item, { changed: changed || undefined, inSheet: changed ? planned.params : undefined });
+    if (planned.lines) item.linesInSheet = changed ? planned.lines : undefined;
   }
 
-  #mark({ item, plannedIn }: Row, status: ItemStatus): void {
+  /** Of a flat row that is done, there is nothing more to tell. */
+  #sumUp(row: Row): void {
+    const { item, trail } = row;
+    const phases = this.sitting?.phases;
+    const isDone = item.status === 'done';
+    const isOver = isDone && !item.decided && !hasStages(phases);
+    if (isOver) row.trail = undefined;
+    if (trail && phases && !isOver && item.status !== 'running')
+      item.progress = trail.progress(phases, isDone);
+    else if (item.progress) item.progress = undefined;
+  }
+
+  #mark(row: Row, status: ItemStatus): void {
+    const { item, plannedIn } = row;
     if (plannedIn === this.sitting) {
       this.#counts[item.status]--;
       this.#counts[status]++;
     }
     item.status = status;
+    this.#sumUp(row);
   }
 }
 

@@ -2,7 +2,7 @@
 import { plural, quote, word } from '../../base/text.ts';
 import { DeskhandError, type ItemRecord } from '../../contract/index.ts';
 import { ChoiceNeeded } from '../batch/choice-needed.ts';
-import { plainName } from '../batch/columns.ts';
+import { plainName } from '../language/spelling.ts';
 import { fileIdentity } from '../batch/written-files.ts';
 import { mistake } from '../language/mistake.ts';
 import { hasActed, type BatchState } from './batch-state.ts';
@@ -82,11 +82,14 @@ export async function chooseBatch<Batch extends KnownBatch>(
   const facts: Fact[] = [...known].flatMap(([to, { key }]) =>
     key === to ? [] : { fact: 'renamed', key, to },
   );
-  for (const [key, { row, same }] of others.flatMap(({ rows }) => [...rows])) {
+  const elsewhere = others.flatMap(({ rows, state }) =>
+    [...rows].map(([key, fit]) => ({ key, ...fit, state })),
+  );
+  for (const { key, row, same, state } of elsewhere) {
     const own = known.get(key);
     if (!hasActed(row) || (own && (hasActed(own) || !same)) || (isNamed && !same)) continue;
     known.set(key, { ...row, key });
-    facts.push({ fact: 'taken', item: { ...row, key } });
+    facts.push({ fact: 'taken', item: { ...row, key }, stages: state.trailOf(row.key)?.stages });
   }
 
   const acted = [...known].filter(([, row]) => hasActed(row)).map(([key]) => key);

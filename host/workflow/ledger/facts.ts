@@ -1,22 +1,45 @@
-import type { ItemRecord, Outputs, RowDecision, RunFailure } from '../../contract/index.ts';
+import type {
+  ItemRecord,
+  Outputs,
+  PhaseOutline,
+  Place,
+  RowDecision,
+  RunFailure,
+} from '../../contract/index.ts';
 import type { Item } from '../batch/rows.ts';
+import type { Change } from '../language/store.ts';
+import type { Onward, Stage } from './trail.ts';
 
-export const LEDGER_VERSION = 1;
+/** Version 2 knows lines, and how far a record has come. */
+export const LEDGER_VERSION = 2;
 
 /** One thing that has happened to a batch or a row. None is ever changed or taken out. No fact holds a secret. */
 export type Fact =
   | { fact: 'batch'; version: number; id: string; workflow: string; keyColumn: string; at: number }
   /** A run takes the batch up. For the rows that it has, this batch now stands in place of those that it `replaces`. */
-  | { fact: 'sitting'; run: string; at: number; file?: string; columns?: string[]; replaces?: string[] }
+  | {
+      fact: 'sitting';
+      run: string;
+      at: number;
+      file?: string;
+      columns?: string[];
+      replaces?: string[];
+      phases?: PhaseOutline[];
+    }
   /** The sheet as that run read it, in as many pieces as it takes. */
   | { fact: 'rows'; items: Item[] }
   /** The sheet now spells a key otherwise. */
   | { fact: 'renamed'; key: string; to: string }
   /** What another batch has done with a row. */
-  | { fact: 'taken'; item: ItemRecord }
-  /** Its values cannot be run, so no try began. */
-  | { fact: 'refused'; key: string; failure: RunFailure }
-  | { fact: 'began'; key: string; params?: Item['params'] }
+  | { fact: 'taken'; item: ItemRecord; stages?: readonly Stage[] }
+  /** Its values cannot be run, so no try began. With `differs`, they are not those that its earlier part was entered with. */
+  | { fact: 'refused'; key: string; failure: RunFailure; differs?: boolean }
+  /** Without `onward`, from the top. */
+  | ({ fact: 'began'; key: string; onward?: Onward } & Partial<Item>)
+  /** The try has come to this phase or line. */
+  | ({ fact: 'entered'; key: string; lines?: number } & Place)
+  /** It has got through it. */
+  | { fact: 'passed' | 'checkpoint'; key: string; changes?: Change[] }
   /** Input may go out from now on. */
   | { fact: 'input'; key: string; once: boolean; step?: string }
   | { fact: 'wrote'; key: string; file: string }

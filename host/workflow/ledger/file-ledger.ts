@@ -74,7 +74,7 @@ export class FileLedger implements Ledger {
         try {
           const handle = await this.#append(this.#file, line);
           this.#last++;
-          if (fact.fact === 'input' || fact.fact === 'decided') await handle.datasync();
+          if (['input', 'checkpoint', 'decided'].includes(fact.fact)) await handle.datasync();
         } catch (error) {
           await this.#letGo();
           const message = `The ledger ${this.#file} cannot be written. ${describeDiskError(error)}`;

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ItemRecord } from '../../contract/index.ts';
-import { plainName } from '../batch/columns.ts';
+import { plainName } from '../language/spelling.ts';
 import type { Item } from '../batch/rows.ts';
 import { hasActed, type BatchState } from './batch-state.ts';
-import { asSaved, haveSameCells } from './same-cells.ts';
+import { asSaved, haveSameCells, likenessOf, lineColumns } from './same-cells.ts';
 
 export interface Sheet {
   file: string;
@@ -30,7 +30,13 @@ const ROWS_A_TURN = 2000;
 export async function overlapOf(sheet: Sheet, state: BatchState): Promise<Overlap> {
   const all = state.allRows;
   const columns = sheet.columns.filter((name) => state.sitting?.columns?.includes(name) ?? true);
-  const valuesOf = ({ params }: Item) => JSON.stringify(columns.map((name) => asSaved(params[name] ?? '')));
+  const cellsOf = (cells: Item['params'], names: string[]) => names.map((name) => asSaved(cells[name] ?? ''));
+  const ofLines = lineColumns(columns);
+  const valuesOf = ({ params, lines = [] }: Item) =>
+    JSON.stringify([
+      cellsOf(params, columns),
+      lines.map((line) => JSON.stringify(cellsOf(line, ofLines))).sort(),
+    ]);
   const sameKeys = plainName(state.header?.keyColumn ?? sheet.key) === plainName(sheet.key);
   const keys = new Set(sheet.items.map(({ key }) => key));
   // With another key column, only the values can tell the rows.
@@ -48,7 +54,7 @@ export async function overlapOf(sheet: Sheet, state: BatchState): Promise<Overla
   const found = new Set<ItemRecord>();
   for await (const items of inPieces(sheet.items)) {
     for (const item of items) {
-      const isSame = ({ key }: ItemRecord) => state.hasHad(key, item.params, columns);
+      const isSame = ({ key }: ItemRecord) => state.hasHad(key, item, columns);
       const exact = sameKeys ? state.row(item.key) : undefined;
       const alike = exact || !others.size ? [] : (others.get(looseKey(item)) ?? []);
       const row = exact ?? alike.splice(Math.max(0, alike.findIndex(isSame)), 1)[0];
@@ -74,7 +80,13 @@ export async function overlapOf(sheet: Sheet, state: BatchState): Promise<Overla
 function isMostlySame(old: Item, mended: Item, columns: readonly string[]): boolean {
   const filled = columns.filter((name) => old.params[name]);
   const changed = filled.filter((name) => !haveSameCells(old.params, mended.params, [name]));
-  return changed.length <= (columns.length > 1 ? filled.length / 2 : 1);
+  // A line may have been put in or taken out, so its cells are looked for in the whole column.
+  const stayed = lineColumns(columns).flatMap((name) => {
+    const now = new Set(mended.lines?.map((line) => likenessOf(line[name])));
+    return (old.lines ?? []).flatMap((line) => (line[name] ? now.has(likenessOf(line[name])) : []));
+  });
+  const gone = stayed.filter((isThere) => !isThere);
+  return changed.length + gone.length <= (columns.length > 1 ? (filled.length + stayed.length) / 2 : 1);
 }
 
 /** A long sheet must not keep Stop waiting. */

@@ -7,11 +7,14 @@ import { OpenedDialogs } from '../targets/dialogs.ts';
 import { quote } from '../../base/text.ts';
 import { failureOf, isFinal } from '../targets/errors.ts';
 import { errandOf } from '../targets/files.ts';
+import type { Context } from '../engine/context.ts';
+import type { Course, Middle } from '../engine/course.ts';
 import { contextFor, runFlow } from '../engine/flow.ts';
 import { launchApplication, mustLaunchToLookUp } from '../engine/launch.ts';
 import { requireValuesAhead } from '../engine/preflight.ts';
 import { limits } from '../language/limits.ts';
 import type { Flow } from '../format/load.ts';
+import type { Change } from '../language/store.ts';
 import type { Variables } from '../language/variables.ts';
 import { pageHoldsOn } from '../../session/page-guards/page-holds.ts';
 
@@ -19,9 +22,20 @@ const LOOK_TIMEOUT_MS = 3000;
 /** The output that names the files which a click, and no `Download`, has brought. */
 const DOWNLOADS = 'downloads';
 
+export interface ProgressNotes {
+  entered: Course['entered'];
+  /** Whether a step marked `once` may have gone out since then. */
+  hasSentOnce(): boolean;
+  passed(checkpoint: boolean, changes: Change[]): Promise<void>;
+}
+
 interface PassRequest {
   flow: Flow;
   params: Record<string, string>;
+  lines?: Record<string, string>[];
+  /** Set where it is noted how far the record comes. */
+  notes?: ProgressNotes;
+  middle?: Middle;
   around: Surroundings;
   /** Ends the work but lets `finally` phases run. */
   cancelled: AbortSignal;
@@ -57,6 +71,9 @@ export async function runPass(
   {
     flow,
     params,
+    lines,
+    notes,
+    middle,
     around,
     cancelled,
     readsEnv,
@@ -96,12 +113,14 @@ export async function runPass(
       const context = contextFor({
         flow,
         params,
+        lines,
         around,
         tally: result.tally,
         call: { ...cleanUp, progress },
       });
       variables = context.variables;
       variables.addResults(verifies ?? {});
+      if (middle) variables.restore(middle.changes);
       if (readsEnv)
         await readOutside(context.call, errandOf(context, 'read_environment', ''), () => Promise.resolve());
       await requireValuesAhead(context);
@@ -114,7 +133,11 @@ export async function runPass(
         if (failsByDialog) throw left;
         result.note = left?.message;
       };
-      await runFlow(context, { cleanUp, onFailure, onEnd });
+      await runFlow(
+        context,
+        { cleanUp, onFailure, onEnd },
+        { course: notes && courseOf(notes, context, onEnd), middle },
+      );
     } catch (error) {
       const failure = failureOf(error);
       const said = dialog ?? (result.shown?.map((text) => quote(text, 300)).join(', ') || undefined);
@@ -131,6 +154,26 @@ export async function runPass(
     result.outputs = variables?.results ?? {};
     return result;
   });
+}
+
+/** Work that will not be done again is judged as the end of a run is: an application turns it down by a dialog. */
+function courseOf(
+  notes: ProgressNotes,
+  { flow, variables, around }: Context,
+  judge: () => Promise<void>,
+): Course {
+  // After any other phase, the next one may be meant to answer a dialog.
+  let standsAlone = false;
+  return {
+    entered(place) {
+      standsAlone = place.line !== undefined || place.phase === flow.workflow.phases.at(-1)?.name;
+      return notes.entered(place);
+    },
+    async passed(checkpoint) {
+      if (checkpoint || (standsAlone && notes.hasSentOnce())) await judge();
+      await notes.passed(checkpoint, variables.takeChanges(around.holdsSecret));
+    },
+  };
 }
 
 /** A look after a failure must not hold up the run, or fail it again. */

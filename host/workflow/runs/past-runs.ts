@@ -6,6 +6,7 @@ import { countsOf, type BatchState } from '../ledger/batch-state.ts';
 import type { Batches } from '../ledger/batches.ts';
 import { FileLedger, readLedger, type Reading } from '../ledger/file-ledger.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { placeToGoOn } from './going-on.ts';
 import { writeResultsOf } from './results-file.ts';
 import type { RunStore, StoredRun } from '../ledger/run-store.ts';
 import { verdictOf } from './verdict.ts';
@@ -87,7 +88,10 @@ export async function decideIn(ledger: Ledger, key: string, decision: RowDecisio
   if (row.status === 'running') throw mistake(`The row ${quote(key, 80)} is being entered just now.`);
   if (row.status === 'done' && decision.decision === 'skip')
     throw mistake(`The row ${quote(key, 80)} is done, so it cannot be skipped.`);
+  if (decision.from && decision.decision !== 'rerun')
+    throw mistake('Only a row that is run again goes on from a place.');
+  const from = decision.decision === 'rerun' ? placeToGoOn(ledger.state, row, decision.from) : undefined;
   const before = { ...row };
-  await ledger.add({ fact: 'decided', key, ...decision });
+  await ledger.add({ fact: 'decided', key, ...decision, from });
   return before;
 }

@@ -16,11 +16,13 @@ import { programOf } from '../engine/launch.ts';
 import type { Planner } from '../actions/define.ts';
 import { behaviourOf, isAction } from '../actions/index.ts';
 import type { SimpleCondition } from '../format/conditions.ts';
-import { isWindowAnchor } from '../language/declarations.ts';
-import { handlerParts, scopeOf, textsIn, workflowParts } from '../format/walk.ts';
+import { isWindowAnchor, LINES } from '../language/declarations.ts';
+import type { Phase, Workflow } from '../format/schema.ts';
+import { valuesNamedIn } from '../format/uses.ts';
+import { handlerParts, phaseAt, scopeOf, textsIn, workflowParts, type Part } from '../format/walk.ts';
 import { fill, tokensIn, type Lookup } from '../language/template.ts';
 import type { Flow } from '../format/load.ts';
-import { bindParams } from '../language/variables.ts';
+import { bindLine, bindParams } from '../language/variables.ts';
 import { PlannedFolders } from './planned-folders.ts';
 
 /** Stands for an application that the file does not name and that is not open yet. */
@@ -34,6 +36,16 @@ interface PlanSetting {
   cwd: string;
   home: string;
   ownFolder?: string;
+}
+
+/** A secret cell stays a token. */
+function lineLookup(workflow: Workflow, line: Record<string, string>, lookup: Lookup): Lookup {
+  const cells = bindLine(
+    { ...workflow, lines: workflow.lines.filter(({ secret }) => !secret) },
+    line,
+    lookup,
+  );
+  return (token) => (token.source === 'line' ? cells(token.name) : lookup(token));
 }
 
 /** All that a run will touch, found before it starts. */
@@ -64,9 +76,13 @@ export class Plan {
   }
 
   /** Yields after each small piece of the work, so that a host can attend to Stop meanwhile. */
-  *includeBitByBit(flow: Flow, params: Record<string, string>): Generator<void> {
+  *includeBitByBit(
+    flow: Flow,
+    params: Record<string, string>,
+    lines: Record<string, string>[] = [],
+  ): Generator<void> {
     this.steps = 0;
-    yield* this.#add(flow, params);
+    yield* this.#add(flow, params, lines);
     if (this.envNames.size)
       this.#outside(`Reads the environment: ${[...this.envNames].map((name) => quote(name)).join(', ')}`);
   }
@@ -119,6 +135,7 @@ export class Plan {
   *#add(
     flow: Flow,
     given: Record<string, string>,
+    lines: Record<string, string>[],
     inherited = new Map<string, string>(),
     launched?: string,
   ): Generator<void> {
@@ -149,7 +166,7 @@ export class Plan {
     };
     for (const phase of [...workflow.phases, ...workflow.verify]) {
       for (const name of phase.mount) appOf(name);
-      this.loops ||= !!phase.flow_control;
+      this.loops ||= !!(phase.flow_control ?? phase.for_each);
       this.steps += phase.steps?.length ?? 0;
       for (const { risk, intent } of phase.steps ?? []) {
         const what = riskOfIntent(risk)?.what;
@@ -160,35 +177,51 @@ export class Plan {
       ...workflowParts(workflow),
       ...[...globalHandlers.values()].flatMap((handler) => handlerParts(handler, [])),
     ];
-    for (const { node } of parts) {
+    const ofLines = lines.map((line) => lineLookup(workflow, line, lookup));
+    /** One for each line, where the lines are known and `holder` names their cells. */
+    const lookupsFor = (holder: unknown, phase?: Phase) =>
+      ofLines.length && phase?.for_each === LINES && valuesNamedIn([], holder).cells.size
+        ? ofLines
+        : [lookup];
+    for (const { node, path: place } of parts) {
       const scope = scopeOf(node);
       const app = scope === undefined ? this.apps[0] : appOf(scope);
-      const planner = this.#planner(app, lookup);
-      if (isAction(node)) {
-        const { needs, asksFor, plan } = behaviourOf(node);
-        if (needs.length && app !== undefined) this.#need(app, needs);
-        const wish = asksFor?.(node);
-        if (wish && app !== undefined)
-          this.#wishes.set(app, (this.#wishes.get(app) ?? new Set<Ability>()).add(wish));
-        plan?.(node, planner);
-      } else this.#addCondition(node, planner);
-      yield;
+      for (const values of lookupsFor(node, phaseAt(workflow, place))) {
+        this.#addPart(node, app, this.#planner(app, values));
+        yield;
+      }
     }
     for (const phase of [...workflow.phases, ...workflow.verify]) {
       const subflow = flow.subflows.get(phase.name);
-      const passed = Object.entries(phase.params ?? {}).map(
-        ([name, value]) => [name, fill(value, lookup)] as const,
-      );
-      if (subflow) yield* this.#add(subflow, Object.fromEntries(passed), apps, started);
+      if (!subflow) continue;
+      const { steps } = this;
+      for (const values of lookupsFor(phase.params, phase)) {
+        const passed = Object.entries(phase.params ?? {}).map(
+          ([name, value]) => [name, fill(value, values)] as const,
+        );
+        this.steps = steps;
+        yield* this.#add(subflow, Object.fromEntries(passed), [], apps, started);
+      }
     }
+  }
+
+  #addPart(node: Part['node'], app: string | undefined, planner: Planner): void {
+    if (!isAction(node)) return this.#addCondition(node, planner);
+    const { needs, asksFor, plan } = behaviourOf(node);
+    if (needs.length && app !== undefined) this.#need(app, needs);
+    const wish = asksFor?.(node);
+    if (wish && app !== undefined)
+      this.#wishes.set(app, (this.#wishes.get(app) ?? new Set<Ability>()).add(wish));
+    plan?.(node, planner);
   }
 
   /** Leaves the environment and secrets as tokens: a plan is shown before anything is allowed. */
   *#lookup(flow: Flow, given: Record<string, string>): Generator<void, Lookup> {
-    const { params, launch, anchors, phases, verify, defaults, recovery_handlers } = flow.workflow;
+    const { params, lines, launch, anchors, phases, verify, defaults, recovery_handlers } = flow.workflow;
     const used = params.filter(({ name }) => !Object.hasOwn(given, name));
     const pieces = [
       used,
+      lines,
       launch,
       anchors,
       ...[...phases, ...verify].flatMap(({ steps = [], ...phase }) => [phase, ...steps]),

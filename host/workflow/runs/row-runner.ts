@@ -1,22 +1,29 @@
 import path from 'node:path';
 import { writePrivateFileAsync } from '../../base/atomic-file.ts';
 import { sha256 } from '../../base/home.ts';
-import { quote } from '../../base/text.ts';
-import { DeskhandError, type ItemRecord, type Outputs, type RunFailure } from '../../contract/index.ts';
+import {
+  DeskhandError,
+  describePlace,
+  type ItemRecord,
+  type Outputs,
+  type RunFailure,
+} from '../../contract/index.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { Item } from '../batch/rows.ts';
 import { fileIdentity, sameFileTwice } from '../batch/written-files.ts';
 import { putBack } from '../engine/put-back.ts';
 import type { Flow } from '../format/load.ts';
-import { mistake } from '../language/mistake.ts';
-import { missingParams } from '../language/variables.ts';
 import type { Ledger } from '../ledger/ledger.ts';
+import { hasStages } from '../ledger/trail.ts';
 import { failureOf } from '../targets/errors.ts';
 import type { Surroundings } from '../targets/step-context.ts';
+import { wayOn, type WayOn } from './going-on.ts';
 import { runPass, type PassResult } from './pass.ts';
 import type { Plan } from './plan.ts';
+import { emptyCellIn, withoutSecrets, withSecrets } from './records.ts';
 import { whileHolding } from './row-hold.ts';
 import type { RunLog } from './run-log.ts';
+import { TryNotes } from './try-notes.ts';
 
 interface RowSetup {
   flow: Flow;
@@ -42,12 +49,6 @@ export interface RowOutcome {
   endsBatch?: RunFailure;
 }
 
-export function withoutSecrets({ workflow }: Flow, { key, params }: Item): Item {
-  const isOpen = ([name]: [string, string]) =>
-    !workflow.params.some((param) => param.secret && param.name === name);
-  return { key, params: Object.fromEntries(Object.entries(params).filter(isOpen)) };
-}
-
 /** Takes one row at a time through the workflow, and tells the ledger each thing before it can matter. */
 export class RowRunner {
   readonly #setup: RowSetup;
@@ -65,25 +66,19 @@ export class RowRunner {
   async enter(call: Call, item: Item): Promise<RowOutcome> {
     const { flow, ledger } = this.#setup;
     const { key } = item;
-    const missing = missingParams(flow.workflow, Object.keys(item.params));
-    if (missing.length) {
-      const error = mistake(
-        `Its cell for ${missing.map(({ name }) => quote(name)).join(', ')} is empty.`,
-        'Fill it in and resume. If it may be empty, give the param default: "".',
-      );
-      const failure = { ...failureOf(error), rejected: true };
-      await ledger.add({ fact: 'refused', key, failure });
-      return { outputs: {}, failure };
-    }
-    return this.#holding(call, item, (held) => this.#enter(held, item));
+    const empty = emptyCellIn(flow, item);
+    const way: WayOn = empty
+      ? { refusal: empty.error }
+      : wayOn(flow, ledger.state, key, withoutSecrets(flow, item));
+    if (!way.refusal) return this.#holding(call, item, (held) => this.#enter(held, item, way));
+    const failure = { ...failureOf(way.refusal), line: empty?.line, rejected: true };
+    await ledger.add({ fact: 'refused', key, failure, differs: way.differs });
+    return { outputs: {}, failure };
   }
 
   /** Looks up a row that needs review, by the values that it was sent with. */
   settle(call: Call, item: Item, row: ItemRecord): Promise<RowOutcome> {
-    const secrets = Object.entries(item.params).filter(
-      ([name]) => !(name in withoutSecrets(this.#setup.flow, item).params),
-    );
-    const sent = { key: item.key, params: { ...Object.fromEntries(secrets), ...row.params } };
+    const sent = withSecrets(this.#setup.flow, row, item);
     return this.#holding(call, sent, (held) => this.#verify(held, sent, row.outputs));
   }
 
@@ -97,12 +92,13 @@ export class RowRunner {
     );
   }
 
-  async #enter(call: Call, item: Item): Promise<RowOutcome> {
-    const { flow, ledger, log, isBatch } = this.#setup;
+  async #enter(call: Call, item: Item, { onward, middle }: WayOn): Promise<RowOutcome> {
+    const { flow, ledger, log, isBatch, around } = this.#setup;
     const { key } = item;
     const began = performance.now();
-    await ledger.add({ fact: 'began', ...withoutSecrets(flow, item) });
-    const pass = await this.#pass(call, flow, item, this.#claiming(key));
+    await ledger.add({ fact: 'began', ...withoutSecrets(flow, item), onward });
+    if (onward?.at) around.log('INFO', `going on from ${describePlace(onward.at)}`);
+    const pass = await this.#pass(call, flow, item, { notes: new TryNotes(ledger, log, key), middle });
     const { outputs, note, tally } = pass;
     const failure = await this.#keep(pass, key);
     const verifies = this.verifies && !call.session.context.restrictions.dryRun;
@@ -134,7 +130,7 @@ export class RowRunner {
     const { flow, ledger, around } = this.#setup;
     around.log('INFO', 'verify');
     const lookUp = { ...flow, workflow: { ...flow.workflow, phases: flow.workflow.verify } };
-    const pass = await this.#pass(call, lookUp, item, () => Promise.resolve(), outputs);
+    const pass = await this.#pass(call, lookUp, item, { found: outputs });
     const found = await this.#keep(pass, `verify ${item.key}`);
     // Only an expectation that was tested says something about the record.
     const failure = found && {
@@ -149,11 +145,11 @@ export class RowRunner {
   async #pass(
     call: Call,
     flow: Flow,
-    { key, params }: Item,
-    beforeInput: Surroundings['beforeInput'],
-    found?: Outputs,
+    { key, params, lines }: Item,
+    { notes, middle, found }: { notes?: TryNotes; middle?: WayOn['middle']; found?: Outputs },
   ) {
     const { plan, ledger, cancelled, mayEndInDialog, around } = this.#setup;
+    const { phases = [] } = ledger.state.sitting ?? {};
     const claimFile = async (file: string) => {
       // The path may hold a secret.
       const identity = sha256(fileIdentity(file));
@@ -164,27 +160,19 @@ export class RowRunner {
     const pass = await runPass(call, {
       flow,
       params,
+      lines,
+      middle,
+      notes: phases.length > 1 || hasStages(phases) ? notes : undefined,
       cancelled,
       readsEnv: plan.envNames.size > 0,
       worksWindows: plan.apps.length > 0,
       mayEndInDialog: mayEndInDialog || !!found,
       verifies: found,
       shownBefore: this.#lastShown,
-      around: { ...around, beforeInput, claimFile },
+      around: { ...around, beforeInput: async (once, step) => notes?.beforeInput(once, step), claimFile },
     });
     if (!found) this.#lastShown = pass.shown ?? [];
     return pass;
-  }
-
-  /** A later step's name is not worth another wait for the disk, unless it is the first that is marked `once`. */
-  #claiming(key: string): Surroundings['beforeInput'] {
-    const { ledger, log } = this.#setup;
-    const claimed = new Set<boolean>();
-    return async (once, step) => {
-      if (claimed.has(once) || claimed.has(true)) return;
-      await ledger.add({ fact: 'input', key, once, step: log.hide(step) });
-      claimed.add(once);
-    };
   }
 
   async #keep({ failure, frame }: PassResult, name: string): Promise<RunFailure | undefined> {

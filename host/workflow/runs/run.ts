@@ -24,6 +24,7 @@ import type { Fact } from '../ledger/facts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { execAppOf, offerInput, obtain } from './permission.ts';
 import { ANY_APP, type Plan } from './plan.ts';
+import { secretsOf } from './records.ts';
 import { ResultsFile } from './results-file.ts';
 import { RowRunner, type RowOutcome } from './row-runner.ts';
 import { RunLog } from './run-log.ts';
@@ -234,12 +235,12 @@ export class Run {
 
   /** Gives the failure that ended it early, if any. */
   async #runRows(call: Call): Promise<RunFailure | undefined> {
-    const { items, ledger, isDue, onRerun, maxFailures } = this.#setup;
+    const { loaded, items, ledger, isDue, onRerun, maxFailures } = this.#setup;
     const runner = this.#rowRunner();
     let failuresInARow = 0;
     for (const [index, item] of items.entries()) {
       // The application may still show the secrets of rows that an earlier run entered.
-      for (const name of this.#stored.secretParams) this.#log.addSecret(item.params[name] ?? '');
+      for (const secret of secretsOf(loaded.flow, item)) this.#log.addSecret(secret);
       if (index % ROWS_A_TURN === 0) await nextTurn();
       const row = ledger.state.row(item.key);
       const isDoubtful = () => runner.verifies && row?.status === 'needs_review';

@@ -1,4 +1,4 @@
-import type { ItemRecord, RunSummary } from '../../contract/index.ts';
+import type { ItemRecord, PhaseOutline, RunSummary } from '../../contract/index.ts';
 import type { Item } from '../batch/rows.ts';
 import { fileIdentity } from '../batch/written-files.ts';
 import { mistake } from '../language/mistake.ts';
@@ -16,6 +16,8 @@ export interface SittingRequest extends Wish {
   items: Item[];
   rows?: RunSummary['rows'];
   columns: string[];
+  /** Set if it is noted how far each record comes. */
+  phases?: PhaseOutline[];
   dryRun?: boolean;
 }
 
@@ -29,11 +31,11 @@ interface Places {
 type Prepared = Sitting & { id: string; earlier?: StoredRun };
 
 const blank = () => ({ state: new BatchState(), last: 0 });
-const pending = ({ key, params }: Item): ItemRecord => ({ key, params, status: 'pending', outputs: {} });
+const pending = (item: Item): ItemRecord => ({ ...item, status: 'pending', outputs: {} });
 
 /** Finds the ledger for a start, and writes nothing to it. Throws where starting could repeat a row unasked. */
 export async function prepareSitting(request: SittingRequest, places: Places): Promise<Prepared> {
-  const { workflow, items, rows, columns, dryRun, run } = request;
+  const { workflow, items, rows, columns, phases, dryRun, run } = request;
   const { store, batches, active } = places;
   if (!rows) return inOwnJournal(request, store, run === undefined ? undefined : store.read(run));
 
@@ -65,7 +67,15 @@ export async function prepareSitting(request: SittingRequest, places: Places): P
   const id = earlier?.id ?? store.newId();
   const header = batches.headerFor(id, workflow, rows.key);
   const ledgerFile = batches.fileOf(batch?.id ?? header.id);
-  const sitting: Fact = { fact: 'sitting', run: id, at: Date.now(), file: rows.file, columns, replaces };
+  const sitting: Fact = {
+    fact: 'sitting',
+    run: id,
+    at: Date.now(),
+    file: rows.file,
+    columns,
+    replaces,
+    phases,
+  };
   return {
     id,
     earlier,
@@ -78,7 +88,7 @@ export async function prepareSitting(request: SittingRequest, places: Places): P
 }
 
 async function inOwnJournal(
-  { items }: SittingRequest,
+  { items, phases }: SittingRequest,
   store: RunStore,
   earlier?: StoredRun,
 ): Promise<Prepared> {
@@ -93,7 +103,7 @@ async function inOwnJournal(
     earlier,
     ledger,
     ledgerFile,
-    opening: [{ fact: 'sitting', run: id, at: Date.now() }, ...rowsFacts(items)],
+    opening: [{ fact: 'sitting', run: id, at: Date.now(), phases }, ...rowsFacts(items)],
     rows: items.map((item) => ledger.state.row(item.key) ?? pending(item)),
   };
 }

@@ -27,7 +27,10 @@ export class NotMounted extends DeskhandError {
   }
 }
 
-type Place = Pick<RunFailure, 'phase' | 'step' | 'intent' | 'expected' | 'found' | 'nearest' | 'rejected'>;
+type Place = Pick<
+  RunFailure,
+  'phase' | 'line' | 'step' | 'intent' | 'expected' | 'found' | 'nearest' | 'rejected'
+>;
 
 /** An error that knows where in the workflow it happened. */
 export class RunError extends DeskhandError {

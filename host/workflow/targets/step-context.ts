@@ -5,8 +5,8 @@ import type { Anchors } from './anchors.ts';
 import type { OpenedDialogs } from './dialogs.ts';
 
 export type PhaseEvent =
-  | { type: 'PhaseStarted' | 'PhaseCompleted' | 'PhaseSkipped'; phase: string }
-  | { type: 'PhaseFailed'; phase: string; error: string };
+  | { type: 'PhaseStarted' | 'PhaseCompleted' | 'PhaseSkipped'; phase: string; line?: number }
+  | { type: 'PhaseFailed'; phase: string; line?: number; error: string };
 
 export type LogLevel = 'DEBUG' | 'INFO' | 'WARN' | 'ERROR';
 /** Marks the lines that a terminal shows or leaves out, whatever their level. */

@@ -10,7 +10,8 @@ function describeActivity({ status, position, pausesAfterRow, counts }: RunSumma
   if (status === 'paused' && !counts.running)
     return 'Paused between rows. Look at the application, and continue when it is right.';
   if (!position) return 'Starting…';
-  return `${position.key} · ${position.intent}${pausesAfterRow ? ' · pauses after this row' : ''}`;
+  const line = position.line ? ` · line ${position.line} of ${position.lines}` : '';
+  return `${position.key}${line} · ${position.intent}${pausesAfterRow ? ' · pauses after this row' : ''}`;
 }
 
 /** How far a batch has come, and what can be done with it as a whole. */

@@ -102,19 +102,18 @@ function Sheet(props: {
   if (!preview) return <p role="status">Reading the sheet…</p>;
   const { rows, problem, columns } = preview;
   const shown = { preview, choices, onChange };
+  const unit = rows?.lines ? 'record' : 'row';
+  const size = rows && `${count(rows.count, unit)}${rows.lines ? ` with ${count(rows.lines, 'line')}` : ''}`;
   return (
     <>
-      <Section
-        title="How it is read"
-        about={loading ? 'Reading the sheet…' : rows && count(rows.count, 'row')}
-      >
+      <Section title="How it is read" about={loading ? 'Reading the sheet…' : size}>
         <ReadingChoices {...shown} />
         {problem && <ProblemNotice problem={problem} />}
         {columns.length > 0 && <ColumnTable {...shown} />}
         {!!rows?.incomplete.count && (
           <Notice
             tone="warning"
-            title={`${count(rows.incomplete.count, 'row')} will fail unsent, for an empty cell.`}
+            title={`${count(rows.incomplete.count, unit)} will fail unsent, for an empty cell.`}
           >
             <bdi>{`${rows.incomplete.keys.join(', ')}${rows.incomplete.count > rows.incomplete.keys.length ? ', …' : ''}`}</bdi>
           </Notice>

@@ -1,6 +1,6 @@
 import { Pause, Play, RotateCcw, StepForward, X } from 'lucide-react';
 import { useState } from 'react';
-import type { RunDetail, RunSummary } from '../../../host/contract/index.ts';
+import { mayDouble, type RunDetail, type RunSummary } from '../../../host/contract/index.ts';
 import { run as command, useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import {
@@ -17,6 +17,7 @@ import {
 import { BatchControls } from './batch-controls.tsx';
 import { Outcome } from './outcome.tsx';
 import { Counts, Heading, ParamFields, RunBadge } from './parts.tsx';
+import { GoOn, mayGoOn, placeLabel, RecordCourse } from './record.tsx';
 import { Rows } from './run-rows.tsx';
 
 export function OpenRun({ runId }: { runId: string }) {
@@ -54,9 +55,14 @@ export function OpenRun({ runId }: { runId: string }) {
         </Notice>
       )}
       {!live && detail.status !== 'running' && <Rerun run={detail} />}
-      {only && only.status !== 'pending' && only.status !== 'running' && (
+      {only && (only.status !== 'pending' || only.decided) && only.status !== 'running' && (
         <div className="card padded">
-          <Outcome runId={runId} item={only} />
+          <Outcome runId={runId} item={only}>
+            <RecordCourse item={only} phases={run.phases} />
+            {!live && run.file && !run.dryRun && mayGoOn(only) && (
+              <GoOn key={only.status} runId={runId} item={only} phases={run.phases} />
+            )}
+          </Outcome>
         </div>
       )}
       {detail.rows && <Rows run={run} revision={revision} />}
@@ -81,7 +87,7 @@ function Progress({ run: { id: runId, status, position } }: { run: RunSummary })
       <div className="grow" role="status">
         <p className="label">
           {position && (
-            <bdi>{`${paused ? 'Next: ' : ''}${position.key && `${position.key} · `}${position.phase} · step ${position.step} of ${position.steps}`}</bdi>
+            <bdi>{`${paused ? 'Next: ' : ''}${position.key && `${position.key} · `}${placeLabel(position)} · step ${position.step} of ${position.steps}`}</bdi>
           )}
         </p>
         <strong>
@@ -103,11 +109,13 @@ function Progress({ run: { id: runId, status, position } }: { run: RunSummary })
   );
 }
 
-function describeDue({ counts: { failed, pending }, rows }: RunDetail): string {
+function describeDue({ counts: { failed, pending }, rows, items }: RunDetail): string {
+  if (!rows)
+    return items[0]?.decided ? 'It is ready to go on.' : 'It can be run safely: no input had gone out.';
   const parts = [
     failed && `${count(failed, 'row')} failed before any input went out.`,
     pending && `${count(pending, 'row')} still to run.`,
-    rows?.uploadedAs ? 'The values are those of the last upload.' : 'The sheet is read again first.',
+    rows.uploadedAs ? 'The values are those of the last upload.' : 'The sheet is read again first.',
   ];
   return parts.filter(Boolean).join(' ');
 }
@@ -119,7 +127,7 @@ function Rerun({ run }: { run: RunDetail }) {
   // Each row of a batch is reviewed by itself.
   const reviewable = run.rows
     ? 0
-    : run.items.filter(({ status, spent }) => status === 'needs_review' && !spent).length;
+    : run.items.filter((item) => item.status === 'needs_review' && !mayDouble(item)).length;
   if (!run.file || run.dryRun || safe + reviewable === 0) return null;
   const due = safe + (reviewed ? reviewable : 0);
   return (
@@ -138,7 +146,7 @@ function Rerun({ run }: { run: RunDetail }) {
       />
       <div className="row wrap">
         <div className="grow">
-          {safe > 0 && <p>{run.rows ? describeDue(run) : 'It can be run safely: no input had gone out.'}</p>}
+          {safe > 0 && <p>{describeDue(run)}</p>}
           {reviewable > 0 && (
             <Checkbox checked={reviewed} onChange={setReviewed}>
               I have checked the application: rerun it, although input had gone out
@@ -146,7 +154,7 @@ function Rerun({ run }: { run: RunDetail }) {
           )}
         </div>
         <Button type="submit" variant="primary" icon={RotateCcw} disabled={due === 0}>
-          {run.rows && run.counts.pending ? 'Run the rest' : 'Rerun the failed'}
+          {(run.rows ?? run.items[0]?.decided) && run.counts.pending ? 'Run the rest' : 'Rerun the failed'}
         </Button>
       </div>
     </form>

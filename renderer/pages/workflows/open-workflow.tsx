@@ -1,14 +1,15 @@
-import { FileSpreadsheet, Play, RefreshCw, StepForward } from 'lucide-react';
+import { FileSpreadsheet, Play, Plus, RefreshCw, StepForward, X } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
-import { DeskhandError, type Finding } from '../../../host/contract/index.ts';
+import { DeskhandError, type Finding, type LibraryEntry } from '../../../host/contract/index.ts';
 import { operator } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
-import { Button, describeFailure, IconButton, Notice, Problem, Section } from '../../ui/index.ts';
+import { Badge, Button, describeFailure, IconButton, Notice, Problem, Section } from '../../ui/index.ts';
 import { batchAddress, Heading, ParamFields, runAddress } from './parts.tsx';
 
 export function OpenWorkflow({ file }: { file: string }) {
   const { value, error, reload } = useHostQuery('listWorkflows', {});
   const [params, setParams] = useState<Record<string, string>>({});
+  const [lines, setLines] = useState<Record<string, string>[]>([{}]);
   const [starting, setStarting] = useState(false);
   const [problem, setProblem] = useState<string>();
   const entry = value?.entries.find((each) => each.file === file);
@@ -20,7 +21,7 @@ export function OpenWorkflow({ file }: { file: string }) {
     setProblem(undefined);
     const stepByStep = event.nativeEvent.submitter?.getAttribute('name') === 'step';
     void operator
-      .call('runWorkflow', { file, params, stepByStep })
+      .call('runWorkflow', { file, params, lines: entry?.lines.length ? lines : undefined, stepByStep })
       .then(
         ({ runId }) => (location.hash = runAddress(runId)),
         (failure) => setProblem(describeFailure(DeskhandError.from(failure))),
@@ -51,6 +52,9 @@ export function OpenWorkflow({ file }: { file: string }) {
                   setProblem(undefined);
                 }}
               />
+              {entry.lines.length > 0 && (
+                <LineFields fields={entry.lines} lines={lines} onChange={setLines} />
+              )}
               <Problem>{problem}</Problem>
               <div className="row wrap">
                 <Button type="submit" variant="primary" icon={Play} disabled={starting}>
@@ -68,11 +72,19 @@ export function OpenWorkflow({ file }: { file: string }) {
           </Section>
           <Section title="What it does">
             <div className="card rows">
-              {entry.phases.map(({ name, steps, leadsTo }) => (
+              {entry.phases.map(({ name, steps, leadsTo, forEach, checkpoint }) => (
                 <div key={name}>
                   <h3>
                     <bdi>{name}</bdi>
                   </h3>
+                  {(forEach ?? checkpoint) && (
+                    <p className="row wrap">
+                      {forEach && (
+                        <Badge>{forEach === 'lines' ? 'For each line' : `For each row of ${forEach}`}</Badge>
+                      )}
+                      {checkpoint && <Badge>Checkpoint</Badge>}
+                    </p>
+                  )}
                   {leadsTo && <bdi className="muted">{leadsTo}</bdi>}
                   <ol className="workflow-steps muted">
                     {steps.map((intent, index) => (
@@ -87,6 +99,42 @@ export function OpenWorkflow({ file }: { file: string }) {
           </Section>
         </div>
       )}
+    </>
+  );
+}
+
+function LineFields(props: {
+  fields: LibraryEntry['lines'];
+  lines: Record<string, string>[];
+  onChange(lines: Record<string, string>[]): void;
+}) {
+  const { fields, lines, onChange } = props;
+  return (
+    <>
+      {lines.map((line, index) => (
+        <div key={index} className="card padded stack" role="group" aria-label={`Line ${index + 1}`}>
+          <div className="row">
+            <h3 className="grow">Line {index + 1}</h3>
+            {lines.length > 1 && (
+              <IconButton
+                icon={X}
+                label={`Remove line ${index + 1}`}
+                onClick={() => onChange(lines.toSpliced(index, 1))}
+              />
+            )}
+          </div>
+          <ParamFields
+            params={fields}
+            values={line}
+            onChange={(values) => onChange(lines.with(index, values))}
+          />
+        </div>
+      ))}
+      <div className="row">
+        <Button icon={Plus} repeats onClick={() => onChange([...lines, {}])}>
+          Add a line
+        </Button>
+      </div>
     </>
   );
 }

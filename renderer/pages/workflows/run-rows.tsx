@@ -8,10 +8,11 @@ import {
 } from '../../../host/contract/index.ts';
 import { run as command } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
-import { Button, Checkbox, formatDuration, IconButton, Section, Segmented } from '../../ui/index.ts';
+import { Button, Checkbox, count, formatDuration, IconButton, Section, Segmented } from '../../ui/index.ts';
 import { setParams, useChoice, useParam } from '../../ui/route.ts';
 import { Outcome } from './outcome.tsx';
 import { StatusBadge } from './parts.tsx';
+import { GoOn, mayGoOn, placeLabel, RecordCourse } from './record.tsx';
 
 const PAGE_SIZE = MAX_ROWS_A_PAGE / 2;
 const filters = [
@@ -26,7 +27,13 @@ const filters = [
 
 const figure = (amount: number) => amount.toLocaleString('en');
 
-export function Rows({ run: { id: runId, rows, dryRun }, revision }: { run: RunSummary; revision: string }) {
+export function Rows({
+  run: { id: runId, rows, dryRun, phases },
+  revision,
+}: {
+  run: RunSummary;
+  revision: string;
+}) {
   const [filter] = useChoice('show', filters, 'all');
   const [key] = useParam('key');
   const [open, setOpen] = useParam('row');
@@ -104,6 +111,10 @@ export function Rows({ run: { id: runId, rows, dryRun }, revision }: { run: RunS
             </button>
             {open === item.key && (
               <Outcome runId={runId} item={item}>
+                <RecordCourse item={item} phases={phases} />
+                {!dryRun && mayGoOn(item) && (
+                  <GoOn key={`on ${item.status}`} runId={runId} item={item} phases={phases} />
+                )}
                 {!dryRun && <Decisions key={item.status} runId={runId} item={item} />}
               </Outcome>
             )}
@@ -114,18 +125,30 @@ export function Rows({ run: { id: runId, rows, dryRun }, revision }: { run: RunS
   );
 }
 
-function summaryOf({ changed, failure, status, params }: ItemRecord): string {
+function summaryOf({ changed, failure, status, params, lines, progress }: ItemRecord): string {
   if (changed) return 'The sheet now has other values';
-  if (failure && (status === 'failed' || status === 'needs_review'))
-    return failure.said ?? failure.intent ?? failure.message;
-  return Object.values(params).join(' · ').slice(0, 300);
+  if (failure && (status === 'failed' || status === 'needs_review')) {
+    const at = status === 'needs_review' && progress?.at;
+    return `${at ? `${placeLabel(at)}: ` : ''}${failure.said ?? failure.intent ?? failure.message}`;
+  }
+  return [...(lines ? [count(lines.length, 'line')] : []), ...Object.values(params)]
+    .join(' · ')
+    .slice(0, 300);
 }
 
-function Decisions({ runId, item: { key, status, spent, changed } }: { runId: string; item: ItemRecord }) {
+function Decisions({
+  runId,
+  item: { key, status, spent, changed, progress },
+}: {
+  runId: string;
+  item: ItemRecord;
+}) {
   const [isSure, setSure] = useState(false);
   if (status === 'running' || (status === 'done' && !changed)) return null;
   const decide = (decision: RowDecision['decision']) => () => command('decideRow', { runId, key, decision });
-  const mayRerun = status !== 'pending' && status !== 'failed';
+  // Where part of it is stored, it goes on from a place.
+  const mayRerun =
+    status !== 'pending' && status !== 'failed' && !progress?.needsChoice && !progress?.checkpoint;
   const mayDouble = mayRerun && (spent ?? status === 'done');
   return (
     <div className="row wrap" role="group" aria-label="Decide about this row">

@@ -80,7 +80,7 @@ export function ReadingChoices({ preview, choices, onChange }: Props) {
       )}
       {columns.length > 0 && (
         <Choice
-          label="Key: the column that tells the rows apart"
+          label={`Key: the column that tells the ${preview.lines.length ? 'records' : 'rows'} apart`}
           value={choices.key ?? preview.key}
           options={asOptions(columns.map(({ name }) => name))}
           onChange={(key) => onChange({ ...choices, key })}
@@ -91,7 +91,7 @@ export function ReadingChoices({ preview, choices, onChange }: Props) {
 }
 
 /** The first rows, each column under the param that it fills. */
-export function ColumnTable({ preview: { columns, params }, choices, onChange }: Props) {
+export function ColumnTable({ preview: { columns, params, lines }, choices, onChange }: Props) {
   const fill = (column: string, param: string) => {
     const others = Object.entries(choices.columns ?? {}).map(
       ([name, one]) => [name, one === param ? '' : one] as const,
@@ -117,6 +117,11 @@ export function ColumnTable({ preview: { columns, params }, choices, onChange }:
                   {params.map((one) => (
                     <option key={one.name} value={one.name}>
                       Fills {one.name}
+                    </option>
+                  ))}
+                  {lines.map((one) => (
+                    <option key={one.name} value={one.name}>
+                      Fills each line’s {one.name}
                     </option>
                   ))}
                   <option value="">Leave it out</option>
