@@ -2,7 +2,7 @@ import path from 'node:path';
 import { quote } from '../../base/text.ts';
 import { Exact, parseDecimal } from './decimal.ts';
 import { mistake } from './mistake.ts';
-import { compileRegex, matchRegex } from './regex.ts';
+import { compileRegex, matchRegex, replaceRegex } from './regex.ts';
 import type { Lookup } from './template.ts';
 
 export type Value = string | Exact | boolean;
@@ -63,5 +63,6 @@ export const builtins = new Map<string, Builtin>([
     const match = await matchRegex(compileRegex(pattern), text);
     return match?.[1] ?? match?.[0] ?? '';
   }),
+  textual('regex_replace', (text, pattern, by) => replaceRegex(compileRegex(pattern), text, by)),
   ['output_count', { arity: 1, call: ([key = ''], environment) => new Exact(environment.outputCount(key)) }],
 ]);

@@ -68,6 +68,8 @@ describe('expressions', () => {
       "regex_extract('no 42', '(\\\\d)\\\\d') + regex_extract('no 42', 'o') + regex_extract('a', 'b') + 'x'",
       '4ox',
     ],
+    ["regex_replace('$1,200.50', '[^0-9.]', '') + 1", '1201.5'],
+    ["regex_replace('Aa-a', '(?i)(a)', '$1')", '$1$1-$1'],
   ])('%s', async (source, value) => expect(String(await evaluate(source, scope.forTesting()))).toBe(value));
 
   test.each([
@@ -83,6 +85,7 @@ describe('expressions', () => {
     ["'1,200.50' + 5", /cannot add "1,200.50"/],
     ["'0,20' + '19,90 €'", /cannot add/],
     [`${'9'.repeat(10_001)} * 2`, /limit of 10000 digits/],
+    [`regex_replace('${'a'.repeat(2000)}', '', '${'b'.repeat(2000)}')`, /longer than the limit/],
     ['1 > 2 && 1', /needs true or false/],
     ['('.repeat(5000), /limit of 1000 parts/],
   ])('refuses %.20s', (source, message) =>

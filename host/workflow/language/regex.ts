@@ -64,23 +64,38 @@ export function compileRegex(pattern: string): RegExp {
 
 const MATCHER = `
   const { parentPort } = require('node:worker_threads');
-  parentPort.on('message', ({ regex, text }) => parentPort.postMessage(regex.exec(text)?.slice(0, 2)));
+  parentPort.on('message', ({ regex, text, by, longest }) => {
+    if (by === undefined) return parentPort.postMessage(regex.exec(text)?.slice(0, 2));
+    let length = text.length;
+    const replace = (match) => ((length = length > longest ? Infinity : length + by.length - match.length) > longest ? '' : by);
+    const replaced = text.replace(new RegExp(regex, regex.flags + 'g'), replace);
+    parentPort.postMessage(length > longest ? undefined : replaced);
+  });
   parentPort.postMessage('ready');
 `;
 
 let matcher: Worker | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
-/** The whole match and its first group. It runs on another thread, so a slow pattern cannot delay Stop. */
-export function matchRegex(
-  regex: RegExp,
-  text: string,
-): Promise<[whole: string, group?: string] | undefined> {
+/** The whole match and its first group. */
+export function matchRegex(regex: RegExp, text: string) {
+  return ask<[whole: string, group?: string]>(regex, { text });
+}
+
+/** Puts `by`, as it is, in place of every match. */
+export async function replaceRegex(regex: RegExp, text: string, by: string): Promise<string> {
+  const replaced = await ask<string>(regex, { text, by, longest: limits.valueLength });
+  if (replaced !== undefined) return replaced;
+  throw mistake(`The result is longer than the limit of ${limits.valueLength} characters.`);
+}
+
+/** It runs on another thread, so a slow pattern cannot delay Stop. */
+function ask<Answer>(regex: RegExp, question: object): Promise<Answer | undefined> {
   const answer = queue.then(async () => {
     if (!matcher) await once((matcher = new Worker(MATCHER, { eval: true, execArgv: [] })), 'message');
     const worker = matcher;
     try {
-      worker.postMessage({ regex, text });
+      worker.postMessage({ regex, ...question });
       const [match] = await once(worker, 'message', { signal: AbortSignal.timeout(limits.regexMs) });
       worker.unref();
       return match ?? undefined;
