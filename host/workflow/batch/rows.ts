@@ -1,5 +1,6 @@
 import { quote } from '../../base/text.ts';
 import type { Flow } from '../format/load.ts';
+import type { Declarations } from '../language/declarations.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 import { plainName } from '../language/spelling.ts';
 import { requireParams } from '../language/variables.ts';
@@ -35,7 +36,8 @@ export async function readRows(
   flow: Flow,
   choices: ColumnChoices & SheetChoices,
 ): Promise<Rows & { sheet?: string }> {
-  const params = [...flow.workflow.params, ...flow.workflow.lines].map(({ name }) => name);
+  const { params: own, lines = [] }: Declarations = flow.workflow;
+  const params = [...own, ...lines].map(({ name }) => name);
   const table = (await openSheetFile(file)).table({ key: choices.key, params }, choices);
   const rows = rowsOf(table, flow, choices);
   const twice = rows.used.find((name) => choices.given?.includes(name));
@@ -47,7 +49,7 @@ export async function readRows(
 /** Cells stay text; an empty one gives its param no value. */
 export function rowsOf(table: Table, flow: Flow, choices: ColumnChoices): Rows {
   const { header, lines } = table;
-  const ofLines = flow.workflow.lines;
+  const { lines: ofLines = [] }: Declarations = flow.workflow;
   const names = header.cells.map(plainName);
   const keyColumn = names.indexOf(plainName(choices.key));
   if (keyColumn < 0) {

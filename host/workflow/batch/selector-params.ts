@@ -1,6 +1,7 @@
 import type { Flow } from '../format/load.ts';
 import { certainPhases, certainSteps, scopeOf, stepParts } from '../format/walk.ts';
 import { bindSelector } from '../language/bound-selector.ts';
+import type { Declarations } from '../language/declarations.ts';
 import { isOneToken, tokensIn, type Token } from '../language/template.ts';
 
 /** The selectors of controls that every row comes to, those of the anchors that it uses among them. */
@@ -24,7 +25,7 @@ const phasesOf = (workflow: Flow['workflow']) => [
 
 /** The params and values of a line that, for an empty cell, would leave a selector fitting any control. */
 export function valuesInSelectors(flow: Flow): string[] {
-  const { params, lines } = flow.workflow;
+  const { params, lines = [] }: Declarations = flow.workflow;
   return (['param', 'line'] as const).flatMap((source) => {
     const needed = telling(flow, source);
     return (source === 'param' ? params : lines).flatMap(({ name, default: preset }) =>

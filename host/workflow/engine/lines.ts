@@ -15,7 +15,7 @@ export function linesFor({ flow, variables, lines, call }: Context, phase: Phase
   if (key !== LINES) {
     // A dry run has opened nothing, so there may have been no table to read.
     const isUnread = call.session.context.restrictions.dryRun && !variables.tables.get(key);
-    return isUnread ? [] : rowsAsLines(key, variables.tables.require(key), read);
+    return isUnread ? [] : rowsAsLines(key, variables.tables.requireWhole(key), read);
   }
   return lines.map((given, index) => {
     const cells = bindLine(flow.workflow, given, variables.known);

@@ -31,6 +31,7 @@ test.each([
   [{ lines: [{ name: 'item' }, { name: 'count' }, { name: 'Customer' }] }, /is also a param/],
   [{ lines: [{ name: 'item' }, { name: 'count' }, { name: 'item' }] }, /Duplicate name/],
   [{ phases: { post: { foreach: 'lines' } } }, /Did you mean "for_each"/],
+  [{ phases: { post: { for_each: 'line' } } }, /No ExtractTable has the key "line".*"lines"/],
   [{ verify: [{ name: 'look', checkpoint: true, steps: [] }] }, /cannot be a checkpoint/],
   [
     {

@@ -1,6 +1,7 @@
 import { quote } from '../../base/text.ts';
 import { parseExpression, partsOf, type Expression } from '../language/expression-parser.ts';
-import { unknownName } from '../language/mistake.ts';
+import { LINES } from '../language/declarations.ts';
+import { suggest, unknownName } from '../language/mistake.ts';
 import { isSlipOf } from '../language/spelling.ts';
 import { tokensIn } from '../language/template.ts';
 import type { Flow } from './load.ts';
@@ -21,6 +22,8 @@ interface Settable {
   outputs: Set<string>;
   /** Outputs and locals. */
   all: Set<string>;
+  /** The keys of tables, which are in neither of those. */
+  tables: Set<string>;
   /** Some names are known only when it runs. */
   open: boolean;
 }
@@ -39,6 +42,7 @@ export function checkNamesAreSet(root: Flow, files: ReadonlyMap<Flow, Written[]>
       const inner = subflow && check(subflow, handlers);
       own.open ||= inner?.open ?? true;
       for (const key of inner?.outputs ?? []) for (const set of [own.outputs, own.all]) set.add(key);
+      for (const key of inner?.tables ?? []) if (subflow && isOutput(subflow, key)) own.tables.add(key);
       for (const key of inner?.all ?? []) anywhere.all.add(key);
     }
     anywhere.open = own.open;
@@ -54,9 +58,17 @@ export function checkNamesAreSet(root: Flow, files: ReadonlyMap<Flow, Written[]>
   check(root, []);
 }
 
+const isOutput = ({ workflow }: Flow, key: string) =>
+  workflow.outputs?.some(({ name }) => name === key) ?? true;
+
 function settableBy({ workflow }: Flow, parts: Part[]): Settable {
   const declared = workflow.outputs && new Set(workflow.outputs.map(({ name }) => name));
-  const settable: Settable = { outputs: new Set(), all: new Set([EXIT_CODE]), open: false };
+  const settable: Settable = {
+    outputs: new Set(),
+    all: new Set([EXIT_CODE]),
+    tables: new Set(),
+    open: false,
+  };
   const add = (key: string | undefined, isOutput: boolean) => {
     if (key === undefined) return;
     settable.open ||= tokensIn(key).length > 0;
@@ -66,6 +78,10 @@ function settableBy({ workflow }: Flow, parts: Part[]): Settable {
   for (const { node } of parts) {
     if (node.type === 'Extract') add(node.key, declared?.has(node.key) ?? true);
     if (node.type === 'Exec' || node.type === 'BrowserEval' || node.type === 'Download') add(node.key, true);
+    if (node.type === 'ExtractTable') {
+      settable.open ||= tokensIn(node.key).length > 0;
+      settable.tables.add(node.key);
+    }
     if (node.type !== 'Eval') continue;
     add(node.key, false);
     add(node.output, true);
@@ -88,7 +104,22 @@ class NameChecker {
 
   workflow({ workflow }: Flow): void {
     for (const { phase, path } of allPhases(workflow)) this.#tokens(phase.params, [...path, 'params']);
-    const { outputs, all } = this.#settable;
+    const { outputs, all, tables, open } = this.#settable;
+    for (const {
+      phase: { for_each: key },
+      path,
+    } of allPhases(workflow)) {
+      if (key !== undefined && key !== LINES && !open && !tables.has(key))
+        this.#source.report([...path, 'for_each'], {
+          message: `No ExtractTable has the key ${quote(key)}.`,
+          suggestion: suggest(key, [LINES, ...tables]),
+        });
+      else if (key === LINES && tables.has(key))
+        this.#source.report([...path, 'for_each'], {
+          message: 'This means the lines of a record, and not the table with that key.',
+          suggestion: 'Give the table another key.',
+        });
+    }
     const locals = [...all].filter((key) => !outputs.has(key)).slice(0, 100);
     workflow.outputs?.forEach(({ name }, index) => {
       const near = outputs.has(name) ? undefined : locals.find((key) => isSlipOf(key, name));
@@ -110,7 +141,11 @@ class NameChecker {
     if (node.type !== 'Eval' && node.type !== 'EvalCondition') return;
     for (const part of partsOrNone(node.expr)) {
       const [argument] = part.kind === 'call' && part.name === 'output_count' ? part.args : [];
-      if (argument?.kind === 'text' && !tokensIn(argument.template).length)
+      if (
+        argument?.kind === 'text' &&
+        !tokensIn(argument.template).length &&
+        !this.#settable.tables.has(argument.template)
+      )
         this.#name(argument.template, 'outputs', [...path, 'expr']);
       if (part.kind !== 'variable') continue;
       const { store, key } = parseVariable(part.name);
@@ -146,6 +181,8 @@ class NameChecker {
 
   #suggestion(name: string, known: Set<string>): string {
     if (name === 'true' || name === 'false') return `Write '${name}' for the text.`;
+    if (this.#settable.tables.has(name))
+      return `It is a table. Go through its rows with "for_each: ${name}".`;
     if (this.#workflow.lines.some((cell) => cell.name === name)) return `Did you mean line.${name}?`;
     if (this.#params.has(name)) return `Did you mean param.${name}?`;
     const { suggestion } = unknownName('name', name, known);

@@ -16,7 +16,7 @@ const costOf = (value: string) => value.length + 16;
 export type Change = { key: string; adds?: boolean; hidesSecret?: boolean } & (
   | { of: 'local'; value?: string }
   | { of: 'output'; values: string[]; lapsed?: boolean }
-  | { of: 'table'; table: ExtractedTable }
+  | { of: 'table'; table: ExtractedTable; totalRows?: number }
 );
 
 /** One flow's locals, outputs and tables. */
@@ -91,7 +91,7 @@ export class Store {
     const adds = !!old?.rows.length && old.rows.at(-1) === rows[old.rows.length - 1];
     const table = { headers, rows: adds ? rows.slice(old.rows.length) : rows };
     const hidesSecret = [headers, ...table.rows].some((cells) => cells.some(holdsSecret)) || undefined;
-    return { of: 'table', key, table, adds, hidesSecret };
+    return { of: 'table', key, table, totalRows: this.tables.totalRows(key), adds, hidesSecret };
   }
 
   /** Does again what an earlier try did. */
@@ -101,7 +101,8 @@ export class Store {
       if (change.of === 'output') {
         for (const value of change.values) this.append(key, value);
         if (change.lapsed) this.lapsed.add(key);
-      } else if (change.of === 'table') this.tables[adds ? 'gather' : 'replace'](key, change.table);
+      } else if (change.of === 'table')
+        this.tables[adds ? 'gather' : 'replace'](key, change.table, undefined, change.totalRows);
       else if (change.value === undefined) this.locals.delete(key);
       else this.locals.set(key, (adds ? this.locals.get(key) : '') + change.value);
       if (hidesSecret) this.withheld.add(key);

@@ -36,12 +36,16 @@ export class Tables {
   /** Also fails while some of its pages have not been gathered. */
   requireWhole(key: string): ExtractedTable {
     const table = this.require(key);
-    const { totalRows = 0 } = this.#parts.get(key)?.at(-1) ?? {};
+    const totalRows = this.totalRows(key) ?? 0;
     if (table.rows.length >= totalRows) return table;
     throw mistake(
       `The table ${quote(key)} has ${table.rows.length} of the ${totalRows} rows that its application tells of.`,
       'Gather the others first: turn each page, and extract it with the same key.',
     );
+  }
+
+  totalRows(key: string): number | undefined {
+    return this.#parts.get(key)?.at(-1)?.totalRows;
   }
 
   /** The rows that it gained last. */

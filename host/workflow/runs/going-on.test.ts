@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
-import { computing, invoiceOffice, invoices, storing } from '../../../e2e/rig/records.ts';
-import { step } from '../../../e2e/rig/workflows.ts';
+import { bookIn, computing, invoiceOffice, invoices, storing } from '../../../e2e/rig/records.ts';
+import { at, formWorkflow, step } from '../../../e2e/rig/workflows.ts';
 
 const resume = { start: 'resume' };
 const rows = (third = 'c', note = '') => [`1,Ann,a,2,${note}`, '1,,b,,', `1,,${third},,`, '1,,d,,'];
@@ -275,5 +275,55 @@ describe('a run with no sheet', () => {
     const workflow = invoices({ defaults: { ...defaults, max_phases: 4 }, phases: { lines, post } });
     expect((await run(workflow, { items: withLines(...'abcde') })).status).toBe('completed');
     expect(stored.slice(1)).toEqual([...'abcde']);
+  });
+});
+
+describe('a loop over a table', () => {
+  const copying = (text, more = {}) =>
+    formWorkflow([], {
+      defaults: { timeout: '20s', retry: 'none' },
+      outputs: [],
+      phases: [
+        {
+          name: 'read',
+          mount: ['form'],
+          steps: [step({ type: 'ExtractTable', ...at('Products'), key: 'products' })],
+        },
+        { name: 'copy', for_each: 'products', steps: storing(text), ...more },
+      ],
+    });
+  const precondition = { type: 'EvalCondition', expr: "regex_match(line.product, '[1-4]$')" };
+  function withProducts(count) {
+    const host = invoiceOffice();
+    host.form.close();
+    const form = host.desktop.openOrderForm({ rows: count });
+    return { ...host, form, stored: bookIn(form) };
+  }
+
+  test('goes on with the rows that it had read, and sends none twice', async () => {
+    const { run, form, stored, rerun } = withProducts(6);
+    const submit = form.control('Submit');
+    const store = submit.onInvoke;
+    submit.onInvoke = () => (stored.length < 2 ? store() : form.openDialog('Error', 'Full.', { OK() {} }));
+    const workflow = copying('{line.Product}', { precondition });
+    const first = await run(workflow);
+    const { at: place } = first.items[0].progress;
+    expect(place).toMatchObject({ phase: 'copy', lines: 6 });
+    for (const dialog of form.owned) dialog.close();
+    submit.onInvoke = store;
+    await rerun(first, '', { phase: 'copy', line: place.line });
+    const { events } = await run(workflow, { run: first.id });
+    expect(events.join()).not.toContain('read');
+    expect(stored).toEqual([1, 2, 3, 4].map((number) => `Item ${number}`));
+  });
+
+  test('sends nothing if it names a column that the table lacks', async () => {
+    const { run, stored } = withProducts(2);
+    const { failure } = await run(copying('{line.Prodcut}'));
+    expect(failure).toMatchObject({
+      message: expect.stringContaining('no column'),
+      hint: 'Did you mean "Product"?',
+    });
+    expect(stored).toEqual([]);
   });
 });
