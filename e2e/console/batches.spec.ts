@@ -49,9 +49,9 @@ const workflow = {
   ],
 };
 
-async function openSetup(page, host) {
+async function openSetup(page, host, opened = workflow) {
   mkdirSync(path.join(host.home, 'workflows'), { recursive: true });
-  writeFileSync(path.join(host.home, 'workflows', 'orders.yaml'), stringify(workflow));
+  writeFileSync(path.join(host.home, 'workflows', 'orders.yaml'), stringify(opened));
   await host.allow({ app: 'order-form', can: ['see', 'act'], actions_per_minute: 6000 });
   await goTo(page, 'Workflows');
   await page.getByRole('link', { name: /^orders Yours/ }).click();
@@ -178,4 +178,59 @@ test('a long batch is paused between rows, and its rows are read a page at a tim
   await expect(page.locator('.workflow-item')).toHaveCount(50);
   await page.getByLabel('Find a row by its key').fill('k4999');
   await expect(page.locator('.workflow-item')).toHaveText([/k4999.*Not run/]);
+});
+
+test('a record shows how far it came, and goes on from the line that is chosen', async ({ page, host }) => {
+  const [enter, submit, check] = workflow.phases[0].steps;
+  const sending = (value) => [{ ...enter, action: { ...enter.action, value } }, submit];
+  const isRight = { ...check, expect: { type: 'EvalCondition', expr: "line.item != 'odd'" } };
+  await openSetup(page, host, {
+    ...workflow,
+    lines: [{ name: 'item' }],
+    phases: [
+      { name: 'head', mount: ['form'], checkpoint: true, steps: sending('{param.customer}') },
+      { name: 'items', for_each: 'lines', steps: [isRight, ...sending('{line.item}')] },
+      { name: 'post', steps: sending('post') },
+    ],
+  });
+  const sheetWith = (second) =>
+    workbookOf({
+      May: [
+        ['No', 'Customer', 'Item'],
+        ['A1', 'Ann', HOSTILE],
+        ['A1', '', second],
+        ['A1', '', 'Tape'],
+      ],
+    });
+  await choose(page, 'orders.xlsx', await sheetWith('odd'));
+  await expect(page.getByText('1 record with 3 lines')).toBeVisible();
+  await button(page, 'Run all rows').click();
+  await expect(page.getByText('0 done, 1 to review')).toBeVisible();
+  await row(page, 'A1').click();
+  await expect(page.getByRole('list', { name: 'How far it came' })).toContainText(
+    /head.*last checkpoint.*Passed.*items.*line 2 of 3.*Stopped here.*post.*Not reached/s,
+  );
+  await expect(button(page, 'Run it again')).toHaveCount(0);
+  await expectOnlyText(page);
+  await button(page, 'Go on from there').scrollIntoViewIfNeeded();
+  await expectAccessible(page, 'batch-record');
+
+  const line = page.getByRole('spinbutton', { name: 'Line' });
+  await expect(line).toHaveValue('2');
+  for (const [other, assurance] of [
+    ['1', 'nothing from this place on'],
+    ['3', 'everything before this place'],
+  ]) {
+    await line.fill(other);
+    await expect(page.getByLabel(assurance)).not.toBeChecked();
+    await expect(button(page, 'Go on from there')).toBeDisabled();
+  }
+  await line.fill('2');
+  await button(page, 'Go on from there').click();
+  await expect(page.getByText('It will go on from items, line 2')).toBeVisible();
+  await page.getByRole('link', { name: 'Mend the sheet' }).click();
+  await choose(page, 'orders.xlsx', await sheetWith('Nut'));
+  await button(page, 'Go on').click();
+  await expect(page.getByText('Completed')).toBeVisible();
+  expect(entered(host)).toEqual(['Ann', HOSTILE, 'Nut', 'Tape', 'post']);
 });

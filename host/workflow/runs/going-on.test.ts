@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { bookIn, computing, invoiceOffice, invoices, storing } from '../../../e2e/rig/records.ts';
 import { at, formWorkflow, step } from '../../../e2e/rig/workflows.ts';
+import { sha256 } from '../../base/home.ts';
 
 const resume = { start: 'resume' };
 const rows = (third = 'c', note = '') => [`1,Ann,a,2,${note}`, '1,,b,,', `1,,${third},,`, '1,,d,,'];
@@ -204,6 +205,35 @@ test('a record that is done and has gained a line is reported, and goes on only 
   expect(stored).toEqual(whole);
 });
 
+test('a row of a ledger of version 1, which knew no phases, can go on from one', async () => {
+  const phases = ['first', 'second'].map((name) => ({
+    name,
+    mount: ['form'],
+    steps: storing(`${name} {param.customer}`),
+  }));
+  const { each, home, rerun, stored } = invoiceOffice(
+    formWorkflow([], { params: [{ name: 'customer' }], phases, defaults: { timeout: '20s' } }),
+  );
+  const id = `${sha256('test').slice(0, 12)}-20260101T000000000-abcd`;
+  const facts = [
+    { fact: 'batch', version: 1, id, workflow: 'test', keyColumn: 'no', at: 1 },
+    { fact: 'sitting', run: id.slice(13), at: 1, columns: ['customer'] },
+    { fact: 'rows', items: [{ key: '1', params: { customer: 'Ann' } }] },
+    { fact: 'began', key: '1', params: { customer: 'Ann' } },
+    { fact: 'input', key: '1', once: true, step: 'Invoke' },
+  ];
+  mkdirSync(path.join(home, 'batches'));
+  writeFileSync(
+    path.join(home, 'batches', `${id}.jsonl`),
+    facts.map((fact, at) => JSON.stringify({ n: at + 1, ...fact })).join('\n'),
+  );
+  const run = await each('no,customer\n1,Ann', { ...resume, reviewed: true });
+  expect(run.items).toMatchObject([{ status: 'needs_review', spent: true }]);
+  await rerun(run, '1', { phase: 'second' });
+  await each('no,customer\n1,Ann', resume);
+  expect(stored).toEqual(['second Ann']);
+});
+
 test('next month’s records, with the same keys and customers, are another batch', async () => {
   const { sheet, stored } = invoiceOffice();
   await sheet(['1,Ann,a,2,']);
@@ -254,6 +284,13 @@ describe('a run with no sheet', () => {
     await rerun(first, '');
     await run(invoices(), { items: withLines('a', 'b'), run: first.id });
     expect(stored).toEqual(['head 1 Ann', 'line #1 a 1', 'line #1 b 1', 'post #1 a;b; ok']);
+  });
+
+  test('does not go on with a batch, or with another workflow', async () => {
+    const { sheet, run } = invoiceOffice();
+    const again = { items: withLines('a'), run: (await sheet(['1,Ann,bad,,'])).id };
+    await expect(run(invoices(), again)).rejects.toThrow('had a sheet');
+    await expect(run(invoices({ name: 'other' }), again)).rejects.toThrow('another workflow');
   });
 
   test('takes its lines from an agent', async () => {

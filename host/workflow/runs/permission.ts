@@ -7,6 +7,7 @@ import {
   abilities,
   describeFolders,
   DeskhandError,
+  type ItemRecord,
   hasCode,
   MAX_GRANT_MINUTES,
   MAX_GRANT_STEPS,
@@ -109,7 +110,7 @@ export function obtain(
   call: Call,
   loaded: Loaded,
   plan: Plan,
-  items: number,
+  due: readonly Pick<ItemRecord, 'lines'>[],
   onWaiting: () => void,
 ): Promise<Grant | undefined> {
   const { session } = call;
@@ -140,12 +141,14 @@ export function obtain(
       return { app, process: open?.process };
     });
     const details = [...plan.details];
+    const items = due.length;
+    const sheetRows = due.reduce((sum, { lines }) => sum + (lines?.length ?? 1), 0);
     const request = {
       task: `Run the workflow ${quote(name, 80)}${items > 1 ? ` for ${items} rows` : ''}`,
       scopes,
       can: orSee(plan.abilities()),
       folders: foldersFor(plan),
-      minutes: Math.min(MAX_GRANT_MINUTES, (plan.loops ? 60 : 15) + items),
+      minutes: Math.min(MAX_GRANT_MINUTES, (plan.loops ? 60 : 15) + sheetRows),
       maxSteps: plan.loops
         ? MAX_GRANT_STEPS
         : Math.min(MAX_GRANT_STEPS, 100 + BUDGET_PER_STEP * (plan.steps + STEPS_AROUND_A_PASS) * items),

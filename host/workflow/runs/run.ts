@@ -223,7 +223,7 @@ export class Run {
       const { signal } = this.#cancelled;
       signal.throwIfAborted();
       signal.addEventListener('abort', () => progress.abort(signal.reason));
-      return obtain({ ...call, progress }, loaded, plan, due.length, () => {
+      return obtain({ ...call, progress }, loaded, plan, due, () => {
         this.#update({ status: 'waiting' });
         this.#say('INFO', 'waiting for the operator to approve it in the console', 'waiting for approval');
       });

@@ -1,3 +1,4 @@
+import { quote } from '../../base/text.ts';
 import type { ItemRecord, PhaseOutline, RunSummary } from '../../contract/index.ts';
 import type { Item } from '../batch/rows.ts';
 import { fileIdentity } from '../batch/written-files.ts';
@@ -37,7 +38,8 @@ const pending = (item: Item): ItemRecord => ({ ...item, status: 'pending', outpu
 export async function prepareSitting(request: SittingRequest, places: Places): Promise<Prepared> {
   const { workflow, items, rows, columns, phases, dryRun, run } = request;
   const { store, batches, active } = places;
-  if (!rows) return inOwnJournal(request, store, run === undefined ? undefined : store.read(run));
+  if (!rows)
+    return inOwnJournal(request, store, run === undefined ? undefined : singleRun(store.read(run), request));
 
   const sheet = { ...rows, items, columns };
   const runs = store.all().filter((one) => one.name === workflow && !one.dryRun);
@@ -85,6 +87,15 @@ export async function prepareSitting(request: SittingRequest, places: Places): P
     opening: [...(batch ? choice.facts : [header]), sitting, ...rowsFacts(items)],
     rows: items.map((item) => choice.known.get(item.key) ?? pending(item)),
   };
+}
+
+/** Another kind of run would have its records overwritten. */
+function singleRun(run: StoredRun, { workflow, dryRun }: SittingRequest): StoredRun {
+  if (run.name !== workflow)
+    throw mistake(`The run ${run.id} is of another workflow, ${quote(run.name, 80)}.`);
+  if (run.rows) throw mistake(`The run ${run.id} had a sheet.`, 'Give it again, with --each and --key.');
+  if (run.dryRun || dryRun) throw mistake('A dry run and a real one cannot go on with each other.');
+  return run;
 }
 
 async function inOwnJournal(

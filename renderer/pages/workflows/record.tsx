@@ -102,9 +102,7 @@ function Lines({ item, phases = [] }: Props) {
         <tbody>
           {shown.map((index) => (
             <tr key={index}>
-              <th scope="row" className="figures">
-                {index + 1}
-              </th>
+              <td className="figures">{index + 1}</td>
               {names.map((name) => {
                 const [entered, now] = [lines, linesInSheet].map((all) =>
                   new Map(Object.entries(all[index] ?? {})).get(name),
