@@ -7,6 +7,8 @@ export interface TablePage {
   totalRows: number;
   /** For each of those columns, its number as a cell's place gives it, where the two differ. */
   columns?: number[];
+  /** In a table of one column, the texts that each of these rows is made of, such as a name and a town. */
+  parts?: string[][];
   /** The rows among these that the application has hidden, by their number in the table. */
   hiddenRows?: number[];
   /** The cells among these at which a tree is folded. */

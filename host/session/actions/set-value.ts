@@ -10,6 +10,7 @@ import { obstacleTo, requireControl, type Target } from '../targets/targets.ts';
 import type { Placed } from '../shown/window-tree.ts';
 import { isSheetCell } from './aim.ts';
 import type { Job } from './by-route.ts';
+import { editorOver } from './text/painted-grid.ts';
 import { requireOneLine } from './text/text-runs.ts';
 import { abilitiesFor, selectedByClick, type RouteRequest } from '../input/routes.ts';
 import { editCell, isEditedInPlace, setSheetCell } from './values/cell-editor.ts';
@@ -30,7 +31,12 @@ export interface SetValueRequest extends ActionRequest, RouteRequest, FieldReque
 
 const lists = new Set<Control['role']>(['list', 'table', 'tree', 'data grid', 'tab']);
 
-export function setValue(call: Call, request: SetValueRequest): Promise<Outcome> {
+/** `onTaken` is given the control as it is once the value has been read back. */
+export function setValue(
+  call: Call,
+  request: SetValueRequest,
+  onTaken?: (taken: Placed) => void,
+): Promise<Outcome> {
   const { value, row, column } = request;
   const { value: _value, ...withValues } = { ...request, values: value };
   return runAction(call, typeof value === 'string' ? request : withValues, {
@@ -52,7 +58,14 @@ export function setValue(call: Call, request: SetValueRequest): Promise<Outcome>
         text,
       };
       const job = { step, actor: new Actor(step, plan), target, request };
-      return typeof value === 'string' ? setOne(job, value) : setSeveral(job, value);
+      const acted = await (typeof value === 'string' ? setOne(job, value) : setSeveral(job, value));
+      if (onTaken && acted.evidence === 'read back' && step.may('see')) {
+        const control = await new WindowReader(step)
+          .read(target.holder, target.control.id)
+          .catch(() => step.progress.check());
+        if (control) onTaken({ ...target, control });
+      }
+      return acted;
     },
   });
 }
@@ -100,9 +113,11 @@ async function setSeveral(
   });
 }
 
-/** A row or cell stands for the check box or field that it has. */
+/** A row or cell stands for the check box or field that it has, and a painted grid for its current cell. */
 async function holderOfValue(step: Step, placed: Placed, value: string): Promise<Placed> {
   const { control, holder } = placed;
+  const editor = control.can.includes('focus') ? await editorOver(step, placed) : undefined;
+  if (editor) return { control: editor, holder };
   const isRow = selectedByClick.has(control.role) && control.role !== 'tab item';
   // In a page, a row tells of its check box and takes the click only there.
   const isOwnBox = control.checked !== undefined && !!control.cell;

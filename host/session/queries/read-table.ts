@@ -1,4 +1,4 @@
-import type { ExtractedTable, WindowHandle } from '../../contract/index.ts';
+import { isPageControl, type ExtractedTable, type WindowHandle } from '../../contract/index.ts';
 import { controlLabel } from '../../base/text.ts';
 import type { Call } from '../pipeline/session.ts';
 import { WindowReader } from '../reading/window-reader.ts';
@@ -6,7 +6,7 @@ import { orThrow } from '../desktop/shared-desktop.ts';
 import { openTable } from '../tables/open-table.ts';
 import { openPainted } from '../tables/painted.ts';
 import { mayNotScroll, runScrolling } from '../tables/scroller.ts';
-import { asExtracted, readWhole } from '../tables/whole-table.ts';
+import { asExtracted, readWhole, withoutFiller } from '../tables/whole-table.ts';
 import { locate, READY_TIMEOUT_MS, requireControl, type Target } from '../targets/targets.ts';
 
 export interface ReadTableRequest {
@@ -40,7 +40,7 @@ export function readTable(
     if (reading.needsScrolling && !dryRun) throw mayNotScroll(open.table);
     const { totalRows = 0, rows } = reading;
     return {
-      table: asExtracted(reading),
+      table: asExtracted(isPageControl(open.table.control.id) ? reading : withoutFiller(reading)),
       totalRows: totalRows > rows.length && !dryRun ? totalRows : undefined,
     };
   });

@@ -76,3 +76,12 @@ export function asExtracted(reading: Reading): ExtractedTable {
     rows: reading.rows.map(({ cells }) => headers.map((_, at) => plainCell(cells[at] ?? ''))),
   };
 }
+
+/** A last column with no header and nothing in it only fills the width, or holds the button that chooses columns. */
+export function withoutFiller(reading: Reading): Reading {
+  const { headers, rows } = reading;
+  const last = headers.length - 1;
+  if (headers[last] || !headers.some(Boolean) || rows.some(({ cells }) => cells[last])) return reading;
+  const shortened = rows.map((row) => ({ ...row, cells: row.cells.slice(0, last) }));
+  return withoutFiller({ ...reading, headers: headers.slice(0, last), rows: shortened });
+}

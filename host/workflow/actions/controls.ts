@@ -6,12 +6,14 @@ import { menu } from '../../session/actions/menu.ts';
 import { scroll } from '../../session/actions/scroll.ts';
 import { performSemantic, type Semantic } from '../../session/actions/semantic.ts';
 import { setValue, type SetValueRequest } from '../../session/actions/set-value.ts';
+import type { Placed } from '../../session/shown/window-tree.ts';
 import { controlLabel } from '../../base/text.ts';
 import { fill } from '../language/template.ts';
 import { aimed, holderOf, noted, notTaken, on, type Element } from './aiming.ts';
 import type { StepContext } from '../targets/step-context.ts';
 import { element, Flag, Name, Scope, Text } from '../language/fields.ts';
 import { defineAction, type Attempt } from './define.ts';
+import { enteredValuesOf } from './entered-values.ts';
 import { inputUnlessSemantic, route, routed, type Routed } from './routing.ts';
 
 async function entered(
@@ -19,7 +21,8 @@ async function entered(
   attempt: Attempt,
   request: SetValueRequest & { value: string },
 ): Promise<void> {
-  const outcome = await noted(context, attempt, setValue(context.call, request));
+  const remember = (taken: Placed) => enteredValuesOf(context).remember(request, taken);
+  const outcome = await noted(context, attempt, setValue(context.call, request, remember));
   if (outcome.mismatch) throw notTaken(outcome, request.value);
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { controlActions } from './controls.ts';
 import { dataActions } from './data.ts';
 import type { Behaviour } from './define.ts';
+import { keepingEnteredValues } from './entered-values.ts';
 import { keyboardActions } from './keyboard.ts';
 import { outsideActions } from './outside.ts';
 import { pageActions } from './pages.ts';
@@ -27,10 +28,12 @@ export const Action = z
   .meta({ id: 'Action' });
 export type Action = z.output<typeof Action>;
 
-const behaviours = Object.fromEntries(definitions.map(({ type, behaviour }) => [type, behaviour])) as Record<
-  Action['type'],
-  Behaviour<Action>
->;
+const behaviours = Object.fromEntries(
+  definitions.map(({ type, behaviour }) => [
+    type,
+    keepingEnteredValues(type, behaviour as Behaviour<Action>),
+  ]),
+) as Record<Action['type'], Behaviour<Action>>;
 
 export const isAction = (node: { type: string }): node is Action => Object.hasOwn(behaviours, node.type);
 

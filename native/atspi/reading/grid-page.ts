@@ -1,6 +1,6 @@
 import type { Span, TablePage } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
-import { cellText, range, type Grid } from './grid.ts';
+import { cellParts, range, type Grid } from './grid.ts';
 import { isCheckable } from './meanings.ts';
 
 /** A table's rows as a person sees them: under the columns that show, in the order in which they show. */
@@ -17,7 +17,9 @@ export async function pageOf(grid: Grid, { start, count }: Span): Promise<TableP
   const folded: NonNullable<TablePage['folded']> = [];
 
   async function textAt(cell: Accessible | undefined, row: number, at: number): Promise<string> {
-    const text = (cell && (await cellText(cell).catch(ifUnanswered))) ?? '';
+    const parts = (cell && (await cellParts(cell).catch(ifUnanswered))) ?? [];
+    if (columns.length === 1) (page.parts ??= [])[row - start] = parts;
+    const text = parts.join(' ');
     if (text || !cell) return text;
     if (isQt) return emptyInQt(grid, cell, row, columns[at] ?? 0);
     const part = boxes[at];

@@ -150,8 +150,12 @@ export async function gridSize(node: Accessible): Promise<{ rows: number; column
 
 /** A GTK cell with an icon and a text is a nameless holder of two cells. */
 export async function cellText(cell: Accessible): Promise<string> {
+  return (await cellParts(cell)).join(' ');
+}
+
+export async function cellParts(cell: Accessible): Promise<string[]> {
   const name = await cell.name();
-  if (name || cell.app.toolkit === 'qt') return name;
+  if (name || cell.app.toolkit === 'qt') return [name];
   const parts = await Promise.all((await cell.children()).map((part) => part.name()));
-  return [...new Set(parts.filter(Boolean))].join(' ');
+  return [...new Set(parts.filter(Boolean))];
 }

@@ -5,11 +5,12 @@ import { chooseRoute, mayUseTextInterface, type RouteRequest } from '../../input
 import { requireNoPassword, WindowReader } from '../../reading/window-reader.ts';
 import type { Placed } from '../../shown/window-tree.ts';
 import { byRoute, type Job } from '../by-route.ts';
-import type { Verdict } from '../read-back.ts';
+import { untilQuiet, type Verdict } from '../read-back.ts';
 import type { Acted } from '../run-action.ts';
 import { NOT_READ_BACK, textOf, verifyEntry } from './entered-text.ts';
 import { leaveAndReturn, noteOpenEdit } from './leaving.ts';
-import { settleSuggestions } from './suggestions.ts';
+import { editorOver, gridAround } from './painted-grid.ts';
+import { settleSuggestions, undoCompletion } from './suggestions.ts';
 import { TypedText, type TextPart } from './text-runs.ts';
 import { focusTarget, tryField } from './typing.ts';
 import { isInGrid, requireTextControl, Typist, type TypingOptions } from './typist.ts';
@@ -136,6 +137,14 @@ async function finishEdit(
 ) {
   const { holder } = target;
   const control = await new WindowReader(step).focused(holder);
+  const isEditor = target.control && gridAround(step, target.control);
+  const editor = isEditor ? target.control : control && (await editorOver(step, { control, holder }));
+  if (editor) {
+    // A painted grid takes the text as its cursor moves on, which is for the next key to do.
+    await untilQuiet(step);
+    await undoCompletion(step, actor, sender, { control: editor, holder }, text);
+    return verify;
+  }
   if (!control || control.cell || control.paragraph || !isField(control)) return verify;
   if (control.dropsTextWhenLeft) return verify;
   const field = { control, holder };

@@ -1,5 +1,5 @@
 // A grid that a program paints itself has no text of its own. What is typed shows in an editor over the current cell.
-import { flatten, type Control } from '../../../contract/index.ts';
+import { flatten, type Control, type ControlNode } from '../../../contract/index.ts';
 import { WindowReader } from '../../reading/window-reader.ts';
 import type { Step } from '../../pipeline/step.ts';
 import type { Placed } from '../../shown/window-tree.ts';
@@ -16,6 +16,17 @@ export async function editorOver(step: Step, { control, holder }: Placed): Promi
   const { root } = await new WindowReader(step).tree({ root: control.id }, holder);
   const [editor, another] = flatten(root).filter(({ role, offscreen }) => role === 'edit' && !offscreen);
   return another || editor?.password ? undefined : editor;
+}
+
+/** The grid that takes the keys for this control, if it is the editor of one. */
+export function gridAround({ foundIn }: Step, { id, role, can }: Control): Control | undefined {
+  if (role !== 'edit' || can.includes('focus') || !foundIn) return undefined;
+  // While it offers entries, their list has the focus.
+  const takesKeys = (node: ControlNode) =>
+    node.can.includes('focus') || node.children.some(({ grid, focused }) => grid && focused);
+  return flatten(foundIn).findLast(
+    (node) => isPainted(node) && node.children.some((child) => child.id === id) && takesKeys(node),
+  );
 }
 
 /** The entry, in the editor that its first key has opened and given the focus. */

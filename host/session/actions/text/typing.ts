@@ -10,6 +10,7 @@ import type { Located } from '../../targets/targets.ts';
 import type { Placed } from '../../shown/window-tree.ts';
 import { clickOn, isSheetCell } from '../aim.ts';
 import { isOneLineField } from './text-runs.ts';
+import { gridAround } from './painted-grid.ts';
 import { textOf } from './entered-text.ts';
 
 /** About this much of the application's time is ever queued, so that Stop is not kept waiting. */
@@ -88,6 +89,8 @@ export async function focusTarget(step: Step, actor: Actor, sender: Sender, loca
   const { control, holder, point } = located;
   if (!control || point) return clickOn(step, actor, sender, located);
   if (control.window !== undefined) return;
+  const grid = gridAround(step, control);
+  if (grid) return focusTarget(step, actor, sender, { control: grid, holder });
   const reader = new WindowReader(step);
   const unfocused = async () => {
     const [now, focused] = await Promise.all([reader.read(holder, control.id), reader.focused(holder)]);

@@ -21,8 +21,11 @@ const ROWS_AT_ONCE = 500;
 export async function allRows(step: Step, table: Placed): Promise<TablePage> {
   const read = (start: number) => new WindowReader(step).table(table, { start, count: ROWS_AT_ONCE });
   const all = await read(0);
-  for (let page = all; page.rows.length && all.rows.length < page.totalRows; all.rows.push(...page.rows))
+  for (let page = all; page.rows.length && all.rows.length < page.totalRows;) {
     page = await read(all.rows.length);
+    all.rows.push(...page.rows);
+    all.parts?.push(...(page.parts ?? page.rows));
+  }
   return all;
 }
 

@@ -22,6 +22,7 @@ import { byRoute, type Job } from '../by-route.ts';
 import { readBackValue } from '../read-back.ts';
 import type { Acted } from '../run-action.ts';
 import { leaveAndReturn } from '../text/leaving.ts';
+import { severalEntries } from '../text/suggestions.ts';
 import { focusTarget, typeKeys } from '../text/typing.ts';
 import { itemsIn, scrollToOption, type Showing } from './options.ts';
 
@@ -29,6 +30,8 @@ const OPENS_MS = 3000;
 /** A page may ask its server what to offer for a text. */
 const OFFERS_MS = 1500;
 const CLOSES_MS = 1000;
+/** A list that shows fewer entries is taken to have no others. */
+const FEWEST_IN_LONG_LIST = 4;
 /** The tags of a drop-down that takes several may fill this many lines above its field. */
 const TAG_LINES = 4;
 
@@ -172,17 +175,38 @@ class DrawnList {
       return name ? this.#offered(OFFERS_MS, (options) => withLabel(options, name).length > 0) : [];
     };
     const offered = await search(label);
-    const [exact] = withLabel(offered, label);
+    const [exact, ...alike] = withLabel(offered, label);
+    const whole = (option: ControlNode) =>
+      flatten(option)
+        .flatMap(({ name, children }) => (children.length ? [] : name))
+        .join(' ');
+    if (exact && alike.some((other) => whole(other) !== whole(exact)))
+      throw severalEntries(label, [exact, ...alike].map(whole));
     if (exact) return { control: exact, holder: target.holder };
+    // In a long list, many entries that only hold the text may come before the one that is it.
+    const further =
+      offered.length >= FEWEST_IN_LONG_LIST ? await this.#findFurtherDown(sender, label) : undefined;
+    if (further && withLabel([further.control], label).length) return further;
+    const begun = offered.length >= FEWEST_IN_LONG_LIST ? [further?.control ?? []].flat() : offered;
     let kept = true;
     await leaveAndReturn(step, actor, target, sender, async () => {
       const stays = new DeskhandError('completion_unknown', 'The field still has the text.');
       const isDropped = async () => (await this.#read()).value !== label || stays;
       kept = (await step.until(CLOSES_MS / 4, isDropped)) !== true;
     });
-    const [only, other] = offered.filter(({ name }) => beginsWithLabel(name, label));
+    const [only, other] = begun.filter(({ name }) => beginsWithLabel(name, label));
     const [control] = !kept && only && !other ? withLabel(await search(only.name), only.name) : [];
     return control && { control, holder: target.holder };
+  }
+
+  /** The entry with this label, or else the only one in the whole list that begins with it. */
+  #findFurtherDown(sender: Sender, label: string): Promise<Placed | undefined> {
+    return scrollToOption(this.#job.step, sender, this.#showing, label, this.#label).catch(
+      (error: unknown) => {
+        if (!hasCode(error, 'not_found', 'ambiguous')) throw error;
+        return undefined;
+      },
+    );
   }
 
   /** The options, once they have come to rest as `fits` wants them, or else as they are at the end. */
