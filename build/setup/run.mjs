@@ -14,6 +14,11 @@ export function node(script, ...args) {
   finish(spawnSync(process.execPath, [path.resolve(root, script), ...args], { cwd: root, stdio: 'inherit' }));
 }
 
+/** @param {string} program @param {string[]} args */
+export function command(program, ...args) {
+  finish(spawnSync(program, args, { cwd: root, stdio: 'inherit' }));
+}
+
 /** @param {string[]} args */
 export function npm(...args) {
   const script = process.env.npm_execpath;

@@ -1,7 +1,7 @@
 // Grids that a program paints itself, and that have an editor only over the current cell.
 import { mkdir } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
-import { click, menu, press, waitFor, workplace } from './workplace.ts';
+import { click, dialogOpens, menu, press, waitFor, workplace } from './workplace.ts';
 
 describe('Audacity', () => {
   const settings = '.audacity-data/audacity.cfg';
@@ -23,6 +23,19 @@ describe('Audacity', () => {
     await place.steps(click('dialog >> button[name=Set Default]'));
     await expect.poll(place.read(settings)).toContain('ARTIST=Ann Berg\n');
     expect(await place.read(settings)()).toContain('TITLE=Tide\n');
+  });
+
+  test('its painted duration and track are in a snapshot', async () => {
+    await place.steps(click('dialog >> button[name=Cancel]'), menu('Generate', 'Tone'), dialogOpens);
+    const main = place.window;
+    await place.turnTo('Tone');
+    // It opens too small to show its last field.
+    await place.steps(['window', { action: 'resize', width: 400, height: 260 }]);
+    const snapshot = async () => (await place.ok('snapshot')).text;
+    await expect.poll(snapshot).toMatch(/- area "Duration:" .*30/);
+    await place.steps(click('button[name=Generate]'));
+    place.window = main;
+    await expect.poll(snapshot).toMatch(/"Mute" \S+ \| "Solo"/);
   });
 });
 
@@ -61,5 +74,20 @@ describe('GnuCash', () => {
     await expect
       .poll(place.output('zcat', '-f', place.file('books.gnucash')))
       .toMatch(/2026-01-15[^]*<trn:description>Baker<[^]*<split:value>1250\/100</);
+  });
+
+  test('its register is in a snapshot as rows, and its dialogs have named fields and painted dates', async () => {
+    const snapshot = async () => (await place.ok('snapshot')).text;
+    await expect.poll(snapshot).toMatch(/- "01\/15\/26" .*\| "Baker" .*\| "12.50"/);
+    await place.steps(menu('Business', 'Customer', 'New Customer'), dialogOpens);
+    await place.confirmed('set_value', { selector: 'edit[name=Company Name]', value: 'Acme' });
+    await place.confirmed('set_value', { selector: 'edit[name=Address]', value: 'Mill Road' });
+    await place.confirmed('set_value', { selector: 'edit[name=Phone]', value: '555 0100' });
+    await place.steps(click('dialog >> button[name=OK]'), menu('File', 'Save'));
+    await expect
+      .poll(place.output('zcat', '-f', place.file('books.gnucash')))
+      .toMatch(/<cust:name>Acme<[^]*<addr:addr1>Mill Road<[^]*<addr:phone>555 0100</);
+    await place.steps(menu('Business', 'Customer', 'New Invoice'), dialogOpens);
+    expect(await snapshot()).toMatch(/- area "Date Opened" .*: "\d\d\/\d\d\/\d\d/);
   });
 });

@@ -10,6 +10,15 @@ describe("GTK 4's file dialogs", () =>
   }));
 describe("Qt 6's file dialogs", () => testFileDialogs('focuswriter'));
 
+describe('LibreOffice, as it starts', () => {
+  const place = workplace(({ desktop }) => desktop.launch('localc'));
+
+  test('says so, or has its tree', async () => {
+    const { code, text } = await place.call('snapshot');
+    expect(code === 'missing_window' || /still (be )?starting|menu bar/.test(text), text).toBe(true);
+  });
+});
+
 describe('LibreOffice', () => {
   const place = workplace(undefined, { can: ['exec'] });
 

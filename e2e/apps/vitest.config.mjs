@@ -5,8 +5,8 @@ import { startingFirst } from '../rig/start-first.mjs';
 export default defineConfig({
   test: {
     root,
-    include: ['e2e/apps/*.test.ts'],
-    reporters: ['verbose'],
+    include: [process.env.DESKHAND_APPS ?? 'e2e/apps/*.test.ts'],
+    reporters: ['verbose', './e2e/apps/cost-reporter.mjs'],
     // Each file has displays of its own.
     maxWorkers: 2,
     sequence: { sequencer: startingFirst('remap-race.test.ts') },

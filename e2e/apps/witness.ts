@@ -4,9 +4,10 @@ import { expect } from 'vitest';
  * Looks again at what a reply called `confirmed`, by another way than the action did. A click, key or command
  * leaves no such trace: each task is built so that its result needs them all.
  */
-export async function witness({ agent, desktop, window }, tool, { text, value, action, x, y }) {
+export async function witness({ agent, desktop, window }, tool, { text, value, selector, action, x, y }) {
   const entered = tool === 'type' ? text : tool === 'set_value' && typeof value === 'string' && value;
-  if (entered) {
+  // A file dialog has gone with its path.
+  if (entered && !/^dialog(\[[^\]]*\])?$/.test(selector)) {
     // A word processor has a control for each line.
     const line = entered.trim().split('\n').at(-1);
     await agent.ok('wait_for', { window, text: [...line].slice(0, 60).join(''), timeout_ms: 1 });

@@ -1,10 +1,12 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, vi } from 'vitest';
 import { testFlags } from '../browser/bench.ts';
 import { serveHost } from '../rig/agent.ts';
 import { useCompositor } from '../rig/compositor.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
+import { costMeter } from './costs.ts';
+import { expectSteadyReading } from './steady-reading.ts';
 import { witness } from './witness.ts';
 
 const can = ['see', 'act', 'input', 'window', 'clipboard', 'launch', 'record'];
@@ -19,14 +21,18 @@ export async function startDesktop(options = {}) {
 
 /** A desktop, a host and an agent for one group of tasks, which share the application that `start` gives. */
 export function workplace(start?, { can: more = [], ...options } = {}) {
+  const meter = costMeter();
+  const groups = [];
   const place = {
     /** A tool call on the application's window, which may fail. */
     call: (tool, args = {}) => place.agent.call(tool, { window: place.window, ...args }),
     async ok(tool, args = {}) {
       const reply = await place.agent.ok(tool, { window: place.window, ...args });
-      if (reply.field('effect') === 'confirmed') await witness(place, tool, args);
+      if (reply.field('effect') === 'confirmed')
+        await witness({ ...place, agent: place.bystander }, tool, args);
       return reply;
     },
+    cost: meter.total,
     /** Each step is `[tool, arguments]`. */
     async steps(...steps) {
       for (const [tool, args] of steps) await place.ok(tool, args);
@@ -41,6 +47,13 @@ export function workplace(start?, { can: more = [], ...options } = {}) {
       // A new window may have the handle of one that has gone.
       await place.agent.ok('list_windows');
       return app;
+    },
+    /** Starts it as an agent would, and works its window from now on. */
+    async launch(app, ...args) {
+      const reply = await place.agent.ok('launch', { app, args });
+      place.window = parseInt(reply.field('window'));
+      groups.push(Number(await place.desktop.run('ps', '-o', 'pgid=', /pid=(\d+)/.exec(reply.text)[1])));
+      return reply;
     },
     /** Like `open`, for one test. */
     async borrow(launching) {
@@ -68,10 +81,18 @@ export function workplace(start?, { can: more = [], ...options } = {}) {
     place.desktop = await startDesktop(options);
     const allow = [{ app: '*', can: [...can, ...more], actions_per_minute: 1000 }];
     place.host = await serveHost({ env: place.desktop.env, allow });
-    place.agent = await place.host.agent();
+    // It shares the agent's refs, and what it reads is not counted.
+    place.bystander = await place.host.agent();
+    place.agent = meter.count(place.bystander);
     if (start) await place.open(start(place));
   });
+  beforeEach(meter.reset);
+  afterEach(async ({ task }) => {
+    task.meta.cost = meter.total();
+    if (task.result?.state !== 'fail') await expectSteadyReading(place.bystander, place.window);
+  });
   afterAll(async () => {
+    for (const group of groups) await place.desktop.run('kill', '-KILL', '--', `-${group}`).catch(() => {});
     await place.host?.close();
     await place.desktop?.close();
   });
@@ -95,6 +116,9 @@ export const saveAs = (file, button = 'Save') => [
   set('dialog >> edit[name$="ame:"]', file),
   click(`dialog >> button[name=${button}]`),
 ];
+
+/** Gives the file dialog that is opening its path, in one call. */
+export const saveIn = (file) => [dialogOpens, set('dialog', file)];
 
 export const launchChromium = (desktop, address, env = {}) =>
   desktop.launch('chromium', [...testFlags, '--no-first-run', address], env);
