@@ -60,6 +60,16 @@ describe('an MCP client and Notepad', () => {
       .toBe(BYTE_ORDER_MARK + (byKeys + byInterface).replaceAll('\n', '\r\n'));
   });
 
+  test('a file dialog takes its path in one call', async () => {
+    const copy = path.join(wine.display.home, 'a copy.txt');
+    await agent.ok('press', { window, keys: 'alt+f a' });
+    await agent.ok('wait_for', { window, selector: 'dialog >> edit', timeout_ms: 30_000 });
+    const reply = await agent.ok('set_value', { window, selector: 'dialog', value: windowsPath(copy) });
+    expect(reply.field('effect'), reply.text).toBe('confirmed');
+    await expect.poll(() => readFile(copy, 'utf8').catch(() => '')).toContain('inserted');
+    await agent.ok('wait_for', { title: 'a copy.txt' });
+  });
+
   test('the picture’s provenance names the method that gave it', async () => {
     const { text, images } = await agent.ok('snapshot', { window, image: true });
     expect(images).toHaveLength(1);
@@ -69,7 +79,7 @@ describe('an MCP client and Notepad', () => {
   test('Wine’s own UI Automation answers through the same bindings', async () => {
     const [UIA_WINDOW, NATIVE_ID] = [50032, 42];
     expect(await wine.probe('ownAutomation', String(window))).toMatchObject({
-      name: expect.stringContaining('a letter.txt'),
+      name: expect.stringContaining('a copy.txt'),
       type: UIA_WINDOW,
       handle: window,
       runtimeId: [NATIVE_ID, window],

@@ -54,8 +54,7 @@ export async function openWin32Desktop(env: NodeJS.ProcessEnv = process.env): Pr
       async launch(app, args, signal, start) {
         signal.throwIfAborted();
         // Node gives a detached program no console, so one that needs it goes to the shell.
-        if (isLocalProgram(app.id) && !app.terminal)
-          return { pid: await launchProgram(app, args, env, start) };
+        if (isLocalProgram(app.id) && !app.terminal) return launchProgram(app, args, env, start);
         return {
           pid: await shell.call(ONLY, 'launchByShell', { ...app, commandLine: commandLineOf(args) }, signal),
         };

@@ -1,29 +1,35 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { homedir } from 'node:os';
-import { DeskhandError, messageOf, type InstalledApp, type ProgramStarter } from '../port/index.ts';
+import {
+  DeskhandError,
+  messageOf,
+  type InstalledApp,
+  type ProgramCommand,
+  type ProgramStarter,
+  type StartedProgram,
+} from '../port/index.ts';
 
 /** The program outlives the host. Node would end a child that is not detached. */
-const startDetached: ProgramStarter = async ({ program, args, env, cwd }) => {
+async function startDetached({ program, args, env, cwd }: ProgramCommand): Promise<StartedProgram> {
   const child = spawn(program, args, { env, cwd, detached: true, stdio: 'ignore' });
   await once(child, 'spawn');
   child.unref();
-  return child.pid;
-};
+  // Many a program is a stub that hands over to another, of which nothing is known here.
+  const exit = () =>
+    child.exitCode === null ? undefined : { status: child.exitCode, lastWords: '', othersRun: true };
+  return { pid: child.pid, exit };
+}
 
 export async function launchProgram(
   app: InstalledApp,
   args: readonly string[],
   env: NodeJS.ProcessEnv,
-  start = startDetached,
-): Promise<number | undefined> {
+  start?: ProgramStarter,
+): Promise<StartedProgram> {
+  const command = { program: app.id, args, cwd: homedir(), env: { ...env, ELECTRON_RUN_AS_NODE: undefined } };
   try {
-    return await start({
-      program: app.id,
-      args,
-      cwd: homedir(),
-      env: { ...env, ELECTRON_RUN_AS_NODE: undefined },
-    });
+    return start ? { pid: await start(command) } : await startDetached(command);
   } catch (error) {
     const denied = (error as NodeJS.ErrnoException).code === 'EACCES';
     const cause = denied ? 'it must run as administrator, or this account may not run it' : messageOf(error);

@@ -1,5 +1,13 @@
 import { controlLabel, quote } from '../../../base/text.ts';
-import { DeskhandError, plainLabel, type ControlNode, type WindowInfo } from '../../../contract/index.ts';
+import {
+  centre,
+  type Rect,
+  DeskhandError,
+  flatten,
+  plainLabel,
+  type ControlNode,
+  type WindowInfo,
+} from '../../../contract/index.ts';
 import { tap } from '../../../keys/chord.ts';
 import { orThrow } from '../../desktop/shared-desktop.ts';
 import type { Sender } from '../../input/foreground.ts';
@@ -59,13 +67,30 @@ export async function chooseFile(job: Job<Placed>, file: string): Promise<Acted>
 const isAccepting = ({ role, name, offscreen }: ControlNode) =>
   role === 'button' && !offscreen && /^(save|open|select|choose|export|ok)$/.test(plainLabel(name));
 
+/** The name may be that of a drop-down around the field, or of a label beside it that has no role. */
 function nameFieldAmong(nodes: readonly ControlNode[]): ControlNode | undefined {
-  const fields = nodes.filter(({ role, offscreen, readOnly }) => role === 'edit' && !offscreen && !readOnly);
-  const isChooser = nodes.some(({ choosesFile }) => choosesFile);
-  return fields.find(({ name }) =>
-    (isChooser ? /^((file ?)?name|location):?$/ : /^file ?name:?$/).test(plainLabel(name)),
+  const showing = nodes.filter(({ offscreen }) => !offscreen);
+  const labelOf = ({ label, name }: ControlNode) => plainLabel(label ?? name);
+  const hasTypes = showing.some((node) =>
+    /^(file type|files of type|save as type|filter):?$/.test(labelOf(node)),
+  );
+  const listsFiles = hasTypes && showing.some(({ name }) => /^(parent folder|up one level)$/i.test(name));
+  const isChooser = listsFiles || nodes.some(({ choosesFile }) => choosesFile);
+  const names = isChooser ? /^((file ?)?name|location):?$/ : /^file ?name:?$/;
+  const named = showing.filter((node) => names.test(labelOf(node)));
+  const isField = ({ role, readOnly }: ControlNode) => role === 'edit' && !readOnly;
+  const isBeside = ({ bounds }: ControlNode) =>
+    named.some(
+      ({ role, bounds: label }) => role === 'pane' && label && bounds && isOnLineAfter(bounds, label),
+    );
+  return (
+    named.flatMap((node) => (node.role === 'combo box' ? flatten(node) : node)).find(isField) ??
+    showing.filter(isField).find(isBeside)
   );
 }
+
+const isOnLineAfter = (box: Rect, label: Rect) =>
+  box.x > label.x && centre(label).y >= box.y && centre(label).y < box.y + box.height;
 
 async function fieldThatShows(step: Step, { holder }: Placed) {
   const found = await step.until(FIELD_SHOWS_MS, async () => {
