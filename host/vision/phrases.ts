@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { union, type Rect, type TextWord } from '../../native/port/index.ts';
 
 const SURE = 0.9;
+const LIKELY = 0.5;
 
 /** Words that stand together on one line. */
 export interface Phrase {
@@ -16,6 +17,10 @@ export function phraseOf(words: TextWord[]): Phrase {
     box: words.map(({ box }) => box).reduce(union),
     words,
   };
+}
+
+export function isUnsure({ words }: Phrase): boolean {
+  return words.some(({ confidence = 1 }) => confidence < LIKELY);
 }
 
 /** Phrases side by side, left to right, in rows from the top. */

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import { uptime } from 'node:os';
 import path from 'node:path';
 import type { ProcessIdentity } from '../port/index.ts';
 import { packageOf } from './sandboxes.ts';
@@ -80,6 +81,11 @@ export function isRunning(pid: number): boolean {
     }
   });
   return /\) [RD][^)]*$/.test(start);
+}
+
+/** The kernel counts a process's start in hundredths of a second since it booted. */
+export function secondsRunning({ started }: ProcessIdentity): number {
+  return started ? uptime() - Number(started) / 100 : Infinity;
 }
 
 export function loadsLibrary(pid: number, name: string): boolean {

@@ -143,7 +143,7 @@ export interface ControlNode extends Control {
   children: ControlNode[];
   /** How many children were not read: rows off screen, or those past a limit. */
   omitted?: number;
-  /** The empty wrappers that a view has folded away. An application may paint in them. */
+  /** The empty or nearly empty wrappers that a view has folded away. An application may paint in them. */
   blanks?: { box: Rect; role: Role }[];
 }
 

@@ -5,10 +5,24 @@ type Blanks = NonNullable<ControlNode['blanks']>;
 const containers = new Set<Role>(['pane', 'group', 'custom']);
 const decoration = new Set<Role>(['separator', 'scroll bar', 'thumb', 'title bar']);
 
+const MIN_CANVAS = 100;
+const MAX_FILLED_SHARE = 0.1;
+
 function isWrapper(node: ControlNode): boolean {
   if (!containers.has(node.role) || node.window !== undefined) return false;
+  // A canvas that takes keys is there to be named, whether or not it has the focus now.
+  const { width = 0, height = 0 } = node.bounds ?? {};
+  const isCanvas = node.role === 'custom' && !node.children.length && Math.min(width, height) >= MIN_CANVAS;
+  if (isCanvas && node.can.includes('focus')) return false;
   const interactive = node.focused || node.can.some((can) => can !== 'scroll' && can !== 'focus');
   return !(node.name || node.automationId || node.value || node.omitted || interactive);
+}
+
+/** A painted grid has no children but the editor of its current cell. */
+function isMostlyEmpty(node: ControlNode): boolean {
+  const area = ({ bounds, offscreen }: ControlNode) =>
+    bounds && !offscreen ? bounds.width * bounds.height : 0;
+  return node.children.reduce((sum, child) => sum + area(child), 0) < MAX_FILLED_SHARE * area(node);
 }
 
 function isDecoration(node: ControlNode): boolean {
@@ -27,7 +41,7 @@ export function foldToView(root: ControlNode, view: View): ControlNode {
     if (view === 'content' && isDecoration(node)) return [];
     if (!isWrapper(node)) return [kept(node)];
     const { role, children, offscreen, bounds, shown = bounds } = node;
-    if (!children.length && !offscreen && shown) blanks.push({ box: shown, role });
+    if (!offscreen && shown && isMostlyEmpty(node)) blanks.push({ box: shown, role });
     return children.flatMap((child) => fold(child, blanks));
   };
   return kept(root);

@@ -10,26 +10,34 @@ import { changeLines, type ActionReply, type Span } from './action-reply.ts';
 
 const MAX_PASSING = 3;
 
-export function batchSummary(replies: readonly Reply[], refs: Refs, budget: number): string {
-  const texts = runsOf(replies).flatMap((run) => {
-    const actions = run.filter(isAction);
-    const [first, last] = [actions[0]?.parts.span, actions.at(-1)?.parts.span];
-    if (actions.length < 2 || !first?.trees || !last?.trees) return run.map(withQuotedContent);
+export interface DoneStep {
+  tool: string;
+  reply: Reply;
+}
+
+export function batchSummary(steps: readonly DoneStep[], refs: Refs, budget: number): string {
+  const texts = runsOf(steps).flatMap((run) => {
+    const spans = run.filter(isAction).map(({ parts }) => parts.span);
+    const [first, last] = [spans[0], spans.at(-1)];
+    if (spans.length < 2 || !first?.trees || !last?.trees) return run.map(withQuotedContent);
     const trees = { before: first.trees.before, after: last.trees.after };
-    const painted = actions.flatMap(({ parts: { span } }) =>
-      staysOpen(span, trees.after.root) ? span.painted : [],
-    );
+    const painted = spans.flatMap((span) => (staysOpen(span, trees.after.root) ? span.painted : []));
     const [, ...net] = changeLines({ ...last, trees, painted }, refs, budget / 1.5);
-    return actions.map(({ parts: { head, span } }, index) => {
-      if (span === last)
-        return [...head, ...(net.length ? [`changes, over the last ${actions.length} steps:`, ...net] : [])];
-      // Only the last observation still holds, and what came between two steps is in the net change.
-      const late = index ? head.indexOf('before this action:') : -1;
-      const own = head
-        .slice(0, late < 0 ? undefined : late)
-        .filter((line) => !line.startsWith('observation: '));
-      const since = actions[index - 1]?.parts.span.trees?.after.root ?? trees.before;
-      return [...own, ...passing(since, span, trees.after.root)];
+    const told = new Set(flatten(withWholeSentences(trees.after.root)).map(({ name }) => name));
+    return run.map((reply) => {
+      if (!isAction(reply)) return withQuotedContent(reply);
+      const { head, span } = reply.parts;
+      // What came between two steps is in the net change.
+      const late = span === first ? -1 : head.indexOf('before this action:');
+      const own = late < 0 ? head : head.slice(0, late);
+      const since = spans[spans.indexOf(span) - 1]?.trees?.after.root ?? trees.before;
+      const showed = passing(since, span, told);
+      if (span !== last) return [...own.filter((line) => !line.startsWith('observation: ')), ...showed];
+      return [
+        ...own,
+        ...showed,
+        ...(net.length ? [`changes, over the last ${run.length} steps:`, ...net] : []),
+      ];
     });
   });
   return within(
@@ -40,18 +48,18 @@ export function batchSummary(replies: readonly Reply[], refs: Refs, budget: numb
 
 const isAction = (reply: Reply): reply is ActionReply => 'parts' in reply;
 
-/** An action that closes or opens a window of its own, and any other step, stands alone. */
-function runsOf(replies: readonly Reply[]): Reply[][] {
-  const windowOf = (reply?: Reply) =>
-    reply && isAction(reply) && !reply.parts.span.windows.length && !reply.images
-      ? reply.parts.span.trees?.after.root.id
-      : undefined;
+/** Actions on one window, with the waits between them. One that closes or opens a window of its own stands alone. */
+function runsOf(steps: readonly DoneStep[]): Reply[][] {
   const runs: Reply[][] = [];
-  replies.forEach((reply, index) => {
-    const window = windowOf(reply);
-    if (window !== undefined && window === windowOf(replies[index - 1])) runs.at(-1)?.push(reply);
-    else runs.push([reply]);
-  });
+  let open: { window: string; waits: number } | undefined;
+  for (const { tool, reply } of steps) {
+    const isPlain = isAction(reply) && !reply.parts.span.windows.length && !reply.images;
+    const window = isPlain ? reply.parts.span.trees?.after.root.id : undefined;
+    const joined = open && open.window === window ? runs.splice(-1 - open.waits).flat() : [];
+    runs.push([...joined, reply]);
+    if (open && tool === 'wait_for') open.waits++;
+    else open = window === undefined ? undefined : { window, waits: 0 };
+  }
   return runs;
 }
 
@@ -60,17 +68,18 @@ function staysOpen({ trees }: Span, end: ControlNode): boolean {
   return !!trees && dialogs(trees.after.root).every((handle) => dialogs(end).includes(handle));
 }
 
-/** The dialogs and messages that a step brought up, and that are no longer there at the end. */
-function passing(since: ControlNode, { trees }: Span, end: ControlNode): string[] {
-  if (!trees) return [];
-  const { added, changed } = changesBetween(withWholeSentences(since), withWholeSentences(trees.after.root));
-  const reworded = changed.filter(({ was, now }) => was.name !== now.name).map(({ now }) => now);
-  const isMessage = ({ role, name }: ControlNode) =>
-    /^(text|status bar|dialog)$/.test(role) && /\p{L}{2}/u.test(name);
-  const lasting = new Set(flatten(withWholeSentences(end)).map(({ name }) => name));
-  const messages = [...added.flatMap(flatten), ...reworded.filter(({ role }) => role !== 'dialog')].filter(
-    (node) => isMessage(node) && !node.offscreen && !node.labels && !lasting.has(node.name),
-  );
+/** The dialogs and messages that came before or with a step, and that are not `told` otherwise. */
+function passing(since: ControlNode, { trees }: Span, told: Set<string>): string[] {
+  const readings = trees ? [since, trees.before, trees.after.root].map(withWholeSentences) : [];
+  const came = readings.slice(1).flatMap((now, index) => {
+    const { added, changed } = changesBetween(readings[index] ?? now, now);
+    const reworded = changed.filter((one) => one.was.name !== one.now.name && one.now.role !== 'dialog');
+    return [...added.flatMap(flatten), ...reworded.map((one) => one.now)];
+  });
+  const isMessage = ({ role, name, offscreen, labels }: ControlNode) =>
+    /^(text|status bar|dialog)$/.test(role) && /\p{L}{2}.*[^:]$/su.test(name.trim()) && !offscreen && !labels;
+  const messages = came.filter((node) => isMessage(node) && !told.has(node.name));
+  for (const { name } of messages) told.add(name);
   const labels = [...new Set(messages.map(controlLabel))];
   const more = labels.length > MAX_PASSING ? ` and ${labels.length - MAX_PASSING} more` : '';
   return labels.length ? [`showed: ${labels.slice(0, MAX_PASSING).join(', ')}${more}`] : [];
@@ -92,7 +101,7 @@ function within(replies: readonly string[], budget: number): string {
       .slice(0, Math.floor(budget / replies.length / 4) + 30);
   let spare = budget - replies.reduce((bytes, text) => bytes + Buffer.byteLength(brief(text)) + 6, 0);
   const texts = replies.toReversed().map((text, fromEnd) => {
-    const whole = text.replace(/\nroute: (\w+)\neffect: (\w+)/, '; route: $1; effect: $2');
+    const whole = text.replace(/(\nrow: .*)?\nroute: (\w+)\neffect: (\w+)/, '; route: $2; effect: $3$1');
     const fits = Buffer.byteLength(whole) <= spare;
     const shown = fits
       ? whole

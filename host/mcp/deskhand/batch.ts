@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { DeskhandError, type InputSent } from '../../contract/index.ts';
-import { defineTool, type Reply, type Tool } from '../tool.ts';
+import { defineTool, type Tool } from '../tool.ts';
 import { window } from './arguments.ts';
-import { batchSummary } from './batch-summary.ts';
+import { batchSummary, type DoneStep } from './batch-summary.ts';
 import { TEXT_BUDGET } from './replies.ts';
 
 export const MAX_BATCH_STEPS = 100;
@@ -41,22 +41,22 @@ export function batchTool(tools: readonly Tool[]): Tool {
     check: prepareAll,
     async run(call, args) {
       const steps = prepareAll(args);
-      const replies: Reply[] = [];
+      const done: DoneStep[] = [];
       let inputSent: InputSent = 'no';
       call.keepsLease = true;
       for (const [index, { tool, run }] of steps.entries()) {
         try {
-          replies.push(await run(call));
+          done.push({ tool: tool.name, reply: await run(call) });
         } catch (error) {
-          const done = batchSummary(replies, call.session.refs, TEXT_BUDGET / 2);
-          throw atStep(error, index, steps.length, done, inputSent);
+          const told = batchSummary(done, call.session.refs, TEXT_BUDGET / 2);
+          throw atStep(error, index, steps.length, told, inputSent);
         }
         if (!tool.readOnly && !call.session.context.restrictions.dryRun) inputSent = 'yes';
       }
       // Several images would pass the size that clients accept.
       return {
-        text: batchSummary(replies, call.session.refs, TEXT_BUDGET),
-        images: replies.findLast((reply) => reply.images)?.images,
+        text: batchSummary(done, call.session.refs, TEXT_BUDGET),
+        images: done.findLast(({ reply }) => reply.images)?.reply.images,
       };
     },
   });

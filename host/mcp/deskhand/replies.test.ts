@@ -76,6 +76,19 @@ test('a batch tells its net change once, and the messages that have gone since',
   ]);
 });
 
+test('a wait between two actions does not part their net change', async () => {
+  const { shown, ok } = await scene();
+  const onInvoke = () => shown.openDialog('Confirm', 'Are you sure?', { Yes() {} });
+  shown.add(control('button', 'Clear', 10, { onInvoke }));
+  const steps = ['click', 'wait_for', 'click'].map((tool, index) => ({
+    tool,
+    selector: `button[name=${index ? 'Yes' : 'Clear'}]`,
+  }));
+  const text = await ok('batch', { steps });
+  expect(text).toContain('showed: dialog "Confirm", text "Are you sure?"\n2. visible');
+  expect(text).not.toContain('+ dialog');
+});
+
 test('a window with no tree says where its pixels changed, which confirms nothing', async () => {
   const { shown, ok, agent } = await scene();
   const lamp = control('text', 'Off', 200);

@@ -2,6 +2,7 @@
 import { DeskhandError, intersection, type Frame, type Rect, type WindowInfo } from '../../contract/index.ts';
 import { paint } from '../../image/picture.ts';
 import { cut, grown, moved, toGrey, type Grey } from '../../vision/grey.ts';
+import { isUnsure } from '../../vision/phrases.ts';
 import { findTextRegions } from '../../vision/text-regions.ts';
 import type { Step } from '../pipeline/step.ts';
 import { untoldAreas, type UntoldArea } from '../shown/untold-areas.ts';
@@ -23,7 +24,8 @@ const MARGIN = 4;
 /** Borders and shadows lie along the edge. */
 const RIM = MARGIN + 4;
 const MIN_STEP = 24;
-const MIN_CONFIDENCE = 0.5;
+/** OCR reads an icon as a few letters of which it is unsure. */
+const MAX_ICON_LETTERS = 3;
 
 /** The areas that are not simply empty. `holders` narrows it to some of the window's dialogs. */
 export async function readPaintedAreas(
@@ -55,7 +57,7 @@ async function wordsIn(step: Step, tree: WindowTree, part: Frame, deadline: numb
   const late = () => new DeskhandError('timeout', 'OCR is taking too long.');
   const read = (signal: AbortSignal) => new PictureSearch(step, tree).read({ signal }, part);
   const text = await step.progress.limited(left, late, read).catch(() => void step.check());
-  return text?.lines.filter(({ words }) => words.some(({ confidence = 1 }) => confidence >= MIN_CONFIDENCE));
+  return text?.lines.filter((phrase) => phrase.text.length > MAX_ICON_LETTERS || !isUnsure(phrase));
 }
 
 /** The area's own pixels, with its background around them and in place of what covers it. */

@@ -39,13 +39,13 @@ export class Neighbours {
   }
 }
 
-/** Gives `label` to each field of one window that has no name, or only that of its chosen option. */
+/** Gives `label` to each field of one window that has no name, or only that of its group or of its chosen option. */
 export function markLabels(controls: readonly ControlNode[]): void {
   const parts = new Set(controls.flatMap(({ role, children }) => (fieldRoles.has(role) ? children : [])));
-  const fields = controls.filter((node) => needsLabel(node) && !parts.has(node));
+  const groupNames = new Set(controls.filter(({ role }) => role === 'group').map(({ name }) => name));
+  const fields = controls.filter((node) => needsLabel(node, groupNames) && !parts.has(node));
   if (!fields.length) return;
   const neighbours = new Neighbours(controls.filter((node) => !parts.has(node)));
-  const groupNames = new Set(controls.filter(({ role }) => role === 'group').map(({ name }) => name));
   const inBars = controls.flatMap(({ role, children }) => (role === 'status bar' ? children : []));
   const messages = new Set<Control>(inBars.filter((node) => !textOf(node).endsWith(':')));
   for (const field of fields) {
@@ -55,7 +55,7 @@ export function markLabels(controls: readonly ControlNode[]): void {
     field.label = text;
     label.labels ??= field.id;
   }
-  const unlabelled = new Set(fields.filter(({ label }) => !label));
+  const unlabelled = new Set(fields.filter(({ name, label }) => !name && !label));
   for (const { role, name, children } of controls) {
     const [only, other] = role === 'group' && name ? children.filter((child) => child.role !== 'text') : [];
     if (only && !other && unlabelled.has(only)) only.label = name;
@@ -66,8 +66,8 @@ export const textOf = ({ sentence, name }: Control) => (sentence ?? name).trim()
 
 const endOf = ({ x, width }: Rect) => x + width;
 
-function needsLabel({ role, name, value, cell, offscreen }: Control): boolean {
-  const isNamed = !!name && !(role === 'combo box' && (value ?? name) === name);
+function needsLabel({ role, name, value, cell, offscreen }: Control, groupNames: Set<string>): boolean {
+  const isNamed = !!name && !groupNames.has(name) && !(role === 'combo box' && (value ?? name) === name);
   return fieldRoles.has(role) && !isNamed && !cell && !offscreen;
 }
 

@@ -71,18 +71,24 @@ function partition<Item>(items: readonly Item[], isFirst: (item: Item) => boolea
 const isDialogOrMenu = ({ role, window }: Control) =>
   role === 'dialog' || role === 'menu' || (window !== undefined && role !== 'tool tip');
 
-const isBlank = ({ role, name, value, can, children }: ControlNode) =>
-  /^(text|image|separator)$/.test(role) && !(name.trim() || value || can.length || children.length);
+function isBlank({ role, name, value, can, children, cell, checked, focused }: ControlNode): boolean {
+  if (name.trim() || value || children.length || focused) return false;
+  return cell
+    ? cell.column > 0 && checked === undefined
+    : /^(text|image|separator)$/.test(role) && !can.length;
+}
 
 const isForReading = ({ role }: Control) => role === 'text' || role === 'status bar';
 
-/** A label is disabled along with its field. */
+/** A label or a panel is disabled along with its fields. */
 const isOnlyGreyed = ({ was, now }: Change) =>
-  now.role === 'text' && !now.can.length && appearance({ ...was, enabled: now.enabled }) === appearance(now);
+  /^(text|pane|tool bar)$/.test(now.role) &&
+  !now.can.includes('invoke') &&
+  appearance({ ...was, enabled: now.enabled }) === appearance(now);
 
 function isNews(change: Change, { late }: Options): boolean {
   // Where the focus went says where it was lost.
-  if (isOnlyGreyed(change)) return false;
+  if (isOnlyGreyed(change) || (isBlank(change.was) && isBlank(change.now))) return false;
   if (onlyFocusChanged(change)) return change.now.focused && !late;
   return !late || !(isClockTick({ slot: '', ...change }) || change.now.role === 'progress bar');
 }
@@ -150,7 +156,9 @@ function firstOf(outOfView: readonly string[]): string[] {
     : [...outOfView];
 }
 
-function goneLine(removed: readonly ControlNode[]): string[] {
+function goneLine(tops: readonly ControlNode[]): string[] {
+  // A nameless container is in the tree only while it has the focus.
+  const removed = tops.filter(({ role, name, focused }) => name || !focused || !/^(group|pane)$/.test(role));
   const more = removed.length > MAX_NAMED ? ` and ${removed.length - MAX_NAMED} more` : '';
   return removed.length ? [`gone: ${removed.slice(0, MAX_NAMED).map(controlLabel).join(', ')}${more}`] : [];
 }

@@ -1,7 +1,7 @@
 import type { Rect, WindowInfo } from '../../../native/port/index.ts';
 import { plural, quote } from '../../base/text.ts';
 import type { ImageGeometry } from '../../image/picture.ts';
-import { inRows } from '../../vision/phrases.ts';
+import { inRows, isUnsure } from '../../vision/phrases.ts';
 import type { PaintedArea } from '../reading/painted-areas.ts';
 import type { TextMatch } from '../reading/picture-search.ts';
 import { Neighbours, textOf } from './field-labels.ts';
@@ -35,7 +35,12 @@ export function paintedLines(
     return label && !label.labels ? ` ${quote(textOf(label), 60)}` : '';
   };
   const rowText = (row: TextMatch[]) =>
-    row.map((phrase) => `${quote(phrase.text)} [ref=${refs.refOfPictureMatch(phrase)}]`).join(' | ');
+    row
+      .map(
+        (phrase) =>
+          `${quote(phrase.text)} [ref=${refs.refOfPictureMatch(phrase)}]${isUnsure(phrase) ? ' [unsure]' : ''}`,
+      )
+      .join(' | ');
   let icons = 0;
   const lines = areas.flatMap((area) => {
     const label = labelOf(area);
@@ -52,21 +57,21 @@ export function paintedLines(
     const more = rows.length > MAX_ROWS ? [`(${rows.length - MAX_ROWS} more rows: use read_text)`] : [];
     return [head, ...[...rows.slice(0, MAX_ROWS).map(rowText), ...more].map((row) => `  - ${row}`)];
   });
+  const pictures = `${plural(icons, 'small picture')}, which an image shows`;
+  // One or two are a grip or a logo.
+  if (!lines.length) return icons > 2 ? [`painted, and not in the tree: ${pictures}`] : [];
   return [
     'painted, and not in the tree (words are read by OCR, which can err):',
     ...lines,
-    ...(icons ? [`- ${plural(icons, 'small picture')}, which an image shows`] : []),
+    ...(icons ? [`- ${pictures}`] : []),
   ];
 }
 
-/** A long strip of numbers. */
+/** A long strip of numbers, or of ticks that OCR takes for letters. */
 function isRuler({ box: { width, height }, phrases = [] }: PaintedArea): boolean {
+  const [length, breadth] = [Math.max(width, height), Math.min(width, height)];
+  if (length < Math.max(MIN_RULER, 8 * breadth)) return false;
   const words = phrases.flatMap((phrase) => phrase.words);
-  const isStrip = Math.max(width, height) >= 8 * Math.min(width, height);
-  return (
-    isStrip &&
-    words.length > 3 &&
-    !words.some(({ text }) => /\p{L}{2}/u.test(text)) &&
-    width + height > MIN_RULER
-  );
+  const isNumbers = words.length > 3 && !words.some(({ text }) => /\p{L}{2}/u.test(text));
+  return isNumbers || (phrases.length > 1 && phrases.every(({ text }) => text.length <= 3));
 }

@@ -40,7 +40,7 @@ export function untoldAreas(tree: WindowTree, family: readonly WindowInfo[]): Un
   return shown.flatMap((holder, level) => {
     const above = shown.slice(0, level);
     const isBlocked = above.some(({ modal, owner }) => modal && owner === holder.handle);
-    if (holder.kind === 'popup' || isBlocked) return [];
+    if (holder.kind === 'popup' || holder.splash || isBlocked) return [];
     const own = showing.filter((node) => tree.holderOf(node).handle === holder.handle);
     if (!own.length) return [];
     const controls = own.flatMap((node) => toldPart(node) ?? []);

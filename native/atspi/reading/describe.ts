@@ -185,7 +185,16 @@ function shownPart(bounds: Rect, clip: Rect, hasUntoldBars: boolean): Rect | und
 async function readBasics(node: Accessible): Promise<Basics> {
   if (node.app.toolkit !== 'qt') return node.getAll('Accessible');
   const [Name, Description] = await Promise.all([node.name(), node.get<string>('Accessible', 'Description')]);
-  return { Name, Description };
+  return { Name, Description: withoutMarkup(Description) };
+}
+
+/** A Qt tool tip may be rich text, of which a person sees the words. */
+function withoutMarkup(tip: string): string {
+  if (!/^\s*<(html|qt|p|b|!doctype)\b/i.test(tip)) return tip;
+  return tip
+    .replace(/<[^<>]*>/g, ' ')
+    .replace(/\s+/g, ' ')
+    .trim();
 }
 
 function roleIn(node: Accessible, stableFacts: StableFacts, states: States, parent?: NativeRole): Role {
@@ -203,8 +212,10 @@ function roleIn(node: Accessible, stableFacts: StableFacts, states: States, pare
   )
     return 'pane';
   if (role === 'paragraph' && takesText(stableFacts, states)) return 'edit';
-  // Qt's splitters, and GTK's file chooser inside its dialog. A page's dialogs are real ones.
-  const isWindow = roleOf(role) === 'window' || (role === 'file chooser' && node.app.toolkit !== 'chromium');
+  // Qt's splitters and embedded dialogs, and GTK's file chooser inside its dialog. A page's dialogs are real ones.
+  const isEmbedded = role === 'dialog' && node.app.toolkit === 'qt';
+  const isWindow =
+    roleOf(role) === 'window' || isEmbedded || (role === 'file chooser' && node.app.toolkit !== 'chromium');
   return isWindow && parent ? 'pane' : roleOf(role);
 }
 

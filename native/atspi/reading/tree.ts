@@ -9,6 +9,7 @@ import {
   type TreeOptions,
   type WindowInfo,
 } from '../../port/index.ts';
+import { secondsRunning } from '../../linux/process-identity.ts';
 import type { Surroundings } from './describe.ts';
 import { markBehindDialogs } from './inner-dialogs.ts';
 import { surroundingsOf } from './read-control.ts';
@@ -20,6 +21,7 @@ import { Walk } from './walk.ts';
 const RAW_NODES_FOR_EACH = 4;
 const windowRoles = { normal: 'window', shell: 'pane', dialog: 'dialog', popup: 'menu' } as const;
 
+const STARTING_SECONDS = 20;
 const UNAVAILABLE =
   'The application shows no controls to the accessibility bus. If it is a Chromium, Electron or Qt application, ' +
   'start it through Deskhand, or with ACCESSIBILITY_ENABLED=1 and QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1. ' +
@@ -76,8 +78,15 @@ export async function readTree(family: WindowFamily, options: TreeOptions): Prom
   if (walk.slow) tree.slow = true;
   const isEmpty = !raw.children.some((child) => child.window === undefined) && !raw.omitted;
   if (id === undefined && isEmpty && (!match || match.top.app.toolkit === 'chromium'))
-    tree.unavailable = UNAVAILABLE;
+    tree.unavailable = whyUnavailable(family.window);
   return tree;
+}
+
+function whyUnavailable({ splash, process }: WindowInfo): string {
+  if (splash)
+    return 'This is a splash screen: the application is still starting. Wait for its window with wait_for.';
+  const isNew = secondsRunning(process) < STARTING_SECONDS;
+  return isNew ? `It may still be starting, so look again in a moment. ${UNAVAILABLE}` : UNAVAILABLE;
 }
 
 async function readWindows(family: WindowFamily, walk: Walk, wanted: WindowInfo): Promise<ControlNode> {

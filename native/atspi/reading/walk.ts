@@ -72,6 +72,9 @@ export class Walk {
 
   #hasChildren(node: Accessible, states: States, { control, stableFacts, childCount }: Description): boolean {
     if (childCount === 0 || control.password || control.parts) return false;
+    // Qt keeps a dock that is behind another's tab off the screen, and says that all of it shows.
+    if (node.app.toolkit === 'qt' && stableFacts.role === 'frame' && control.role === 'pane')
+      return this.#hidden || !control.offscreen;
     if (!node.app.itemsAreMenus) return true;
     // A closed menu's items are many, and none shows.
     if (stableFacts.role === 'menu' && control.role === 'menu item')

@@ -1,9 +1,10 @@
 // What an agent would otherwise need another call for, once an action has been judged.
-import type { Frame, Rect } from '../../../contract/index.ts';
+import { isPageControl, type Frame, type Rect } from '../../../contract/index.ts';
 import type { Step } from '../../pipeline/step.ts';
 import { readPaintedAreas, type PaintedArea } from '../../reading/painted-areas.ts';
 import type { WindowTree } from '../../shown/window-tree.ts';
 import type { Located } from '../../targets/targets.ts';
+import { isPainted } from '../text/painted-grid.ts';
 import { openedTrees, ownerAfter, ownerBefore, type OwnerBefore } from './other-windows.ts';
 import { frameIfAny, pixelChanges } from './pixel-changes.ts';
 import type { Aftermath, Before } from './watch.ts';
@@ -25,7 +26,9 @@ export interface Beyond {
 
 export async function lookBeyond(step: Step, tree: WindowTree, located?: Located): Promise<BeyondBefore> {
   if (step.pixels) return {};
-  const isUntold = !!tree.unavailable || !!located?.pictureMatch;
+  const control = located ? located.control : tree.nodes().findLast(({ focused }) => focused);
+  const isOnPaint = !!control && isPainted(control) && !isPageControl(control.id);
+  const isUntold = !!tree.unavailable || !!located?.pictureMatch || isOnPaint;
   return { frame: isUntold ? await frameIfAny(step) : undefined, owner: await ownerBefore(step) };
 }
 
