@@ -251,6 +251,19 @@ test('verify goes through the lines that were sent', async () => {
   expect(items).toMatchObject([{ status: 'needs_review', failure: { line: 3 } }, { verified: true }]);
 });
 
+test.each([
+  [undefined, 'needs_review'],
+  ['lines', 'done'],
+])('a verify with for_each: %s leaves a record that stopped in its lines as %s', async (loop, status) => {
+  const { run, sheet } = await stopped(
+    invoices({ verify: [{ name: 'look', for_each: loop, steps: [step({ type: 'NoOp' })] }] }),
+  );
+  expect([run, await sheet(rows('bad'), resume)].map(({ items }) => items[0].status)).toEqual([
+    status,
+    status,
+  ]);
+});
+
 test('a secret of a line is not kept, and nothing is made of what hid it', async () => {
   const lines = [{ name: 'item' }, { name: 'count', secret: true }];
   const steps = [...storing('{line.item}'), computing('items', "items + line.count + ';'")];
@@ -352,6 +365,20 @@ describe('a loop over a table', () => {
     const { events } = await run(workflow, { run: first.id });
     expect(events.join()).not.toContain('read');
     expect(stored).toEqual([1, 2, 3, 4].map((number) => `Item ${number}`));
+  });
+
+  test('does not go on in a table that its own lines have read anew', async () => {
+    const { run, rerun, stored } = withProducts(3);
+    const refresh = step({ type: 'ExtractTable', ...at('Products'), key: 'products', replace: true });
+    const check = step(
+      { type: 'NoOp' },
+      { timeout: '1ms', expect: { type: 'EvalCondition', expr: "line.Product != 'Item 2'" } },
+    );
+    const workflow = copying('', { steps: [check, ...storing('{line.Product}'), refresh] });
+    const first = await run(workflow);
+    await rerun(first, '', { phase: 'copy', line: 3 });
+    expect((await run(workflow, { run: first.id })).failure.message).toContain('have changed the table');
+    expect(stored).toEqual(['Item 1']);
   });
 
   test('sends nothing if it names a column that the table lacks', async () => {

@@ -53,6 +53,12 @@ export function wayOn(flow: Flow, state: BatchState, key: string, now: Values): 
   const ofLoop = kept.slice(kept.findLastIndex((stage) => stage.phase !== at?.phase) + 1);
   const changesOf = (stages: typeof kept) => stages.flatMap(({ changes = [] }) => changes);
   const setByLines = (at?.line ?? 1) > 1 ? changesOf(ofLoop).map((change) => change.key) : [];
+  if (phase?.forEach && phase.forEach !== LINES && setByLines.includes(phase.forEach)) {
+    const message = `Its lines have changed the table ${quote(phase.forEach)}, so it cannot be told which rows are left.`;
+    return {
+      refusal: mistake(message, 'Have it go on from the phase that reads the table, or finish it by hand.'),
+    };
+  }
   return { onward, middle: { at, changes: changesOf(kept), setByLines } };
 }
 

@@ -59,8 +59,15 @@ export class RowRunner {
     this.#setup = setup;
   }
 
-  get verifies(): boolean {
-    return this.#setup.flow.workflow.verify.length > 0;
+  /** Whether a row needs review and `verify` could end that. It cannot speak for lines that it does not go through. */
+  maySettle(row: ItemRecord | undefined): boolean {
+    const { phases, verify } = this.#setup.flow.workflow;
+    if (!verify.length || row?.status !== 'needs_review') return false;
+    if (row.progress && !row.progress.at) return true;
+    const stoppedAt = phases.findIndex(({ name }) => name === row.progress?.at?.phase);
+    return phases
+      .slice(Math.max(0, stoppedAt))
+      .every(({ for_each: loop }) => !loop || verify.some(({ for_each }) => for_each === loop));
   }
 
   async enter(call: Call, item: Item): Promise<RowOutcome> {
@@ -101,7 +108,7 @@ export class RowRunner {
     const pass = await this.#pass(call, flow, item, { notes: new TryNotes(ledger, log, key), middle });
     const { outputs, note, tally } = pass;
     const failure = await this.#keep(pass, key);
-    const verifies = this.verifies && !call.session.context.restrictions.dryRun;
+    const verifies = flow.workflow.verify.length > 0 && !call.session.context.restrictions.dryRun;
     await ledger.add({
       fact: 'ended',
       key,
@@ -114,7 +121,7 @@ export class RowRunner {
     });
     const endsBatch =
       failure && (pass.isFinal ? failure : isBatch ? await this.#putBack(call, pass) : undefined);
-    const isDoubtful = !failure || ledger.state.row(key)?.status === 'needs_review';
+    const isDoubtful = !failure || this.maySettle(ledger.state.row(key));
     if (!verifies || endsBatch || !isDoubtful) return { outputs, note, failure, endsBatch };
     const looked = await this.#verify(call, item, outputs);
     return {

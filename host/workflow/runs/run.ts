@@ -243,7 +243,7 @@ export class Run {
       for (const secret of secretsOf(loaded.flow, item)) this.#log.addSecret(secret);
       if (index % ROWS_A_TURN === 0) await nextTurn();
       const row = ledger.state.row(item.key);
-      const isDoubtful = () => runner.verifies && row?.status === 'needs_review';
+      const isDoubtful = () => runner.maySettle(row);
       if (!row || !(isDue(row) || isDoubtful())) continue;
       await this.#beforeRow(call, item.key);
       const began = performance.now();
