@@ -15,6 +15,7 @@ export class Office {
   workflow = path.join(this.folder, 'entry.json');
   desktop = new MockDesktop();
   form = this.desktop.openOrderForm({ rows: 1 });
+  header = 'no,customer,amount';
   presses = [];
   engine;
   operator;
@@ -48,7 +49,7 @@ export class Office {
   async start(name, lines, more) {
     const file = path.join(this.folder, name);
     mkdirSync(path.dirname(file), { recursive: true });
-    writeFileSync(file, ['no,customer,amount', ...lines].join('\n'));
+    writeFileSync(file, [this.header, ...lines].join('\n'));
     const each = { file, key: 'no', results: `${file}.results.csv`, ...more };
     const order = {
       file: this.workflow,

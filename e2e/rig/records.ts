@@ -39,11 +39,13 @@ export function invoices({ phases = {}, ...more } = {}) {
 }
 
 /** Has the form turn down, by a dialog, every text with "bad" in it. Gives the texts that it has stored. */
-export function bookIn(form, stored = []) {
+export function bookIn(form, onStored = () => {}) {
+  const stored = [];
   form.control('Submit').onInvoke = () => {
     const { customer } = form.state;
-    if (customer.includes('bad')) form.openDialog('Error', 'That will not do.', { OK() {} });
-    else stored.push(customer);
+    if (customer.includes('bad')) return void form.openDialog('Error', 'That will not do.', { OK() {} });
+    stored.push(customer);
+    onStored();
   };
   return stored;
 }
