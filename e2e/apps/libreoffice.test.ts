@@ -36,6 +36,15 @@ describe('LibreOffice Calc', () => {
     expect((await saved()).match(/Nut|Bolt/g)).toEqual(['Bolt']);
   });
 
+  test.each([
+    [['Format', 'Conditional', 'Data Bar'], 'Conditional Formatting'],
+    [['File', 'Save As'], 'Save as'],
+  ])('the reply to %j leads with its dialog', async (path, title) => {
+    const { text } = await place.ok('menu', { path });
+    expect(text).toMatch(new RegExp(`changes:\\n\\+ dialog "${title}[^]*button "Cancel"`, 'i'));
+    await place.steps(click('dialog >> button[name=Cancel]'), waitFor('dialog', 'gone'));
+  });
+
   test('renames the sheet', async () => {
     await place.steps(
       menu('Sheet', 'Rename Sheet'),

@@ -69,8 +69,10 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
 
   return {
     route: 'semantic',
-    tree: (window, options, signal) =>
-      again(() => inFamily(window, signal, (family) => readTree(family, options))),
+    tree(window, options, signal) {
+      const patience = options.patienceMs === undefined ? undefined : AbortSignal.timeout(options.patienceMs);
+      return again(() => inFamily(window, signal, (family) => readTree(family, options, patience)));
+    },
     read: (window, id, signal) => inFamily(window, signal, (family) => read(family, id)),
     focused: (window, signal) => again(() => inFamily(window, signal, focusedIn)),
     controlAt: (window, point, signal) =>

@@ -70,7 +70,7 @@ export const snapshotTool = defineTool({
     ];
     const notes = [
       tree.slow &&
-        'The application is slow, so this is only a part of its tree. Snapshot again for the rest.',
+        'The application is slow, so this is only a part of its tree. Snapshot a part of it by ref.',
       tree.truncated && 'The tree is too large to read whole. Snapshot a part of it by ref.',
       tree.unavailable,
     ].flatMap((note) => (note ? `note: ${note}` : []));

@@ -52,12 +52,17 @@ export function asWindow(node: Pick<ControlNode, 'name' | 'nativeRole'>, window:
   return { role: keepsRole ? ownRole : role, name: node.name || name, bounds, window: window.handle };
 }
 
-export async function readTree(family: WindowFamily, options: TreeOptions): Promise<Tree> {
-  const { view, maxNodes, hidden = false, skipDocuments, root: id, patienceMs } = options;
+/** What has not been read when `patience` ends is left out. */
+export async function readTree(
+  family: WindowFamily,
+  options: TreeOptions,
+  patience?: AbortSignal,
+): Promise<Tree> {
+  const { view, maxNodes, hidden = false, skipDocuments, root: id } = options;
   const walk = new Walk({
     hidden,
     skipDocuments,
-    patience: patienceMs === undefined ? undefined : AbortSignal.timeout(patienceMs),
+    patience,
     popups: family.windows.filter((window) => window.grabsInput).map(({ bounds }) => bounds),
     budget: maxNodes * (view === 'raw' ? 1 : RAW_NODES_FOR_EACH),
     elsewhere: [...family.matches, ...family.owners].map(({ top }) => top.id),
@@ -105,8 +110,7 @@ async function readWindows(family: WindowFamily, walk: Walk, wanted: WindowInfo)
     : [...family.matches, ...family.owners];
   // A popup's items also hang under what opened it, and belong to whichever is read first.
   const trees: ControlNode[] = [];
-  for (const match of matches)
-    trees.push(walk.slow ? { ...bareWindow(match.window), omitted: 1 } : await read(match));
+  for (const match of matches) trees.push(await read(match));
   const all = trees.flatMap(flatten);
   const nodes = new Map(trees.map((tree) => [tree.window, tree]));
   // A submenu is above its parent, so its items are taken out first.

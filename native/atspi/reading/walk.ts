@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { centre, contains, flatten, type Control, type ControlNode, type Rect } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { describe, isGrid, surroundingsBelow, type Description, type Surroundings } from './describe.ts';
@@ -12,12 +13,15 @@ import type { States } from '../objects/vocabulary.ts';
 /** Beyond this, even to list an object's children would hold up its application and this process. */
 const MAX_CHILDREN = 10_000;
 const MAX_COLUMNS = 64;
+/** With more, a slow application would have told a little of each object when the patience ends, and all of none. */
+const OBJECTS_AT_ONCE = 48;
 
 /** One reading of a raw tree. All branches are read at once. */
 export class Walk {
   truncated = false;
   slow = false;
   readonly #patience?: AbortSignal;
+  readonly #inTurn = pLimit(OBJECTS_AT_ONCE);
   readonly #hidden: boolean;
   readonly #skipDocuments: boolean;
   readonly #seen: Set<string>;
@@ -45,11 +49,26 @@ export class Walk {
   async from(node: Accessible, surroundings: Surroundings): Promise<ControlNode> {
     this.#seen.add(node.id);
     const top = node.inBulk(this.#patience);
-    return this.#read(top, await top.states(), surroundings);
+    try {
+      const states = await top.states();
+      return await this.#withChildren(top, states, await describe(top, states, surroundings), surroundings);
+    } catch (error) {
+      if (!this.#isLate(error)) throw error;
+      // The top alone is worth the little time that is left.
+      const { control } = await describe(node, await node.states(), surroundings);
+      return { ...control, children: [], omitted: 1 };
+    } finally {
+      // All of a bulk read comes at once, or none of it.
+      if (this.slow) node.app.itemCount = Infinity;
+    }
   }
 
-  async #read(node: Accessible, states: States, surroundings: Surroundings): Promise<ControlNode> {
-    const description = await describe(node, states, surroundings);
+  async #withChildren(
+    node: Accessible,
+    states: States,
+    description: Description,
+    surroundings: Surroundings,
+  ): Promise<ControlNode> {
     const { control, stableFacts } = description;
     const below = surroundingsBelow(surroundings, node, stableFacts.role, control.bounds);
     const tree: ControlNode = Object.assign(control, { children: [] });
@@ -61,11 +80,16 @@ export class Walk {
     return tree;
   }
 
+  #isLate(error: unknown): boolean {
+    const isLate = !!this.#patience?.aborted && error === this.#patience.reason;
+    this.slow ||= isLate;
+    return isLate;
+  }
+
   /** For `.catch`: counts children as omitted if the patience has ended. */
   #ifLate(parent: ControlNode, count = 1) {
     return (error: unknown): undefined => {
-      if (!this.#patience?.aborted || error !== this.#patience.reason) throw error;
-      this.slow = true;
+      if (!this.#isLate(error)) throw error;
       parent.omitted = (parent.omitted ?? 0) + Math.max(1, count);
     };
   }
@@ -136,9 +160,7 @@ export class Walk {
     surroundings: Surroundings,
     more: Partial<Control>[] = [],
   ): Promise<ControlNode[]> {
-    const read = async (child: Accessible | undefined, index: number) => {
-      if (!child || this.#seen.has(child.id)) return undefined;
-      this.#seen.add(child.id);
+    const readOwn = async (child: Accessible) => {
       const states = await child.states();
       if (states.has('defunct')) return undefined;
       if (!states.has('showing') && !this.#hidden && !(await mayHoldPopup(child, states))) {
@@ -153,8 +175,16 @@ export class Walk {
         return undefined;
       if (this.#budget-- <= 0) return void this.#leaveOut(parent, 1);
       const around = isClosed ? { ...surroundings, clip: null } : surroundings;
-      const tree = Object.assign(await this.#read(child, states, around), more[index]);
-      if (isClosed && !parent.enabled) for (const part of flatten(tree)) part.enabled = false;
+      return { states, isClosed, around, description: await describe(child, states, around) };
+    };
+    const read = async (child: Accessible | undefined, index: number) => {
+      if (!child || this.#seen.has(child.id)) return undefined;
+      this.#seen.add(child.id);
+      const own = await this.#inTurn(readOwn, child);
+      if (!own) return undefined;
+      const tree = await this.#withChildren(child, own.states, own.description, own.around);
+      Object.assign(tree, more[index]);
+      if (own.isClosed && !parent.enabled) for (const part of flatten(tree)) part.enabled = false;
       return tree;
     };
     // A child may go while it is read.
