@@ -49,13 +49,9 @@ phases:
       - intent: go to the description
         action: *two-back
         expect: { type: Always }
-      # Behind a space, it is not completed to an older one.
       - intent: enter the description
-        action: { type: TypeText, scope: book, selector: "*", text: " {param.description}" }
+        action: { type: SetValue, scope: book, selector: *cell, value: "{param.description}" }
         expect: { type: Always }
-      - intent: take the space away
-        action: { type: PressKey, scope: book, selector: "*", key: "{home}{delete}" }
-        expect: { type: ElementHasText, scope: book, selector: *cell, pattern: { exact: "{param.description}" } }
       - intent: go to the date
         action: { type: PressKey, scope: book, selector: "*", key: "{shift}{tab}" }
         expect: { type: Always }
