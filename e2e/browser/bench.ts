@@ -1,14 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
@@ -16,36 +8,15 @@ import { attachToHost } from '../../host/client/attach.ts';
 import { Browser } from '../../native/browser/tabs/browser.ts';
 import { connectKept } from '../../native/browser/connection/keepers.ts';
 import { processStatus } from '../../native/linux/process-identity.ts';
-import { findProgram } from '../../native/linux/programs.ts';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
+import { installChromium, testFlags } from './chromium.ts';
 import { startSite } from './site.ts';
 import { switchTo } from './person.ts';
 
-export const testFlags = [
-  ...[
-    '--no-sandbox',
-    '--test-type',
-    '--disable-gpu',
-    '--password-store=basic',
-    '--disable-background-networking',
-  ],
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
-];
+export { installChromium, testFlags };
 
 export const named = (name, role = '') => ({ selector: `${role}[name=${name}]` });
-
-/** The desktop's Chromium, kept off the network and able to run as root. */
-export function installChromium({ home, env }, flags) {
-  const program = path.join(home, 'chromium');
-  const words = [...testFlags, ...flags].map((flag) => `'${flag}'`).join(' ');
-  writeFileSync(program, `#!/bin/sh\nexec ${findProgram('chromium', env)} ${words} "$@"\n`);
-  chmodSync(program, 0o755);
-  const folder = path.join(env.XDG_DATA_HOME, 'applications');
-  mkdirSync(folder, { recursive: true });
-  const entry = `[Desktop Entry]\nType=Application\nName=Chromium\nExec=${program} %U\n`;
-  writeFileSync(path.join(folder, 'chromium.desktop'), entry);
-}
 
 /** A host, a site, and a browser that `launch` started, for one file of tests. */
 export function browserBench(rulesFor, flags = []) {

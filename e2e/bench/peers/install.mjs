@@ -4,7 +4,11 @@ import path from 'node:path';
 import { cacheFolder } from '../../../build/setup/paths.mjs';
 import { npm } from '../../../build/setup/run.mjs';
 
-const peerVersions = { '@trycua/cua-driver': '0.34.0', 'computer-use-mcp': '1.8.0' };
+const peerVersions = {
+  '@trycua/cua-driver': '0.34.0',
+  'computer-use-mcp': '1.8.0',
+  '@playwright/mcp': '0.0.86',
+};
 
 const folder = path.join(cacheFolder, 'peers');
 
