@@ -24,7 +24,10 @@ export function readReply(result) {
       .map(({ data }) => Buffer.from(data, 'base64')),
     /** The ref on the first line that holds `label`, such as `button "Save"`. */
     ref(label) {
-      const ref = /\[ref=(e\d+)\]/.exec(text.split('\n').find((line) => line.includes(label)) ?? '')?.[1];
+      const line = text.split('\n').find((one) => one.includes(label)) ?? '';
+      const refIn = (part) => /\[ref=(e\d+)\]/.exec(part)?.[1];
+      // A row has several controls on its line.
+      const ref = refIn(line.split(' | ').find((part) => part.includes(label)) ?? '') ?? refIn(line);
       if (!ref) throw new Error(`No ref for ${label} in:\n${text}`);
       return ref;
     },

@@ -21,7 +21,7 @@ import { PageInput } from './page/page-input.ts';
 import { PageTable } from './page/page-tables.ts';
 import { madeUp, readPage } from './page/page-tree.ts';
 import type { Handle, PageView } from './page/page-view.ts';
-import { DialogOpen } from './tabs/tab.ts';
+import { DialogOpen, type PageFrame } from './tabs/tab.ts';
 import { tabsOf } from './tab-commands.ts';
 import type { WindowPages } from './window-pages.ts';
 
@@ -102,14 +102,19 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
       const part = await (await ownControls(signal)).tree(window, options, signal);
       if (part.root.window !== window.handle) return { ...part, root: withoutPages(part.root) };
     }
+    let announced: Tree['announced'];
     const whole = await inView(
       signal,
       async (pageView) => {
-        const own = reach.pageOnly
-          ? undefined
-          : await native.tree(window, { view: 'raw', maxNodes, skipDocuments: true }, signal);
-        if (own) pageView.alignWith(flatten(own.root));
-        const page = await readPage(pageView, hidden);
+        const readOwn = async () => {
+          const own = await native.tree(window, { view: 'raw', maxNodes, skipDocuments: true }, signal);
+          pageView.alignWith(flatten(own.root));
+          return own;
+        };
+        const aligned = reach.pageOnly ? undefined : readOwn();
+        const [own, page] = await Promise.all([aligned, readPage(pageView, { hidden, aligned })]);
+        const inReach = (frame: PageFrame) => !pageView.refusal(frame);
+        announced = await pageView.tab.announcements.upToNow(pageView.frames, inReach);
         if (!own) return bareWindow([page]);
         const { children, ...frame } = withoutPages(own.root);
         const windows = children.filter((child) => child.window !== undefined);
@@ -122,7 +127,7 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
     );
     const root = wanted ? flatten(whole).find(({ id }) => id === wanted) : whole;
     if (!root) throw new DeskhandError('stale_observation', 'That control is not in the page now.');
-    return cutTo(foldToView(root, view), maxNodes);
+    return { ...cutTo(foldToView(root, view), maxNodes), announced };
   }
 
   /** The browser's own control that has the keyboard. What is typed in the address bar can be a script. */
@@ -221,6 +226,7 @@ function withoutPages(node: ControlNode): ControlNode {
 }
 
 function cutTo(root: ControlNode, maxNodes: number): Tree {
+  if (flatten(root).length <= maxNodes) return { root, truncated: false };
   let left = maxNodes;
   let truncated = false;
   const cut = (node: ControlNode): ControlNode => {

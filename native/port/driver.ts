@@ -24,6 +24,13 @@ export interface TreeOptions {
 
 export const MAX_TREE_DEPTH = 200;
 
+/** A message that an application has put before the person, however briefly. */
+export interface Announcement {
+  text: string;
+  /** When the driver heard it, by `performance.now()`. */
+  at: number;
+}
+
 export interface Tree {
   /** A window's open dialogs and popups are among its children, each with `window` set. */
   root: ControlNode;
@@ -31,6 +38,8 @@ export interface Tree {
   truncated: boolean;
   /** `patienceMs` ran out, and what had not been read is counted as omitted. */
   slow?: boolean;
+  /** The window's latest announcements, oldest first, from a driver that can hear them. Reading takes none away. */
+  announced?: readonly Announcement[];
   /** Why the window shows no controls, with a way to turn them on. `root` is then the bare window. */
   unavailable?: string;
 }

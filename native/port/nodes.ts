@@ -48,6 +48,8 @@ export interface ControlTraits {
   drawsOwnList?: boolean;
   /** Such a drop-down offers the options that fit what is typed into it. */
   takesSearch?: boolean;
+  /** It says that it offers suggestions for what is typed, which may take a moment. */
+  suggests?: boolean;
   /** Its application tells of its changes only now and then, or when a hit test reaches it. */
   toldLate?: boolean;
   /** It draws items of which it tells accessibility nothing. */
@@ -84,6 +86,8 @@ export interface Control extends ControlTraits {
   opens?: string;
   /** A page's text that goes on from another in the same sentence, and what stands between them. */
   continues?: { id: ControlId; gap: '' | ' ' };
+  /** The same for the controls of one row or card of a page. */
+  inRow?: number;
   /** The host sets these: the whole sentence on its first piece, and a mark on the others. */
   sentence?: string;
   inSentence?: boolean;
@@ -156,7 +160,7 @@ export function flatten(root: ControlNode): ControlNode[] {
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     nodes.push(node);
-    for (const child of node.children.toReversed()) pending.push(child);
+    if (node.children.length) for (const child of node.children.toReversed()) pending.push(child);
   }
   return nodes;
 }

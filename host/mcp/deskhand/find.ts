@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { nearestMatches, parseSelector } from '../../selector/index.ts';
-import { controlLine, pictureMatchLine } from '../../session/shown/outline.ts';
+import { controlLine, pictureMatchLine, rowLinesOf } from '../../session/shown/outline.ts';
 import { describeSearch, find, searcher } from '../../session/queries/find.ts';
 import { findOnScreen } from '../../session/queries/read-screen.ts';
 import { plural } from '../../base/text.ts';
@@ -48,7 +48,15 @@ export const findTool = defineTool({
     if (seen?.length)
       return pictureMatches(seen, `by OCR for ${describeSearch(request)}, which no control has`);
     const { refs } = call.session;
-    const lines = matches.map(({ control, holder }) => `- ${controlLine(control, holder, refs)}`);
+    const rows = rowLinesOf(
+      matches.map(({ control }) => control),
+      tree,
+      refs,
+    );
+    const lines = matches.flatMap(({ control, holder }) => [
+      `- ${controlLine(control, holder, refs)}`,
+      ...(rows.has(control) ? [`  in the row: ${rows.get(control)}`] : []),
+    ]);
     if (!matches.length && request.selector !== undefined) {
       const nearest = nearestMatches(tree.root, parseSelector(request.selector)).slice(0, 3);
       lines.push(...nearest.map((node) => `nearest: ${controlLine(node, tree.holderOf(node), refs)}`));

@@ -50,10 +50,11 @@ export const deskhandTools: ToolSet = {
   finish(reply, session) {
     const warnings = session.takeNotices().map((notice) => `warning: ${notice}`);
     const [heading, ...content] = reply.text.split('\n');
+    const announced = session.observations.announcements.take(reply.text);
     // After an application's own text, they could not be told from it.
     const lines = reply.verbatim
-      ? [[heading, ...warnings].join('; '), ...content]
-      : [reply.text, ...warnings];
+      ? [[heading, ...announced, ...warnings].join('; '), ...content]
+      : [heading, ...announced, ...content, ...warnings];
     return { ...reply, text: lines.join('\n') };
   },
 };

@@ -5,6 +5,7 @@ import { Actor } from '../input/actor.ts';
 import type { Call } from '../pipeline/session.ts';
 import { keyboardHolder } from './aim.ts';
 import { editCell, isEditedInPlace } from './values/cell-editor.ts';
+import { untilSuggested } from './text/late-suggestions.ts';
 import { enterText, type EntryRequest } from './text/enter-text.ts';
 import { abilitiesFor } from '../input/routes.ts';
 
@@ -40,7 +41,9 @@ export function type(call: Call, request: TypeRequest): Promise<Outcome> {
           whole.replace(/\n$/, ''),
           !!replace,
         );
-      return enterText({ step, actor, target: located, request }, { isAimed: !!target });
+      const acted = await enterText({ step, actor, target: located, request }, { isAimed: !!target });
+      if (control?.suggests && !request.unwatched && !/[\t\n]$/.test(whole)) await untilSuggested(step);
+      return acted;
     },
   });
 }

@@ -29,6 +29,8 @@ interface TabAction {
   perform(step: Step, tab: TabInfo, act: Act): Promise<Omit<Acted, 'route'> & { tab?: string }>;
 }
 
+const LEAVES_PAGE = /^(navigate|back|forward|reload|open|select|close)$/;
+
 /** The page is not watched by default: all of it changes, and a snapshot shows that better. */
 async function runTabAction(call: Call, request: TabActionRequest, action: TabAction): Promise<TabOutcome> {
   const { verb, ability = 'act', text } = action;
@@ -47,6 +49,8 @@ async function runTabAction(call: Call, request: TabActionRequest, action: TabAc
         const actor = new Actor(step, { action: `Browser: ${verb}`, text, tabs });
         const act: Act = (work) => actor.inBrowser(ability, work, LOAD_TIMEOUT_MS);
         const { tab: id = tab.id, ...acted } = await action.perform(step, tab, act);
+        // Another page is no late news of the one that was shown.
+        if (LEAVES_PAGE.test(verb)) step.session.observations.lastTrees.delete(step.window.handle);
         if (step.may('see') && (await step.stillOpen())) {
           after = (await new WindowReader(step).tabs().catch(() => [])).find((one) => one.id === id);
         }

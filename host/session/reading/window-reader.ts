@@ -92,6 +92,8 @@ export class WindowReader {
     }
     // A dialog that opened during the walk must be known before it can be judged.
     await step.refresh();
+    if (tree.announced && step.may('see'))
+      step.session.observations.announcements.note(top.handle, tree.announced, step.record.grant?.grantedAt);
     return new WindowTree(tree, top, step.family, step.all);
   }
 

@@ -20,11 +20,20 @@ export function appearance(node: ControlNode): string {
   return `${node.role}\n${node.name}\n${stateText({ ...node, label: undefined })}`;
 }
 
+const unworded = new Set(['bounds', 'shown', 'children', 'can', 'continues']);
+
+/** Spares the wording of all that has not changed, which in a large window is nearly all. */
+function isSameAs(was: ControlNode, now: ControlNode): boolean {
+  const isKept = (key: string) =>
+    was[key as keyof ControlNode] === now[key as keyof ControlNode] || unworded.has(key);
+  return Object.keys(was).every(isKept) && Object.keys(now).every(isKept);
+}
+
 export function changesBetween(before: ControlNode, after: ControlNode): Changes {
   const [old, current] = [index(before), index(after)];
   const changed = [...current.values()].flatMap((now) => {
     const was = old.get(now.id);
-    return was && appearance(was) !== appearance(now) ? [{ was, now }] : [];
+    return was && !isSameAs(was, now) && appearance(was) !== appearance(now) ? [{ was, now }] : [];
   });
   return { added: topsMissingFrom(after, old), removed: topsMissingFrom(before, current), changed };
 }

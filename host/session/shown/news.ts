@@ -4,6 +4,7 @@ import { controlLabel, quote } from '../../base/text.ts';
 import { appearance, changesBetween, onlyFocusChanged, type Changes } from './changes.ts';
 import { isClockTick, reordered } from './differences.ts';
 import { controlLine, outline } from './outline.ts';
+import { comparablePages } from './page-news.ts';
 import type { Refs } from './refs.ts';
 import { withWholeSentences } from './sentences.ts';
 import type { WindowTree } from './window-tree.ts';
@@ -29,7 +30,12 @@ const MAX_ALIKE = 6;
 const MAX_IN_ORDER = 12;
 
 export function newsBetween(before: ControlNode, tree: WindowTree, refs: Refs, options: Options = {}): News {
-  const [old, current] = [withWholeSentences(before), withWholeSentences(tree.root)];
+  const [old, current] = comparablePages(
+    withWholeSentences(before),
+    withWholeSentences(tree.root),
+    refs,
+    options.target,
+  );
   const { added, removed, changed } = withoutRebuilt(changesBetween(old, current));
   const inTree = (node: ControlNode) => tree.find(node.id)?.control ?? node;
   const lineOf = (node: ControlNode) => controlLine(inTree(node), tree.holderOf(node), refs);

@@ -11,6 +11,7 @@ import {
 } from '../../../native/port/index.ts';
 import { quote } from '../../base/text.ts';
 import type { ImageGeometry } from '../../image/picture.ts';
+import { UntoldAnnouncements } from './announcements.ts';
 import { ChangeHistory } from './change-history.ts';
 
 /** What one session saw of one window at one moment. */
@@ -49,6 +50,7 @@ export class Observations {
   readonly lastTrees = new Map<WindowHandle, ControlNode>();
   /** For a dialog that is worked by its own handle, the tree of the window behind it. */
   readonly treesBehind = new Map<WindowHandle, ControlNode>();
+  readonly announcements = new UntoldAnnouncements();
   readonly #histories = new Map<WindowHandle, ChangeHistory>();
   readonly #states = new Map<WindowHandle, { id: string; window: WindowInfo; at: number }>();
   readonly #permits = new Map<WindowHandle, PopupPermit>();
@@ -153,6 +155,7 @@ export class Observations {
     this.lastTrees.clear();
     this.treesBehind.clear();
     this.#histories.clear();
+    this.announcements.clear();
     this.#states.clear();
     this.#permits.clear();
   }

@@ -6,12 +6,22 @@ import {
   type WindowInfo,
 } from '../../../native/port/index.ts';
 import { quote, word } from '../../base/text.ts';
+import {
+  browsersOwn,
+  holdsOneRow,
+  itemLine,
+  optionsText,
+  rowAround,
+  rowFrom,
+  rowLine,
+} from './page-lines.ts';
 import { inReadingOrder, withLandmarksFirst } from './reading-order.ts';
 import type { Refs } from './refs.ts';
 import type { WindowTree } from './window-tree.ts';
 import { controlShown, pictureMatchLabel, type PictureMatch } from './picture-match.ts';
 
 const MAX_RUN = 12;
+const MAX_ROWS_FOUND = 20;
 /** Such as "X:". */
 const MAX_TERSE_LABEL = 3;
 const UNLISTED = 'its items are not in the tree: find with text, or read_text, reads them from the picture';
@@ -97,17 +107,30 @@ export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact 
   const [step, bullet] = compact ? [' ', ''] : ['  ', '- '];
   const lines: string[] = [];
   const needsAddress = linksAlike(top);
+  const lineOf = (node: ControlNode) => {
+    const address = node.address && needsAddress.has(node.name) ? ` [to=${quote(node.address, 80)}]` : '';
+    return controlLine(node, tree.holderOf(node), refs, compact) + address + optionsText(node);
+  };
   const add = (node: ControlNode, indent: string, place = '', inPage = isPageControl(top.id)): void => {
     const isDialog = node !== tree.root && node.window !== undefined && node.role === 'dialog';
-    const line = controlLine(node, tree.holderOf(node), refs, compact);
-    const address = node.address && needsAddress.has(node.name) ? ` [to=${quote(node.address, 80)}]` : '';
-    lines.push(`${indent}${bullet}${line}${address}${place}${isDialog ? ` [window=${node.window}]` : ''}`);
+    const inner = isPageControl(node.id) ? partsOf(node) : [];
+    if (holdsOneRow(node, inner)) {
+      return void lines.push(`${indent}${bullet}${itemLine(node, { lineOf, partsOf })}`);
+    }
+    lines.push(`${indent}${bullet}${lineOf(node)}${place}${isDialog ? ` [window=${node.window}]` : ''}`);
     // A document's own order is that of its text.
     const keepsOrder = inPage || node.role === 'document';
-    const parts = node.role === 'scroll bar' ? [] : node.children;
-    const whole = parts.filter((child) => !child.inSentence && !child.labels);
+    const parts =
+      node.role === 'scroll bar' || optionsText(node) ? [] : isPageControl(node.id) ? inner : node.children;
+    const own = new Set(browsersOwn(node));
+    const whole = parts.filter((child) => !child.inSentence && !child.labels && !own.has(child));
     const children = keepsOrder ? whole : withLandmarksFirst(inReadingOrder(whole));
+    let rowEnd = 0;
     for (const { index, child, folded } of withRunsFolded(children)) {
+      const row = rowFrom(children, index);
+      if (row) lines.push(`${indent}${step}${bullet}${rowLine(row, { lineOf, partsOf })}`);
+      if (row) rowEnd = index + row.length;
+      if (index < rowEnd) continue;
       const [before, after] = [children[index - 1], children[index + 1]];
       if (saysNothing(child, [node, before, after]) || isEmptyCell(child, before)) continue;
       const skipped =
@@ -117,12 +140,39 @@ export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact 
       if (folded)
         lines.push(`${indent}${step}${bullet}(${folded} more like it: find by selector lists them)`);
     }
+    const ownRefs = [...own].map((child) => refs.refOf(child, tree.holderOf(child))).join(', ');
+    if (own.size) lines.push(`${indent}${step}${bullet}(the browser's own controls: snapshot ${ownRefs})`);
     if (node.unlisted) lines.push(`${indent}${step}${bullet}(${UNLISTED})`);
     if (node.omitted)
       lines.push(`${indent}${step}${bullet}(${node.omitted} more not shown: use find, read_text or scroll)`);
   };
+  // A row that has come is told whole.
+  const row = top === tree.root ? undefined : rowAround(top, tree.root);
+  if (row?.[0] === top) return [bullet + rowLine(row, { lineOf, partsOf })];
   add(top, '');
   return lines;
+}
+
+/** The rows that the first few of some controls that were found are in. Their buttons are what is wanted next. */
+export function rowLinesOf(controls: readonly Control[], tree: WindowTree, refs: Refs): Map<Control, string> {
+  const lineOf = (node: ControlNode) => controlLine(node, tree.holderOf(node), refs);
+  const told = new Set<ControlNode[]>();
+  const rows = new Map<Control, string>();
+  for (const control of controls.slice(0, MAX_ROWS_FOUND)) {
+    const node = tree.find(control.id)?.control;
+    const row = node && rowAround(node, tree.root);
+    if (!row || told.has(row)) continue;
+    told.add(row);
+    rows.set(control, rowLine(row, { lineOf, partsOf }));
+  }
+  return rows;
+}
+
+/** The children of a page's control that have something to say. */
+function partsOf(node: ControlNode): ControlNode[] {
+  return node.children
+    .filter((child) => !child.inSentence && !child.labels)
+    .filter((child, index, all) => !saysNothing(child, [node, all[index - 1], all[index + 1]]));
 }
 
 /** The names that do not tell where a link leads: none, or one that links to several places share. */
@@ -170,6 +220,7 @@ function saysNothing(node: ControlNode, labelled: (ControlNode | undefined)[]): 
   if (node.children.length || node.can.length || (node.value && node.value !== node.name)) return false;
   // A sheet's empty cell has only its address, by which a selector finds it.
   if (node.cell && node.value === '' && !node.focused) return true;
+  if (node.role === 'status bar' && isPageControl(node.id)) return !node.name;
   if (node.role !== 'text' && node.role !== 'image') return false;
   const text = node.sentence ?? node.name;
   return !text.trim() || labelled.some((other) => other?.name === text && other.role !== node.role);

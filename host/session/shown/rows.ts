@@ -100,6 +100,7 @@ export class Rows {
   #repeatedPart(node: ControlNode, chain: ControlNode[]): ControlNode[] {
     if (!node.name && node.role !== 'button' && node.role !== 'check box') return [];
     const [alike = [], rank = 0] = [this.#lookAlikes.get(keyOf(node)), this.#rank.get(node)];
+    if (alike.length < 2) return [];
     // Two rows are built alike. A dialog's button and a tool bar's only share a name.
     const build = (way: ControlNode[]) => way.map(({ role, window }) => `${role} ${window}`).join();
     const others = [alike[rank - 1], alike[rank + 1]]

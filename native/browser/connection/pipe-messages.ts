@@ -17,5 +17,8 @@ export function readMessages(stream: Readable, receive: (text: string) => void):
 }
 
 export function writeMessage(stream: Writable, text: string): void {
+  // Messages of one turn go out together, and wake the reader once.
+  stream.cork();
+  process.nextTick(() => stream.uncork());
   stream.write(`${text}\0`);
 }

@@ -1,6 +1,12 @@
 import type { Protocol } from 'devtools-protocol';
 import { faithfulTrait } from '../../faithful/table.ts';
-import { VALUE_PREVIEW_LENGTH, type Capability, type Control, type Role } from '../../port/index.ts';
+import {
+  VALUE_PREVIEW_LENGTH,
+  type Capability,
+  type Control,
+  type ControlNode,
+  type Role,
+} from '../../port/index.ts';
 
 export type AxNode = Protocol.Accessibility.AXNode;
 
@@ -10,6 +16,8 @@ export interface Facts extends Pick<Control, 'id' | 'bounds' | 'offscreen' | 'fo
   attributes: Record<string, string>;
   clickable: boolean;
   scrolls: boolean;
+  /** What a spin button shows, which its `aria-valuenow` may not have kept up with. */
+  text?: string;
 }
 
 const ariaRoles: Partial<Record<Role, string>> = {
@@ -78,11 +86,10 @@ export function takesNoTyping({ tag, attributes }: Pick<Facts, 'tag' | 'attribut
   return tag === 'INPUT' && Object.hasOwn(VALUE_EXAMPLES, attributes.type?.toLowerCase() ?? '');
 }
 
-export function describe(node: AxNode | undefined, facts: Facts): Control {
-  const { tag, attributes, clickable, scrolls, ...place } = facts;
-  const state: Record<string, unknown> = Object.fromEntries(
-    (node?.properties ?? []).map(({ name, value }) => [name, value.value]),
-  );
+export function describe(node: AxNode | undefined, facts: Facts): ControlNode {
+  const { tag, attributes, clickable, scrolls, id, bounds, offscreen, focused } = facts;
+  const state: Record<string, unknown> = {};
+  for (const { name, value } of node?.properties ?? []) state[name] = value.value;
   const nativeRole = String(node?.role?.value ?? 'generic');
   const password = isSecret(facts);
   const isEditor = ['', 'true', 'plaintext-only'].includes(attributes.contenteditable ?? 'false');
@@ -90,7 +97,8 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
   const editable = isEditor || isField || takesNoTyping(facts);
   const known = roleOfAria.get(nativeRole.toLowerCase());
   const role = tag === '#document' ? 'document' : (known ?? (editable || password ? 'edit' : 'group'));
-  const value = password ? undefined : node?.value?.value?.toString();
+  const shown = tag === 'INPUT' ? facts.text : /\d/.test(facts.text ?? '') ? facts.text?.trim() : undefined;
+  const value = password ? undefined : (shown ?? node?.value?.value?.toString());
   const checked = state.checked ?? state.pressed;
   const abilities: Record<Capability, unknown> = {
     invoke:
@@ -105,11 +113,23 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
     scroll: scrolls || role === 'document',
     focus: state.focusable,
   };
-  const control: Control = {
-    ...place,
+  const can: Capability[] = [];
+  for (const name in abilities) if (abilities[name as Capability]) can.push(name as Capability);
+  const name = String(node?.name?.value ?? '').trim();
+  const enabled = !state.disabled;
+  const control: ControlNode = {
+    id,
     role,
     nativeRole,
-    name: String(node?.name?.value ?? '').trim(),
+    name,
+    bounds,
+    enabled,
+    focused,
+    offscreen,
+    can,
+    children: [],
+  };
+  const more: Partial<Control> = {
     automationId: role === 'document' ? 'RootWebArea' : attributes.id || undefined,
     className: attributes.class || undefined,
     help: node?.description?.value || attributes.placeholder || undefined,
@@ -127,18 +147,24 @@ export function describe(node: AxNode | undefined, facts: Facts): Control {
         /^(date|time|month|week|color|search)/i.test(attributes.type ?? '') &&
         attributes.type?.toLowerCase()) ||
       undefined,
-    enabled: !state.disabled,
     password: password || undefined,
     readOnly: !!state.readonly || undefined,
     multiple: role === 'list' && nativeRole === 'listbox' ? !!state.multiselectable : undefined,
     drawsOwnList: (role === 'combo box' && attributes.role === 'combobox' && tag !== 'SELECT') || undefined,
     takesSearch: (role === 'combo box' && !!abilities.text) || undefined,
+    suggests:
+      (!!abilities.text && (role === 'combo box' || /list|both/.test(String(state.autocomplete)))) ||
+      undefined,
     dropsTextWhenLeft: nativeRole === 'searchbox' || undefined,
     multiline: isEditor || !!state.multiline || undefined,
     checked: checked === undefined ? undefined : checked === 'mixed' ? 'mixed' : String(checked) === 'true',
     selected: state.selected as boolean | undefined,
     expanded: state.expanded as boolean | undefined,
-    can: (Object.keys(abilities) as Capability[]).filter((name) => abilities[name]),
   };
+  // A tree is copied several times on its way to a reply, at a cost for each key.
+  for (const key in more) {
+    const fact = more[key as keyof Control];
+    if (fact !== undefined) Reflect.set(control, key, fact);
+  }
   return Object.assign(control, faithfulTrait('cdp', control));
 }

@@ -56,6 +56,7 @@ export function idOf(frame: PageFrame, node: number | string): ControlId {
 }
 
 export function shifted<Shape extends Point>(shape: Shape, by: Point, sign = 1): Shape {
+  if (!by.x && !by.y) return shape;
   return { ...shape, x: shape.x + sign * by.x, y: shape.y + sign * by.y };
 }
 
@@ -130,9 +131,20 @@ export class PageView {
       browser.pageOffsets.set(this.#layout, shifted({ x: bounds.x, y: bounds.y }, window.bounds, -1));
   }
 
-  toScreen({ x, y, width, height }: Rect): Rect {
+  toScreen(box: Rect): Rect {
+    return this.screenMapping()(box);
+  }
+
+  /** For many boxes at once. */
+  screenMapping(): (box: Rect) => Rect {
+    const { x: left, y: top } = this.viewport;
     const scale = (length: number) => Math.round(length * this.view.ratio);
-    return shifted({ x: scale(x), y: scale(y), width: scale(width), height: scale(height) }, this.viewport);
+    return ({ x, y, width, height }) => ({
+      x: left + scale(x),
+      y: top + scale(y),
+      width: scale(width),
+      height: scale(height),
+    });
   }
 
   toPage(point: Point): Point {
@@ -223,11 +235,18 @@ export class PageView {
       frame.send('Accessibility.getPartialAXTree', { backendNodeId, fetchRelatives: false }),
       this.placement(frame),
     ]);
-    const { tag, attributes, scrolls, focused, box } = facts;
+    const { tag, attributes, scrolls, focused, box, text } = facts;
     const shown = await this.shown(frame, facts);
     const bounds = box && this.toScreen(shown ?? shifted(box, origin));
     const place = { id: idOf(frame, backendNodeId), bounds, offscreen: !shown, focused };
-    const control = describe(nodes[0], { ...place, tag, attributes, scrolls, clickable: true });
+    const { children: _children, ...control } = describe(nodes[0], {
+      ...place,
+      tag,
+      attributes,
+      scrolls,
+      text,
+      clickable: true,
+    });
     if (control.role === 'document') return { ...control, value: frame.address };
     const isSeen =
       looks && (focused || !looks.reduce<Hiding>((around, look) => hidingOf(look, around), undefined));

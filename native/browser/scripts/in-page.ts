@@ -10,6 +10,8 @@ export interface LiveFacts {
   shown?: Rect;
   scrolls: boolean;
   focused: boolean;
+  /** What a spin button shows. */
+  text?: string;
 }
 
 export function liveFacts(node: Node): LiveFacts | undefined {
@@ -23,14 +25,18 @@ export function liveFacts(node: Node): LiveFacts | undefined {
   // An option of a closed list is in that list's place, and does not show.
   const box = rect ?? element?.closest('select')?.getBoundingClientRect();
   let { left, top, right, bottom } = rect ?? view;
+  let isPlaced = false;
   for (let outer: Element | null = element ?? null; outer; outer = outer.parentElement) {
     const { overflow, position } = getComputedStyle(outer);
+    // What is placed absolutely is cut only from the box that it is placed in, outwards.
+    if (isPlaced && position === 'static') continue;
     if (outer !== element && overflow !== 'visible' && !outer.matches('html, body')) {
       const clip = outer.getBoundingClientRect();
       [left, top] = [Math.max(left, clip.left), Math.max(top, clip.top)];
       [right, bottom] = [Math.min(right, clip.right), Math.min(bottom, clip.bottom)];
     }
-    if (position === 'fixed' || position === 'absolute') break;
+    if (position === 'fixed') break;
+    isPlaced = position === 'absolute';
   }
   return {
     tag: node.nodeName,
@@ -46,6 +52,9 @@ export function liveFacts(node: Node): LiveFacts | undefined {
       element.scrollHeight > element.clientHeight &&
       /auto|scroll/.test(getComputedStyle(element).overflowY),
     focused: (node.getRootNode() as Document).activeElement === node,
+    text: element?.matches('[role=spinbutton]:not([type=password i])')
+      ? ((element as HTMLInputElement).value ?? element.textContent)
+      : undefined,
   };
 }
 
@@ -123,6 +132,10 @@ export function markupWithout(_document: Node, secrets: string): string {
   const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);
   for (const field of copy.querySelectorAll(secrets)) field.removeAttribute('value');
   return copy.outerHTML;
+}
+
+export function elementCount(): number {
+  return document.getElementsByTagName('*').length;
 }
 
 export function viewMetrics(): { width: number; height: number; ratio: number } {

@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
 import { DeskhandError, Listeners, untilAborted, type InputSent } from '../../port/index.ts';
 import { ifRefused, ignore, type CdpEvent, type Connection, type Send } from '../connection/connection.ts';
+import { Announcements } from './announcements.ts';
 import { Navigations } from './navigations.ts';
 import { TabGuard } from './tab-guard.ts';
 
@@ -53,6 +54,7 @@ export class Tab {
   blocked?: string;
   readonly guard: TabGuard;
   readonly navigations = new Navigations();
+  readonly announcements = new Announcements(this);
   loading = false;
   /** It is told that it shows and has the focus, so that it works while covered. */
   awake = false;
@@ -176,6 +178,7 @@ export class Tab {
     if (!this.#sessions.has(event.sessionId ?? '')) return;
     this.guard.hear(event);
     this.navigations.hear(event);
+    this.announcements.hear(event);
     switch (event.method) {
       case 'Target.attachedToTarget':
         if (event.params.targetInfo.type === 'iframe') this.#adopt(event.params.sessionId);
