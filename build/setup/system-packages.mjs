@@ -115,6 +115,7 @@ const toTestApps = [
   ...['homebank', 'gnucash', 'audacity', 'sqlitebrowser', 'sqlite3', 'zenity'].map((name) => program(name)),
   ...['freecad', 'inkscape', 'krita', 'scribus', 'kolourpaint', 'vlc'].map((name) => program(name)),
   ...['jedit', 'meld', 'kate', 'zim', 'abiword', 'gnumeric'].map((name) => program(name)),
+  program('javac', 'default-jdk'),
   file("Java's bridge to AT-SPI", 'libatk-wrapper-java-jni', '/usr/share/doc/libatk-wrapper-java-jni'),
   program('loimpress', 'libreoffice-impress'),
   ...libreOffice,

@@ -24,6 +24,7 @@ const MARGIN = 4;
 /** Borders and shadows lie along the edge. */
 const RIM = MARGIN + 4;
 const MIN_STEP = 24;
+const MAX_CORNERS = 3;
 /** OCR reads an icon as a few letters of which it is unsure. */
 const MAX_ICON_LETTERS = 3;
 
@@ -87,13 +88,15 @@ function commonest(colours: Uint32Array): number {
   return samples.reduce((best, colour) => (count(colour) > count(best) ? colour : best), samples[0] ?? 0);
 }
 
-/** Without a corner anywhere: a plain colour, a gradient, or straight rules from edge to edge. */
+/** With hardly a corner: a plain colour, a gradient, straight rules, or the end of a frame. */
 function isEven({ values, width, height }: Grey): boolean {
+  let corners = 0;
   for (let y = RIM; y < height - RIM; y++) {
     for (let at = y * width + RIM, end = at + width - 2 * RIM; at < end; at++) {
       const value = values[at] ?? 0;
       const stepsFrom = (other: number) => Math.abs(value - (values[other] ?? 0)) >= MIN_STEP;
-      if (value !== values[at - 1] && stepsFrom(at - 1) && stepsFrom(at - width)) return false;
+      if (value !== values[at - 1] && stepsFrom(at - 1) && stepsFrom(at - width) && ++corners > MAX_CORNERS)
+        return false;
     }
   }
   return true;

@@ -149,6 +149,8 @@ export async function describe(
   }
   // The item that Enter would choose.
   if (role === 'menu item' && states.has('selected') && !control.offscreen) control.selected = true;
+  // Each of Java's tabs has the focus of their bar.
+  if (node.app.toolkit === 'java' && role === 'tab item') control.focused = false;
   // Java's menus stay selected once they have closed.
   if (node.app.toolkit === 'java' && stableFacts.role === 'menu') delete control.selected;
   if (states.has('expandable')) control.expanded = states.has('expanded');
@@ -198,7 +200,11 @@ function withoutMarkup(tip: string): string {
 }
 
 function roleIn(node: Accessible, stableFacts: StableFacts, states: States, parent?: NativeRole): Role {
-  const { role } = stableFacts;
+  // Java's rows and cells have the role of the label that draws them.
+  const isDrawn =
+    node.app.toolkit === 'java' && stableFacts.role === 'label' && /^(list|table|tree)$/.test(parent ?? '');
+  if (node.app.toolkit === 'java' && stableFacts.role === 'label' && parent === 'label') return 'tree item';
+  const role = isDrawn ? 'table cell' : stableFacts.role;
   if (role === 'menu' && node.app.itemsAreMenus && (parent === 'menu bar' || parent === 'menu'))
     return 'menu item';
   if (role === 'table cell' && (parent === 'tree' || parent === 'tree table')) return 'tree item';

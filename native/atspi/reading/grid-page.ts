@@ -52,6 +52,7 @@ export async function pageOf(grid: Grid, { start, count }: Span): Promise<TableP
     ),
     Promise.all(numbers.map(textsOf)),
   ]);
+  if (node.app.toolkit === 'java') page.headers = await grid.headerNamesInJava();
   if (columns.length !== grid.columns || columns.some((column, at) => column !== at)) page.columns = columns;
   if (hiddenRows.length) page.hiddenRows = hiddenRows;
   if (folded.length) page.folded = folded;

@@ -1,5 +1,6 @@
 import { centre, plainLabel, type Rect } from '../../port/index.ts';
 import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
+import { knownByPlace } from './java-items.ts';
 
 const SEARCH_CELLS = 500;
 const MAX_ROWS_IN_VIEW = 200;
@@ -23,7 +24,7 @@ export class Grid {
   }
 
   async cell(row: number, column: number): Promise<Accessible | undefined> {
-    return this.node.adopt(await this.peek(row, column));
+    return knownByPlace(this.node, this.node.adopt(await this.peek(row, column)), row, column);
   }
 
   /** A cell that is only read, and of which nothing need be remembered. */
@@ -31,10 +32,18 @@ export class Grid {
     return renewed(await this.node.find('Table', 'GetAccessibleAt', 'ii', row, column), /cell$|item$/);
   }
 
+  /** Java gives one object for all headers, which takes the name of the last that was asked for. */
+  async headerNamesInJava(): Promise<string[]> {
+    const names = [];
+    for (const column of this.node.app.toolkit === 'java' ? range(0, this.columns) : [])
+      names.push((await (await this.node.find('Table', 'GetColumnHeader', 'i', column))?.name()) ?? '');
+    return names;
+  }
+
   async headers(): Promise<(Accessible | undefined)[]> {
     // Qt makes up a header for a plain list.
     const { role } = await this.node.stableFacts();
-    if (role === 'list') return [];
+    if (role === 'list' || this.node.app.toolkit === 'java') return [];
     const found = range(0, this.columns).map(async (column) => {
       // Qt makes a new object each time that it is asked for a header, but keeps those that it gives as children.
       const index = role === 'tree' ? column : column + 1;

@@ -4,6 +4,7 @@ import { ifUnanswered, type Accessible } from '../objects/accessible.ts';
 import { describe, isGrid, surroundingsBelow, type Description, type Surroundings } from './describe.ts';
 import { Grid, range } from './grid.ts';
 import { hidesItself } from './hiding.ts';
+import { knownByPlace } from './java-items.ts';
 import { isBrowser, mayHoldPopup } from './pages.ts';
 import { toScreen } from '../objects/projection.ts';
 import { qtTreeItems } from './qt-tree-items.ts';
@@ -118,7 +119,9 @@ export class Walk {
     const children =
       listed ?? (await Promise.all(first.map((n) => node.find('Accessible', 'GetChildAtIndex', 'i', n))));
     if (!listed && childCount > children.length) this.#leaveOut(tree, childCount - children.length);
-    tree.children = await this.#readAll(tree, children, surroundings);
+    const hasRows = /^(list|tree|tree item)$/.test(tree.role);
+    const known = hasRows ? children.map((child, index) => knownByPlace(node, child, index)) : children;
+    tree.children = await this.#readAll(tree, known, surroundings);
     // The parts of a GTK cell are in its name already.
     if (tree.nativeRole === 'table cell' && node.app.toolkit === 'gtk3') {
       tree.children = tree.children.filter((part) => part.checked !== undefined);
@@ -150,6 +153,7 @@ export class Walk {
           ]);
     const more = [...headers.map(() => ({})), ...places.map((cell) => ({ cell }))];
     tree.children = await this.#readAll(tree, [...headers, ...cells], surroundings, more);
+    tree.children.unshift(...(await grid.headerNamesInJava()).map((name, at) => headerOf(tree, name, at)));
     if (node.app.toolkit === 'qt') markUnticked(tree.children);
     if (grid.rows > rows.length) tree.omitted = (tree.omitted ?? 0) + grid.rows - rows.length;
   }
@@ -181,7 +185,10 @@ export class Walk {
       if (!child || this.#seen.has(child.id)) return undefined;
       this.#seen.add(child.id);
       const own = await this.#inTurn(readOwn, child);
-      if (!own) return undefined;
+      // Java's labels with no place are its renderers, made anew for each reading.
+      const { role, bounds } = own?.description.control ?? {};
+      if (!own || (child.app.toolkit === 'java' && role === 'text' && !bounds && !this.#hidden))
+        return undefined;
       const tree = await this.#withChildren(child, own.states, own.description, own.around);
       Object.assign(tree, more[index]);
       if (own.isClosed && !parent.enabled) for (const part of flatten(tree)) part.enabled = false;
@@ -206,6 +213,12 @@ export class Walk {
     this.truncated = true;
     parent.omitted = (parent.omitted ?? 0) + count;
   }
+}
+
+/** For a header that has no object of its own. */
+function headerOf({ id, offscreen }: ControlNode, name: string, column: number): ControlNode {
+  const states = { enabled: true, focused: false, offscreen, can: [], children: [] };
+  return { id: `${id}#${column}`, role: 'header item', nativeRole: 'column header', name, ...states };
 }
 
 /** Qt tells of a cell's check box only while it is ticked. The other cells of such a column are taken to have one. */

@@ -12,6 +12,7 @@ import { Accessible, controlGone, ifUnanswered } from '../objects/accessible.ts'
 import { ROOT_PATH, type Application } from '../objects/application.ts';
 import { GTK4_SCALES, projectGtk4 } from '../objects/gtk4.ts';
 import { Grid } from './grid.ts';
+import { itemAt } from './java-items.ts';
 import { IDENTITY, project, type Projection } from '../objects/projection.ts';
 import type { Registry } from '../objects/registry.ts';
 import { Sheet } from './sheet.ts';
@@ -80,10 +81,12 @@ export class WindowFamily {
 
   /** An id from any other window is as good as gone. */
   async locate(id: string): Promise<Located> {
-    const [tableId = id, address] = id.split('@');
+    const [, tableId = id, address] = /^(.*)@([^@]+)$/.exec(id) ?? [];
     if (address) {
       const { node: table, match, ancestors } = await this.locate(tableId);
-      const cell = await Sheet.of(await Grid.of(table))?.cellAt(address);
+      const cell = await (table.app.toolkit === 'java'
+        ? itemAt(table, address)
+        : Sheet.of(await Grid.of(table))?.cellAt(address));
       if (!cell) throw controlGone();
       return { node: cell, match, ancestors: [table, ...ancestors] };
     }
