@@ -296,6 +296,8 @@ describe('a run with no sheet', () => {
     for (const dialog of form.owned) dialog.close();
     await rerun(first, '');
     await run(invoices(), { items: withLines('a', 'b'), run: first.id });
+    const other = await run(invoices(), { items: withLines('a', 'c'), run: first.id });
+    expect(other.failure.message).toContain('other values');
     expect(stored).toEqual(['head 1 Ann', 'line #1 a 1', 'line #1 b 1', 'post #1 a;b; ok']);
   });
 

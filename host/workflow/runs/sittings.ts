@@ -99,7 +99,7 @@ function singleRun(run: StoredRun, { workflow, dryRun }: SittingRequest): Stored
 }
 
 async function inOwnJournal(
-  { items, phases }: SittingRequest,
+  { items, columns, phases }: SittingRequest,
   store: RunStore,
   earlier?: StoredRun,
 ): Promise<Prepared> {
@@ -114,7 +114,7 @@ async function inOwnJournal(
     earlier,
     ledger,
     ledgerFile,
-    opening: [{ fact: 'sitting', run: id, at: Date.now(), phases }, ...rowsFacts(items)],
+    opening: [{ fact: 'sitting', run: id, at: Date.now(), columns, phases }, ...rowsFacts(items)],
     rows: items.map((item) => ledger.state.row(item.key) ?? pending(item)),
   };
 }
