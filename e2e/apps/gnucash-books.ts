@@ -18,11 +18,27 @@ const accounts = [
 </gnc:account>`,
 );
 
-export const EMPTY_BOOK = `<?xml version="1.0" encoding="utf-8"?>
-<gnc-v2 ${['gnc', 'book', 'act', 'cmdty'].map((name) => `xmlns:${name}="http://www.gnucash.org/XML/${name}"`).join(' ')}>
+/** A customer who has 30 days to pay. */
+export const SLOW_PAYER = `<gnc:GncBillTerm version="2.0.0">
+  <billterm:guid type="guid">${guid(10)}</billterm:guid><billterm:name>Net 30</billterm:name><billterm:desc/>
+  <billterm:refcount>1</billterm:refcount><billterm:invisible>0</billterm:invisible>
+  <billterm:days><bt-days:due-days>30</bt-days:due-days></billterm:days>
+</gnc:GncBillTerm>
+<gnc:GncCustomer version="2.0.0">
+  <cust:guid type="guid">${guid(11)}</cust:guid><cust:name>Slow</cust:name><cust:id>900</cust:id>
+  <cust:addr version="2.0.0"/><cust:shipaddr version="2.0.0"/><cust:terms type="guid">${guid(10)}</cust:terms>
+  <cust:taxincluded>USEGLOBAL</cust:taxincluded><cust:active>1</cust:active>
+  <cust:discount>0/1</cust:discount><cust:credit>0/1</cust:credit>
+  <cust:currency><cmdty:space>CURRENCY</cmdty:space><cmdty:id>USD</cmdty:id></cust:currency><cust:use-tt>0</cust:use-tt>
+</gnc:GncCustomer>`;
+
+/** A book with accounts, and nothing else but `more`. */
+export const bookWith = (more = '') => `<?xml version="1.0" encoding="utf-8"?>
+<gnc-v2 ${['gnc', 'book', 'act', 'cmdty', 'cust', 'billterm', 'bt-days'].map((name) => `xmlns:${name}="http://www.gnucash.org/XML/${name}"`).join(' ')}>
 <gnc:book version="2.0.0">
 <book:id type="guid">${'f'.repeat(32)}</book:id>
 ${accounts.join('\n')}
+${more}
 </gnc:book>
 </gnc-v2>
 `;
@@ -45,6 +61,8 @@ export function savedIn(file) {
   const names = byId('gnc:account', 'act:id', (one) => textIn(one, 'act:name'));
   const postings = byId('gnc:transaction', 'trn:id', (one) => ({
     date: textIn(one, 'trn:date-posted', 'ts:date').slice(0, 10),
+    due: textIn(one, 'trn:slots', 'ts:date').slice(0, 10),
+    memo: textIn(one, 'split:memo'),
     total: amountOf(
       textIn(elementsIn(one, 'trn:split').find((split) => split.includes(guid(1))) ?? '', 'split:value'),
     ),

@@ -7,7 +7,7 @@ import { attachToHost } from '../../host/client/attach.ts';
 import { serveHost } from '../rig/agent.ts';
 import { workbookOf } from '../rig/workbooks.ts';
 import { deskhand } from '../workflows/rig.ts';
-import { EMPTY_BOOK, savedIn } from './gnucash-books.ts';
+import { bookWith, savedIn } from './gnucash-books.ts';
 import { startDesktop } from './workplace.ts';
 
 const HEADER = ['Invoice', 'Customer', 'Date', 'Description', 'Account', 'Quantity', 'Price'];
@@ -41,13 +41,13 @@ function sheetOf(invoices) {
   return workbookOf({ May: { rows, merges } });
 }
 
-/** Somebody with GnuCash open on an empty book, who enters sheets with the library's workflow. */
-export async function clerk() {
+/** Somebody with GnuCash open on a new book, who enters sheets with the library's workflow. */
+export async function clerk(inBook?) {
   const desktop = await startDesktop();
   const [book, sheet, results] = ['books.gnucash', 'may.xlsx', 'may.results.csv'].map((name) =>
     path.join(desktop.home, name),
   );
-  writeFileSync(book, EMPTY_BOOK);
+  writeFileSync(book, bookWith(inBook));
   await desktop.launch('gnucash', [book]);
   const allow = [{ app: 'gnucash', can: ['see', 'act', 'input'], actions_per_minute: 6000 }];
   let host = await serveHost({ env: desktop.env, allow });
@@ -86,7 +86,7 @@ export async function clerk() {
         lines.reduce((cents, { quantity, price }) => cents + Math.round(quantity * price * 100), 0) / 100;
       expect(savedIn(book)).toEqual({
         customers: [...new Set(invoices.map(({ customer }) => customer))].sort(),
-        invoices: invoices.map((one) => ({ ...one, total: totalOf(one.lines) })),
+        invoices: invoices.map((one) => ({ due: one.date, memo: '', ...one, total: totalOf(one.lines) })),
         postings: invoices.length,
         strayLines: 0,
       });

@@ -1,5 +1,6 @@
 // Invoices with lines go into GnuCash by the library's workflow, and are judged by the book that it saved.
 import { expect, test } from 'vitest';
+import { SLOW_PAYER } from './gnucash-books.ts';
 import { clerk, spoiled } from './gnucash-clerk.ts';
 
 const line = (description, quantity, price, account = 'Income:Sales') => ({
@@ -52,3 +53,15 @@ test('invoices that fail halfway go on, with their own prices and customers, and
   expect(results()).toMatchObject([{ status: 'needs_review', once_sent: 'no' }]);
   expectBook(invoices);
 }, 1_200_000);
+
+test('an invoice is due by its customer’s terms, or else on its date', async () => {
+  const invoices = [
+    { ...invoice('1', 'Slow', line('Tape', 1, 3)), due: '2026-06-03' },
+    invoice('2', 'Quick', line('Tape', 2, 3), line('Returned', -1, 3)),
+  ];
+  const { write, enter, expectBook } = await clerk(SLOW_PAYER);
+  await write(invoices);
+  const { code, stdout } = await enter();
+  expect(code, stdout.slice(-3000)).toBe(0);
+  expectBook(invoices);
+}, 600_000);

@@ -152,8 +152,16 @@ phases:
       - intent: begin to post
         action: { type: Menu, scope: book, path: [Edit, Post Invoice] }
         expect: { type: ElementFound, scope: book, selector: ">> dialog >> text[name=Post Date]" }
-      - intent: enter the date of posting, which is also the due date
-        action: { type: TypeText, scope: book, selector: "> dialog", text: "{output.date}\t\t{output.date}\t" }
+      - intent: enter the date of posting
+        action: { type: TypeText, scope: book, selector: "> dialog", text: "{output.date}\t" }
+        expect: { type: Always }
+      - intent: make it due on that day, unless the customer has terms
+        precondition:
+          type: ElementHasText
+          scope: book
+          selector: ">> [name=Billing Information] >> edit[name=Terms]"
+          pattern: { exact: None }
+        action: { type: TypeText, scope: book, selector: "> dialog", text: "\t{output.date}\t" }
         expect: { type: Always }
       - intent: post it
         once: true
