@@ -234,3 +234,23 @@ test('a record shows how far it came, and goes on from the line that is chosen',
   await expect(page.getByText('Completed')).toBeVisible();
   expect(entered(host)).toEqual(['Ann', HOSTILE, 'Nut', 'Tape', 'post']);
 });
+
+test('a single run takes its lines from the form', async ({ page, host }) => {
+  const [enter, submit] = workflow.phases[0].steps;
+  const steps = [{ ...enter, action: { ...enter.action, value: '{param.customer} {line.item}' } }, submit];
+  const phases = [{ name: 'items', mount: ['form'], for_each: 'lines', checkpoint: true, steps }];
+  await openSetup(page, host, { ...workflow, lines: [{ name: 'item' }], phases });
+  await page.goBack();
+  await page.getByLabel('customer').fill('Ann');
+  for (const [at, item] of ['Nut', 'Gone', 'Tape'].entries()) {
+    if (at) await button(page, 'Add a line').click();
+    await page
+      .getByRole('group', { name: `Line ${at + 1}` })
+      .getByLabel('item')
+      .fill(item);
+  }
+  await button(page, 'Remove line 2').click();
+  await button(page, 'Run').click();
+  await expect(page.getByText('Completed')).toBeVisible();
+  expect(entered(host)).toEqual(['Ann Nut', 'Ann Tape']);
+});
