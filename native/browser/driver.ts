@@ -127,7 +127,7 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
     );
     const root = wanted ? flatten(whole).find(({ id }) => id === wanted) : whole;
     if (!root) throw new DeskhandError('stale_observation', 'That control is not in the page now.');
-    return { ...cutTo(foldToView(root, view), maxNodes), announced };
+    return { ...cutTo(withoutBlanks(foldToView(root, view)), maxNodes), announced };
   }
 
   /** The browser's own control that has the keyboard. What is typed in the address bar can be a script. */
@@ -223,6 +223,13 @@ export function browserDriver(pages: WindowPages, native: WindowDriver): WindowD
 /** The desktop's own view of a page knows nothing of origins, and would show every control twice. */
 function withoutPages(node: ControlNode): ControlNode {
   return { ...node, children: node.children.filter(({ role }) => role !== 'document').map(withoutPages) };
+}
+
+/** A browser paints nothing between its own controls, so no picture need be taken to see. Its dialogs may. */
+function withoutBlanks(node: ControlNode): ControlNode {
+  const isOwn = ({ id, window }: ControlNode) => !isPageControl(id) && window === undefined;
+  const children = node.children.map((child) => (isOwn(child) ? withoutBlanks(child) : child));
+  return { ...node, blanks: undefined, children };
 }
 
 function cutTo(root: ControlNode, maxNodes: number): Tree {

@@ -11,7 +11,7 @@ import { Deskhand, Playwright } from './sides.ts';
 import { links, tasks } from './tasks.ts';
 
 const PEER = 'Playwright MCP';
-const ROUNDS = Number(process.env.DESKHAND_BENCH_ROUNDS ?? 7);
+const ROUNDS = Number(process.env.DESKHAND_BENCH_ROUNDS ?? 5);
 
 const test = base.extend({
   arena: [
@@ -94,7 +94,15 @@ test('calls and bytes', async ({ arena: { site, sides } }) => {
 
 test('big pages', async ({ arena: { site, sides } }) => {
   async function measure(count, names) {
-    const url = site.origin + site.add(links(count));
+    const listeners = [];
+    const url =
+      site.origin +
+      site.add(
+        links(
+          count,
+          site.add((_, response) => listeners.push(response)),
+        ),
+      );
     const last = { role: 'link', name: `Link ${count}` };
     const turns = (turn) =>
       Object.fromEntries(names.map((name) => [name, (round) => turn(sides[name], round)]));
@@ -108,28 +116,44 @@ test('big pages', async ({ arena: { site, sides } }) => {
       }),
       ROUNDS,
     );
-    // Each snapshot is of a page that has just been loaded anew.
+    // The page changes by itself before each snapshot, which must show that.
     const snapshot = await race(
-      turns(async (side, round) => {
-        await side.open(`${url}?${round}`);
-        return async () => expect(await side.plainSnapshot()).toContain('"Link 1"');
+      turns(async (side) => {
+        const words = `News ${performance.now()}`;
+        await expect.poll(() => listeners.length).toBe(names.length);
+        site.sent.length = 0;
+        for (const listener of listeners.splice(0)) listener.end(words);
+        await expect.poll(() => site.sent).toHaveLength(names.length);
+        return async () => expect(await side.plainSnapshot()).toContain(words);
       }),
       ROUNDS,
     );
-    return { Snapshot: snapshot, Click: click };
+    const loading = await race(
+      turns((side, round) => async () => {
+        await side.open(`${url}?${round}`);
+        expect(await side.plainSnapshot()).toContain('"Link 1"');
+      }),
+      3,
+    );
+    return { Snapshot: snapshot, Click: click, 'Load, and first snapshot': loading };
   }
   const [small, large] = [await measure(500, [US]), await measure(5000, [US])];
   const both = await measure(2000, [US, PEER]);
   const jobs = Object.keys(both);
   printTable(
     '2,000 links',
-    jobs.map((job) => ({ Job: job, ...standings(both[job], 2) })),
+    jobs.map((job) => ({ Job: job, ...standings(both[job], job.startsWith('Load') ? undefined : 2) })),
   );
   printTable(
     'Ten times the links',
     jobs.map((job) => {
       const [few, many] = [small, large].map((times) => laterMedian(times[job][US]));
-      return { Job: job, 500: figure(few), '5,000': figure(many), 'Times as long': share(many, few, 10) };
+      return {
+        Job: job,
+        '500 links': figure(few),
+        '5,000 links': figure(many),
+        'Times as long': share(many, few, 10),
+      };
     }),
   );
 });

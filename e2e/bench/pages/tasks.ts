@@ -51,8 +51,10 @@ const item = (name) =>
 const fill = (name, value, role = 'textbox') => ({ role, name, value });
 const click = (name, role = 'button', row?) => ({ role, name, row });
 
-export const links = (count) =>
-  `<p role=status id=note>Ready</p>${each(numbers(count), (at) => `<a href="#${at}" onclick="this.toggleAttribute('data-on'); box.checked ^= 1; ${send(at)}; return false">Link ${at + 1}</a><br>`)}
+/** Each answer from the route `news` is put at the top of the page. */
+export const links = (count, news) =>
+  `<p id=note>Ready</p><script>(async () => { for (;;) {
+    note.textContent = await (await fetch('${news}?' + Math.random())).text(); ${send(0)} } })()</script>${each(numbers(count), (at) => `<a href="#${at}" onclick="box.checked ^= 1; ${send(at)}; return false">Link ${at + 1}</a><br>`)}
   <input type=checkbox id=box aria-label=Clicked>`;
 
 /** With `long`, the task says that the page is long, so each side begins with its search and not with a snapshot. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { DeskhandError } from '../../contract/index.ts';
 import { prepareCapture } from '../../session/actions/prepare-capture.ts';
 import type { Observation } from '../../session/shown/observations.ts';
-import { linesWithin, outline, pictureMatchLine } from '../../session/shown/outline.ts';
+import { linesWithin, outlineUpTo, pictureMatchLine, worded } from '../../session/shown/outline.ts';
 import { paintedLines } from '../../session/shown/painted-lines.ts';
 import { DEFAULT_IMAGE_BYTES } from '../../image/picture.ts';
 import { runStep } from '../../session/pipeline/pipeline.ts';
@@ -61,13 +61,13 @@ export const snapshotTool = defineTool({
     const { tree, observation, picture, marked = [] } = taken;
     const open = taken.pixelsOnly ? observation.family.filter(({ handle }) => handle !== window) : [];
     const { refs } = call.session;
-    observation.lines = [
+    call.session.observations.keepLines(observation, [
       ...taken.profiles.map((about) => `profile: ${about}`),
-      ...outline(tree.root, tree, refs, view === 'compact'),
+      ...outlineUpTo(TEXT_BUDGET, tree.root, tree, refs, view === 'compact'),
       ...marked.map((line) => `  - ${pictureMatchLine(line, refs)}`),
       ...paintedLines(taken.painted, { tree, refs, image: observation }),
       ...open.map((member) => `${member.kind}: ${windowLine(member)}`),
-    ];
+    ]);
     const notes = [
       tree.slow &&
         'The application is slow, so this is only a part of its tree. Snapshot a part of it by ref.',
@@ -96,7 +96,13 @@ async function raisedPicture(call: ToolCall, window: number): Promise<Reply> {
 
 function page({ id, lines = [] }: Observation, start: number): string[] {
   const rest = (shown: number) => `use find, or snapshot with cursor "${id}:${start + shown}"`;
-  const whole = lines.slice(start);
+  let room = TEXT_BUDGET;
+  // Those that cannot fit are only counted.
+  const whole = lines.slice(start).map((line) => {
+    const text = room < 0 && typeof line !== 'string' ? '' : worded(line);
+    room -= text.length;
+    return text;
+  });
   if (start || linesWithin(whole, TEXT_BUDGET).length === whole.length)
     return [`observation: ${id}`, ...fitted(whole, rest)];
   const first = fitted(whole, rest, TEXT_BUDGET - LANDMARKS_BUDGET);
@@ -117,7 +123,7 @@ function nextPage(call: ToolCall, window: number, cursor: string): Promise<Reply
     const [, id, start] = /^(o\d+):(\d+)$/.exec(cursor) ?? [];
     const observation = id === undefined ? undefined : step.session.observations.get(id, window);
     if (!observation?.lines || Number(start) >= observation.lines.length) {
-      throw new DeskhandError('invalid_request', 'That cursor is not one that a snapshot gave.');
+      throw new DeskhandError('invalid_request', 'That cursor is not one that a recent snapshot gave.');
     }
     return Promise.resolve(withPicture(page(observation, Number(start))));
   });

@@ -49,12 +49,13 @@ export function onlyFocusChanged({ was, now }: Changes['changed'][number]): bool
 /** The controls that have moved within the window, and the scroll bars that stand elsewhere. */
 export function movedBetween(before: ControlNode, after: ControlNode): ControlId[] {
   const old = index(before);
-  const offset = (node: ControlNode | undefined, { bounds }: ControlNode) =>
-    node?.bounds && bounds && `${node.bounds.x - bounds.x},${node.bounds.y - bounds.y}`;
+  const [from, to] = [before.bounds, after.bounds];
   const hasMoved = (node: ControlNode) => {
     const was = old.get(node.id);
     if (was && node.role === 'scroll bar' && was.value !== node.value) return true;
-    return !!was?.bounds && !!node.bounds && offset(was, before) !== offset(node, after);
+    if (!was?.bounds || !node.bounds) return false;
+    if (!from || !to) return !from !== !to;
+    return was.bounds.x - from.x !== node.bounds.x - to.x || was.bounds.y - from.y !== node.bounds.y - to.y;
   };
   return flatten(after)
     .filter(hasMoved)

@@ -13,6 +13,7 @@ import { quote } from '../../base/text.ts';
 import type { ImageGeometry } from '../../image/picture.ts';
 import { UntoldAnnouncements } from './announcements.ts';
 import { ChangeHistory } from './change-history.ts';
+import type { Line } from './outline.ts';
 
 /** What one session saw of one window at one moment. */
 export interface Observation extends ImageGeometry {
@@ -21,7 +22,7 @@ export interface Observation extends ImageGeometry {
   /** The window with its dialogs and popups, topmost first, as they stood. */
   family: readonly WindowInfo[];
   /** The snapshot's lines, kept so that its later pages are of the same moment. */
-  lines?: string[];
+  lines?: Line[];
   /** The call that acted on the window since. That call's own later steps may still use it. */
   spentBy?: object;
 }
@@ -38,6 +39,8 @@ export interface PopupPermit {
 }
 
 const MAX_OBSERVATIONS = 32;
+/** Lines that are not worded yet keep their whole tree alive. */
+const MAX_UNWORDED = 4;
 const STATE_FRESH_MS = 30_000;
 
 function stale(message: string): DeskhandError {
@@ -64,6 +67,15 @@ export class Observations {
     for (const kept of [this.lastTrees, this.treesBehind, this.#histories])
       for (const handle of kept.keys()) if (!observed.has(handle)) kept.delete(handle);
     return observation;
+  }
+
+  /** Only the latest few long snapshots can be read on. */
+  keepLines(observation: Observation, lines: Line[]): void {
+    observation.lines = lines;
+    const long = [...this.#recent.values()].filter((one) =>
+      one.lines?.some((line) => typeof line !== 'string'),
+    );
+    for (const old of long.slice(0, -MAX_UNWORDED)) old.lines = undefined;
   }
 
   historyOf(window: WindowHandle): ChangeHistory {

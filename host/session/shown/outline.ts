@@ -20,6 +20,17 @@ import type { Refs } from './refs.ts';
 import type { WindowTree } from './window-tree.ts';
 import { controlShown, pictureMatchLabel, type PictureMatch } from './picture-match.ts';
 
+const holders = new Set([
+  'dialog',
+  'menu bar',
+  'document',
+  'table',
+  'tree',
+  'data grid',
+  'tab',
+  'status bar',
+  'group',
+]);
 const MAX_RUN = 12;
 const MAX_ROWS_FOUND = 20;
 /** Such as "X:". */
@@ -51,7 +62,7 @@ export function stateText(control: Control): string {
     shown && shown !== (control.label ?? control.name)
       ? `: ${quote(control.valueCut ? `${shown}…` : shown, 201)}`
       : '';
-  return states.map((state) => (state ? ` [${state}]` : '')).join('') + shownValue;
+  return marksOf(states) + shownValue;
 }
 
 export function controlLine(control: Control, holder: WindowInfo, refs: Refs, compact = false): string {
@@ -73,7 +84,13 @@ export function controlLine(control: Control, holder: WindowInfo, refs: Refs, co
 function kindText({ id, role, can, level, opens }: Control): string {
   const isClickable = isPageControl(id) && (role === 'group' || role === 'image') && can.includes('invoke');
   const marks = [level && `level=${level}`, opens && `opens=${word(opens)}`, isClickable && 'clickable'];
-  return marks.map((mark) => (mark ? ` [${mark}]` : '')).join('');
+  return marksOf(marks);
+}
+
+function marksOf(marks: readonly (string | number | boolean | undefined)[]): string {
+  let text = '';
+  for (const mark of marks) if (mark) text += ` [${mark}]`;
+  return text;
 }
 
 export function rowLabel(texts: readonly string[]): string {
@@ -104,8 +121,30 @@ function idHint({ automationId }: Control): string {
 
 /** `top` and all below it, one control a line. `compact` says the same with less punctuation. */
 export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact = false): string[] {
+  return outlineUpTo(Infinity, top, tree, refs, compact).map(worded);
+}
+
+/** A line, or the way to word it when it is asked for. */
+export type Line = string | (() => string);
+
+export const worded = (line: Line): string => (typeof line === 'string' ? line : line());
+
+/** Like `outline`. Past `maxBytes`, only the controls that hold others are worded yet: few agents read further. */
+export function outlineUpTo(
+  maxBytes: number,
+  top: ControlNode,
+  tree: WindowTree,
+  refs: Refs,
+  compact: boolean,
+): Line[] {
   const [step, bullet] = compact ? [' ', ''] : ['  ', '- '];
-  const lines: string[] = [];
+  const lines: Line[] = [];
+  let room = maxBytes;
+  const put = (line: () => string, mayWait = true) => {
+    const text = room < 0 && mayWait ? line : line();
+    if (typeof text === 'string') room -= text.length;
+    lines.push(text);
+  };
   const needsAddress = linksAlike(top);
   const lineOf = (node: ControlNode) => {
     const address = node.address && needsAddress.has(node.name) ? ` [to=${quote(node.address, 80)}]` : '';
@@ -113,11 +152,13 @@ export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact 
   };
   const add = (node: ControlNode, indent: string, place = '', inPage = isPageControl(top.id)): void => {
     const isDialog = node !== tree.root && node.window !== undefined && node.role === 'dialog';
-    const inner = isPageControl(node.id) ? partsOf(node) : [];
+    const inner = node.children.length && isPageControl(node.id) ? partsOf(node) : [];
     if (holdsOneRow(node, inner)) {
-      return void lines.push(`${indent}${bullet}${itemLine(node, { lineOf, partsOf })}`);
+      return put(() => `${indent}${bullet}${itemLine(node, { lineOf, partsOf })}`);
     }
-    lines.push(`${indent}${bullet}${lineOf(node)}${place}${isDialog ? ` [window=${node.window}]` : ''}`);
+    const handle = isDialog ? ` [window=${node.window}]` : '';
+    put(() => `${indent}${bullet}${lineOf(node)}${place}${handle}`, !holders.has(node.role));
+    if (!node.children.length && !node.unlisted && !node.omitted) return;
     // A document's own order is that of its text.
     const keepsOrder = inPage || node.role === 'document';
     const parts =
@@ -128,7 +169,7 @@ export function outline(top: ControlNode, tree: WindowTree, refs: Refs, compact 
     let rowEnd = 0;
     for (const { index, child, folded } of withRunsFolded(children)) {
       const row = rowFrom(children, index);
-      if (row) lines.push(`${indent}${step}${bullet}${rowLine(row, { lineOf, partsOf })}`);
+      if (row) put(() => `${indent}${step}${bullet}${rowLine(row, { lineOf, partsOf })}`);
       if (row) rowEnd = index + row.length;
       if (index < rowEnd) continue;
       const [before, after] = [children[index - 1], children[index + 1]];
@@ -193,18 +234,17 @@ function withRunsFolded(siblings: readonly ControlNode[]) {
     !(node.name || node.help || node.automationId || node.address || node.cell || node.children.length) &&
     !node.can.some((can) => can === 'text' || can === 'toggle') &&
     !stateText(node);
-  const runs: { index: number; child: ControlNode }[][] = [];
+  const shown: { index: number; child: ControlNode; folded: number }[] = [];
+  let run = 0;
   siblings.forEach((child, index) => {
     const before = siblings[index - 1];
-    const isAlike = before?.role === child.role && isBlank(before) && isBlank(child);
-    if (isAlike) runs.at(-1)?.push({ index, child });
-    else runs.push([{ index, child }]);
+    run = before?.role === child.role && isBlank(before) && isBlank(child) ? run + 1 : 0;
+    if (run === MAX_RUN) shown.length -= MAX_RUN - 1;
+    const first = run >= MAX_RUN ? shown.at(-1) : undefined;
+    if (first) first.folded = run;
+    else shown.push({ index, child, folded: 0 });
   });
-  return runs.flatMap((run) =>
-    run.length > MAX_RUN
-      ? run.slice(0, 1).map((first) => ({ ...first, folded: run.length - 1 }))
-      : run.map((one) => ({ ...one, folded: 0 })),
-  );
+  return shown;
 }
 
 /** The first cell of a row always shows, so that the row has a ref. */

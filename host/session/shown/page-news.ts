@@ -25,6 +25,7 @@ export function comparablePages(
   const wasScrolledTo = !!target && flatten(old).some(({ id, offscreen }) => id === target && offscreen);
   const withoutNoise = (node: ControlNode): ControlNode => {
     const { name, offscreen } = now.get(node.id) ?? node;
+    if (!node.children.length && !wasScrolledTo && isPageControl(node.id)) return node;
     const children = node.children.map(withoutNoise);
     // A browser's tab is named after its page, and then for its memory.
     if (!isPageControl(node.id))

@@ -54,7 +54,8 @@ export class Refs {
   refOf(control: Control, holder: WindowInfo): string {
     const { id, role, name } = control;
     const current: KnownControl = { id, role, name, holder: holder.handle, process: holder.process };
-    const old = this.#refs.get(keyOf(current));
+    const key = keyOf(current);
+    const old = this.#refs.get(key);
     const known = old === undefined ? undefined : this.#controls.get(old);
     const tree = treeOf(control);
     const isSame =
@@ -64,7 +65,7 @@ export class Refs {
     // Re-inserted, so that the least recently shown is the first to go.
     this.#controls.delete(ref);
     this.#controls.set(ref, current);
-    this.#refs.set(keyOf(current), ref);
+    this.#refs.set(key, ref);
     if (this.#controls.size > MAX_REFS) this.#dropOldest();
     return ref;
   }

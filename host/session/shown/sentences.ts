@@ -8,6 +8,7 @@ const MAX_SENTENCE = 200;
  * count them.
  */
 export function markSentences({ name, children: siblings }: ControlNode): void {
+  if (siblings.length < 2) return;
   let first: ControlNode | undefined;
   siblings.forEach((node, index) => {
     const { continues } = node;
@@ -24,6 +25,7 @@ export function markSentences({ name, children: siblings }: ControlNode): void {
 
 /** The tree as a person reads it, with each sentence as one text. */
 export function withWholeSentences(node: ControlNode): ControlNode {
+  if (!node.children.length && node.sentence === undefined) return node;
   const children = node.children.filter((child) => !child.inSentence).map(withWholeSentences);
   return { ...node, name: node.sentence ?? node.name, children };
 }

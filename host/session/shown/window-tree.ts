@@ -17,11 +17,12 @@ export interface Placed {
   holder: WindowInfo;
 }
 
-const trees = new WeakMap<Control, WindowTree>();
+/** A key that no copy of a control takes along. A WeakMap with thousands of young keys would slow each collection. */
+const TREE = Symbol('tree');
 
 /** The tree that a control was read as a part of. One that was read alone has none. */
-export function treeOf(control: Control): WindowTree | undefined {
-  return trees.get(control);
+export function treeOf(control: Control & { [TREE]?: WindowTree }): WindowTree | undefined {
+  return control[TREE];
 }
 
 /** A window's tree, without what the application hides or what is in protected windows, and indexed. */
@@ -56,7 +57,7 @@ export class WindowTree {
       };
       markSentences(control);
       this.#places.set(node.id, { control, holder });
-      trees.set(control, this);
+      Object.defineProperty(control, TREE, { value: this });
       return control;
     };
     this.#top = top;

@@ -6,6 +6,13 @@ export type Snapshot = Protocol.DOMSnapshot.CaptureSnapshotResponse;
 
 export const SNAPSHOT_STYLES = [...HIDING_STYLES, 'display', 'white-space-collapse'];
 
+interface Styles extends Record<'visibility' | 'overflow' | 'position' | 'display' | 'whiteSpace', string> {
+  /** As `SNAPSHOT_STYLES` lists them. */
+  all: string[];
+  /** The same for styles that differ at most in opacity and place. */
+  kind: number;
+}
+
 /** A node of a document as it is laid out, with shadow roots and slots flattened. */
 export interface DomNode {
   /** Its place in the document's order. */
@@ -24,7 +31,7 @@ export interface DomNode {
   clickable: boolean;
   /** Absent where it is not laid out. */
   box?: Rect;
-  styles?: { visibility: string; overflow: string; position: string; display: string; whiteSpace: string };
+  styles?: Styles;
   hiding: Hiding;
   /** The element in whose lines it is laid out. */
   block?: number;
@@ -34,6 +41,7 @@ export interface DomNode {
 
 type Clip = DomNode['clip'];
 
+const MAX_RECENT_STYLES = 8;
 const NO_ATTRIBUTES: Record<string, string> = Object.freeze({});
 
 /** One frame's nodes, each after its parent. A snapshot's boxes are in device pixels of the whole document. */
@@ -76,48 +84,70 @@ export function nodesIn({ documents, strings }: Snapshot, frameId: string, ratio
     if (all[index]) all[index].typed = text(nodes.inputValue?.value[at]);
   });
 
-  const looks = new Array<string[] | undefined>(all.length);
+  const stylesOf = sharedStyles(text);
   layout.nodeIndex.forEach((index, at) => {
     const node = all[index];
     if (!node) return;
-    const [x = 0, y = 0, width = 0, height = 0] = layout.bounds[at] ?? [];
+    const bounds = layout.bounds[at] ?? [];
     node.box = {
-      x: (x - scrollOffsetX) / ratio,
-      y: (y - scrollOffsetY) / ratio,
-      width: width / ratio,
-      height: height / ratio,
+      x: ((bounds[0] ?? 0) - scrollOffsetX) / ratio,
+      y: ((bounds[1] ?? 0) - scrollOffsetY) / ratio,
+      width: (bounds[2] ?? 0) / ratio,
+      height: (bounds[3] ?? 0) / ratio,
     };
     node.drawn += text(layout.text[at]);
-    const styles = (layout.styles[at] ?? []).map(text);
-    const [visibility = '', , overflow = '', position = '', , , display = '', whiteSpace = ''] = styles;
-    node.styles = { visibility, overflow, position, display, whiteSpace };
-    if (!node.tag.startsWith('#')) looks[index] = styles;
+    node.styles = stylesOf(layout.styles[at] ?? []);
   });
-  inherit(all, looks);
+  inherit(all);
   return all;
 }
 
+/** Most nodes have the styles of one just before them. */
+function sharedStyles(text: (index: number) => string): (indexes: number[]) => Styles {
+  const recent: { indexes: number[]; styles: Styles }[] = [];
+  const kinds = new Map<string, number>();
+  return (indexes) => {
+    for (const known of recent)
+      if (known.indexes.length === indexes.length && known.indexes.every((one, at) => one === indexes[at]))
+        return known.styles;
+    const all = indexes.map(text);
+    const [visibility = '', , overflow = '', position = '', , , display = '', whiteSpace = ''] = all;
+    const key = [visibility, overflow, position, display, whiteSpace].join();
+    const kind = kinds.get(key) ?? kinds.size;
+    kinds.set(key, kind);
+    const styles = { all, kind, visibility, overflow, position, display, whiteSpace };
+    if (recent.unshift({ indexes, styles }) > MAX_RECENT_STYLES) recent.pop();
+    return styles;
+  };
+}
+
 /** Hands down what each node has from those around it. */
-function inherit(all: readonly DomNode[], looks: readonly (string[] | undefined)[]): void {
+function inherit(all: readonly DomNode[]): void {
   /** For each node, the clips of its children: those in the flow, and those that are placed absolutely. */
-  const inner: [Clip, Clip][] = [];
+  const [flowClips, placedClips] = [new Array<Clip>(all.length), new Array<Clip>(all.length)];
   for (const node of all) {
     const { parent, tag, attributes, box, styles } = node;
-    const [inFlow, placed] = (parent && inner[parent.index]) ?? [];
-    const look = looks[node.index];
-    if (!look || !box || !styles) {
-      [node.hiding, node.block, node.clip] = [parent?.hiding, parent?.block, inFlow];
-      inner.push([inFlow, placed]);
+    const inFlow = parent && flowClips[parent.index];
+    const placed = parent && placedClips[parent.index];
+    if (tag.startsWith('#') || !box || !styles) {
+      node.hiding = parent?.hiding;
+      node.block = parent?.block;
+      node.clip = flowClips[node.index] = inFlow;
+      placedClips[node.index] = placed;
       continue;
     }
     const { position, overflow, display } = styles;
     const kind = attributes.role ?? attributes.type;
-    node.hiding = hidingOf({ tag, kind, styles: look, width: box.width, height: box.height }, parent?.hiding);
+    node.hiding = hidingOf(
+      { tag, kind, styles: styles.all, width: box.width, height: box.height },
+      parent?.hiding,
+    );
     node.block = display === 'inline' ? parent?.block : node.index;
     node.clip = position === 'fixed' ? undefined : position === 'absolute' ? placed : inFlow;
     const cuts = overflow !== 'visible' && display !== 'inline' && tag !== 'HTML' && tag !== 'BODY';
     const own = cuts ? node.clip !== null && intersection(box, node.clip ?? box) : node.clip;
     const clip = cuts ? own || null : node.clip;
-    inner.push([clip, position === 'static' ? placed : clip]);
+    flowClips[node.index] = clip;
+    placedClips[node.index] = position === 'static' ? placed : clip;
   }
 }

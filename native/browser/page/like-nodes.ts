@@ -58,12 +58,13 @@ function nodesApart(nodes: readonly DomNode[], focused: DomNode | undefined): Se
 }
 
 function traitsOf({ tag, attributes, data, drawn, styles, box, clickable }: DomNode): string {
-  let traits = tag;
-  if (styles) traits += ` ${styles.display} ${styles.visibility} ${styles.position} ${styles.overflow}`;
-  if (data !== undefined) {
-    return `${traits} ${styles?.whiteSpace} ${spacingOf(data)} ${drawn === data} ${!box?.width}`;
-  }
-  traits += ` ${clickable} ${!box?.width} ${!box?.height} ${tag === '::marker' || !drawn ? '' : JSON.stringify(drawn)}`;
+  const flags = [clickable, !box?.width, !box?.height, drawn === data].reduce(
+    (bits, flag) => 2 * bits + +flag,
+    0,
+  );
+  let traits = `${tag} ${16 * (styles?.kind ?? -1) + flags}`;
+  if (data !== undefined) return `${traits} ${spacingOf(data)}`;
+  if (drawn && tag !== '::marker') traits += JSON.stringify(drawn);
   for (const name in attributes) {
     const value = attributes[name] ?? '';
     traits += `\0${name}\0${WORDS.test(name) ? spacingOf(value) : value}`;
