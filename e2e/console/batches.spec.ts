@@ -254,3 +254,33 @@ test('a single run takes its lines from the form', async ({ page, host }) => {
   await expect(page.getByText('Completed')).toBeVisible();
   expect(entered(host)).toEqual(['Ann Nut', 'Ann Tape']);
 });
+
+test('a table that a run extracted is shown by its first rows, and downloaded whole', async ({
+  page,
+  host,
+}) => {
+  const steps = [
+    { intent: 'read', action: { type: 'ExtractTable', ...at('Products'), key: 'products' }, expect: always },
+  ];
+  const reading = { ...workflow, params: [], phases: [{ name: 'read', mount: ['form'], steps }] };
+  mkdirSync(path.join(host.home, 'workflows'), { recursive: true });
+  writeFileSync(path.join(host.home, 'workflows', 'orders.yaml'), stringify({ ...reading, defaults: {} }));
+  await host.allow({ app: 'order-form', can: ['see', 'act'] });
+  await goTo(page, 'Workflows');
+  await page.getByRole('link', { name: /^orders Yours/ }).click();
+  await button(page, 'Run').click();
+  await expect(page.getByText('The first 100 of 200 rows')).toBeVisible();
+  await expect(page.getByRole('group', { name: 'Table products' }).getByRole('row')).toHaveCount(101);
+  await expectAccessible(page, 'table');
+  const downloading = page.waitForEvent('download');
+  await chooseFromMenu(page, 'Download the table', 'As CSV');
+  const download = await downloading;
+  const lines = readFileSync(await download.path(), 'utf8')
+    .trim()
+    .split('\n');
+  expect([download.suggestedFilename(), lines.length, lines.at(-1)]).toEqual([
+    'products.csv',
+    201,
+    'Item 200',
+  ]);
+});

@@ -58,5 +58,9 @@ export const batchCommands = {
       firstRowAlone: z.boolean().default(false),
     }),
   ),
+  /** The table that the row `key` gave as its output `name`. */
+  downloadTable: returning<Download>()(
+    z.strictObject({ runId: z.string(), key: z.string(), name: z.string(), format: ResultsFormat }),
+  ),
   downloadResults: returning<Download>()(z.strictObject({ runId: z.string(), format: ResultsFormat })),
 };

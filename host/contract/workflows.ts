@@ -39,6 +39,8 @@ export interface LibraryEntry {
 export interface ExtractedTable {
   headers: string[];
   rows: string[][];
+  /** How many it has, where only its first rows are given, as they are to the console. */
+  rowCount?: number;
 }
 
 /** One value is a string; several are an array. */
@@ -50,7 +52,8 @@ export const isTable = (output: Outputs[string] | undefined): output is Extracte
 /** An output in one cell or line. A table is too large for that, so it gives its size. */
 export function outputText(output: Outputs[string]): string {
   if (!isTable(output)) return [output].flat().join('\n');
-  return `a table of ${output.rows.length} ${output.rows.length === 1 ? 'row' : 'rows'}`;
+  const { rows, rowCount = rows.length } = output;
+  return `a table of ${rowCount} ${rowCount === 1 ? 'row' : 'rows'}`;
 }
 
 export interface RunFailure extends Failure {

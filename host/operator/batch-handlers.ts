@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import type { batchCommands } from '../contract/batches.ts';
-import { DeskhandError, type SheetRequest } from '../contract/index.ts';
+import { DeskhandError, isTable, type SheetRequest } from '../contract/index.ts';
 import { makePrivateFolder } from '../base/home.ts';
+import { quote } from '../base/text.ts';
 import { ChoiceNeeded } from '../workflow/batch/choice-needed.ts';
 import { defaultResultsFile, requireResultsPlace } from '../workflow/batch/results-place.ts';
 import { startOrder } from '../workflow/command-line-run.ts';
@@ -77,6 +78,18 @@ export function batchHandlers(
         const choice = error instanceof ChoiceNeeded ? error.choice : undefined;
         return { problem: { ...DeskhandError.from(error).toJSON(), choice } };
       }
+    },
+
+    async downloadTable({ runId, key, name, format }) {
+      const table = (await workflows.detail(runId)).items.find((item) => item.key === key)?.outputs[name];
+      if (!isTable(table)) throw mistake(`That run gave no table ${quote(name)}.`);
+      const content = await workflowHelper.call('formatTable', { format, table });
+      const stem = [name, key]
+        .filter(Boolean)
+        .join('-')
+        .replace(/[^\p{L}\p{N}-]+/gu, '_')
+        .slice(0, 100);
+      return transfers.offer(`${stem}.${format}`, Readable.from([Buffer.from(content)]));
     },
 
     async downloadResults({ runId, format }) {

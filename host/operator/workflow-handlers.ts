@@ -1,7 +1,14 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ownerChain } from '../authority/grant.ts';
-import { DeskhandError, MAX_ROWS_A_PAGE, type RunSummary, type Tree } from '../contract/index.ts';
+import {
+  DeskhandError,
+  isTable,
+  MAX_ROWS_A_PAGE,
+  type ItemRecord,
+  type RunSummary,
+  type Tree,
+} from '../contract/index.ts';
 import type { workflowCommands } from '../contract/workflows.ts';
 import { makePrivateFolder } from '../base/home.ts';
 import type { Handlers } from './operator.ts';
@@ -49,7 +56,7 @@ export function workflowHandlers(
     listRuns: () => workflows.runs(MAX_LISTED_RUNS),
     async readRun({ runId }) {
       const detail = await workflows.detail(runId);
-      return { ...detail, items: detail.items.slice(0, MAX_ROWS_A_PAGE) };
+      return { ...detail, items: detail.items.slice(0, MAX_ROWS_A_PAGE).map(withTablesCut) };
     },
     async readRows({ runId, status, key, offset, limit }) {
       const fitting = (await workflows.detail(runId)).items.filter(
@@ -57,7 +64,7 @@ export function workflowHandlers(
           (key ?? row.key) === row.key &&
           (status === 'changed' ? row.changed : (status ?? row.status) === row.status),
       );
-      return { items: fitting.slice(offset, offset + limit), total: fitting.length };
+      return { items: fitting.slice(offset, offset + limit).map(withTablesCut), total: fitting.length };
     },
     decideRow: ({ runId, key, decision, from }, by) =>
       workflows.decide(runId, key, { decision, from, by, at: Date.now() }),
@@ -144,4 +151,15 @@ export function workflowHandlers(
       return { file };
     },
   };
+}
+
+/** The console shows a table's first rows, and downloads the whole. */
+function withTablesCut(item: ItemRecord): ItemRecord {
+  const outputs = Object.entries(item.outputs).map(([name, output]) => [
+    name,
+    isTable(output)
+      ? { ...output, rows: output.rows.slice(0, MAX_ROWS_A_PAGE), rowCount: output.rows.length }
+      : output,
+  ]);
+  return { ...item, outputs: Object.fromEntries(outputs) };
 }

@@ -119,11 +119,20 @@ export function findGridCells({ values, width, height }: Grey): PaintedRow[] {
   const isRuled = parted.filter(Boolean).length > 0.6 * lines.length;
   const rows: Run[][] = [];
   lines.forEach((line, at) => (isRuled && !parted[at] ? rows.at(-1)?.push(line) : rows.push([line])));
-  return rows.map((own) => ({
+  const found = rows.map((own) => ({
     top: own[0]?.[0] ?? 0,
     bottom: own.at(-1)?.[1] ?? 0,
     cells: columns.map((column) => cellAt(column, own)),
   }));
+  // A title may stand above the headers.
+  const isTitle = ({ cells }: PaintedRow) =>
+    columns.length > 2 && cells.filter(({ lines }) => lines.length).length < 2;
+  return found.slice(
+    Math.max(
+      0,
+      found.findIndex((row) => !isTitle(row)),
+    ),
+  );
 }
 
 /** A header at the left and its numbers at the right are one column, though a gap runs between them. */

@@ -1,10 +1,11 @@
 import { serveHelper } from '../../native/helper/serve-helper.ts';
-import type { Finding, ItemRecord, ResultsFormat, SheetReading } from '../contract/index.ts';
+import type { ExtractedTable, Finding, ItemRecord, ResultsFormat, SheetReading } from '../contract/index.ts';
 import { Trajectory } from '../recording/trajectory.ts';
 import { previewRows } from './batch/preview.ts';
 import { formatResults, writeResults } from './batch/results.ts';
 import { readLedger } from './ledger/file-ledger.ts';
 import { readRows } from './batch/rows.ts';
+import { formatTable } from './batch/sheet-writing.ts';
 import { Library, type LibraryPlace } from './library.ts';
 import {
   checkWorkflow,
@@ -66,6 +67,8 @@ const api = {
     keyColumn: string;
     items: ItemRecord[];
   }) => formatResults(format, keyColumn, items),
+  formatTable: ({ format, table }: { format: ResultsFormat; table: ExtractedTable }) =>
+    formatTable(format, table),
   async results({ ledgerFile, run, file, keyColumn, isGoing }: ResultsRequest) {
     const { state, flaw } = await readLedger(ledgerFile);
     if (flaw) throw new Error(`The ledger ${flaw}.`);

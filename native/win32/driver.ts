@@ -41,6 +41,7 @@ export function windowDriver(apps: HelperPool<AppApi, DesktopEvent>): Win32Drive
     text: (window, id, span, signal) => call('text', window, { id, span }, signal),
     table: (window, id, rows, signal) => call('table', window, { id, rows }, signal),
     findItem: (window, id, name, signal) => call('findItem', window, { id, name }, signal),
+    cellAt: (window, id, place, signal) => call('cellAt', window, { id, place }, signal),
     perform: (window, id, action, signal) => act(window, call('perform', window, { id, action }, signal)),
     setByValuePattern: (window, id, text, signal) => call('setByValuePattern', window, { id, text }, signal),
     menu: (window, path, signal) => act(window, call('menu', window, { path }, signal)),

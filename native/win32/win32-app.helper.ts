@@ -74,10 +74,14 @@ const api = {
     controls.source(id).text(id, span),
   ),
   table: withControls(async (controls, { id, rows }: { id: ControlId; rows: Span }) =>
-    controls.source(id).table(id, rows),
+    controls.table(id, rows),
   ),
   findItem: withControls(async (controls, { id, name }: { id: ControlId; name: string }) =>
-    controls.source(id).findItem(id, name),
+    controls.findItem(id, name),
+  ),
+  cellAt: withControls(
+    async (controls, { id, place }: { id: ControlId; place: { row: number; column: number } }) =>
+      controls.cellAt(id, place),
   ),
   perform: withControls(
     async (
@@ -85,7 +89,7 @@ const api = {
       { window, id, action }: { window: number; id: ControlId; action: ControlAction },
       { signal, keepFor },
     ) => {
-      const deed = await controls.source(id).prepare(id, action);
+      const deed = await controls.prepare(id, action);
       // Choosing opens a list of its own, and is not done when that shows.
       const { outcome, pending } = await carryOut(window, deed, {
         signal,

@@ -22,7 +22,7 @@ export interface Tables {
 const mingwHeaders = [
   'winsock2', 'ws2tcpip', 'windows', 'winternl', 'tlhelp32', 'dwmapi', 'shellscalingapi', 'wtsapi32', 'iphlpapi',
   'oleacc', 'uiautomation', 'shobjidl', 'shlguid', 'appmodel', 'sddl', 'aclapi', 'd3d11', 'roapi', 'winstring',
-  'userenv', 'shlobj',
+  'userenv', 'shlobj', 'commctrl',
 ];
 /** Wine's headers have more of the Windows Runtime than MinGW-w64's. */
 const wineHeaders = [

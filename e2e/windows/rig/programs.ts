@@ -14,6 +14,7 @@ const built = path.join(wine.folder, `programs-${digest.digest('hex').slice(0, 8
 export const programs = {
   orderForm: path.join(built, 'order-form.exe'),
   twin: path.join(built, 'twin.exe'),
+  stock: path.join(built, 'stock.exe'),
   standIns: path.join(built, 'stand-ins.exe'),
   withPipes: path.join(built, 'with-pipes.exe'),
   uiaDouble: path.join(built, 'uia-double.dll'),
@@ -42,6 +43,7 @@ export function compilePrograms(): Promise<void> {
         '-lruntimeobject',
       ),
       compile(programs.twin, 'twin.c', '-lcomctl32', '-lgdi32'),
+      compile(programs.stock, '-mwindows', 'stock.c', '-lcomctl32'),
       compile(programs.standIns, 'stand-ins.c', '-lole32', '-luuid'),
       compile(programs.withPipes, 'with-pipes.c'),
       compile(

@@ -1,4 +1,4 @@
-import { DeskhandError, flatten, withLabel, type Control } from '../../contract/index.ts';
+import { DeskhandError, flatten } from '../../contract/index.ts';
 import { controlLabel, plural, quote } from '../../base/text.ts';
 import { Actor } from '../input/actor.ts';
 import { abilitiesFor, semanticClick, type RouteRequest } from '../input/routes.ts';
@@ -8,9 +8,9 @@ import { WindowReader } from '../reading/window-reader.ts';
 import type { Placed } from '../shown/window-tree.ts';
 import { openTable, type OpenTable } from '../tables/open-table.ts';
 import { Scroller } from '../tables/scroller.ts';
-import { notWhole, type Reading, type TableRow } from '../tables/source.ts';
+import { notWhole, type TableRow } from '../tables/source.ts';
 import { Unfolding } from '../tables/unfolding.ts';
-import { columnNames, plainCell } from '../tables/whole-table.ts';
+import { columnNames, columnOf, plainCell } from '../tables/columns.ts';
 import { requireControl, type Target } from '../targets/targets.ts';
 import { orThrow } from '../desktop/shared-desktop.ts';
 import { clickOn } from './aim.ts';
@@ -130,20 +130,6 @@ async function findRow(
         : "Give the cell's whole text.",
     },
   );
-}
-
-function columnOf(reading: Reading, column: string | undefined, table: Control): number {
-  const names = columnNames(reading).map((name, at) => ({ name, at }));
-  if (!names.length || (column === undefined && names.length === 1)) return 0;
-  const [named, another] = column === undefined ? [] : withLabel(names, column);
-  const found = another
-    ? undefined
-    : (named ?? (/^\d+$/.test(column ?? '') ? names[Number(column) - 1] : undefined));
-  if (found) return found.at;
-  const what = column === undefined ? 'has several columns' : `has no one column ${quote(column)}`;
-  throw new DeskhandError('invalid_request', `${controlLabel(table)} ${what}.`, {
-    hint: `Its columns are ${names.map(({ name }) => quote(name, 60)).join(', ')}.`,
-  });
 }
 
 async function select(

@@ -1,12 +1,14 @@
-import { DeskhandError, hasCode, type Control, type WindowHandle } from '../../contract/index.ts';
-import { parseSelector, queryAll } from '../../selector/index.ts';
+import { DeskhandError, flatten, hasCode, type Control, type WindowHandle } from '../../contract/index.ts';
+import { parseSelector, queryAll, wantedName } from '../../selector/index.ts';
 import { quote, withoutDirectionMarks } from '../../base/text.ts';
 import { WindowReader } from '../reading/window-reader.ts';
-import { runStep } from '../pipeline/pipeline.ts';
 import { pixelsOnlyError } from '../pipeline/pixels-only.ts';
 import type { Call } from '../pipeline/session.ts';
 import { PictureSearch } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
+import { plainCell } from '../tables/columns.ts';
+import { noteUnsearched, partialIn, scrollToText } from '../tables/partial.ts';
+import { runScrolling } from '../tables/scroller.ts';
 import { rowsNamed, rowsOffScreen } from '../targets/targets.ts';
 import type { Placed, WindowTree } from '../shown/window-tree.ts';
 import type { PictureMatch } from '../shown/picture-match.ts';
@@ -27,6 +29,8 @@ export interface Found {
 
 const WHOLE_TEXT = { start: 0, count: 1_000_000 };
 
+const plain = (part = '') => withoutDirectionMarks(part).toLowerCase();
+
 export function describeSearch({ selector, text }: Search): string {
   return selector === undefined ? `text ${quote(text ?? '')}` : quote(selector);
 }
@@ -45,7 +49,6 @@ export function searcher({
     const parsed = parseSelector(selector);
     return (tree) => Promise.resolve(placed(tree, queryAll(tree.root, parsed, { leading: 'descendants' })));
   }
-  const plain = (part = '') => withoutDirectionMarks(part).toLowerCase();
   const wanted = plain(text);
   const fits = (part?: string) => plain(part).includes(wanted);
   return async (tree, reader) => {
@@ -62,22 +65,45 @@ export function searcher({
   };
 }
 
-/** Searches the whole window: closed menus, other tabs and, by exact name, rows off the screen. */
+/** Searches the whole window: closed menus, other tabs, and rows off the screen. */
 export function find(call: Call, { window, ...search }: Search & { window: WindowHandle }): Promise<Found> {
-  return runStep(call, { verb: 'find', window, arguments: search }, async (step) => {
+  return runScrolling(call, { verb: 'find', window, arguments: search }, async (scroller) => {
+    const { step } = scroller;
     if (step.pixels) throw pixelsOnlyError('searching controls');
     const run = searcher(search);
     step.record.target = describeSearch(search);
     const reader = new WindowReader(step);
     const tree = await reader.tree({ hidden: true, partIfSlow: true });
     const matches = await run(tree, reader);
-    if (matches.length || tree.slow) return { matches, tree };
-    const rows =
-      search.selector === undefined
-        ? await rowsNamed(reader, tree, search.text ?? '')
-        : await rowsOffScreen(reader, tree, parseSelector(search.selector));
-    if (rows.length || search.text === undefined) return { matches: rows, tree };
-    return { matches: [], tree, seen: await seeText(step, tree, search.text) };
+    if (tree.slow) return { matches, tree };
+    const partial = await partialIn(step, tree);
+    const selector = search.selector === undefined ? undefined : parseSelector(search.selector);
+    const name = selector && wantedName(selector);
+    const sought = name ?? search.text;
+    if (matches.length || (selector && name === undefined)) {
+      const isIn = ({ control }: Placed) =>
+        flatten(tree.find(control.id)?.control ?? tree.root)
+          .slice(1)
+          .some(({ id }) => matches.some((match) => match.control.id === id));
+      for (const part of partial.filter((one) => !matches.length || isIn(one))) noteUnsearched(step, part);
+      return { matches, tree };
+    }
+    const rows = selector
+      ? await rowsOffScreen(reader, tree, selector)
+      : await rowsNamed(reader, tree, sought ?? '');
+    if (rows.length) return { matches: rows, tree };
+    const fits = (text: string) =>
+      name === undefined ? plain(text).includes(plain(sought)) : plainCell(text) === name;
+    for (const part of partial) {
+      if (!(await scrollToText(scroller, part, fits))) continue;
+      const scrolled = await reader.tree({ hidden: true });
+      return { matches: await run(scrolled, reader), tree: scrolled };
+    }
+    return {
+      matches: [],
+      tree,
+      seen: search.text === undefined ? undefined : await seeText(step, tree, search.text),
+    };
   });
 }
 

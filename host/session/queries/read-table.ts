@@ -6,7 +6,8 @@ import { orThrow } from '../desktop/shared-desktop.ts';
 import { openTable } from '../tables/open-table.ts';
 import { openPainted } from '../tables/painted.ts';
 import { mayNotScroll, runScrolling } from '../tables/scroller.ts';
-import { asExtracted, readWhole, withoutFiller } from '../tables/whole-table.ts';
+import { readWhole } from '../tables/whole-table.ts';
+import { asExtracted, withoutFiller } from '../tables/columns.ts';
 import { locate, READY_TIMEOUT_MS, requireControl, type Target } from '../targets/targets.ts';
 
 export interface ReadTableRequest {
@@ -16,13 +17,15 @@ export interface ReadTableRequest {
   expand: boolean;
   /** From its picture. */
   ocr: boolean;
+  /** Only these, each a header or a number from 1. */
+  columns?: readonly string[];
   readyTimeoutMs?: number;
 }
 
 /** `totalRows` is set where the table says that it has more, on other pages. */
 export function readTable(
   call: Call,
-  { window, target, expand, ocr, readyTimeoutMs = READY_TIMEOUT_MS }: ReadTableRequest,
+  { window, target, expand, ocr, columns, readyTimeoutMs = READY_TIMEOUT_MS }: ReadTableRequest,
 ): Promise<{ table: ExtractedTable; totalRows?: number }> {
   return runScrolling(call, { verb: 'extract_table', window }, async (scroller) => {
     const { step } = scroller;
@@ -34,13 +37,13 @@ export function readTable(
     const named = requireControl(orThrow(found));
     step.record.control = named.control;
     step.record.target = controlLabel(named.control);
-    const open = await (ocr ? openPainted : openTable)(scroller, named, tree);
-    const reading = await readWhole(scroller, open, { expand });
+    const open = await (ocr ? openPainted(scroller, named, tree, columns) : openTable(scroller, named, tree));
+    const reading = await readWhole(scroller, open, { expand, columns });
     const { dryRun } = step.session.context.restrictions;
     if (reading.needsScrolling && !dryRun) throw mayNotScroll(open.table);
     const { totalRows = 0, rows } = reading;
     return {
-      table: asExtracted(isPageControl(open.table.control.id) ? reading : withoutFiller(reading)),
+      table: asExtracted(columns || isPageControl(open.table.control.id) ? reading : withoutFiller(reading)),
       totalRows: totalRows > rows.length && !dryRun ? totalRows : undefined,
     };
   });

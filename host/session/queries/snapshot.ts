@@ -17,6 +17,7 @@ import type { Call } from '../pipeline/session.ts';
 import { readPaintedAreas, type PaintedArea } from '../reading/painted-areas.ts';
 import { PictureSearch } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
+import { notePartial } from '../tables/partial.ts';
 import { locate, type Target } from '../targets/targets.ts';
 import type { WindowTree } from '../shown/window-tree.ts';
 import type { ImageGeometry } from '../../image/picture.ts';
@@ -104,6 +105,7 @@ async function take(
   const mayHavePaint =
     thorough && isWhole && !tree.truncated && !marked?.length && options.view === 'control';
   const painted = mayHavePaint ? await readPaintedAreas(step, tree, { frame: plain?.frame }) : [];
+  if (thorough && !imageOnly && !tree.slow) await notePartial(step, tree);
   const overlays = await Promise.all(
     chosen.map(async (popup) => ({ window: popup, picture: await reader.picture(pictureOptions, popup) })),
   );

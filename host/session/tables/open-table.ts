@@ -37,13 +37,13 @@ export async function openTable(scroller: Scroller, named: Placed, tree: WindowT
   const inPage = await openInPage(scroller, table);
   if (inPage) return { table, source: inPage };
   if (control.grid) return { table, source: new IndexedTable(scroller, table) };
-  const bar = scrollBarOf(control, tree);
-  const whole = bar
-    ? undefined
-    : await new WindowReader(scroller.step).tree({ root: control.id, hidden: true }, table.holder);
-  if (whole?.nodes().some(({ omitted }) => omitted))
+  const reader = new WindowReader(scroller.step);
+  const whole = await reader.tree({ root: control.id, hidden: true }, table.holder);
+  if (whole.nodes().some(({ omitted }) => omitted))
     return { table, source: new IndexedTable(scroller, table) };
-  const surface = new TreeSurface(scroller, table, bar);
+  // The driver refuses one of which it knows that the tree has only a part.
+  if (control.role === 'list' || control.role === 'tree') await reader.table(table, { start: 0, count: 0 });
+  const surface = new TreeSurface(scroller.step, table);
   return { table, source: new ScrolledTable(scroller, table, surface, await surface.look()) };
 }
 
@@ -53,6 +53,7 @@ export async function openInPage(scroller: Scroller, table: Placed): Promise<Scr
   const reader = new WindowReader(scroller.step);
   const surface: Surface = {
     tellsPlaces: true,
+    isInstant: true,
     mayGrow: !table.control.multiline,
     look: () => drawnPartOf(scroller.step, table),
     moveTo: async (place) => void (await scroller.perform(table, { type: 'scrollTo', ...place })),
@@ -82,23 +83,6 @@ function outermostTables(node: ControlNode): Control[] {
   const found = node.children.filter(({ role }) => role !== 'combo box').flatMap(outermostTables);
   const tables = found.filter(({ role }) => role !== 'list');
   return tables.length ? tables : found;
-}
-
-/** The upright scroll bar beside a control, if that has anywhere to go. */
-export function scrollBarOf(control: Control, tree: WindowTree): Control | undefined {
-  const { bounds: box } = control;
-  const around = tree.nodes().filter((node) => node.children.some(({ id }) => id === control.id));
-  const isBeside = ({ role, bounds, range, can }: Control) =>
-    role === 'scroll bar' &&
-    can.includes('range') &&
-    !!range &&
-    range.max > range.min &&
-    !!bounds &&
-    !!box &&
-    bounds.height > bounds.width &&
-    bounds.x > box.x + box.width / 2 &&
-    bounds.x < box.x + box.width + 2 * bounds.width;
-  return around.flatMap(({ children }) => children).find(isBeside);
 }
 
 function noTable(control: Control, count: number): DeskhandError {

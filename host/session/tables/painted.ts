@@ -1,8 +1,10 @@
 // A grid that its program only paints, read from the window's picture.
+import { hash } from 'node:crypto';
 import {
   centre,
   DeskhandError,
   intersection,
+  type Control,
   type DrawnPart,
   type Point,
   type Rect,
@@ -13,22 +15,26 @@ import { cut, moved, toGrey, type Grey } from '../../vision/grey.ts';
 import { atlasOf, findGridCells, type PaintedRow } from '../../vision/grid-cells.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import type { Placed, WindowTree } from '../shown/window-tree.ts';
+import { columnOf } from './columns.ts';
 import type { OpenTable } from './open-table.ts';
 import { ScrolledTable, type Surface } from './scrolled.ts';
 import type { Scroller } from './scroller.ts';
 import { notWhole } from './source.ts';
+import { FAR, Wheel } from './wheel.ts';
 
 const SURE = 0.85;
 /** How far OCR's idea of where a text starts and ends may be from its ink. */
 const SLACK = 4;
-const REPAINTS_MS = 1000;
-const LOOK_AGAIN_MS = 50;
-const FAR = 1e6;
 /** The sweep moves by half of this many notches. */
 const VIEW_NOTCHES = 4;
-const NOTCHES_TO_START = 20;
 
-export async function openPainted(scroller: Scroller, table: Placed, tree: WindowTree): Promise<OpenTable> {
+/** With `columns`, the others are left empty, so that their symbols do not fail it. */
+export async function openPainted(
+  scroller: Scroller,
+  table: Placed,
+  tree: WindowTree,
+  columns?: readonly string[],
+): Promise<OpenTable> {
   const { control, holder } = table;
   const isBar = ({ role, bounds }: (typeof tree)['root']) => role === 'scroll bar' && bounds;
   const box =
@@ -46,32 +52,27 @@ export async function openPainted(scroller: Scroller, table: Placed, tree: Windo
     if (bar.height > bar.width) box.width = Math.min(box.width, bar.x > box.x ? bar.x - box.x : Infinity);
     else box.height = Math.min(box.height, bar.y > box.y ? bar.y - box.y : Infinity);
   }
-  const surface = new PaintedSurface(scroller, table, box);
-  if (scroller.isAllowed && !scroller.step.may('input'))
-    throw new DeskhandError(
-      'permission_denied',
-      `Only the wheel can show whether ${controlLabel(control)} has more rows, and that needs the "input" ability.`,
-      { facts: { needsInputIn: holder.process.app } },
-    );
+  const surface = new PaintedSurface(scroller, table, box, columns);
   if (scroller.isAllowed) await surface.requireAllColumns();
   return { table, source: new ScrolledTable(scroller, table, surface, await surface.look()) };
 }
 
-/** Its places are notches of the wheel, counted from where it was found. */
 class PaintedSurface implements Surface {
   readonly tellsPlaces = false;
   readonly mayGrow = false;
   readonly #scroller: Scroller;
   readonly #table: Placed;
   readonly #box: Rect;
-  #y = 0;
-  #top = -FAR;
+  readonly #columns?: readonly string[];
+  readonly #wheel: Wheel;
   #headers?: string[];
 
-  constructor(scroller: Scroller, table: Placed, box: Rect) {
+  constructor(scroller: Scroller, table: Placed, box: Rect, columns?: readonly string[]) {
+    this.#columns = columns;
     this.#scroller = scroller;
     this.#table = table;
     this.#box = box;
+    this.#wheel = new Wheel(scroller, table, box, () => this.#marks());
   }
 
   async look(): Promise<DrawnPart> {
@@ -80,7 +81,7 @@ class PaintedSurface implements Surface {
     if (!head) throw notWhole(this.#table.control, 'its picture shows no text');
     // The headers may hide a part of the first row, and the lower edge a part of the last.
     const isCut = ({ bottom }: PaintedRow, at: number) =>
-      bottom >= picture.height - 1 || (!at && this.#y > this.#top && body.length > 3);
+      bottom >= picture.height - 1 || (!at && this.#wheel.y > this.#wheel.top && body.length > 3);
     const whole = body.filter((row, at) => !isCut(row, at));
     const [headers = [], ...rows] = await this.#read(picture, [head, ...whole]);
     this.#headers ??= headers;
@@ -96,19 +97,13 @@ class PaintedSurface implements Surface {
       isNumbered: false,
       partial: true,
       busy: false,
-      view: { x: 0, y: this.#y, width: 1, height: VIEW_NOTCHES },
-      room: { top: this.#top, bottom: FAR, right: 0 },
+      view: { x: 0, y: this.#wheel.y, width: 1, height: VIEW_NOTCHES },
+      room: { top: this.#wheel.top, bottom: FAR, right: 0 },
     };
   }
 
-  async moveTo({ y }: Point): Promise<void> {
-    if (y > -FAR) {
-      const notches = Math.sign(y - this.#y) * Math.ceil(Math.abs(y - this.#y));
-      if (await this.#turn(0, notches)) this.#y += notches;
-      return;
-    }
-    while (await this.#turn(0, -NOTCHES_TO_START)) this.#y -= NOTCHES_TO_START;
-    this.#top = this.#y;
+  moveTo({ y }: Point): Promise<void> {
+    return this.#wheel.moveTo(y);
   }
 
   cell(): Promise<undefined> {
@@ -116,9 +111,10 @@ class PaintedSurface implements Surface {
   }
 
   async requireAllColumns(): Promise<void> {
+    const headers = async () => JSON.stringify(findGridCells(await this.#picture())[0]?.cells);
     for (const dx of [1, -1]) {
-      if (!(await this.#turn(dx, 0, ([head]) => head?.cells))) continue;
-      await this.#turn(-dx, 0);
+      if (!(await this.#wheel.turn(dx, 0, headers))) continue;
+      await this.#wheel.turn(-dx, 0, headers);
       throw notWhole(
         this.#table.control,
         'some of its columns are out of view',
@@ -127,39 +123,11 @@ class PaintedSurface implements Surface {
     }
   }
 
-  /** False if the grid's text stays where it was. A blinking caret is no movement. */
-  async #turn(dx: number, dy: number, part = (rows: PaintedRow[]): unknown => rows): Promise<boolean> {
-    const { step } = this.#scroller;
-    const { holder } = this.#table;
-    const actor = this.#scroller.prepare(this.#table);
-    const marks = async () => {
-      const picture = await this.#picture();
-      const rows = findGridCells(picture);
-      const boxes = dx ? [] : rows.flatMap(({ cells }) => cells.flatMap(({ lines }) => lines));
-      return (
-        JSON.stringify(part(rows)) +
-        boxes
-          .map((box) =>
-            cut(picture.values, picture.width, box).reduce((sum, value, at) => sum + value * at, 0),
-          )
-          .join()
-      );
-    };
-    const aim = { point: centre(this.#box), holder };
-    let before = '';
-    await actor.input(holder, 'auto', async (sender) => {
-      await sender.reach(aim);
-      await sender.send([{ type: 'move', to: aim.point }], aim);
-      before = await marks();
-      await sender.send([{ type: 'wheel', dx, dy }], aim);
-    });
-    const deadline = performance.now() + REPAINTS_MS;
-    for (let last = before; ;) {
-      await step.progress.pause(LOOK_AGAIN_MS);
-      const now = await marks();
-      if ((now !== before && now === last) || performance.now() > deadline) return now !== before;
-      last = now;
-    }
+  /** Of its texts alone, since a blinking caret is no movement. */
+  async #marks(): Promise<string> {
+    const picture = await this.#picture();
+    const lines = findGridCells(picture).flatMap(({ cells }) => cells.flatMap((cell) => cell.lines));
+    return lines.map((line) => `${line.y} ${hash('sha1', cut(picture.values, picture.width, line))}`).join();
   }
 
   async #picture(): Promise<Grey> {
@@ -188,34 +156,49 @@ class PaintedSurface implements Surface {
       );
       return { words: own.sort((one, other) => one.box.x - other.box.x), place };
     };
-    const texts: string[][] = [];
-    for (const { cells } of rows) {
-      const read = cells.map(({ lines }) => lines.map(readLine));
-      const row = read.map((lines) => lines.flatMap((line) => line.words.map(({ text }) => text)).join(' '));
-      const doubted = read.findIndex(
-        (lines, at) => cells[at]?.isCut || /(\.{3}|…)$/.test(row[at] ?? '') || !lines.every(isSure),
+    const [head = [], ...body] = rows.map(({ cells }) =>
+      cells.map(({ lines, isCut }) => {
+        const read = lines.map(readLine);
+        const own = read.flatMap((line) => line.words);
+        const text = own.map((word) => word.text).join(' ');
+        const isWhole = !isCut && !/(\.{3}|…)$/.test(text) && read.every(isAllRead);
+        return { text, isWhole, isSure: own.every(({ confidence = 0 }) => confidence >= SURE) };
+      }),
+    );
+    const headers = head.map(({ text }) => text);
+    const { control } = this.#table;
+    const wanted =
+      this.#columns?.map((column) => columnOf({ headers, rows: [] }, column, control)) ?? headers.keys();
+    const isWanted = new Set(wanted);
+    // A header may have an arrow beside it, and one that was asked for by name has been read rightly.
+    const doubtedHeader = this.#columns ? -1 : head.findIndex(({ isSure }) => !isSure);
+    if (doubtedHeader >= 0) throw doubt(control, 'a header', headers, doubtedHeader);
+    const texts = body.map((cells) => {
+      const row = cells.map(({ text }) => text);
+      const at = cells.findIndex(
+        ({ isWhole, isSure }, column) => isWanted.has(column) && !(isWhole && isSure),
       );
-      if (texts.length && doubted >= 0)
-        throw doubt(this.#table, texts[0]?.[doubted] || `column ${doubted + 1}`, row, doubted);
-      texts.push(row);
-    }
-    return texts;
+      if (at >= 0)
+        throw doubt(control, `a cell under ${quote(headers[at] || `Column ${at + 1}`, 60)}`, row, at);
+      return row.map((text, column) => (isWanted.has(column) ? text : ''));
+    });
+    return [headers, ...texts];
   }
 }
 
-function isSure({ words, place }: { words: TextWord[]; place: Rect }): boolean {
+function isAllRead({ words, place }: { words: TextWord[]; place: Rect }): boolean {
   let reached = place.x;
-  for (const [at, { box, confidence = 0 }] of words.entries()) {
-    if (confidence < SURE || box.x - reached > (at ? 1.5 * place.height : SLACK)) return false;
+  for (const [at, { box }] of words.entries()) {
+    if (box.x - reached > (at ? 1.5 * place.height : SLACK)) return false;
     reached = box.x + box.width;
   }
   return words.length > 0 && place.x + place.width - reached <= SLACK;
 }
 
-function doubt({ control }: Placed, header: string, row: string[], column: number): DeskhandError {
+function doubt(grid: Control, what: string, row: string[], column: number): DeskhandError {
   return new DeskhandError(
     'target_unavailable',
-    `OCR is not sure of a cell of ${controlLabel(control)}, under ${quote(header, 60)}. It reads ${quote(row[column] ?? '')} in the row ${quote(row.join(' | '))}.`,
-    { hint: 'Widen that column, or make the text larger.' },
+    `In ${controlLabel(grid)}, OCR is not sure of ${what}. It reads ${quote(row[column] ?? '')} in the row ${quote(row.join(' | '))}.`,
+    { hint: 'Widen that column, make the text larger, or list the "columns" that you need.' },
   );
 }

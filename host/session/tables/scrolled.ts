@@ -33,6 +33,8 @@ export interface Surface {
   readonly tellsPlaces: boolean;
   /** More rows may be added once its end shows. */
   readonly mayGrow: boolean;
+  /** One look sees it at one moment. */
+  readonly isInstant?: boolean;
 }
 
 /** Reads such a table by scrolling it from its start to its end. */
@@ -75,7 +77,7 @@ export class ScrolledTable implements TableSource {
     return {
       ...this.#reading(headers, rows),
       totalRows,
-      isInstant: true,
+      isInstant: this.#surface.isInstant,
       needsScrolling: partial && canMove,
     };
   }

@@ -6,28 +6,34 @@ import {
   type ControlNode,
   type DrawnPart,
   type DrawnRow,
-  type Point,
 } from '../../contract/index.ts';
+import type { Step } from '../pipeline/step.ts';
 import { WindowReader } from '../reading/window-reader.ts';
 import type { Placed } from '../shown/window-tree.ts';
 import type { Surface } from './scrolled.ts';
-import type { Scroller } from './scroller.ts';
 import { notWhole } from './source.ts';
 
 const isCell = ({ role }: Control) => role === 'data item' || role === 'header item';
 const isItem = ({ role }: Control) => role === 'list item' || role === 'tree item';
 
+/** GTK 4.8 tells of its headers only as the parts of a row that stands before the list of the others. */
+const isBareHeaderRow = ({ nativeRole, children }: ControlNode) =>
+  nativeRole === 'table row' && children.length > 0 && !children.some(isCell);
+
+const holdsCells = ({ children }: ControlNode) =>
+  children.some((child) => isCell(child) && child.nativeRole !== 'table row');
+
 /** A row's own cells, or else the row itself. */
 function cellsOf(row: ControlNode): ControlNode[] {
-  const cells = row.children.filter(isCell);
-  return cells.length ? cells : [row];
+  if (isBareHeaderRow(row)) return row.children;
+  return holdsCells(row) ? row.children.filter(isCell) : [row];
 }
 
 function rowsBelow(node: ControlNode): ControlNode[] {
   return node.children.flatMap((child) => {
     if (child.role === 'tree item')
       return [child, ...rowsBelow(child).filter(({ role }) => role === 'tree item')];
-    return isItem(child) || child.children.some(isCell) ? [child] : rowsBelow(child);
+    return isItem(child) || holdsCells(child) || isBareHeaderRow(child) ? [child] : rowsBelow(child);
   });
 }
 
@@ -58,76 +64,59 @@ function underHeaders(rows: ControlNode[][], headers: ControlNode[]): (ControlNo
   });
 }
 
+/** All its rows are in the tree, so it is never scrolled. */
 export class TreeSurface implements Surface {
-  readonly tellsPlaces = true;
   readonly mayGrow = false;
-  readonly #scroller: Scroller;
+  readonly tellsPlaces = false;
+  readonly #step: Step;
   readonly #table: Placed;
-  readonly #bar?: Control;
   #cells: (ControlNode | undefined)[][] = [];
 
-  /** `bar` is the scroll bar that moves it up and down. */
-  constructor(scroller: Scroller, table: Placed, bar: Control | undefined) {
-    this.#scroller = scroller;
+  constructor(step: Step, table: Placed) {
+    this.#step = step;
     this.#table = table;
-    this.#bar = bar;
   }
 
   async look(): Promise<DrawnPart> {
     const { control, holder } = this.#table;
-    const reader = new WindowReader(this.#scroller.step);
-    const { root, truncated } = await reader.tree(
-      { root: control.id, hidden: !this.#bar, view: 'raw' },
-      holder,
-    );
+    const options = { root: control.id, hidden: true, view: 'raw' } as const;
+    const { root, truncated } = await new WindowReader(this.#step).tree(options, holder);
     if (truncated) throw notWhole(control, 'it has too many controls');
-    const bar = this.#bar && (await reader.read(holder, this.#bar.id));
-    const { y: origin = 0, width = 0, height = 0 } = root.bounds ?? {};
-    const y = Number(bar?.value ?? 0);
     const all = rowsBelow(root);
-    const heads = (row: ControlNode) => cellsOf(row).every(({ role }) => role === 'header item');
+    const heads = (row: ControlNode) =>
+      isBareHeaderRow(row) || cellsOf(row).every(({ role }) => role === 'header item');
     const headers = all.filter(heads).map(cellsOf).at(-1) ?? [];
-    const body = all.filter((row) => !heads(row));
-    if (body.some(({ rowNumber }) => rowNumber) && body.some(({ offscreen }) => offscreen)) {
+    const rows = all.filter((row) => !heads(row));
+    if (rows.some(({ rowNumber }) => rowNumber) && rows.some(({ offscreen }) => offscreen)) {
       throw notWhole(
         control,
         'it may draw only the rows in view, and cannot be scrolled through accessibility',
         'Open the page in a browser that Deskhand launches.',
       );
     }
-    const rows = bar ? body.filter(({ offscreen, bounds }) => bounds && !offscreen) : body;
+    if (rows.flatMap(flatten).some(({ valueCut }) => valueCut))
+      throw notWhole(control, 'a field in it is too long');
     this.#cells = underHeaders(rows.map(cellsOf), headers);
-    const cut = rows.flatMap(flatten).find(({ valueCut }) => valueCut);
-    if (cut) throw notWhole(control, 'a field in it is too long');
     return {
       headers: headers.map(textOf),
-      rows: rows.map(({ id, bounds, expanded, selected, role }, index): DrawnRow => {
-        const top = (bounds?.y ?? 0) - origin + y;
-        return {
-          index,
-          key: id,
-          cells: this.#cells[index]?.map((cell) => (cell ? textOf(cell) : '')) ?? [],
-          top,
-          bottom: top + (bounds?.height ?? 0),
-          foldedAt: expanded === false && role === 'tree item' ? 0 : undefined,
-          selected,
-        };
-      }),
+      rows: rows.map(({ expanded, selected, role }, index) => ({
+        index,
+        cells: this.#cells[index]?.map((cell) => (cell ? textOf(cell) : '')) ?? [],
+        top: 0,
+        bottom: 0,
+        foldedAt: expanded === false && role === 'tree item' ? 0 : undefined,
+        selected,
+      })),
       isNumbered: false,
-      partial: !!bar,
-      busy: !!bar && !rows.length,
-      view: { x: 0, y, width, height },
-      room: { top: bar?.range?.min ?? 0, bottom: bar?.range?.max ?? 0, right: 0 },
+      partial: false,
+      busy: false,
+      view: { x: 0, y: 0, width: 0, height: 0 },
+      room: { top: 0, bottom: 0, right: 0 },
     };
   }
 
-  async moveTo({ y }: Point): Promise<void> {
-    const { step } = this.#scroller;
-    const { min = 0, max = 0 } = this.#bar?.range ?? {};
-    const action = { type: 'setRange', value: Math.round(Math.max(min, Math.min(max, y))) } as const;
-    if (!this.#bar || !(await this.#scroller.perform({ ...this.#table, control: this.#bar }, action)))
-      throw notWhole(this.#table.control, 'it cannot be scrolled');
-    await step.desktop.quiet(step.progress, step.window.process.pid, 40, 500);
+  moveTo(): Promise<void> {
+    return Promise.resolve();
   }
 
   cell({ index }: DrawnRow, column: number): Promise<Control | undefined> {

@@ -1,10 +1,10 @@
-import { DeskhandError } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import type { OpenTable } from './open-table.ts';
 import { mayNotScroll, type Scroller } from './scroller.ts';
 import { notWhole, requireWithinLimit, type Reading, type TableRow } from './source.ts';
 
-const UNFOLDS_MS = 1500;
+const TURNS_MS = 5000;
+const LOADS_MS = 1000;
 
 interface Opened {
   row: TableRow;
@@ -73,21 +73,19 @@ export class Unfolding {
     const control = await source.cellOf(row, column);
     if (!control || !(await this.#scroller.perform({ ...table, control }, { type: 'expand', expanded })))
       throw refused;
-    const unchanged = new DeskhandError('not_found', 'No rows have come or gone.');
+    const { step } = this.#scroller;
     let after = before;
-    await this.#scroller.step.until(UNFOLDS_MS, async () =>
-      (after = await source.count()) === before ? unchanged : undefined,
-    );
-    const staysFolded =
-      after === before &&
-      expanded &&
-      (
-        await source.read({
-          from: row.index,
-          isEnough: (rows) => rows.some(({ index }) => index >= row.index),
-        })
-      ).rows.some(({ index, foldedAt }) => index === row.index && foldedAt !== undefined);
-    if (staysFolded) throw refused;
+    const hasChanged = async () => (after = await source.count()) !== before;
+    const hasTurned = async () => (await source.cellOf(row, column))?.expanded === expanded;
+    if (
+      await step.until(TURNS_MS, async () =>
+        (await hasChanged()) || (await hasTurned()) ? undefined : refused,
+      )
+    )
+      throw refused;
+    // Its rows may be loaded only now.
+    if (after === before && expanded)
+      await step.until(LOADS_MS, async () => ((await hasChanged()) ? undefined : refused));
     return Math.abs(after - before);
   }
 }

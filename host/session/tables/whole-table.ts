@@ -1,5 +1,6 @@
-import { DeskhandError, type ExtractedTable } from '../../contract/index.ts';
-import { controlLabel, withoutDirectionMarks } from '../../base/text.ts';
+import { DeskhandError } from '../../contract/index.ts';
+import { controlLabel } from '../../base/text.ts';
+import { withColumns } from './columns.ts';
 import type { OpenTable } from './open-table.ts';
 import type { Scroller } from './scroller.ts';
 import { sameCells, type Reading } from './source.ts';
@@ -11,10 +12,11 @@ const MAX_READINGS = 4;
 export function readWhole(
   scroller: Scroller,
   open: OpenTable,
-  { expand }: { expand: boolean },
+  { expand, columns }: { expand: boolean; columns?: readonly string[] },
 ): Promise<Reading> {
   const { table, source } = open;
   const unfolding = new Unfolding(scroller, open);
+  const narrowed = (reading: Reading) => (columns ? withColumns(reading, columns, table.control) : reading);
   async function read(): Promise<Reading> {
     let reading = await source.read();
     const { dryRun } = scroller.step.session.context.restrictions;
@@ -32,10 +34,10 @@ export function readWhole(
       }
       const earlier = reading;
       reading = await source.read();
-      if (agree(earlier, reading)) break;
+      if (agree(narrowed(earlier), narrowed(reading))) break;
       scroller.step.progress.log('it changed while it was read');
     }
-    return reading;
+    return narrowed(reading);
   }
   return scroller.thenUndo(read, () => unfolding.foldBack().then(() => source.putBack()));
 }
@@ -46,42 +48,4 @@ function agree(one: Reading, other: Reading): boolean {
     one.rows.length === other.rows.length &&
     one.rows.every(({ cells }, at) => sameCells(cells, other.rows[at]?.cells ?? []))
   );
-}
-
-export const plainCell = (text: string): string => withoutDirectionMarks(text).replace(/\r\n?/g, '\n');
-
-/** A name for each column that no other has. One with no header goes by its number. */
-export function columnNames({ headers, rows }: Pick<Reading, 'headers' | 'rows'>): string[] {
-  const length = rows.reduce((most, { cells }) => Math.max(most, cells.length), headers.length);
-  const given = Array.from({ length }, (_, at) =>
-    plainCell(headers[at] ?? '')
-      .replace(/\s+/g, ' ')
-      .trim(),
-  );
-  const taken = new Set(given);
-  return given.map((header, at) => {
-    if (header && given.indexOf(header) === at) return header;
-    let [name, number] = [header || `Column ${at + 1}`, 1];
-    const stem = name;
-    while (taken.has(name)) name = `${stem} ${++number}`;
-    taken.add(name);
-    return name;
-  });
-}
-
-export function asExtracted(reading: Reading): ExtractedTable {
-  const headers = columnNames(reading);
-  return {
-    headers,
-    rows: reading.rows.map(({ cells }) => headers.map((_, at) => plainCell(cells[at] ?? ''))),
-  };
-}
-
-/** A last column with no header and nothing in it only fills the width, or holds the button that chooses columns. */
-export function withoutFiller(reading: Reading): Reading {
-  const { headers, rows } = reading;
-  const last = headers.length - 1;
-  if (headers[last] || !headers.some(Boolean) || rows.some(({ cells }) => cells[last])) return reading;
-  const shortened = rows.map((row) => ({ ...row, cells: row.cells.slice(0, last) }));
-  return withoutFiller({ ...reading, headers: headers.slice(0, last), rows: shortened });
 }

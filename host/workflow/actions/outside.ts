@@ -11,6 +11,7 @@ import { stringify } from 'csv-stringify/sync';
 import { execute, printedText } from '../../session/actions/files.ts';
 import { changeOutside, type Errand } from '../../session/actions/outside.ts';
 import { limits } from '../language/limits.ts';
+import { mistake } from '../language/mistake.ts';
 import { EXIT_CODE } from '../language/variables.ts';
 import { describe } from '../language/describe.ts';
 import { errandOf, resolvePath } from '../targets/files.ts';
@@ -19,6 +20,11 @@ import { defineAction, type Attempt } from './define.ts';
 
 const fileOf = ({ around }: StepContext, written: string, lookup: Lookup) =>
   resolvePath(around, fill(written, lookup));
+
+const sheetFormatOf = (file: string) =>
+  (['csv', 'xlsx'] as const).find((one) => file.toLowerCase().endsWith(`.${one}`));
+/** A token may bring the ending. */
+const mayEndAsSheet = (written: string) => !!sheetFormatOf(written) || written.endsWith('}');
 
 async function change(
   { call }: StepContext,
@@ -43,6 +49,30 @@ export const outsideActions = [
       await context.around.claimFile(file);
       return change(context, attempt, errandOf(context, 'write_output', `Write ${quote(file)}`, [file]), () =>
         writeInPlace(file, stringify(rows, { quoted: true, quoted_empty: true })),
+      );
+    },
+  }),
+  defineAction({
+    type: 'WriteTable',
+    description: 'Writes an extracted table as CSV or as a workbook, by the ending of the path.',
+    fields: { key: Name, path: Name.refine(mayEndAsSheet, 'It must end in .csv or .xlsx.') },
+    needs: [],
+    effect: 'sets',
+    plan: (action, plan) => plan.touches('Writes', action.path),
+    async perform(context, action, attempt) {
+      const file = fileOf(context, action.path, attempt.lookup);
+      const format = sheetFormatOf(file);
+      if (!format) throw mistake(`${quote(file, 400)} does not end in .csv or .xlsx.`);
+      const key = fill(action.key, attempt.lookup);
+      const { call, variables, around } = context;
+      // A dry run has opened nothing, so there may have been no table to read.
+      const table = call.session.context.restrictions.dryRun
+        ? { headers: [], rows: [] }
+        : variables.tables.requireWhole(key);
+      const content = await around.formatTable(format, table, call.progress.signal);
+      await around.claimFile(file);
+      return change(context, attempt, errandOf(context, 'write_table', `Write ${quote(file)}`, [file]), () =>
+        writeInPlace(file, content),
       );
     },
   }),

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { DeskhandError, type ExtractedTable } from '../../contract/index.ts';
 import { plural, quote } from '../../base/text.ts';
 import { selectRow } from '../../session/actions/select-row.ts';
@@ -16,14 +17,16 @@ interface Extraction extends Element {
   expand: boolean;
   replace: boolean;
   ocr: boolean;
+  columns?: string[];
 }
 
 async function extractTable(context: StepContext, action: Extraction, attempt: Attempt): Promise<void> {
   const { call, variables, around } = context;
   const key = fill(action.key, attempt.lookup);
+  const columns = action.columns?.map((column) => fill(column, attempt.lookup));
   const { window, target, readyTimeoutMs } = await aimed(context, action, attempt);
   const read = () =>
-    readTable(call, { window, target, readyTimeoutMs, expand: action.expand, ocr: action.ocr });
+    readTable(call, { window, target, readyTimeoutMs, expand: action.expand, ocr: action.ocr, columns });
   const last =
     action.replace || call.session.context.restrictions.dryRun ? undefined : variables.tables.lastPart(key);
   const isLast = (table: ExtractedTable) =>
@@ -56,6 +59,11 @@ export const tableActions = [
     fields: {
       ...element,
       key: Name,
+      columns: z
+        .array(Name)
+        .min(1)
+        .optional()
+        .describe('Only the columns with these headers, in this order.'),
       replace: Flag.default(false).describe('Begins the table anew, in place of adding to it.'),
       expand: Flag.default(true).describe('Also reads the rows of a tree that are folded away.'),
       ocr: Flag.default(false).describe('Reads a grid that is only painted, from its picture.'),

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { quote } from '../../base/text.ts';
-import { certainPhases, certainSteps, workflowParts } from '../format/walk.ts';
+import { certainPhases, certainSteps, workflowParts, type Part } from '../format/walk.ts';
 import { mistake } from '../language/mistake.ts';
 import { fill, tokensIn } from '../language/template.ts';
 import { flowsIn, type Flow } from '../format/load.ts';
@@ -21,9 +21,11 @@ export function fileIdentity(file: string): string {
 export function sameFileTwice(file: string, first: string, second: string) {
   return mistake(
     `The rows ${quote(first, 40)} and ${quote(second, 40)} would both write ${quote(file, 400)}, so one would replace the other.`,
-    'Put the key in the path of the WriteOutput, as in "out-{param.id}.csv", with a param named after the key column.',
+    'Put the key in the path that is written, as in "out-{param.id}.csv", with a param named after the key column.',
   );
 }
+
+const writesFile = (node: Part['node']) => node.type === 'WriteOutput' || node.type === 'WriteTable';
 
 function certainWrites(flow: Flow, given: Record<string, string>, env: NodeJS.ProcessEnv): string[] {
   const lookup = staticLookup(flow, bindParams(flow, given, env), env);
@@ -38,7 +40,7 @@ function certainWrites(flow: Flow, given: Record<string, string>, env: NodeJS.Pr
         env,
       );
     return certainSteps(phase).flatMap(({ action }) =>
-      action.type === 'WriteOutput' && isKnown(action.path) ? fill(action.path, lookup) : [],
+      writesFile(action) && isKnown(action.path) ? fill(action.path, lookup) : [],
     );
   });
 }
@@ -51,7 +53,7 @@ export async function requireOwnFiles(
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
   const parts = flowsIn(flow).flatMap(({ workflow }) => workflowParts(workflow));
-  if (!parts.some(({ node }) => node.type === 'WriteOutput')) return;
+  if (!parts.some(({ node }) => writesFile(node))) return;
   const writers = new Map<string, string>();
   for (const { key, params } of items) {
     for (const file of certainWrites(flow, params, env).map((written) => path.resolve(cwd, written))) {

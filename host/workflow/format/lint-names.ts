@@ -138,6 +138,7 @@ class NameChecker {
     this.#tokens(node, path);
     if (node.type === 'WriteOutput' && !tokensIn(node.key).length)
       this.#name(node.key, 'outputs', [...path, 'key']);
+    if (node.type === 'WriteTable' || node.type === 'ExtractTable') this.#table(node.key, [...path, 'key']);
     if (node.type !== 'Eval' && node.type !== 'EvalCondition') return;
     for (const part of partsOrNone(node.expr)) {
       const [argument] = part.kind === 'call' && part.name === 'output_count' ? part.args : [];
@@ -158,6 +159,20 @@ class NameChecker {
       else if (!this.#params.has(key))
         this.#source.report([...path, 'expr'], unknownName('param', key, this.#params));
     }
+  }
+
+  #table(key: string, path: Path): void {
+    const { tables, all, open } = this.#settable;
+    if (tables.has(key) && all.has(key))
+      this.#source.report(path, {
+        message: `${quote(key)} is the key of both a table and a text.`,
+        suggestion: 'Give one of them another key.',
+      });
+    else if (!open && !tables.has(key) && !tokensIn(key).length)
+      this.#source.report(path, {
+        message: `No ExtractTable has the key ${quote(key)}.`,
+        suggestion: all.has(key) ? 'It is a text, which WriteOutput writes.' : suggest(key, [...tables]),
+      });
   }
 
   #tokens(holder: unknown, base: Path): void {
@@ -182,7 +197,7 @@ class NameChecker {
   #suggestion(name: string, known: Set<string>): string {
     if (name === 'true' || name === 'false') return `Write '${name}' for the text.`;
     if (this.#settable.tables.has(name))
-      return `It is a table. Go through its rows with "for_each: ${name}".`;
+      return `It is a table. Go through its rows with "for_each: ${name}", or save it with WriteTable.`;
     if (this.#workflow.lines.some((cell) => cell.name === name)) return `Did you mean line.${name}?`;
     if (this.#params.has(name)) return `Did you mean param.${name}?`;
     const { suggestion } = unknownName('name', name, known);

@@ -128,6 +128,8 @@ export async function runPass(
       const onEnd = async () => {
         for (const file of await pageHoldsOn(session.desktop).awaitDownloads(context.call))
           context.variables.append(DOWNLOADS, file);
+        const { tables } = context.variables;
+        for (const key of tables.keys()) tables.requireWhole(key);
         const left = await dialogs.left(context.call);
         failsByDialog = !!left && !mayEndInDialog;
         if (failsByDialog) throw left;

@@ -27,6 +27,7 @@ import { ANY_APP, type Plan } from './plan.ts';
 import { secretsOf } from './records.ts';
 import { ResultsFile } from './results-file.ts';
 import { RowRunner, type RowOutcome } from './row-runner.ts';
+import { workflowHelper } from '../workflow-helper.ts';
 import { RunLog } from './run-log.ts';
 import type { RunStore, StoredRun } from '../ledger/run-store.ts';
 import { verdictOf } from './verdict.ts';
@@ -349,6 +350,7 @@ export class Run {
         event: (event) => this.events.emit(log.hideIn(event)),
         addSecret: (value) => log.addSecret(value),
         hideSecrets: log.hide,
+        formatTable: (format, table, signal) => workflowHelper.call('formatTable', { format, table }, signal),
         holdsSecret: (text) => log.hide(text) !== text,
         beforeStep: async (position, call) => {
           await this.#whilePaused(call, () => this.#stepsAllowed <= 0, position);

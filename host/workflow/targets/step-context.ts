@@ -1,4 +1,10 @@
-import type { RunSummary, WindowHandle, WindowInfo } from '../../contract/index.ts';
+import type {
+  ExtractedTable,
+  ResultsFormat,
+  RunSummary,
+  WindowHandle,
+  WindowInfo,
+} from '../../contract/index.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { Variables } from '../language/variables.ts';
 import type { Anchors } from './anchors.ts';
@@ -41,6 +47,8 @@ export interface Surroundings {
   beforeInput(once: boolean, step: string): Promise<void>;
   /** Fails if another row has written this file. */
   claimFile(file: string): Promise<void>;
+  /** Away from the host's main thread, since a table may be large. */
+  formatTable(format: ResultsFormat, table: ExtractedTable, signal: AbortSignal): Promise<Uint8Array>;
   addSecret(value: string): void;
   holdsSecret(text: string): boolean;
   /** For a text that is about to lose its start. Any other is seen to where it is kept. */

@@ -3,6 +3,7 @@ import {
   flatten,
   plainLabel,
   type Control,
+  type ControlNode,
   type Span,
   type TablePage,
 } from '../../port/index.ts';
@@ -16,6 +17,7 @@ import { addressOf, Sheet } from '../reading/sheet.ts';
 import { Walk } from '../reading/walk.ts';
 
 const MAX_LIST_NODES = 50_000;
+const GTK4_ROWS_MADE = 200;
 
 export async function readTable(located: Located, rows: Span): Promise<TablePage> {
   const grid = await gridIn(located.node);
@@ -23,6 +25,16 @@ export async function readTable(located: Located, rows: Span): Promise<TablePage
   const list = await wholeList(located);
   if (list.role !== 'list' && list.role !== 'tree') {
     throw new DeskhandError('unsupported_action', `This ${list.role} is no table or list.`);
+  }
+  const isCut = ({ role, children }: ControlNode) => role === 'list' && children.length >= GTK4_ROWS_MADE;
+  if (located.node.app.toolkit === 'gtk4' && flatten(list).some(isCut)) {
+    throw new DeskhandError(
+      'target_unavailable',
+      `GTK 4 tells of only about ${GTK4_ROWS_MADE} rows of a list, and not where they are in it.`,
+      {
+        hint: 'Filter it to fewer rows first.',
+      },
+    );
   }
   const all = list.children.map((row) => [flatten(row).find(({ name }) => name)?.name ?? '']);
   return { headers: [], rows: all.slice(rows.start, rows.start + rows.count), totalRows: all.length };

@@ -26,6 +26,8 @@ export const structTable = {
     'ki.wVk': [8, 'ushort'], 'ki.wScan': [10, 'ushort'], 'ki.dwFlags': [12, 'uint'], 'ki.dwExtraInfo': [24, 'ptr'],
   } },
   KBDLLHOOKSTRUCT: { size: 24, fields: { vkCode: [0, 'uint'], flags: [8, 'uint'], dwExtraInfo: [16, 'ptr'] } },
+  LVCOLUMNW: { size: 56, fields: { mask: [0, 'uint'], pszText: [16, 'ptr'], cchTextMax: [24, 'int'] } },
+  LVITEMW: { size: 88, fields: { iSubItem: [8, 'int'], pszText: [24, 'ptr'], cchTextMax: [32, 'int'] } },
   MENUINFO: { size: 40, fields: { cbSize: [0, 'uint'], fMask: [4, 'uint'], dwStyle: [8, 'uint'] } },
   MENUITEMINFOW: { size: 80, fields: {
     cbSize: [0, 'uint'], fMask: [4, 'uint'], fType: [8, 'uint'], fState: [12, 'uint'], wID: [16, 'uint'],

@@ -3,9 +3,12 @@ import { faithfulTrait } from '../../faithful/table.ts';
 import { contains, familyOf, flatten, isOnScreen } from '../../port/index.ts';
 import type {
   Control,
+  ControlAction,
   ControlId,
   ControlNode,
   Point,
+  Span,
+  TablePage,
   Tree,
   TreeOptions,
   WindowInfo,
@@ -19,7 +22,8 @@ import { locate } from '../system/window-list.ts';
 import type { Client } from '../uia/client.ts';
 import { Uia } from '../uia/uia.ts';
 import { unlessFaulty, Visit } from '../uia/visit.ts';
-import { stale, Walk, type Accessibility } from '../controls/accessibility.ts';
+import { cannot, stale, Walk, type Accessibility } from '../controls/accessibility.ts';
+import { isListViewCell, ListView } from '../controls/list-view.ts';
 import { isHiddenWindow } from '../controls/native-controls.ts';
 
 const WHOLE_WINDOW: TreeOptions = { view: 'control', maxNodes: 3000 };
@@ -59,10 +63,12 @@ export class Controls {
   readonly #handle: number;
   readonly #uia?: Uia;
   readonly #msaa: Msaa;
+  readonly #signal: AbortSignal;
   #family?: { window: WindowInfo; members: WindowInfo[] };
 
   constructor(window: number, client: Client | undefined, scope: Scope, signal: AbortSignal) {
     this.#handle = window;
+    this.#signal = signal;
     this.#uia = client && new Uia(new Visit(client, scope, signal), window);
     this.#msaa = new Msaa(scope, signal);
   }
@@ -83,6 +89,7 @@ export class Controls {
       ? await this.#windowTree(top, walk)
       : await this.source(options.root ?? '').subtree(options.root ?? '', walk);
     for (const node of flatten(root)) Object.assign(this.#shown(node), traitsOf(node));
+    for (const node of flatten(root)) await this.#markListView(node);
     const unavailable =
       top === window && isBare(root) && isOnScreen(window)
         ? 'This window tells Windows nothing of its controls. A Java application needs its own bridge, and a web view may answer at a second look; otherwise work from the image.'
@@ -91,7 +98,59 @@ export class Controls {
   }
 
   async read(id: ControlId): Promise<Control> {
-    return this.#shown(this.#marked(await this.source(id).read(id)));
+    if (isListViewCell(id)) {
+      const cell = await ListView.useCell(id, this.#signal, (list, place) => list.cell(place));
+      if (!cell) throw stale();
+      return cell;
+    }
+    return this.#markListView(this.#shown(this.#marked(await this.source(id).read(id))));
+  }
+
+  async table(id: ControlId, rows: Span): Promise<TablePage> {
+    const window = await this.#listViewOf(id);
+    return window
+      ? ListView.use(window, this.#signal, (list) => list.page(rows))
+      : this.source(id).table(id, rows);
+  }
+
+  async findItem(id: ControlId, name: string): Promise<Control | undefined> {
+    const window = await this.#listViewOf(id);
+    return window
+      ? ListView.use(window, this.#signal, (list) => list.find(name))
+      : this.source(id).findItem(id, name);
+  }
+
+  async cellAt(id: ControlId, place: NonNullable<Control['cell']>): Promise<Control | undefined> {
+    const window = await this.#listViewOf(id);
+    return window
+      ? ListView.use(window, this.#signal, (list) => list.cell(place))
+      : this.source(id).cellAt?.(id, place);
+  }
+
+  /** Checks that it can be done, and gives the function that does it. */
+  async prepare(id: ControlId, action: ControlAction): Promise<() => Promise<unknown>> {
+    if (!isListViewCell(id)) return this.source(id).prepare(id, action);
+    if (action.type !== 'scrollIntoView')
+      throw cannot(await this.read(id), 'be worked through accessibility');
+    return () => ListView.useCell(id, this.#signal, (list, { row }) => list.show(row));
+  }
+
+  /** The native list view that this control is, where accessibility does not offer it as a grid. Otherwise 0. */
+  async #listViewOf(id: ControlId): Promise<number> {
+    const window = nativeWindowOf(id);
+    return ListView.isAt(window) && !(await this.source(id).read(id)).grid ? window : 0;
+  }
+
+  async #markListView(control: Control & Partial<ControlNode>): Promise<Control> {
+    const window = nativeWindowOf(control.id);
+    if (control.grid || !ListView.isAt(window)) return control;
+    control.grid = await ListView.use(window, this.#signal, (list) => list.size());
+    if (control.role === 'list') return control;
+    return Object.assign(
+      control,
+      { role: 'table' },
+      control.children && { omitted: control.grid.rows || undefined },
+    );
   }
 
   async focused(): Promise<Control | undefined> {

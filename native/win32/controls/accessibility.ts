@@ -63,6 +63,7 @@ export interface Accessibility {
   text(id: ControlId, span: Span): Promise<TextPage>;
   table(id: ControlId, rows: Span): Promise<TablePage>;
   findItem(id: ControlId, name: string): Promise<Control | undefined>;
+  cellAt?(id: ControlId, place: NonNullable<Control['cell']>): Promise<Control | undefined>;
   /** Through the interface alone, which many applications do not hear. */
   setValue(id: ControlId, text: string): Promise<void>;
   /** Checks that it can be done, and gives the function that does it. */

@@ -54,19 +54,52 @@ async function realized(visit: Visit, item: Element): Promise<Element> {
   return visit.refresh(item);
 }
 
-async function readPlainList(visit: Visit, element: Element, { start, count }: Span): Promise<TablePage> {
+/** A list's rows, or a tree's as far as it is unfolded. */
+async function* rowsBelow(
+  visit: Visit,
+  parent: Element,
+  isNested = false,
+): AsyncGenerator<[Element, Control]> {
   const step = stepper(visit, 'control');
-  const names: string[] = [];
-  const most = Math.max(MOST_ROWS_COUNTED, start + count);
-  for (let row = await step('first', element); row && names.length < most; row = await step('next', row)) {
+  for (let row = await step('first', parent); row; row = await step('next', row)) {
     const control = describe(row);
-    if (isRow(control)) names.push(control.name);
+    if (isNested ? control.role !== 'tree item' : !isRow(control)) continue;
+    yield [row, control];
+    if (control.role === 'tree item' && control.expanded) yield* rowsBelow(visit, row, true);
   }
+}
+
+async function readPlainList(visit: Visit, element: Element, { start, count }: Span): Promise<TablePage> {
+  const all: Control[] = [];
+  // One more than was asked for, so that the total never passes for the end.
+  const most = Math.max(MOST_ROWS_COUNTED, start + count + 1);
+  for await (const [, control] of rowsBelow(visit, element)) if (all.push(control) >= most) break;
+  const rows = all.slice(start, start + count);
+  const folded = rows.flatMap(({ role, expanded }, at) =>
+    role === 'tree item' && expanded === false ? { row: start + at, column: 0 } : [],
+  );
   return {
     headers: [],
-    rows: names.slice(start, start + count).map((name) => [name]),
-    totalRows: names.length,
+    rows: rows.map(({ name }) => [name]),
+    totalRows: all.length,
+    ...(folded.length && { folded }),
   };
+}
+
+export async function cellIn(
+  visit: Visit,
+  element: Element,
+  { grid }: Control,
+  { row, column }: NonNullable<Control['cell']>,
+): Promise<Element | undefined> {
+  if (grid) {
+    const isInside = row < grid.rows && column < grid.columns;
+    const cell = isInside ? await (await patternOf(element, 'Grid'))?.ask('GetItem', row, column) : undefined;
+    return cell && realized(visit, cell);
+  }
+  let left = row;
+  for await (const [found] of rowsBelow(visit, element)) if (!column && !left--) return found;
+  return undefined;
 }
 
 export async function readTable(

@@ -11,7 +11,7 @@ import { cannot, stale, Walk, type Accessibility } from '../controls/accessibili
 import { locate } from '../system/window-list.ts';
 import { prepareAction } from './actions.ts';
 import type { Element } from './client.ts';
-import { findNamed, readTable, readText } from './contents.ts';
+import { cellIn, findNamed, readTable, readText } from './contents.ts';
 import { describe, idOf } from './control.ts';
 import { TreeReader } from './tree.ts';
 import { patternOf, unlessFaulty, type Visit } from './visit.ts';
@@ -69,6 +69,11 @@ export class Uia implements Accessibility {
   async findItem(id: ControlId, name: string) {
     const item = await findNamed(this.#visit, await this.#live(id), name);
     return item && this.#visit.control(item);
+  }
+
+  async cellAt(id: ControlId, place: NonNullable<Control['cell']>) {
+    const element = await this.#live(id);
+    return this.#found(cellIn(this.#visit, element, await this.#visit.control(element), place));
   }
 
   async prepare(id: ControlId, action: ControlAction) {

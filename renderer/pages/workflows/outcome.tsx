@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
-import { outputText, type ItemRecord, type Outputs } from '../../../host/contract/index.ts';
+import { isTable, outputText, type ItemRecord, type Outputs } from '../../../host/contract/index.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { Facts, formatDate, formatDuration, hintFor, Notice } from '../../ui/index.ts';
+import { OutputTable } from './output-table.tsx';
 
 const decisions = { done: 'Marked done', skip: 'Skipped', rerun: 'To be run again' };
 
@@ -27,6 +28,7 @@ export function Outcome({
 }) {
   const { status, decided, verified } = item;
   const failure = status === 'running' ? undefined : item.failure;
+  const outputs = Object.entries(item.outputs);
   const isOpen = status === 'failed' || status === 'needs_review';
   const advice =
     status === 'failed'
@@ -60,10 +62,16 @@ export function Outcome({
               Object.entries(item.inSheet ?? {}).filter(([name, value]) => value !== item.params[name]),
             ),
           ),
-          ...labelled('Output', item.outputs),
+          ...labelled('Output', Object.fromEntries(outputs.filter(([, output]) => !isTable(output)))),
           Took: item.durationMs !== undefined && formatDuration(item.durationMs),
         }}
       />
+      {outputs.map(
+        ([name, output]) =>
+          isTable(output) && (
+            <OutputTable key={name} runId={runId} rowKey={item.key} name={name} table={output} />
+          ),
+      )}
       {children}
       {failure?.frame && <Frame runId={runId} item={item} />}
     </div>

@@ -1,7 +1,7 @@
 // What a field offers or adds while it is typed into.
 import { DeskhandError, flatten, hasCode, withLabel, type Control } from '../../../contract/index.ts';
 import { quote } from '../../../base/text.ts';
-import { tap } from '../../../keys/chord.ts';
+import { keysDown, keysUp, tap } from '../../../keys/chord.ts';
 import type { Actor } from '../../input/actor.ts';
 import type { Sender } from '../../input/foreground.ts';
 import type { Step } from '../../pipeline/step.ts';
@@ -71,6 +71,8 @@ async function closeSuggestions(step: Step, sender: Sender, field: Placed): Prom
   await untilQuiet(step);
   await step.refresh();
   await closeOwnPopup(step, sender);
+  // The popup had the keyboard, so a field that listens for keys coming up has heard of none.
+  await sender.send([...keysDown(['shift']), ...keysUp(['shift'])]);
 }
 
 /** Takes away what the field has added to `text`, and the letter case that it took from an older entry. */

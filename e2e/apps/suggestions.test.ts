@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { step } from '../rig/workflows.ts';
 import { sharedHost } from '../workflows/rig.ts';
-import { launchStock, runOn } from './rig.ts';
+import { launchStock, runOn } from '../tables/rig.ts';
 
 const rig = sharedHost();
 const set = (name, value) =>
