@@ -88,6 +88,12 @@ test.each([
   },
 );
 
+test('an agent sets a cell whose row is not drawn', async () => {
+  const ok = await agentOn('grid to edit');
+  await ok('set_value', { selector: '[role=data grid]', row: 'SKU-55', column: 'Name', value: 'Washer' });
+  expect((await model()).edited).toEqual(['SKU-55', 'Washer']);
+});
+
 test('10,000 rows of AG Grid come out cell for cell', async () => {
   expect(await extracted('grid of 10000')).toEqual({ headers: stockHeaders, rows: stockRows(10_000) });
 }, 900_000);

@@ -44,6 +44,10 @@ describe('HomeBank', () => {
     expect(await place.read('books.xhb')()).toMatch(
       /name="Wallet" initial="100"[^]*"Baker"[^]*"Bak"[^]*"Chandler"/,
     );
+    const rows = (await place.ok('snapshot')).text.split('\n').filter((line) => line.includes('tree item'));
+    expect(rows.filter((row) => row.includes('"Wallet"'))).toEqual([
+      expect.stringMatching(/Wallet.* \| .*40\.25/),
+    ]);
   });
 });
 

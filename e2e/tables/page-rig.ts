@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { serveHost } from '../rig/agent.ts';
 import { openPage } from '../twins/page-fixtures.ts';
 import { extract, runOn } from './rig.ts';
@@ -37,6 +37,7 @@ export function tablesPage() {
     async agentOn(scene, client?) {
       await page.fixture.show(scene);
       const agent = await host.agent({ client });
+      onTestFinished(() => agent.ok('release'));
       return (tool, args = {}) => agent.ok(tool, { window: page.window, ...args });
     },
   };

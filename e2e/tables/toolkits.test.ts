@@ -44,6 +44,15 @@ describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
     expect(stock.last('Unfolded')).toEqual([]);
   });
 
+  test('a snapshot has one line a row, with each cell under its header', async () => {
+    const agent = await rig.host.agent();
+    const { text } = await agent.ok('snapshot', { window: stock.window, selector: '[name=Stock]' });
+    const lines = text.split('\n').filter((line) => line.includes(' | '));
+    const cells = lines.map((line) => [...line.matchAll(/"(.*?)"/g)].map(([, cell]) => cell));
+    expect(cells.slice(0, 5)).toEqual([stockHeaders, ...rows.slice(0, 4)]);
+    await agent.ok('release');
+  });
+
   test('the row with a value is selected, out of view or folded away, and none if several have it', async () => {
     const { error } = await stock.run(
       selectRow(table('Stock'), 'SKU', 'SKU-12'),

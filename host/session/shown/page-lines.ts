@@ -1,6 +1,7 @@
 // How the controls of a page share a line.
 import { flatten, isPageControl, type ControlNode } from '../../../native/port/index.ts';
 import { quote } from '../../base/text.ts';
+import { tableRowLine, tableRowOf } from './table-rows.ts';
 
 /** A row that holds one of these, or more nodes than this, is a part of the layout. */
 const ownLines = new Set(['table', 'data grid', 'list', 'tree', 'dialog', 'menu', 'document', 'tab', 'pane']);
@@ -35,10 +36,11 @@ function fitsOnLine(part: ControlNode): boolean {
 
 /** The siblings from `start` on that make one row, if there are several. */
 export function rowFrom(siblings: readonly ControlNode[], start: number): ControlNode[] | undefined {
-  const row = siblings[start]?.inRow;
-  if (row === undefined || siblings[start - 1]?.inRow === row) return undefined;
+  const rowOf = (node?: ControlNode) => node && (node.inRow ?? tableRowOf(node));
+  const row = rowOf(siblings[start]);
+  if (row === undefined || rowOf(siblings[start - 1]) === row) return undefined;
   let end = start + 1;
-  while (siblings[end]?.inRow === row) end++;
+  while (rowOf(siblings[end]) === row) end++;
   const parts = siblings.slice(start, end);
   return parts.length > 1 && parts.every(fitsOnLine) ? parts : undefined;
 }
@@ -74,6 +76,7 @@ export function rowLine(
   { lineOf, partsOf }: LineParts,
   holder?: ControlNode,
 ): string {
+  if (parts[0] && tableRowOf(parts[0]) !== undefined) return tableRowLine(parts, lineOf);
   const piece = (node: ControlNode, needsRef: boolean): string => {
     const inner = optionsText(node) ? [] : partsOf(node);
     const words = node.sentence ?? node.name;

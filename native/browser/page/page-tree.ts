@@ -176,6 +176,7 @@ function finish(node: ControlNode, { tag, attributes, backendId }: DomNode, hidd
   const body = rows.filter((row) => row.children.some((cell) => cell.nativeRole !== 'columnheader'));
   const told = Number(attributes['aria-rowcount']) - (rows.length - body.length);
   node.grid = { rows: told > 0 ? told : body.length, columns: rows[0]?.children.length ?? 0 };
+  if (told > body.length) node.omitted = told - body.length;
 }
 
 function partsOf(node: ControlNode, wanted: (part: ControlNode) => boolean): ControlNode[] {

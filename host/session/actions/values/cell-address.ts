@@ -9,6 +9,9 @@ import { controlLabel, plural, quote } from '../../../base/text.ts';
 import type { Step } from '../../pipeline/step.ts';
 import { WindowReader } from '../../reading/window-reader.ts';
 import type { Placed } from '../../shown/window-tree.ts';
+import { openInPage } from '../../tables/open-table.ts';
+import { Scroller } from '../../tables/scroller.ts';
+import type { TableSource } from '../../tables/source.ts';
 
 /** Each is a number from 1, or a text: a column's header, or what one cell of the row shows. */
 export interface CellAddress {
@@ -36,6 +39,8 @@ export async function cellOf(step: Step, table: Placed, { row, column }: CellAdd
     throw new DeskhandError('invalid_request', 'A cell needs both "row" and "column".');
   // A text can probe what the table holds.
   if (typeof row === 'string' || typeof column === 'string') await step.need('see');
+  const scrolled = step.may('see') ? await openInPage(new Scroller(step), table) : undefined;
+  if (scrolled?.isPartial) return scrolledCell(scrolled, table, row, column);
   const reader = new WindowReader(step);
   const drawn = rowsOf((await reader.tree({ root: table.control.id }, table.holder)).root);
   const readPage = () =>
@@ -73,7 +78,35 @@ export async function cellOf(step: Step, table: Placed, { row, column }: CellAdd
   );
 }
 
-function rowWith({ rows }: TablePage, text: string, label: string): number {
+/** In a grid that draws only the rows in view. */
+async function scrolledCell(
+  source: TableSource,
+  table: Placed,
+  row: number | string,
+  column: number | string,
+): Promise<Placed> {
+  const label = controlLabel(table.control);
+  const { headers, rows } = await source.read(
+    typeof row === 'number'
+      ? { from: row - 1, isEnough: (read) => read.some(({ index }) => index >= row - 1) }
+      : {},
+  );
+  const named = headers.map((name, index) => ({ name, index }));
+  const at =
+    typeof column === 'number' ? column - 1 : pickOption(named, column, `the columns of ${label}`).index;
+  const found =
+    typeof row === 'number'
+      ? rows.find(({ index }) => index === row - 1)
+      : rows[rowWith({ rows: rows.map(({ cells }) => cells) }, row, label)];
+  const control = found && (await source.cellOf(found, at));
+  if (control) return { control, holder: table.holder };
+  throw new DeskhandError(
+    'not_found',
+    `${label} shows no cell in row ${quote(String(row))}, column ${at + 1}.`,
+  );
+}
+
+function rowWith({ rows }: Pick<TablePage, 'rows'>, text: string, label: string): number {
   const [only, ...others] = rows.flatMap((cells, index) => (cells.includes(text) ? [index] : []));
   if (only === undefined)
     throw new DeskhandError('not_found', `No row of ${label} has ${quote(text, 80)}.`, {
