@@ -46,10 +46,11 @@ describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
 
   test('a snapshot has one line a row, with each cell under its header', async () => {
     const agent = await rig.host.agent();
-    const { text } = await agent.ok('snapshot', { window: stock.window, selector: '[name=Stock]' });
+    const { text } = await agent.ok('snapshot', { window: stock.window });
     const lines = text.split('\n').filter((line) => line.includes(' | '));
     const cells = lines.map((line) => [...line.matchAll(/"(.*?)"/g)].map(([, cell]) => cell));
-    expect(cells.slice(0, 5)).toEqual([stockHeaders, ...rows.slice(0, 4)]);
+    const first = cells.findIndex(([header]) => header === 'SKU');
+    expect(cells.slice(first, first + 5), text).toEqual([stockHeaders, ...rows.slice(0, 4)]);
     await agent.ok('release');
   });
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { outline } from './outline.ts';
 
-test('empty cells are left out, but for the first of a row, and the next cell tells its column', () => {
+test('a row is one line, on which an empty cell keeps its place', () => {
   const plain = { id: '', enabled: true, can: [], children: [] };
   const cells = [
     ['a', '', 'c'],
@@ -12,8 +12,7 @@ test('empty cells are left out, but for the first of a row, and the next cell te
   const root = { ...plain, role: 'table', name: '', children: cells };
   expect(outline(root, { root, holderOf: () => undefined }, { refOf: () => 'e1' })).toEqual([
     '- table [ref=e1]',
-    '  - data item "a" [ref=e1]',
-    '  - data item "c" [ref=e1] [column=3]',
+    '  - data item "a" [ref=e1] | "" | "c" [ref=e1]',
     '  - data item [ref=e1]',
   ]);
 });

@@ -154,7 +154,10 @@ export class Walk {
     const more = [...headers.map(() => ({})), ...places.map((cell) => ({ cell }))];
     tree.children = await this.#readAll(tree, [...headers, ...cells], surroundings, more);
     tree.children.unshift(...(await grid.headerNamesInJava()).map((name, at) => headerOf(tree, name, at)));
-    if (node.app.toolkit === 'qt') markUnticked(tree.children);
+    if (node.app.toolkit === 'qt') {
+      tree.children = withoutHiddenColumns(tree.children, headers);
+      markUnticked(tree.children);
+    }
     if (grid.rows > rows.length) tree.omitted = (tree.omitted ?? 0) + grid.rows - rows.length;
   }
 
@@ -219,6 +222,14 @@ export class Walk {
 function headerOf({ id, offscreen }: ControlNode, name: string, column: number): ControlNode {
   const states = { enabled: true, focused: false, offscreen, can: [], children: [] };
   return { id: `${id}#${column}`, role: 'header item', nativeRole: 'column header', name, ...states };
+}
+
+/** Qt keeps a column that its view hides, and gives its header no width. */
+function withoutHiddenColumns(children: ControlNode[], headers: (Accessible | undefined)[]): ControlNode[] {
+  const read = headers.map((header) => children.find(({ id }) => id === header?.id));
+  if (!read.some((header) => header?.bounds)) return children;
+  const isHidden = (header?: ControlNode) => !!header && !header.bounds;
+  return children.filter((child) => !isHidden(child.cell ? read[child.cell.column] : child));
 }
 
 /** Qt tells of a cell's check box only while it is ticked. The other cells of such a column are taken to have one. */
