@@ -230,3 +230,11 @@ test.each([0, 400])(
     for (let look = 0; look < 3; look++) expect((await ok('snapshot')).text).toContain('text "Tick ');
   },
 );
+
+test('the words on a canvas are read', async () => {
+  const drawing = `const pen = c.getContext('2d'); pen.font = '20px sans-serif'; pen.fillText('Quarterly sales', 20, 60)`;
+  const agent = await bench.agent();
+  await agent.go(bench.site.add(`<canvas id=c></canvas><script>${drawing}</script>`));
+  await agent.ok('wait_for', { text: 'Quarterly sales', timeout_ms: 40_000 });
+  expect((await agent.ok('snapshot')).text).toMatch(/- area \[300x150 .*: "Quarterly sales"/);
+});

@@ -26,6 +26,8 @@ export const MAX_TREE_DEPTH = 200;
 
 /** A message that an application has put before the person, however briefly. */
 export interface Announcement {
+  /** It is the text that a label had until `at`, and no news to one who was shown it. */
+  replaced?: boolean;
   text: string;
   /** When the driver heard it, by `performance.now()`. */
   at: number;

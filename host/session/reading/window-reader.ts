@@ -92,8 +92,10 @@ export class WindowReader {
     }
     // A dialog that opened during the walk must be known before it can be judged.
     await step.refresh();
-    if (tree.announced && step.may('see'))
-      step.session.observations.announcements.note(top.handle, tree.announced, step.record.grant?.grantedAt);
+    if (tree.announced && step.may('see')) {
+      const { announcements, lastTrees } = step.session.observations;
+      announcements.note(top.handle, tree.announced, step.record.grant?.grantedAt, lastTrees.get(top.handle));
+    }
     return new WindowTree(tree, top, step.family, step.all);
   }
 

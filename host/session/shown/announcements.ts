@@ -1,4 +1,9 @@
-import type { Announcement, WindowHandle } from '../../../native/port/index.ts';
+import {
+  flatten,
+  type Announcement,
+  type ControlNode,
+  type WindowHandle,
+} from '../../../native/port/index.ts';
 import { quote } from '../../base/text.ts';
 
 const MAX_TOLD = 4;
@@ -11,10 +16,16 @@ export class UntoldAnnouncements {
   #untold: string[] = [];
 
   /** What was announced before the session first read the window, or had its grant, is not its to know. */
-  note(window: WindowHandle, announced: readonly Announcement[], grantedAt = 0): void {
+  note(
+    window: WindowHandle,
+    announced: readonly Announcement[],
+    grantedAt = 0,
+    lastShown?: ControlNode,
+  ): void {
     const upTo = this.#notedUpTo.get(window) ?? performance.now();
     const since = Math.max(upTo, performance.now() - (Date.now() - grantedAt));
-    const fresh = announced.filter(({ at }) => at > since);
+    const wasShown = (text: string) => !!lastShown && flatten(lastShown).some(({ name }) => name === text);
+    const fresh = announced.filter(({ at, text, replaced }) => at > since && !(replaced && wasShown(text)));
     this.#notedUpTo.set(window, Math.max(upTo, ...announced.map(({ at }) => at)));
     for (const { text } of fresh) {
       // Of a count or a clock, the last is enough.

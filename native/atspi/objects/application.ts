@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { MAX_TREE_DEPTH } from '../../port/index.ts';
 import { Bus, BusError, type Call } from './bus.ts';
+import { PassingMessages } from './passing-messages.ts';
 import { SocketKeeper } from './socket-keeper.ts';
 import type { NativeRole } from './vocabulary.ts';
 
@@ -44,6 +45,7 @@ export class Application {
   readonly treeItems = new Map<string, { headers: string[]; cells: string[] }>();
   /** The spin boxes that were seen to show another number than they keep. */
   readonly boxesInOtherUnits = new Set<string>();
+  readonly messages = new PassingMessages();
   /** How many objects its last bulk read gave. */
   itemCount = 0;
   /** How many questions the last reading of a tree asked. */

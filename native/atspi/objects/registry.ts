@@ -2,7 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { DesktopEvent, Listeners } from '../../port/index.ts';
 import { loadsLibrary } from '../../linux/process-identity.ts';
 import { flatpakInstanceOf } from '../../linux/sandboxes.ts';
-import { ifUnanswered, type Reference } from './accessible.ts';
+import { Accessible, ifUnanswered, type Reference } from './accessible.ts';
 import { Application, askToolkit, ROOT_PATH, type Toolkit } from './application.ts';
 import { Bus, type BusSignal } from './bus.ts';
 
@@ -183,6 +183,8 @@ export class Registry {
     if (detail === 'focused' && on) application.lastFocused = path;
     if (detail === 'showing' && on && application.lastShown.push(path) > SHOWN_HINTS)
       application.lastShown.shift();
+    if (detail === 'showing' && !on) application.messages.forget(sender + path);
+    if (detail === 'accessible-name') void noteRenaming(application, path, body[3]);
     if (detail === 'accessible-parent') application.parents.delete(path);
     this.events.emit({ type: 'controls', pid, change: changeOf(kind, detail) });
   }
@@ -195,6 +197,14 @@ export class Registry {
 function matchesFor(name: string, toolkit: Toolkit): string[] {
   const all = `type='signal',sender='${name}'`;
   return toolkit === 'gtk3' ? wantedSignals.map((signal) => `${all},${signal}`) : [all];
+}
+
+/** Qt's event does not have the name. */
+async function noteRenaming(app: Application, path: string, told: unknown): Promise<void> {
+  const [node, at] = [new Accessible(app, path, new AbortController().signal), performance.now()];
+  if (!app.messages.watches(node.id)) return;
+  const name = typeof told === 'string' ? told : await node.name().catch(() => undefined);
+  if (name !== undefined) app.messages.renamed(node.id, name, at);
 }
 
 function changeOf(kind: string, detail: unknown): Change {

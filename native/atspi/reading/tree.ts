@@ -12,6 +12,7 @@ import {
 import { secondsRunning } from '../../linux/process-identity.ts';
 import type { Surroundings } from './describe.ts';
 import { markBehindDialogs } from './inner-dialogs.ts';
+import { isBrowser } from './pages.ts';
 import { surroundingsOf } from './read-control.ts';
 import type { WindowFamily, MatchedWindow } from './window-family.ts';
 import { roleOf, type NativeRole } from '../objects/vocabulary.ts';
@@ -81,6 +82,8 @@ export async function readTree(
   if (view !== 'raw') dropEchoes(root);
   const tree: Tree = { root, truncated: prune(root, maxNodes) || walk.truncated };
   if (walk.slow) tree.slow = true;
+  const announced = match?.top.app.messages.in(family.windows.map(({ handle }) => handle));
+  if (match && !isBrowser(match.top)) tree.announced = announced;
   const isEmpty = !raw.children.some((child) => child.window === undefined) && !raw.omitted;
   if (id === undefined && isEmpty && (!match || match.top.app.toolkit === 'chromium'))
     tree.unavailable = whyUnavailable(family.window);
@@ -100,6 +103,8 @@ async function readWindows(family: WindowFamily, walk: Walk, wanted: WindowInfo)
     const node = await walk.from(top, surroundings);
     if (top.app.toolkit === 'gtk4') markBehindDialogs(node);
     if (top.app.toolkit === 'java') node.offscreen = !isOnScreen(window);
+    for (const { id, role, name } of walk.readsHidden || isBrowser(top) ? [] : flatten(node))
+      if (role === 'text' || role === 'status bar') top.app.messages.watch(id, window.handle, name);
     // GTK wraps a context menu in a window of its own.
     const [only, ...others] = node.children;
     if (window.kind === 'popup' && only?.role === 'menu' && !others.length) node.children = only.children;

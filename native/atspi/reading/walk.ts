@@ -23,7 +23,7 @@ export class Walk {
   slow = false;
   readonly #patience?: AbortSignal;
   readonly #inTurn = pLimit(OBJECTS_AT_ONCE);
-  readonly #hidden: boolean;
+  readonly readsHidden: boolean;
   readonly #skipDocuments: boolean;
   readonly #seen: Set<string>;
   readonly #popups: Rect[];
@@ -41,7 +41,7 @@ export class Walk {
   }) {
     this.#patience = options.patience;
     this.#popups = options.popups ?? [];
-    this.#hidden = options.hidden;
+    this.readsHidden = options.hidden;
     this.#skipDocuments = options.skipDocuments ?? false;
     this.#budget = options.budget;
     this.#seen = new Set(options.elsewhere);
@@ -99,11 +99,11 @@ export class Walk {
     if (childCount === 0 || control.password || control.parts) return false;
     // Qt keeps a dock that is behind another's tab off the screen, and says that all of it shows.
     if (node.app.toolkit === 'qt' && stableFacts.role === 'frame' && control.role === 'pane')
-      return this.#hidden || !control.offscreen;
+      return this.readsHidden || !control.offscreen;
     if (!node.app.itemsAreMenus) return true;
     // A closed menu's items are many, and none shows.
     if (stableFacts.role === 'menu' && control.role === 'menu item')
-      return this.#hidden || states.has('selected');
+      return this.readsHidden || states.has('selected');
     return true;
   }
 
@@ -170,14 +170,14 @@ export class Walk {
     const readOwn = async (child: Accessible) => {
       const states = await child.states();
       if (states.has('defunct')) return undefined;
-      if (!states.has('showing') && !this.#hidden && !(await mayHoldPopup(child, states))) {
+      if (!states.has('showing') && !this.readsHidden && !(await mayHoldPopup(child, states))) {
         // In a page this is what lies beyond the view.
         if (isBrowser(child) && states.has('visible')) parent.omitted = (parent.omitted ?? 0) + 1;
         return undefined;
       }
       if (await hidesItself(child, states)) return undefined;
       const isClosed = await this.#isClosedList(child, surroundings);
-      if (isClosed && !this.#hidden) return undefined;
+      if (isClosed && !this.readsHidden) return undefined;
       if ((await child.stableFacts(states)).role === 'menu bar' && (await child.isUnplaced(states)))
         return undefined;
       if (this.#budget-- <= 0) return void this.#leaveOut(parent, 1);
@@ -190,7 +190,7 @@ export class Walk {
       const own = await this.#inTurn(readOwn, child);
       // Java's labels with no place are its renderers, made anew for each reading.
       const { role, bounds } = own?.description.control ?? {};
-      if (!own || (child.app.toolkit === 'java' && role === 'text' && !bounds && !this.#hidden))
+      if (!own || (child.app.toolkit === 'java' && role === 'text' && !bounds && !this.readsHidden))
         return undefined;
       const tree = await this.#withChildren(child, own.states, own.description, own.around);
       Object.assign(tree, more[index]);
