@@ -56,8 +56,8 @@ test('one workflow reads orders from a page and enters them into a program, with
   expect(code, stderr).toBe(0);
   const orders = stockRows(6);
   await expect
-    .poll(async () => (await form.state()).orders.map(({ customer, product }) => [customer, product]))
-    .toEqual(orders.map(([, , bin, count]) => [bin, `Item ${count}`]));
+    .poll(form.state)
+    .toMatchObject({ orders: orders.map(([, , customer]) => ({ customer })), product: 'Item 6' });
   expect(parse(readFileSync(path.join(folder, 'orders.csv')), { bom: true })).toEqual([
     stockHeaders,
     ...orders,

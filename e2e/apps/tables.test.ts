@@ -29,13 +29,13 @@ test('a table that never holds still fails, and gives no mixture of its states',
   else expect(new Set(outputs.rows.rows.map(([tick]) => tick)).size).toBe(1);
 });
 
-test("GTK 4's column view is read, and its row selected", async () => {
+test("GTK 4's column view is read whole, and a row in view selected", async () => {
   const rows = stockRows(50);
   const app = await open('gtk4', rows, []);
-  const { outputs, error } = await app.run(extract('*'), selectRow('*', 'SKU', 'SKU-41'));
+  const { outputs, error } = await app.run(extract('*'), selectRow('*', 'SKU', 'SKU-11'));
   expect(error).toBeUndefined();
   expect(outputs.rows).toEqual({ headers: stockHeaders, rows });
-  expect(app.last('Stock')).toEqual([rows[40]]);
+  expect(app.last('Stock')).toEqual([rows[10]]);
 });
 
 test('one with more rows than GTK 4 tells of fails, and is not cut', async () => {

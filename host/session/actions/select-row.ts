@@ -8,7 +8,7 @@ import { WindowReader } from '../reading/window-reader.ts';
 import type { Placed } from '../shown/window-tree.ts';
 import { openTable, type OpenTable } from '../tables/open-table.ts';
 import { Scroller } from '../tables/scroller.ts';
-import { notWhole, type TableRow } from '../tables/source.ts';
+import { notWhole, sameCells, type TableRow } from '../tables/source.ts';
 import { Unfolding } from '../tables/unfolding.ts';
 import { columnNames, columnOf, plainCell } from '../tables/columns.ts';
 import { requireControl, type Target } from '../targets/targets.ts';
@@ -54,13 +54,22 @@ export function selectRow(call: Call, request: SelectRowRequest): Promise<Outcom
           const hit = await findRow(scroller, open, request);
           if (hit instanceof DeskhandError) return hit;
           const control = await open.source.cellOf(hit.row, hit.column);
-          return control ? { hit, control } : changed(open);
+          if (control) return { hit, control };
+          const isThere = sameCells((await open.source.reread(hit.row))?.cells ?? [], hit.row.cells);
+          return isThere ? outOfReach(open) : changed(open);
         }),
       );
       const cell = { control, holder: open.table.holder };
       aimAt(step, cell);
       return select(step, open, hit, cell, request);
     },
+  });
+}
+
+function outOfReach({ table }: OpenTable): DeskhandError {
+  const message = `${controlLabel(table.control)} has that row, but gives no way to bring it into view.`;
+  return new DeskhandError('target_unavailable', message, {
+    hint: 'Filter it first, so that the row shows.',
   });
 }
 

@@ -1,6 +1,7 @@
 import {
   DeskhandError,
   hasCode,
+  isBrowser,
   isPageControl,
   type Control,
   type ControlNode,
@@ -41,10 +42,19 @@ export async function openTable(scroller: Scroller, named: Placed, tree: WindowT
   const whole = await reader.tree({ root: control.id, hidden: true }, table.holder);
   if (whole.nodes().some(({ omitted }) => omitted))
     return { table, source: new IndexedTable(scroller, table) };
-  // The driver refuses one of which it knows that the tree has only a part.
-  if (control.role === 'list' || control.role === 'tree') await reader.table(table, { start: 0, count: 0 });
   const surface = new TreeSurface(scroller.step, table);
-  return { table, source: new ScrolledTable(scroller, table, surface, await surface.look()) };
+  const part = await surface.look();
+  // The driver may know of rows that are in no tree. A browser's has them all, and counts headers as rows.
+  const told = isBrowser(table.holder.process.app)
+    ? undefined
+    : await reader.table(table, { start: 0, count: 0 }).catch((error: unknown) => {
+        if (!hasCode(error, 'unsupported_action')) throw error;
+      });
+  const hasMore = told && told.totalRows > part.rows.length;
+  return {
+    table,
+    source: hasMore ? new IndexedTable(scroller, table) : new ScrolledTable(scroller, table, surface, part),
+  };
 }
 
 /** Also for a page's editor, whose rows are its lines. Nothing for what is neither, or is in no page. */

@@ -3,13 +3,13 @@ import {
   flatten,
   plainLabel,
   type Control,
-  type ControlNode,
   type Span,
   type TablePage,
 } from '../../port/index.ts';
 import type { Accessible } from '../objects/accessible.ts';
 import { Grid } from '../reading/grid.ts';
 import { pageOf } from '../reading/grid-page.ts';
+import { pageInGtk4 } from '../reading/gtk4-rows.ts';
 import { readLocated, surroundingsOf } from '../reading/read-control.ts';
 import type { Located, WindowFamily } from '../reading/window-family.ts';
 import { gridIn, scrollToRow, type Poster } from './scrolling.ts';
@@ -17,24 +17,15 @@ import { addressOf, Sheet } from '../reading/sheet.ts';
 import { Walk } from '../reading/walk.ts';
 
 const MAX_LIST_NODES = 50_000;
-const GTK4_ROWS_MADE = 200;
 
 export async function readTable(located: Located, rows: Span): Promise<TablePage> {
   const grid = await gridIn(located.node);
   if (grid) return Sheet.of(grid)?.page(rows) ?? pageOf(grid, rows);
+  const inGtk4 = located.node.app.toolkit === 'gtk4' && (await pageInGtk4(located.node, rows));
+  if (inGtk4) return inGtk4;
   const list = await wholeList(located);
   if (list.role !== 'list' && list.role !== 'tree') {
     throw new DeskhandError('unsupported_action', `This ${list.role} is no table or list.`);
-  }
-  const isCut = ({ role, children }: ControlNode) => role === 'list' && children.length >= GTK4_ROWS_MADE;
-  if (located.node.app.toolkit === 'gtk4' && flatten(list).some(isCut)) {
-    throw new DeskhandError(
-      'target_unavailable',
-      `GTK 4 tells of only about ${GTK4_ROWS_MADE} rows of a list, and not where they are in it.`,
-      {
-        hint: 'Filter it to fewer rows first.',
-      },
-    );
   }
   const all = list.children.map((row) => [flatten(row).find(({ name }) => name)?.name ?? '']);
   return { headers: [], rows: all.slice(rows.start, rows.start + rows.count), totalRows: all.length };

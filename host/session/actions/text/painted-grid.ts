@@ -19,7 +19,7 @@ export async function editorOver(step: Step, { control, holder }: Placed): Promi
 }
 
 /** The grid that takes the keys for this control, if it is the editor of one. */
-export function gridAround({ foundIn }: Step, { id, role, can }: Control): Control | undefined {
+export function gridAround({ foundIn }: Step, { id, role, can }: Control): ControlNode | undefined {
   if (role !== 'edit' || can.includes('focus') || !foundIn) return undefined;
   // While it offers entries, their list has the focus.
   const takesKeys = (node: ControlNode) =>

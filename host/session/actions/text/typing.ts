@@ -90,6 +90,7 @@ export async function focusTarget(step: Step, actor: Actor, sender: Sender, loca
   if (!control || point) return clickOn(step, actor, sender, located);
   if (control.window !== undefined) return;
   const grid = gridAround(step, control);
+  if (grid?.children.some(({ focused }) => focused)) return;
   if (grid) return focusTarget(step, actor, sender, { control: grid, holder });
   const reader = new WindowReader(step);
   const unfocused = async () => {
