@@ -53,8 +53,8 @@ const click = (name, role = 'button', row?) => ({ role, name, row });
 
 /** Each answer from the route `news` is put at the top of the page. */
 export const links = (count, news) =>
-  `<p id=note>Ready</p><script>(async () => { for (;;) {
-    note.textContent = await (await fetch('${news}?' + Math.random())).text(); ${send(0)} } })()</script>${each(numbers(count), (at) => `<a href="#${at}" onclick="box.checked ^= 1; ${send(at)}; return false">Link ${at + 1}</a><br>`)}
+  `<p id=note>Ready</p><script>const left = new AbortController(); onpagehide = () => left.abort(); (async () => { for (;;) {
+    note.textContent = await (await fetch('${news}?' + Math.random(), { signal: left.signal })).text(); ${send(0)} } })()</script>${each(numbers(count), (at) => `<a href="#${at}" onclick="box.checked ^= 1; ${send(at)}; return false">Link ${at + 1}</a><br>`)}
   <input type=checkbox id=box aria-label=Clicked>`;
 
 /** With `long`, the task says that the page is long, so each side begins with its search and not with a snapshot. */
