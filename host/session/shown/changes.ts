@@ -8,12 +8,26 @@ export interface Changes {
   changed: { was: ControlNode; now: ControlNode }[];
 }
 
-function index(root: ControlNode): Map<ControlId, ControlNode> {
-  return new Map(flatten(root).map((node) => [node.id, node]));
+const indexes = new WeakMap<ControlNode, Map<ControlId, ControlNode>>();
+
+/** A reading never changes, and is compared several times. */
+export function index(root: ControlNode): ReadonlyMap<ControlId, ControlNode> {
+  let nodes = indexes.get(root);
+  if (!nodes) {
+    indexes.set(root, (nodes = new Map<ControlId, ControlNode>()));
+    for (const node of flatten(root)) nodes.set(node.id, node);
+  }
+  return nodes;
 }
 
-function topsMissingFrom(node: ControlNode, other: Map<ControlId, ControlNode>): ControlNode[] {
-  return other.has(node.id) ? node.children.flatMap((child) => topsMissingFrom(child, other)) : [node];
+function topsMissingFrom(
+  node: ControlNode,
+  other: ReadonlyMap<ControlId, ControlNode>,
+  tops: ControlNode[] = [],
+): ControlNode[] {
+  if (other.has(node.id)) for (const child of node.children) topsMissingFrom(child, other, tops);
+  else tops.push(node);
+  return tops;
 }
 
 export function appearance(node: ControlNode): string {
@@ -24,17 +38,20 @@ const unworded = new Set(['bounds', 'shown', 'children', 'can', 'continues']);
 
 /** Spares the wording of all that has not changed, which in a large window is nearly all. */
 function isSameAs(was: ControlNode, now: ControlNode): boolean {
-  const isKept = (key: string) =>
-    was[key as keyof ControlNode] === now[key as keyof ControlNode] || unworded.has(key);
-  return Object.keys(was).every(isKept) && Object.keys(now).every(isKept);
+  if (was === now) return true;
+  type Key = keyof ControlNode;
+  for (const key in was) if (was[key as Key] !== now[key as Key] && !unworded.has(key)) return false;
+  for (const key in now) if (!(key in was)) return false;
+  return true;
 }
 
 export function changesBetween(before: ControlNode, after: ControlNode): Changes {
   const [old, current] = [index(before), index(after)];
-  const changed = [...current.values()].flatMap((now) => {
+  const changed: Changes['changed'] = [];
+  for (const now of current.values()) {
     const was = old.get(now.id);
-    return was && !isSameAs(was, now) && appearance(was) !== appearance(now) ? [{ was, now }] : [];
-  });
+    if (was && !isSameAs(was, now) && appearance(was) !== appearance(now)) changed.push({ was, now });
+  }
   return { added: topsMissingFrom(after, old), removed: topsMissingFrom(before, current), changed };
 }
 

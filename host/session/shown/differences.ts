@@ -1,5 +1,5 @@
 import { flatten, type ControlId, type ControlNode } from '../../../native/port/index.ts';
-import { appearance, changesBetween, onlyFocusChanged } from './changes.ts';
+import { appearance, changesBetween, index, onlyFocusChanged } from './changes.ts';
 
 /** One thing that is different between two readings of a window, and that could be the effect of an action. */
 export interface Difference {
@@ -15,7 +15,7 @@ const neverEffects = new Set(['tool tip', 'progress bar', 'scroll bar']);
 /** Each node's parent, and its place among nodes of its role after the last sibling that outlasts both trees. */
 function placesIn(root: ControlNode, tops: ReadonlySet<ControlNode>) {
   const places = new Map<ControlNode, { parent: ControlId; slot: string }>();
-  for (const { id: parent, children } of flatten(root)) {
+  for (const { id: parent, children } of tops.size ? flatten(root) : []) {
     let [anchor, offset] = ['', 0];
     for (const child of children) {
       if (tops.has(child))
@@ -33,10 +33,12 @@ function looks(top: ControlNode): string {
 
 /** The parents whose children are in another order, as a table's are once it has been sorted. */
 export function reordered(before: ControlNode, after: ControlNode): (Difference & { now: ControlNode })[] {
-  const old = new Map(flatten(before).map((node) => [node.id, node]));
-  return flatten(after).flatMap((now) => {
+  const old = index(before);
+  const parents = [...index(after).values()].filter(({ children }) => children.length > 1);
+  return parents.flatMap((now) => {
     const was = old.get(now.id);
-    if (!was || now.window !== undefined || now.children.length < 2) return [];
+    if (!was || now.window !== undefined) return [];
+    if (now.children.every(({ id }, place) => id === was.children[place]?.id)) return [];
     const places = new Map(was.children.map(({ id }, place) => [id, place]));
     const kept = now.children.flatMap(({ id }) => places.get(id) ?? []);
     return kept.some((place, index) => place < (kept[index - 1] ?? 0))

@@ -1,5 +1,6 @@
 // Two readings of a browser's window, as they are compared for an agent's news.
 import { flatten, isPageControl, type ControlId, type ControlNode } from '../../../native/port/index.ts';
+import { index } from './changes.ts';
 import { optionsText, rowFrom } from './page-lines.ts';
 import type { Refs } from './refs.ts';
 
@@ -20,7 +21,7 @@ export function comparablePages(
     )
   )
     return [before, after];
-  const now = new Map(flatten(after).map((node) => [node.id, node]));
+  const now = index(after);
   const old = withPageBehind(before, now, refs);
   const wasScrolledTo = !!target && flatten(old).some(({ id, offscreen }) => id === target && offscreen);
   const withoutNoise = (node: ControlNode): ControlNode => {
@@ -51,10 +52,10 @@ function withPageBehind(
   const behind = closed && remembered.get(closed.id);
   const old = behind ? { ...behind, children: [...behind.children, closed] } : before;
 
+  const opened = [...now.values()].find((node) => isDialog(node) && !index(old).has(node.id));
+  if (!opened) return old;
   const inPage = flatten(old).filter(({ id }) => isPageControl(id));
-  const known = new Set(inPage.map(({ id }) => id));
-  const opened = [...now.values()].find((node) => isDialog(node) && !known.has(node.id));
-  if (!opened || inPage.filter(({ id }) => now.has(id)).length > inPage.length / 2) return old;
+  if (inPage.filter(({ id }) => now.has(id)).length > inPage.length / 2) return old;
   remembered.delete(opened.id);
   remembered.set(opened.id, behind ?? before);
   for (const id of [...remembered.keys()].slice(0, -MAX_REMEMBERED)) remembered.delete(id);
@@ -66,12 +67,12 @@ function byLines(node: ControlNode): ControlNode {
   if (!node.children.length) return node;
   const parts = optionsText(node) ? [] : node.children.map(byLines);
   const children: ControlNode[] = [];
-  for (let index = 0, part = parts[0]; part; part = parts[++index]) {
-    const rest = rowFrom(parts, index)?.slice(1) ?? [];
+  for (let at = 0, part = parts[0]; part; part = parts[++at]) {
+    const rest = rowFrom(parts, at)?.slice(1) ?? [];
     const isRegion = part.role === 'status bar' && isPageControl(part.id) && !part.name;
     if (rest.length) children.push({ ...part, children: [...part.children, ...rest] });
     else children.push(...(isRegion ? part.children : [part]));
-    index += rest.length;
+    at += rest.length;
   }
   return { ...node, children };
 }
