@@ -1,5 +1,4 @@
-import { DeskhandError, type WindowHandle } from '../../contract/index.ts';
-import { quote } from '../../base/text.ts';
+import { type WindowHandle } from '../../contract/index.ts';
 import {
   templateFromDataUrl,
   templateFromFile,
