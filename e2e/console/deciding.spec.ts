@@ -169,6 +169,29 @@ test('two consoles that edit one rule do not both win', async ({ page, openConso
   expect(host.operator.state.policy.rules).toEqual([{ app: 'order-form', can: ['see', 'act', 'exec'] }]);
 });
 
+test('a rule’s folders are edited and shown, and a request’s are in its prompt', async ({ page, host }) => {
+  await goTo(page, 'Access');
+  await button(page, 'Add rule').click();
+  await page.getByLabel('Application', { exact: true }).fill('featherpad');
+  await page.getByRole('textbox', { name: 'Folders to read', exact: true }).fill('Invoices');
+  await button(page, 'Save rule').click();
+  await expect(page.getByRole('form').getByRole('alert')).toContainText('no full path');
+  await page
+    .getByRole('textbox', { name: 'Folders to read', exact: true })
+    .fill(' "/srv/Old invoices"\n\n~/Scans');
+  await page.getByLabel('Folders to read and write').fill('/srv/orders');
+  await button(page, 'Save rule').click();
+  await expect(rulesIn(page)).toContainText('Reads and writes files in /srv/orders');
+  const folders = { read: ['/srv/Old invoices', '~/Scans'], write: ['/srv/orders'] };
+  expect(host.operator.state.policy.rules).toEqual([{ app: 'featherpad', can: ['see'], folders }]);
+
+  const request = { task: 'Order', windows: [host.window], folders: { read: ['/srv/prices'] } };
+  const asking = (await host.agent()).call('request_access', request);
+  await expect(requestIn(page)).toContainText('Reads files in /srv/prices');
+  await button(requestIn(page), 'Deny').click();
+  expect((await asking).code).toBe('denied');
+});
+
 test('a rule or setting that would do nothing is refused at its field, until it is mended', async ({
   page,
   host,
