@@ -63,7 +63,7 @@ test.each([
 
 test.each([
   ['grid of 500', 'SKU-321', 'data item "SKU-321"', '[rows=500]'],
-  ['code', 'line333;', 'edit "Code"', 'edit "Code"'],
+  ['code', 'line334;', 'edit "Code"', 'edit "Code"'],
 ])('an agent is told that "%s" is partial, and finds what lies beyond', async (scene, text, found, shown) => {
   const ok = await agentOn(scene);
   const snapshot = (await ok('snapshot')).text;

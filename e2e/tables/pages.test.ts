@@ -21,7 +21,7 @@ test('an agent reads rows beyond the view, and the grid is put back', async () =
   const { text } = await ok('read_text', { selector: '[role=data grid]', range: '301-340' });
   const lines = [stockHeaders, ...stockRows(340).slice(300)].map((cells) => cells.join('\t'));
   expect(text).toBe(['rows 301-340 of 500; for more, use range "341-"', ...lines].join('\n'));
-  expect((await model()).top).toBe(0);
+  await expect.poll(async () => (await model()).top).toBe(0);
 });
 
 test('an agent reads all of an editor that draws only the lines in view', async () => {
@@ -29,5 +29,5 @@ test('an agent reads all of an editor that draws only the lines in view', async 
   const { text } = await model();
   const read = await ok('read_text', { selector: '[name=Code]' });
   expect(read.text.slice(read.text.indexOf('\n') + 1)).toBe(text);
-  expect((await model()).top).toBe(0);
+  await expect.poll(async () => (await model()).top).toBe(0);
 });

@@ -41,7 +41,7 @@ describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
     const ticks = (row) => (toolkit === 'gtk' ? [...row, String(row[0] === 'Cash')] : row);
     expect(outputs.all.rows).toEqual(accounts.map(ticks));
     expect(outputs.tops.rows.map(([name]) => name)).toEqual(['Assets', 'Equity', 'Expenses']);
-    expect(stock.last('Unfolded')).toEqual([]);
+    await expect.poll(() => stock.last('Unfolded')).toEqual([]);
   });
 
   test('a snapshot has one line a row, with each cell under its header', async () => {
@@ -62,9 +62,9 @@ describe.each(['gtk', 'qt'])('in %s', (toolkit) => {
       selectRow(table('Stock'), 'SKU', 'SKU-18'),
     );
     expect(error).toMatchObject({ code: 'ambiguous', message: expect.stringContaining('3 rows of') });
-    expect(stock.last('Stock').map((row) => row.at(-1))).toEqual(['SKU-121']);
-    expect(stock.last('Accounts').map(([name]) => name)).toEqual(['Savings']);
-    expect(stock.last('Unfolded')).toEqual(['Assets']);
+    await expect.poll(() => stock.last('Stock').map((row) => row.at(-1))).toEqual(['SKU-121']);
+    await expect.poll(() => stock.last('Accounts').map(([name]) => name)).toEqual(['Savings']);
+    await expect.poll(() => stock.last('Unfolded')).toEqual(['Assets']);
   });
 });
 

@@ -63,6 +63,7 @@ export class IndexedTable implements TableSource {
         if (isEnough?.(found)) return { headers, rows, totalRows, goesOn: true };
         continue;
       }
+      while (isSheet && rows.length && !rows.at(-1)?.cells.some(Boolean)) rows.pop();
       const totalShown = isEnough ? totalRows : undefined;
       const reading = { headers, rows: rows.filter(({ index }) => index < totalRows), totalRows: totalShown };
       if (!page.mayGrow || (await this.#showsEnd(page))) return reading;
