@@ -38,6 +38,8 @@ export interface ControlTraits {
   insertsByKeys?: boolean;
   /** A search box or an address bar, which may drop its text when the focus leaves it. */
   dropsTextWhenLeft?: boolean;
+  /** A field that does not tell whether it has suggestions, and shows them only a moment after the last key. */
+  suggestsLate?: boolean;
   /** A field of several lines, out of which Ctrl+Tab moves the focus. */
   leftByControlTab?: boolean;
   /** A drop-down that `choose` opens for a moment, in which its list takes the keyboard. */

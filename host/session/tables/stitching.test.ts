@@ -5,8 +5,8 @@ import { ByNumber, ByOverlap } from './stitching.ts';
 
 const ROW_HEIGHT = 20;
 /** Of so few texts that rows are often equal. */
-const tables = fc.array(fc.constantFrom('a', 'b', ''), { minLength: 1, maxLength: 60 });
-const moves = fc.array(fc.integer({ min: 0, max: 12 }), { maxLength: 30 });
+const tables = fc.array(fc.constantFrom('a', 'b', ''), { minLength: 1, maxLength: 60, size: 'max' });
+const moves = fc.array(fc.integer({ min: 0, max: 12 }), { maxLength: 30, size: 'max' });
 
 test.each([
   ['their numbers', () => new ByNumber(), ({ index }) => ({ index })],

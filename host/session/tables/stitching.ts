@@ -83,10 +83,12 @@ export class ByOverlap implements Stitching {
       starts.filter((start) => drawn.every((row, at) => agree(rows[start + at] ?? row, row)));
     const placed = this.#trustsPlaces ? agreeing((known, row) => Math.abs(known.top - row.top) < 2) : [];
     const kept = agreeing((known, row) => !!row.key && known.key === row.key);
+    const hasOnlyTexts = !this.#trustsPlaces && !drawn[0]?.key;
     // By their texts alone, one equal row or two may be chance.
     const isTelling = (start: number) =>
       new Set(rows.slice(start).map(({ cells }) => JSON.stringify(cells))).size >= Math.min(3, drawn.length);
-    const [only] = [placed, kept, starts.filter(isTelling)].find(({ length }) => length === 1) ?? [];
+    const [only] =
+      [placed, kept, hasOnlyTexts ? starts.filter(isTelling) : []].find(({ length }) => length === 1) ?? [];
     return only;
   }
 }

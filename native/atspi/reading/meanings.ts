@@ -91,5 +91,7 @@ export function capabilities(role: Role, stableFacts: StableFacts, states: State
 
 export function editingTraits(toolkit: Toolkit, control: Control): ControlTraits {
   if (control.role === 'combo box' && toolkit === 'qt') return { opensToChoose: true };
+  if (control.role === 'edit' && !control.multiline && toolkit === 'gtk3')
+    return { ...searchTrait(control), suggestsLate: true };
   return control.multiline && toolkit === 'gtk4' ? { leftByControlTab: true } : searchTrait(control);
 }

@@ -10,7 +10,7 @@ import type { Acted } from '../run-action.ts';
 import { NOT_READ_BACK, textOf, verifyEntry } from './entered-text.ts';
 import { leaveAndReturn, noteOpenEdit } from './leaving.ts';
 import { editorOver, gridAround } from './painted-grid.ts';
-import { settleSuggestions, undoCompletion } from './suggestions.ts';
+import { awaitSuggestions, settleSuggestions, undoCompletion } from './suggestions.ts';
 import { TypedText, type TextPart } from './text-runs.ts';
 import { focusTarget, tryField } from './typing.ts';
 import { isInGrid, requireTextControl, Typist, type TypingOptions } from './typist.ts';
@@ -148,6 +148,8 @@ async function finishEdit(
   if (!control || control.cell || control.paragraph || !isField(control)) return verify;
   if (control.dropsTextWhenLeft) return verify;
   const field = { control, holder };
+  // An agent is shown what comes late, but a workflow has no second look.
+  if (request.onlyFaithful && control.suggestsLate && text) await awaitSuggestions(step, field);
   const wasChosen = !control.multiline && (await settleSuggestions(step, actor, sender, field, text));
   if (request.staysInField) return verify;
   let verdict: Verdict | undefined;

@@ -22,6 +22,7 @@ const MAX_LISTED = 8;
 const END_MARK = '`';
 /** GTK looks through its suggestions 100 ms after a key, and closes them if none is left. */
 const REFILTERS_MS = 200;
+const SUGGESTS_MS = 120;
 
 export function hasOpenPopup({ family }: Step): boolean {
   return family.some((member) => member.grabsInput);
@@ -61,6 +62,13 @@ export async function settleSuggestions(
   await undoCompletion(step, actor, sender, field, text);
   if (offered) throw offered;
   return false;
+}
+
+export async function awaitSuggestions(step: Step, field: Placed): Promise<void> {
+  await untilQuiet(step);
+  await step.progress.pause(SUGGESTS_MS);
+  // A busy application answers this only after it has shown them.
+  await textOf(step, field);
 }
 
 async function closeSuggestions(step: Step, sender: Sender, field: Placed): Promise<void> {
