@@ -2,7 +2,8 @@ import { centre, contains, type Rect, type WindowHandle } from '../../contract/i
 import { readScreen } from '../../session/queries/read-screen.ts';
 import { seeableWindows } from '../../session/queries/screen.ts';
 import type { Call } from '../../session/pipeline/session.ts';
-import type { ReadOptions, TextMatch } from '../../session/reading/picture-search.ts';
+import type { ReadOptions } from '../../session/reading/picture-search.ts';
+import type { TextMatch } from '../../session/shown/picture-match.ts';
 
 /** OCR of one window; or with none, of all that the session may see, where no other window lies over it. */
 export async function textOnScreen(

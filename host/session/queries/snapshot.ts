@@ -14,7 +14,8 @@ import { encodePicture, geometryOf, type PictureOptions, type WindowPicture } fr
 import { runStep } from '../pipeline/pipeline.ts';
 import { choosePopups } from '../pipeline/pixels-only.ts';
 import type { Call } from '../pipeline/session.ts';
-import { readPaintedAreas, type PaintedArea } from '../reading/painted-areas.ts';
+import { readPaintedAreas } from '../reading/painted-areas.ts';
+import type { PaintedArea } from '../shown/painted-lines.ts';
 import { PictureSearch } from '../reading/picture-search.ts';
 import type { Step } from '../pipeline/step.ts';
 import { notePartial } from '../tables/partial.ts';

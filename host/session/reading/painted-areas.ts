@@ -1,21 +1,15 @@
 // What a window paints without telling its tree, read from its picture.
-import { DeskhandError, intersection, type Frame, type Rect, type WindowInfo } from '../../contract/index.ts';
+import { DeskhandError, intersection, type Frame, type WindowInfo } from '../../contract/index.ts';
 import { paint } from '../../image/picture.ts';
 import { cut, grown, moved, toGrey, type Grey } from '../../vision/grey.ts';
 import { isUnsure } from '../../vision/phrases.ts';
 import { findTextRegions } from '../../vision/text-regions.ts';
 import type { Step } from '../pipeline/step.ts';
+import type { PaintedArea } from '../shown/painted-lines.ts';
 import { untoldAreas, type UntoldArea } from '../shown/untold-areas.ts';
 import type { WindowTree } from '../shown/window-tree.ts';
-import { PictureSearch, type TextMatch } from './picture-search.ts';
+import { PictureSearch } from './picture-search.ts';
 import { WindowReader } from './window-reader.ts';
-
-export interface PaintedArea {
-  box: Rect;
-  holder: WindowInfo;
-  /** Absent where it has words that could not be read, or not in time. */
-  phrases?: TextMatch[];
-}
 
 /** A reply waits no longer for OCR. */
 const READING_MS = 12_000;

@@ -10,17 +10,15 @@ import {
   type TextWord,
 } from '../../contract/index.ts';
 import { grown, moved } from '../../vision/grey.ts';
-import { findPhrase, inRows, phraseOf, type Phrase } from '../../vision/phrases.ts';
+import { findPhrase, inRows, phraseOf } from '../../vision/phrases.ts';
 import type { TemplateSearch } from '../../vision/template.ts';
 import { WindowReader } from './window-reader.ts';
 import type { KnownPictureMatch } from '../shown/refs.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { WindowTree } from '../shown/window-tree.ts';
-import { pictureMatchLabel, type PictureMatch } from '../shown/picture-match.ts';
+import { pictureMatchLabel, type PictureMatch, type TextMatch } from '../shown/picture-match.ts';
 
 export type PictureQuery = { text: string } | TemplateSearch;
-
-export type TextMatch = PictureMatch & Phrase;
 
 export interface ScreenText {
   engine: string;

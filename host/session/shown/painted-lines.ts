@@ -2,11 +2,17 @@ import type { Rect, WindowInfo } from '../../../native/port/index.ts';
 import { plural, quote } from '../../base/text.ts';
 import type { ImageGeometry } from '../../image/picture.ts';
 import { inRows, isUnsure } from '../../vision/phrases.ts';
-import type { PaintedArea } from '../reading/painted-areas.ts';
-import type { TextMatch } from '../reading/picture-search.ts';
 import { Neighbours, textOf } from './field-labels.ts';
+import type { TextMatch } from './picture-match.ts';
 import type { Refs } from './refs.ts';
 import type { WindowTree } from './window-tree.ts';
+
+export interface PaintedArea {
+  box: Rect;
+  holder: WindowInfo;
+  /** Absent where it has words that could not be read, or not in time. */
+  phrases?: TextMatch[];
+}
 
 const MAX_ROWS = 40;
 /** A smaller area without words is an icon. */

@@ -1,6 +1,6 @@
 import type { Control, Rect, WindowInfo } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
-import { folded } from '../../vision/phrases.ts';
+import { folded, type Phrase } from '../../vision/phrases.ts';
 import type { TemplateSearch } from '../../vision/template.ts';
 
 /** Something found in a window's picture. Its box is on the screen. */
@@ -14,6 +14,8 @@ export interface PictureMatch {
   /** The search that found it there, and how well it fits. */
   match?: { search: TemplateSearch; score: number; scale: number };
 }
+
+export type TextMatch = PictureMatch & Phrase;
 
 export function pictureMatchLabel({
   text,

@@ -18,9 +18,21 @@ function rejecting({ form }, react) {
 
 describe('a run holds its applications:', () => {
   test('two batches on one form take turns, and each row has its own values', async () => {
-    const { each, entered } = office();
+    const { each, entered, start, operator } = office();
     const [first, second] = [names('a', 20), names('b', 20)];
-    await Promise.all([each(sheetOf(first)), each(sheetOf(second), { name: 'other.csv' })]);
+    // A third run has the form until both wait for it, however long their sheets take to read.
+    const idle = step({ type: 'Focus', ...at('Customer') });
+    const holder = await start(formWorkflow([idle, idle]), { stepByStep: true });
+    holder.allowSteps(1);
+    await eventually(() => holder.summary.position?.step).toBe(2);
+    const both = Promise.all([each(sheetOf(first)), each(sheetOf(second), { name: 'other.csv' })]);
+    const logs = async () =>
+      Promise.all(
+        (await operator.call('listRuns', {})).map(({ id }) => operator.call('readRun', { runId: id })),
+      );
+    await eventually(async () => JSON.stringify(await logs()).match(/waiting for its turn/g)).toHaveLength(2);
+    holder.allowSteps(Infinity);
+    await Promise.all([holder.done, both]);
     expect(entered().toSorted()).toEqual([...first, ...second].map((name) => `${name} 999`).sort());
     expect(
       entered()

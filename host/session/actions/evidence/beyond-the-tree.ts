@@ -1,7 +1,8 @@
 // What an agent would otherwise need another call for, once an action has been judged.
 import { isPageControl, type Frame, type Rect } from '../../../contract/index.ts';
 import type { Step } from '../../pipeline/step.ts';
-import { readPaintedAreas, type PaintedArea } from '../../reading/painted-areas.ts';
+import { readPaintedAreas } from '../../reading/painted-areas.ts';
+import type { PaintedArea } from '../../shown/painted-lines.ts';
 import type { WindowTree } from '../../shown/window-tree.ts';
 import type { Located } from '../../targets/targets.ts';
 import { isPainted } from '../text/painted-grid.ts';
