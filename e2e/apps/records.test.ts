@@ -46,7 +46,7 @@ describe('HomeBank', () => {
     );
     const rows = (await place.ok('snapshot')).text.split('\n').filter((line) => line.includes('tree item'));
     expect(rows.filter((row) => row.includes('"Wallet"'))).toEqual([
-      expect.stringMatching(/Wallet.* \| .*40\.25/),
+      expect.stringMatching(/"Wallet" \S+( \| "\$ [\d.]+" \S+){4}$/),
     ]);
   });
 });

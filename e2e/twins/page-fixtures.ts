@@ -56,7 +56,7 @@ export async function servePage(library: keyof typeof SOURCES) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   let asked = 0;
   async function ask(command, argument?) {
-    await vi.waitUntil(() => page, { timeout: 2 * ANSWER_MS, interval: 20 });
+    if (!page) await once(sockets, 'connection', { signal: AbortSignal.timeout(2 * ANSWER_MS) });
     page.send(JSON.stringify({ id: ++asked, command, argument }));
     const [{ result, error }] = await once(page, `answer ${asked}`, {
       signal: AbortSignal.timeout(ANSWER_MS),
