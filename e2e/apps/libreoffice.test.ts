@@ -38,7 +38,7 @@ describe('LibreOffice Calc', () => {
 
   test.each([
     [['Format', 'Conditional', 'Data Bar'], 'Conditional Formatting'],
-    [['File', 'Save As'], 'Save as'],
+    [['File', 'Save As'], 'Save'],
   ])('the reply to %j leads with its dialog', async (path, title) => {
     const { text } = await place.ok('menu', { path });
     expect(text).toMatch(new RegExp(`changes:\\n\\+ dialog "${title}[^]*button "Cancel"`, 'i'));

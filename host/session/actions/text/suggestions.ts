@@ -49,11 +49,13 @@ export async function settleSuggestions(
   sender: Sender,
   field: Placed,
   text: string,
+  { inCell = false } = {},
 ): Promise<boolean> {
   await untilQuiet(step);
   await step.refresh();
   const isDropDown = field.control.role === 'combo box';
-  const offered = text ? await offeredEntry(step, text, isDropDown) : undefined;
+  // A click on the suggestions of a cell's editor can end the edit, and lose it.
+  const offered = text && (isDropDown || !inCell) ? await offeredEntry(step, text, isDropDown) : undefined;
   if (offered && 'control' in offered) {
     await clickOn(step, actor, sender, offered);
     return true;

@@ -50,7 +50,7 @@ export async function editCell(job: Job<Placed>, given: string, replace: boolean
         if (!replace) wanted = ((editor && (await textOf(step, editor))?.text) ?? shown) + text;
         await (replace ? press('a', 'ctrl') : press('end'));
         await (text ? typeKeys(step, actor, sender, target.holder, text) : press('backspace'));
-        if (editor) await settleSuggestions(step, actor, sender, editor, wanted);
+        if (editor) await settleSuggestions(step, actor, sender, editor, wanted, { inCell: true });
       }
       // Without the editor, Enter would open the row.
       if (!editor || (await editorOf(job))) await press('enter');
