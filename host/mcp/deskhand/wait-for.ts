@@ -60,7 +60,7 @@ async function wait(call: Call, { window, app, title, ...request }: Request): Pr
   const forControl = request.selector !== undefined || request.text !== undefined;
   const began = performance.now();
   const appear = forControl || state !== 'gone';
-  const found = await awaitWindow(call, { app, title }, { appear, timeoutMs });
+  const found = await awaitWindow(call, { app, title }, { appear, timeoutMs, beyondDoubt: true });
   if (!found) {
     const what = [app && `of ${word(app)}`, title && `titled ${quote(title, 80)}`].filter(Boolean).join(' ');
     throw new DeskhandError(

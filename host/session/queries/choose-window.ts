@@ -122,12 +122,13 @@ function missing(message: string): never {
 
 /**
  * Waits for a window that fits to be there, or for none to be. `undefined` when the time ran out. A title is looked
- * for among the windows that the caller may see, so one that sees none asks the operator first.
+ * for among the windows that the caller may see, so one that sees none asks the operator first. With
+ * `beyondDoubt`, a window that was never seen does not count as gone while one of the others could be it.
  */
 export async function awaitWindow(
   call: Call,
   match: WindowMatch,
-  { appear, timeoutMs }: { appear: boolean; timeoutMs: number },
+  { appear, timeoutMs, beyondDoubt }: { appear: boolean; timeoutMs: number; beyondDoubt?: boolean },
 ): Promise<{ window?: ShownWindow } | undefined> {
   const { session, progress } = call;
   const all = await session.desktop.windows(progress.signal);
@@ -152,16 +153,15 @@ export async function awaitWindow(
       });
     },
   );
-  if (unseen.length && !appear) {
+  if (unseen.length && !appear && beyondDoubt) {
     throw new DeskhandError('permission_denied', 'A window whose title you may not see could be that one.', {
       hint: 'Wait for it by its handle, or name its application with app.',
     });
   }
   if (unseen.length) {
-    await askFor(call, match, unseen, true);
-    session.notices.add(
-      'Only the titles of windows that you may see were compared. The operator has been asked about the others; wait again.',
-    );
+    if (appear) await askFor(call, match, unseen, true);
+    const asked = appear ? ' The operator has been asked about the others; wait again.' : '';
+    session.notices.add(`Only the titles of windows that you may see were compared.${asked}`);
   }
   return outcome instanceof DeskhandError ? undefined : outcome;
 }
