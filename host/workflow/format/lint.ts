@@ -185,6 +185,14 @@ export class Linter {
             'Move the step to "phases".',
           );
       }
+      if (step.doubt) {
+        const suggestion = 'Once you have looked at it, delete "doubt".';
+        this.#source.report([...path, 'steps', at, 'doubt'], {
+          severity: 'warning',
+          message: step.doubt,
+          suggestion,
+        });
+      }
       if (step.once && typeof step.retry === 'object') {
         const message = 'A step marked "once" only waits again; it does not act again.';
         this.#source.report([...path, 'steps', at, 'retry'], { severity: 'warning', message });

@@ -36,6 +36,9 @@ export const Step = z
     ),
     risk: z.enum(intents).optional().describe('Declares a risky step, which needs its own approval.'),
     pixels: Flag.default(false).describe('It aims at a place, not a control, so a new layout can break it.'),
+    doubt: Text.optional().describe(
+      'What to look at before relying on it. The checker warns with this text.',
+    ),
   })
   .meta({ id: 'Step' });
 export type Step = z.output<typeof Step>;

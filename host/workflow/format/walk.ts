@@ -70,13 +70,15 @@ export function phaseAt(workflow: Workflow, [list, index]: Path): Phase | undefi
   return list === 'phases' || list === 'verify' ? workflow[list][Number(index)] : undefined;
 }
 
-/** Every text below `value`, but for descriptions and examples, which are only read by people. */
+/** Every text below `value`, but for descriptions, examples and doubts, which are only read by people. */
 export function textsIn(value: unknown, path: Path = []): { text: string; path: Path }[] {
   if (typeof value === 'string') return [{ text: value, path }];
   if (typeof value !== 'object' || !value) return [];
   return Object.entries(value).flatMap(([key, inner]) => {
     const isProse =
-      ['description', 'example'].includes(key) && typeof inner === 'string' && path.at(-1) !== 'params';
+      ['description', 'example', 'doubt'].includes(key) &&
+      typeof inner === 'string' &&
+      path.at(-1) !== 'params';
     return isProse ? [] : textsIn(inner, [...path, Array.isArray(value) ? Number(key) : key]);
   });
 }
