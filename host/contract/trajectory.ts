@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { errorCodes, roles } from '../../native/port/index.ts';
 
 export const TRAJECTORY_FORMAT = 'deskhand-trajectory';
-export const TRAJECTORY_VERSION = 1;
+/** The newest that can be read. Only a lesson needs it: an agent's recording is version 1, which every release opens. */
+export const TRAJECTORY_VERSION = 2;
 export const LOG_FILE = 'trajectory.jsonl';
 
 /** Every file that a recording may hold beside its log. No other name is read, exported or imported. */
@@ -47,7 +48,7 @@ export type Moment = z.infer<typeof Moment>;
 export const HeaderLine = z.object({
   kind: z.literal('header'),
   format: z.literal(TRAJECTORY_FORMAT),
-  version: z.literal(TRAJECTORY_VERSION),
+  version: z.literal([1, TRAJECTORY_VERSION]),
   at: Time,
   deskhand: z.string(),
   platform: z.string(),
@@ -60,6 +61,8 @@ export const HeaderLine = z.object({
   /** The agent's own words. */
   task: z.string(),
   startedBy: z.enum(['agent', 'operator', 'rule']),
+  /** Set where a person showed the task by hand, in these applications. */
+  lesson: z.object({ apps: z.array(z.string()) }).optional(),
 });
 export type HeaderLine = z.infer<typeof HeaderLine>;
 
@@ -67,8 +70,12 @@ export const StepLine = z.object({
   kind: z.literal('step'),
   /** Counts from 1, in the order in which steps ended. */
   n: z.int().positive(),
-  /** `operator` marks a decision: an approval, a refusal, a stop. */
-  by: z.enum(['agent', 'operator']),
+  /**
+   * `operator` marks a decision: an approval, a refusal, a stop. `person` marks a lesson's step, which has a tool's
+   * verb and action, or one of these verbs: `expect` (`control` must show `action.text`), `secret` (they changed this
+   * password field) and `drop` (they took step `action.n` back).
+   */
+  by: z.enum(['agent', 'operator', 'person']),
   verb: z.string(),
   target: z.string(),
   startedAt: Time,

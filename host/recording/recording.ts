@@ -60,7 +60,7 @@ export class Recording {
     this.#append({
       kind: 'header',
       format: TRAJECTORY_FORMAT,
-      version: TRAJECTORY_VERSION,
+      version: heading.lesson ? TRAJECTORY_VERSION : 1,
       at: Date.now(),
       ...heading,
     });

@@ -106,7 +106,7 @@ test('a damaged, newer or foreign log is explained, and what can be read is show
     return [problems[0], rows.length];
   };
   expect(await viewWith(lines.with(3, 'rubbish\n').join(''))).toEqual([expect.stringContaining('Line 4'), 2]);
-  expect(await viewWith(lines.join('').replace('"version":1', '"version":2'))).toEqual([
+  expect(await viewWith(lines.join('').replace('"version":1', '"version":3'))).toEqual([
     expect.stringContaining('newer Deskhand'),
     3,
   ]);
@@ -120,7 +120,7 @@ test('a damaged, newer or foreign log is explained, and what can be read is show
 /** The verdict on a log whose chain holds, after the field at `at` was given `value`. */
 function statusAfterEdit(records, at, value) {
   const [{ format, version }] = records;
-  if (format !== 'deskhand-trajectory' || (typeof version === 'number' && version > 1)) return 'unreadable';
+  if (format !== 'deskhand-trajectory' || (typeof version === 'number' && version > 2)) return 'unreadable';
   const numbers = records.filter(({ kind }) => kind === 'step').map(({ n }) => n);
   const namesAnotherFile = ['sha256', 'tree'].includes(at.at(-1)) && typeof value === 'string';
   const isWellFormed = TrajectoryLine.safeParse(records[at[0]]).success;

@@ -41,7 +41,9 @@ function layOut({ rows, startedAt: start, lastAt, filmGaps }: RecordingView) {
   for (const row of rows) {
     const from = slotAt(row.startedAt);
     const width = Math.max(1, slotAt(row.startedAt + row.durationMs) - from - 0.5);
-    bars[row.error ? 'failed' : row.by].add(`M${from} 0h${width}v1h${-width}z`);
+    bars[row.error ? 'failed' : row.by === 'operator' ? 'operator' : 'agent'].add(
+      `M${from} 0h${width}v1h${-width}z`,
+    );
   }
   return {
     start,
