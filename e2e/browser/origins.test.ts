@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { browserBench, named, pixelsOf } from './bench.ts';
+import { typeAddress } from './person.ts';
 
 const RED = 0xff0000;
 const can = ['see', 'act', 'input'];
@@ -79,10 +80,12 @@ describe('a grant for origins', () => {
     const route = bench.site.add(`<a autofocus href="${bench.site.other}/private">Leave</a>`);
     await go(route);
     await bench.operate('takeOver', 'limited');
-    await bench.desktop.run('xdotool', 'windowactivate', '--sync', `${bench.window}`);
-    await bench.desktop.run('xdotool', 'key', 'ctrl+l', 'type', `${bench.site.other}/theirs\n`);
-    await expect.poll(() => bench.site.elsewhere).toContain('GET /theirs');
-    await bench.operate('continueSession', 'limited');
+    try {
+      await typeAddress(bench.desktop, bench.window, `${bench.site.other}/theirs`);
+      await expect.poll(() => bench.site.elsewhere).toContain('GET /theirs');
+    } finally {
+      await bench.operate('continueSession', 'limited');
+    }
     await go(route);
     await ok('click', named('Leave', 'hyperlink'));
     await ok('wait_for', blocked);
