@@ -15,6 +15,7 @@ import type {
   Windows,
 } from '../port/index.ts';
 import { InputDevice } from './input-device.ts';
+import { MockHand } from './mock-hand.ts';
 import { MockDriver } from './mock-driver.ts';
 import { MockWindow, type WindowOptions } from './mock-window.ts';
 import { MockOrderForm, ORDER_FORM_APP, type OrderFormOptions } from './order-form.ts';
@@ -42,6 +43,8 @@ export class MockDesktop implements Desktop {
   readonly #driver = new MockDriver(this.#screen);
   readonly #beforeMaximize = new WeakMap<MockWindow, Rect>();
   #hearing = true;
+
+  readonly hand = new MockHand(this.#device, (input) => this.person(input));
 
   readonly subscribe = this.#screen.events.subscribe;
 

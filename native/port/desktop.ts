@@ -1,5 +1,6 @@
 import type { LoopbackPort, Reach } from './browser.ts';
 import type { WindowDriver } from './driver.ts';
+import type { Hand } from './hand.ts';
 import type { PersonInput, RawInput } from './input.ts';
 import type { SystemOcr } from './ocr.ts';
 import type { WindowInfo, Windows } from './windows.ts';
@@ -123,6 +124,7 @@ export interface Desktop {
   readonly capabilities: DesktopCapabilities;
   readonly windows: Windows;
   readonly input: RawInput;
+  readonly hand: Hand;
   readonly clipboard: Clipboard;
   readonly processes: Processes;
   readonly ocr?: SystemOcr;

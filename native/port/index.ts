@@ -5,6 +5,7 @@ export * from './desktop.ts';
 export * from './driver.ts';
 export * from './errors.ts';
 export * from './geometry.ts';
+export * from './hand.ts';
 export * from './input.ts';
 export * from './labels.ts';
 export * from './nodes.ts';

@@ -33,13 +33,17 @@ export async function openWin32Desktop(env: NodeJS.ProcessEnv = process.env): Pr
   const input = new Win32Input(helperEnv);
   const driver = windowDriver(apps);
   const events = new Listeners<DesktopEvent>();
-  for (const source of [input.helper, apps]) source.events.subscribe((event) => events.emit(event));
+  apps.events.subscribe((event) => events.emit(event));
+  input.helper.events.subscribe((event) =>
+    event.type === 'hand' || event.type === 'caught' ? input.hand.hear(event) : events.emit(event),
+  );
   await input.start();
 
   return {
     platform: 'win32',
     capabilities: { focusRaises: true },
     input,
+    hand: input.hand,
     windows: {
       list: (signal) => system.call('list', undefined, signal),
       at: (point, signal) => system.call('at', point, signal),

@@ -1,3 +1,4 @@
+import { HandRelay, type HandReport } from '../helper/hand-relay.ts';
 import { HelperProcess } from '../helper/helper-process.ts';
 import { DeskhandError, messageOf } from '../port/index.ts';
 import type { Button, DesktopEvent, InputEvent, Key, Point, RawInput } from '../port/index.ts';
@@ -9,7 +10,8 @@ const RESTART_PAUSE_MS = 1000;
 
 /** The host's side of the input helper. It keeps its own list of what may be held, in case the helper dies. */
 export class Win32Input implements RawInput {
-  readonly helper: HelperProcess<InputApi, DesktopEvent>;
+  readonly helper: HelperProcess<InputApi, DesktopEvent | HandReport>;
+  readonly hand = new HandRelay((orders) => this.helper.call('hand', orders, AbortSignal.timeout(START_MS)));
   /** Why the person cannot be heard. */
   deafness: string | undefined = 'The input hooks have not started yet.';
   readonly #keys = new Set<Key>();
@@ -38,6 +40,7 @@ export class Win32Input implements RawInput {
       if (this.#orphaned) await this.release().catch(() => undefined);
       await this.helper.call('listening', undefined, AbortSignal.timeout(START_MS));
       this.deafness = undefined;
+      this.hand.renew();
     } catch (error) {
       this.deafness = messageOf(error);
     }

@@ -1,9 +1,11 @@
 // Sends input and hears the person. Nothing here blocks on an application, so none can delay a Stop.
 import { isMainThread, workerData } from 'node:worker_threads';
+import type { HandOrders } from '../helper/hand-relay.ts';
 import { emitToHost, serveHelper } from '../helper/serve-helper.ts';
-import type { DesktopEvent, InputEvent } from '../port/index.ts';
+import type { InputEvent } from '../port/index.ts';
 import { coalescing } from './coalesce.ts';
-import { listen, startListening } from './input/listening-thread.ts';
+import { giveOrders, newSharedOrders } from './input/hand-hooks.ts';
+import { listen, startListening, type Heard } from './input/listening-thread.ts';
 import { onNearestMonitor } from './input/pointer-places.ts';
 import { pointerPosition, Sender, type Held } from './input/sender.ts';
 import { desktopObstacle, requireDesktop, usePhysicalPixels } from './system/session.ts';
@@ -23,7 +25,8 @@ function serve() {
     if (JSON.stringify(display) !== before) emit({ type: 'display' });
   }, DISPLAY_POLL_MS);
 
-  function hear(event: DesktopEvent): void {
+  function hear(event: Heard): void {
+    if (event.type === 'hand' || event.type === 'caught') return emitToHost(event);
     if (event.type === 'person' && event.input.type === 'move') {
       event.input.to = onNearestMonitor(
         event.input.to,
@@ -34,13 +37,17 @@ function serve() {
   }
 
   const entry = new URL(import.meta.url);
-  const threads = [startListening(entry, 'person', hear), startListening(entry, 'windows', hear)];
+  const orders = newSharedOrders();
+  const threads = (['person', 'windows'] as const).map((listener) =>
+    startListening(entry, { listener, orders }, hear),
+  );
   const settled = Promise.allSettled(threads);
   const api = {
     listening: async () => void (await Promise.all(threads)),
     send: ({ events, window }: { events: readonly InputEvent[]; window: number }, signal: AbortSignal) =>
       sender.send(events, window, signal),
     release: (inherited: Held) => sender.release(inherited),
+    hand: (given: HandOrders) => giveOrders(orders, given),
     pointer() {
       requireDesktop();
       return pointerPosition();

@@ -49,6 +49,7 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
     capabilities: { altMovesWindows: true, virtualDesktops: true },
     windows: server.windows,
     input: { ...server.input, send },
+    hand: server.hand,
     clipboard: server.clipboard,
     processes: linuxProcesses(env, (signal) => desktopEntries(env, signal)),
     driverFor: async () => driver,

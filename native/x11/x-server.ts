@@ -1,4 +1,5 @@
 import { ClipboardHelper } from '../helper/clipboard-helper.ts';
+import { HandRelay } from '../helper/hand-relay.ts';
 import { HelperProcess } from '../helper/helper-process.ts';
 import {
   Listeners,
@@ -47,6 +48,8 @@ export class XServer {
     hearsPerson: () => this.#hearsPerson,
   };
 
+  readonly hand = new HandRelay((orders) => this.#helper.call('hand', orders, ownCall()));
+
   readonly clipboard: ClipboardHelper<Content>;
 
   constructor(env: NodeJS.ProcessEnv) {
@@ -90,9 +93,11 @@ export class XServer {
 
   #hear(event: ServerEvent): void {
     if (event.type === 'borrowed') this.#borrowed = event.borrowed;
+    else if (event.type === 'hand' || event.type === 'caught') this.hand.hear(event);
     else if (event.type === 'connection') {
       this.#hearsPerson = event.hearsPerson;
-      if (!event.up) this.#borrowed = undefined;
+      if (event.up) this.hand.renew();
+      else this.#borrowed = undefined;
       this.events.emit({ type: 'display' });
     } else this.events.emit(event);
   }

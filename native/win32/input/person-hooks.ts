@@ -1,9 +1,11 @@
 import { modifiers, type DesktopEvent, type Modifier, type PersonInput } from '../../port/index.ts';
+import type { HandReport } from '../../helper/hand-relay.ts';
 import { C } from '../api/constants.ts';
 import { lastError } from '../api/errors.ts';
 import { callback, kernel32, user32 } from '../api/ffi.ts';
 import { fieldsOf } from '../api/memory.ts';
 import { OUR_MARK } from '../system/inject.ts';
+import { HandHooks, type SharedOrders } from './hand-hooks.ts';
 import { nameOf } from './keys.ts';
 
 const buttonMessages = new Map<number, boolean>([
@@ -23,9 +25,13 @@ const isModifier = (key: string): key is Modifier => (modifiers as readonly stri
  * Hooks the keyboard and mouse on this thread, which must then pump messages and do nothing slow. The function
  * that it returns is to be called every second or so.
  */
-export function hookPerson(emit: (event: DesktopEvent) => void): () => void {
+export function hookPerson(
+  emit: (event: DesktopEvent | HandReport) => void,
+  orders: SharedOrders,
+): () => void {
   const tell = (input: PersonInput) => emit({ type: 'person', input });
   const held = new Set<number>();
+  const hand = new HandHooks(orders, held, emit);
   /** Where a display stands between Windows and the mouse, it reports our own moves back as the device's. */
   let ourPlaces: string[] = [];
 
@@ -35,20 +41,27 @@ export function hookPerson(emit: (event: DesktopEvent) => void): () => void {
     tell({ type: 'key', key: nameOf(code) ?? '', down, modifiers: [...new Set(others.filter(isModifier))] });
   }
 
-  function keyboard(_message: number, details: number): void {
+  /** This and `mouse` say whether the event is to be kept from the applications. */
+  function keyboard(_message: number, details: number): boolean {
     const { vkCode, flags, dwExtraInfo } = fieldsOf('KBDLLHOOKSTRUCT', details);
-    if (!(flags & C.LLKHF_INJECTED && dwExtraInfo === OUR_MARK)) key(vkCode, !(flags & C.LLKHF_UP));
+    if (flags & C.LLKHF_INJECTED && dwExtraInfo === OUR_MARK) return false;
+    const down = !(flags & C.LLKHF_UP);
+    key(vkCode, down);
+    return hand.key(vkCode, down);
   }
 
-  function mouse(message: number, details: number): void {
+  function mouse(message: number, details: number): boolean {
     const { 'pt.x': x, 'pt.y': y, flags, dwExtraInfo } = fieldsOf('MSLLHOOKSTRUCT', details);
     const place = `${x} ${y}`;
-    if (flags & C.LLMHF_INJECTED && dwExtraInfo === OUR_MARK)
-      return void (ourPlaces = [...ourPlaces.slice(-ECHOES), place]);
-    if (message === C.WM_MOUSEMOVE && ourPlaces.includes(place)) return;
+    if (flags & C.LLMHF_INJECTED && dwExtraInfo === OUR_MARK) {
+      ourPlaces = [...ourPlaces.slice(-ECHOES), place];
+      return false;
+    }
+    if (message === C.WM_MOUSEMOVE && ourPlaces.includes(place)) return false;
     ourPlaces = [];
     const down = buttonMessages.get(message);
     tell(down === undefined ? { type: 'move', to: { x, y } } : { type: 'button', down });
+    return down !== undefined && hand.button(message, down, { x, y });
   }
 
   const hooks = (
@@ -60,7 +73,7 @@ export function hookPerson(emit: (event: DesktopEvent) => void): () => void {
     kind,
     handle: 0,
     procedure: callback('HOOKPROC', (code: number, message: number, details: number) => {
-      if (code === C.HC_ACTION) hear(message, details);
+      if (code === C.HC_ACTION && hear(message, details)) return 1;
       return user32.CallNextHookEx(null, code, message, details);
     }),
   }));

@@ -1,5 +1,6 @@
 import type { InputEvent, Monitor, PersonInput, Point, WindowOperation } from '../../port/index.ts';
 import type { PlacedWindow } from '../../atspi/objects/placed-window.ts';
+import type { HandOrders, HandReport } from '../../helper/hand-relay.ts';
 import type { Borrowed } from './input/borrowed.ts';
 import type { Shot } from './capture/capturer.ts';
 
@@ -23,11 +24,13 @@ export interface ServerApi {
   post(request: { events: readonly InputEvent[]; window: number }, signal: AbortSignal): Promise<void>;
   release(inherited: Borrowed | undefined): Promise<void>;
   pointer(_: null): Promise<Point>;
+  hand(orders: HandOrders): Promise<void>;
   capture(window: number): Promise<Shot>;
 }
 
 export type ServerEvent =
   | { type: 'windows' | 'display' }
   | { type: 'person'; input: PersonInput }
+  | HandReport
   | { type: 'connection'; up: boolean; hearsPerson: boolean }
   | { type: 'borrowed'; borrowed: Borrowed };

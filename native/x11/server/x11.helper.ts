@@ -2,6 +2,8 @@ import { emitToHost, serveHelper } from '../../helper/serve-helper.ts';
 import type { ServerApi, ServerEvent } from './api.ts';
 import { Capturer } from './capture/capturer.ts';
 import { Display } from './protocol/display.ts';
+import { ClickCatcher } from './input/click-catcher.ts';
+import { HandFollower } from './input/hand-follower.ts';
 import { post } from './input/input-poster.ts';
 import { InputSender } from './input/input-sender.ts';
 import { PersonListener } from './input/person-listener.ts';
@@ -18,6 +20,8 @@ async function connect() {
   const windows = new WindowList(display);
   const listener = new PersonListener(display);
   const input = new InputSender(display, listener);
+  const follower = new HandFollower(display, listener);
+  const catcher = new ClickCatcher(display, listener);
 
   let announcing: NodeJS.Immediate | undefined;
   windows.changes.subscribe(() => {
@@ -29,6 +33,8 @@ async function connect() {
       emit({ type: 'display' });
   });
   listener.inputs.subscribe((heard) => emit({ type: 'person', input: heard }));
+  follower.events.subscribe((event) => emit({ type: 'hand', event }));
+  catcher.catches.subscribe((at) => emit({ type: 'caught', at }));
   input.borrowings.subscribe((borrowed) => emit({ type: 'borrowed', borrowed }));
 
   const hearsPerson = await listener.start();
@@ -45,6 +51,8 @@ async function connect() {
     windows,
     input,
     capturer,
+    follower,
+    catcher,
   };
 }
 
@@ -96,6 +104,11 @@ serveHelper<ServerApi>(
     },
     release: async (inherited) => (inherited ? (await server()).input.release(inherited) : releaseAll()),
     pointer: async () => (await server()).display.pointer(),
+    async hand({ follows, catches }) {
+      const { follower, catcher } = await server();
+      follower.follows = follows;
+      await (catches ? catcher.begin() : catcher.end());
+    },
     capture: async (window) => (await server()).capturer.capture(window),
   },
   releaseAll,

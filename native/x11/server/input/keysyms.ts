@@ -1,4 +1,4 @@
-import type { Key, Modifier, namedKeys } from '../../../port/index.ts';
+import { characterOf, type Key, type Modifier, type namedKeys } from '../../../port/index.ts';
 
 const functionKeys = Object.fromEntries(Array.from({ length: 24 }, (_, n) => [`f${n + 1}`, 0xffbe + n]));
 const keypadDigits = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`kp${n}`, 0xffb0 + n]));
@@ -43,11 +43,32 @@ export function keysymOf(key: Key): number | undefined {
   return isLatin1(point) ? point : UNICODE + point;
 }
 
+function characterOfKeysym(keysym: number): string {
+  if (isLatin1(keysym)) return String.fromCodePoint(keysym);
+  const point = keysym - UNICODE;
+  return point > 0xff && point <= 0x10ffff ? String.fromCodePoint(point) : '';
+}
+
 /** Empty for a key that has no name here. */
 export function keyOf(keysym: number): Key {
-  const name = names.get(keysym);
-  if (name) return name;
-  if (isLatin1(keysym)) return String.fromCodePoint(keysym).toLowerCase();
-  const point = keysym - UNICODE;
-  return point > 0xff && point <= 0x10ffff ? String.fromCodePoint(point).toLowerCase() : '';
+  return names.get(keysym) ?? characterOfKeysym(keysym).toLowerCase();
+}
+
+interface KeyboardState {
+  shift: boolean;
+  thirdLevel: boolean;
+  capsLock: boolean;
+  numLock: boolean;
+  group: number;
+}
+
+/** What a key with these keysyms types. Empty for a dead key, and for a keysym that is older than Unicode's. */
+export function textOf(row: readonly number[], state: KeyboardState): string {
+  const [plain = 0, shifted = 0] = row.slice(state.thirdLevel ? 4 : state.group ? 2 : 0);
+  const onPad = (keysym: number) => (keyOf(keysym).startsWith('kp') && characterOf(keyOf(keysym))) || '';
+  if (onPad(shifted)) return onPad(state.numLock === state.shift ? plain : shifted);
+  const lower = characterOfKeysym(plain);
+  const upper = shifted ? characterOfKeysym(shifted) : lower.toUpperCase();
+  const isLocked = state.capsLock && lower !== upper && lower.toUpperCase() === upper;
+  return state.shift === isLocked ? lower : upper;
 }

@@ -1,4 +1,4 @@
-import { Listeners, modifiers, type Key, type PersonInput } from '../../../port/index.ts';
+import { Listeners, modifiers, type Key, type Modifier, type PersonInput } from '../../../port/index.ts';
 import type { Display } from '../protocol/display.ts';
 import { keyOf } from './keysyms.ts';
 import { eventType, keyboardMapping, pack, type Keymap } from '../protocol/protocol.ts';
@@ -10,6 +10,15 @@ const RAW = 11;
 const { keyPress, keyRelease, buttonPress, buttonRelease, motion } = eventType;
 /** A finger on a touch screen moves and presses the pointer with no raw event of those kinds. */
 const [touchBegin, touchUpdate, touchEnd] = [22 - RAW, 23 - RAW, 24 - RAW];
+
+/** AltGr. */
+const THIRD_LEVEL = 0xfe03;
+
+/** A key that went down, or a button by its number, with all that the listener knows of it. */
+export type Press = { modifiers: Modifier[] } & (
+  | { type: 'key'; key: Key; keysyms: number[]; thirdLevel: boolean }
+  | { type: 'button'; number: number; down: boolean }
+);
 
 export interface RawEvent {
   /** As a core event type. */
@@ -37,6 +46,7 @@ export function readRaw({ extensions }: Display, event: Buffer): RawEvent | unde
  */
 export class PersonListener {
   readonly inputs = new Listeners<PersonInput>();
+  readonly presses = new Listeners<Press>();
   readonly #display: Display;
   readonly #ours = new Map<number, { type: number; detail: number }>();
   readonly #down = new Map<number, Key>();
@@ -97,19 +107,33 @@ export class PersonListener {
     const own = this.#ours.get(sequence);
     if (own?.type === type && own.detail === detail) this.#ours.delete(sequence);
     else if (type === motion || type === touchUpdate) this.#reportMove();
-    else if (type >= buttonPress)
-      this.inputs.emit({ type: 'button', down: type === buttonPress || type === touchBegin });
+    else if (type >= touchBegin) this.#reportButton(1, type === touchBegin);
+    else if (type >= buttonPress) this.#reportButton(detail, type === buttonPress);
     else this.#reportKey(detail, type === keyPress);
+  }
+
+  #heldModifiers(): Modifier[] {
+    const held = [...this.#down.values()];
+    return modifiers.filter((name) => held.includes(name));
+  }
+
+  #reportButton(number: number, down: boolean): void {
+    this.inputs.emit({ type: 'button', down });
+    this.presses.emit({ type: 'button', number, down, modifiers: this.#heldModifiers() });
   }
 
   #reportKey(keycode: number, down: boolean): void {
     // Under a layout such as "ru,us" a chord's letter is in a later group.
-    const [first = 0, , second = 0] = this.#keymap.get(keycode) ?? [];
+    const keysyms = this.#keymap.get(keycode) ?? [];
+    const [first = 0, , second = 0] = keysyms;
     const key = this.#down.get(keycode) ?? (keyOf(first) || keyOf(second));
     this.#down.delete(keycode);
-    const held = [...this.#down.values()];
+    const held = this.#heldModifiers();
     if (down) this.#down.set(keycode, key);
-    this.inputs.emit({ type: 'key', key, down, modifiers: modifiers.filter((name) => held.includes(name)) });
+    this.inputs.emit({ type: 'key', key, down, modifiers: held });
+    if (!down || first === THIRD_LEVEL) return;
+    const thirdLevel = [...this.#down.keys()].some((other) => this.#keymap.get(other)?.[0] === THIRD_LEVEL);
+    this.presses.emit({ type: 'key', key, keysyms, thirdLevel, modifiers: held });
   }
 }
 

@@ -17,13 +17,19 @@ export const core = {
   getSelectionOwner: 23,
   convertSelection: 24,
   sendEvent: 25,
+  grabPointer: 26,
+  ungrabPointer: 27,
+  grabKeyboard: 31,
+  ungrabKeyboard: 32,
   queryPointer: 38,
   translateCoordinates: 40,
   setInputFocus: 42,
   getInputFocus: 43,
+  openFont: 45,
   freePixmap: 54,
   clearArea: 61,
   getImage: 73,
+  createGlyphCursor: 94,
   queryExtension: 98,
   changeKeyboardMapping: 100,
   getKeyboardMapping: 101,
@@ -56,6 +62,8 @@ export const eventType = {
 } as const;
 
 export const eventMask = {
+  buttonPress: 1 << 2,
+  buttonRelease: 1 << 3,
   exposure: 1 << 15,
   structure: 1 << 17,
   substructure: 1 << 19,
