@@ -9,7 +9,7 @@ const layers = {
     ['engine.ts'],
     ['transport/'],
     ['operator/', 'mcp/'],
-    ['demo/', 'connect/'],
+    ['demo/', 'connect/', 'teaching/'],
     ['client/'],
     ['workflow/'],
     ['recording/'],

@@ -127,14 +127,17 @@ export class Protection {
     if (reason) throw refusal(word(app), reason);
   }
 
-  #ownReason(window: WindowInfo, all: readonly WindowInfo[]): string | undefined {
-    const { pid } = window.process;
-    if (!pid) return 'a window whose program cannot be identified';
+  showsConsole({ process: { pid } }: WindowInfo, all: readonly WindowInfo[]): boolean {
     // The title marks a console whose connection cannot be traced, as through a tunnel.
-    const showsConsole =
+    return (
       [...this.#consoles].some((pids) => pids.includes(pid)) ||
-      all.some((other) => other.process.pid === pid && other.title.includes(CONSOLE_TITLE));
-    if (showsConsole) return "showing Deskhand's console";
+      all.some((other) => other.process.pid === pid && other.title.includes(CONSOLE_TITLE))
+    );
+  }
+
+  #ownReason(window: WindowInfo, all: readonly WindowInfo[]): string | undefined {
+    if (!window.process.pid) return 'a window whose program cannot be identified';
+    if (this.showsConsole(window, all)) return "showing Deskhand's console";
     // The panel holds Deskhand's tray icon, and starts any program.
     if (window.kind === 'shell') return 'part of the desktop shell';
     return reasonForProgram(window);

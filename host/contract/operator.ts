@@ -3,6 +3,7 @@ import type { Failure } from '../../native/port/index.ts';
 import { auditCommands } from './audit.ts';
 import { liveCommands } from './live-commands.ts';
 import { ownDesktopCommands } from './own-desktops.ts';
+import { pickingCommands } from './picking.ts';
 import { recordingCommands } from './recordings.ts';
 import { ruleCommands } from './rules.ts';
 import { setupCommands } from './setup.ts';
@@ -20,6 +21,7 @@ export const commands = {
   ...ruleCommands,
   ...setupCommands,
   ...ownDesktopCommands,
+  ...pickingCommands,
 };
 
 type Commands = typeof commands;

@@ -119,6 +119,8 @@ export interface ConsoleState {
   policy: PolicyView;
   guards: GuardNotice[];
   workflows?: WorkflowsState;
+  /** The person's next click will name a control, and reach no application. */
+  picking?: boolean;
   /** `lines` counts those of this run. */
   audit: { lines: number; problem?: string };
   /** `spaceLeft` is set while the home's disk is nearly full, and `clockDoubt` while nothing is deleted by age. */

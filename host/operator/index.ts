@@ -4,6 +4,7 @@ import { batchHandlers } from './batch-handlers.ts';
 import { Transfers } from './transfers.ts';
 import { Demo } from '../demo/demo.ts';
 import { SelfTestRun } from '../demo/self-test-run.ts';
+import { Picker } from '../teaching/picker.ts';
 import type { ConsoleState } from '../contract/index.ts';
 import { recordingHandlers } from './recording-handlers.ts';
 import { workflowHandlers } from './workflow-handlers.ts';
@@ -23,6 +24,7 @@ export function createOperator(
 ): Operator {
   const demo = new Demo(services);
   const selfTest = new SelfTestRun(services);
+  const picker = new Picker(services);
   const { stop } = services.authority;
   stop.changes.subscribe(() => stop.state && selfTest.stop());
   const live = liveHandlers(services);
@@ -34,6 +36,8 @@ export function createOperator(
     ...recordingHandlers(services, transfers),
     ...ruleHandlers(services),
     ...setupHandlers(services, browser),
+    pickControl: ({ app }: { app?: string }) => picker.control(app),
+    cancelPick: () => picker.cancel(),
     startDemo: () => demo.start(),
     startSelfTest() {
       const stopped = stop.error();
@@ -44,6 +48,7 @@ export function createOperator(
   return new Operator(services, handlers, () => ({
     demo: demo.state,
     selfTest: selfTest.state,
+    picking: picker.waiting,
     ...extras(),
   }));
 }
