@@ -27,7 +27,14 @@ export interface LibraryEntry {
   hash?: string;
   name: string;
   description?: string;
-  params: { name: string; description?: string; default?: string; example?: string; secret: boolean }[];
+  params: {
+    name: string;
+    description?: string;
+    default?: string;
+    example?: string;
+    secret: boolean;
+    tick?: boolean;
+  }[];
   /** The values that each line of a record has. Empty if its records have no lines. */
   lines: LibraryEntry['params'];
   /** `leadsTo` says which subflow a phase runs, or where it may jump. */

@@ -1,4 +1,4 @@
-import type { ControlNode } from '../../native/port/index.ts';
+import { isPageControl, type ControlNode } from '../../native/port/index.ts';
 import { parseSelector } from './parse.ts';
 import { ancestorsOf, fitsStep, parentsIn, queryAll } from './query.ts';
 import { quoteValue } from './selector.ts';
@@ -8,13 +8,17 @@ const NEAREST_SIBLINGS = 3;
 
 const byRole = (node: ControlNode) => `[role=${quoteValue(node.role)}]`;
 
-/** Ids that a toolkit numbers anew on each run. */
-const looksGenerated = (id: string) => /\d{6,}|[\da-f]{8}-[\da-f]{4}|^:r[\da-z]+:$/i.test(id);
+/** An id that is made anew on each run. A page's libraries count theirs up, so there any number is suspect. */
+function hasGeneratedId({ id, automationId = '' }: ControlNode): boolean {
+  const generated = isPageControl(id)
+    ? /\d|[:«]r[a-z]+[:»]|_r_[a-z]+_/i
+    : /\d{6,}|[\da-f]{8}-[\da-f]{4}|^:r[\da-z]+:$|^[a-z]+-\d+(-|$)/i;
+  return generated.test(automationId);
+}
 
 /** The steps that say what a control is rather than where, the most stable first. */
 function identities(node: ControlNode): string[] {
-  const id =
-    node.automationId && !looksGenerated(node.automationId) && `[id=${quoteValue(node.automationId)}]`;
+  const id = node.automationId && !hasGeneratedId(node) && `[id=${quoteValue(node.automationId)}]`;
   const name = node.name && `[name=${quoteValue(node.name)}]`;
   const help = node.help && `[help=${quoteValue(node.help)}]`;
   return [id, name, id && name && id + name, help].flatMap((tests) => (tests ? byRole(node) + tests : []));

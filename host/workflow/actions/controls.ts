@@ -6,8 +6,10 @@ import { menu } from '../../session/actions/menu.ts';
 import { scroll } from '../../session/actions/scroll.ts';
 import { performSemantic, type Semantic } from '../../session/actions/semantic.ts';
 import { setValue, type SetValueRequest } from '../../session/actions/set-value.ts';
+import type { CellAddress } from '../../session/actions/values/cell-address.ts';
 import type { Placed } from '../../session/shown/window-tree.ts';
-import { controlLabel } from '../../base/text.ts';
+import { controlLabel, quote } from '../../base/text.ts';
+import { mistake } from '../language/mistake.ts';
 import { fill } from '../language/template.ts';
 import { aimed, holderOf, noted, notTaken, on, type Element } from './aiming.ts';
 import type { StepContext } from '../targets/step-context.ts';
@@ -24,6 +26,19 @@ async function entered(
   const remember = (taken: Placed) => enteredValuesOf(context).remember(request, taken);
   const outcome = await noted(context, attempt, setValue(context.call, request, remember));
   if (outcome.mismatch) throw notTaken(outcome, request.value);
+}
+
+function cellAddress(
+  written: { row?: string; row_number?: string; column?: string },
+  { lookup }: Attempt,
+): CellAddress {
+  const [row, number, header] = [written.row, written.row_number, written.column].map(
+    (text) => text && fill(text, lookup),
+  );
+  const isNumber = (text: string) => /^[1-9]\d*$/.test(text);
+  if (number !== undefined && !isNumber(number))
+    throw mistake(`row_number is a whole number from 1, not ${quote(number)}.`);
+  return { row: number ? Number(number) : row, column: header && isNumber(header) ? Number(header) : header };
 }
 
 async function clicked(
@@ -87,7 +102,14 @@ export const controlActions = [
   defineAction({
     type: 'SetValue',
     description: 'Sets its text, number or option, and fails if it does not then hold that.',
-    fields: { ...element, value: Text, route },
+    fields: {
+      ...element,
+      value: Text,
+      row: Text.optional().describe('For a cell of a table: what another cell of its row shows.'),
+      row_number: Name.optional().describe('In place of row: its number from 1.'),
+      column: Name.optional().describe('For a cell of a table: its header, or a number from 1.'),
+      route,
+    },
     needs: ['act', 'input'],
     asksFor: inputUnlessSemantic,
     effect: 'sets',
@@ -99,8 +121,39 @@ export const controlActions = [
         next?.type === 'PressKey' &&
         next.scope === action.scope &&
         [action.selector, '*'].includes(next.selector ?? '');
-      const request = { ...(await aimed(context, action, attempt)), ...routed(action), value };
+      const cell = cellAddress(action, attempt);
+      const request = { ...(await aimed(context, action, attempt)), ...routed(action), ...cell, value };
       return entered(context, attempt, { ...request, staysInField: pressesThere });
+    },
+  }),
+  defineAction({
+    type: 'SetValues',
+    description:
+      'Chooses these options of a list that takes several, and no others. It passes over an empty one.',
+    fields: { ...element, values: z.array(Text), route },
+    needs: ['act', 'input'],
+    asksFor: inputUnlessSemantic,
+    effect: 'sets',
+    entersValue: true,
+    async perform(context, action, attempt) {
+      const value = action.values.map((text) => fill(text, attempt.lookup)).filter(Boolean);
+      const request = { ...(await aimed(context, action, attempt)), ...routed(action), value };
+      const outcome = await noted(context, attempt, setValue(context.call, request));
+      if (outcome.mismatch) throw notTaken(outcome, value.join(', '));
+    },
+  }),
+  defineAction({
+    type: 'SelectText',
+    description: 'Selects this text of it, or these cells of a spreadsheet.',
+    fields: { ...element, text: Name },
+    needs: ['act', 'input'],
+    asksFor: () => 'input',
+    effect: 'looks',
+    entersValue: true,
+    async perform(context, action, attempt) {
+      const selectText = fill(action.text, attempt.lookup);
+      const request = { ...(await aimed(context, action, attempt)), selectText };
+      return noted(context, attempt, click(context.call, request));
     },
   }),
   defineAction({

@@ -21,6 +21,8 @@ interface Entered extends Placed {
 /** These leave a form as it is. After any other action its fields may show another record. */
 const withinForm = new Set([
   'SetValue',
+  'SetValues',
+  'WaitForPerson',
   'SetToggle',
   'Focus',
   'ScrollIntoView',

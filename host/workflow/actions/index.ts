@@ -8,6 +8,7 @@ import { outsideActions } from './outside.ts';
 import { pageActions } from './pages.ts';
 import { pointerActions } from './pointer.ts';
 import { tableActions } from './tables.ts';
+import { waitForPerson } from './wait-for-person.ts';
 import { windowActions } from './windows.ts';
 
 const definitions = [
@@ -19,6 +20,7 @@ const definitions = [
   ...tableActions,
   ...outsideActions,
   ...pageActions,
+  waitForPerson,
 ] as const;
 
 type Schema = (typeof definitions)[number]['schema'];

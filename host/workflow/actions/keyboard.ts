@@ -71,7 +71,13 @@ export const keyboardActions = [
   defineAction({
     type: 'TypeText',
     description: 'Gives it the focus and types text. For a window, into whatever has the focus.',
-    fields: { ...element, text: Text, direct, route },
+    fields: {
+      ...element,
+      text: Text,
+      replace: Flag.optional().describe('It takes the place of what the field holds.'),
+      direct,
+      route,
+    },
     needs: ['act', 'input'],
     asksFor: inputUnlessSemantic,
     effect: 'changes',
@@ -79,11 +85,17 @@ export const keyboardActions = [
     async perform(context, action, attempt) {
       const { request } = await keyboardFor(context, action, attempt);
       const text = fillInParts(action.text, attempt.lookup);
-      if (!text.length) return;
+      if (!text.length && !action.replace) return;
       const outcome = await noted(
         context,
         attempt,
-        type(context.call, { ...request, ...routed(action), text, focusFirst: true }),
+        type(context.call, {
+          ...request,
+          ...routed(action),
+          text,
+          replace: action.replace,
+          focusFirst: true,
+        }),
       );
       // An application may rightly complete or correct what is typed; it must not lose a part of it.
       if (outcome.mismatch?.cutShort) throw notTaken(outcome, fill(action.text, attempt.lookup));

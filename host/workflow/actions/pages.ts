@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
+import type { Navigation } from '../../contract/index.ts';
 import { download, upload } from '../../session/browser/index.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import { quote } from '../../base/text.ts';
@@ -8,10 +9,17 @@ import { element, Name, Scope, Text } from '../language/fields.ts';
 import { resolvePath } from '../targets/files.ts';
 import type { StepContext } from '../targets/step-context.ts';
 import { aimed, noted } from './aiming.ts';
-import { defineAction } from './define.ts';
+import { defineAction, type Attempt } from './define.ts';
 
 /** A run may have a session of its own, and still uses the folder of the agent that started it. */
 const withOwnFolder = ({ call, around }: StepContext): Call => ({ ...call, folder: around.ownFolder });
+
+async function navigateTo(context: StepContext, scope: string, to: Navigation, attempt: Attempt) {
+  const tab = context.anchors.tabOf(scope);
+  await tab.navigate(context.call, to);
+  context.tally.dialogs.pageChanged(tab.window);
+  attempt.note(true);
+}
 
 export const pageActions = [
   defineAction({
@@ -21,12 +29,16 @@ export const pageActions = [
     needs: ['act'],
     effect: 'changes',
     plan: ({ url }, plan) => plan.tells(`Opens ${quote(fill(url, plan.lookup), 400)}`),
-    async perform(context, { scope, url }, attempt) {
-      const tab = context.anchors.tabOf(scope);
-      await tab.navigate(context.call, fill(url, attempt.lookup));
-      context.tally.dialogs.pageChanged(tab.window);
-      attempt.note(true);
-    },
+    perform: (context, { scope, url }, attempt) =>
+      navigateTo(context, scope, { url: fill(url, attempt.lookup) }, attempt),
+  }),
+  defineAction({
+    type: 'BrowserHistory',
+    description: 'Takes a tab back or forward, or loads its page again.',
+    fields: { scope: Scope, go: z.enum(['back', 'forward', 'reload']) },
+    needs: ['act'],
+    effect: 'changes',
+    perform: (context, { scope, go }, attempt) => navigateTo(context, scope, go, attempt),
   }),
   defineAction({
     type: 'BrowserEval',

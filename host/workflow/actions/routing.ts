@@ -3,10 +3,10 @@ import type { Ability } from '../../contract/index.ts';
 import type { RouteRequest } from '../../session/input/routes.ts';
 
 export const route = z
-  .enum(['auto', 'semantic'])
+  .enum(['auto', 'semantic', 'foreground'])
   .optional()
   .describe(
-    'With semantic it goes through accessibility alone, even where the application may not take that.',
+    'With semantic it goes through accessibility alone, even where the application may not take that. With foreground it takes the real pointer and keys.',
   );
 
 export interface Routed {

@@ -7,6 +7,7 @@ import { fill, holdsValue } from '../language/template.ts';
 import { firstMatch, holderOf, noted, on } from './aiming.ts';
 import type { StepContext } from '../targets/step-context.ts';
 import { ambiguous, describeQuery, notFound, queryOf, type Query } from '../targets/find.ts';
+import { putBack } from '../targets/put-back.ts';
 import { Watch } from '../targets/watch.ts';
 import { Scope, Text } from '../language/fields.ts';
 import { defineAction, type Attempt } from './define.ts';
@@ -128,6 +129,21 @@ export const windowActions = [
         attempt,
         {},
       );
+    },
+  }),
+  defineAction({
+    type: 'CancelDialogs',
+    description:
+      'Cancels the dialogs and menus that this run has opened. It fails for one that the run never matched.',
+    fields: {},
+    needs: [],
+    effect: 'looks',
+    async perform({ call, tally: { dialogs } }) {
+      // Such a dialog is how an application says that it went wrong, so it must not be tidied away.
+      const unexpected = await dialogs.left(call);
+      if (unexpected) throw unexpected;
+      const stays = await putBack(call, dialogs, { closesWindows: false });
+      if (stays) throw new DeskhandError('target_covered', `A dialog could not be cancelled: ${stays}`);
     },
   }),
   defineAction({

@@ -1,6 +1,7 @@
 import { quote } from '../../base/text.ts';
 import type { Flow } from '../format/load.ts';
 import type { Declarations } from '../language/declarations.ts';
+import { UNTICKED } from '../language/declarations.ts';
 import { mistake, suggest } from '../language/mistake.ts';
 import { plainName } from '../language/spelling.ts';
 import { requireParams } from '../language/variables.ts';
@@ -99,7 +100,9 @@ export function rowsOf(table: Table, flow: Flow, choices: ColumnChoices): Rows {
   });
   const valuesIn = ({ cells }: Line, some: typeof all) =>
     Object.fromEntries(
-      some.flatMap(({ column, name }) => (isFilled(cells[column]) ? [[name, cells[column] ?? '']] : [])),
+      some.flatMap(({ column, name, tick }) =>
+        isFilled(cells[column]) ? [[name, cells[column] ?? '']] : tick ? [[name, UNTICKED]] : [],
+      ),
     );
   const items = [...records].map(([key, record]): Item => {
     const item = { key, params: valuesIn(record[0], used) };

@@ -9,6 +9,8 @@ import {
   type WindowInfo,
 } from '../../contract/index.ts';
 import { readOutside } from '../../session/actions/outside.ts';
+import { fieldKind } from '../../session/actions/text/entered-text.ts';
+import { isSameValue } from '../../session/actions/text/same-value.ts';
 import type { WindowReader } from '../../session/reading/window-reader.ts';
 import type { PictureQuery } from '../../session/reading/picture-search.ts';
 import { controlLabel, plural, quote, word } from '../../base/text.ts';
@@ -259,7 +261,8 @@ class Judge {
         );
       case 'ElementHasText': {
         const text = await textOf(match, reader);
-        return verdict(await this.#fits(condition.pattern, text), `has the text ${quote(text)}`);
+        const fits = await this.#fits(condition.pattern, text, this.#lookup, fieldKind(control));
+        return verdict(fits, `has the text ${quote(text)}`);
       }
     }
   }
@@ -318,12 +321,18 @@ class Judge {
     return { holds: false, found: titles(candidates) };
   }
 
-  async #fits(match: TextMatch | undefined, text: string, lookup = this.#lookup): Promise<boolean> {
+  async #fits(
+    match: TextMatch | undefined,
+    text: string,
+    lookup = this.#lookup,
+    kind: 'number' | 'text' = 'text',
+  ): Promise<boolean> {
     if (!match) return true;
     const bound = (wanted: string) => fill(wanted, lookup).replace(/\r\n?/g, '\n');
     if (match.exact !== undefined && text !== bound(match.exact)) return false;
     if (match.contains !== undefined && !text.includes(bound(match.contains))) return false;
     if (match.starts_with !== undefined && !text.startsWith(bound(match.starts_with))) return false;
+    if (match.same_value !== undefined && !isSameValue(bound(match.same_value), text, kind)) return false;
     if (match.non_empty && text === '') return false;
     if (match.regex === undefined) return true;
     const regex = compileRegex(fillRegex(match.regex, this.#context.variables.lookup));

@@ -167,7 +167,7 @@ async function visitLines(context: Context, phase: Phase, way: Way): Promise<voi
   for (const [index, cells] of all.slice(first - 1).entries()) {
     const inLoop = { line: first + index, lines: all.length };
     try {
-      const inner = { ...context, inLoop, variables: withLine(cells) };
+      const inner = { ...context, inLoop, variables: withLine(cells, inLoop.line - 1) };
       await nextTurn();
       context.call.progress.check();
       await course?.entered({ phase: phase.name, ...inLoop });

@@ -7,7 +7,12 @@ const TitleMatch = z
   .strictObject(titleTests)
   .meta({ id: 'TitleMatch', description: 'Each test must hold; case-sensitive.' });
 const TextMatch = z
-  .strictObject({ ...titleTests, regex: Text.optional(), non_empty: Flag.optional() })
+  .strictObject({
+    ...titleTests,
+    same_value: Text.optional().describe('Like exact, but a number or a date may be in another spelling.'),
+    regex: Text.optional(),
+    non_empty: Flag.optional(),
+  })
   .meta({ id: 'TextMatch', description: 'Each test must hold; case-sensitive.' });
 export type TextMatch = z.output<typeof TextMatch>;
 

@@ -5,9 +5,10 @@ import { hasUnclosedToken, TOKEN, tokensIn, type Token } from '../language/templ
 import { judgeCell } from './lint-lines.ts';
 import type { Workflow } from './schema.ts';
 import type { Path, Source } from './source.ts';
+import { lineCounters } from '../language/variables.ts';
 import { allPhases, isInPhase, keysSetBy, phaseAt, textsIn, type Part } from './walk.ts';
 
-const workflowTokens = new Set(['dir', 'brace']);
+const workflowTokens = new Set(['dir', 'brace', ...lineCounters.keys()]);
 const sources = ['param', 'parameter', 'output', 'local', 'env', 'workflow'];
 const lineSources = ['line', 'row', 'item'];
 /** `{params.x}`, `{ param.x }`, `{param:x}` and `{x}`. */
@@ -48,6 +49,8 @@ export function checkTokens(source: Source, workflow: Workflow, parts: Part[], h
     source.checkEach(tokens, ({ source: kind, name }) => {
       if (kind === 'workflow' && !workflowTokens.has(name))
         source.report(path, { severity, ...unknownName('{workflow.…} token', name, workflowTokens) });
+      if (kind === 'workflow' && lineCounters.has(name) && !isInLoop)
+        report(`{workflow.${name}} has a value only in a phase with "for_each".`);
       if (kind === 'param' && cells.has(name))
         report(`${quote(name)} belongs to a line, and is no param.`, `Did you mean {line.${name}}?`);
       else if (kind === 'param' && !params.has(name))

@@ -7,6 +7,7 @@ export const Anchor = z.strictObject({
   parent: Name.optional(),
   process: Name.optional(),
   pid: Text.optional(),
+  or_new: Flag.optional().describe('For a Tab: if none fits, it opens a blank one, which stays open.'),
 });
 export type Anchor = z.output<typeof Anchor>;
 
@@ -24,8 +25,18 @@ export const Param = z.strictObject({
   default: Text.optional().describe('With no default, the parameter is required.'),
   example: Text.optional().describe('A value that the console offers. No run uses it by itself.'),
   secret: Flag.default(false).describe('Its value is kept out of logs, records and recordings.'),
+  tick: Flag.optional().describe(
+    'It is for a check box. An empty value or cell means unticked, whatever the default.',
+  ),
 });
 export type Param = z.output<typeof Param>;
+
+export const UNTICKED = 'false';
+
+/** A tick as people put it in a sheet. Any other word is left for the check box to judge. */
+export function asTick(value: string): string {
+  return /^[xy✓✔]$/i.test(value.trim()) ? 'true' : /^n?$/i.test(value.trim()) ? UNTICKED : value;
+}
 
 /** Of params with one name, the last gives the default. It is required or secret if any of them is. */
 export function mergeParams(params: Param[]): Param[] {

@@ -1,6 +1,6 @@
 import { quote } from '../../base/text.ts';
 import { isTable, type Outputs } from '../../contract/index.ts';
-import type { Declarations, Param } from './declarations.ts';
+import { asTick, type Declarations, type Param } from './declarations.ts';
 import type { Environment } from './expression-functions.ts';
 import { mistake, suggest } from './mistake.ts';
 import { fill, requiring, tokensIn, type Lookup } from './template.ts';
@@ -14,6 +14,12 @@ interface Placed {
 
 export const EXIT_CODE = '__exec_exit_code__';
 
+/** The `{workflow.…}` tokens that count the lines of a loop, and what each gives for the first. */
+export const lineCounters = new Map([
+  ['line', 1],
+  ['line_index', 0],
+]);
+
 /** The tokens that are known before a run starts: all but `{output.…}`. */
 export function staticLookup(
   { folder }: Placed,
@@ -23,7 +29,7 @@ export function staticLookup(
   return ({ source, name }) => {
     if (source === 'param') return params.get(name);
     if (source === 'env') return Object.hasOwn(env, name) ? env[name] : undefined;
-    if (source === 'workflow') return name === 'dir' ? folder : '{';
+    if (source === 'workflow') return name === 'dir' ? folder : name === 'brace' ? '{' : undefined;
     return undefined;
   };
 }
@@ -40,7 +46,8 @@ export function bindParams(
 }
 
 function fillDefaults(declared: readonly Param[], values: Map<string, string>, lookup: Lookup): void {
-  for (const { name, default: text } of declared) {
+  for (const { name, default: text, tick } of declared) {
+    if (tick && values.has(name)) values.set(name, asTick(values.get(name) ?? ''));
     if (values.has(name) || text === undefined) continue;
     if (tokensIn(text).every((token) => token.source === 'line' || lookup(token) !== undefined))
       values.set(name, fill(text, lookup));
@@ -90,6 +97,8 @@ export function bindLine({ lines = [] }: Declarations, given: Record<string, str
 
 interface LineInHand {
   cells: Cells;
+  /** From 0. */
+  index: number;
   /** How many values each output had before the loop, and before this line. */
   beforeLoop: ReadonlyMap<string, number>;
   beforeLine: ReadonlyMap<string, number>;
@@ -113,7 +122,11 @@ export class Variables {
     this.#env = env;
     this.params = bindParams(flow, given, env);
     const known = staticLookup(flow, this.params, env);
-    this.known = (token) => (token.source === 'line' ? this.#line?.cells(token.name) : known(token));
+    this.known = (token) => {
+      const first = token.source === 'workflow' ? lineCounters.get(token.name) : undefined;
+      if (first !== undefined) return this.#line && String(first + this.#line.index);
+      return token.source === 'line' ? this.#line?.cells(token.name) : known(token);
+    };
     this.lookup = requiring(this.known);
     this.#declaredOutputs = flow.workflow.outputs?.map((output) => output.name);
   }
@@ -130,12 +143,12 @@ export class Variables {
    * Begins a loop, and gives a way to have these variables with a line in hand. Where it goes on in its middle, earlier
    * lines have set outputs already: `setByLines`.
    */
-  loop(setByLines: readonly string[] = []): (cells: Cells) => Variables {
+  loop(setByLines: readonly string[] = []): (cells: Cells, index: number) => Variables {
     const beforeLoop = this.#store.counts();
     for (const key of setByLines) beforeLoop.delete(key);
-    return (cells) => {
+    return (cells, index) => {
       const inner = this.withParamsOf(this);
-      inner.#line = { cells, beforeLoop, beforeLine: this.#store.counts() };
+      inner.#line = { cells, index, beforeLoop, beforeLine: this.#store.counts() };
       return inner;
     };
   }

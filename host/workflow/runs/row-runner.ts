@@ -11,7 +11,7 @@ import {
 import type { Call } from '../../session/pipeline/session.ts';
 import type { Item } from '../batch/rows.ts';
 import { fileIdentity, sameFileTwice } from '../batch/written-files.ts';
-import { putBack } from '../engine/put-back.ts';
+import { putBack } from '../targets/put-back.ts';
 import type { Flow } from '../format/load.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { hasStages } from '../ledger/trail.ts';

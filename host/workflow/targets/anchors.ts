@@ -28,6 +28,7 @@ export interface BoundAnchor {
   app?: string;
   pid?: string;
   selector?: BoundSelector;
+  orNew?: boolean;
   mounted: boolean;
   window?: WindowHandle;
   control?: ControlId;
@@ -46,6 +47,7 @@ export function bindAnchor(name: string, anchor: Anchor, lookup: Lookup): BoundA
     name,
     type,
     parent,
+    orNew: anchor.or_new,
     mounted: false,
     app: process === undefined ? undefined : appKey(fill(process, lookup)),
     pid: pid === undefined ? undefined : fill(pid, lookup),
@@ -141,6 +143,7 @@ export class Anchors {
         call,
         this.get(anchor.parent).window ?? 0,
         blank ? undefined : anchor.selector,
+        anchor.orNew,
       );
       this.#dialogs.pageChanged(anchor.tab.window);
     }

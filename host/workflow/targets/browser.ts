@@ -5,6 +5,7 @@ import {
   flatten,
   isPageControl,
   type ControlNode,
+  type Navigation,
   type TabInfo,
   type WindowHandle,
 } from '../../contract/index.ts';
@@ -50,11 +51,17 @@ export class Tab {
   }
 
   /** A blank tab; with a selector, the tab that fits its first step. Either then shows. */
-  static async mount(call: Call, window: WindowHandle, selector: Selector | undefined): Promise<Tab> {
+  static async mount(
+    call: Call,
+    window: WindowHandle,
+    selector: Selector | undefined,
+    orNew = false,
+  ): Promise<Tab> {
     const [wanted] = selector?.steps ?? [];
-    if (!selector || !wanted)
-      return new Tab(window, notInDryRun((await openTab(call, { window })).tab, 'tab').id, true);
+    const open = async () => notInDryRun((await openTab(call, { window })).tab, 'tab').id;
+    if (!selector || !wanted) return new Tab(window, await open(), true);
     const fits = ({ title: name, url }: TabInfo) => fitsStep(wanted, { name, url });
+    if (orNew && !(await listTabs(call, window)).some(fits)) return new Tab(window, await open(), false);
     await waitForTab(call, {
       window,
       fits,
@@ -96,8 +103,8 @@ export class Tab {
     throw new DeskhandError('not_found', 'The tab has closed.');
   }
 
-  async navigate(call: Call, url: string): Promise<void> {
-    await navigate(call, { ...this.#at, to: { url } });
+  async navigate(call: Call, to: Navigation): Promise<void> {
+    await navigate(call, { ...this.#at, to });
   }
 
   async evaluate(call: Call, script: string): Promise<string> {

@@ -13,8 +13,8 @@ import { press } from '../../session/actions/press.ts';
 import { operateWindow } from '../../session/actions/window.ts';
 import type { Call } from '../../session/pipeline/session.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
-import { wordsOf, type OpenedDialogs } from '../targets/dialogs.ts';
-import { Watch } from '../targets/watch.ts';
+import { wordsOf, type OpenedDialogs } from './dialogs.ts';
+import { Watch } from './watch.ts';
 
 interface Leftover {
   id: string;
@@ -30,18 +30,23 @@ type Way = () => Promise<unknown>;
 const MAX_TRIES = 30;
 const GOES_WITHIN_MS = 2000;
 
-const CANCELS =
+export const CANCELS =
   /^(cancel|close|dismiss|abbrechen|schließen|annuler|fermer|cancelar|cerrar|annulla|chiudi|annuleren|sluiten)$/;
 const DISCARDS =
   /^(don['’]t save|do not save|discard( changes| all)?|(close|quit|exit) without saving|nicht speichern|verwerfen)$/;
 const ASKS_TO_SAVE = /\b(un)?saved?\b|\bchanges\b/i;
 
 /** Gives the words of a dialog that stays. A menu or window that stays is let be. */
-export async function putBack(given: Call, dialogs: OpenedDialogs): Promise<string | undefined> {
+export async function putBack(
+  given: Call,
+  dialogs: OpenedDialogs,
+  { closesWindows = true } = {},
+): Promise<string | undefined> {
   const call = { ...given, unattended: true };
   const instant = call.session.desktop.native.capabilities.reactsAtOnce;
   const triedWays = new Map<string, number>();
-  const look = (watch: Watch) => leftovers(watch, dialogs);
+  const look = async (watch: Watch) =>
+    (await leftovers(watch, dialogs)).filter(({ kind }) => closesWindows || kind !== 'window');
   let left = await Watch.run(call, 'find', 'what the row left open', look);
   let hasAskedToClose = false;
   for (let tries = 0; tries < MAX_TRIES; tries++) {
@@ -138,7 +143,7 @@ function waysFor(call: Call, { kind, window, node, isOwn }: Leftover, hasAskedTo
   ];
 }
 
-function isField({ role, readOnly }: Control): boolean {
+export function isField({ role, readOnly }: Control): boolean {
   return (
     (role === 'edit' && !readOnly) ||
     ['combo box', 'spinner', 'list', 'table', 'tree', 'radio button'].includes(role)
