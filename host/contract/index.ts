@@ -14,6 +14,8 @@ export * from './setup.ts';
 export * from './state.ts';
 export * from './trajectory.ts';
 export * from './workflows.ts';
+export * from './failures.ts';
+export * from './editing.ts';
 export * from './batches.ts';
 export * from './records.ts';
 export * from '../../native/port/index.ts';

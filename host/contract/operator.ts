@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Failure } from '../../native/port/index.ts';
 import { auditCommands } from './audit.ts';
+import { editingCommands } from './editing.ts';
 import { liveCommands } from './live-commands.ts';
 import { ownDesktopCommands } from './own-desktops.ts';
 import { pickingCommands } from './picking.ts';
@@ -15,6 +16,7 @@ import { workflowCommands } from './workflows.ts';
 export const commands = {
   ...liveCommands,
   ...workflowCommands,
+  ...editingCommands,
   ...batchCommands,
   ...recordingCommands,
   ...auditCommands,

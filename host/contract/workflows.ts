@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import type { Control, Failure, Point } from '../../native/port/index.ts';
+import type { Control, Point } from '../../native/port/index.ts';
 import { command, returning } from './command.ts';
+import type { RunFailure } from './failures.ts';
 import { Place, type PhaseOutline, type RecordProgress } from './records.ts';
 
 /** What the linter found at one place. Its field names are public. */
@@ -14,6 +15,8 @@ export interface Finding {
   path: string;
   message: string;
   suggestion?: string;
+  /** The text that would put it right, in place of what is marked. */
+  fix?: string;
   /** The text of that line. */
   source: string;
 }
@@ -61,25 +64,6 @@ export function outputText(output: Outputs[string]): string {
   if (!isTable(output)) return [output].flat().join('\n');
   const { rows, rowCount = rows.length } = output;
   return `a table of ${rowCount} ${rowCount === 1 ? 'row' : 'rows'}`;
-}
-
-export interface RunFailure extends Failure {
-  phase?: string;
-  /** From 1, in a phase with `for_each`. */
-  line?: number;
-  /** From 1, within its phase. */
-  step?: number;
-  intent?: string;
-  expected?: string;
-  found?: string;
-  /** Selectors of the controls most like the one that was not found. */
-  nearest?: string[];
-  /** The file that shows the window as it was. */
-  frame?: string;
-  /** The application's own words: a dialog, or a text that appeared. */
-  said?: string;
-  /** The fault lies with the row's values, and not with the desktop. */
-  rejected?: boolean;
 }
 
 /** `failed` is safe to rerun: no input had gone out. `needs_review` failed, or was cut off, after some had. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { UPLOADS_FOLDER } from '../recording/library/retention.ts';
 import { batchHandlers } from './batch-handlers.ts';
+import { editingHandlers } from './editing-handlers.ts';
 import { Transfers } from './transfers.ts';
 import { Demo } from '../demo/demo.ts';
 import { SelfTestRun } from '../demo/self-test-run.ts';
@@ -28,10 +29,12 @@ export function createOperator(
   const { stop } = services.authority;
   stop.changes.subscribe(() => stop.state && selfTest.stop());
   const live = liveHandlers(services);
+  const treeOf = (window: number) => live.windowTree({ window }, '');
   const transfers = new Transfers(path.join(services.home, UPLOADS_FOLDER));
   const handlers = {
     ...live,
-    ...workflowHandlers(services, (window) => live.windowTree({ window }, '')),
+    ...workflowHandlers(services, treeOf),
+    ...editingHandlers(services, treeOf),
     ...batchHandlers(services, transfers),
     ...recordingHandlers(services, transfers),
     ...ruleHandlers(services),

@@ -12,7 +12,7 @@ const LEAST_LIKENESS = 0.5;
 const ROLE_WEIGHT = 0.25;
 
 /** From 0 to 1. */
-function likeness(actual: string, wanted: string): number {
+export function likeness(actual: string, wanted: string): number {
   const [a = '', b = ''] = [actual, wanted].map((text) => plainLabel(text.slice(0, MAX_COMPARED_LENGTH)));
   if (!a || !b) return 0;
   const spelling = 1 - distance(a, b) / Math.max(a.length, b.length);

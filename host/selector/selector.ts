@@ -36,8 +36,10 @@ export function mapValues(selector: Selector, change: (value: string) => string)
     predicates: step.predicates.map((predicate) => ({ ...predicate, values: predicate.values.map(change) })),
   }));
   const same = JSON.stringify(steps) === JSON.stringify(selector.steps);
-  return same ? selector : { text: steps.map(formatStep).join(' '), steps };
+  return same ? selector : { text: formatSteps(steps), steps };
 }
+
+export const formatSteps = (steps: SelectorStep[]): string => steps.map(formatStep).join(' ');
 
 function formatStep({ combinator, predicates, nth, climb }: SelectorStep): string {
   const tests = predicates.map(

@@ -2,15 +2,16 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { packageRoot } from '../../native/helper/package-root.ts';
-import { pathInFolder } from '../base/path-in-folder.ts';
+import { isBelow, pathInFolder } from '../base/path-in-folder.ts';
 import { quote } from '../base/text.ts';
 import { DeskhandError, messageOf, type LibraryEntry } from '../contract/index.ts';
 import { workflowFoldersOf } from '../settings/settings.ts';
-import { checkWorkflow, type Checked } from './format/load.ts';
-import { outlineOf } from './format/uses.ts';
-import type { Param } from './language/declarations.ts';
+import { checkWorkflow, flowsIn, type Checked } from './format/load.ts';
+import { leadsTo, outlineOf } from './format/uses.ts';
+import { withoutSecret } from './language/declarations.ts';
 
 const extensions = ['.yaml', '.yml'];
+export const EXTENSION = /\.ya?ml$/i;
 const shipped = path.join(packageRoot, 'assets', 'workflows');
 
 /** Where UI Automata's installer puts its library. */
@@ -18,12 +19,6 @@ const automataFolder = () =>
   path.resolve(process.env.AUTOMATA_DIR || path.join(homedir(), '.ui-automata'), 'workflows');
 
 const statOf = (file: string) => (existsSync(file) ? statSync(file) : undefined);
-
-const withoutSecret = (param: Param): Param => ({
-  ...param,
-  default: param.secret && param.default ? '' : param.default,
-  example: param.secret ? undefined : param.example,
-});
 
 export interface LibraryPlace {
   home: string;
@@ -35,6 +30,7 @@ export class Library {
   readonly folder: string;
   /** The operator's come first. */
   readonly folders: readonly string[];
+  readonly shipped = shipped;
   readonly #home: string;
 
   /** A helper process is given the host's `folders`, since an edit of the settings applies at the next start. */
@@ -79,6 +75,22 @@ export class Library {
     return this.#filesOf(extensions).map(({ folder, relative }) => this.#entry(folder, relative));
   }
 
+  /** Its path in the library, or else its name, with no extension. */
+  idOf(file: string): string {
+    const folder = this.folders.find((one) => isBelow(one, file)) ?? path.dirname(file);
+    return path.relative(folder, file).replace(EXTENSION, '').replaceAll(path.sep, '/');
+  }
+
+  /** The workflow in `file`, and those of the library that run it as a subflow. Their hashes all depend on it. */
+  usersOf(file: string): { id: string; file: string; hash: string }[] {
+    const others = this.#filesOf(extensions).map(({ folder, relative }) => path.join(folder, relative));
+    return [...new Set([file, ...others])].flatMap((user) => {
+      const { flow, hash } = this.#check(user);
+      const isUser = flow && hash && flowsIn(flow).some((one) => one.file === file);
+      return isUser ? { id: this.idOf(user), file: user, hash } : [];
+    });
+  }
+
   /** The notes for agents that lie among the workflows. */
   guides(): { id: string; file: string }[] {
     return this.#filesOf(['.md']).map(({ folder, relative }) => ({
@@ -116,9 +128,7 @@ export class Library {
       phases: phases.map((phase) => ({
         ...outlineOf(phase),
         steps: phase.steps?.map((step) => step.intent) ?? [],
-        leadsTo: phase.subflow
-          ? `Runs ${phase.subflow}`
-          : phase.flow_control && `May go to ${phase.flow_control.go_to}`,
+        leadsTo: leadsTo(phase),
       })),
     };
   }

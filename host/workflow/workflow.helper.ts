@@ -1,8 +1,22 @@
 import { serveHelper } from '../../native/helper/serve-helper.ts';
-import type { ExtractedTable, Finding, ItemRecord, ResultsFormat, SheetReading } from '../contract/index.ts';
+import type {
+  DraftCheck,
+  Edit,
+  ExtractedTable,
+  Finding,
+  ItemRecord,
+  ResultsFormat,
+  SheetReading,
+} from '../contract/index.ts';
 import { Trajectory } from '../recording/trajectory.ts';
 import { previewRows } from './batch/preview.ts';
 import { formatResults, writeResults } from './batch/results.ts';
+import { newText, type NewText } from './editing/copy.ts';
+import { applyEdit } from './editing/edits.ts';
+import { mergeEdits } from './editing/merge.ts';
+import { outline } from './editing/outline.ts';
+import type { Scene } from './editing/placing.ts';
+import { Source } from './format/source.ts';
 import { readLedger } from './ledger/file-ledger.ts';
 import { readRows } from './batch/rows.ts';
 import { formatTable } from './batch/sheet-writing.ts';
@@ -53,6 +67,17 @@ const api = {
   },
   list: ({ home, folders }: LibraryPlace) =>
     new Library(home, folders).list().map((entry) => ({ ...entry, findings: fewer(entry.findings) })),
+  checkDraft({ file, text, options }: { file: string; text: string; options: LoadOptions }): DraftCheck {
+    const findings = fewer(checkWorkflow({ file, draft: text }, options).findings);
+    return { findings, outline: outline(new Source(file, text), findings) };
+  },
+  edit: ({ text, edit, scene }: { text: string; edit: Edit; scene?: Scene }) => applyEdit(text, edit, scene),
+  merge: ({ mine, base, theirs }: Record<'mine' | 'base' | 'theirs', string>) =>
+    mergeEdits(mine, base, theirs),
+  newText: ({ place, ...wanted }: NewText & { place: LibraryPlace }) =>
+    newText(new Library(place.home, place.folders), wanted),
+  usersOf: ({ place, file }: { place: LibraryPlace; file: string }) =>
+    new Library(place.home, place.folders).usersOf(file),
   guides: ({ home, folders }: LibraryPlace) => new Library(home, folders).guides(),
   rows: ({ flow, each }: { flow: Flow; each: Parameters<typeof readRows>[2] & { file: string } }) =>
     readRows(each.file, flow, each),

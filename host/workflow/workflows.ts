@@ -94,6 +94,7 @@ export class Workflows {
   readonly #batches: Batches;
   readonly #past: PastRuns;
   readonly #active = new Map<string, Run>();
+  readonly #sessionIds = new WeakMap<Run, string>();
   #revision = 0;
   /** Two starts of the same rows, or a start and a decision, would otherwise not see each other. */
   readonly #oneAtATime = pLimit(1);
@@ -107,7 +108,13 @@ export class Workflows {
   }
 
   get state(): WorkflowsState {
-    return { active: [...this.#active.values()].map((run) => run.summary), revision: this.#revision };
+    const asking = new Set(this.#services.authority.prompts.list().map(({ from }) => from.sessionId));
+    const active = [...this.#active.values()].map((run): RunSummary => {
+      // A risky step asks in the middle of a run.
+      const waits = run.summary.status === 'running' && asking.has(this.#sessionIds.get(run) ?? '');
+      return waits ? { ...run.summary, status: 'waiting' } : run.summary;
+    });
+    return { active, revision: this.#revision };
   }
 
   /** The latest first. */
@@ -154,6 +161,12 @@ export class Workflows {
         this.#services.changes.emit();
       }
     });
+  }
+
+  /** So that its runs can still be run again, and lead to it. */
+  followRename(from: string, to: string): void {
+    for (const run of this.#store.all()) if (run.file === from) this.#store.save({ ...run, file: to });
+    this.#revision++;
   }
 
   #holderOf({ batch }: StoredRun): Run | undefined {
@@ -285,6 +298,7 @@ export class Workflows {
         ownFolder: caller?.folder(),
         locked: request.locked ?? {},
       });
+      this.#sessionIds.set(run, session.id);
       this.#follow(run, caller, closeSession);
       if (rows)
         void run.done.then(() => this.#past.followLedger(sitting.ledger.state, id)).catch(() => undefined);

@@ -10,7 +10,9 @@ import { pictureQueryOf, type PictureFields } from '../targets/picture-query.ts'
 import { element, integer, number, shownImage, shownText } from '../language/fields.ts';
 import { defineAction, type Attempt } from './define.ts';
 
-const percent = number(-100_000, 100_000).describe('Below 0 or above 100 is beside the control.');
+const percent = number(-100_000, 100_000).describe(
+  'A percentage of the control’s width or height: 50 is its middle. Below 0 or above 100 is beside it.',
+);
 const place = { x_pct: percent, y_pct: percent };
 const held = z.array(z.enum(modifiers)).optional();
 const ClickKind = z.enum(['left', 'double', 'triple', 'right', 'middle']);

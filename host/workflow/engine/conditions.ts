@@ -32,7 +32,9 @@ export interface Verdict {
   /** What was there, in plain words. */
   found: string;
   /** The control that was not found, if that is why. */
-  missing?: Query;
+  missing?: { scope: string; selector: string };
+  /** Of several conditions, what each of the simple ones found. */
+  parts?: Verdict[];
 }
 
 type ElementCondition = Extract<SimpleCondition, { selector: string }>;
@@ -92,8 +94,8 @@ class Judge {
 
   async judge(condition: Condition): Promise<Verdict> {
     if (condition.type === 'Not') {
-      const { holds, found } = await this.judge(condition.condition);
-      return { holds: !holds, found };
+      const { holds, found, parts } = await this.judge(condition.condition);
+      return { holds: !holds, found, parts };
     }
     if (!('conditions' in condition)) return this.#simple(condition);
     const decisive = condition.type === 'AnyOf';
@@ -103,7 +105,9 @@ class Judge {
       if (verdict.holds === decisive) return verdict;
       verdicts.push(verdict);
     }
-    return { ...verdicts[0], holds: !decisive, found: verdicts.map(({ found }) => found).join('; ') };
+    const found = verdicts.map((verdict) => verdict.found).join('; ');
+    const parts = verdicts.flatMap((verdict) => verdict.parts ?? verdict);
+    return { ...verdicts[0], holds: !decisive, found, parts };
   }
 
   async #simple(condition: SimpleCondition): Promise<Verdict> {
@@ -207,7 +211,7 @@ class Judge {
       return {
         holds: false,
         found: tree.unavailable ?? `nothing fits ${describeQuery(query)}`,
-        missing: query,
+        missing: condition,
       };
     const verdict = await this.#control(condition, query, first, reader);
     for (const other of ['ElementFound', 'ElementVisible'].includes(condition.type) ? [] : others) {

@@ -101,7 +101,7 @@ export async function runFlow(
       if (unwinding.cleanUp.progress.signal.aborted) break;
       await logged(mountOwed(after, phase, owed).then(() => visit(after, phase, { unwinding })));
     }
-    throw new RunError(error, { phase: phases[index]?.name });
+    throw new RunError(error, { file: context.flow.file, phase: phases[index]?.name });
   } finally {
     for (const name of context.anchors.tabs()) await logged(context.anchors.unmount(after.call, name));
   }
@@ -157,7 +157,9 @@ async function visitLines(context: Context, phase: Phase, way: Way): Promise<voi
   const isOfLine = valuesNamedIn(phaseParts({ ...phase, steps: [] }, [])).cells.size > 0;
   // The first lines may have changed what a precondition of the whole phase tests, so it is not asked again.
   const isSkipped = !isOfLine && first === 1 && !(await deciding(way, isWanted(context, phase)));
-  const all = isSkipped ? [] : linesFor(context, phase);
+  const all = isSkipped
+    ? []
+    : linesFor(context, phase).slice(0, phase.name === context.flow.cutPhase ? 1 : undefined);
   if (!all.length && first === 1) {
     await course?.entered({ phase: phase.name, line: 1, lines: 0 });
     return course?.passed(false);

@@ -44,10 +44,12 @@ async function runOne(context: Context, phase: Phase, step: Step, number: number
     around.log('INFO', `${label} '${place.intent}'`);
     return await new StepRun(context, step, visit, label).run();
   } catch (error) {
-    const heading =
-      error instanceof RunError
-        ? undefined
-        : `${label} '${place.intent}': ${DeskhandError.from(error).message}`;
-    throw new RunError(error, place, heading);
+    if (error instanceof RunError) throw new RunError(error, place);
+    const { message } = DeskhandError.from(error);
+    throw new RunError(
+      error,
+      { ...place, plain: { problem: message } },
+      `${label} '${place.intent}': ${message}`,
+    );
   }
 }

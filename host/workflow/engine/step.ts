@@ -3,17 +3,15 @@ import { changesBetween } from '../../session/shown/changes.ts';
 import { controlLabel, plural } from '../../base/text.ts';
 import type { Handler, Step } from '../format/schema.ts';
 import { parseDuration } from '../language/duration.ts';
-import { textsIn } from '../format/walk.ts';
-import { fill, tokensIn, type Lookup } from '../language/template.ts';
+import { fill, type Lookup } from '../language/template.ts';
 import type { Variables } from '../language/variables.ts';
 import { behaviourOf } from '../actions/index.ts';
 import { act, type Acted } from './act.ts';
 import { test, type Verdict } from './conditions.ts';
 import type { Context } from './context.ts';
 import type { LogLevel } from '../targets/step-context.ts';
-import { describe } from '../language/describe.ts';
-import { isFinal, NotMounted, RunError } from '../targets/errors.ts';
-import { nearestTo, queryOf } from '../targets/find.ts';
+import { isFinal, NotMounted, type RunError } from '../targets/errors.ts';
+import { stepFailure } from './step-failure.ts';
 import { requireValues } from './preflight.ts';
 import { Watch } from '../targets/watch.ts';
 
@@ -44,24 +42,6 @@ export function valuesFor({ variables, call }: Context): Lookup {
   const lookup = variables.withOutputs();
   if (!call.session.context.restrictions.dryRun) return lookup;
   return (token) => lookup(token) ?? (token.source === 'output' ? `{output.${token.name}}` : undefined);
-}
-
-/** Whether an action failed over a value that it was given, such as an option that the list does not have. */
-function turnedDownValues(action: Step['action'], { error, found }: Acted): boolean {
-  const hasTokens = (part: unknown) => textsIn(part).some(({ text }) => tokensIn(text).length);
-  if (
-    !hasCode(
-      error,
-      'not_found',
-      'ambiguous',
-      'input_failed',
-      'invalid_request',
-      'invalid_action',
-      'unsupported_action',
-    )
-  )
-    return false;
-  return hasTokens('selector' in action && !found ? action.selector : action);
 }
 
 /** One step: its action and expectation, with handlers, retries and fallback. */
@@ -284,26 +264,12 @@ export class StepRun {
     return 'next';
   }
 
-  async #failure(how: string): Promise<RunError> {
-    const [context, { action, expect, intent }] = [this.#context, this.#step];
-    const error = this.#acted?.error;
-    const missing =
-      error?.code === 'not_found' && 'selector' in action ? queryOf(context, action) : this.#verdict?.missing;
-    const nearest =
-      missing &&
-      (await Watch.run(context.call, 'find', 'the nearest matches', (watch) =>
-        nearestTo(context, missing, watch),
-      ));
-    const heading = `${this.#label} '${fill(intent, this.#lookup)}': ${how}`;
-    return new RunError(
-      error ?? new DeskhandError('timeout', how),
-      {
-        expected: describe(expect, this.#lookup),
-        found: this.#verdict?.holds ? undefined : this.#verdict?.found,
-        nearest,
-        rejected: (this.#acted && turnedDownValues(action, this.#acted)) || undefined,
-      },
-      error ? `${heading}\n  action error: ${error.message}` : heading,
+  #failure(how: string): Promise<RunError> {
+    const [step, label, lookup] = [this.#step, this.#label, this.#lookup];
+    return stepFailure(
+      this.#context,
+      { step, label, lookup, acted: this.#acted, verdict: this.#verdict },
+      how,
     );
   }
 }

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { quote } from '../../base/text.ts';
 import { suggest } from '../language/mistake.ts';
-import type { Note, Path, Source } from './source.ts';
+import type { Note, Source } from './source.ts';
 import { judgeUnknownKey } from './unknown-keys.ts';
+import { valueAt } from './walk.ts';
 
 type Issue = z.core.$ZodIssue;
 
@@ -12,9 +13,6 @@ const shapes: Record<string, string> = {
   record: 'a map',
   boolean: 'true or false',
 };
-
-const valueAt = (root: unknown, path: Path) =>
-  path.reduce((value, key) => (value as Record<PropertyKey, unknown> | undefined)?.[key], root);
 
 const shapeOf = (value: unknown) =>
   Array.isArray(value)

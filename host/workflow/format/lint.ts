@@ -11,6 +11,7 @@ import { limits } from '../language/limits.ts';
 import type { TextMatch } from './conditions.ts';
 import { type Phase, type Workflow } from './schema.ts';
 import { isLastingAnchor, isWindowAnchor, type Anchor } from '../language/declarations.ts';
+import { checkAims, checkAnchorAims } from './lint-aims.ts';
 import { checkLines } from './lint-lines.ts';
 import { checkTokens } from './lint-tokens.ts';
 import type { Path, Source } from './source.ts';
@@ -72,6 +73,7 @@ export class Linter {
     checkLines(this.#source, workflow);
     this.#unique(allPhases(workflow).map(({ phase: { name }, path }) => ({ name, path })));
     for (const [name, anchor] of this.#anchors) this.#anchor(name, anchor);
+    checkAnchorAims(this.#source, workflow);
     this.#launch();
     for (const { phase, path } of allPhases(workflow)) this.#phase(phase, path);
     for (const list of phaseLists) this.#mounting(list);
@@ -88,6 +90,7 @@ export class Linter {
   checkParts(parts: Part[], holder: object): void {
     for (const part of parts) this.#part(part);
     for (const { text, path } of textsIn(holder)) this.#text(text, path);
+    checkAims(this.#source, this.#workflow, parts);
     checkTokens(this.#source, this.#workflow, parts, holder);
   }
 

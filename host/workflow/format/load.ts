@@ -20,8 +20,8 @@ import { limits } from '../language/limits.ts';
 import { readSmallFile } from './read-file.ts';
 import { bindParams, staticLookup } from '../language/variables.ts';
 
-/** A file, or YAML text whose relative paths start from `folder`. */
-export type WorkflowInput = { file: string } | { yaml: string; folder: string };
+/** A file, or a `draft` of it; or YAML text whose relative paths start from `folder`. */
+export type WorkflowInput = { file: string; draft?: string } | { yaml: string; folder: string };
 
 /** A workflow with all that it refers to, read once: what was approved is what runs. */
 export interface Flow {
@@ -32,6 +32,8 @@ export interface Flow {
   /** By phase name. */
   subflows: Map<string, Flow>;
   globalHandlers: Map<string, Handler>;
+  /** In a trial, the phase that is cut short. It goes through its first line only. */
+  cutPhase?: string;
 }
 
 export interface LoadOptions {
@@ -95,13 +97,15 @@ class Loader {
 
   load(input: WorkflowInput): Checked {
     const file = 'file' in input ? path.resolve(input.file) : undefined;
-    const source = 'file' in input ? this.#read(input.file) : this.#add(new Source('<yaml>', input.yaml));
+    const source =
+      'file' in input ? this.#read(input.file, input.draft) : this.#add(new Source('<yaml>', input.yaml));
     const folder = 'folder' in input ? input.folder : path.dirname(file ?? '');
     const flow = this.#flow(source, { file, folder }, this.#options.params ?? {}, []);
     if (flow) {
       checkNamesAreSet(flow, this.#written);
       checkSubflowLaunches(flow, this.#written);
     }
+    for (const each of this.#sources) each.explainMisreadSelectors();
     const byPlace = (a: Finding, b: Finding) => a.line - b.line || a.col - b.col;
     const all = this.#sources.flatMap((each) => each.findings.toSorted(byPlace));
     return {
@@ -116,9 +120,9 @@ class Loader {
     return source;
   }
 
-  #read(file: string): Source {
+  #read(file: string, draft?: string): Source {
     requireReadable(path.resolve(file), this.#options.readable);
-    return this.#add(new Source(file, readSmallFile(file, limits.fileBytes)));
+    return this.#add(new Source(file, draft ?? readSmallFile(file, limits.fileBytes)));
   }
 
   #flow(

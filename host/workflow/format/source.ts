@@ -18,10 +18,11 @@ import { decodeText, NotText } from '../../base/decode-text.ts';
 import { messageOf, type Finding } from '../../contract/index.ts';
 import { quote } from '../../base/text.ts';
 import { mistake } from '../language/mistake.ts';
+import { misreadSelectors } from './misread-selectors.ts';
 import { limits } from '../language/limits.ts';
 
 export type Path = readonly PropertyKey[];
-export type Note = Pick<Finding, 'message' | 'suggestion'> & {
+export type Note = Pick<Finding, 'message' | 'suggestion' | 'fix'> & {
   severity?: Finding['severity'];
   atKey?: boolean;
 };
@@ -41,8 +42,8 @@ export class Source {
   readonly findings: Finding[] = [];
   /** Every scalar is the text that was written, so `007` and `1.50` keep their zeros. Absent after an error. */
   readonly value?: unknown;
+  readonly document?: Document;
   readonly #lines = new LineCounter();
-  readonly #document?: Document;
   readonly #aliased = new Map<Node, Node | undefined>();
   readonly #pairs = new Map<YAMLMap, Map<unknown, Pair>>();
 
@@ -54,14 +55,14 @@ export class Source {
       if (text.length > limits.fileBytes) throw mistake('The file is over the limit of 1 MB.');
       requireShallow(text);
       const options = { schema: 'failsafe', merge: true, prettyErrors: false, logLevel: 'silent' } as const;
-      this.#document = parseDocument(this.text, {
+      this.document = parseDocument(this.text, {
         ...options,
         customTags: ['null'],
         // The library's own check takes time by the square of a map's size.
         uniqueKeys: false,
         lineCounter: this.#lines,
       });
-      const [error] = this.#document.errors;
+      const [error] = this.document.errors;
       const nul = this.text.indexOf('\0');
       if (nul >= 0) {
         this.#add([nul, nul + 1], [], {
@@ -70,8 +71,8 @@ export class Source {
         });
       } else if (error) this.#add(error.pos, [], { message: `${error.message.split(';')[0]}.` });
       else {
-        const value = withinLimits(this.#document.toJS({ maxAliasCount: 2000 })) ?? {};
-        this.#index(this.#document);
+        const value = withinLimits(this.document.toJS({ maxAliasCount: 2000 })) ?? {};
+        this.#index(this.document);
         if (!this.failed) this.value = value;
       }
     } catch (error) {
@@ -91,25 +92,54 @@ export class Source {
     return this.findings.some((finding) => finding.severity === 'error');
   }
 
+  aliased(alias: Node): Node | undefined {
+    return this.#aliased.get(alias);
+  }
+
   /** Checks the parts of one text until a few are wrong: each finding costs time, and nobody reads thousands. */
   checkEach<Part>(parts: Iterable<Part>, check: (part: Part) => void): void {
     const enough = this.findings.length + MAX_FINDINGS_A_TEXT;
     for (const part of parts) if (this.findings.length < enough) check(part);
   }
 
+  /** What YAML says of a selector without quotes is no help, and often stands at another place. */
+  explainMisreadSelectors(): void {
+    const misread = this.failed && this.document ? misreadSelectors(this.text) : [];
+    if (!misread.length) return;
+    const lines = new Set(misread.map(({ range }) => this.#lines.linePos(range[0]).line));
+    const others = this.value === undefined ? [] : this.findings.filter(({ line }) => !lines.has(line));
+    this.findings.splice(0, Infinity, ...others);
+    for (const { range, fix } of misread) {
+      const message = 'YAML does not read this selector as it is written.';
+      this.#add(range, [], { message, suggestion: `Put it in quotes: ${fix}`, fix });
+    }
+  }
+
+  /** The first and last line of what stands at `path`, from 1. */
+  linesOf(path: Path): [first: number, last: number] {
+    const [start = 0, after = 0] = this.#locate(path).node?.range ?? [];
+    const end = start + this.text.slice(start, after).trimEnd().length;
+    return [this.#lines.linePos(start).line, this.#lines.linePos(end).line];
+  }
+
   /** Marks the deepest part of `path` that is in the file. */
   report(path: Path, note: Note): void {
-    let node: unknown = this.#document?.contents;
-    let marked = node;
+    this.#add(this.#locate(path, note.atKey).marked?.range ?? [0, 1], path, note);
+  }
+
+  #locate(path: Path, atKey = false): { node?: Node; marked?: Node } {
+    let node: unknown = this.document?.contents;
+    let [deepest, marked] = [node, node];
     for (const [index, key] of path.entries()) {
       if (isAlias(node)) node = this.#aliased.get(node);
       const pair: Pair | undefined = isMap(node) ? this.#pairs.get(node)?.get(key) : undefined;
       node = isSeq(node) && typeof key === 'number' ? node.items[key] : pair?.value;
       if (!isNode(node)) break;
       const isLast = index === path.length - 1;
-      marked = pair && (!isScalar(node) || node.value === null || (isLast && note.atKey)) ? pair.key : node;
+      deepest = node;
+      marked = pair && (!isScalar(node) || node.value === null || (isLast && atKey)) ? pair.key : node;
     }
-    this.#add((marked as Node | undefined)?.range ?? [0, 1], path, note);
+    return { node: deepest as Node | undefined, marked: marked as Node | undefined };
   }
 
   /** Notes where each key and alias leads, and refuses what YAML would drop in silence. */
@@ -144,7 +174,7 @@ export class Source {
   #add(
     [start = 0, end = 0]: readonly number[],
     path: Path,
-    { message, suggestion, severity = 'error' }: Note,
+    { message, suggestion, fix, severity = 'error' }: Note,
   ): void {
     const { line, col } = this.#lines.linePos(start);
     const [row, column] = [Math.max(line, 1), Math.max(col, 1)];
@@ -152,7 +182,15 @@ export class Source {
     const sourceLine = this.text.slice(lineStart, lineStart + 2000).split('\n', 1)[0] ?? '';
     const endColumn = Math.max(column + 1, Math.min(column + end - start, sourceLine.length + 1));
     const place = { file: this.file, line: row, col: column, end_col: endColumn, path: formatPath(path) };
-    this.findings.push({ severity, ...place, message, suggestion, source: sourceLine });
+    const isAllMarked = endColumn - column === end - start;
+    this.findings.push({
+      severity,
+      ...place,
+      message,
+      suggestion,
+      ...(fix && isAllMarked && { fix }),
+      source: sourceLine,
+    });
   }
 }
 

@@ -70,6 +70,9 @@ export function phaseAt(workflow: Workflow, [list, index]: Path): Phase | undefi
   return list === 'phases' || list === 'verify' ? workflow[list][Number(index)] : undefined;
 }
 
+export const valueAt = (root: unknown, path: Path): unknown =>
+  path.reduce((value, key) => (value as Record<PropertyKey, unknown> | undefined)?.[key], root);
+
 /** Every text below `value`, but for descriptions, examples and doubts, which are only read by people. */
 export function textsIn(value: unknown, path: Path = []): { text: string; path: Path }[] {
   if (typeof value === 'string') return [{ text: value, path }];

@@ -38,6 +38,13 @@ export function asTick(value: string): string {
   return /^[xy✓✔]$/i.test(value.trim()) ? 'true' : /^n?$/i.test(value.trim()) ? UNTICKED : value;
 }
 
+/** As it may be shown. */
+export const withoutSecret = (param: Param): Param => ({
+  ...param,
+  default: param.secret && param.default ? '' : param.default,
+  example: param.secret ? undefined : param.example,
+});
+
 /** Of params with one name, the last gives the default. It is required or secret if any of them is. */
 export function mergeParams(params: Param[]): Param[] {
   const merged = new Map<string, Param>();

@@ -100,11 +100,14 @@ export async function runPass(
     let looked = false;
     let dialog: string | undefined;
     let failsByDialog = false;
+    let frameRect: RunFailure['frameRect'];
     const onFailure = async () => {
       const { window } = result.tally;
       if (looked || window === undefined) return;
       looked = true;
-      result.frame = await briefly(cleanUp, (call) => frameOf(call, window, around.holdsSecret));
+      const picture = await briefly(cleanUp, (call) => frameOf(call, window, around.holdsSecret));
+      result.frame = picture?.bytes;
+      frameRect = picture?.provenance.source_rect;
       dialog = await briefly(cleanUp, (call) => dialogs.openNow(call));
       if (!dialog) result.shown = await briefly(cleanUp, (call) => dialogs.shownNow(call, shownBefore));
     };
@@ -149,7 +152,13 @@ export async function runPass(
         failure.expected !== undefined && failure.code !== 'missing_window' && failure.step !== undefined;
       const rejected =
         (!result.isFinal && (failure.rejected || !!said || failure.code === 'invalid_request')) || undefined;
-      result.failure = { ...failure, said, rejected, inputSent: result.tally.inputSent ? 'yes' : 'no' };
+      result.failure = {
+        ...failure,
+        said,
+        rejected,
+        frameRect,
+        inputSent: result.tally.inputSent ? 'yes' : 'no',
+      };
     } finally {
       cancelled.removeEventListener('abort', cancel);
     }
@@ -186,18 +195,14 @@ function briefly<Result>(call: Call, look: (call: Call) => Promise<Result>): Pro
 }
 
 /** Nothing where the window cannot be seen, or shows a secret. */
-function frameOf(
-  call: Call,
-  window: WindowHandle,
-  isSecret: Surroundings['holdsSecret'],
-): Promise<Buffer | undefined> {
+function frameOf(call: Call, window: WindowHandle, isSecret: Surroundings['holdsSecret']) {
   const take = async (watch: Watch) => {
     const view = await watch.view(window);
     // A tree has only the start of a long value.
     const mayShowSecret = ({ name, value = '', valueCut }: Control) =>
       isSecret(name) || isSecret(value) || (valueCut && call.secrets?.any);
     if (!view || view.tree.nodes().some(mayShowSecret)) return undefined;
-    return (await view.reader.picture()).bytes;
+    return view.reader.picture();
   };
   return Watch.run(call, 'snapshot', 'the failure', take);
 }

@@ -13,6 +13,8 @@ import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { quote, windowLabel, word } from '../../base/text.ts';
 import { isLastingAnchor, isWindowAnchor, type Anchor } from '../language/declarations.ts';
 import { bindSelector, type BoundSelector } from '../language/bound-selector.ts';
+import { capitalized, selectorInWords } from '../language/selector-words.ts';
+import { windowOffers } from './window-offers.ts';
 import { fill, type Lookup } from '../language/template.ts';
 import { attachBrowser, defaultBrowser, Tab } from './browser.ts';
 import type { Surroundings } from './step-context.ts';
@@ -29,6 +31,8 @@ export interface BoundAnchor {
   pid?: string;
   selector?: BoundSelector;
   orNew?: boolean;
+  /** Its selector as the file has it. */
+  written?: string;
   mounted: boolean;
   window?: WindowHandle;
   control?: ControlId;
@@ -49,6 +53,7 @@ export function bindAnchor(name: string, anchor: Anchor, lookup: Lookup): BoundA
     parent,
     orNew: anchor.or_new,
     mounted: false,
+    written: selector,
     app: process === undefined ? undefined : appKey(fill(process, lookup)),
     pid: pid === undefined ? undefined : fill(pid, lookup),
     selector: selector === undefined ? undefined : bindSelector(selector, lookup),
@@ -193,7 +198,19 @@ export class Anchors {
         'missing_window',
         `anchor '${anchor.name}': no window came within ${timeoutMs} ms`,
       );
-      throw new RunError(error, { expected, found: open.join(', ') || 'no windows' });
+      const found = open.join(', ') || 'no windows';
+      const label = `${selectorInWords(anchor.selector ?? { steps: [] })}${anchor.app ? ` of ${word(anchor.app)}` : ''}`;
+      const plain = {
+        problem: `${capitalized(label)} ${this.fence ? 'did not open' : 'is not open'}.`,
+        instead: open.length ? `these were open: ${found}` : undefined,
+      };
+      const offers = windowOffers(anchor, own.filter(this.fence?.admits ?? Boolean), this.#around);
+      throw new RunError(error, {
+        expected,
+        found,
+        plain,
+        lost: offers.length ? { label, offers } : undefined,
+      });
     });
   }
 

@@ -1,4 +1,10 @@
-import { DeskhandError, hasCode, type ErrorCode, type RunFailure } from '../../contract/index.ts';
+import {
+  DeskhandError,
+  hasCode,
+  type ErrorCode,
+  type Failure,
+  type RunFailure,
+} from '../../contract/index.ts';
 
 /** Refusals, Stop, cancellation and the person's stray keys: no retry, handler or `on_failure` may carry on past these. */
 const final: ErrorCode[] = [
@@ -27,10 +33,7 @@ export class NotMounted extends DeskhandError {
   }
 }
 
-type Place = Pick<
-  RunFailure,
-  'phase' | 'line' | 'step' | 'intent' | 'expected' | 'found' | 'nearest' | 'rejected'
->;
+type Place = Omit<RunFailure, keyof Failure>;
 
 /** An error that knows where in the workflow it happened. */
 export class RunError extends DeskhandError {

@@ -5,14 +5,7 @@ import {
   type Role,
   type WindowInfo,
 } from '../../contract/index.ts';
-import {
-  bestSelector,
-  fitsStep,
-  nearestMatches,
-  queryAll,
-  wantedName,
-  type Selector,
-} from '../../selector/index.ts';
+import { fitsStep, queryAll, wantedName, type Selector } from '../../selector/index.ts';
 import { requireNoPassword, type WindowReader } from '../../session/reading/window-reader.ts';
 import { rowsNamed } from '../../session/targets/targets.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
@@ -24,7 +17,6 @@ import { limits } from '../language/limits.ts';
 import { addRowsOutOfView, partialTablesAround } from './all-rows.ts';
 import type { BoundAnchor } from './anchors.ts';
 import type { StepContext } from './step-context.ts';
-import { isFinal } from './errors.ts';
 import type { WindowView, Watch } from './watch.ts';
 
 export interface Query {
@@ -189,17 +181,6 @@ export async function look(
 /** Like `look`, for an action: no more than the one match that it means. */
 export function lookForOne(context: StepContext, query: Query, watch: Watch): ReturnType<typeof look> {
   return look(context, query, watch, async (...args) => [(await theMatchIn(...args)) ?? []].flat());
-}
-
-/** Selectors for the controls most like the one that was wanted. It is only advice, so it does not fail. */
-export async function nearestTo(context: StepContext, query: Query, watch: Watch): Promise<string[]> {
-  try {
-    const root = (await look(context, { ...query, reach: 'showing' }, watch)).view?.tree.root;
-    return root ? nearestMatches(root, query.selector).map((node) => bestSelector(root, node)) : [];
-  } catch (error) {
-    if (isFinal(error)) throw error;
-    return [];
-  }
 }
 
 /** Its whole value, or its name where it has none, with one kind of line break. */
