@@ -103,7 +103,7 @@ test('a workbook is tried, run, reviewed, mended and downloaded', async ({ page,
   await row(page, '002').click();
   await expect(page.getByAltText('The window when the step failed')).toBeVisible();
   await expect(page.getByRole('region', { name: 'Rows' })).toContainText(
-    /Last step\s*read the receipt.*Param customer\s*Bo/s,
+    /Step\s*read the receipt.*Param customer\s*Bo/s,
   );
   await expectAccessible(page, 'batch-review');
   await button(page, 'Mark done').click();

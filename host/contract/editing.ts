@@ -63,6 +63,7 @@ export interface Outline extends Pick<LibraryEntry, 'name' | 'description' | 'pa
 
 export interface DraftCheck {
   findings: Finding[];
+  hash: string;
   /** Absent while the text does not have the shape of a workflow. */
   outline?: Outline;
 }

@@ -192,6 +192,8 @@ export interface WorkflowsState {
 export interface InspectedControl {
   control: Control;
   selector: string;
+  /** The same as a line of a workflow, quotes and all. */
+  inWorkflow?: string;
   /** From the window down to the parent. */
   ancestors: Pick<Control, 'id' | 'role' | 'name'>[];
 }
@@ -202,6 +204,8 @@ export interface Inspection {
   /** The first of the selector's matches. */
   matches: Control[];
   matchCount: number;
+  /** A line of a workflow that finds those matches. */
+  inWorkflow?: string;
   nearest: Control[];
   problem?: string;
 }

@@ -11,11 +11,15 @@ import {
 import {
   ancestorsOf,
   bestSelector,
+  mapValues,
   nearestMatches,
   parentsIn,
   parseSelector,
   queryAll,
+  type Selector,
 } from '../selector/index.ts';
+import { printableJson } from '../base/text.ts';
+import { literal } from '../workflow/language/template.ts';
 
 const MAX_SHOWN_MATCHES = 200;
 
@@ -32,19 +36,31 @@ function nodeAt(root: ControlNode, point: Point): ControlNode | undefined {
     .sort((a, b) => area(a) - area(b))[0];
 }
 
+/** A tool searches the whole window, where a workflow would test only the window itself. */
+function lineFor(root: ControlNode, selector: Selector): string {
+  const needsReach = !selector.steps[0]?.combinator && !queryAll(root, selector, { leading: 'scope' }).length;
+  const text = `${needsReach ? '>> ' : ''}${mapValues(selector, literal).text.trim()}`;
+  return `selector: ${printableJson(text)}`;
+}
+
 /** Describes the control at a point or with an id, and lists a selector's matches, searching as the tools do. */
 export function inspect(
   root: ControlNode,
   { point, controlId, selector: text }: Omit<InspectRequest, 'window'>,
 ): Inspection {
   const node = point ? nodeAt(root, point) : flatten(root).find(({ id }) => id === controlId);
-  const picked = node && {
-    control: bare(node),
-    selector: bestSelector(root, node),
-    ancestors: ancestorsOf(node, parentsIn(root))
-      .reverse()
-      .map(({ id, role, name }) => ({ id, role, name })),
-  };
+  const best = node && bestSelector(root, node);
+  const picked =
+    node && best !== undefined
+      ? {
+          control: bare(node),
+          selector: best,
+          inWorkflow: lineFor(root, parseSelector(best)),
+          ancestors: ancestorsOf(node, parentsIn(root))
+            .reverse()
+            .map(({ id, role, name }) => ({ id, role, name })),
+        }
+      : undefined;
   const nothing = { picked, matches: [], matchCount: 0, nearest: [] };
   if (!text?.trim()) return nothing;
   try {
@@ -55,6 +71,7 @@ export function inspect(
       picked,
       matches: matches.slice(0, MAX_SHOWN_MATCHES).map(bare),
       matchCount: matches.length,
+      inWorkflow: matches.length ? lineFor(root, selector) : undefined,
       nearest,
     };
   } catch (error) {

@@ -68,8 +68,9 @@ const api = {
   list: ({ home, folders }: LibraryPlace) =>
     new Library(home, folders).list().map((entry) => ({ ...entry, findings: fewer(entry.findings) })),
   checkDraft({ file, text, options }: { file: string; text: string; options: LoadOptions }): DraftCheck {
-    const findings = fewer(checkWorkflow({ file, draft: text }, options).findings);
-    return { findings, outline: outline(new Source(file, text), findings) };
+    const { findings: all, hash } = checkWorkflow({ file, draft: text }, options);
+    const findings = fewer(all);
+    return { findings, hash, outline: outline(new Source(file, text), findings) };
   },
   edit: ({ text, edit, scene }: { text: string; edit: Edit; scene?: Scene }) => applyEdit(text, edit, scene),
   merge: ({ mine, base, theirs }: Record<'mine' | 'base' | 'theirs', string>) =>

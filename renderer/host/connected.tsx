@@ -10,6 +10,7 @@ export function Connected({ children }: { children: ReactNode }) {
   return (
     <main className="centred" aria-busy={link === 'connecting'}>
       <h1 className="visually-hidden">Deskhand</h1>
+      {link === 'connecting' && <p className="muted">Opening Deskhand…</p>}
       {link === 'unauthorized' && (
         <EmptyState icon={KeyRound} title="This page needs the operator's link">
           Open the whole address that <code>deskhand serve</code> printed, with the part after <code>#</code>.

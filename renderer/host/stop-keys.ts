@@ -17,7 +17,7 @@ function isPressed(event: KeyboardEvent, label: string): boolean {
   );
 }
 
-/** In a menu, or in a desktop that was taken over, the key has a job of its own, unless an agent has just acted. */
+/** In a menu, the editor, or a desktop that was taken over, the key has a job of its own, unless an agent has just acted. */
 function keyStops({ target }: KeyboardEvent, { sessions }: ConsoleState): boolean {
   const working = sessions.filter(({ status }) => status !== 'taken_over');
   const justActed = working.some(({ steps }) => {
@@ -27,7 +27,7 @@ function keyStops({ target }: KeyboardEvent, { sessions }: ConsoleState): boolea
       (last.durationMs === undefined || Date.now() - last.startedAt - last.durationMs < RECENT_ACTION_MS)
     );
   });
-  const hasOwnJob = target instanceof Element && target.closest('[role=menu], .desktop-input');
+  const hasOwnJob = target instanceof Element && target.closest('[role=menu], .desktop-input, .editor-code');
   return justActed || (!hasOwnJob && working.some(({ grants }) => grants.length));
 }
 

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { addToLibrary, editorHost, ORDER } from '../../../e2e/rig/editor.ts';
+import { editorHost } from '../../../e2e/rig/editor.ts';
+import { addToLibrary, ORDER } from '../../../e2e/rig/order-workflow.ts';
 import { checkWorkflow } from '../format/load.ts';
 
 const place = (step) => ({ list: 'phases', phase: 0, step });
@@ -124,7 +125,7 @@ test('the outline has each step in words, with its warnings, and a doubt is dism
   expect(steps).toMatchObject([
     {
       lines: [13, 15],
-      does: 'Set the field “Customer” to “‹customer›”',
+      does: 'Set the field “Customer” to ‹customer›',
       waitsFor: 'the button “Submit” is enabled',
       findings: [],
     },

@@ -6,6 +6,7 @@ import type { Source } from '../format/source.ts';
 import { leadsTo, outlineOf } from '../format/uses.ts';
 import { keysSetBy, phaseLists, workflowParts } from '../format/walk.ts';
 import { mergeParams, withoutSecret } from '../language/declarations.ts';
+import { placeholder } from '../language/selector-words.ts';
 
 const STEP_PATH = /^\w+\[\d+\]\.steps\[\d+\]/;
 
@@ -14,7 +15,7 @@ export function outline(source: Source, findings: Finding[]): Outline | undefine
   const workflow = decode(source, Workflow);
   if (!workflow) return undefined;
   const words = new PlainWords(workflow, ({ source: kind, name }) =>
-    kind === 'workflow' && name === 'brace' ? '{' : `‹${name}›`,
+    kind === 'workflow' && name === 'brace' ? '{' : placeholder(name),
   );
   const own = findings.filter(({ file, path }) => file === source.file && !path.endsWith('].doubt'));
 

@@ -23,11 +23,16 @@ const nounOf = (role: string) => (Object.hasOwn(nouns, role) && nouns[role]) || 
 
 const relations = { '=': '', '~=': 'containing ', '^=': 'starting with ', '$=': 'ending in ' };
 
+/** Stands for a value that only a run will have. */
+export const placeholder = (name: string): string => `‹${name}›`;
+
 /** In the marks of running text, with what could deceive spelt out. */
-export const inQuotes = (text: string): string =>
-  `“${quote(text, 80)
+export function inQuotes(text: string): string {
+  const shown = quote(text, 80)
     .slice(1, -1)
-    .replace(/\\(["\\])/g, '$1')}”`;
+    .replace(/\\(["\\])/g, '$1');
+  return /^‹[^‹›]+›$/.test(shown) ? shown : `“${shown}”`;
+}
 
 /** `the field “Customer”` */
 export function controlInWords({

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { addToLibrary, editorHost, ORDER } from '../../../e2e/rig/editor.ts';
+import { editorHost } from '../../../e2e/rig/editor.ts';
+import { addToLibrary, ORDER } from '../../../e2e/rig/order-workflow.ts';
 import { eventually, formWorkflow, step } from '../../../e2e/rig/workflows.ts';
 import { MockControl } from '../../../native/mock/mock-control.ts';
 import { haltOf } from '../../contract/index.ts';

@@ -1,20 +1,9 @@
-import { useMemo, useState, type MouseEvent } from 'react';
-import type {
-  Control,
-  InspectedControl,
-  InspectRequest,
-  Point,
-  WindowInfo,
-} from '../../../host/contract/index.ts';
-import { useHostQuery } from '../../host/use-host-query.ts';
-import { Button, CodeBlock, Facts, Field, PictureSheet, Section, useSettled } from '../../ui/index.ts';
+import { useState } from 'react';
+import type { InspectedControl, WindowInfo } from '../../../host/contract/index.ts';
+import { Button, CodeBlock, Facts, Field, Section } from '../../ui/index.ts';
+import { Choices, PointablePicture, useInspection, type Aim } from './pointing.tsx';
 
-export type Aim = Pick<InspectRequest, 'point' | 'controlId'>;
-
-const PICTURE_WIDTH = 1600;
 const MAX_LISTED = 30;
-
-const labelOf = ({ role, name }: Pick<Control, 'role' | 'name'>) => (name ? `${role} “${name}”` : role);
 
 interface Props {
   window: WindowInfo;
@@ -25,31 +14,10 @@ interface Props {
 }
 
 /** Hovering over the picture previews a control, and a click pins it. */
-export function InspectedWindow({ window: { handle: window, title }, revision, aim, onAim }: Props) {
+export function InspectedWindow({ window, revision, aim, onAim }: Props) {
   const [selector, setSelector] = useState('');
-  const [hovered, setHovered] = useState<Point>();
-  const question = useMemo(
-    () => ({ window, selector, ...(hovered ? { point: hovered } : aim) }),
-    [window, selector, hovered, aim],
-  );
-  const { value: found, error } = useHostQuery('inspect', useSettled(question, 150), revision);
-  const { value: picture, error: noPicture } = useHostQuery(
-    'windowPicture',
-    { window, maxWidth: PICTURE_WIDTH },
-    JSON.stringify([revision, aim]),
-  );
-  const source = picture?.provenance.source_rect;
-  const picked = error ? undefined : found?.picked;
-
-  const pointOf = ({ clientX, clientY, currentTarget }: MouseEvent): Point | undefined => {
-    const box = currentTarget.getBoundingClientRect();
-    return (
-      source && {
-        x: Math.floor(source.x + ((clientX - box.x) / box.width) * source.width),
-        y: Math.floor(source.y + ((clientY - box.y) / box.height) * source.height),
-      }
-    );
-  };
+  const { found, pinned, problem, onHover } = useInspection(window.handle, selector, aim, revision);
+  const picked = found?.picked ?? pinned;
   const listed = found?.matchCount ? found.matches : (found?.nearest ?? []);
   const verdict = found?.matchCount
     ? `${found.matchCount} ${found.matchCount === 1 ? 'match' : 'matches'}`
@@ -67,28 +35,18 @@ export function InspectedWindow({ window: { handle: window, title }, revision, a
             onChange={(event) => setSelector(event.target.value)}
           />
         </Field>
-        <div className="picture">
-          {picture && source && (
-            <PictureSheet
-              size={picture}
-              source={source}
-              mark={picked?.control.bounds}
-              lit={found?.matches.flatMap(({ bounds, offscreen }) => (offscreen ? [] : (bounds ?? [])))}
-            >
-              <img
-                src={picture.url}
-                alt={`The window ${title}`}
-                onMouseMove={(event) => setHovered(pointOf(event))}
-                onMouseLeave={() => setHovered(undefined)}
-                onClick={(event) => onAim({ point: pointOf(event) })}
-              />
-            </PictureSheet>
-          )}
-          {noPicture && <p className="muted">{noPicture.message}</p>}
-        </div>
+        <PointablePicture
+          window={window}
+          revision={JSON.stringify([revision, aim])}
+          mark={picked?.control.bounds}
+          lit={found?.matches}
+          onHover={onHover}
+          onAim={onAim}
+        />
         <p role="status" className="muted">
-          {error?.message ?? (selector.trim() && (found?.problem ?? verdict))}
+          {problem ?? (selector.trim() && (found?.problem ?? verdict))}
         </p>
+        {found?.inWorkflow && <InWorkflow line={found.inWorkflow} what="this selector" />}
         <Choices label="Matches" controls={listed.slice(0, MAX_LISTED)} onAim={onAim} />
       </div>
       {picked ? (
@@ -103,24 +61,18 @@ export function InspectedWindow({ window: { handle: window, title }, revision, a
   );
 }
 
-function Choices(props: {
-  label: string;
-  controls: Pick<Control, 'id' | 'role' | 'name'>[];
-  onAim(aim: Aim): void;
-}) {
+/** A workflow reads a selector otherwise than a tool does, and YAML reads it before that. */
+function InWorkflow({ line, what }: { line: string; what: string }) {
   return (
-    <div className="row wrap tight inspector-choices" role="group" aria-label={props.label}>
-      {props.controls.map((control) => (
-        <Button key={control.id} onClick={() => props.onAim({ controlId: control.id })}>
-          <bdi className="truncate">{labelOf(control)}</bdi>
-        </Button>
-      ))}
+    <div className="stack tight">
+      <span className="label">In a workflow, with the window as its scope</span>
+      <CodeBlock copyLabel={`Copy ${what} for a workflow`}>{line}</CodeBlock>
     </div>
   );
 }
 
 function Details({
-  picked: { control, selector, ancestors },
+  picked: { control, selector, inWorkflow, ancestors },
   onAim,
   onTry,
 }: {
@@ -142,6 +94,7 @@ function Details({
     <div className="card padded stack loose">
       <Section title="Best selector" actions={<Button onClick={() => onTry(selector)}>Try it</Button>}>
         <CodeBlock copyLabel="Copy the selector">{selector}</CodeBlock>
+        {inWorkflow && <InWorkflow line={inWorkflow} what="it" />}
       </Section>
       <Section title="Properties">
         <Facts

@@ -1,11 +1,11 @@
-import './inspector.css';
 import { Crosshair, RefreshCw, ScanSearch } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { Point } from '../../../host/contract/index.ts';
 import { operator } from '../../host/store.ts';
-import { useHostQuery } from '../../host/use-host-query.ts';
-import { Button, EmptyState, Field, IconButton, Notice } from '../../ui/index.ts';
-import { InspectedWindow, type Aim } from './inspected-window.tsx';
+import { Button, EmptyState, IconButton, Notice } from '../../ui/index.ts';
+import { InspectedWindow } from './inspected-window.tsx';
+import type { Aim } from './pointing.tsx';
+import { useWindowChoice, WindowChoice } from './window-choice.tsx';
 
 const POINTER_POLL_MS = 200;
 
@@ -30,64 +30,48 @@ function usePointer(on: boolean, onMove: (window: number, point: Point) => void)
 
 export function InspectorPage() {
   const [revision, setRevision] = useState(0);
-  const [chosen, setChosen] = useState<{ window?: number; aim?: Aim }>({});
+  const [pin, setPin] = useState<{ window: number; aim: Aim }>();
   const [following, setFollowing] = useState(false);
-  const listed = useHostQuery('listWindows', {}, `${revision} ${chosen.window}`);
-  const windows = (listed.value ?? []).filter(({ protection, owner }) => !protection && !owner);
-  const window = windows.find(({ handle }) => handle === chosen.window) ?? windows[0];
-  const [follow] = useState(
-    () => (handle: number, point: Point) => setChosen({ window: handle, aim: { point } }),
-  );
+  const { windows, window, choose, error } = useWindowChoice();
+  const [follow] = useState(() => (handle: number, point: Point) => {
+    choose(handle);
+    setPin({ window: handle, aim: { point } });
+  });
   usePointer(following, follow);
-  const refresh = () => setRevision(revision + 1);
 
-  if (listed.error)
+  if (error)
     return (
-      <Notice tone="danger" title={listed.error.message}>
-        {listed.error.hint}
+      <Notice tone="danger" title={error.message}>
+        {error.hint}
       </Notice>
     );
-  if (!window) {
+  if (!windows)
     return (
-      listed.value && (
-        <EmptyState
-          icon={ScanSearch}
-          title="No window to inspect"
-          actions={
-            <Button icon={RefreshCw} onClick={refresh}>
-              Look again
-            </Button>
-          }
-        >
-          Open an application. Terminals, password managers and Deskhand itself are never read.
-        </EmptyState>
-      )
+      <p className="muted" role="status">
+        Looking for windows…
+      </p>
     );
-  }
+  if (!window)
+    return (
+      <EmptyState icon={ScanSearch} title="No window to inspect">
+        Open an application. Terminals, password managers and Deskhand itself are never read.
+      </EmptyState>
+    );
   return (
     <>
       <div className="row inspector-bar">
-        <Field label="Window">
-          <select
-            value={window.handle}
-            onChange={(event) => setChosen({ window: Number(event.target.value) })}
-          >
-            {windows.map(({ handle, title, process }) => (
-              <option key={handle} value={handle}>{`${process.app}: ${title}`}</option>
-            ))}
-          </select>
-        </Field>
+        <WindowChoice windows={windows} chosen={window} onChoose={choose} />
         <Button icon={Crosshair} aria-pressed={following} onClick={() => setFollowing(!following)}>
           Follow my pointer
         </Button>
-        <IconButton icon={RefreshCw} label="Look again" onClick={refresh} />
+        <IconButton icon={RefreshCw} label="Look again" onClick={() => setRevision(revision + 1)} />
       </div>
       <InspectedWindow
         key={window.handle}
         window={window}
         revision={revision}
-        aim={chosen.aim}
-        onAim={(aim) => setChosen({ window: window.handle, aim })}
+        aim={pin?.window === window.handle ? pin.aim : undefined}
+        onAim={(aim) => setPin({ window: window.handle, aim })}
       />
     </>
   );

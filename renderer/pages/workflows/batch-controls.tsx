@@ -1,12 +1,12 @@
-import { Download, FileSpreadsheet, Pause, Play, X } from 'lucide-react';
-import { rowProgress, type ResultsFormat, type RunSummary } from '../../../host/contract/index.ts';
-import { save } from '../../host/files.ts';
+import { FileSpreadsheet, Pause, Play, X } from 'lucide-react';
+import { rowProgress, type RunSummary } from '../../../host/contract/index.ts';
 import { operator, run as command } from '../../host/store.ts';
-import { Button, formatDuration, MenuButton } from '../../ui/index.ts';
+import { Button, formatDuration } from '../../ui/index.ts';
+import { DownloadMenu } from './download-menu.tsx';
 import { mendAddress } from './parts.tsx';
 
 function describeActivity({ status, position, pausesAfterRow, counts }: RunSummary): string {
-  if (status === 'waiting') return 'Answer the request to start it.';
+  if (status === 'waiting') return `Answer the request to ${position ? 'let it go on' : 'start it'}.`;
   if (status === 'paused' && !counts.running)
     return 'Paused between rows. Look at the application, and continue when it is right.';
   if (!position) return 'Starting…';
@@ -20,7 +20,6 @@ export function BatchControls({ run, isLive }: { run: RunSummary; isLive: boolea
   const { over, total, leftMs } = rowProgress(run);
   const control = (action: 'pause_after_row' | 'continue' | 'cancel') => () =>
     command('controlRun', { runId, action });
-  const download = (format: ResultsFormat) => () => save(operator.call('downloadResults', { runId, format }));
   const isHeld = status === 'paused' || pausesAfterRow;
   const mayMend = run.file && !run.dryRun && (!isLive || (status === 'paused' && !counts.running));
   return (
@@ -50,15 +49,9 @@ export function BatchControls({ run, isLive }: { run: RunSummary; isLive: boolea
           </a>
         )}
         {!run.dryRun && (
-          <MenuButton
-            icon={Download}
-            items={[
-              { label: 'As .xlsx', onSelect: download('xlsx') },
-              { label: 'As CSV', onSelect: download('csv') },
-            ]}
-          >
+          <DownloadMenu prepare={(format) => operator.call('downloadResults', { runId, format })}>
             Download the results
-          </MenuButton>
+          </DownloadMenu>
         )}
         <span className="grow" />
         {isLive && (

@@ -11,7 +11,8 @@ import {
 import { operator } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, Checkbox, count, hintFor, IconButton, Notice, Section } from '../../ui/index.ts';
-import { Heading, ParamFields, runAddress } from './parts.tsx';
+import { ParamFields } from './param-fields.tsx';
+import { Heading, runAddress } from './parts.tsx';
 import { SheetPicker } from './sheet-picker.tsx';
 import { ColumnTable, ReadingChoices, type Choices } from './sheet-preview.tsx';
 

@@ -1,31 +1,20 @@
-import { Pause, Play, RotateCcw, StepForward, X } from 'lucide-react';
-import { useState } from 'react';
-import { mayDouble, type RunDetail, type RunSummary } from '../../../host/contract/index.ts';
-import { run as command, useHost } from '../../host/store.ts';
-import { useHostQuery } from '../../host/use-host-query.ts';
-import {
-  Button,
-  Checkbox,
-  count,
-  formatDate,
-  formatDuration,
-  hintFor,
-  Notice,
-  Section,
-  useSettled,
-} from '../../ui/index.ts';
+import { Pause, Play, StepForward, Workflow, X } from 'lucide-react';
+import type { RunSummary } from '../../../host/contract/index.ts';
+import { run as command } from '../../host/store.ts';
+import { Button, formatDate, formatDuration } from '../../ui/index.ts';
 import { BatchControls } from './batch-controls.tsx';
+import { FailureReport } from './failure.tsx';
 import { Outcome } from './outcome.tsx';
-import { Counts, Heading, ParamFields, RunBadge } from './parts.tsx';
+import { Counts, Heading, RunBadge, workflowAddress } from './parts.tsx';
 import { GoOn, mayGoOn, placeLabel, RecordCourse } from './record.tsx';
+import { Rerun } from './rerun.tsx';
+import { RunLog } from './run-log.tsx';
 import { Rows } from './run-rows.tsx';
+import { useRun } from './use-run.ts';
 
 export function OpenRun({ runId }: { runId: string }) {
-  const state = useHost((host) => host.workflows);
-  const live = state?.active.find(({ id }) => id === runId);
-  const revision = useSettled(JSON.stringify([state?.revision, live?.status, live?.position]), 400);
-  const { value: detail, error } = useHostQuery('readRun', { runId }, revision);
-  if (!detail) return <Heading title="Run" about={error?.message} />;
+  const { live, detail, error, revision } = useRun(runId);
+  if (!detail) return <Heading title="Run" about={error?.message ?? 'Reading the run…'} />;
   const run = live ?? detail;
   const [only] = detail.rows ? [] : detail.items;
   return (
@@ -46,18 +35,19 @@ export function OpenRun({ runId }: { runId: string }) {
         }
       >
         <RunBadge run={run} />
+        {run.file && (
+          <a className="button plain" href={workflowAddress(run.file, run.rows ? undefined : runId)}>
+            <Workflow aria-hidden />
+            Open the workflow
+          </a>
+        )}
       </Heading>
       {run.rows && <BatchControls run={run} isLive={!!live} />}
       {live && !run.rows && <Progress run={live} />}
-      {!live && detail.failure && !only?.failure && (
-        <Notice tone="danger" title={detail.failure.message}>
-          <span className="workflow-lines">{hintFor(detail.failure)}</span>
-        </Notice>
-      )}
-      {!live && detail.status !== 'running' && <Rerun run={detail} />}
+      {!live && detail.failure && !only?.failure && <FailureReport failure={detail.failure} />}
       {only && (only.status !== 'pending' || only.decided) && only.status !== 'running' && (
         <div className="card padded">
-          <Outcome runId={runId} item={only}>
+          <Outcome run={run} item={only}>
             <RecordCourse item={only} phases={run.phases} />
             {!live && run.file && !run.dryRun && mayGoOn(only) && (
               <GoOn key={only.status} runId={runId} item={only} phases={run.phases} />
@@ -65,15 +55,9 @@ export function OpenRun({ runId }: { runId: string }) {
           </Outcome>
         </div>
       )}
+      {!live && detail.status !== 'running' && <Rerun run={detail} />}
       {detail.rows && <Rows run={run} revision={revision} />}
-      <Section title="Log" about={<code>{detail.logFile}</code>}>
-        <pre className="card padded workflow-text workflow-log" tabIndex={0}>
-          {detail.log
-            .filter((line) => !line.includes('[DEBUG]'))
-            .map((line) => line.replace(/^\[\S+\] \[INFO\] |^\[\S+\] /, ''))
-            .join('\n')}
-        </pre>
-      </Section>
+      <RunLog lines={detail.log} file={detail.logFile} />
     </>
   );
 }
@@ -95,6 +79,7 @@ function Progress({ run: { id: runId, status, position } }: { run: RunSummary })
             {position?.intent ?? (status === 'waiting' ? 'Answer the request to start it.' : 'Starting…')}
           </bdi>
         </strong>
+        {position && status === 'waiting' && <p>Answer the request to let it go on.</p>}
       </div>
       <Button icon={StepForward} repeats disabled={status === 'waiting'} onClick={control('step')}>
         Next step
@@ -106,57 +91,5 @@ function Progress({ run: { id: runId, status, position } }: { run: RunSummary })
         Cancel run
       </Button>
     </div>
-  );
-}
-
-function describeDue({ counts: { failed, pending }, rows, items }: RunDetail): string {
-  if (!rows)
-    return items[0]?.decided ? 'It is ready to go on.' : 'It can be run safely: no input had gone out.';
-  const parts = [
-    failed && `${count(failed, 'row')} failed before any input went out.`,
-    pending && `${count(pending, 'row')} still to run.`,
-    rows.uploadedAs ? 'The values are those of the last upload.' : 'The sheet is read again first.',
-  ];
-  return parts.filter(Boolean).join(' ');
-}
-
-function Rerun({ run }: { run: RunDetail }) {
-  const [params, setParams] = useState<Record<string, string>>({});
-  const [reviewed, setReviewed] = useState(false);
-  const safe = run.counts.failed + run.counts.pending;
-  // Each row of a batch is reviewed by itself.
-  const reviewable = run.rows
-    ? 0
-    : run.items.filter((item) => item.status === 'needs_review' && !mayDouble(item)).length;
-  if (!run.file || run.dryRun || safe + reviewable === 0) return null;
-  const due = safe + (reviewed ? reviewable : 0);
-  return (
-    <form
-      className="card padded stack"
-      aria-label="Rerun"
-      onSubmit={(event) => {
-        event.preventDefault();
-        void command('rerunFailed', { runId: run.id, params, reviewed }).then(() => setReviewed(false));
-      }}
-    >
-      <ParamFields
-        params={run.secretParams.map((name) => ({ name, secret: true }))}
-        values={params}
-        onChange={setParams}
-      />
-      <div className="row wrap">
-        <div className="grow">
-          {safe > 0 && <p>{describeDue(run)}</p>}
-          {reviewable > 0 && (
-            <Checkbox checked={reviewed} onChange={setReviewed}>
-              I have checked the application: rerun it, although input had gone out
-            </Checkbox>
-          )}
-        </div>
-        <Button type="submit" variant="primary" icon={RotateCcw} disabled={due === 0}>
-          {(run.rows ?? run.items[0]?.decided) && run.counts.pending ? 'Run the rest' : 'Rerun the failed'}
-        </Button>
-      </div>
-    </form>
   );
 }

@@ -1,101 +1,78 @@
-import { FileSpreadsheet, Play, Plus, RefreshCw, StepForward, X } from 'lucide-react';
-import { useState, type SubmitEvent } from 'react';
-import { DeskhandError, type Finding, type LibraryEntry } from '../../../host/contract/index.ts';
-import { operator } from '../../host/store.ts';
+import { Eye, Pencil, RefreshCw } from 'lucide-react';
+import { useState } from 'react';
+import type { Finding, OutlinedStep, WorkflowFile } from '../../../host/contract/index.ts';
+import { operator, showFailure } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
-import { Badge, Button, describeFailure, IconButton, Notice, Problem, Section } from '../../ui/index.ts';
-import { batchAddress, Heading, ParamFields, runAddress } from './parts.tsx';
+import { count, IconButton, MenuButton, Notice, Section } from '../../ui/index.ts';
+import { addressOf, useParam } from '../../ui/route.ts';
+import { NameForm } from './name-form.tsx';
+import { editAddress, Heading, Loading, OutdatedRules, workflowAddress } from './parts.tsx';
+import { RunForm, RunFormLike } from './run-form.tsx';
+import { StepList } from './step-list.tsx';
+import { forgetDraft, keptDraft, moveDraft } from './kept-drafts.ts';
 
 export function OpenWorkflow({ file }: { file: string }) {
-  const { value, error, reload } = useHostQuery('listWorkflows', {});
-  const [params, setParams] = useState<Record<string, string>>({});
-  const [lines, setLines] = useState<Record<string, string>[]>([{}]);
-  const [starting, setStarting] = useState(false);
-  const [problem, setProblem] = useState<string>();
-  const entry = value?.entries.find((each) => each.file === file);
-  const broken = entry?.findings.some(({ severity }) => severity === 'error');
+  const [revision, setRevision] = useState(0);
+  const [outdated, setOutdated] = useState<string[]>([]);
+  const [like] = useParam('like');
+  const { value: opened } = useHostQuery('openWorkflow', { file }, revision);
+  const { value: check, error } = useHostQuery('checkDraft', { file }, revision);
+  const reload = () => setRevision((last) => last + 1);
+  const { findings = [], outline } = check ?? {};
+  const steps = outline?.phases.flatMap((phase) => phase.steps) ?? [];
+  const atSteps = new Set(steps.flatMap((step) => step.findings.map(({ path }) => path)));
+  const isAtStep = (finding: Finding) =>
+    finding.file === file &&
+    finding.severity === 'warning' &&
+    (atSteps.has(finding.path) || finding.path.endsWith('].doubt'));
+  const doubted = steps.filter((step) => step.doubt ?? step.findings.some(isAtStep)).length;
 
-  const submit = (event: SubmitEvent) => {
-    event.preventDefault();
-    setStarting(true);
-    setProblem(undefined);
-    const stepByStep = event.nativeEvent.submitter?.getAttribute('name') === 'step';
-    void operator
-      .call('runWorkflow', { file, params, lines: entry?.lines.length ? lines : undefined, stepByStep })
-      .then(
-        ({ runId }) => (location.hash = runAddress(runId)),
-        (failure) => setProblem(describeFailure(DeskhandError.from(failure))),
-      )
-      .finally(() => setStarting(false));
-  };
+  const dismiss = ({ place }: OutlinedStep, doubt: string) =>
+    operator
+      .call('editWorkflow', { file, edit: { type: 'dismissDoubt', place, doubt } })
+      .then((saved) => setOutdated([...outdated, ...saved.outdated]), showFailure)
+      .finally(reload);
 
   return (
     <>
-      <Heading title={entry?.id ?? 'Workflow'} about={<code>{file}</code>}>
-        <IconButton icon={RefreshCw} label="Read the file again" onClick={reload} />
-      </Heading>
-      {(error ?? (value && !entry)) && (
-        <Notice tone="danger" title={error?.message ?? 'That file is no longer in the library.'} />
+      <FileHeading file={file} opened={opened} onReload={reload} />
+      {error && (
+        <Notice tone="danger" title={error.message}>
+          {error.hint}
+        </Notice>
       )}
-      {entry?.findings.map((finding, index) => (
-        <FindingNotice key={index} finding={finding} />
-      ))}
-      {entry && !broken && (
+      {!check && !error && <Loading>Reading the workflow…</Loading>}
+      {keptDraft(file) && (
+        <Notice tone="accent" title="You have changes that are not saved.">
+          A run uses the saved text. <a href={editAddress(file)}>Go on editing</a>
+        </Notice>
+      )}
+      {outdated.length > 0 && (
+        <Notice tone="warning">
+          <OutdatedRules names={outdated} />
+        </Notice>
+      )}
+      {findings.map(
+        (finding, index) => !isAtStep(finding) && <FindingNotice key={index} finding={finding} />,
+      )}
+      {doubted > 0 && (
+        <Notice tone="warning" title={`Look at ${count(doubted, 'step')} before you rely on it.`}>
+          Each is marked under “What it does”.
+        </Notice>
+      )}
+      {outline && (
         <div className="workflow-columns">
-          <Section title="Run it" about={<bdi>{entry.description}</bdi>}>
-            <form className="card padded stack loose" aria-label="Params" onSubmit={submit}>
-              <ParamFields
-                params={entry.params}
-                values={params}
-                onChange={(values) => {
-                  setParams(values);
-                  setProblem(undefined);
-                }}
-              />
-              {entry.lines.length > 0 && (
-                <LineFields fields={entry.lines} lines={lines} onChange={setLines} />
+          {!findings.some(({ severity }) => severity === 'error') && (
+            <Section title="Run it" about={outline.description && <bdi>{outline.description}</bdi>}>
+              {like ? (
+                <RunFormLike runId={like} file={file} outline={outline} />
+              ) : (
+                <RunForm file={file} outline={outline} />
               )}
-              <Problem>{problem}</Problem>
-              <div className="row wrap">
-                <Button type="submit" variant="primary" icon={Play} disabled={starting}>
-                  Run
-                </Button>
-                <Button type="submit" name="step" icon={StepForward} disabled={starting}>
-                  Step by step
-                </Button>
-                <a className="button plain" href={batchAddress(file)}>
-                  <FileSpreadsheet aria-hidden />
-                  For each row of a sheet
-                </a>
-              </div>
-            </form>
-          </Section>
+            </Section>
+          )}
           <Section title="What it does">
-            <div className="card rows">
-              {entry.phases.map(({ name, steps, leadsTo, forEach, checkpoint }) => (
-                <div key={name}>
-                  <h3>
-                    <bdi>{name}</bdi>
-                  </h3>
-                  {(forEach ?? checkpoint) && (
-                    <p className="row wrap">
-                      {forEach && (
-                        <Badge>{forEach === 'lines' ? 'For each line' : `For each row of ${forEach}`}</Badge>
-                      )}
-                      {checkpoint && <Badge>Checkpoint</Badge>}
-                    </p>
-                  )}
-                  {leadsTo && <bdi className="muted">{leadsTo}</bdi>}
-                  <ol className="workflow-steps muted">
-                    {steps.map((intent, index) => (
-                      <li key={index}>
-                        <bdi>{intent}</bdi>
-                      </li>
-                    ))}
-                  </ol>
-                </div>
-              ))}
-            </div>
+            <StepList phases={outline.phases} onDismiss={opened?.readOnly ? undefined : dismiss} />
           </Section>
         </div>
       )}
@@ -103,50 +80,67 @@ export function OpenWorkflow({ file }: { file: string }) {
   );
 }
 
-function LineFields(props: {
-  fields: LibraryEntry['lines'];
-  lines: Record<string, string>[];
-  onChange(lines: Record<string, string>[]): void;
-}) {
-  const { fields, lines, onChange } = props;
+/** What can be done with the file as a whole. */
+function FileHeading({ file, opened, onReload }: { file: string; opened?: WorkflowFile; onReload(): void }) {
+  const [naming, setNaming] = useState<'rename' | 'duplicate'>();
+  const name = opened?.id.split('/').at(-1) ?? '';
+  const rename = async (to: string) => {
+    const renamed = await operator.call('renameWorkflow', { file, name: to });
+    moveDraft(file, renamed.file);
+    setNaming(undefined);
+    location.replace(workflowAddress(renamed.file));
+  };
+  const duplicate = async (as: string) =>
+    (location.hash = workflowAddress(
+      (await operator.call('createWorkflow', { name: as, copyOf: file })).file,
+    ));
+  const remove = () =>
+    operator.call('deleteWorkflow', { file }).then(({ key }) => {
+      forgetDraft(file);
+      location.replace(addressOf('workflows', { deleted: key }));
+    }, showFailure);
+  const items = [
+    { label: 'Duplicate', onSelect: () => setNaming('duplicate') },
+    ...(opened?.own
+      ? [
+          { label: 'Rename', onSelect: () => setNaming('rename') },
+          { label: 'Delete', onSelect: remove },
+        ]
+      : []),
+  ];
+  const Icon = opened?.readOnly ? Eye : Pencil;
   return (
     <>
-      {lines.map((line, index) => (
-        <div key={index} className="card padded stack" role="group" aria-label={`Line ${index + 1}`}>
-          <div className="row">
-            <h3 className="grow">Line {index + 1}</h3>
-            {lines.length > 1 && (
-              <IconButton
-                icon={X}
-                label={`Remove line ${index + 1}`}
-                onClick={() => onChange(lines.toSpliced(index, 1))}
-              />
-            )}
-          </div>
-          <ParamFields
-            params={fields}
-            values={line}
-            onChange={(values) => onChange(lines.with(index, values))}
-          />
-        </div>
-      ))}
-      <div className="row">
-        <Button icon={Plus} repeats onClick={() => onChange([...lines, {}])}>
-          Add a line
-        </Button>
-      </div>
+      <Heading title={opened?.id ?? 'Workflow'} about={<code>{file}</code>}>
+        <IconButton icon={RefreshCw} label="Read the file again" onClick={onReload} />
+        {opened && (
+          <>
+            <MenuButton items={items}>More</MenuButton>
+            <a className="button plain" href={editAddress(file)}>
+              <Icon aria-hidden />
+              {opened.readOnly ? 'See its text' : 'Edit'}
+            </a>
+          </>
+        )}
+      </Heading>
+      {naming && (
+        <NameForm
+          key={naming}
+          {...(naming === 'rename'
+            ? { label: 'New name', verb: 'Rename', initial: name, onName: rename }
+            : { label: 'Name of the copy', verb: 'Duplicate', initial: `${name} copy`, onName: duplicate })}
+          onCancel={() => setNaming(undefined)}
+        />
+      )}
     </>
   );
 }
 
-function FindingNotice({
-  finding: { severity, message, file, line, col, end_col, source, suggestion },
-}: {
-  finding: Finding;
-}) {
+function FindingNotice({ finding }: { finding: Finding }) {
+  const { severity, message, file, line, col, end_col, source, suggestion } = finding;
   return (
     <Notice tone={severity === 'error' ? 'danger' : 'warning'} title={message}>
-      <p className="small">{`${file}:${line}:${col}`}</p>
+      <a className="small" href={editAddress(file, { fileLine: line })}>{`${file}:${line}:${col}`}</a>
       <pre className="workflow-text">
         {source.slice(0, col - 1)}
         <mark>{source.slice(col - 1, end_col - 1)}</mark>

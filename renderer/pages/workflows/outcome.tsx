@@ -1,28 +1,37 @@
 import type { ReactNode } from 'react';
-import { isTable, outputText, type ItemRecord, type Outputs } from '../../../host/contract/index.ts';
-import { useHostQuery } from '../../host/use-host-query.ts';
-import { Facts, formatDate, formatDuration, hintFor, Notice } from '../../ui/index.ts';
+import {
+  isTable,
+  outputText,
+  type ItemRecord,
+  type Outputs,
+  type RunSummary,
+} from '../../../host/contract/index.ts';
+import { Facts, formatDate, formatDuration } from '../../ui/index.ts';
+import { failureInBrief, textLines } from './failure.tsx';
 import { OutputTable } from './output-table.tsx';
+import { RowFailure } from './row-failure.tsx';
+import { useDeclared } from './use-declared.ts';
 
 const decisions = { done: 'Marked done', skip: 'Skipped', rerun: 'To be run again' };
 
-const lines = (text?: string | string[]) =>
-  text?.length ? <bdi className="workflow-lines">{[text].flat().join('\n')}</bdi> : undefined;
-const labelled = (kind: string, values: Outputs) =>
+const labelled = (kind: string, values: Outputs, note?: string) =>
   Object.fromEntries(
     Object.entries(values).map(([name, value]) => [
       `${kind} ${name}`,
-      lines(outputText(value)) ?? <span className="muted">empty</span>,
+      <>
+        {textLines(outputText(value)) ?? <span className="muted">empty</span>}
+        {note && <span className="muted"> ({note})</span>}
+      </>,
     ]),
   );
 
 /** What went into one pass and what came of it. */
 export function Outcome({
-  runId,
+  run,
   item,
   children,
 }: {
-  runId: string;
+  run: RunSummary;
   item: ItemRecord;
   children?: ReactNode;
 }) {
@@ -30,32 +39,35 @@ export function Outcome({
   const failure = status === 'running' ? undefined : item.failure;
   const outputs = Object.entries(item.outputs);
   const isOpen = status === 'failed' || status === 'needs_review';
-  const advice =
-    status === 'failed'
-      ? 'Safe to rerun: no input had gone out.'
-      : 'Needs review: input had gone out. Check the application first.';
+  const declared = useDeclared(run.file);
+  // Another text may have had other defaults.
+  const defaults = (declared?.hash === run.hash ? declared.params : []).flatMap(
+    ({ name, default: preset, secret }) =>
+      preset === undefined || secret || Object.hasOwn(item.params, name) ? [] : [[name, preset]],
+  );
   return (
-    <div className="stack">
+    <div className="stack loose">
       {failure && isOpen && (
-        <Notice tone={status === 'failed' ? 'danger' : 'warning'} title={failure.message}>
-          {advice} {item.spent && 'A step marked “once” was among it.'}
-        </Notice>
+        <RowFailure
+          key={item.durationMs}
+          runId={run.id}
+          item={item}
+          failure={failure}
+          file={failure.file ?? run.file}
+        />
       )}
       <Facts
         facts={{
-          Decision: lines(
+          Decision: textLines(
             decided && `${decisions[decided.decision]} by ${decided.by}, ${formatDate(decided.at)}`,
           ),
-          Error: !isOpen && lines(failure?.message),
-          'The application said': lines(failure?.said),
-          'Last step': lines(failure && (failure.intent ?? item.lastInput)),
-          'Looked up': verified ? 'It is there' : lines(item.lookUp),
-          Phase: lines(failure?.phase),
-          Expected: lines(failure?.expected),
-          Found: lines(failure?.found),
-          Nearest: lines(failure?.nearest),
-          Next: isOpen && !failure?.rejected && lines(failure && hintFor(failure)),
+          'It had failed': !isOpen && textLines(failure && failureInBrief(failure)),
+          'Last step': textLines(
+            (failure && (failure.intent ? !isOpen && failure.intent : item.lastInput)) || undefined,
+          ),
+          'Looked up': verified ? 'It is there' : textLines(item.lookUp),
           ...labelled('Param', item.params),
+          ...labelled('Param', Object.fromEntries(defaults), 'its default'),
           ...labelled(
             'Now in the sheet:',
             Object.fromEntries(
@@ -69,16 +81,10 @@ export function Outcome({
       {outputs.map(
         ([name, output]) =>
           isTable(output) && (
-            <OutputTable key={name} runId={runId} rowKey={item.key} name={name} table={output} />
+            <OutputTable key={name} runId={run.id} rowKey={item.key} name={name} table={output} />
           ),
       )}
       {children}
-      {failure?.frame && <Frame runId={runId} item={item} />}
     </div>
   );
-}
-
-function Frame({ runId, item: { key, durationMs } }: { runId: string; item: ItemRecord }) {
-  const { value } = useHostQuery('readRunFrame', { runId, key }, durationMs);
-  return value && <img className="workflow-frame" src={value} alt="The window when the step failed" />;
 }

@@ -1,8 +1,7 @@
-import { Download } from 'lucide-react';
-import type { ExtractedTable, ResultsFormat } from '../../../host/contract/index.ts';
-import { save } from '../../host/files.ts';
+import type { ExtractedTable } from '../../../host/contract/index.ts';
 import { operator } from '../../host/store.ts';
-import { MenuButton } from '../../ui/index.ts';
+import { count } from '../../ui/index.ts';
+import { DownloadMenu } from './download-menu.tsx';
 
 interface Props {
   runId: string;
@@ -14,9 +13,7 @@ interface Props {
 /** The first rows of a table that a run extracted, and a way to have them all. */
 export function OutputTable({ runId, rowKey: key, name, table }: Props) {
   const { headers, rows, rowCount = rows.length } = table;
-  const download = (format: ResultsFormat) => () =>
-    save(operator.call('downloadTable', { runId, key, name, format }));
-  const count = `${rowCount.toLocaleString('en')} ${rowCount === 1 ? 'row' : 'rows'}`;
+  const size = count(rowCount, 'row');
   return (
     <div className="stack">
       <div className="row">
@@ -24,17 +21,11 @@ export function OutputTable({ runId, rowKey: key, name, table }: Props) {
           Table <bdi>{name}</bdi>
         </strong>
         <span className="grow muted figures">
-          {rows.length < rowCount ? `The first ${rows.length} of ${count}` : count}
+          {rows.length < rowCount ? `The first ${rows.length} of ${size}` : size}
         </span>
-        <MenuButton
-          icon={Download}
-          items={[
-            { label: 'As .xlsx', onSelect: download('xlsx') },
-            { label: 'As CSV', onSelect: download('csv') },
-          ]}
-        >
+        <DownloadMenu prepare={(format) => operator.call('downloadTable', { runId, key, name, format })}>
           Download the table
-        </MenuButton>
+        </DownloadMenu>
       </div>
       <div className="card sheet-preview output-table" tabIndex={0} role="group" aria-label={`Table ${name}`}>
         <table>

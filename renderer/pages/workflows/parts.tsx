@@ -1,27 +1,49 @@
 import { ArrowLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { ItemStatus, LibraryEntry, RunSummary } from '../../../host/contract/index.ts';
+import {
+  haltOf,
+  type Halt,
+  type ItemRecord,
+  type ItemStatus,
+  type RunSummary,
+} from '../../../host/contract/index.ts';
 import { addressOf } from '../../ui/route.ts';
-import { Badge, Button, Field, type Tone } from '../../ui/index.ts';
+import { Badge, type Tone } from '../../ui/index.ts';
 
-export const workflowAddress = (file: string): string => addressOf('workflows', `file:${file}`);
+/** With `like`, its form starts with the values of that run. */
+export const workflowAddress = (file: string, like?: string): string =>
+  addressOf('workflows', { item: `file:${file}`, ...(like && { like }) });
 export const runAddress = (id: string): string => addressOf('workflows', `run:${id}`);
 
 export const batchAddress = (file: string): string => addressOf('workflows', `batch:${file}`);
 export const mendAddress = (id: string): string => addressOf('workflows', `mend:${id}`);
 
+/** The editor, at a line of the file or at a step. */
+export function editAddress(
+  file: string,
+  at: { fileLine?: number; phase?: string; step?: number } = {},
+): string {
+  const place = Object.entries({ line: at.fileLine, phase: at.phase, step: at.step }).flatMap(
+    ([key, value]) => (value ? [[key, String(value)]] : []),
+  );
+  return addressOf('workflows', { item: `edit:${file}`, ...Object.fromEntries(place) });
+}
+
 export function subjectOf(item = ''): { kind: string; id: string } | undefined {
-  const [, kind, id] = /^(file|run|batch|mend):(.+)$/s.exec(item) ?? [];
+  const [, kind, id] = /^(file|edit|run|batch|mend):(.+)$/s.exec(item) ?? [];
   return kind && id ? { kind, id } : undefined;
 }
 
-const looks: Record<RunSummary['status'] | ItemStatus, [string, Tone]> = {
+const looks: Record<RunSummary['status'] | ItemStatus | Halt, [string, Tone]> = {
   waiting: ['Waiting for approval', 'warning'],
   running: ['Running', 'accent'],
   paused: ['Paused', 'warning'],
   completed: ['Completed', 'good'],
   failed: ['Failed', 'danger'],
   cancelled: ['Cancelled', 'neutral'],
+  stopped: ['Stopped', 'warning'],
+  denied: ['Denied', 'neutral'],
+  not_allowed: ['Not allowed', 'warning'],
   interrupted: ['Interrupted', 'warning'],
   pending: ['Not run', 'neutral'],
   done: ['Done', 'good'],
@@ -34,11 +56,15 @@ export function StatusBadge({ status }: { status: keyof typeof looks }) {
   return <Badge tone={tone}>{word}</Badge>;
 }
 
+/** What somebody ended or refused has not failed. */
+export const standingOf = ({ status, failure }: Pick<RunSummary | ItemRecord, 'status' | 'failure'>) =>
+  (status === 'failed' && haltOf(failure)) || status;
+
 export function RunBadge({ run }: { run: RunSummary }) {
   return (
     <>
       {run.dryRun && <Badge>Dry run</Badge>}
-      <StatusBadge status={run.status} />
+      <StatusBadge status={standingOf(run)} />
     </>
   );
 }
@@ -59,23 +85,20 @@ export function Counts({ run: { counts } }: { run: RunSummary }) {
 export function Heading({
   title,
   about,
+  back = { address: addressOf('workflows'), label: 'All workflows' },
   children,
 }: {
   title: string;
   about?: ReactNode;
+  back?: { address: string; label: string };
   children?: ReactNode;
 }) {
   return (
     <div className="row wrap">
-      <a
-        className="button quiet icon-only"
-        href={addressOf('workflows')}
-        aria-label="All workflows"
-        title="All workflows"
-      >
+      <a className="button quiet icon-only" href={back.address} aria-label={back.label} title={back.label}>
         <ArrowLeft aria-hidden />
       </a>
-      <div className="grow">
+      <div className="grow workflow-title">
         <h2 className="truncate">
           <bdi>{title}</bdi>
         </h2>
@@ -86,41 +109,21 @@ export function Heading({
   );
 }
 
-interface ParamFieldsProps {
-  params: LibraryEntry['params'];
-  /** Only those that were edited: the others keep their defaults. */
-  values: Record<string, string>;
-  onChange(values: Record<string, string>): void;
+export function Loading({ children }: { children: string }) {
+  return (
+    <p className="card padded muted" role="status">
+      {children}
+    </p>
+  );
 }
 
-export function ParamFields({ params, values, onChange }: ParamFieldsProps) {
-  return params.map(({ name, description, secret, default: preset, example }) => {
-    const Input = secret ? 'input' : 'textarea';
-    return (
-      <div key={name} className="stack tight">
-        <Field label={name}>
-          <Input
-            {...(secret ? { type: 'password', autoComplete: 'off' } : { rows: 1 })}
-            className="param"
-            spellCheck={false}
-            required={preset === undefined}
-            value={Object.hasOwn(values, name) ? values[name] : (preset ?? '')}
-            onChange={(event) => onChange({ ...values, [name]: event.target.value })}
-          />
-        </Field>
-        {description && <bdi className="small muted">{description}</bdi>}
-        {example !== undefined && values[name] !== example && (
-          <div className="row">
-            <Button
-              aria-label={`Use the example for ${name}`}
-              onClick={() => onChange({ ...values, [name]: example })}
-            >
-              Use the example
-            </Button>
-            <bdi className="grow small muted truncate">{example}</bdi>
-          </div>
-        )}
-      </div>
-    );
-  });
+/** After a change to the text of these workflows. */
+export function OutdatedRules({ names }: { names: string[] }) {
+  if (!names.length) return null;
+  return (
+    <>
+      The standing rule for <bdi>{names.join(', ')}</bdi> no longer matches, so runs will ask again.{' '}
+      <a href={addressOf('access')}>Approve the new text</a>
+    </>
+  );
 }

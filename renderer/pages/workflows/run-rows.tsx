@@ -10,8 +10,9 @@ import { run as command } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, Checkbox, count, formatDuration, IconButton, Section, Segmented } from '../../ui/index.ts';
 import { setParams, useChoice, useParam } from '../../ui/route.ts';
+import { failureInBrief } from './failure.tsx';
 import { Outcome } from './outcome.tsx';
-import { StatusBadge } from './parts.tsx';
+import { standingOf, StatusBadge } from './parts.tsx';
 import { GoOn, mayGoOn, placeLabel, RecordCourse } from './record.tsx';
 
 const PAGE_SIZE = MAX_ROWS_A_PAGE / 2;
@@ -27,13 +28,8 @@ const filters = [
 
 const figure = (amount: number) => amount.toLocaleString('en');
 
-export function Rows({
-  run: { id: runId, rows, dryRun, phases },
-  revision,
-}: {
-  run: RunSummary;
-  revision: string;
-}) {
+export function Rows({ run, revision }: { run: RunSummary; revision: string }) {
+  const { id: runId, rows, dryRun, phases } = run;
   const [filter] = useChoice('show', filters, 'all');
   const [key] = useParam('key');
   const [open, setOpen] = useParam('row');
@@ -107,10 +103,10 @@ export function Rows({
               {item.durationMs !== undefined && (
                 <span className="small muted figures">{formatDuration(item.durationMs)}</span>
               )}
-              <StatusBadge status={item.status} />
+              <StatusBadge status={standingOf(item)} />
             </button>
             {open === item.key && (
-              <Outcome runId={runId} item={item}>
+              <Outcome run={run} item={item}>
                 <RecordCourse item={item} phases={phases} />
                 {!dryRun && mayGoOn(item) && (
                   <GoOn key={`on ${item.status}`} runId={runId} item={item} phases={phases} />
@@ -129,7 +125,7 @@ function summaryOf({ changed, failure, status, params, lines, progress }: ItemRe
   if (changed) return 'The sheet now has other values';
   if (failure && (status === 'failed' || status === 'needs_review')) {
     const at = status === 'needs_review' && progress?.at;
-    return `${at ? `${placeLabel(at)}: ` : ''}${failure.said ?? failure.intent ?? failure.message}`;
+    return `${at ? `${placeLabel(at)}: ` : ''}${failureInBrief(failure)}`;
   }
   return [...(lines ? [count(lines.length, 'line')] : []), ...Object.values(params)]
     .join(' · ')
