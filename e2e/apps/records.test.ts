@@ -1,13 +1,7 @@
 // Programs that keep what they are given apart from their widgets. Each is judged by what it saved or printed.
 import { describe, expect, test } from 'vitest';
+import { EMPTY_BOOKS } from './homebank-books.ts';
 import { click, dialogOpens, menu, set, waitFor, workplace } from './workplace.ts';
-
-const EMPTY_BOOKS = `<?xml version="1.0"?>
-<homebank v="1.4" d="050600">
-<properties title="Books" curr="1"/>
-<cur key="1" flags="0" iso="USD" name="US Dollar" symb="$" syprf="1" dchar="." gchar="," frac="2" rate="0" mdate="0"/>
-</homebank>
-`;
 
 describe('HomeBank', () => {
   const place = workplace(async (place) =>

@@ -5,7 +5,7 @@ import { startingFirst } from '../rig/start-first.mjs';
 export default defineConfig({
   test: {
     root,
-    include: [process.env.DESKHAND_APPS ?? 'e2e/apps/*.test.ts'],
+    include: [process.env.DESKHAND_APPS ?? 'e2e/apps/{,promoted/}*.test.ts'],
     reporters: ['verbose', './e2e/apps/cost-reporter.mjs'],
     // Each file has displays of its own.
     maxWorkers: 2,

@@ -1,5 +1,4 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { ownerChain } from '../authority/grant.ts';
 import {
   DeskhandError,
@@ -15,6 +14,7 @@ import type { Handlers } from './operator.ts';
 import { inspect } from './inspect.ts';
 import { startOrder } from '../workflow/command-line-run.ts';
 import { mistake } from '../workflow/language/mistake.ts';
+import { keepPromotion } from '../workflow/promotion/keep.ts';
 import { workflowHelper } from '../workflow/workflow-helper.ts';
 import type { OperatorServices } from './services.ts';
 
@@ -140,15 +140,8 @@ export function workflowHandlers(
     },
 
     async promoteRecording({ id }) {
-      const { name, yaml } = await workflowHelper.call('promote', recorder.library.folderOf(id));
-      const folder = makePrivateFolder(library.folder);
-      let file = path.join(folder, `${name}.yaml`);
-      for (let count = 2; existsSync(file); count++) {
-        if (readFileSync(file, 'utf8') === yaml) return { file };
-        file = path.join(folder, `${name}-${count}.yaml`);
-      }
-      writeFileSync(file, yaml, { flag: 'wx', mode: 0o600 });
-      return { file };
+      const promotion = await workflowHelper.call('promote', recorder.library.folderOf(id));
+      return { file: keepPromotion(makePrivateFolder(library.folder), promotion) };
     },
   };
 }

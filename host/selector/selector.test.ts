@@ -141,9 +141,18 @@ describe('bestSelector', () => {
     ['e2', '>> [role=text][name="Total:"]:parent > [role=edit]:nth(1)'],
   ])('%s', (id, expected) => expect(bestSelector(root, byId(id))).toBe(expected));
 
+  test.each(['ag-36-input', 'mui-3', 'rc_select_0', ':rb:', '«rc»', '_r_d_'])(
+    'a page’s id %s is not relied on',
+    (automationId) => {
+      const field = node('web:page:1', 'edit', 'Name', [], { automationId });
+      expect(bestSelector(node('root', 'window', '', [field]), field)).toBe('>> [role=edit][name=Name]');
+    },
+  );
+
   test('fits its control alone in any tree, in both modes', () => {
     const { tree } = fc.letrec((tie) => ({
       tree: fc.record({
+        id: fc.constantFrom('own', 'web:page'),
         role: fc.constantFrom('group', 'button', 'dialog'),
         nativeRole: fc.constantFrom('group', 'button', 'other'),
         name: fc.constantFrom('', '', 'a', ' a', 'b|a', '"]'),

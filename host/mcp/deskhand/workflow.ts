@@ -5,6 +5,7 @@ import { DeskhandError, describePlace, type LibraryEntry } from '../../contract/
 import { quote } from '../../base/text.ts';
 import { AgentWorkflows, type AgentSource } from '../../workflow/for-agents.ts';
 import { formatFinding } from '../../workflow/format/findings.ts';
+import { keepPromotion } from '../../workflow/promotion/keep.ts';
 import { describeEnding } from '../../workflow/report.ts';
 import type { Run } from '../../workflow/runs/run.ts';
 import { workflowHelper } from '../../workflow/workflow-helper.ts';
@@ -152,8 +153,7 @@ export const workflowTool = defineTool({
       }
       case 'promote': {
         const { name, yaml } = await workflows.promote(args.file);
-        const file = path.join(session.folder(), `${name}.yaml`);
-        writeFileSync(file, yaml);
+        const file = keepPromotion(session.folder(), { name, yaml });
         return { text: clipped(`path: ${file}\n${yaml}`, 'The file has all of it.') };
       }
     }
