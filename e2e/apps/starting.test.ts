@@ -8,6 +8,7 @@ describe("GTK 4's file dialogs", () =>
     open: press('ctrl+o'),
     saveAs: press('ctrl+shift+s'),
   }));
+describe("Qt 5's file dialogs", () => testFileDialogs('featherpad', ['--standalone']));
 describe("Qt 6's file dialogs", () => testFileDialogs('focuswriter'));
 
 describe('LibreOffice, as it starts', () => {

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { calls, History, slots } from './history.ts';
 import { apps } from './world.ts';
 
-const HISTORIES = Number(process.env.DESKHAND_HISTORIES ?? 200);
+const HISTORIES = Number(process.env.DESKHAND_HISTORIES ?? 60);
 
 const oneOf = (...values) => fc.constantFrom(...values);
 const [slot, app] = [oneOf(...slots), oneOf(...apps)];

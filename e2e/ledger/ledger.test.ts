@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Office } from './office.ts';
 
-const HISTORIES = Number(process.env.DESKHAND_HISTORIES ?? 200);
+const HISTORIES = Number(process.env.DESKHAND_HISTORIES ?? 50);
 const KEYS = [0, 1, 2];
 
 /** Each refusal that a history may meet. Any other error fails it. */

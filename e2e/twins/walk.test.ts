@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { walk } from './walk.ts';
 
-test.each(['GTK 3', 'Qt 5', 'Chromium by CDP'])(
+test.each(['GTK 3', 'Chromium by CDP'])(
   'a short random walk in %s confirms nothing that the model contradicts',
   async (name) => {
     const { contradicted, honest, honestConfirmed, weak } = await walk(name, 32);

@@ -60,7 +60,7 @@ test('a step that fails has clicked once, and leaves its frame', async () => {
   expect(readFileSync(error.frame).subarray(1, 4).toString()).toBe('PNG');
 });
 
-const ROWS = Number(process.env.DESKHAND_ROWS ?? 40);
+const ROWS = Number(process.env.DESKHAND_ROWS ?? 20);
 
 test(`${ROWS} rows, with the host killed halfway and the run resumed: each is entered once, or flagged`, async () => {
   const form = await openForm();

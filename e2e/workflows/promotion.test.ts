@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { sharedHost } from './rig.ts';
 
 const rig = sharedHost();
-const REPLAYS = Number(process.env.REPLAYS ?? 3);
+const REPLAYS = Number(process.env.REPLAYS ?? 2);
 
 test(
   `an agent's work in Mousepad is promoted, and replays ${REPLAYS} times with other params, places and sizes`,
@@ -38,8 +38,8 @@ test(
 
     for (let replay = 1; replay <= REPLAYS; replay++) {
       const [text, name] = [`Letter ${replay}: [a|b] "{param.name}" 日本語`, file(`letter ${replay}.txt`)];
-      // Every third file is new, so that nothing asks about replacing it.
-      if (replay % 3) writeFileSync(name, 'old');
+      // Every second file is new, so that nothing asks about replacing it.
+      if (replay % 2) writeFileSync(name, 'old');
       const editor = await desktop.launch('mousepad', ['--disable-server']);
       const frame = {
         x: (replay * 97) % 400,

@@ -20,6 +20,16 @@ export function deskhand(env, ...args) {
   return Object.assign(ended, { child });
 }
 
+/** Adds the rule for this exact workflow, which its risky steps need. */
+export async function allowWorkflow(home, file) {
+  const rules = parse((await deskhand({ DESKHAND_HOME: home }, 'check', '--rule', file)).stdout);
+  const { operator, close } = await attachToHost(home);
+  const { policy } = await new Promise((resolve) => operator.subscribe(resolve));
+  await operator
+    .call('saveRules', { revision: policy.revision, rules: [...policy.rules, ...rules] })
+    .finally(close);
+}
+
 const paramFlags = (params) =>
   Object.entries(params).flatMap(([name, value]) => ['--param', `${name}=${value}`]);
 
@@ -30,12 +40,7 @@ export function sharedHost() {
     host: undefined,
     operator: undefined,
     state: () => new Promise((resolve) => rig.operator.subscribe(resolve)()),
-    /** Adds the rule for this exact workflow, which its risky steps need. */
-    async allow(file) {
-      const rules = parse((await rig.deskhand('check', '--rule', file)).stdout);
-      const { policy } = await rig.state();
-      await rig.operator.call('saveRules', { revision: policy.revision, rules: [...policy.rules, ...rules] });
-    },
+    allow: (file) => allowWorkflow(rig.host.home, file),
     deskhand: (...args) => deskhand({ DESKHAND_HOME: rig.host.home }, ...args),
     run: async (file, params = {}) =>
       JSON.parse((await rig.deskhand('run', file, '--json', ...paramFlags(params))).stdout),

@@ -3,7 +3,6 @@ import { testFileDialogs } from '../apps/file-dialogs.ts';
 import { mockHost } from '../rig/mock-host.ts';
 
 describe('GTK 3', () => testFileDialogs('mousepad', ['--disable-server']));
-describe('Qt 5', () => testFileDialogs('featherpad', ['--standalone']));
 
 test('another dialog takes no path, and gets no Enter', async () => {
   const host = mockHost();

@@ -55,10 +55,14 @@ class Parser {
     while (this.#take(/\[/y)) step.predicates.push(this.#predicate());
     if (!any && !step.predicates.length) this.#fail('a step needs a role, a [test] or *');
     while (this.#pseudo(step));
+    if (this.#take(/:row(?![\w-])/y)) {
+      if (!this.#take(/(?=>)/y)) this.#fail('a step must follow :row, as in [name=Ann]:row >> button');
+      return { ...step, toRow: true };
+    }
     if (this.#take(/(?=>|$)/y)) return step;
     return this.#fail(
       this.#text[this.#at] === ':'
-        ? 'only :nth(n), :first, :last, :parent and :ancestor(n) exist'
+        ? 'only :nth(n), :first, :last, :parent, :ancestor(n) and :row exist'
         : `">" or ">>" must come before ${JSON.stringify(this.#text.slice(this.#at, this.#at + 20))}`,
     );
   }

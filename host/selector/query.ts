@@ -6,6 +6,7 @@ import {
   type ControlNode,
 } from '../../native/port/index.ts';
 import { withoutDirectionMarks } from '../base/text.ts';
+import { rowFinder } from './rows.ts';
 import type { Attribute, Operator, Predicate, Selector, SelectorStep } from './selector.ts';
 
 /** What a step can test: a control, or a window or browser tab described like one. */
@@ -89,7 +90,11 @@ export function ancestorsOf(node: ControlNode, parents: Map<ControlNode, Control
 
 export function queryAll(scope: ControlNode, selector: Selector, options: QueryOptions): ControlNode[] {
   const { leading, root = scope } = options;
-  const parents = selector.steps.some((step) => step.climb) ? parentsIn(root) : undefined;
+  const parents = selector.steps.some((step) => step.climb || step.toRow) ? parentsIn(root) : undefined;
+  const rowOf =
+    parents && selector.steps.some((step) => step.toRow)
+      ? rowFinder(root, (node) => [node, ...ancestorsOf(node, parents)])
+      : undefined;
 
   const candidates = ({ combinator }: SelectorStep, origin: ControlNode): ControlNode[] => {
     if (combinator === '>') return origin.children;
@@ -130,6 +135,8 @@ export function queryAll(scope: ControlNode, selector: Selector, options: QueryO
       return chosen.flatMap((node) => above(node, step.climb, parents) ?? []);
     };
     matches = (matches.length > MAX_REPEATED_ORIGINS ? [...new Set(matches)] : matches).flatMap(follow);
+    if (step.toRow && rowOf)
+      matches = [...new Set(matches.flatMap((node) => (spend(MAX_TREE_DEPTH), rowOf(node) ?? [])))];
     if (leading === 'descendants') matches = [...new Set(matches)];
   }
   return matches;

@@ -132,6 +132,27 @@ describe('parsing', () => {
   });
 });
 
+describe(':row', () => {
+  const cells = (name, mark) => [
+    node(name, 'data item', name, [node(`${name} text`, 'text', name)], mark),
+    node(`${name} cell`, 'data item', '', [node(`edit ${name}`, 'button', 'Edit')], mark),
+  ];
+  const tables = {
+    'a toolkit’s cells': [...cells('Ann', { cell: { row: 0 } }), ...cells('Bo', { cell: { row: 1 } })],
+    'a page’s cells': [...cells('Ann', { inRow: 7 }), ...cells('Bo', { inRow: 8 })],
+    'rows of their own': ['Ann', 'Bo'].map((name) =>
+      node('row', 'group', '', cells(name), { nativeRole: 'row' }),
+    ),
+  };
+  test.each(Object.keys(tables))('leads to what stands beside a text, in %s', (kind) => {
+    const selector = parseSelector('>> [name=Bo]:row >> button');
+    const found = queryAll(node('table', 'table', '', tables[kind]), selector, { leading: 'scope' });
+    expect(found.map(({ id }) => id)).toEqual(['edit Bo']);
+  });
+
+  test('cannot end a selector', () => expect(() => parseSelector('[name=Bo]:row')).toThrow(/must follow/));
+});
+
 describe('bestSelector', () => {
   test.each([
     ['save', '>> [role=button][id=SaveButton]'],

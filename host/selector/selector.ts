@@ -16,6 +16,8 @@ export interface SelectorStep {
   nth?: number;
   /** Levels to climb, after `nth`. */
   climb: number;
+  /** Last of all, it goes to the row that the control is in. */
+  toRow?: boolean;
 }
 
 export interface Selector {
@@ -41,13 +43,13 @@ export function mapValues(selector: Selector, change: (value: string) => string)
 
 export const formatSteps = (steps: SelectorStep[]): string => steps.map(formatStep).join(' ');
 
-function formatStep({ combinator, predicates, nth, climb }: SelectorStep): string {
+function formatStep({ combinator, predicates, nth, climb, toRow }: SelectorStep): string {
   const tests = predicates.map(
     (test) => `[${test.attribute}${test.operator}${test.values.map(quoteValue).join('|')}]`,
   );
   const index = nth === undefined ? '' : nth < 0 ? ':last' : `:nth(${nth})`;
   const up = climb === 0 ? '' : climb === 1 ? ':parent' : `:ancestor(${climb})`;
-  return `${combinator ? `${combinator} ` : ''}${tests.join('') || '*'}${index}${up}`;
+  return `${combinator ? `${combinator} ` : ''}${tests.join('') || '*'}${index}${up}${toRow ? ':row' : ''}`;
 }
 
 /** The one exact name that the last step asks for, if it does. */

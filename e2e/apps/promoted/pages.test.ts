@@ -24,13 +24,33 @@ const FORM = `<!doctype html><meta charset=utf-8><title>New order</title><form m
     add();
   </script>`;
 
+const STAFF = `<!doctype html><meta charset=utf-8><title>Staff</title><a href=/>Home</a>
+  <table><tr><th>No<th>Person<th>Team<th>
+    ${['Ann Berg', 'Ann Bergmann', 'Bo Li'].map((name, at) => `<tr><td>${at + 1}<td>${name}<td>Sales<td><button onclick="edit('${name}')">Edit</button>`).join('')}
+  </table>
+  <dialog><form method=post onsubmit="return confirm('Change ' + this.person.value + '?')">
+    <h2></h2><input type=hidden name=person><input type=hidden name=grade>
+    <p>Grade <button type=button onclick="grades.hidden = false">Pick a grade</button>
+    <div id=grades hidden onclick="document.forms[0].grade.value = event.target.textContent; this.hidden = true">
+      <div>Junior</div><div>Senior</div><div>Chief</div></div>
+    <p><label>Photo <input type=file name=photo></label> <button>Save</button></form></dialog>
+  <script>
+    function edit(name) {
+      document.forms[0].person.value = name;
+      document.querySelector('dialog').ariaLabel = 'Edit ' + name;
+      document.querySelector('dialog').showModal();
+    }
+  </script>`;
+
 const orders = [];
 const shop = createServer(async (request, response) => {
   const order = request.method === 'POST' && new URLSearchParams(await text(request));
   if (order) orders.push(order);
   const thanks =
     order && `<title>Done</title><h1>Order ${orders.length} placed for ${order.get('customer')}</h1>`;
-  response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(thanks || FORM);
+  response
+    .writeHead(200, { 'content-type': 'text/html; charset=utf-8' })
+    .end(thanks || (request.url === '/staff' ? STAFF : FORM));
 });
 let tables;
 beforeAll(async () => {
@@ -109,6 +129,34 @@ promotedTask('a web form with a list, a tick, a choice, and lines that are added
       delivery: 'Express',
       lines: items(['A', '1'], ['B', '2']),
     },
+  ],
+});
+
+promotedTask('a page that was open: the button of a row, a list with no roles, a file and a question', {
+  async open(place) {
+    for (const name of ['a.png', 'b c.png']) place.write(name, 'picture');
+    return launchBrowser(place, `http://127.0.0.1:${shop.address().port}/staff`);
+  },
+  can: ['exec'],
+  async work({ steps, ok }, { person, pick_a_grade: grade, photo }) {
+    await steps(
+      click(`[name=${person}]:row >> button`),
+      click('button[name=Pick a grade]'),
+      click(`text[name=${grade}]`),
+    );
+    await steps(['browser', { action: 'upload', selector: 'button[name^=Photo]', files: [photo] }]);
+    await steps(click('button[name=Save]'), ['browser', { action: 'accept' }]);
+    await ok('wait_for', { text: 'placed' });
+  },
+  async saved(_, { person, pick_a_grade: grade, photo }) {
+    await expect.poll(() => orders.length).toBe(1);
+    expect(Object.fromEntries(orders.pop())).toEqual({ person, grade, photo: path.basename(photo) });
+  },
+  shown: { person: 'Ann Bergmann', pick_a_grade: 'Senior', photo: '~/a.png' },
+  others: [
+    { person: 'Ann Berg', pick_a_grade: 'Chief', photo: '~/b c.png' },
+    { person: 'Bo Li', pick_a_grade: 'Junior', photo: '~/a.png' },
+    { person: 'Ann Bergmann', pick_a_grade: 'Chief', photo: '~/b c.png' },
   ],
 });
 

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { serveHost } from '../../rig/agent.ts';
 import { allowEveryPrompt } from '../../rig/operator.ts';
-import { deskhand } from '../../workflows/rig.ts';
+import { allowWorkflow, deskhand } from '../../workflows/rig.ts';
 import { startDesktop } from '../workplace.ts';
 
 const can = ['see', 'act', 'input', 'window', 'clipboard', 'launch', 'record'];
@@ -28,11 +28,17 @@ function sheetOf({ lines = [{}], ...params }) {
  * `open` starts the application afresh, `work` is the agent's task for `shown`, and `saved` checks what the application
  * kept. Each set of values is made from the desktop's home.
  */
-export function promotedTask(title, { open, work, saved, shown, others, inspect = () => {}, ...options }) {
+export function promotedTask(
+  title,
+  { open, work, saved, shown, others, inspect = () => {}, can: more = [] },
+) {
   test(title, { timeout: 1_200_000 }, async () => {
-    const desktop = await startDesktop(options);
+    const desktop = await startDesktop();
     onTestFinished(() => desktop.close());
-    const host = await serveHost({ env: desktop.env, allow: [{ app: '*', can, actions_per_minute: 6000 }] });
+    const host = await serveHost({
+      env: desktop.env,
+      allow: [{ app: '*', can: [...can, ...more], actions_per_minute: 6000 }],
+    });
     onTestFinished(() => host.close());
     await allowEveryPrompt(host.home);
     const agent = await host.agent();
@@ -82,6 +88,7 @@ export function promotedTask(title, { open, work, saved, shown, others, inspect 
       [shownParams, shownLine].map((values) => Object.keys(values).sort()),
     );
     inspect(text);
+    await allowWorkflow(host.home, workflow);
 
     for (const [index, other] of others.entries()) {
       await inFreshApplication(other, async (values) => {

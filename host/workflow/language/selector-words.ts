@@ -66,7 +66,9 @@ export function selectorInWords({ steps }: Pick<Selector, 'steps'>, itself = 'wi
   const own = stepInWords(last, last.combinator ? 'control' : itself);
   if (last.climb) return `what holds ${own}`;
   const landmark = steps.slice(0, -1).findLast(nameIn);
-  return landmark ? `${own} ${landmark.climb ? 'beside' : 'in'} ${stepInWords(landmark, 'area')}` : own;
+  return landmark
+    ? `${own} ${landmark.toRow ? 'in the row of' : landmark.climb ? 'beside' : 'in'} ${stepInWords(landmark, 'area')}`
+    : own;
 }
 
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

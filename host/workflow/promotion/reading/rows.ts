@@ -40,10 +40,12 @@ function rowsOf(table: ControlNode): { node?: ControlNode; cells: ControlNode[] 
   const rows = new Map<string | number, { node?: ControlNode; cells: ControlNode[] }>();
   const visit = (node: ControlNode) => {
     if (!isRowPart(node)) return tables.has(node.role) || node.children.forEach(visit);
-    const cells = node.cell
-      ? []
-      : node.children.filter(({ role }) => role === 'data item' || role === 'header item');
-    const key = node.cell?.row ?? node.id;
+    const mark = node.cell?.row ?? (node.role === 'data item' ? node.inRow : undefined);
+    const cells =
+      mark !== undefined
+        ? []
+        : node.children.filter(({ role }) => role === 'data item' || role === 'header item');
+    const key = mark ?? node.id;
     const row = rows.get(key) ?? { node: key === node.id ? node : undefined, cells: [] };
     row.cells.push(...(cells.length ? cells : [node]));
     if (row.cells.some(({ role }) => role !== 'header item')) rows.set(key, row);

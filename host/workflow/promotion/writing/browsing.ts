@@ -1,6 +1,7 @@
 // What was done with tabs, and with a page's own dialogs and files.
 import { quote } from '../../../base/text.ts';
 import { pageAddress } from '../../../../native/port/index.ts';
+import { formatSteps, parseSelector } from '../../../selector/index.ts';
 import { literal } from '../../language/template.ts';
 import { treeOf, type Move } from '../reading/move.ts';
 import { pageIn } from '../wording/places.ts';
@@ -116,18 +117,12 @@ export function returnToStart({ move, action }: Drafted, wording: Wording): Draf
   )
     return undefined;
   const { scope } = action;
-  const selector =
-    'selector' in action &&
-    action.selector !== '*' &&
-    !action.selector?.includes('{param.') &&
-    action.selector;
+  const { steps } = parseSelector(('selector' in action && action.selector) || '*');
+  const varies = steps.findIndex((step) => JSON.stringify(step).includes('{param.'));
+  const selector = formatSteps(varies < 0 ? steps : steps.slice(0, varies));
   return {
     intent: 'go to the page on which the task begins',
-    precondition: not(
-      selector
-        ? { type: 'ElementFound', scope, selector }
-        : { type: 'TabWithAttribute', scope, url: { exact: literal(url) } },
-    ),
+    precondition: selector.includes('[') ? not({ type: 'ElementFound', scope, selector }) : undefined,
     action: { type: 'BrowserNavigate', scope, url: literal(url) },
     expect: always,
   };

@@ -6,6 +6,7 @@ import type { Condition } from '../../format/conditions.ts';
 import { above, inTree } from '../reading/move.ts';
 import { isRowPart } from '../reading/rows.ts';
 import { freshName } from '../wording/labels.ts';
+import { byName } from '../wording/selectors.ts';
 import { Aim, always, not, shows, type Draft, type Drafted, type Element } from './draft.ts';
 
 const states: Record<string, (element: Element) => Condition> = {
@@ -62,7 +63,10 @@ export function waitFor(given: Aim, previous?: Drafted): Draft[] {
       : [];
   }
   const chain = [node, ...above(move.after, node)];
-  const element = aim.elementOf(node, { showsData: node.role === 'text' });
+  const words = text && !selector ? wording.names.ofText(text) : undefined;
+  const element = words
+    ? { scope: aim.place.scope, selector: `>> ${byName(node.role, { ...words, operator: '~=' })}` }
+    : aim.elementOf(node, { showsData: node.role === 'text' });
   const expected =
     previous?.expect?.type === 'ElementVisible' &&
     aim.scope &&

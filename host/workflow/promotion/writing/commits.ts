@@ -7,7 +7,8 @@ import { controlAfter, dialogsOnlyIn, keysOf, showsIn, windowsIn, type Move } fr
 const STORES =
   /\b(save|ok|apply|submit|add|create|send|post|pay|order|book|delete|remove|confirm|finish|done|yes|replace|rename|export|import|print|publish|write|overwrite|commit|update|insert|approve|reject)\b/;
 const LOOKS =
-  /^(find|search|filter|select|browse|previous|back|view|show|open|refresh|reload|zoom|go|copy|help|expand|more|preview)\b/;
+  /^(find|search|filter|select|browse|previous|back|view|show|open|refresh|reload|zoom|go|copy|help|expand|more|preview|edit|pick|choose|details)\b/;
+const LOOKING_MENUS = /^(view|go|help|window)$/;
 const FILE_IS_READ = /^(open|choose|select|import|load)\b/;
 const pressed = new Set([
   undefined,
@@ -59,7 +60,8 @@ export function commits(move: Move, entered: Move[]): boolean {
   if (opensMore(move, entered)) return false;
   if (STORES.test(label)) return true;
   return (
-    !labels.some((one) => LOOKS.test(one)) &&
+    !LOOKS.test(label) &&
+    !LOOKING_MENUS.test(labels[0] ?? '') &&
     (entered.length > 0 || verb === 'menu' || control?.role === 'button')
   );
 }

@@ -150,29 +150,27 @@ export class Aim {
     const key = isInTable ? this.keyOfRow(row?.own) : { text: new Rows(scope).of(control)?.unique[0] ?? '' };
     if (!key || !/\p{L}/u.test(key.text) || key.text.endsWith(':')) return undefined;
     const chain = [control, ...above(scope, control)];
-    for (const [depth, part] of chain.entries()) {
-      const named = flatten(part).findLast(
-        ({ name, value }) => name.trim() === key.text && value === undefined,
-      );
-      if (!named) continue;
-      const holder =
-        this.elementOf(row?.table ?? chain.slice(depth + 1).find(({ role }) => role === 'dialog'))
-          ?.selector ?? '*';
-      const start = below(
-        holder,
-        `>> ${byName(control.name.trim() === key.text ? control.role : named.role, { operator: '=', text: this.offerKey(key) })}`,
-      );
-      const climb = above(scope, named).indexOf(part) + 1;
-      const test = this.wording.names.ofTarget(control);
-      const inner = test ? byName(control.role, test) : byRole(control.role);
-      const inPart = this.wording.selectors.matches(part, `>> ${inner}`);
-      const selector =
-        control.name.trim() === key.text
-          ? start
-          : `${start}${climb ? `:ancestor(${climb})` : ''} >> ${inner}${inPart.length > 1 ? `:nth(${inPart.indexOf(control)})` : ''}`;
-      return this.wording.selectors.matches(scope, selector)[0] === control
-        ? { scope: this.place.scope, selector }
-        : undefined;
+    const shows = ({ name, value }: ControlNode) => name.trim() === key.text && value === undefined;
+    const parts = row ? row.cells.map(({ node }) => node) : chain;
+    const named = shows(control) ? control : parts.map((part) => flatten(part).findLast(shows)).find(Boolean);
+    const holder = this.elementOf(row?.table ?? chain.find(({ role }) => role === 'dialog'))?.selector;
+    if (!named) return undefined;
+    const start = below(
+      holder ?? '*',
+      `>> ${byName(named.role, { operator: '=', text: this.offerKey(key) })}`,
+    );
+    const test = this.wording.names.ofTarget(control);
+    const inner = `>> ${test ? byName(control.role, test) : byRole(control.role)}`;
+    const climb = above(scope, named).findIndex((node) => chain.includes(node)) + 1;
+    const ways =
+      named === control ? [start] : [`${start}:row ${inner}`, `${start}:ancestor(${climb}) ${inner}`];
+    for (const way of ways) {
+      const matches = this.wording.selectors.matches(scope, way);
+      if (matches.includes(control) && matches.length < Math.max(2, alike.length))
+        return {
+          scope: this.place.scope,
+          selector: matches.length > 1 ? `${way}:nth(${matches.indexOf(control)})` : way,
+        };
     }
     return undefined;
   }

@@ -83,7 +83,10 @@ export function phasesOf(writer: Writer, params: Params): Phase[] {
   const phases: Phase[] = [];
   const mounted = new Set<string>();
   const begin = (name: string, steps: Step[], more?: Partial<Phase>) => {
-    const mount = [...new Set(steps.flatMap(scopesOf))].filter((scope) => !mounted.has(scope));
+    const withParents = steps
+      .flatMap(scopesOf)
+      .flatMap((scope) => [wording.places.anchors[scope]?.parent ?? scope, scope]);
+    const mount = [...new Set(withParents)].filter((scope) => !mounted.has(scope));
     for (const scope of mount) mounted.add(scope);
     phases.push({
       name: freshName(

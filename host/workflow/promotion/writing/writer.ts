@@ -2,7 +2,7 @@
 import { flatten } from '../../../contract/index.ts';
 import type { Condition } from '../../format/conditions.ts';
 import { literal } from '../../language/template.ts';
-import { entersValue, keysOf, type LeftOut, type Move } from '../reading/move.ts';
+import { entersValue, keysOf, showsIn, type LeftOut, type Move } from '../reading/move.ts';
 import { Places } from '../wording/places.ts';
 import { Selectors } from '../wording/selectors.ts';
 import { SteadyNames } from '../wording/steady-names.ts';
@@ -157,6 +157,7 @@ export class Writer {
       !parts.some(({ id, role }) => id === next?.control?.id && role === 'button')
     )
       return [];
+    if (showsIn(next?.after, opened.dialog)) return [];
     const done = dialogClosed(aim, { before: move.before, after: next?.after });
     const followsValue =
       entersValue(move) ||
