@@ -12,6 +12,7 @@ import { Desktops } from './session/registry/desktops.ts';
 import { OwnDesktops } from './session/registry/own-desktops.ts';
 import { Sessions } from './session/registry/sessions.ts';
 import { SettingsStore } from './settings/settings.ts';
+import { Lessons } from './teaching/lessons.ts';
 import { Vision } from './vision/vision.ts';
 import { Workflows } from './workflow/workflows.ts';
 import { putWindowBack } from './session/input/delivery.ts';
@@ -45,6 +46,7 @@ export class Engine {
   readonly observers: StepObserver[] = [];
   readonly recorder: Recorder;
   readonly workflows: Workflows;
+  readonly lessons: Lessons;
   readonly #preparations: Preparations;
   #closing = false;
 
@@ -85,6 +87,7 @@ export class Engine {
     });
     this.ownDesktops = new OwnDesktops(this, options.env);
     this.workflows = new Workflows(this);
+    this.lessons = new Lessons(this);
     this.#preparations = new Preparations(home, this.desktops.main, putWindowBack);
     settings.confined.subscribe((client) => this.ownDesktops.confine(client));
     this.guards = new Guards(authority, [settings, profiles, this.tokens], accepted);
@@ -106,6 +109,7 @@ export class Engine {
     this.#closing = true;
     this.recorder.hostIsEnding = true;
     this.sessions.close();
+    await this.lessons.close();
     await Promise.all([this.vision.close(), this.#preparations.close()]);
     await this.desktops.releaseAll();
     await this.workflows.close();

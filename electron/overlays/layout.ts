@@ -8,7 +8,9 @@ import {
   type Rect,
   type SessionView,
 } from '../../host/contract/index.ts';
+import type { LessonView } from '../../host/contract/teaching.ts';
 
+const LESSON_COLOUR = '#c2255c';
 const BORDER = 3;
 export const BANNER = { width: 380, height: 26 };
 const MARKER_RADIUS = 14;
@@ -34,47 +36,67 @@ export interface Screens {
 }
 
 const statusWords = { active: 'is working here', paused: 'is paused', taken_over: 'waits for you' };
+const pointingWords = { expect: 'Click what must show', read: 'Click what to read out' };
 
 function statusOf({ status, steps }: SessionView): string {
   const waits = status === 'active' && steps.some((step) => step.waitingForPerson);
   return waits ? 'waits until you pause' : statusWords[status];
 }
 
+/** A session or a lesson, whose windows get a border and a banner. */
+interface Wearer {
+  key: string;
+  text: BannerText;
+  windows: ControlledWindow[];
+  pointer?: SessionView['pointer'];
+}
+
+function sessionWearer(session: SessionView, stopKey: string): Wearer {
+  const { sessionId: key, client: who, colour, windows, pointer } = session;
+  const status = statusOf(session) + (session.recordings.length ? ' · ● recording' : '');
+  return { key, windows, pointer, text: { who, status, hint: `${stopKey} stops`, colour } };
+}
+
+function lessonWearer({ id: key, windows, pointing, steps }: LessonView): Wearer {
+  const words = pointing
+    ? { status: pointingWords[pointing], hint: 'Escape cancels' }
+    : { status: '● notes what you do here', hint: steps.length === 1 ? '1 step' : `${steps.length} steps` };
+  return { key, windows, text: { who: 'Lesson', colour: LESSON_COLOUR, ...words } };
+}
+
 /** Every border, banner and pointer marker that `state` calls for. */
 export function layOut(state: ConsoleState, screens: Screens, now: number): Piece[] {
   if (state.stop) return [];
-  return state.sessions.flatMap((session, index) => {
-    const around = session.windows
+  const wearers = [
+    ...state.sessions.map((session) => sessionWearer(session, state.stopKeys.key)),
+    ...(state.lesson ? [lessonWearer(state.lesson)] : []),
+  ];
+  return wearers.flatMap((wearer, index) => {
+    const around = wearer.windows
       .filter(({ onScreen }) => onScreen)
       .flatMap((window) => {
-        const sharers = state.sessions
+        const sharers = wearers
           .slice(0, index)
           .filter(({ windows }) => windows.some(({ handle }) => handle === window.handle));
-        return decorate(session, window, sharers.length, state.stopKeys.key, screens);
+        return decorate(wearer, window, sharers.length, screens);
       });
-    const { pointer } = session;
+    const { pointer } = wearer;
     const pointing = pointer && around.length > 0 && Math.abs(now - pointer.at) < MARKER_LIFE_MS;
-    return pointing ? [...around, marker(session, pointer, screens)] : around;
+    return pointing ? [...around, marker(wearer, pointer, screens)] : around;
   });
 }
 
-/** `depth` counts the sessions that already mark this window: each gets a ring and a banner of its own. */
-function decorate(
-  session: SessionView,
-  window: ControlledWindow,
-  depth: number,
-  stopKey: string,
-  screens: Screens,
-): Piece[] {
+/** `depth` counts those that already mark this window: each gets a ring and a banner of its own. */
+function decorate({ key, text }: Wearer, window: ControlledWindow, depth: number, screens: Screens): Piece[] {
   const frame = screens.fromPhysical(window.frame);
   // At the screen's edge there is no room outside, so the border moves onto the window.
   const outer = intersection(grow(frame, BORDER * (depth + 1)), screens.all);
   if (!outer) return [];
   const covers = window.coveredBy.map((rect) => screens.fromPhysical(rect));
   const piece = (kind: string, bounds: Rect, parts: Rect[]): Piece => ({
-    key: `${session.sessionId} ${window.handle} ${kind}`,
+    key: `${key} ${window.handle} ${kind}`,
     bounds,
-    colour: session.colour,
+    colour: text.colour,
     shape: covers
       .reduce((visible, cover) => visible.flatMap((part) => subtract(part, cover)), parts)
       .map((part) => ({ ...part, x: part.x - bounds.x, y: part.y - bounds.y })),
@@ -88,25 +110,19 @@ function decorate(
     width,
     height: BANNER.height,
   };
-  const text = {
-    who: session.client,
-    status: statusOf(session) + (session.recordings.length ? ' · ● recording' : ''),
-    hint: `${stopKey} stops`,
-    colour: session.colour,
-  };
   return [
     piece('border', outer, subtract(outer, grow(outer, -BORDER))),
     { ...piece('banner', banner, [banner]), text },
   ].filter(({ shape }) => shape.length > 0);
 }
 
-function marker(session: SessionView, pointer: Point, screens: Screens): Piece {
+function marker({ key, text }: Wearer, pointer: Point, screens: Screens): Piece {
   const { x, y } = screens.fromPhysical({ x: pointer.x, y: pointer.y, width: 1, height: 1 });
   return {
-    key: `${session.sessionId} marker`,
+    key: `${key} marker`,
     bounds: grow({ x, y, width: 0, height: 0 }, MARKER_RADIUS),
     shape: ring(MARKER_RADIUS, MARKER_RADIUS - 4),
-    colour: session.colour,
+    colour: text.colour,
   };
 }
 

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BaseWindow, BrowserWindow, type BaseWindowConstructorOptions } from 'electron';
-import { messageOf, type OperatorApi } from '../../host/contract/index.ts';
+import { messageOf, OVERLAY_TITLE, type OperatorApi } from '../../host/contract/index.ts';
 import { lockedDown, pageSwitch, reloadWhenGone } from '../pages.ts';
 import type { Piece } from './layout.ts';
 
 const untouchable: BaseWindowConstructorOptions = {
-  title: 'Deskhand overlay',
+  title: OVERLAY_TITLE,
   show: false,
   frame: false,
   thickFrame: false,

@@ -13,10 +13,14 @@ const desktopWide = [
 
 const usesClipboard = /^(ctrl\+(alt\+)?(shift\+)?[cvx]|(ctrl|shift)\+insert|shift\+delete)$/;
 
+export function isDesktopWide(chord: Chord): boolean {
+  return desktopWide.some((pattern) => pattern.test(chordLabel(chord)));
+}
+
 /** Refuses a chord that the desktop would take, and names any ability that it needs besides `input`. */
 export function abilityForChord(chord: Chord): Ability | undefined {
   const label = chordLabel(chord);
-  if (desktopWide.some((pattern) => pattern.test(label))) {
+  if (isDesktopWide(chord)) {
     throw new DeskhandError('hard_denied', `${label} acts on the whole desktop, not on one window.`, {
       hint: 'Use the window and launch tools.',
       facts: { superKey: chord.modifiers.includes('super') || chord.key === 'super' },

@@ -124,6 +124,13 @@ command('run', 'run a workflow; exits 1 if it fails')
   .option('--restart', 'run every row again, although an earlier run has done some')
   .action(async (file, params, options) => (await import('./commands/run.ts')).run(file, params, options));
 
+command('teach', 'do a task once by hand, and get a workflow; Ctrl+C ends the lesson')
+  .option('--app <names...>', 'the applications to listen in, as "deskhand windows" names them')
+  .option('--url <address>', 'open this page first, in the browser that workflows use, and listen there')
+  .option('-o, --output <file>', 'the file to create (default: one in the library)')
+  .option('--name <name>', "the workflow's name")
+  .action(async (options) => (await import('./commands/teach.ts')).teach(options));
+
 command('review', "list a batch's rows that need review, or decide about one")
   .argument('[run]', 'by default, the latest run that has such rows')
   .option('--done <key>', 'the application has that row as it should')

@@ -14,6 +14,9 @@ export interface ConsoleBridge {
   pathOf(file: File): string;
 }
 
+/** The title of each window that draws a border or banner. Clicks pass through those. */
+export const OVERLAY_TITLE = 'Deskhand overlay';
+
 /** What an overlay's banner says. It travels in the page's address, so that page needs no channel. */
 export interface BannerText {
   who: string;

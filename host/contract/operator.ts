@@ -9,6 +9,7 @@ import { recordingCommands } from './recordings.ts';
 import { ruleCommands } from './rules.ts';
 import { setupCommands } from './setup.ts';
 import type { ConsoleState } from './state.ts';
+import { teachingCommands } from './teaching.ts';
 import { batchCommands } from './batches.ts';
 import { workflowCommands } from './workflows.ts';
 
@@ -24,6 +25,7 @@ export const commands = {
   ...setupCommands,
   ...ownDesktopCommands,
   ...pickingCommands,
+  ...teachingCommands,
 };
 
 type Commands = typeof commands;

@@ -2,6 +2,7 @@ import type { CaptureProvenance, Check, Failure, Point, Rect } from '../../nativ
 import type { GrantView, PolicyView } from './access.ts';
 import type { Prompt, Requester } from './prompts.ts';
 import type { Settings } from './setup.ts';
+import type { LessonView } from './teaching.ts';
 import type { WorkflowsState } from './workflows.ts';
 import type { RecordingStatus } from './recordings.ts';
 
@@ -119,6 +120,8 @@ export interface ConsoleState {
   policy: PolicyView;
   guards: GuardNotice[];
   workflows?: WorkflowsState;
+  /** The one that runs, or else the last. */
+  lesson?: LessonView;
   /** The person's next click will name a control, and reach no application. */
   picking?: boolean;
   /** `lines` counts those of this run. */

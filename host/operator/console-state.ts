@@ -1,20 +1,9 @@
-import {
-  familyOf,
-  intersection,
-  isOnScreen,
-  type ConsoleState,
-  type ControlledWindow,
-  type SessionView,
-  type WindowInfo,
-} from '../contract/index.ts';
+import type { ConsoleState, SessionView } from '../contract/index.ts';
 import { displayChord, parseChord } from '../keys/chord.ts';
 import type { Session } from '../session/pipeline/session.ts';
 import { version } from '../base/version.ts';
 import type { OperatorServices } from './services.ts';
-import { controlledWindows } from '../session/registry/controlled-windows.ts';
-
-/** Far enough around a window to take in its banner and border. */
-const OVERLAY_MARGIN = 48;
+import { controlledWindow, controlledWindows } from '../session/registry/controlled-windows.ts';
 
 export function consoleState(services: OperatorServices): ConsoleState {
   const { authority } = services;
@@ -40,6 +29,8 @@ export function consoleState(services: OperatorServices): ConsoleState {
     policy: authority.policy.view(),
     guards: services.guards.notices(),
     workflows: services.workflows.state,
+    lesson: services.lessons.view,
+    picking: services.lessons.picker.waiting,
     audit: { lines: services.recorder.audit.lines, problem: services.recorder.audit.problem },
     storage: { spaceLeft: services.recorder.spaceLeft, clockDoubt: services.recorder.clock.doubt },
   };
@@ -61,20 +52,4 @@ function sessionView({ recorder, ownDesktops }: OperatorServices, session: Sessi
     recordings: recorder.of(session).takes.map(({ recording }) => recording.status),
     pointer: session.pointer,
   };
-}
-
-function controlledWindow(window: WindowInfo, all: readonly WindowInfo[]): ControlledWindow {
-  const { handle, title, frame } = window;
-  const surroundings = {
-    x: frame.x - OVERLAY_MARGIN,
-    y: frame.y - OVERLAY_MARGIN,
-    width: frame.width + 2 * OVERLAY_MARGIN,
-    height: frame.height + 2 * OVERLAY_MARGIN,
-  };
-  const family = familyOf(window, all);
-  const coveredBy = all
-    .slice(0, all.indexOf(window))
-    .filter((other) => other.kind !== 'popup' && isOnScreen(other) && !family.includes(other))
-    .flatMap((other) => intersection(other.frame, surroundings) ?? []);
-  return { handle, app: window.process.app, title, frame, coveredBy, onScreen: isOnScreen(window) };
 }

@@ -5,7 +5,6 @@ import { editingHandlers } from './editing-handlers.ts';
 import { Transfers } from './transfers.ts';
 import { Demo } from '../demo/demo.ts';
 import { SelfTestRun } from '../demo/self-test-run.ts';
-import { Picker } from '../teaching/picker.ts';
 import type { ConsoleState } from '../contract/index.ts';
 import { recordingHandlers } from './recording-handlers.ts';
 import { workflowHandlers } from './workflow-handlers.ts';
@@ -13,6 +12,7 @@ import { liveHandlers } from './live-handlers.ts';
 import { Operator } from './operator.ts';
 import { ruleHandlers } from './rule-handlers.ts';
 import { setupHandlers, type BrowserConsole } from './setup-handlers.ts';
+import { teachingHandlers } from './teaching-handlers.ts';
 import type { OperatorServices } from './services.ts';
 
 export type { Operator };
@@ -25,7 +25,6 @@ export function createOperator(
 ): Operator {
   const demo = new Demo(services);
   const selfTest = new SelfTestRun(services);
-  const picker = new Picker(services);
   const { stop } = services.authority;
   stop.changes.subscribe(() => stop.state && selfTest.stop());
   const live = liveHandlers(services);
@@ -39,8 +38,7 @@ export function createOperator(
     ...recordingHandlers(services, transfers),
     ...ruleHandlers(services),
     ...setupHandlers(services, browser),
-    pickControl: ({ app }: { app?: string }) => picker.control(app),
-    cancelPick: () => picker.cancel(),
+    ...teachingHandlers(services, (): boolean => operator.isWatched),
     startDemo: () => demo.start(),
     startSelfTest() {
       const stopped = stop.error();
@@ -48,10 +46,10 @@ export function createOperator(
       selfTest.start();
     },
   };
-  return new Operator(services, handlers, () => ({
+  const operator = new Operator(services, handlers, () => ({
     demo: demo.state,
     selfTest: selfTest.state,
-    picking: picker.waiting,
     ...extras(),
   }));
+  return operator;
 }

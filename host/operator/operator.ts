@@ -57,6 +57,11 @@ export class Operator implements OperatorApi {
     services.changes.subscribe(() => void this.#push());
   }
 
+  /** Whether a console or a command is following the state. */
+  get isWatched(): boolean {
+    return this.#states.size > 0;
+  }
+
   get state(): ConsoleState {
     return { ...consoleState(this.#services), ...this.#extras() };
   }

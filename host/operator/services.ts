@@ -8,7 +8,7 @@ import type { Sessions } from '../session/registry/sessions.ts';
 import type { Desktops } from '../session/registry/desktops.ts';
 import type { OwnDesktops } from '../session/registry/own-desktops.ts';
 import type { Recorder } from '../recording/index.ts';
-import type { Vision } from '../vision/vision.ts';
+import type { Lessons } from '../teaching/lessons.ts';
 import type { Workflows } from '../workflow/workflows.ts';
 
 /** The parts of the host that the operator's commands use. */
@@ -25,6 +25,6 @@ export interface OperatorServices {
   desktops: Desktops;
   ownDesktops: OwnDesktops;
   recorder: Recorder;
-  vision: Vision;
+  lessons: Lessons;
   workflows: Workflows;
 }

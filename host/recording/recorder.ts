@@ -126,8 +126,7 @@ export class Recorder implements StepObserver {
     if (running?.recording.open) return running;
     if (running) this.#unfinished.add(running.recording);
 
-    const recording = this.#create(session, by, folder);
-    recording.changes.subscribe(() => this.#services.changes.emit());
+    const recording = this.#createFor(session, by, folder);
     const take = (recorder[slot] = { recording, only });
     this.#note(session, 'recording_started', `${recording.id}, by the ${by}`, { recording: recording.id });
     recorder.refresh();
@@ -217,17 +216,22 @@ export class Recorder implements StepObserver {
     this.audit.close();
   }
 
-  #create(session: Session, startedBy: StartOptions['by'], elsewhere?: string): Recording {
+  #createFor(session: Session, startedBy: StartOptions['by'], elsewhere?: string): Recording {
     const { sessionId, client, claimedName } = session.access.requester;
+    const heading = {
+      agent: { sessionId, client, claimedName, toolSet: session.options.toolSet },
+      task: session.access.live().findLast(({ task }) => task)?.task ?? '',
+      startedBy,
+    };
+    return this.create(session.desktop.native.platform, heading, elsewhere);
+  }
+
+  /** Begins a recording, which the caller fills and must `stop`. */
+  create(platform: string, heading: Omit<Heading, 'deskhand' | 'platform'>, elsewhere?: string): Recording {
     try {
       const { id, folder } = this.library.create(elsewhere);
-      const recording = new Recording(id, folder, {
-        deskhand: version,
-        platform: session.desktop.native.platform,
-        agent: { sessionId, client, claimedName, toolSet: session.options.toolSet },
-        task: session.access.live().findLast(({ task }) => task)?.task ?? '',
-        startedBy,
-      });
+      const recording = new Recording(id, folder, { deskhand: version, platform, ...heading });
+      recording.changes.subscribe(() => this.#services.changes.emit());
       this.library.live.add(id);
       return recording;
     } catch (error) {

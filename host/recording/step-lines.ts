@@ -1,10 +1,18 @@
 import type { Decision } from '../authority/decisions.ts';
-import { flatten, type StepLine } from '../contract/index.ts';
+import { flatten, type Control, type StepLine, type WindowInfo } from '../contract/index.ts';
 import { bestSelector } from '../selector/index.ts';
 import { enteredArguments, type StepRecord } from '../session/pipeline/step-record.ts';
 import { describeDecision } from '../audit/describe-decision.ts';
 
 export type StepDraft = Omit<StepLine, 'kind' | 'n'>;
+
+export function describeWindow({ handle, title, process, bounds }: WindowInfo): StepLine['window'] {
+  return { handle, title, pid: process.pid, bounds };
+}
+
+export function describeControl({ id, role, name, automationId, bounds }: Control): StepLine['control'] {
+  return { id, role, name, automationId, bounds };
+}
 
 /** `inScope` says whether the step's window may be described. */
 export function draftOfCall(record: StepRecord, inScope: boolean): StepDraft {
@@ -18,19 +26,8 @@ export function draftOfCall(record: StepRecord, inScope: boolean): StepDraft {
     durationMs,
     grant: record.grant?.id,
     app,
-    window: window && {
-      handle: window.handle,
-      title: window.title,
-      pid: window.process.pid,
-      bounds: window.bounds,
-    },
-    control: control && {
-      id: control.id,
-      role: control.role,
-      name: control.name,
-      automationId: control.automationId,
-      bounds: control.bounds,
-    },
+    window: window && describeWindow(window),
+    control: control && describeControl(control),
     selector: selectorOf(record),
     point,
     action: actionOf(record),

@@ -1,5 +1,12 @@
 // Which control a point means, in a tree that was read before the click.
-import { contains, type ControlNode, type Point, type Role, type WindowHandle } from '../contract/index.ts';
+import {
+  contains,
+  type Control,
+  type ControlNode,
+  type Point,
+  type Role,
+  type WindowHandle,
+} from '../contract/index.ts';
 import type { WindowTree } from '../session/shown/window-tree.ts';
 
 /** A control, and then each one around it, up to its window. */
@@ -13,7 +20,7 @@ const worked = new Set<Role>([
 /** What is drawn on a control, and works nothing by itself. */
 const drawnOn = new Set<Role>(['text', 'image', 'group', 'pane', 'custom', 'thumb']);
 
-export const isWorked = ({ role, can }: ControlNode): boolean => worked.has(role) || can.includes('invoke');
+export const isWorked = ({ role, can }: Control): boolean => worked.has(role) || can.includes('invoke');
 
 /** A page draws these over whatever else is at their place. */
 const floats = ({ role, nativeRole }: ControlNode) =>

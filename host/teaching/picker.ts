@@ -6,7 +6,7 @@ import { handBack } from '../session/input/delivery.ts';
 import { ANSWER_TIMEOUT_MS } from '../session/reading/window-reader.ts';
 import { isOfApp, topOf } from './apps.ts';
 import { hit } from './hit.ts';
-import { readWindow } from './read-window.ts';
+import { readWindow } from './seeing/read-window.ts';
 import type { TeachingServices } from './services.ts';
 
 /** The pointer is never kept from the person for longer. */

@@ -42,6 +42,25 @@ export const inputCases: Case[] = [
     },
   },
   {
+    name: 'none of our input is followed as a hand, and a click that is no longer waited for arrives',
+    async run({ desktop, open }) {
+      const form = await open();
+      const [following, catching] = [new AbortController(), new AbortController()];
+      const heard: unknown[] = [];
+      try {
+        await desktop.hand.catchClick((at) => heard.push(at), catching.signal);
+        catching.abort();
+        await desktop.hand.follow((event) => heard.push(event), following.signal);
+        await form.click('Customer');
+        await form.send({ type: 'text', text: 'ab' });
+        await form.reaches({ customer: 'ab' });
+      } finally {
+        following.abort();
+      }
+      expect(heard).toEqual([]);
+    },
+  },
+  {
     name: 'release lets go of a held key',
     async run({ desktop, open }) {
       const form = await open();

@@ -4,7 +4,7 @@ import type { HandOrders } from '../helper/hand-relay.ts';
 import { emitToHost, serveHelper } from '../helper/serve-helper.ts';
 import type { InputEvent } from '../port/index.ts';
 import { coalescing } from './coalesce.ts';
-import { giveOrders, newSharedOrders } from './input/hand-hooks.ts';
+import { giveOrders, newSharedOrders, reportOf } from './input/hand-hooks.ts';
 import { listen, startListening, type Heard } from './input/listening-thread.ts';
 import { onNearestMonitor } from './input/pointer-places.ts';
 import { pointerPosition, Sender, type Held } from './input/sender.ts';
@@ -26,7 +26,8 @@ function serve() {
   }, DISPLAY_POLL_MS);
 
   function hear(event: Heard): void {
-    if (event.type === 'hand' || event.type === 'caught') return emitToHost(event);
+    if (event.type === 'hand' || event.type === 'stroke' || event.type === 'caught')
+      return emitToHost(reportOf(event));
     if (event.type === 'person' && event.input.type === 'move') {
       event.input.to = onNearestMonitor(
         event.input.to,

@@ -1,6 +1,7 @@
 import {
   Activity,
   Clapperboard,
+  GraduationCap,
   Plug,
   ScrollText,
   Settings,
@@ -18,6 +19,7 @@ import { InspectorPage } from './inspector/inspector-page.tsx';
 import { LivePage } from './live/live-page.tsx';
 import { RecordingsPage } from './recordings/recordings-page.tsx';
 import { SettingsPage } from './settings/settings-page.tsx';
+import { TeachPage } from './teach/teach-page.tsx';
 import { WorkflowsPage } from './workflows/workflows-page.tsx';
 
 export interface Page {
@@ -30,6 +32,7 @@ export interface Page {
 }
 
 const policyWaits = ({ policy }: ConsoleState) => Boolean(policy.problem ?? policy.waiting);
+const isTeaching = ({ lesson }: ConsoleState) => lesson?.status === 'listening';
 
 /** In the order of the sidebar. Alt+1, Alt+2 and so on open them. */
 export const pages: [Page, ...Page[]] = [
@@ -37,6 +40,7 @@ export const pages: [Page, ...Page[]] = [
   { id: 'access', title: 'Access', icon: ShieldCheck, Component: AccessPage, needsAttention: policyWaits },
   { id: 'recordings', title: 'Recordings', icon: Clapperboard, Component: RecordingsPage },
   { id: 'workflows', title: 'Workflows', icon: Workflow, Component: WorkflowsPage },
+  { id: 'teach', title: 'Teach', icon: GraduationCap, Component: TeachPage, needsAttention: isTeaching },
   { id: 'inspector', title: 'Inspector', icon: ScanSearch, Component: InspectorPage },
   { id: 'audit', title: 'Audit', icon: ScrollText, Component: AuditPage },
   { id: 'connect', title: 'Connect', icon: Plug, Component: ConnectPage },

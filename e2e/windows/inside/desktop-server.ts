@@ -6,9 +6,18 @@ import { decode, encode } from '../rig/wire.ts';
 
 const desktop = await openWin32Desktop();
 const loans = [];
+let ordered = new AbortController();
 const parts = {
   ...desktop,
   desktop,
+  orders: {
+    async give({ follows, catches }) {
+      ordered.abort();
+      const { signal } = (ordered = new AbortController());
+      if (follows) await desktop.hand.follow((event) => say({ report: { type: 'hand', event } }), signal);
+      if (catches) await desktop.hand.catchClick((at) => say({ report: { type: 'caught', at } }), signal);
+    },
+  },
   loans: {
     lend: async (...given) => loans.push(await desktop.clipboard.lend(...given)) - 1,
     fetched: (index, signal) => loans[index].fetched(signal),

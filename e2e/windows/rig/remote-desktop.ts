@@ -8,6 +8,7 @@ import {
   type Desktop,
   type DesktopEvent,
 } from '../../../native/port/index.ts';
+import { HandRelay } from '../../../native/helper/hand-relay.ts';
 import type { Wine } from './wine.ts';
 import { decode, encode } from './wire.ts';
 
@@ -18,11 +19,13 @@ export async function openRemoteDesktop(wine: Wine): Promise<Desktop> {
   const exited = once(child, 'exit');
   const events = new Listeners<DesktopEvent>();
   const pending = new Map();
+  const hand = new HandRelay((orders) => call('orders', 'give', orders));
   let hearing = false;
   createInterface({ input: child.stdout }).on('line', (line) => {
     const message = decode(line);
     hearing = message.hearing;
     if (message.event) events.emit(message.event);
+    else if (message.report) hand.hear(message.report);
     else if (message.failure) pending.get(message.id).reject(DeskhandError.revive(message.failure));
     else pending.get(message.id).resolve(message.value);
   });
@@ -55,6 +58,7 @@ export async function openRemoteDesktop(wine: Wine): Promise<Desktop> {
     ocr: remote('ocr'),
     processes: remote('processes'),
     input: remote('input', { hearsPerson: () => hearing }),
+    hand,
     clipboard: remote('clipboard', {
       async lend(...given) {
         const loan = await call('loans', 'lend', ...given);

@@ -212,3 +212,13 @@ export function sendOperatorInput(
 ): Promise<void> {
   return native.input.send(events, window, signal);
 }
+
+/** The operator's own start of an application, which needs no grant. */
+export async function launchForOperator(
+  { native }: SharedDesktop,
+  app: InstalledApp,
+  args: readonly string[],
+  signal: AbortSignal,
+): Promise<void> {
+  await native.processes.launch(app, args, signal);
+}

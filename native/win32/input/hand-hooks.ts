@@ -26,15 +26,36 @@ export function giveOrders(shared: SharedOrders, { follows, catches }: HandOrder
   Atomics.store(shared, CATCHES, Number(catches));
 }
 
+/** A virtual key that went down. Every key waits for the hook, so what it types is found out on another thread. */
+interface Stroke {
+  type: 'stroke';
+  code: number;
+  held: Modifier[];
+}
+
+export type HookReport = HandReport | Stroke;
+
+export function reportOf(heard: HookReport): HandReport {
+  if (heard.type !== 'stroke') return heard;
+  const { code, held } = heard;
+  const text = textOfKey(code, held, layoutOf(user32.GetForegroundWindow()));
+  // AltGr arrives as Ctrl with Alt.
+  const isTyped = !!text && held.includes('ctrl') && held.includes('alt');
+  return {
+    type: 'hand',
+    event: { type: 'key', key: nameOf(code) ?? '', text, modifiers: isTyped ? [] : held },
+  };
+}
+
 /** What the hooks do for a lesson. Each method says whether the event is to be kept from the applications. */
 export class HandHooks {
   readonly #orders: SharedOrders;
   readonly #held: ReadonlySet<number>;
-  readonly #report: (report: HandReport) => void;
+  readonly #report: (report: HookReport) => void;
   #pressed?: Point;
 
   /** `held` has the virtual keys that are down. */
-  constructor(orders: SharedOrders, held: ReadonlySet<number>, report: (report: HandReport) => void) {
+  constructor(orders: SharedOrders, held: ReadonlySet<number>, report: (report: HookReport) => void) {
     this.#orders = orders;
     this.#held = held;
     this.#report = report;
@@ -47,12 +68,7 @@ export class HandHooks {
       return key === 'escape';
     }
     if (!down || !Atomics.load(this.#orders, FOLLOWS)) return false;
-    const held = this.#modifiers().filter((modifier) => modifier !== key);
-    const text = textOfKey(code, held, layoutOf(user32.GetForegroundWindow()));
-    // AltGr arrives as Ctrl with Alt.
-    const isTyped = !!text && held.includes('ctrl') && held.includes('alt');
-    const event = { type: 'key' as const, key, text, modifiers: isTyped ? [] : held };
-    this.#report({ type: 'hand', event });
+    this.#report({ type: 'stroke', code, held: this.#modifiers().filter((modifier) => modifier !== key) });
     return false;
   }
 

@@ -1,12 +1,11 @@
 import { once } from 'node:events';
 import { parentPort, Worker } from 'node:worker_threads';
 import type { DesktopEvent } from '../../port/index.ts';
-import type { HandReport } from '../../helper/hand-relay.ts';
 import { C } from '../api/constants.ts';
 import { kernel32, user32 } from '../api/ffi.ts';
 import { fieldsOf, struct } from '../api/memory.ts';
 import { usePhysicalPixels } from '../system/session.ts';
-import type { SharedOrders } from './hand-hooks.ts';
+import type { HookReport, SharedOrders } from './hand-hooks.ts';
 import { hookPerson } from './person-hooks.ts';
 import { hookWindowEvents } from './window-events.ts';
 
@@ -20,7 +19,7 @@ interface Listening {
   orders: SharedOrders;
 }
 
-export type Heard = DesktopEvent | HandReport;
+export type Heard = DesktopEvent | HookReport;
 
 /** The body of a worker: Windows calls hooks only while their thread waits for a message. */
 export function listen({ listener, orders }: Listening): void {

@@ -1,11 +1,10 @@
 import { modifiers, type DesktopEvent, type Modifier, type PersonInput } from '../../port/index.ts';
-import type { HandReport } from '../../helper/hand-relay.ts';
 import { C } from '../api/constants.ts';
 import { lastError } from '../api/errors.ts';
 import { callback, kernel32, user32 } from '../api/ffi.ts';
 import { fieldsOf } from '../api/memory.ts';
 import { OUR_MARK } from '../system/inject.ts';
-import { HandHooks, type SharedOrders } from './hand-hooks.ts';
+import { HandHooks, type HookReport, type SharedOrders } from './hand-hooks.ts';
 import { nameOf } from './keys.ts';
 
 const buttonMessages = new Map<number, boolean>([
@@ -26,7 +25,7 @@ const isModifier = (key: string): key is Modifier => (modifiers as readonly stri
  * that it returns is to be called every second or so.
  */
 export function hookPerson(
-  emit: (event: DesktopEvent | HandReport) => void,
+  emit: (event: DesktopEvent | HookReport) => void,
   orders: SharedOrders,
 ): () => void {
   const tell = (input: PersonInput) => emit({ type: 'person', input });

@@ -1,8 +1,8 @@
-import type { Authority } from '../authority/authority.ts';
-import type { WindowDriver, WindowInfo } from '../contract/index.ts';
-import type { SharedDesktop } from '../session/desktop/shared-desktop.ts';
-import { MAX_TREE_NODES } from '../session/reading/window-reader.ts';
-import { WindowTree } from '../session/shown/window-tree.ts';
+import type { Authority } from '../../authority/authority.ts';
+import type { WindowDriver, WindowInfo } from '../../contract/index.ts';
+import type { SharedDesktop } from '../../session/desktop/shared-desktop.ts';
+import { MAX_TREE_NODES } from '../../session/reading/window-reader.ts';
+import { WindowTree } from '../../session/shown/window-tree.ts';
 
 /** A window's controls with those of its dialogs, less any that is protected, and the windows as they were after. */
 export async function readWindow(
