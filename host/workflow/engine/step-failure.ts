@@ -10,6 +10,7 @@ import { bestSelector, nearestMatches } from '../../selector/index.ts';
 import { isFinal, RunError } from '../targets/errors.ts';
 import { describeQuery, look, queryOf } from '../targets/find.ts';
 import { Watch } from '../targets/watch.ts';
+import { windowInWords, windowOffers } from '../targets/window-offers.ts';
 import type { Acted } from './act.ts';
 import type { Verdict } from './conditions.ts';
 import type { Context } from './context.ts';
@@ -63,6 +64,16 @@ function adviceOn(context: Context, element: Element, intent: string) {
   });
 }
 
+/** For a step in a window that is found on first use, and was not. */
+async function lostWindow({ call, anchors, around }: Context, scope: string) {
+  let anchor = anchors.get(scope);
+  while (anchor.parent !== undefined) anchor = anchors.get(anchor.parent);
+  const problem = `${capitalized(windowInWords(anchor))} is not open.`;
+  if (anchor.window !== undefined) return { problem };
+  const { usable } = await Watch.run(call, 'list_windows', '', (watch) => watch.windows());
+  return { problem, lost: windowOffers(anchor, usable, around) };
+}
+
 function inPlainWords(context: Context, tried: Tried, missed?: Element): PlainFailure {
   const { step, lookup, acted, verdict } = tried;
   const words = new PlainWords(context.flow.workflow, lookup);
@@ -77,6 +88,9 @@ function inPlainWords(context: Context, tried: Tried, missed?: Element): PlainFa
       : message;
     return { ...account, problem: capitalized(problem) };
   }
+  const waitedFor = words.condition(step.expect);
+  if (verdict?.missing && !verdict.parts)
+    return { ...account, waitedFor, problem: `${capitalized(words.control(verdict.missing))} did not show.` };
   const seen = (verdict?.parts ?? (verdict ? [verdict] : [])).map(({ missing, found }) =>
     missing ? `${words.control(missing)} was not there` : found,
   );
@@ -85,7 +99,7 @@ function inPlainWords(context: Context, tried: Tried, missed?: Element): PlainFa
     problem: account.tried
       ? 'The application did not respond as expected.'
       : 'What it waited for did not happen.',
-    waitedFor: words.condition(step.expect),
+    waitedFor,
     instead: verdict?.holds ? undefined : [...new Set(seen)].join('; ') || undefined,
   };
 }
@@ -100,16 +114,20 @@ export async function stepFailure(context: Context, tried: Tried, how: string): 
   const intent = fill(step.intent, lookup);
   const advice = missing && (await adviceOn(context, missing, intent));
   const missed = acted?.found ? undefined : unfound;
+  const window =
+    error?.code === 'missing_window' && 'scope' in action
+      ? await lostWindow(context, action.scope)
+      : undefined;
   const heading = `${label} '${intent}': ${how}`;
   return new RunError(
     error ?? new DeskhandError('timeout', how),
     {
       expected: describe(step.expect, lookup),
       found: verdict?.holds ? undefined : verdict?.found,
-      plain: inPlainWords(context, tried, missed),
+      plain: { ...inPlainWords(context, tried, missed), ...(window && { problem: window.problem }) },
       nearest: advice?.nearest,
       // What should have followed an action that failed is missing for that reason.
-      lost: missed || !error ? advice?.lost : undefined,
+      lost: missed || !error ? advice?.lost : window?.lost,
       rejected: (acted && turnedDownValues(action, acted)) || undefined,
     },
     error ? `${heading}\n  action error: ${error.message}` : heading,

@@ -6,9 +6,12 @@ export interface Clues {
   step: SelectorStep;
   /** The types of the actions that the workflow does to it. */
   actions: string[];
-  intent: string;
+  /** What the workflow calls itself and the step. */
+  purpose: string;
   /** The last steps of the workflow's other selectors. A control that one of them names has a job already. */
   others: SelectorStep[];
+  /** Whether a control was there too when the lost one was last found. */
+  stoodBeside(control: ControlNode): boolean;
   /** A name must be like the old one: nothing else speaks for any control. */
   needsLikeness?: boolean;
 }
@@ -36,12 +39,24 @@ const synonyms = [
   'clear reset',
 ].map((group) => new Set(group.split(' ')));
 
-const weights = { role: 0.5, intent: 0.3, taken: -0.6, disabled: -0.2, outOfView: -0.15, covered: -0.5 };
+const weights = {
+  role: 0.5,
+  purpose: 0.3,
+  taken: -0.6,
+  old: -0.8,
+  opposite: -0.3,
+  disabled: -0.2,
+  outOfView: -0.15,
+  covered: -0.5,
+};
 const SYNONYM_LIKENESS = 0.5;
 /** Of so few controls with its role, any may be it. */
 const FEW = 3;
 
 const wordsIn = (text: string): string[] => plainLabel(text.slice(0, 200)).match(/[\p{L}\p{N}]{2,}/gu) ?? [];
+
+const hasKnownMeaning = (text: string) =>
+  wordsIn(text).some((word) => synonyms.some((group) => group.has(word)));
 
 /** From 0 to 1: by spelling, by the words that they share, or by what they mean. */
 function resemblance(actual: string, wanted: string): number {
@@ -68,7 +83,7 @@ export function likeliest(origin: ControlNode, clues: Clues): ControlNode[] {
   )?.roles;
   const nodes = flatten(origin).filter((node) => node !== origin && !node.hidden && !node.password);
   const areFew = nodes.filter(hasRole).length <= FEW;
-  const intent = wordsIn(clues.intent).filter((word) => word.length > 3);
+  const purpose = wordsIn(clues.purpose).filter((word) => word.length > 3);
 
   const scoreOf = (node: ControlNode): number | undefined => {
     const isKin = hasRole(node) || (family ? family.includes(node.role) : !roleTests.length);
@@ -79,8 +94,12 @@ export function likeliest(origin: ControlNode, clues: Clues): ControlNode[] {
     if (!alike && (needsLikeness || !isOfKind)) return undefined;
     const signs = {
       role: hasRole(node),
-      intent: names.flatMap(wordsIn).some((word) => intent.includes(word)),
+      purpose: names
+        .flatMap(wordsIn)
+        .some((word) => purpose.some((one) => one.startsWith(word) && one.length - word.length < 2)),
       taken: others.some((other) => fitsStep(other, { ...node, name: node.label ?? node.name })),
+      old: clues.stoodBeside(node),
+      opposite: !alike && wanted.some(hasKnownMeaning) && names.some(hasKnownMeaning),
       disabled: !node.enabled,
       outOfView: node.offscreen,
       covered: node.behindDialog,

@@ -47,6 +47,14 @@ test('a field with a wholly new name comes before those that other steps use, an
   ]);
 });
 
+test('a button whose new name tells nothing comes first, since the others were there when it worked', async () => {
+  const host = editorHost();
+  await host.runFile();
+  host.form.change('Submit', { hidden: true });
+  host.form.add(new MockControl({ role: 'button', name: 'Abschicken', box }));
+  expect(labelsOf(await host.runFile())[0]).toBe('the button “Abschicken”');
+});
+
 /** The form with a group of two buttons, and a run of these steps. */
 async function runInGroup(steps, { anchors = {}, params = { size: 'Small' } } = {}) {
   const host = editorHost();
@@ -104,22 +112,29 @@ test('nothing is offered where a row’s value fits nothing, or an option is not
   expect(option.failed.failure.plain.problem).toContain('Huge');
 });
 
-test('a window with a new title is mended, in the subflow that names it', async () => {
-  const host = editorHost();
-  const subflow = addToLibrary(host.home, 'sub.yaml', ORDER.replace('"*"', '"[name=Orders 1.0]"'));
-  writeFileSync(
-    host.file,
-    'name: outer\nphases: [{ name: all, subflow: sub.yaml, params: { customer: Bo } }]',
-  );
-  const failed = await host.runFile({});
-  expect(failed.failure).toMatchObject({
-    file: subflow,
-    plain: { problem: 'The window “Orders 1.0” of order-form is not open.' },
-  });
-  await mendBy(host, failed);
-  await host.runFile({});
-  expect(host.form.state.orders).toEqual([{ customer: 'Bo', quantity: '2' }]);
-});
+test.each(['Root', 'Session'])(
+  'a %s window with a new title is mended, in the subflow that names it',
+  async (type) => {
+    const host = editorHost();
+    const subflow = addToLibrary(
+      host.home,
+      'sub.yaml',
+      ORDER.replace('"*"', '"[name=Orders 1.0]"').replace('Root', type),
+    );
+    writeFileSync(
+      host.file,
+      'name: outer\nphases: [{ name: all, subflow: sub.yaml, params: { customer: Bo } }]',
+    );
+    const failed = await host.runFile({});
+    expect(failed.failure).toMatchObject({
+      file: subflow,
+      plain: { problem: 'The window “Orders 1.0” of order-form is not open.' },
+    });
+    await mendBy(host, failed);
+    await host.runFile({});
+    expect(host.form.state.orders).toEqual([{ customer: 'Bo', quantity: '2' }]);
+  },
+);
 
 test('a failure says in plain words what was done and awaited, and what the application said', async () => {
   const host = editorHost();

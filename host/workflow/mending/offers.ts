@@ -6,6 +6,7 @@ import { workflowParts } from '../format/walk.ts';
 import { bindSelector } from '../language/bound-selector.ts';
 import { controlInWords, selectorInWords } from '../language/selector-words.ts';
 import { holdsValue } from '../language/template.ts';
+import { formerNeighbours } from '../targets/neighbours.ts';
 import type { StepContext } from '../targets/step-context.ts';
 import { likeliest, type Clues } from './likeliest.ts';
 import { startsWithSteps, stepsTo, writtenSteps } from '../language/written-selector.ts';
@@ -35,7 +36,10 @@ function brokenSelector({ anchors }: StepContext, { workflow, element }: Missing
   }
 }
 
-function cluesIn({ workflow, intent }: Missing, from: SelectorStep[]): Omit<Clues, 'step'> {
+function cluesIn(
+  { workflow, intent }: Missing,
+  from: SelectorStep[],
+): Pick<Clues, 'purpose' | 'actions' | 'others'> {
   const uses = workflowParts(workflow)
     .flatMap(({ node }) => ('selector' in node ? node : []))
     .slice(0, MAX_COMPARED_SELECTORS)
@@ -43,7 +47,7 @@ function cluesIn({ workflow, intent }: Missing, from: SelectorStep[]): Omit<Clue
   const isSame = ({ steps }: (typeof uses)[number]) =>
     steps.length === from.length && startsWithSteps(steps, from);
   return {
-    intent,
+    purpose: `${intent} ${workflow.name.replaceAll('_', ' ')}`,
     actions: uses.filter(isSame).map(({ type }) => type),
     others: uses
       .filter((use) => !isSame(use))
@@ -61,7 +65,9 @@ export function offersFor(context: StepContext, missing: Missing, tree: WindowTr
   const written = broken && writtenSteps(broken.from);
   if (!broken || !written) return undefined;
   const { origin, from: text, ...place } = broken;
-  const { steps: bound } = bindSelector(text, context.variables.lookup);
+  const selector = bindSelector(text, context.variables.lookup);
+  const bound = selector.steps;
+  const stoodBeside = formerNeighbours(context, selector);
   const find = (steps: SelectorStep[], from = origin) =>
     queryAll(from, { text, steps }, { leading: 'scope', root: tree.root });
   const lostAt = bound.findIndex((_, index) => !find(bound.slice(0, index + 1)).length);
@@ -74,7 +80,12 @@ export function offersFor(context: StepContext, missing: Missing, tree: WindowTr
     const from = written.slice(0, index + 1);
     const rest = bound.slice(index + 1);
     const leadsOn = (node: ControlNode) => find([{ predicates: [], climb: step.climb }, ...rest], node)[0];
-    const offers = likeliest(within, { ...cluesIn(missing, from), step, needsLikeness: index > lostAt })
+    const offers = likeliest(within, {
+      ...cluesIn(missing, from),
+      step,
+      stoodBeside,
+      needsLikeness: index > lostAt,
+    })
       .slice(0, MAX_TRIED)
       .filter(leadsOn)
       .slice(0, MAX_OFFERS)

@@ -13,8 +13,8 @@ import type { WindowTree } from '../../session/shown/window-tree.ts';
 import { quote, windowLabel, word } from '../../base/text.ts';
 import { isLastingAnchor, isWindowAnchor, type Anchor } from '../language/declarations.ts';
 import { bindSelector, type BoundSelector } from '../language/bound-selector.ts';
-import { capitalized, selectorInWords } from '../language/selector-words.ts';
-import { windowOffers } from './window-offers.ts';
+import { capitalized } from '../language/selector-words.ts';
+import { windowInWords, windowOffers } from './window-offers.ts';
 import { fill, type Lookup } from '../language/template.ts';
 import { attachBrowser, defaultBrowser, Tab } from './browser.ts';
 import type { Surroundings } from './step-context.ts';
@@ -199,18 +199,12 @@ export class Anchors {
         `anchor '${anchor.name}': no window came within ${timeoutMs} ms`,
       );
       const found = open.join(', ') || 'no windows';
-      const label = `${selectorInWords(anchor.selector ?? { steps: [] })}${anchor.app ? ` of ${word(anchor.app)}` : ''}`;
       const plain = {
-        problem: `${capitalized(label)} ${this.fence ? 'did not open' : 'is not open'}.`,
+        problem: `${capitalized(windowInWords(anchor))} ${this.fence ? 'did not open' : 'is not open'}.`,
         instead: open.length ? `these were open: ${found}` : undefined,
       };
-      const offers = windowOffers(anchor, own.filter(this.fence?.admits ?? Boolean), this.#around);
-      throw new RunError(error, {
-        expected,
-        found,
-        plain,
-        lost: offers.length ? { label, offers } : undefined,
-      });
+      const lost = windowOffers(anchor, own.filter(this.fence?.admits ?? Boolean), this.#around);
+      throw new RunError(error, { expected, found, plain, lost });
     });
   }
 

@@ -16,6 +16,7 @@ import { mistake } from '../language/mistake.ts';
 import { limits } from '../language/limits.ts';
 import { addRowsOutOfView, partialTablesAround } from './all-rows.ts';
 import type { BoundAnchor } from './anchors.ts';
+import { noteNeighbours } from './neighbours.ts';
 import type { StepContext } from './step-context.ts';
 import type { WindowView, Watch } from './watch.ts';
 
@@ -120,7 +121,9 @@ async function requireOneScope(context: StepContext, anchor: BoundAnchor, lookin
 export async function matchesIn(context: StepContext, query: Query, looking: Looking): Promise<Match[]> {
   await requireOneScope(context, query.anchor, looking);
   const matches = await matchesByReach(context, query, looking);
-  if (matches[0]) context.tally.dialogs.matched(matches[0].control, looking.tree.root);
+  const found = matches[0]?.control;
+  if (found) context.tally.dialogs.matched(found, looking.tree.root);
+  if (found && !query.selector.mustBeOne) noteNeighbours(context, query.selector, found, looking.tree.root);
   return matches;
 }
 

@@ -53,7 +53,9 @@ export function FailureReport({
   const offers = (onMend && !mended && lost?.offers) || [];
   const problem = plain?.problem ?? failure.message;
   const tried = plain?.tried?.replace(/^./, (first) => first.toLowerCase());
-  const place = [phase, line && `line ${line}`, step && `step ${step}`].filter(Boolean).join(', ');
+  const place = [phase && `phase ${phase}`, line && `line ${line}`, step && `step ${step}`]
+    .filter(Boolean)
+    .join(', ');
   return (
     <div className="stack failure">
       <Notice tone={halt ? 'warning' : tone} title={halt ? haltTitles[halt] : problem}>

@@ -1,5 +1,5 @@
 import { Pause, Play, StepForward, Workflow, X } from 'lucide-react';
-import type { RunSummary } from '../../../host/contract/index.ts';
+import { mayDouble, type RunSummary } from '../../../host/contract/index.ts';
 import { run as command } from '../../host/store.ts';
 import { Button, formatDate, formatDuration } from '../../ui/index.ts';
 import { BatchControls } from './batch-controls.tsx';
@@ -56,6 +56,12 @@ export function OpenRun({ runId }: { runId: string }) {
         </div>
       )}
       {!live && detail.status !== 'running' && <Rerun run={detail} />}
+      {!live && run.file && only?.status === 'needs_review' && mayDouble(only) && !mayGoOn(only) && (
+        <p className="muted">
+          If the application does not have it, you can{' '}
+          <a href={workflowAddress(run.file, runId)}>change its values and start anew</a>.
+        </p>
+      )}
       {detail.rows && <Rows run={run} revision={revision} />}
       <RunLog lines={detail.log} file={detail.logFile} />
     </>

@@ -21,7 +21,7 @@ export const codeTheme = [
     '&': { height: '100%', fontSize: '12.5px' },
     '&.cm-focused': { outline: 'none' },
     '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.65', scrollbarWidth: 'thin' },
-    '.cm-content': { padding: '8px 0', caretColor: 'var(--text)' },
+    '.cm-content': { padding: '8px 0 48px', caretColor: 'var(--text)' },
     // What is left of a long line hangs under its start.
     '.cm-line': {
       padding: '0 12px 0 calc(6px + var(--hang, 0ch))',

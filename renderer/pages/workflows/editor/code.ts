@@ -34,6 +34,10 @@ interface Setup {
 /** A workflow's text in CodeMirror. */
 export class Code {
   readonly #view: EditorView;
+  /** The findings below take their room while someone types, perhaps on the last line that shows. */
+  readonly #resizing = new ResizeObserver(
+    () => this.#view.hasFocus && this.#view.dispatch({ scrollIntoView: true }),
+  );
 
   constructor(holder: HTMLElement, { text, readOnly, known, check, onChange }: Setup) {
     // In a document CodeMirror adds a style element, which the content security policy forbids. In a shadow root it
@@ -56,6 +60,7 @@ export class Code {
         hangingIndent,
         codeTheme,
         EditorView.lineWrapping,
+        EditorView.scrollMargins.of(() => ({ bottom: 40 })),
         EditorState.readOnly.of(readOnly),
         EditorView.contentAttributes.of({ 'aria-label': 'The workflow’s text', tabindex: '0' }),
         EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
@@ -64,6 +69,7 @@ export class Code {
         }),
       ],
     });
+    this.#resizing.observe(holder);
   }
 
   get text(): string {
@@ -114,6 +120,7 @@ export class Code {
   }
 
   destroy(): void {
+    this.#resizing.disconnect();
     this.#view.destroy();
   }
 }

@@ -185,7 +185,6 @@ function Steps({ opened: { file, readOnly }, draft, current, onTrial }: StepsPro
           </div>
         </details>
       )}
-      {isBroken && <Notice tone="neutral">These are the steps from before the error in the text.</Notice>}
       <StepList
         phases={outline.phases}
         current={current}
@@ -229,6 +228,11 @@ function Steps({ opened: { file, readOnly }, draft, current, onTrial }: StepsPro
           )
         }
       />
+      {isBroken && (
+        <p className="card small muted editor-behind">
+          These are the steps from before the error in the text.
+        </p>
+      )}
       {!readOnly && outline.phases.every(({ steps, leadsTo }) => !steps.length && !leadsTo) && (
         <p className="muted">
           Open the application, and choose <strong>Pick a control</strong> to add the first step.

@@ -146,7 +146,7 @@ function InWindow(
             </Button>
           ))}
           <Button title={intent && `In the step “${intent}”`} onClick={() => use(chosen)}>
-            Use it at the cursor
+            {intent === undefined ? 'Use it at the cursor' : 'Use it in this step'}
           </Button>
         </div>
       ) : (

@@ -41,7 +41,9 @@ export function Problems({ file, findings, onShow, onFix }: Props) {
             )}
             {finding.file === file ? (
               <button type="button" className="grow workflow-item" onClick={() => onShow(finding)}>
-                <strong>Line {line}:</strong> {words}
+                <span>
+                  <strong>Line {line}:</strong> {words}
+                </span>
               </button>
             ) : (
               <span className="grow">
