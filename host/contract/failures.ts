@@ -44,7 +44,12 @@ export interface RunFailure extends Failure {
   /** Selectors of the controls most like the one that was not found. */
   nearest?: string[];
   /** The control that was not found, in words, and what may have taken its place, the likeliest first. */
-  lost?: { label: string; offers: Offer[] };
+  lost?: {
+    label: string;
+    offers: Offer[];
+    /** No step works it. The workflow only goes by it to know that a step has worked. */
+    isEvidence?: boolean;
+  };
   /** The file that shows the window as it was, and the part of the screen that is in it. */
   frame?: string;
   frameRect?: Rect;

@@ -54,7 +54,7 @@ export class YamlText {
     if (!document || value === undefined)
       throw mistake(
         `Line ${findings[0]?.line} cannot be read: ${findings[0]?.message}`,
-        'Put that right first.',
+        findings[0]?.suggestion ?? 'Put that right first.',
       );
     this.#document = document;
   }

@@ -118,3 +118,8 @@ test('a backslash that YAML has turned into a tab is warned of', () => {
     { severity: 'warning', suggestion: expect.stringMatching(/single quotes/) },
   ]);
 });
+
+test('a no-break space that was pasted in is named', () => {
+  const { findings } = check(workflow(inBraces('"*"')).replace('name: sum', 'name:\u00a0sum'));
+  expect(findings[0].suggestion).toMatch(/^Line 1 has a no-break space/);
+});

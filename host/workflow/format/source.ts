@@ -69,7 +69,11 @@ export class Source {
           message: 'This is not UTF-8 text: it holds a NUL.',
           suggestion: 'Save the file as UTF-8.',
         });
-      } else if (error) this.#add(error.pos, [], { message: `${error.message.split(';')[0]}.` });
+      } else if (error)
+        this.#add(error.pos, [], {
+          message: `${error.message.split(';')[0]}.`,
+          suggestion: unseenCause(this.text),
+        });
       else {
         const value = withinLimits(this.document.toJS({ maxAliasCount: 2000 })) ?? {};
         this.#index(this.document);
@@ -192,6 +196,13 @@ export class Source {
       source: sourceLine,
     });
   }
+}
+
+/** Text that was pasted from a page or a letter. */
+function unseenCause(text: string): string | undefined {
+  const at = text.search(/^[ -]*(\w+:)?\u00a0/m);
+  if (at < 0) return undefined;
+  return `Line ${text.slice(0, at).split('\n').length} has a no-break space, which YAML does not take for a space.`;
 }
 
 const tooDeep = () => mistake(`The file is nested deeper than the limit of ${limits.nesting}.`);

@@ -55,6 +55,19 @@ test('a button whose new name tells nothing comes first, since the others were t
   expect(labelsOf(await host.runFile())[0]).toBe('the button “Abschicken”');
 });
 
+test('what shows in place of a sign of success is offered only if it reads alike', async () => {
+  const host = editorHost();
+  const lostAfter = async (name) => {
+    host.form.change('Submit', { onInvoke: () => (host.form.all().at(-1).name = name) });
+    return (await host.runFile()).failure.lost;
+  };
+  expect(await lostAfter('Out of stock')).toBeUndefined();
+  expect(await lostAfter('Order submitted')).toMatchObject({
+    isEvidence: true,
+    offers: [{ label: 'the text “Order submitted”' }],
+  });
+});
+
 /** The form with a group of two buttons, and a run of these steps. */
 async function runInGroup(steps, { anchors = {}, params = { size: 'Small' } } = {}) {
   const host = editorHost();

@@ -1,6 +1,7 @@
 import type { ControlNode, Mend, Offer, RunFailure } from '../../contract/index.ts';
 import { formatSteps, queryAll, type SelectorStep } from '../../selector/index.ts';
 import type { WindowTree } from '../../session/shown/window-tree.ts';
+import { isAction } from '../actions/index.ts';
 import type { Workflow } from '../format/schema.ts';
 import { workflowParts } from '../format/walk.ts';
 import { bindSelector } from '../language/bound-selector.ts';
@@ -48,7 +49,7 @@ function cluesIn(
     steps.length === from.length && startsWithSteps(steps, from);
   return {
     purpose: `${intent} ${workflow.name.replaceAll('_', ' ')}`,
-    actions: uses.filter(isSame).map(({ type }) => type),
+    actions: uses.flatMap((use) => (isSame(use) && isAction({ type: use.type }) ? use.type : [])),
     others: uses
       .filter((use) => !isSame(use))
       .flatMap(({ steps }) => steps.slice(-1))
@@ -80,11 +81,15 @@ export function offersFor(context: StepContext, missing: Missing, tree: WindowTr
     const from = written.slice(0, index + 1);
     const rest = bound.slice(index + 1);
     const leadsOn = (node: ControlNode) => find([{ predicates: [], climb: step.climb }, ...rest], node)[0];
+    const clues = cluesIn(missing, from);
+    const isEvidence = !place.ofAnchor && !rest.length && !clues.actions.length;
+    // What shows in place of "Saved" may well be why it was not.
+    const needsLikeness = index > lostAt || isEvidence;
     const offers = likeliest(within, {
-      ...cluesIn(missing, from),
+      ...clues,
       step,
       stoodBeside,
-      needsLikeness: index > lostAt,
+      needsLikeness,
     })
       .slice(0, MAX_TRIED)
       .filter(leadsOn)
@@ -95,7 +100,9 @@ export function offersFor(context: StepContext, missing: Missing, tree: WindowTr
         return { label: controlInWords(node), bounds: node.offscreen ? undefined : node.bounds, mend };
       })
       .filter(({ label, mend }) => ![label, mend.to].some((shown) => context.around.holdsSecret(shown)));
-    return offers.length ? { label: selectorInWords({ steps: [{ ...step, climb: 0 }] }), offers } : undefined;
+    return offers.length
+      ? { label: selectorInWords({ steps: [{ ...step, climb: 0 }] }), offers, isEvidence }
+      : undefined;
   };
   // What held it may be gone altogether, as when a button has moved out of its group.
   return (

@@ -91,6 +91,12 @@ export function FailureReport({
                 <strong>Has the application changed?</strong> Choose what is now <bdi>{lost?.label}</bdi>, and
                 the workflow will use that from now on.
               </p>
+              {lost?.isEvidence && (
+                <Notice tone="warning">
+                  This is how the workflow knows that the step has worked. Choose one only if it means the
+                  same.
+                </Notice>
+              )}
               <ol className="card rows">
                 {offers.map((offer, index) => (
                   <li

@@ -53,7 +53,7 @@ export class Code {
         history(),
         search({ top: true }),
         highlightActiveLine(),
-        highlightSpecialChars(),
+        highlightSpecialChars({ addSpecialChars: /\u00a0/ }),
         yaml(),
         indentUnit.of('  '),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
