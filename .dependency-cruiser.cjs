@@ -9,7 +9,7 @@ const layers = {
     ['engine.ts'],
     ['transport/'],
     ['operator/', 'mcp/'],
-    ['demo/', 'connect/', 'teaching/'],
+    ['demo/', 'connect/', 'fleet/', 'teaching/'],
     ['client/'],
     ['workflow/'],
     ['recording/'],

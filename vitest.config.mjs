@@ -26,7 +26,7 @@ export default defineConfig({
           exclude: [
             'e2e/{windows,apps,soak,package}/**',
             'e2e/vision/large/**',
-            'e2e/faults/long/**',
+            'e2e/{faults,fleet}/long/**',
             'e2e/twins/{full,long}/**',
           ],
           testTimeout: 180_000,

@@ -33,6 +33,16 @@ await esbuild.build({
 });
 chmodSync('dist/cli.js', 0o755);
 
+// Temporal's SDK is not installed yet. It joins these with its own code when a worker first starts.
+await esbuild.build({
+  ...forNode,
+  entryPoints: { 'fleet-workflows': 'host/fleet/temporal/workflows.ts' },
+  format: 'esm',
+  sourcemap: false,
+  tsconfigRaw: {},
+  outdir: 'dist',
+});
+
 // A sandboxed preload script must be one CommonJS file.
 await esbuild.build({
   bundle: true,

@@ -1,5 +1,6 @@
 // `npm test`: sets up, builds, and runs the unit tests, the tests on real applications and those of the console.
 import { ensureElectron } from './setup/electron.mjs';
+import { ensureFleetSdk, ensureTemporal } from './setup/fleet.mjs';
 import { ensurePageLibraries } from './setup/page-libraries.mjs';
 import { ensurePackages, node, setUp } from './setup/run.mjs';
 import { ensureSystemPackages } from './setup/system-packages.mjs';
@@ -12,7 +13,9 @@ await setUp(async () => {
   await ensureSystemPackages('test');
   if (onLinux) ensureElectron();
   if (onLinux) ensurePageLibraries();
+  if (onLinux) ensureTemporal();
 });
+ensureFleetSdk();
 node('build/build.mjs');
 
 if (onLinux) {

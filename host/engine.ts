@@ -3,6 +3,8 @@ import { ClientTokens } from './authority/client-tokens.ts';
 import { Guards } from './authority/guards.ts';
 import { Accepted } from './base/accepted.ts';
 import { Listeners, type Desktop } from './contract/index.ts';
+import { Desks } from './fleet/desks/desks.ts';
+import { Fleet } from './fleet/fleet.ts';
 import { ProfileStore } from './profiles/store.ts';
 import { Recorder } from './recording/index.ts';
 import { Preparations } from './session/pipeline/capture-preparations.ts';
@@ -44,6 +46,8 @@ export class Engine {
   readonly desktops: Desktops;
   readonly ownDesktops: OwnDesktops;
   readonly observers: StepObserver[] = [];
+  readonly fleet: Fleet = new Fleet(this);
+  readonly desks: Desks;
   readonly recorder: Recorder;
   readonly workflows: Workflows;
   readonly lessons: Lessons;
@@ -85,6 +89,7 @@ export class Engine {
       stop,
       settings,
     });
+    this.desks = new Desks(this, options.env);
     this.ownDesktops = new OwnDesktops(this, options.env);
     this.workflows = new Workflows(this);
     this.lessons = new Lessons(this);
@@ -113,6 +118,7 @@ export class Engine {
     await Promise.all([this.vision.close(), this.#preparations.close()]);
     await this.desktops.releaseAll();
     await this.workflows.close();
+    await Promise.all([this.desks.close(true), this.fleet.close()]);
     await this.recorder.close();
     await this.ownDesktops.close();
     this.guards.close();

@@ -122,6 +122,9 @@ command('run', 'run a workflow; exits 1 if it fails')
   )
   .option('--reviewed', 'with --resume, also rerun the rows that needed review')
   .option('--restart', 'run every row again, although an earlier run has done some')
+  .option('--fleet <address>', 'have the workers of this Temporal server do it')
+  .option('--pool <name>', 'with --fleet, the workers that are meant (default: default)')
+  .option('--detach', 'with --fleet, end once the rows are queued')
   .action(async (file, params, options) => (await import('./commands/run.ts')).run(file, params, options));
 
 command('teach', 'do a task once by hand, and get a workflow; Ctrl+C ends the lesson')
@@ -130,6 +133,51 @@ command('teach', 'do a task once by hand, and get a workflow; Ctrl+C ends the le
   .option('-o, --output <file>', 'the file to create (default: one in the library)')
   .option('--name <name>', "the workflow's name")
   .action(async (options) => (await import('./commands/teach.ts')).teach(options));
+
+command('worker', "take a fleet's rows, one at a time for each desktop; Ctrl+C finishes those in hand")
+  .requiredOption('--fleet <address>', 'the Temporal server, as host:port')
+  .option('--pool <name>', 'the pool to work in (default: default)')
+  .option('--desktops <n>', 'work this many virtual desktops in place of this one')
+  .option('--start <command>', 'with --desktops, a command that opens the application on each')
+  .option('--policy <file>', 'standing rules to use, when no host is running')
+  .option('--client <name>', 'the name by which rules know its rows', 'fleet')
+  .action(async (options) => (await import('./commands/worker.ts')).worker(options));
+
+const fleet = command('fleet', 'see and stop a fleet');
+const fleetCommand = (name: string, description: string) =>
+  fleet
+    .command(name)
+    .description(description)
+    .option(
+      '--fleet <address>',
+      "the Temporal server (default: that of this home's latest run in a fleet, or 127.0.0.1:7233)",
+    )
+    .option('--pool <name>', "the pool (default: that run's, or default)");
+const fleetCommands = () => import('./commands/fleet.ts');
+
+fleet
+  .command('setup')
+  .description("install Temporal's SDK; the other commands do so when they need it")
+  .action(async () => (await fleetCommands()).setup());
+
+fleetCommand('status', 'list the workers and the batches')
+  .option('--json', 'print JSON')
+  .action(async (options) => (await fleetCommands()).status(options));
+
+fleetCommand('attach', 'follow a batch, and write its results')
+  .argument('[batch]', "its run or its id; by default, the pool's only one")
+  .option('--results <file>', 'where to write the results (default: where this home wrote them before)')
+  .option('--json', 'print only one object, at the end')
+  .option('--verbose', 'print the whole log to stderr')
+  .action(async (batch, options) => (await fleetCommands()).attach(batch, options));
+
+fleetCommand('stop', 'halt a batch, or the whole pool, until you resume it')
+  .argument('[batch]', 'its run or its id')
+  .action(async (batch, options) => (await fleetCommands()).stop(batch, options));
+
+fleetCommand('resume', "let a batch, or the whole pool, go on; it never lifts a desktop's own Stop")
+  .argument('[batch]', 'its run or its id')
+  .action(async (batch, options) => (await fleetCommands()).resume(batch, options));
 
 command('review', "list a batch's rows that need review, or decide about one")
   .argument('[run]', 'by default, the latest run that has such rows')

@@ -25,6 +25,8 @@ export type Hello =
   | { role: 'call'; client: string; toolSet: string; env: Record<string, string> }
   /** Its next line is a workflow to run. `key` is known only to the command that started this host for its run. */
   | { role: 'run'; key?: string }
+  /** A worker, which fills one desktop with a fleet's rows. `key` is as for a run. */
+  | { role: 'desk'; key?: string; client: string; isVirtual: boolean }
   /** `consolePid` is a process that shows the console, whose windows are then protected. */
   | { role: 'operator'; consolePid?: number };
 

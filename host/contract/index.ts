@@ -21,4 +21,5 @@ export * from './records.ts';
 export * from '../../native/port/index.ts';
 export * from './origins.ts';
 export * from './folders.ts';
+export * from './fleet.ts';
 export * from './checks.ts';

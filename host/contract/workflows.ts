@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Control, Point } from '../../native/port/index.ts';
 import { command, returning } from './command.ts';
 import type { RunFailure } from './failures.ts';
+import type { FleetPlace } from './fleet.ts';
 import { Place, type PhaseOutline, type RecordProgress } from './records.ts';
 
 /** What the linter found at one place. Its field names are public. */
@@ -94,6 +95,8 @@ export interface ItemRecord {
   /** How far it has come, where it has more than one phase or line. */
   progress?: RecordProgress;
   durationMs?: number;
+  /** The desktop of a fleet that had it last. */
+  worker?: string;
   failure?: RunFailure;
   /** In some try, input may have gone out. */
   sent?: boolean;
@@ -123,8 +126,9 @@ export interface RunSummary {
   file?: string;
   hash: string;
   client: string;
-  /** `interrupted`: the host ended while it ran. */
-  status: 'waiting' | 'running' | 'paused' | 'completed' | 'failed' | 'cancelled' | 'interrupted';
+  /** `interrupted`: the host ended while it ran. `detached`: a fleet has its rows, and nothing here follows them. */
+  status:
+    'waiting' | 'running' | 'paused' | 'completed' | 'failed' | 'cancelled' | 'interrupted' | 'detached';
   startedAt: number;
   endedAt?: number;
   /** Without the time between its sittings. */
@@ -134,6 +138,8 @@ export interface RunSummary {
   /** It will pause once the row in hand is over, or has. */
   pausesAfterRow?: boolean;
   dryRun?: boolean;
+  /** Where its rows are done, if not here. */
+  fleet?: FleetPlace;
   /** Where the rows of a batch came from. */
   rows?: {
     file: string;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
 import type { Policy } from '../authority/policy/policy.ts';
-import type { Failure, Outputs, RunDetail } from '../contract/index.ts';
+import { FleetPlace, type Failure, type Outputs, type RunDetail } from '../contract/index.ts';
 import { restrictionsFrom } from '../session/pipeline/restrictions.ts';
 import { quote } from '../base/text.ts';
 import { requireResultsPlace } from './batch/results-place.ts';
@@ -24,9 +24,10 @@ export const RunOrder = z.object({
   resumes: z.object({ run: z.string(), reviewed: z.boolean().optional() }).optional(),
   cwd: z.string(),
   client: z.string(),
-  /** The variables that the workflow reads, and those that narrow a session. */
+  /** The variables that the workflow reads, those that narrow a session, and a fleet's. */
   env: texts,
   unattended: z.boolean().optional(),
+  fleet: FleetPlace.extend({ detach: z.boolean().optional() }).optional(),
   each: z
     .object({
       file: z.string(),
@@ -48,6 +49,14 @@ export const RunOrder = z.object({
     .optional(),
 });
 export type RunOrder = z.infer<typeof RunOrder>;
+
+/** What `deskhand fleet attach` asks of a host. */
+export const AttachOrder = z.object({
+  attach: FleetPlace.extend({ batch: z.string().optional() }),
+  env: texts,
+  results: z.string().optional(),
+});
+export type AttachOrder = z.infer<typeof AttachOrder>;
 
 /** What the host answers, a line each. */
 export type RunMessage =
@@ -110,6 +119,7 @@ export async function startOrder(
     env,
     cwd,
     unattended,
+    fleet: order.fleet,
     rows,
     from: { client, policy, restrictions: restrictionsFrom(env) },
     given: params,

@@ -54,6 +54,8 @@ export function describeFailure(failure: RunFailure, item?: ItemRecord): string 
 
 /** How a run that did not complete ended. */
 export function describeEnding(run: RunSummary & { items: ItemRecord[] }): string {
+  if (run.status === 'detached' && (run.failure?.code ?? 'cancelled') === 'cancelled')
+    return `The fleet goes on with it. Follow it with "deskhand fleet attach ${run.id}", or halt it with "deskhand fleet stop ${run.id}".`;
   if (!run.rows && run.failure) return describeFailure(run.failure, run.items[0]);
   const counts = `rows: ${describeCounts(run)}`;
   return run.failure

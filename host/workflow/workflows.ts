@@ -4,6 +4,7 @@ import {
   DeskhandError,
   describePlace,
   mayDouble,
+  type FleetPlace,
   type ItemRecord,
   type RowDecision,
   type RunDetail,
@@ -12,6 +13,8 @@ import {
   type WorkflowsState,
   type WindowInfo,
 } from '../contract/index.ts';
+import type { SharedDesktop } from '../session/desktop/shared-desktop.ts';
+import { tightest, type Restrictions } from '../session/pipeline/restrictions.ts';
 import type { Session, SessionOptions } from '../session/pipeline/session.ts';
 import { withKnownTitles } from '../session/reading/titles.ts';
 import { quote, word } from '../base/text.ts';
@@ -19,18 +22,23 @@ import type { Item } from './batch/rows.ts';
 import { requireOwnFiles } from './batch/written-files.ts';
 import { defaultBrowser } from './targets/browser.ts';
 import type { Param } from './language/declarations.ts';
+import type { FleetLink, FleetOrder } from './fleet-link.ts';
 import { Library } from './library.ts';
 import { flowsIn, type Loaded } from './format/load.ts';
 import { outlineOf } from './format/uses.ts';
-import { countsOf } from './ledger/batch-state.ts';
+import { StillAway } from './ledger/away.ts';
+import { countsOf, type BatchState } from './ledger/batch-state.ts';
 import { Batches } from './ledger/batches.ts';
 import type { Wish } from './ledger/choose-batch.ts';
+import { takeOver, type Handover } from './ledger/handover.ts';
 import { decideIn, PastRuns } from './runs/past-runs.ts';
 import { lacking } from './runs/permission.ts';
 import { Plan } from './runs/plan.ts';
 import { requireWholeRecord, withoutSecrets } from './runs/records.ts';
 import { Run } from './runs/run.ts';
-import { prepareSitting } from './runs/sittings.ts';
+import { prepareSitting, reopenSitting } from './runs/sittings.ts';
+import type { Work } from './runs/work.ts';
+import { workHere, type Task } from './runs/work-here.ts';
 import { RUN_FORMAT_VERSION, RunStore, type StoredRun } from './ledger/run-store.ts';
 import { hasStages } from './ledger/trail.ts';
 import type { Listeners } from '../contract/index.ts';
@@ -51,6 +59,8 @@ export interface WorkflowServices {
   sessions: Sessions;
   ownDesktops: OwnDesktops;
   recorder: Recorder;
+  restrictions: Restrictions;
+  fleet: FleetLink;
 }
 
 interface RunRequest extends Partial<Wish> {
@@ -59,6 +69,8 @@ interface RunRequest extends Partial<Wish> {
   items: Item[];
   /** An agent's session, or else the name that rules know this caller by. */
   from: Session | Pick<SessionOptions, 'client' | 'restrictions' | 'policy'>;
+  /** Has the rows done there, and not on this host. */
+  fleet?: FleetOrder;
   /** Where relative paths start. */
   cwd: string;
   /** The values of `{env.…}`; the host's own by default. */
@@ -129,6 +141,10 @@ export class Workflows {
     return this.#active.get(id);
   }
 
+  find(id: string): StoredRun | undefined {
+    return this.#store.find(id);
+  }
+
   async detail(id: string): Promise<RunDetail & StoredRun> {
     const active = this.#active.get(id);
     if (active) return active.detail;
@@ -187,17 +203,16 @@ export class Workflows {
     );
   }
 
-  /** What a run would touch, as the desktop stands now. */
-  async plan({
-    loaded,
-    items,
-    cwd,
-    from,
-  }: Pick<RunRequest, 'loaded' | 'items' | 'cwd' | 'from'>): Promise<Plan> {
+  /** What a run would touch, as the desktop stands now. A worker names its desktop, and the pictures that came along. */
+  async plan(
+    { loaded, items, cwd, from }: Pick<RunRequest, 'loaded' | 'items' | 'cwd' | 'from'>,
+    lent?: { desktop: SharedDesktop; templates: ReadonlyMap<string, string> },
+  ): Promise<Plan> {
     const { flow } = loaded;
     const caller = 'access' in from ? from : undefined;
     const desktop =
-      'access' in from ? from.desktop : await this.#services.ownDesktops.desktopFor(from.client);
+      lent?.desktop ??
+      ('access' in from ? from.desktop : await this.#services.ownDesktops.desktopFor(from.client));
     const signal = AbortSignal.timeout(10_000);
     const hasAnchors = flowsIn(flow).some(({ workflow }) => Object.keys(workflow.anchors).length);
     const all = hasAnchors ? await desktop.windows(signal).catch(() => []) : [];
@@ -219,6 +234,7 @@ export class Workflows {
       home: this.#services.authority.home,
       ownFolder: caller?.folder(),
       browserApp: defaultBrowser(),
+      templates: lent?.templates,
     };
     const plan = new Plan(setting);
     // Neither many rows nor many steps may keep Stop waiting.
@@ -230,8 +246,75 @@ export class Workflows {
   }
 
   /** Throws only for a request that is wrong in itself. A refusal is the failure of the run. */
-  start(request: RunRequest): Promise<Run> {
-    return request.rows || request.run ? this.#oneAtATime(() => this.#start(request)) : this.#start(request);
+  async start(request: RunRequest): Promise<Run> {
+    if (!request.rows && !request.run) return this.#start(request);
+    const { fleet } = this.#services;
+    const { env = process.env, start, loaded } = request;
+    if (request.fleet && request.rows) {
+      const follower = await this.#followerToJoin(request);
+      if (follower) return follower;
+      await fleet.catchUp(loaded.flow.workflow.name, request.fleet, env);
+    }
+    for (;;) {
+      try {
+        return await this.#oneAtATime(() => this.#start(request));
+      } catch (error) {
+        if (!(error instanceof StillAway) || this.#restrictionsOf(request).dryRun) throw error;
+        await fleet.recall(error.run, env, start === 'restart');
+      }
+    }
+  }
+
+  /** Takes a fleet's run up again as it was last given, without its workflow or its sheet. */
+  reopen(id: string, { resultsFile }: Pick<StoredRun, 'resultsFile'>, work: Work): Promise<Run> {
+    return this.#oneAtATime(async () => {
+      const [store, earlier] = [this.#store, this.#store.read(id)];
+      const holder = this.#active.get(id) ?? this.#holderOf(earlier);
+      if (holder) throw new DeskhandError('rate_limited', `That run is still going, as ${holder.id}.`);
+      const sitting = await reopenSitting(earlier, { store, batches: this.#batches });
+      const afresh = { status: 'running', endedAt: undefined, failure: undefined } as const;
+      const stored = { ...earlier, ...afresh, resultsFile: resultsFile ?? earlier.resultsFile };
+      return this.#follow(
+        new Run({ ...sitting, stored, store, work, items: sitting.rows }),
+        sitting.ledger.state,
+      );
+    });
+  }
+
+  takeOver(handover: Handover, { address, pool }: FleetPlace): Promise<void> {
+    return this.#oneAtATime(async () => {
+      const holder = this.#holderOf(handover.run);
+      if (holder) throw new DeskhandError('rate_limited', `That run is still going, as ${holder.id}.`);
+      await takeOver(handover, { address, pool }, this.#store, this.#batches);
+    });
+  }
+
+  /** The ids under which fleets have had rows of that workflow. */
+  async queuedAs(workflow: string): Promise<Set<string>> {
+    const batches = await this.#oneAtATime(() => this.#batches.of(workflow));
+    return new Set(batches.flatMap(({ state }) => [...state.queuedAs]));
+  }
+
+  /** The run that follows this very request in a fleet. One that follows its sheet in another way makes room. */
+  async #followerToJoin({ loaded, rows, resultsFile, start }: RunRequest): Promise<Run | undefined> {
+    const follower = [...this.#active.values()].find(
+      ({ summary }) =>
+        summary.fleet && summary.name === loaded.flow.workflow.name && summary.rows?.file === rows?.file,
+    );
+    if (!follower) return undefined;
+    const own = follower.summary;
+    const isSame =
+      own.hash === loaded.hash && own.rows?.savedAt === rows?.savedAt && own.resultsFile === resultsFile;
+    if (isSame && start !== 'restart') return follower;
+    follower.abort();
+    await follower.done;
+    return undefined;
+  }
+
+  #restrictionsOf({ from }: RunRequest): Restrictions {
+    return 'access' in from
+      ? from.context.restrictions
+      : tightest(this.#services.restrictions, from.restrictions ?? {});
   }
 
   async #start(request: RunRequest): Promise<Run> {
@@ -245,15 +328,16 @@ export class Workflows {
       throw new DeskhandError('rate_limited', `That run is still going, as ${request.run}.`);
     const plan = await this.plan(request);
     const unattended = !!request.unattended || !this.#services.authority.protection.hasConsole;
-    const session = this.#sessionFor(request, plan, unattended);
+    const session = request.fleet ? undefined : this.#sessionFor(request, plan, unattended);
     const closeSession = (completed = false) => {
-      if (session === caller) return;
+      if (!session || session === caller) return;
       // By this its recording knows that the task was ended, and not broken off.
       if (completed) session.release();
       session.close();
     };
     try {
-      const { dryRun } = session.context.restrictions;
+      const restrictions = this.#restrictionsOf(request);
+      const { dryRun } = restrictions;
       const filled = (declared: Param[]) =>
         declared.flatMap(({ name, secret }) =>
           !secret && (request.columnParams?.includes(name) ?? true) ? name : [],
@@ -271,19 +355,15 @@ export class Workflows {
           dryRun,
           start,
           run: request.run,
+          fleet: request.fleet,
         },
         { store: this.#store, batches: this.#batches, active: [...this.#active.values()] },
       );
-      const stored = storedRun(request, session, id, earlier);
-      const run = new Run({
-        ...sitting,
+      const stored = storedRun(request, dryRun, id, earlier);
+      const task: Task = {
         loaded,
         plan,
-        stored,
-        session,
         items: request.only === undefined ? items : items.filter(({ key }) => key === request.only),
-        unattended,
-        store: this.#store,
         isDue: (row) =>
           row.status === 'pending' ||
           row.status === 'failed' ||
@@ -291,18 +371,31 @@ export class Workflows {
         onRerun: (row) =>
           this.#audit(stored, row, { decision: 'rerun', by: `${word(stored.client)}, with --reviewed` }),
         maxFailures: request.maxFailures ?? DEFAULT_MAX_FAILURES,
-        stepByStep: request.stepByStep ?? false,
-        rowsAllowed: request.pauseAfter ?? Infinity,
-        mayEndInDialog: request.mayEndInDialog ?? false,
         env: Object.fromEntries([...plan.envNames].map((name) => [name, env[name]])),
-        ownFolder: caller?.folder(),
-        locked: request.locked ?? {},
+      };
+      const { fleet, mayEndInDialog = false, locked = {}, stepByStep, pauseAfter: rowsAllowed } = request;
+      const work = session
+        ? workHere({ ...task, session, unattended, mayEndInDialog, locked, ownFolder: caller?.folder() })
+        : this.#services.fleet.work(
+            {
+              ...task,
+              fleet: fleet as FleetOrder,
+              restrictions,
+              resumes: start !== 'fresh' || !!request.run,
+            },
+            env,
+          );
+      const run = new Run({
+        ...sitting,
+        stored,
+        store: this.#store,
+        items: task.items,
+        work,
+        stepByStep,
+        rowsAllowed,
       });
-      this.#sessionIds.set(run, session.id);
-      this.#follow(run, caller, closeSession);
-      if (rows)
-        void run.done.then(() => this.#past.followLedger(sitting.ledger.state, id)).catch(() => undefined);
-      return run;
+      if (session) this.#sessionIds.set(run, session.id);
+      return this.#follow(run, sitting.ledger.state, caller, closeSession);
     } catch (error) {
       closeSession();
       throw error;
@@ -351,7 +444,7 @@ export class Workflows {
     });
   }
 
-  #follow(run: Run, caller: Session | undefined, closeSession: (completed: boolean) => void): void {
+  #follow(run: Run, state: BatchState, caller?: Session, closeSession?: (completed: boolean) => void): Run {
     const { changes } = this.#services;
     this.#active.set(run.id, run);
     this.#revision++;
@@ -360,13 +453,16 @@ export class Workflows {
     const unsubscribe = caller?.closed.subscribe(() => run.abort());
     void run.done.then(({ status }) => {
       unsubscribe?.();
-      closeSession(status === 'completed');
+      closeSession?.(status === 'completed');
       this.#active.delete(run.id);
       this.#revision++;
       this.#store.prune();
       changes.emit();
     });
+    if (run.summary.rows)
+      void run.done.then(() => this.#past.followLedger(state, run.id)).catch(() => undefined);
     changes.emit();
+    return run;
   }
 }
 
@@ -376,10 +472,14 @@ function placesOf({ loaded, rows }: RunRequest): RunSummary['phases'] {
   return rows || hasStages(phases) ? phases : undefined;
 }
 
-function storedRun(request: RunRequest, session: Session, id: string, earlier?: StoredRun): StoredRun {
-  const { loaded, cwd, rows, secretsInRows, given = {} } = request;
+function storedRun(
+  request: RunRequest,
+  dryRun: boolean | undefined,
+  id: string,
+  earlier?: StoredRun,
+): StoredRun {
+  const { loaded, cwd, rows, secretsInRows, from, fleet, given = {} } = request;
   const { workflow, file } = loaded.flow;
-  const { dryRun } = session.context.restrictions;
   return {
     version: RUN_FORMAT_VERSION,
     id,
@@ -394,7 +494,8 @@ function storedRun(request: RunRequest, session: Session, id: string, earlier?: 
     batch: earlier?.batch,
     given: rows && withoutSecrets(loaded.flow, { key: '', params: given }).params,
     resultsFile: dryRun ? undefined : request.resultsFile,
-    client: session.options.client,
+    client: 'access' in from ? from.options.client : from.client,
+    fleet: fleet && { address: fleet.address, pool: fleet.pool },
     status: 'running',
     startedAt: earlier?.startedAt ?? Date.now(),
     activeMs: earlier?.activeMs,

@@ -58,6 +58,8 @@ export interface SessionOptions {
   policy?: Policy;
   /** The one workflow that this session exists to run. */
   workflow?: Access['workflow'];
+  /** Why it may do nothing just now, where that is for someone beyond this host to say. It can only take away. */
+  permit?: () => DeskhandError | undefined;
   /** The operator started it themselves, so what they deny in it is barred to nothing else. */
   operatorsOwn?: boolean;
 }
@@ -238,7 +240,8 @@ export class Session {
     // Asked before each thing that is sent, so a file that stops or narrows holds from the moment that it is written.
     this.context.authority.stop.look();
     this.access.policy.look();
-    const stopped = this.context.authority.stop.error() ?? this.#stopCorner?.engaged;
+    const stopped =
+      this.context.authority.stop.error() ?? this.#stopCorner?.engaged ?? this.options.permit?.();
     if (stopped || this.status !== 'taken_over') return stopped;
     return new DeskhandError('user_active', 'The operator has taken over.', {
       hint: 'Wait until they hand back, then take a new snapshot.',

@@ -28,6 +28,13 @@ const Greeting = z.discriminatedUnion('role', [
     operatorsOwn: z.boolean().optional(),
   }),
   z.object({ protocol, role: z.literal('run'), key: z.string().optional() }),
+  z.object({
+    protocol,
+    role: z.literal('desk'),
+    key: z.string().optional(),
+    client: z.string(),
+    isVirtual: z.boolean(),
+  }),
   z.object({ protocol, role: z.literal('operator'), consolePid: z.int().optional() }),
 ]) satisfies z.ZodType<Hello>;
 
@@ -144,9 +151,12 @@ async function welcome(
     writeLine(socket, { ok: true } satisfies Welcome);
     return serveCall(socket, agent);
   }
-  if (hello.role === 'run') {
+  if (hello.role !== 'operator') {
     writeLine(socket, { ok: true } satisfies Welcome);
-    return serveRun(socket, services, hello.key === run?.key ? run?.policy : undefined);
+    const policy = hello.key === run?.key ? run?.policy : undefined;
+    return hello.role === 'run'
+      ? serveRun(socket, services, policy)
+      : services.desks.serve(socket, { ...hello, policy });
   }
   if (hello.consolePid) whenClosed(services.authority.protection.addConsole([hello.consolePid]));
   serveOperatorOn(socket, operator, hello.consolePid ? 'console window' : undefined);

@@ -20,8 +20,16 @@ import { limits } from '../language/limits.ts';
 import { readSmallFile } from './read-file.ts';
 import { bindParams, staticLookup } from '../language/variables.ts';
 
-/** A file, or a `draft` of it; or YAML text whose relative paths start from `folder`. */
-export type WorkflowInput = { file: string; draft?: string } | { yaml: string; folder: string };
+/** One of the files of a workflow, as it was read. */
+export interface WorkflowText {
+  file: string;
+  folder: string;
+  text: string;
+}
+
+/** A file, or a `draft` of it; YAML text whose relative paths start from `folder`; or the `texts` of a workflow that was loaded elsewhere. */
+export type WorkflowInput =
+  { file: string; draft?: string } | { yaml: string; folder: string } | { texts: WorkflowText[] };
 
 /** A workflow with all that it refers to, read once: what was approved is what runs. */
 export interface Flow {
@@ -54,7 +62,10 @@ export interface Checked {
   hash: string;
 }
 
-export type Loaded = Required<Checked>;
+export interface Loaded extends Required<Checked> {
+  /** In the order in which they were read. Absent for one that was put together here. */
+  texts?: WorkflowText[];
+}
 
 /** Lints a workflow and the files that it refers to. Throws only if its own file cannot be read. */
 export function checkWorkflow(input: WorkflowInput, options: LoadOptions = {}): Checked {
@@ -63,8 +74,9 @@ export function checkWorkflow(input: WorkflowInput, options: LoadOptions = {}): 
 
 /** Like `checkWorkflow`, for a run: a subflow's path must have all its values, and errors are thrown. */
 export function loadWorkflow(input: WorkflowInput, options: LoadOptions = {}): Loaded {
-  const { flow, findings, hash } = new Loader(options, true).load(input);
-  if (flow) return { flow, findings, hash };
+  const loader = new Loader(options, true);
+  const { flow, findings, hash } = loader.load(input);
+  if (flow) return { flow, findings, hash, texts: loader.texts };
   throw mistake(
     `The workflow has errors, so nothing was run.\n${findings.slice(0, 10).map(formatFinding).join('\n')}`,
   );
@@ -89,18 +101,21 @@ class Loader {
   readonly #forRun: boolean;
   readonly #written = new Map<Flow, Written[]>();
   readonly #sources: Source[] = [];
+  /** These stand in for the disk. Each file that is asked for is the next of them. */
+  #carried?: WorkflowText[];
 
   constructor(options: LoadOptions, forRun: boolean) {
     this.#options = options;
     this.#forRun = forRun;
   }
 
+  get texts(): WorkflowText[] {
+    return this.#sources.map(({ file, text }) => ({ file, folder: path.dirname(path.resolve(file)), text }));
+  }
+
   load(input: WorkflowInput): Checked {
-    const file = 'file' in input ? path.resolve(input.file) : undefined;
-    const source =
-      'file' in input ? this.#read(input.file, input.draft) : this.#add(new Source('<yaml>', input.yaml));
-    const folder = 'folder' in input ? input.folder : path.dirname(file ?? '');
-    const flow = this.#flow(source, { file, folder }, this.#options.params ?? {}, []);
+    const { source, ...place } = this.#first(input);
+    const flow = this.#flow(source, place, this.#options.params ?? {}, []);
     if (flow) {
       checkNamesAreSet(flow, this.#written);
       checkSubflowLaunches(flow, this.#written);
@@ -115,12 +130,30 @@ class Loader {
     };
   }
 
+  #first(input: WorkflowInput): Pick<Flow, 'file' | 'folder'> & { source: Source } {
+    if ('yaml' in input) return { source: this.#add(new Source('<yaml>', input.yaml)), folder: input.folder };
+    if ('texts' in input) this.#carried = input.texts;
+    const named = 'file' in input ? input.file : (input.texts[0]?.file ?? '');
+    const file = this.#carried ? named : path.resolve(named);
+    return {
+      file,
+      folder: this.#folderOf(file),
+      source: this.#read(named, 'draft' in input ? input.draft : undefined),
+    };
+  }
+
+  /** A carried path may be another system's. */
+  #folderOf(file: string): string {
+    return this.#carried?.find((one) => one.file === file)?.folder ?? path.dirname(file);
+  }
+
   #add(source: Source): Source {
     this.#sources.push(source);
     return source;
   }
 
   #read(file: string, draft?: string): Source {
+    if (this.#carried) return this.#add(new Source(file, this.#carried[this.#sources.length]?.text ?? ''));
     requireReadable(path.resolve(file), this.#options.readable);
     return this.#add(new Source(file, draft ?? readSmallFile(file, limits.fileBytes)));
   }
@@ -198,7 +231,7 @@ class Loader {
     const passed = Object.fromEntries(
       Object.entries(phase.params ?? {}).map(([name, value]) => [name, fill(value, lookup)]),
     );
-    const subflow = this.#flow(this.#read(file), { file, folder: path.dirname(file) }, passed, chain);
+    const subflow = this.#flow(this.#read(file), { file, folder: this.#folderOf(file) }, passed, chain);
     const declared = subflow?.workflow.params ?? [];
     const names = declared.map((param) => param.name);
     for (const name of subflow ? Object.keys(passed).filter((each) => !names.includes(each)) : []) {
@@ -214,6 +247,7 @@ class Loader {
 
   #find(source: Source, at: Path, flow: Flow, written: string): string | undefined {
     if (tokensIn(written).length && !this.#forRun) return undefined;
+    if (this.#carried) return this.#carried[this.#sources.length]?.file ?? written;
     const folders = [flow.folder, ...(this.#options.libraries ?? [])];
     const candidates = folders.map((folder) => path.resolve(folder, written.replaceAll('\\', path.sep)));
     try {

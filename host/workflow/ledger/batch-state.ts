@@ -6,6 +6,7 @@ import {
   type RowDecision,
 } from '../../contract/index.ts';
 import type { Item } from '../batch/rows.ts';
+import type { Away } from './away.ts';
 import type { Fact } from './facts.ts';
 import { haveSameValues, shareRow, type Values } from './same-cells.ts';
 import { hasStages, Trail } from './trail.ts';
@@ -38,8 +39,8 @@ export function countsOf(items: readonly ItemRecord[]): RowCounts {
   return counts;
 }
 
-function cutOff(sent: boolean) {
-  const message = `The run ended during this row, ${sent ? 'after input may have gone out' : 'before any input'}.`;
+function cutOff(sent: boolean, cause: string) {
+  const message = `${cause} during this row, ${sent ? 'after input may have gone out' : 'before any input'}.`;
   return new DeskhandError('completion_unknown', message, { inputSent: sent ? 'unknown' : 'no' }).toJSON();
 }
 
@@ -48,14 +49,23 @@ export class BatchState {
   header?: Header;
   /** The latest. */
   sitting?: Sitting;
+  /** `keys` are of the rows that are not back yet. */
+  away?: Away & { keys: Set<string> };
+  /** The ids under which fleets have had its rows. */
+  readonly queuedAs = new Set<string>();
   readonly replaces = new Set<string>();
   readonly #rows = new Map<string, Row>();
   readonly #sheets = new Map<string, ItemRecord[]>();
-  readonly #writers = new Map<string, string>();
+  readonly #writers: Map<string, string>;
   #counts = countsOf([]);
   #sittings = 0;
   /** The row in hand, and how it stood before this try. */
   #trying?: { row: Row; before: ItemRecord; columns?: readonly string[] };
+
+  /** Desktops that each know a single row of a batch share their `writers`. */
+  constructor(writers = new Map<string, string>()) {
+    this.#writers = writers;
+  }
 
   static of(facts: Iterable<Fact>): BatchState {
     const state = new BatchState();
@@ -105,18 +115,18 @@ export class BatchState {
     return !!this.#rows.get(key)?.cameFirst;
   }
 
-  /** The key of the row that wrote the file whose path has this hash. */
-  writerOf(file: string): string | undefined {
-    return this.#writers.get(file);
+  /** By the hash of a file's path, the key of the row that wrote it. */
+  get writers(): ReadonlyMap<string, string> {
+    return this.#writers;
   }
 
   /** For when no run has the batch: a row that was in hand has been cut off. */
-  settle(): this {
+  settle(cause = 'The run ended'): this {
     const row = this.#trying?.row;
     if (!row) return this;
     // A try that has ended, and waits to be looked up, has them all.
     if (row.trail && !Object.keys(row.item.outputs).length) row.item.outputs = row.trail.outputs();
-    this.#finish(row, cutOff(!!row.item.sent));
+    this.#finish(row, cutOff(!!row.item.sent, cause));
     return this;
   }
 
@@ -126,6 +136,8 @@ export class BatchState {
     else if (fact.fact === 'rows') for (const item of fact.items) this.#plan(item);
     else if (fact.fact === 'taken') this.#take(fact);
     else if (fact.fact === 'wrote') this.#writers.set(fact.file, fact.key);
+    else if (fact.fact === 'queued') this.#queue(fact);
+    else if (fact.fact === 'returned') this.away = undefined;
     else {
       const row = this.#rows.get(fact.key);
       if (row && !this.#follow(row, fact)) this.#applyTo(row, fact);
@@ -162,7 +174,17 @@ export class BatchState {
       item.lookUp = fact.failure?.message;
       this.#finish(row, fact.failure && (item.failure ?? fact.failure));
     } else if (fact.fact === 'decided') this.#decide(row, fact);
+    else if (fact.fact === 'back') {
+      this.settle('Its worker was lost');
+      this.away?.keys.delete(item.key);
+      item.worker = fact.worker;
+    }
     this.#compare(row);
+  }
+
+  #queue({ id, address, pool, at, isOwn, keys }: Extract<Fact, { fact: 'queued' }>): void {
+    this.away = { id, address, pool, at, isOwn, keys: new Set(keys) };
+    this.queuedAs.add(id);
   }
 
   #decide(row: Row, { decision, from, by, at }: RowDecision): void {
@@ -209,6 +231,7 @@ export class BatchState {
     this.#trying = { row, before: { ...row.item }, columns: row.columns };
     const unset = { failure: undefined, decided: undefined, verified: undefined, lookUp: undefined };
     Object.assign(row.item, unset, { outputs: {} });
+    delete row.item.worker;
     this.#adopt(row, params ? { params, lines } : row.planned);
     if (onward) row.trail ??= new Trail();
     row.trail?.begin(onward);

@@ -1,10 +1,11 @@
 // Which batch a sheet belongs to. Wherever that cannot be told, it refuses, and says what it found.
 import { plural, quote, word } from '../../base/text.ts';
-import { DeskhandError, type ItemRecord } from '../../contract/index.ts';
+import { DeskhandError, isSameFleet, type FleetPlace, type ItemRecord } from '../../contract/index.ts';
 import { ChoiceNeeded } from '../batch/choice-needed.ts';
 import { plainName } from '../language/spelling.ts';
 import { fileIdentity } from '../batch/written-files.ts';
 import { mistake } from '../language/mistake.ts';
+import { StillAway } from './away.ts';
 import { hasActed, type BatchState } from './batch-state.ts';
 import type { Fact } from './facts.ts';
 import { overlapOf, type Overlap, type Sheet } from './overlap.ts';
@@ -25,6 +26,8 @@ export interface Wish {
   start: 'fresh' | 'resume' | 'continue' | 'restart';
   /** A run of the batch that is meant. */
   run?: string;
+  /** Where the rows are to be done. It may already have some of them. */
+  fleet?: FleetPlace;
 }
 
 export interface Choice<Batch> {
@@ -53,7 +56,7 @@ const rowsOf = ({ rows }: Overlap) => [...rows.values()].map(({ row }) => row);
 export async function chooseBatch<Batch extends KnownBatch>(
   sheet: Sheet,
   batches: readonly Batch[],
-  { start, run }: Wish,
+  { start, run, fleet }: Wish,
 ): Promise<Choice<Batch>> {
   const all: Fit<Batch>[] = [];
   for (const batch of batches) {
@@ -67,6 +70,12 @@ export async function chooseBatch<Batch extends KnownBatch>(
   const fitting = whole.length ? whole : byKeysAlone(sheet, all, start);
   const going = fitting.find(({ isGoing }) => isGoing);
   if (going) throw new DeskhandError('rate_limited', `That run is still going, as ${going.run}.`);
+  // A lost ledger has its own refusal, which --restart gets past.
+  const away = fitting.flatMap((one) =>
+    one.state.away && !one.flaw ? { ...one, ...one.state.away, batch: one.id } : [],
+  );
+  const stranded = away.find((one) => start === 'restart' || !isSameFleet(one, fleet));
+  if (stranded) throw new StillAway(stranded.run, stranded);
   if (start === 'restart') return { replaces: fitting.map(({ id }) => id), facts: [], known: new Map() };
 
   const current = withoutReplaced(fitting);
@@ -92,8 +101,10 @@ export async function chooseBatch<Batch extends KnownBatch>(
     facts.push({ fact: 'taken', item: { ...row, key }, stages: state.trailOf(row.key)?.stages });
   }
 
+  const unjoinable = away.find((one) => one.batch !== batch.id || facts.length);
+  if (unjoinable) throw new StillAway(unjoinable.run, unjoinable);
   const acted = [...known].filter(([, row]) => hasActed(row)).map(([key]) => key);
-  if (start === 'fresh' && acted.length) {
+  if (start === 'fresh' && acted.length && !away.length) {
     const message = `The run ${batch.run} has already worked on ${plural(acted.length, 'row')} of this sheet: ${listKeys(acted)}.`;
     throw new ChoiceNeeded('start', message, BOTH_WAYS);
   }
@@ -101,7 +112,8 @@ export async function chooseBatch<Batch extends KnownBatch>(
     ({ state }) => plainName(state.header?.keyColumn ?? '') !== plainName(sheet.key),
   );
   if (foreign) {
-    if (!acted.length) return { replaces: current.map(({ id }) => id), facts: [], known: new Map() };
+    if (!acted.length && !away.length)
+      return { replaces: current.map(({ id }) => id), facts: [], known: new Map() };
     const column = word(foreign.state.header?.keyColumn ?? '');
     throw mistake(`The earlier run of these rows had the key column ${column}.`, 'Give that as --key.');
   }
@@ -124,7 +136,8 @@ const describe = ({ file }: KnownBatch) => quote(file ?? '', 200);
  */
 function byKeysAlone<One extends Fit>(sheet: Sheet, all: readonly One[], start: Wish['start']): One[] {
   const mayBeMended = (one: One, { status }: ItemRecord) =>
-    status !== 'done' && (status !== 'pending' || (!one.isGoing && sheet.columns.length > 1));
+    status !== 'done' &&
+    (status !== 'pending' || (!one.isGoing && !one.state.away && sheet.columns.length > 1));
   const areMended = (one: One, rows = [...one.rows.values()]) =>
     rows.every(({ row, near }) => near && mayBeMended(one, row));
   const isMending = (one: One) =>

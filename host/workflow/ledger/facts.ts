@@ -8,6 +8,7 @@ import type {
 } from '../../contract/index.ts';
 import type { Item } from '../batch/rows.ts';
 import type { Change } from '../language/store.ts';
+import type { Away } from './away.ts';
 import type { Onward, Stage } from './trail.ts';
 
 /** Version 2 knows lines, and how far a record has come. */
@@ -55,7 +56,16 @@ export type Fact =
       toVerify?: boolean;
     }
   | { fact: 'verified'; key: string; failure?: RunFailure }
-  | ({ fact: 'decided'; key: string } & RowDecision);
+  | ({ fact: 'decided'; key: string } & RowDecision)
+  /** A fleet may work on these rows from now on. */
+  | ({ fact: 'queued'; keys: string[] } & Away)
+  /** All that the fleet did with this row has been told. If its try has not ended, its worker was lost. */
+  | { fact: 'back'; key: string; worker: string }
+  /** The fleet can do no more. A row that is not back has sent nothing there. */
+  | { fact: 'returned' };
+
+export const mustLast = ({ fact }: Fact): boolean =>
+  ['input', 'checkpoint', 'decided', 'queued', 'returned'].includes(fact);
 
 const ROWS_A_FACT = 500;
 

@@ -8,7 +8,7 @@ import { makePrivateFolder } from '../../base/home.ts';
 import { parseJson } from '../../base/text.ts';
 import { DeskhandError } from '../../contract/index.ts';
 import { BatchState } from './batch-state.ts';
-import { LEDGER_VERSION, type Fact } from './facts.ts';
+import { LEDGER_VERSION, mustLast, type Fact } from './facts.ts';
 import type { Ledger } from './ledger.ts';
 import { factsOfEntry, isJournalEntry } from './released-journals.ts';
 
@@ -44,7 +44,7 @@ export async function readLedger(file: string): Promise<Reading> {
     const { n = reading.last } = fact;
     if (n > reading.last + 1) reading.flaw = 'has lost some of its lines';
     reading.last = n;
-    if (fact.fact === 'input') reading.lastInput = n;
+    if (fact.fact === 'input' || fact.fact === 'queued') reading.lastInput = n;
     reading.state.apply(fact);
   }
   return reading;
@@ -74,7 +74,7 @@ export class FileLedger implements Ledger {
         try {
           const handle = await this.#append(this.#file, line);
           this.#last++;
-          if (['input', 'checkpoint', 'decided'].includes(fact.fact)) await handle.datasync();
+          if (mustLast(fact)) await handle.datasync();
         } catch (error) {
           await this.#letGo();
           const message = `The ledger ${this.#file} cannot be written. ${describeDiskError(error)}`;

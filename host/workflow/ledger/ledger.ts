@@ -5,7 +5,7 @@ import type { Fact } from './facts.ts';
 export interface Ledger {
   /** What has been added so far. */
   readonly state: BatchState;
-  /** Resolves once they are kept. An `input`, `checkpoint` or `decided` fact, and all before it, then outlives a power cut. */
+  /** Resolves once they are kept. One that `mustLast`, and all before it, then outlives a power cut. */
   add(...facts: Fact[]): Promise<void>;
   close(): Promise<void>;
 }

@@ -14,7 +14,7 @@ export const RUN_FORMAT_VERSION = 2;
 const MAX_RUN_FILE_MB = 511;
 const MAX_KEPT_RUNS = 500;
 /** Anything else in the folder is not Deskhand's. */
-const RUN_ID = /^\d{8}T\d{9}-[\da-f]{4}$/;
+export const isRunId = (name: string): boolean => /^\d{8}T\d{9}-[\da-f]{4}$/.test(name);
 
 /** A run's summary, with what it takes to go on with it. */
 export interface StoredRun extends RunSummary {
@@ -69,7 +69,7 @@ export class RunStore {
   /** As it was last saved, which may be before its host was killed. */
   find(id: string): StoredRun | undefined {
     try {
-      const text = RUN_ID.test(id) && readPlainFile(path.join(this.folder(id), 'run.json'), MAX_RUN_FILE_MB);
+      const text = isRunId(id) && readPlainFile(path.join(this.folder(id), 'run.json'), MAX_RUN_FILE_MB);
       const run = JSON.parse(String(text)) as StoredRun;
       if (!(run.version <= RUN_FORMAT_VERSION)) return undefined;
       return { ...run, counts: Object.assign({ skipped: 0 }, run.counts) };
@@ -103,11 +103,6 @@ export class RunStore {
   }
 
   #ids(): string[] {
-    return existsSync(this.#root)
-      ? readdirSync(this.#root)
-          .filter((name) => RUN_ID.test(name))
-          .sort()
-          .reverse()
-      : [];
+    return existsSync(this.#root) ? readdirSync(this.#root).filter(isRunId).sort().reverse() : [];
   }
 }

@@ -33,7 +33,13 @@ export class PastRuns {
     const known = this.#counts.get(run.id);
     const counts = known?.stamp === stamp ? known.counts : countsOf(await this.rowsOf(run));
     this.#counts.set(run.id, { stamp, counts });
-    return { ...run, counts, status: 'interrupted', position: undefined, pausesAfterRow: undefined };
+    return {
+      ...run,
+      counts,
+      status: run.fleet ? 'detached' : 'interrupted',
+      position: undefined,
+      pausesAfterRow: undefined,
+    };
   }
 
   async rowsOf(run: StoredRun): Promise<readonly ItemRecord[]> {
@@ -86,6 +92,11 @@ export async function decideIn(ledger: Ledger, key: string, decision: RowDecisio
   const row = ledger.state.row(key);
   if (!row) throw new DeskhandError('not_found', `That batch has no row ${quote(key, 80)}.`);
   if (row.status === 'running') throw mistake(`The row ${quote(key, 80)} is being entered just now.`);
+  if (ledger.state.away?.keys.has(key))
+    throw mistake(
+      `A fleet has the row ${quote(key, 80)}, and may enter it at any moment.`,
+      'Fetch what it has done with "deskhand fleet attach", or cancel the run.',
+    );
   if (row.status === 'done' && decision.decision === 'skip')
     throw mistake(`The row ${quote(key, 80)} is done, so it cannot be skipped.`);
   if (decision.from && decision.decision !== 'rerun')

@@ -36,6 +36,8 @@ interface PlanSetting {
   cwd: string;
   home: string;
   ownFolder?: string;
+  /** The pictures that came with the workflow, and are read from no file. */
+  templates?: ReadonlyMap<string, string>;
 }
 
 /** A secret cell stays a token. */
@@ -60,6 +62,8 @@ export class Plan {
   exec = false;
   readonly folders: PlannedFolders;
   readonly envNames = new Set<string>();
+  /** The files of the pictures that it looks for, where their names are known ahead. */
+  readonly templates = new Set<string>();
   /** Of one pass. */
   steps = 0;
   loops = false;
@@ -70,9 +74,14 @@ export class Plan {
     this.folders = new PlannedFolders(setting.home);
   }
 
+  /** An empty plan for the same desktop. */
+  blank(): Plan {
+    return new Plan(this.#setting);
+  }
+
   /** Takes in one pass through `flow`. */
-  include(flow: Flow, params: Record<string, string>): void {
-    Array.from(this.includeBitByBit(flow, params));
+  include(flow: Flow, params: Record<string, string>, lines?: Record<string, string>[]): void {
+    Array.from(this.includeBitByBit(flow, params, lines));
   }
 
   /** Yields after each small piece of the work, so that a host can attend to Stop meanwhile. */
@@ -283,8 +292,11 @@ export class Plan {
         if (app !== undefined) this.#need(app, [ability]);
       },
       tells: (detail) => this.details.add(detail),
-      readsTemplate(template) {
-        if (!template.startsWith('data:')) reads('Reads', template);
+      readsTemplate: (template) => {
+        const named = fill(template, lookup);
+        if (template.startsWith('data:') || this.#setting.templates?.has(named)) return;
+        if (!named.startsWith('data:') && !tokensIn(named).length) this.templates.add(named);
+        reads('Reads', template);
       },
       runs: (...command) =>
         this.#outside(`Runs ${command.map((text) => quote(fill(text, lookup), 2000)).join(' ')}`),

@@ -37,6 +37,8 @@ interface RowSetup {
   isBatch: boolean;
   mayEndInDialog: boolean;
   cancelled: AbortSignal;
+  /** What the application last showed about a row. It may still show, and be meant for the next one too. */
+  lastShown: { texts: string[] };
   around: Omit<Surroundings, 'beforeInput' | 'claimFile'>;
 }
 
@@ -49,28 +51,43 @@ export interface RowOutcome {
   endsBatch?: RunFailure;
 }
 
+interface Wanted {
+  isDue(row: ItemRecord): boolean;
+  onRerun?(row: ItemRecord): void;
+}
+
+/** Whether a row needs review and `verify` could end that. It cannot speak for lines that it does not go through. */
+export function maySettle({ workflow: { phases, verify } }: Flow, row: ItemRecord | undefined): boolean {
+  if (!verify.length || row?.status !== 'needs_review') return false;
+  if (row.progress && !row.progress.at) return true;
+  const stoppedAt = phases.findIndex(({ name }) => name === row.progress?.at?.phase);
+  return phases
+    .slice(Math.max(0, stoppedAt))
+    .every(({ for_each: loop }) => !loop || verify.some(({ for_each }) => for_each === loop));
+}
+
 /** Takes one row at a time through the workflow, and tells the ledger each thing before it can matter. */
 export class RowRunner {
   readonly #setup: RowSetup;
-  /** What the application last showed about a row. It may still show, and be meant for the next one too. */
-  #lastShown: string[] = [];
 
   constructor(setup: RowSetup) {
     this.#setup = setup;
   }
 
-  /** Whether a row needs review and `verify` could end that. It cannot speak for lines that it does not go through. */
-  maySettle(row: ItemRecord | undefined): boolean {
-    const { phases, verify } = this.#setup.flow.workflow;
-    if (!verify.length || row?.status !== 'needs_review') return false;
-    if (row.progress && !row.progress.at) return true;
-    const stoppedAt = phases.findIndex(({ name }) => name === row.progress?.at?.phase);
-    return phases
-      .slice(Math.max(0, stoppedAt))
-      .every(({ for_each: loop }) => !loop || verify.some(({ for_each }) => for_each === loop));
+  /** Looks the row up if that could settle it, and enters it if it is still due. */
+  async take(
+    call: Call,
+    item: Item,
+    row: ItemRecord,
+    { isDue, onRerun }: Wanted,
+  ): Promise<RowOutcome | undefined> {
+    const outcome = maySettle(this.#setup.flow, row) ? await this.#settle(call, item, row) : undefined;
+    if (outcome?.endsBatch || !isDue(row)) return outcome;
+    if (row.status === 'needs_review') onRerun?.(row);
+    return this.#begin(call, item);
   }
 
-  async enter(call: Call, item: Item): Promise<RowOutcome> {
+  async #begin(call: Call, item: Item): Promise<RowOutcome> {
     const { flow, ledger } = this.#setup;
     const { key } = item;
     const empty = emptyCellIn(flow, item);
@@ -84,7 +101,7 @@ export class RowRunner {
   }
 
   /** Looks up a row that needs review, by the values that it was sent with. */
-  settle(call: Call, item: Item, row: ItemRecord): Promise<RowOutcome> {
+  #settle(call: Call, item: Item, row: ItemRecord): Promise<RowOutcome> {
     const sent = withSecrets(this.#setup.flow, row, item);
     return this.#holding(call, sent, (held) => this.#verify(held, sent, row.outputs));
   }
@@ -121,7 +138,7 @@ export class RowRunner {
     });
     const endsBatch =
       failure && (pass.isFinal ? failure : isBatch ? await this.#putBack(call, pass) : undefined);
-    const isDoubtful = !failure || this.maySettle(ledger.state.row(key));
+    const isDoubtful = !failure || maySettle(flow, ledger.state.row(key));
     if (!verifies || endsBatch || !isDoubtful) return { outputs, note, failure, endsBatch };
     const looked = await this.#verify(call, item, outputs);
     return {
@@ -155,12 +172,12 @@ export class RowRunner {
     { key, params, lines }: Item,
     { notes, middle, found }: { notes?: TryNotes; middle?: WayOn['middle']; found?: Outputs },
   ) {
-    const { plan, ledger, cancelled, mayEndInDialog, around } = this.#setup;
+    const { plan, ledger, cancelled, mayEndInDialog, lastShown, around } = this.#setup;
     const { phases = [] } = ledger.state.sitting ?? {};
     const claimFile = async (file: string) => {
       // The path may hold a secret.
       const identity = sha256(fileIdentity(file));
-      const writer = ledger.state.writerOf(identity);
+      const writer = ledger.state.writers.get(identity);
       if (writer === undefined) await ledger.add({ fact: 'wrote', key, file: identity });
       else if (writer !== key) throw sameFileTwice(file, writer, key);
     };
@@ -175,10 +192,10 @@ export class RowRunner {
       worksWindows: plan.apps.length > 0,
       mayEndInDialog: mayEndInDialog || !!found,
       verifies: found,
-      shownBefore: this.#lastShown,
+      shownBefore: lastShown.texts,
       around: { ...around, beforeInput: async (once, step) => notes?.beforeInput(once, step), claimFile },
     });
-    if (!found) this.#lastShown = pass.shown ?? [];
+    if (!found) lastShown.texts = pass.shown ?? [];
     return pass;
   }
 

@@ -1,8 +1,9 @@
 import { quote } from '../../base/text.ts';
-import type { ItemRecord, PhaseOutline, RunSummary } from '../../contract/index.ts';
+import { isSameFleet, type ItemRecord, type PhaseOutline, type RunSummary } from '../../contract/index.ts';
 import type { Item } from '../batch/rows.ts';
 import { fileIdentity } from '../batch/written-files.ts';
 import { mistake } from '../language/mistake.ts';
+import { StillAway } from '../ledger/away.ts';
 import { BatchState, hasActed } from '../ledger/batch-state.ts';
 import type { Batches, StoredBatch } from '../ledger/batches.ts';
 import { chooseBatch, type Wish } from '../ledger/choose-batch.ts';
@@ -54,7 +55,7 @@ export async function prepareSitting(request: SittingRequest, places: Places): P
     (one) => one.version > 1 && !one.batch && (run ? one.id === run : isOfSheet(one)),
   );
   const wish: Wish = refused && request.start === 'resume' ? { start: 'continue' } : request;
-  const choice = await chooseBatch(sheet, known, wish);
+  const choice = await chooseBatch(sheet, known, { ...wish, fleet: dryRun ? undefined : request.fleet });
   if (dryRun && choice.batch && [...choice.known.values()].some(hasActed))
     throw mistake('A dry run cannot go on with a real one: it would mark rows as done.');
   if (dryRun) return inOwnJournal(request, store);
@@ -89,6 +90,18 @@ export async function prepareSitting(request: SittingRequest, places: Places): P
   };
 }
 
+/** For a run whose ledger has all that it needs: it only goes on with the sitting that it had. */
+export async function reopenSitting(
+  run: StoredRun,
+  { store, batches }: Omit<Places, 'active'>,
+): Promise<Sitting> {
+  const ledgerFile = batches.fileOfRun(run);
+  const reading = await readLedger(ledgerFile);
+  if (reading.flaw) throw mistake(`The ledger of the run ${run.id} ${reading.flaw}.`);
+  const ledger = new FileLedger(ledgerFile, reading, run.batch && store.journalOf(run.id));
+  return { ledger, ledgerFile, batch: run.batch, opening: [], rows: [...ledger.state.rowsOf(run.id)] };
+}
+
 /** Another kind of run would have its records overwritten. */
 function singleRun(run: StoredRun, { workflow, dryRun }: SittingRequest): StoredRun {
   if (run.name !== workflow)
@@ -99,7 +112,7 @@ function singleRun(run: StoredRun, { workflow, dryRun }: SittingRequest): Stored
 }
 
 async function inOwnJournal(
-  { items, columns, phases }: SittingRequest,
+  { items, columns, phases, fleet }: SittingRequest,
   store: RunStore,
   earlier?: StoredRun,
 ): Promise<Prepared> {
@@ -108,6 +121,8 @@ async function inOwnJournal(
   const reading = earlier ? await readLedger(ledgerFile) : undefined;
   if (reading?.flaw)
     throw mistake(`The journal of the run ${id} ${reading.flaw}, so it cannot be told what it has sent.`);
+  const away = reading?.state.away;
+  if (away && !isSameFleet(away, fleet)) throw new StillAway(id, away);
   const ledger = new FileLedger(ledgerFile, reading ?? blank());
   return {
     id,

@@ -18,7 +18,7 @@ export async function pictureQueryOf(
   const named = fill(node.template, lookup);
   const file = resolvePath(context.around, named);
   const template =
-    templateFromDataUrl(named) ??
+    templateFromDataUrl(context.around.templates?.get(named) ?? named) ??
     (await readOutside(context.call, errandOf(context, 'read_template', quote(file), [file], 'read'), () =>
       Promise.resolve(templateFromFile(file)),
     ));

@@ -27,6 +27,8 @@ export interface Surroundings {
   cwd: string;
   /** The folder whose files need no `exec`. */
   ownFolder?: string;
+  /** Pictures that came with the workflow, as `data:` URLs, by the names that its steps have for them. */
+  templates?: ReadonlyMap<string, string>;
   /** The application under whose grant programs are run and files are touched. */
   execApp: string;
   /** Anchors that are locked to a window from the start. */

@@ -45,6 +45,7 @@ const looks: Record<RunSummary['status'] | ItemStatus | Halt, [string, Tone]> = 
   denied: ['Denied', 'neutral'],
   not_allowed: ['Not allowed', 'warning'],
   interrupted: ['Interrupted', 'warning'],
+  detached: ['In the fleet', 'accent'],
   pending: ['Not run', 'neutral'],
   done: ['Done', 'good'],
   needs_review: ['Needs review', 'warning'],
