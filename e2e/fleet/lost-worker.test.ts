@@ -21,7 +21,7 @@ test('a sheet outlives its submitter and a worker, no row acts twice, and the se
   const rows = fleet.results().map((row, at) => ({ ...row, name: names[at] }));
   expect(rows.find(({ name }) => name === desk.stored[2])).toMatchObject({
     status: 'needs_review',
-    once_sent: 'true',
+    once_sent: 'yes',
     error: expect.stringContaining('Its worker was lost'),
   });
   // On a machine that stalls, another row's permit may lapse too.
