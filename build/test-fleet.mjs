@@ -17,3 +17,7 @@ node(
   'e2e/fleet/long/vitest.config.mjs',
   ...process.argv.slice(2),
 );
+if (process.argv.length === 2) {
+  node('build/build.mjs');
+  node('node_modules/playwright/cli.js', 'test', '-c', 'e2e/scripts.config.mjs', 'fleet/console');
+}

@@ -38,7 +38,7 @@ test('every npm script, command and flag that is named exists', async () => {
   const help = async (words) =>
     (await promisify(execFile)(process.execPath, [cli, ...words, '--help'])).stdout;
   for (const { name, found } of everywhere(/(?:^|`)deskhand ([a-z][^`\n#]*)/gm)) {
-    const words = /^(trajectory [a-z]+|[a-z-]+)/.exec(found)[1].split(' ');
+    const words = /^((?:trajectory|fleet) [a-z]+|[a-z-]+)/.exec(found)[1].split(' ');
     const key = words.join(' ');
     if (!helps.has(key)) helps.set(key, await help(words));
     for (const part of [`deskhand ${key}`, ...(found.match(/--[a-z-]+/g) ?? [])])

@@ -1,9 +1,9 @@
 // What the fleet's tests and the static checks need. As a script, it installs Temporal's SDK, which has their types.
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { cacheFolder } from './paths.mjs';
+import { cacheFolder, root } from './paths.mjs';
 import { node } from './run.mjs';
 
 export function ensureFleetSdk() {
@@ -37,4 +37,10 @@ export function ensureTemporal() {
   return path.join(folder, 'bin', 'temporal');
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) ensureFleetSdk();
+// The checks may run beside the tests, whose build must not be written over.
+const lockIn = (/** @type {string} */ folder) => {
+  const file = path.join(root, folder, 'package-lock.json');
+  return existsSync(file) && JSON.stringify(JSON.parse(readFileSync(file, 'utf8')));
+};
+const isScript = process.argv[1] === fileURLToPath(import.meta.url);
+if (isScript && lockIn('host/fleet/sdk') !== lockIn('node_modules/.fleet-sdk')) ensureFleetSdk();

@@ -22,12 +22,12 @@ export const test = base.extend({
     },
     { scope: 'worker', timeout: 90_000 },
   ],
-  // eslint-disable-next-line no-empty-pattern -- As above.
-  async host({}, use) {
+  hostEnv: [{}, { option: true }],
+  async host({ hostEnv }, use) {
     const home = mkdtempSync(path.join(tmpdir(), 'deskhand-test-'));
     const desktop = new MockDesktop();
     const form = desktop.openOrderForm();
-    const host = await startHost({ home, desktop, port: 0, consolePort: 0, env: {} });
+    const host = await startHost({ home, desktop, port: 0, consolePort: 0, env: hostEnv });
     async function agent(client = 'bot') {
       const [near, far] = InMemoryTransport.createLinkedPair();
       await serveMcp(await openAgent(host.engine, { client, toolSet: 'deskhand', env: {} }), far);

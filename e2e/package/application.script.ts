@@ -16,6 +16,7 @@ import { promisify } from 'node:util';
 import { chromium, expect, test } from '@playwright/test';
 import { packageRoot } from '../../native/helper/package-root.ts';
 import { button, goTo } from '../console/fixtures.ts';
+import { runInFleet } from './fleet.ts';
 import { agentFrom, doMainJob } from './main-job.ts';
 
 const NOBODY = 65_534;
@@ -130,5 +131,13 @@ test('a user who is not root approves, watches, stops and reviews in the package
     await opening;
     process.kill(Number(shown));
     await expect.poll(() => run('deskhand', 'doctor').catch(({ stdout }) => stdout)).toContain('Not running');
+  });
+});
+
+test('the packaged application installs Temporal’s SDK in the account’s cache, and works in a fleet', async () => {
+  const { app, home } = install();
+  await runInFleet([path.join(app, 'deskhand')], home, {
+    ...process.env,
+    XDG_CACHE_HOME: path.join(home, 'cache'),
   });
 });

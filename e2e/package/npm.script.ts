@@ -9,6 +9,7 @@ import { packageRoot } from '../../native/helper/package-root.ts';
 import { serveHost } from '../rig/agent.ts';
 import { launchChromium } from '../rig/console.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
+import { runInFleet } from './fleet.ts';
 import { agentFrom, doMainJob } from './main-job.ts';
 
 const run = async (cwd, program, ...args) =>
@@ -48,6 +49,7 @@ for (const [name, source] of Object.entries(sources)) {
       await expect
         .poll(() => desktop.run('xdotool', 'getwindowname', String(window)))
         .toContain('Console · Live');
+      await runInFleet([command], folder, process.env);
     } finally {
       for (const part of opened.reverse()) await part.close();
     }

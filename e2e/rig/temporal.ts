@@ -67,7 +67,7 @@ export function startCommand(args, env = {}, cwd = tmpdir()) {
   });
 }
 
-export async function startTemporal({ inMemory = false } = {}) {
+export async function startTemporal() {
   const folder = mkdtempSync(path.join(tmpdir(), 'deskhand-temporal-'));
   const port = await freePort();
   let running;
@@ -93,7 +93,8 @@ export async function startTemporal({ inMemory = false } = {}) {
           ...args,
           '--dynamic-config-value',
           'frontend.enableServerVersionCheck=false',
-          ...(inMemory ? [] : ['--db-filename', path.join(folder, 'temporal.db')]),
+          '--db-filename',
+          path.join(folder, 'temporal.db'),
         ],
         { env: { HOME: folder, TEMPORAL_VERSION_CHECK_DISABLED: '1' } },
       );

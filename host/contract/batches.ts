@@ -56,6 +56,8 @@ export const batchCommands = {
       start: z.enum(['fresh', 'continue', 'restart']).default('fresh'),
       run: z.string().optional(),
       firstRowAlone: z.boolean().default(false),
+      /** In the one that the Fleet page shows. */
+      inFleet: z.boolean().default(false),
     }),
   ),
   /** The table that the row `key` gave as its output `name`. */

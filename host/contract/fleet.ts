@@ -4,6 +4,8 @@ import { command, returning } from './command.ts';
 import type { RowCounts } from './workflows.ts';
 
 export const DEFAULT_POOL = 'default';
+/** That of Temporal's development server. */
+export const DEFAULT_FLEET_PORT = 7233;
 export const MAX_WORKER_DESKTOPS = 32;
 
 /** A Temporal server, and the workers on it that share their rows. */
@@ -27,8 +29,8 @@ export interface FleetDesktop {
   /** What a row of that batch has lately taken here. */
   pace?: { batch: string; rowMs: number };
   rowsDone: number;
-  /** Why it takes no rows: of that batch, or of any. */
-  problems: { batch?: string; message: string }[];
+  /** Why it takes no rows: of that batch, or of any. One that `hasGivenUp` tries again when the batch is resumed. */
+  problems: { batch?: string; message: string; hasGivenUp?: boolean }[];
 }
 
 export interface FleetWorker {
@@ -67,17 +69,24 @@ export interface FleetView {
   problem?: Failure;
   /** What is being done to get there. */
   busy?: string;
-  /** This console runs its server and worker. */
-  isOwn: boolean;
+  /** Set if this console runs its server and worker. */
+  keyFile?: string;
   canStart: boolean;
 }
 
 export const fleetCommands = {
-  readFleet: returning<FleetView>()(z.strictObject({})),
+  /** With `briefly`, it does not ask the server. */
+  readFleet: returning<FleetView>()(z.strictObject({ briefly: z.boolean().default(false) })),
   /** The key is kept until the host ends, and in no file. */
   findFleet: command(FleetPlace.extend({ key: z.string().optional() })),
   /** Temporal's development server and a worker, which end with this host. With no desktops, it has this one. */
-  startFleet: command(z.strictObject({ desktops: z.int().min(0).max(MAX_WORKER_DESKTOPS) })),
+  startFleet: command(
+    z.strictObject({
+      port: z.int().min(1).max(65_535),
+      desktops: z.int().min(0).max(MAX_WORKER_DESKTOPS),
+      command: z.string().optional(),
+    }),
+  ),
   /** Also ends what `startFleet` started. */
   leaveFleet: command(z.strictObject({})),
   /** Without `batch`, the whole pool. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Failure } from '../../native/port/index.ts';
 import { auditCommands } from './audit.ts';
 import { editingCommands } from './editing.ts';
+import { fleetCommands } from './fleet.ts';
 import { liveCommands } from './live-commands.ts';
 import { ownDesktopCommands } from './own-desktops.ts';
 import { pickingCommands } from './picking.ts';
@@ -19,6 +20,7 @@ export const commands = {
   ...workflowCommands,
   ...editingCommands,
   ...batchCommands,
+  ...fleetCommands,
   ...recordingCommands,
   ...auditCommands,
   ...ruleCommands,

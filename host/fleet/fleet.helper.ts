@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
 import { serveHelper } from '../../native/helper/serve-helper.ts';
 import { DeskhandError, untilAborted, type FleetPlace } from '../contract/index.ts';
@@ -49,6 +50,7 @@ const api = {
   follow({ id, shelf }: { id: string; shelf: string }) {
     const { server } = pool();
     const ended = new AbortController();
+    setMaxListeners(0, ended.signal);
     const stream = reportsOf(server, names.batch(server.place.pool, id), shelf, ended.signal).on(
       'error',
       () => undefined,

@@ -14,6 +14,7 @@ import type { Handover } from '../workflow/ledger/handover.ts';
 import type { Run } from '../workflow/runs/run.ts';
 import type { RunAtWork, Work } from '../workflow/runs/work.ts';
 import type { Workflows } from '../workflow/workflows.ts';
+import { FleetConsole } from './console/fleet-console.ts';
 import { shelves } from './job.ts';
 import { FleetLines, type FleetLine } from './lines.ts';
 import { batchOf, collect, Forgotten } from './sending/collect.ts';
@@ -23,6 +24,7 @@ import { PROTOCOL } from './temporal/protocol.ts';
 
 /** The parts of the host that it uses. */
 interface FleetServices {
+  home: string;
   authority: Authority;
   recorder: Recorder;
   workflows: Workflows;
@@ -32,7 +34,8 @@ type Env = NodeJS.ProcessEnv;
 
 /** This host's runs whose rows are done by a fleet. */
 export class Fleet implements FleetLink {
-  readonly lines = new FleetLines();
+  readonly #lines = new FleetLines();
+  readonly console = new FleetConsole(this.#lines, () => this.#services.home);
   readonly #services: FleetServices;
 
   constructor(services: FleetServices) {
@@ -40,11 +43,11 @@ export class Fleet implements FleetLink {
   }
 
   work(task: FleetTask, env: Env): Work {
-    return (run) => this.lines.use(task.fleet, env, (line) => this.#work(line, run, task), run.cancelled);
+    return (run) => this.#lines.use(task.fleet, env, (line) => this.#work(line, run, task), run.cancelled);
   }
 
   catchUp(workflow: string, place: FleetPlace, env: Env): Promise<void> {
-    return this.lines.use(place, env, async (line) => {
+    return this.#lines.use(place, env, async (line) => {
       const batches = await line('batchesOf', workflow);
       const known = batches.length ? await this.#services.workflows.queuedAs(workflow) : new Set();
       for (const batch of batches) if (!known.has(batch.id)) await this.#takeOver(line, batch, place, env);
@@ -75,7 +78,7 @@ export class Fleet implements FleetLink {
   /** Follows a batch, whichever home sent it. `name` is its id or its run; without one, it is the pool's only batch. */
   async attach(name: string | undefined, place: FleetPlace, env: Env, resultsFile?: string): Promise<Run> {
     const { workflows } = this.#services;
-    const id = await this.lines.use(place, env, async (line) => {
+    const id = await this.#lines.use(place, env, async (line) => {
       // The ledger may know what the server has forgotten.
       const batch = await line('batchNamed', name).catch((error: unknown) => {
         if (!name || !hasCode(error, 'not_found') || !workflows.find(name)?.fleet) throw error;
@@ -90,8 +93,9 @@ export class Fleet implements FleetLink {
     );
   }
 
-  close(): Promise<void> {
-    return this.lines.close();
+  async close(): Promise<void> {
+    await this.console.leave();
+    await this.#lines.close();
   }
 
   async #work(line: FleetLine, run: RunAtWork, task: FleetTask): Promise<RunFailure | undefined> {
@@ -165,7 +169,7 @@ export class Fleet implements FleetLink {
     return this.#services.workflows.reopen(id, changes, async (run) => {
       await run.begin();
       const place = run.ledger.state.away ?? run.stored.fleet;
-      return place && this.lines.use(place, env, (line) => work(line, run), run.aborted);
+      return place && this.#lines.use(place, env, (line) => work(line, run), run.aborted);
     });
   }
 

@@ -1,7 +1,7 @@
 import { HelperProcess } from '../../native/helper/helper-process.ts';
 import { untilAborted, type FleetPlace } from '../contract/index.ts';
 import type { FleetHelperApi } from './fleet.helper.ts';
-import { fleetVariablesOf } from './variables.ts';
+import { fleetVariablesOf, KEY_VARIABLE } from './variables.ts';
 
 /** A host's connection to a fleet. The SDK runs in a helper process, so that loading it cannot delay Stop. */
 export type FleetLine = <Method extends keyof FleetHelperApi>(
@@ -23,6 +23,12 @@ const IDLE_MS = 10_000;
 /** Those who use one fleet with one key share a line. */
 export class FleetLines {
   readonly #open = new Map<string, Open>();
+  readonly #keys = new Map<string, string | undefined>();
+
+  /** A key that the operator has given the console serves all of this host's runs in that fleet. */
+  keepKey({ address, pool }: FleetPlace, key: string | undefined): void {
+    this.#keys.set(`${address} ${pool}`, key);
+  }
 
   async use<Result>(
     { address, pool }: FleetPlace,
@@ -30,7 +36,11 @@ export class FleetLines {
     work: (line: FleetLine) => Promise<Result>,
     signal = NEVER,
   ): Promise<Result> {
-    const request = { place: { address, pool }, env: fleetVariablesOf(variables) };
+    const key = this.#keys.get(`${address} ${pool}`) ?? variables[KEY_VARIABLE];
+    const request = {
+      place: { address, pool },
+      env: fleetVariablesOf({ ...variables, [KEY_VARIABLE]: key }),
+    };
     const name = JSON.stringify(request);
     const open = this.#open.get(name) ?? this.#connect(name, request);
     clearTimeout(open.idle);

@@ -1,7 +1,5 @@
 // The environment variables that let a process into a fleet.
 export const KEY_VARIABLE = 'DESKHAND_FLEET_KEY';
-/** Where Temporal's development server listens. */
-export const DEFAULT_ADDRESS = '127.0.0.1:7233';
 
 export const isFleetVariable = (name: string): boolean =>
   name === KEY_VARIABLE || name.startsWith('TEMPORAL_');

@@ -15,7 +15,7 @@ import type { Transfers } from './transfers.ts';
 import { CONSOLE_CLIENT, hostVariables } from './workflow-handlers.ts';
 
 export function batchHandlers(
-  { workflows }: OperatorServices,
+  { workflows, fleet }: OperatorServices,
   transfers: Transfers,
 ): Handlers<keyof typeof batchCommands> {
   const { library } = workflows;
@@ -54,7 +54,7 @@ export function batchHandlers(
       return { ...preview, resultsFile: results };
     },
 
-    async startBatch({ workflow, source, params, firstRowAlone, ...choices }) {
+    async startBatch({ workflow, source, params, firstRowAlone, inFleet, ...choices }) {
       const earlier = choices.run === undefined ? undefined : await workflows.detail(choices.run);
       const places = await placesOf(source);
       const keepsResults = earlier?.resultsFile && (places.uploadedAs || earlier.rows?.file === places.file);
@@ -66,7 +66,8 @@ export function batchHandlers(
         cwd:
           earlier?.cwd ?? ('file' in source ? path.dirname(places.file) : makePrivateFolder(library.folder)),
         client: CONSOLE_CLIENT,
-        each: { ...choices, ...places, results, pauseAfter: firstRowAlone ? 1 : undefined },
+        fleet: inFleet ? fleet.console.place : undefined,
+        each: { ...choices, ...places, results, pauseAfter: firstRowAlone && !inFleet ? 1 : undefined },
       };
       if (earlier) await endBetweenRows(earlier.id);
       try {

@@ -13,8 +13,14 @@ export function fleetHandlers({ fleet, recorder }: OperatorServices): Handlers<k
       const { pool, address } = chosen.place;
       await chosen.use((line) => line(action, batch));
       const event = action === 'stop' ? 'fleet_stopped' : 'fleet_resumed';
-      recorder.audit.note(event, `${batch ? `The batch ${batch} of the` : 'The'} pool ${pool} at ${address}`, { by });
+      recorder.audit.note(
+        event,
+        `${batch ? `The batch ${batch} of the` : 'The'} pool ${pool} at ${address}`,
+        { by },
+      );
     },
-    followFleetBatch: async ({ batch }) => ({ runId: (await fleet.attach(batch, chosen.place, process.env)).id }),
+    followFleetBatch: async ({ batch }) => ({
+      runId: (await fleet.attach(batch, chosen.place, process.env)).id,
+    }),
   };
 }

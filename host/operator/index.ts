@@ -2,6 +2,7 @@ import path from 'node:path';
 import { UPLOADS_FOLDER } from '../recording/library/retention.ts';
 import { batchHandlers } from './batch-handlers.ts';
 import { editingHandlers } from './editing-handlers.ts';
+import { fleetHandlers } from './fleet-handlers.ts';
 import { Transfers } from './transfers.ts';
 import { Demo } from '../demo/demo.ts';
 import { SelfTestRun } from '../demo/self-test-run.ts';
@@ -35,6 +36,7 @@ export function createOperator(
     ...workflowHandlers(services, treeOf),
     ...editingHandlers(services, treeOf),
     ...batchHandlers(services, transfers),
+    ...fleetHandlers(services),
     ...recordingHandlers(services, transfers),
     ...ruleHandlers(services),
     ...setupHandlers(services, browser),

@@ -1,4 +1,5 @@
 import type { Listeners } from '../contract/index.ts';
+import type { Fleet } from '../fleet/fleet.ts';
 import type { Restrictions } from '../session/pipeline/restrictions.ts';
 import type { SettingsStore } from '../settings/settings.ts';
 import type { Authority } from '../authority/authority.ts';
@@ -24,6 +25,7 @@ export interface OperatorServices {
   sessions: Sessions;
   desktops: Desktops;
   ownDesktops: OwnDesktops;
+  fleet: Fleet;
   recorder: Recorder;
   lessons: Lessons;
   workflows: Workflows;

@@ -103,7 +103,7 @@ export function workflowHandlers(
     },
 
     async rerunFailed({ runId, params, reviewed, only }) {
-      const { file, items, cwd, rows, resultsFile, dryRun, secretsInRows, given } =
+      const { file, items, cwd, rows, resultsFile, dryRun, secretsInRows, given, fleet } =
         await workflows.detail(runId);
       if (!file) throw mistake('That run was given as text, which is not kept.');
       if (dryRun) throw mistake('That was a dry run. Start a new run.');
@@ -111,7 +111,15 @@ export function workflowHandlers(
       if (rows && existsSync(rows.file)) {
         const each = { ...rows, ...wish, results: resultsFile };
         const env = hostVariables();
-        const order = { file, params: { ...given, ...params }, env, cwd, client: CONSOLE_CLIENT, each };
+        const order = {
+          file,
+          params: { ...given, ...params },
+          env,
+          cwd,
+          client: CONSOLE_CLIENT,
+          each,
+          fleet,
+        };
         return { runId: (await startOrder({ workflows }, order, () => undefined)).id };
       }
       if (rows && (secretsInRows || !items.length))
@@ -127,8 +135,9 @@ export function workflowHandlers(
       }));
       const loaded = await load(file, again[0]?.params);
       return {
-        runId: (await workflows.start({ ...wish, loaded, items: again, from, cwd, rows, resultsFile, given }))
-          .id,
+        runId: (
+          await workflows.start({ ...wish, loaded, items: again, from, cwd, rows, resultsFile, given, fleet })
+        ).id,
       };
     },
 

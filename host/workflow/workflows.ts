@@ -250,14 +250,12 @@ export class Workflows {
     if (!request.rows && !request.run) return this.#start(request);
     const { fleet } = this.#services;
     const { env = process.env, start, loaded } = request;
-    if (request.fleet && request.rows) {
-      const follower = await this.#followerToJoin(request);
-      if (follower) return follower;
-      await fleet.catchUp(loaded.flow.workflow.name, request.fleet, env);
-    }
+    if (request.fleet && request.rows) await fleet.catchUp(loaded.flow.workflow.name, request.fleet, env);
     for (;;) {
       try {
-        return await this.#oneAtATime(() => this.#start(request));
+        return await this.#oneAtATime(
+          async () => (await this.#followerToJoin(request)) ?? this.#start(request),
+        );
       } catch (error) {
         if (!(error instanceof StillAway) || this.#restrictionsOf(request).dryRun) throw error;
         await fleet.recall(error.run, env, start === 'restart');
@@ -291,20 +289,21 @@ export class Workflows {
 
   /** The ids under which fleets have had rows of that workflow. */
   async queuedAs(workflow: string): Promise<Set<string>> {
-    const batches = await this.#oneAtATime(() => this.#batches.of(workflow));
+    const batches = await this.#batches.of(workflow);
     return new Set(batches.flatMap(({ state }) => [...state.queuedAs]));
   }
 
   /** The run that follows this very request in a fleet. One that follows its sheet in another way makes room. */
-  async #followerToJoin({ loaded, rows, resultsFile, start }: RunRequest): Promise<Run | undefined> {
+  async #followerToJoin({ loaded, rows, resultsFile, start, fleet }: RunRequest): Promise<Run | undefined> {
+    if (!fleet || !rows) return undefined;
     const follower = [...this.#active.values()].find(
       ({ summary }) =>
-        summary.fleet && summary.name === loaded.flow.workflow.name && summary.rows?.file === rows?.file,
+        summary.fleet && summary.name === loaded.flow.workflow.name && summary.rows?.file === rows.file,
     );
     if (!follower) return undefined;
     const own = follower.summary;
     const isSame =
-      own.hash === loaded.hash && own.rows?.savedAt === rows?.savedAt && own.resultsFile === resultsFile;
+      own.hash === loaded.hash && own.rows?.savedAt === rows.savedAt && own.resultsFile === resultsFile;
     if (isSame && start !== 'restart') return follower;
     follower.abort();
     await follower.done;

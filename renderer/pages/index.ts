@@ -2,6 +2,7 @@ import {
   Activity,
   Clapperboard,
   GraduationCap,
+  Network,
   Plug,
   ScrollText,
   Settings,
@@ -15,6 +16,7 @@ import type { ConsoleState } from '../../host/contract/index.ts';
 import { AccessPage } from './access/access-page.tsx';
 import { AuditPage } from './audit/audit-page.tsx';
 import { ConnectPage } from './connect/connect-page.tsx';
+import { FleetPage } from './fleet/fleet-page.tsx';
 import { InspectorPage } from './inspector/inspector-page.tsx';
 import { LivePage } from './live/live-page.tsx';
 import { RecordingsPage } from './recordings/recordings-page.tsx';
@@ -42,6 +44,7 @@ export const pages: [Page, ...Page[]] = [
   { id: 'workflows', title: 'Workflows', icon: Workflow, Component: WorkflowsPage },
   { id: 'teach', title: 'Teach', icon: GraduationCap, Component: TeachPage, needsAttention: isTeaching },
   { id: 'inspector', title: 'Inspector', icon: ScanSearch, Component: InspectorPage },
+  { id: 'fleet', title: 'Fleet', icon: Network, Component: FleetPage },
   { id: 'audit', title: 'Audit', icon: ScrollText, Component: AuditPage },
   { id: 'connect', title: 'Connect', icon: Plug, Component: ConnectPage },
   { id: 'settings', title: 'Settings', icon: Settings, Component: SettingsPage },

@@ -15,7 +15,7 @@ const REQUESTS_ID = 'requests';
 
 function onShortcut(event: KeyboardEvent): void {
   if (!event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  const page = pages.find((_, index) => event.code === `Digit${index + 1}`);
+  const page = pages.find((_, index) => event.code === `Digit${(index + 1) % 10}`);
   if (page) navigate(page.id);
   else if (event.code === 'KeyR') document.getElementById(REQUESTS_ID)?.focus();
   else return;

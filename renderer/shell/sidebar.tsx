@@ -37,7 +37,7 @@ export function Sidebar({ current }: { current: Page }) {
       <ul className="grow">
         {pages.map((page, index) => (
           <li key={page.id}>
-            <PageLink page={page} current={page === current} shortcut={`Alt+${index + 1}`} />
+            <PageLink page={page} current={page === current} shortcut={`Alt+${(index + 1) % 10}`} />
           </li>
         ))}
       </ul>

@@ -18,10 +18,16 @@ async function cableTo() {
 const hasBegun = (fleet, worker) => until(() => /Sleep/.test(fleet.logOf(worker)), 'the row to begin');
 
 test('Stop ends input on a connected worker within 2 s, and on one that is cut off within 10 s', async () => {
-  const fleet = intakeFleet(server, Array.from({ length: 400 }, () => step({ type: 'TypeText', ...at('Code'), text: 'abcdefghij' })));
+  const fleet = intakeFleet(
+    server,
+    Array.from({ length: 400 }, () => step({ type: 'TypeText', ...at('Code'), text: 'abcdefghij' })),
+  );
   fleet.write('rows.csv', sheetOf(customers(3)));
   const cable = await cableTo();
-  const [near, far] = await Promise.all([fleet.virtualWorker('near'), fleet.virtualWorker('far', cable.address)]);
+  const [near, far] = await Promise.all([
+    fleet.virtualWorker('near'),
+    fleet.virtualWorker('far', cable.address),
+  ]);
   const submitter = fleet.submit();
   const lastInput = ({ display }) => fleet.received().findLast((one) => one.display === display)?.time;
   await until(() => lastInput(near) && lastInput(far), 'input on both');
@@ -33,13 +39,18 @@ test('Stop ends input on a connected worker within 2 s, and on one that is cut o
   const stoppedAt = Date.now();
   await pause(13_000);
   const [nearMs, farMs] = [lastInput(near) - stoppedAt, lastInput(far) - cutAt];
-  console.log(`last input: ${Math.round(nearMs)} ms after Stop, ${Math.round(farMs)} ms after the cut; the command took ${stoppedAt - cutAt} ms`);
+  console.log(
+    `last input: ${Math.round(nearMs)} ms after Stop, ${Math.round(farMs)} ms after the cut; the command took ${stoppedAt - cutAt} ms`,
+  );
   // Both were still typing, so it was these that ended it.
   expect([nearMs > -1000, nearMs < 2000, farMs > 4000, farMs < 10_000]).toEqual([true, true, true, true]);
 
   cable.mend();
   await submitter.says(/The pool is stopped/);
-  await until(() => fleet.statuses().filter((status) => status === 'needs_review').length === 2, 'two rows for review');
+  await until(
+    () => fleet.statuses().filter((status) => status === 'needs_review').length === 2,
+    'two rows for review',
+  );
   const before = fleet.received().length;
   expect((await fleet.status()).batches).toMatchObject([{ status: 'stopped' }]);
   expect(fleet.received().length).toBe(before);

@@ -11,7 +11,10 @@ export const saving = [
   step({ type: 'SetValue', ...at('Code'), value: '{param.customer}' }),
   step(
     { type: 'Invoke', ...at('Save') },
-    { once: true, expect: { type: 'ElementFound', scope: 'form', selector: '>> [name=Saved {param.customer}]' } },
+    {
+      once: true,
+      expect: { type: 'ElementFound', scope: 'form', selector: '>> [name=Saved {param.customer}]' },
+    },
   ),
 ];
 
@@ -35,8 +38,10 @@ export function intakeFleet(server, steps = saving) {
         .slice(0, -1)
         .map((line) => JSON.parse(line)),
     logOf(worker) {
-      const batches = path.join(fleet.folder, worker, 'fleet');
-      return (existsSync(batches) ? readdirSync(batches) : []).map((id) => textOf(path.join(batches, id, 'run.log'))).join();
+      const batches = path.join(fleet.folder, worker, 'fleet', 'batches');
+      return (existsSync(batches) ? readdirSync(batches) : [])
+        .map((id) => textOf(path.join(batches, id, 'run.log')))
+        .join();
     },
     async virtualWorker(name, address = server.address) {
       const home = path.join(fleet.folder, name);

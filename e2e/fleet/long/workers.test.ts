@@ -27,24 +27,28 @@ test('a worker runs only what its own rules allow, says which rule it lacks, and
   expect((await submitter.ended).code, submitter.stderr).toBe(0);
   expect([barred.stored, allowed.stored.toSorted()]).toEqual([[], customers(8)]);
   const audit = path.join(allowed.home, 'audit');
-  expect(readdirSync(audit).map((name) => readFileSync(path.join(audit, name), 'utf8')).join()).toMatch(/"client":"fleet".*run_workflow|run_workflow.*"client":"fleet"/);
+  expect(
+    readdirSync(audit)
+      .map((name) => readFileSync(path.join(audit, name), 'utf8'))
+      .join(),
+  ).toMatch(/"client":"fleet".*run_workflow|run_workflow.*"client":"fleet"/);
 });
 
 test('a desktop that is stopped or locked takes no rows, and the fleet’s resume does not lift its Stop', async () => {
   const fleet = fleetOn(server);
   fleet.write('rows.csv', sheetOf(customers(3)));
   const { worker, operator, desktop, stored } = await fleet.deskAtWork();
-  await operator.call('stop', {});
+  await operator.call('stop', { cause: 'button' });
   const submitter = fleet.submit();
   await submitter.says(/takes no rows: .*\n\s*Only "deskhand resume"/);
   await fleet.command('resume');
   expect((await fleet.command('status')).stdout).toMatch(/takes no rows[^]*0 done, 3 not run/);
 
-  desktop.screen.available = false;
+  desktop.setAvailable(false);
   await operator.call('resume', {});
   await worker.says(/takes no rows: The mock desktop is switched off/);
   expect(stored).toEqual([]);
-  desktop.screen.available = true;
+  desktop.setAvailable(true);
   expect([(await submitter.ended).code, stored.toSorted()]).toEqual([0, customers(3)]);
 });
 
@@ -61,7 +65,10 @@ test('a desktop without the application gives its rows back, and gives up', asyn
 });
 
 test('a desktop whose rows fail after their input costs no more rows than --max-failures, until it is resumed', async () => {
-  const lacking = step({ type: 'NoOp' }, { timeout: '200ms', expect: { type: 'ElementFound', ...at('Coupon') } });
+  const lacking = step(
+    { type: 'NoOp' },
+    { timeout: '200ms', expect: { type: 'ElementFound', ...at('Coupon') } },
+  );
   const workflow = entering();
   workflow.phases[0].steps.push(lacking);
   const fleet = fleetOn(server, workflow);
@@ -75,11 +82,22 @@ test('a desktop whose rows fail after their input costs no more rows than --max-
   coupon.name = 'Coupon';
   await fleet.command('resume');
   await submitter.ended;
-  expect([fleet.statuses().toSorted(), stored.toSorted()]).toEqual([[...all(4), ...all(2, 'needs_review')], customers(6)]);
+  expect([fleet.statuses().toSorted(), stored.toSorted()]).toEqual([
+    [...all(4), ...all(2, 'needs_review')],
+    customers(6),
+  ]);
 });
 
 test('a row that fails wherever it is tried ends as failed, as it does locally', async () => {
-  const fleet = fleetOn(server, entering({}, [step({ type: 'NoOp' }, { timeout: '100ms', expect: { type: 'EvalCondition', expr: "param.customer != 'Nobody'" } })]));
+  const fleet = fleetOn(
+    server,
+    entering({}, [
+      step(
+        { type: 'NoOp' },
+        { timeout: '100ms', expect: { type: 'EvalCondition', expr: "param.customer != 'Nobody'" } },
+      ),
+    ]),
+  );
   fleet.write('rows.csv', sheetOf(['Ada', 'Nobody', '', 'Bo']));
   await Promise.all([fleet.deskAtWork(), fleet.deskAtWork()]);
   await fleet.submit().ended;
@@ -106,24 +124,48 @@ test('a wrong key, no key, no server and another version are each named', async 
   const wrong = { DESKHAND_FLEET_KEY: 'another' };
   await fleet.submit(['--detach']).ended;
   const stranger = { ...wrong, DESKHAND_HOME: path.join(fleet.folder, 'stranger') };
-  for (const ended of [fleet.submit([], stranger).ended, fleet.submit([], wrong).ended, ...['status', 'attach', 'resume'].map((name) => fleet.command(name, [], { ...wrong, DESKHAND_HOME: path.join(fleet.folder, name) }))])
-    expect(await ended).toMatchObject({ code: 1, stderr: expect.stringContaining('another DESKHAND_FLEET_KEY') });
+  for (const ended of [
+    fleet.submit([], stranger).ended,
+    fleet.submit([], wrong).ended,
+    ...['status', 'attach', 'resume'].map((name) =>
+      fleet.command(name, [], { ...wrong, DESKHAND_HOME: path.join(fleet.folder, name) }),
+    ),
+  ])
+    expect(await ended).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('another DESKHAND_FLEET_KEY'),
+    });
   const { worker, stored } = await fleet.deskAtWork({ env: wrong });
   await worker.says(/takes no rows of the batch \S+: The batch was sealed with another DESKHAND_FLEET_KEY/);
 
-  const direct = await FleetServer.connect({ address: server.address, pool: fleet.pool }, { DESKHAND_FLEET_KEY: FLEET_KEY });
+  const direct = await FleetServer.connect(
+    { address: server.address, pool: fleet.pool },
+    { DESKHAND_FLEET_KEY: FLEET_KEY },
+  );
   onTestFinished(() => direct.close());
-  const later = { workflowId: names.batch(fleet.pool, 'later'), taskQueue: 'later', memo: { protocol: PROTOCOL + 1, about: '', rows: 1 } };
+  const later = {
+    workflowId: names.batch(fleet.pool, 'later'),
+    taskQueue: 'later',
+    memo: { protocol: PROTOCOL + 1, about: '', rows: 1 },
+  };
   await direct.client.workflow.start('deskhandBatch', later);
-  await until(async () => (await fleet.command('stop'), /incompatible version/.test(worker.stdout)), 'the version to be named');
+  await until(
+    async () => (await fleet.command('stop'), /incompatible version/.test(worker.stdout)),
+    'the version to be named',
+  );
   expect(stored).toEqual([]);
 
   const nowhere = `127.0.0.1:${await freePort()}`;
   for (const command of [['worker'], ['fleet', 'status'], ['run', 'flow.yaml', '--param', 'customer=Ada']]) {
-    const failed = (address, env?) => fleet.start([...command, '--fleet', address], env).ended.then(({ stderr }) => stderr);
+    const failed = (address, env?) =>
+      fleet.start([...command, '--fleet', address], env).ended.then(({ stderr }) => stderr);
     expect(await failed(nowhere)).toContain(`The Temporal server at ${nowhere} cannot be reached`);
-    expect(await failed(server.address, { TEMPORAL_NAMESPACE: 'absent' })).toContain('has no namespace "absent"');
+    expect(await failed(server.address, { TEMPORAL_NAMESPACE: 'absent' })).toContain(
+      'has no namespace "absent"',
+    );
     // It is refused before any connection is made.
-    expect(await failed('fleet.invalid:7233', { DESKHAND_FLEET_KEY: '' })).toContain('needs DESKHAND_FLEET_KEY');
+    expect(await failed('fleet.invalid:7233', { DESKHAND_FLEET_KEY: '' })).toContain(
+      'needs DESKHAND_FLEET_KEY',
+    );
   }
 });

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { resolveHome } from '../../base/home.ts';
 import { printableJson, quote, word } from '../../base/text.ts';
 import {
+  DEFAULT_FLEET_PORT,
   rowProgress,
   type FleetBatch,
   type FleetDesktop,
@@ -12,7 +13,7 @@ import { Pool } from '../../fleet/temporal/pool.ts';
 import { workflowBundle } from '../../fleet/temporal/sdk.ts';
 import { FleetServer } from '../../fleet/temporal/server.ts';
 import { statusOf } from '../../fleet/temporal/status.ts';
-import { DEFAULT_ADDRESS, fleetVariablesOf } from '../../fleet/variables.ts';
+import { fleetVariablesOf } from '../../fleet/variables.ts';
 import { RunStore } from '../../workflow/ledger/run-store.ts';
 import { describeCounts } from '../../workflow/report.ts';
 import { ensureSdk, placeOf, type PlaceOptions } from '../fleet-options.ts';
@@ -27,7 +28,7 @@ function placeFor({ fleet, pool }: Options, run?: string): FleetPlace {
   const store = new RunStore(resolveHome());
   const known = store.find(run ?? '')?.fleet ?? store.all().find((one) => one.fleet)?.fleet;
   return placeOf({
-    fleet: known?.address ?? process.env.TEMPORAL_ADDRESS ?? DEFAULT_ADDRESS,
+    fleet: known?.address ?? process.env.TEMPORAL_ADDRESS ?? `127.0.0.1:${DEFAULT_FLEET_PORT}`,
     pool: pool ?? known?.pool,
   });
 }

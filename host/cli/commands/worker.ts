@@ -55,6 +55,8 @@ export async function worker(options: WorkerOptions): Promise<void> {
     say('ending: the rows in hand are finished first. Press Ctrl+C again to end at once.');
     ending.abort();
   });
+  // The console that started it has ended it, or has gone.
+  process.once('disconnect', () => ending.abort());
   // One fault must not take the other desktops with it.
   process.on('unhandledRejection', (error) => console.error(error));
   const programs = new Map<number, StartedProgram>();

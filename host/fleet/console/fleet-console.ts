@@ -18,7 +18,9 @@ export class FleetConsole {
 
   get place(): FleetPlace {
     if (this.#place) return this.#place;
-    throw new DeskhandError('invalid_request', 'No fleet has been chosen.', { hint: 'Find or start one on the Fleet page.' });
+    throw new DeskhandError('invalid_request', 'No fleet has been chosen.', {
+      hint: 'Find or start one on the Fleet page.',
+    });
   }
 
   use<Result>(work: (line: FleetLine) => Promise<Result>, place = this.place): Promise<Result> {
@@ -27,7 +29,12 @@ export class FleetConsole {
 
   /** With `briefly`, it does not ask the server. */
   async view(briefly: boolean): Promise<FleetView> {
-    const view = { place: this.#place, busy: this.#busy, keyFile: this.#own?.keyFile, canStart: !!temporalCommand() };
+    const view = {
+      place: this.#place,
+      busy: this.#busy,
+      keyFile: this.#own?.keyFile,
+      canStart: !!temporalCommand(),
+    };
     if (!view.place || view.busy || briefly) return view;
     return this.use((line) => line('status', undefined)).then(
       (status) => ({ ...view, status }),
@@ -66,7 +73,8 @@ export class FleetConsole {
   }
 
   async #alone(work: () => Promise<void>): Promise<void> {
-    if (this.#busy ?? this.#place) throw new DeskhandError('invalid_request', 'This console already has a fleet. Leave that one first.');
+    if (this.#busy ?? this.#place)
+      throw new DeskhandError('invalid_request', 'This console already has a fleet. Leave that one first.');
     try {
       await work();
       this.#busy = undefined;

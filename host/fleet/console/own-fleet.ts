@@ -49,15 +49,25 @@ export class OwnFleet {
     this.#closed.signal.throwIfAborted();
     const virtual = desktops ? ['--desktops', String(desktops), ...(start ? ['--start', start] : [])] : [];
     const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('TEMPORAL_'));
-    const worker = (this.#worker = fork(path.join(packageRoot, 'dist', 'cli.js'), ['worker', '--fleet', this.place.address, ...virtual], {
-      env: { ...Object.fromEntries(inherited), ELECTRON_RUN_AS_NODE: '1', DESKHAND_HOME: this.#home, [KEY_VARIABLE]: this.key },
-      execArgv: [],
-      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-      windowsHide: true,
-    } as ForkOptions));
+    const worker = (this.#worker = fork(
+      path.join(packageRoot, 'dist', 'cli.js'),
+      ['worker', '--fleet', this.place.address, ...virtual],
+      {
+        env: {
+          ...Object.fromEntries(inherited),
+          ELECTRON_RUN_AS_NODE: '1',
+          DESKHAND_HOME: this.#home,
+          [KEY_VARIABLE]: this.key,
+        },
+        execArgv: [],
+        stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+        windowsHide: true,
+      } as ForkOptions,
+    ));
     return new Promise((resolve, reject) => {
       let lastWords = '';
-      const fail = () => reject(new DeskhandError('backend_unavailable', `The worker did not start: ${lastWords.trim()}`));
+      const fail = () =>
+        reject(new DeskhandError('backend_unavailable', `The worker did not start: ${lastWords.trim()}`));
       worker.stdout?.on('data', (chunk) => /^ready /m.test(String(chunk)) && resolve());
       worker.stderr?.on('data', (chunk) => (lastWords = (lastWords + String(chunk)).slice(-500)));
       worker.once('error', fail).once('close', fail);

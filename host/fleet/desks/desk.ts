@@ -32,6 +32,8 @@ export interface DeskOrder {
   policy?: Policy;
   /** It gets a virtual desktop, which ends with it. */
   isVirtual: boolean;
+  /** Where the browsers of a virtual desktop have their profiles. */
+  browserHome: string;
   /** Has the fleet's server keep these facts of the row in hand. */
   keep(facts: Fact[]): Promise<void>;
 }
@@ -167,7 +169,7 @@ export class Desk {
   }
 
   async #desktop(): Promise<SharedDesktop> {
-    const { desktops, ownDesktops, home } = this.#services;
+    const { desktops, ownDesktops } = this.#services;
     if (!this.#order.isVirtual) return ownDesktops.desktopFor(this.#order.client);
     if (this.#own) return this.#own.desktop;
     const isMock = this.#env.DESKHAND_DRIVER === 'mock';
@@ -178,7 +180,11 @@ export class Desk {
     const virtual = isMock ? undefined : await startVirtualDesktop({ env: this.#env, restarts: true });
     try {
       const desktop = desktops.add(
-        await openDesktop({ driver: isMock ? 'mock' : 'native', env: virtual?.env, home }),
+        await openDesktop({
+          driver: isMock ? 'mock' : 'native',
+          env: virtual?.env,
+          home: this.#order.browserHome,
+        }),
         true,
       );
       this.#own = { desktop, virtual, aliveAt: performance.now() };
@@ -199,7 +205,7 @@ export class Desk {
   /** The workflow's hash is taken here, from its text, so a message cannot pass one workflow off as another. */
   async #begin(batch: string, job: Job): Promise<Stint> {
     const { sessions, workflows } = this.#services;
-    const { client, policy } = this.#order;
+    const { client, policy, isVirtual, browserHome } = this.#order;
     const { texts, env, sample, restrictions } = job;
     const loaded = await workflowHelper.call('load', {
       input: { texts },
@@ -213,6 +219,7 @@ export class Desk {
       policy,
       desktop,
       restrictions,
+      browserHome: isVirtual ? browserHome : undefined,
       toolSet: 'workflow',
       workflow: { name: loaded.flow.workflow.name, hash: loaded.hash },
       permit: () => this.#permit?.obstacle(),

@@ -57,7 +57,9 @@ export class Stint {
   constructor(setup: StintSetup) {
     this.#setup = setup;
     this.session = setup.session;
-    this.#folder = makePrivateFolder(path.join(setup.session.context.home, 'fleet', setup.batch));
+    this.#folder = makePrivateFolder(
+      path.join(setup.session.context.home, 'fleet', 'batches', path.basename(setup.batch)),
+    );
     this.#log = new RunLog(path.join(this.#folder, 'run.log'));
   }
 

@@ -29,6 +29,8 @@ import {
 } from './protocol.ts';
 
 const OPEN_PARTS = 8;
+/** Rows are then taken part by part, and one task of a part's workflow serves several of them. */
+const BETWEEN_PARTS_MS = 500;
 const TALLY_EVERY_MS = 2000;
 const WORKER_GONE_AFTER_MS = 20_000;
 /** The server ends a workflow at 51,200 events. */
@@ -52,6 +54,7 @@ export async function deskhandBatch({ parts }: BatchInput): Promise<void> {
   setHandler(resumed, () => upsertMemo({ resumed: ++resumes }));
   setHandler(fetched, () => void (isFetched = true));
   for (const [part, rows] of parts.entries()) {
+    if (part) await sleep(BETWEEN_PARTS_MS);
     await condition(() => open.size < OPEN_PARTS);
     upsertMemo({ tally, open: [...open.add(part)] });
     await startChild(deskhandPart, {

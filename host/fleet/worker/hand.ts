@@ -112,7 +112,7 @@ export class Hand {
       if (typeof refusal === 'object') throw DeskhandError.revive(refusal);
       const standing = this.#standings.get(id)?.standing ?? new Standing((await job()).maxFailures);
       this.#standings.set(id, { standing, resumed });
-      this.#setProblem(id, standing.problem);
+      this.#setProblem(id, standing.problem, true);
       return standing;
     } catch (error) {
       return void this.#setProblem(id, describe(DeskhandError.from(error)));
@@ -152,7 +152,7 @@ export class Hand {
       this.view.row = { batch: batch.id, key: row.item.key };
       const entered = await this.#enter(batch.id, row, attempt, begun);
       standing.note(entered);
-      this.#setProblem(batch.id, standing.problem);
+      this.#setProblem(batch.id, standing.problem, true);
       await this.#report(batch.id, task, attempt, entered, standing);
       this.view.pace = {
         batch: batch.id,
@@ -246,12 +246,12 @@ export class Hand {
     }
   }
 
-  #setProblem(batch: string | undefined, message: string | undefined): void {
+  #setProblem(batch: string | undefined, message: string | undefined, hasGivenUp?: true): void {
     const { view } = this;
     if (view.problems.find((one) => one.batch === batch)?.message === message) return;
     view.problems = [
       ...view.problems.filter((one) => one.batch !== batch),
-      ...(message ? [{ batch, message }] : []),
+      ...(message ? [{ batch, message, hasGivenUp }] : []),
     ];
     const workflow = this.#setup.board.batches.find(({ id }) => id === batch)?.about?.workflow;
     const what = batch ? `rows of ${workflow ? quote(workflow) : `the batch ${batch}`}` : 'rows';

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { version } from '../../base/version.ts';
@@ -51,6 +52,7 @@ export async function runWorker({
   const views = hands.map(({ view }) => view);
   const presence = new Presence(server, () => ({ name, version, desktops: views }));
   const ended = new AbortController();
+  setMaxListeners(0, ending);
   const workflows = await startWorkflowWorker(server);
   const running = workflows.run();
   try {

@@ -71,7 +71,7 @@ export async function launch(call: Call, request: LaunchRequest): Promise<Launch
     const before = step.all;
     try {
       const given = args.map((argument, index) => harmless[index] ?? argument);
-      const browser = browserStart(session.context.home, app, given);
+      const browser = browserStart(session.options.browserHome ?? session.context.home, app, given);
       const actor = new Actor(step, { action: `Start ${app.app}`, text: args.join(' ') || undefined });
       const program = await actor.launch(app, browser?.args ?? given);
       const found = await launchedWindow(step, { app, program, args, before, timeoutMs, openWindowWillDo });

@@ -52,6 +52,8 @@ export interface SessionOptions {
   confine?: (window: WindowInfo, all: readonly WindowInfo[]) => void;
   /** A desktop that its tool set asks for by name, in place of the client's usual one. */
   desktop?: SharedDesktop;
+  /** Stands in for the home as the place of browsers' profiles. One profile cannot show on two desktops. */
+  browserHome?: string;
   /** A further Stop corner, for this session alone. */
   stopCorner?: StopCornerZone;
   /** Standing rules for this session alone, in place of the host's. */

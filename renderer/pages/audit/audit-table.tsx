@@ -8,6 +8,9 @@ import { addressOf } from '../../ui/route.ts';
 const columns = ['Time', 'Agent', 'Event', 'Application', 'Detail', 'Outcome'];
 const wordings: Record<string, string> = {
   row_marked_done: 'Row marked done',
+  rows_queued: 'Rows given to a fleet',
+  fleet_stopped: 'Fleet stopped',
+  fleet_resumed: 'Fleet resumed',
   row_skipped: 'Row skipped',
   row_to_rerun: 'Row to be run again',
 };

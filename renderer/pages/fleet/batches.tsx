@@ -39,7 +39,9 @@ function Batch({ batch, isPoolStopped, control }: { batch: FleetBatch } & Contro
   const { over, total, leftMs } = rowProgress(batch);
   const [word, tone] = looks[status];
   const open = () =>
-    operator.call('followFleetBatch', { batch: id }).then(({ runId }) => location.assign(runAddress(runId)), showFailure);
+    operator
+      .call('followFleetBatch', { batch: id })
+      .then(({ runId }) => location.assign(runAddress(runId)), showFailure);
   return (
     <div className="stack" role="group" aria-label={about?.workflow ?? id}>
       <div className="row wrap">

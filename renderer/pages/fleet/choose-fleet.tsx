@@ -1,18 +1,28 @@
 import { Play, Search } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
-import { DEFAULT_FLEET_PORT, DEFAULT_POOL, MAX_WORKER_DESKTOPS, type FleetView } from '../../../host/contract/index.ts';
+import {
+  DEFAULT_FLEET_PORT,
+  DEFAULT_POOL,
+  MAX_WORKER_DESKTOPS,
+  type FleetView,
+} from '../../../host/contract/index.ts';
 import { problemWith, useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, Field, Notice, Problem, Section } from '../../ui/index.ts';
 
 /** Gives the form's values to `send`, and keeps what went wrong. */
-function useSending(send: (value: (name: string) => string) => Promise<string | undefined>, reload: () => void) {
+function useSending(
+  send: (value: (name: string) => string) => Promise<string | undefined>,
+  reload: () => void,
+) {
   const [problem, setProblem] = useState<string>();
   const onSubmit = (event: SubmitEvent<HTMLFormElement>) => {
     event.preventDefault();
     const values = new FormData(event.currentTarget);
     setProblem(undefined);
-    void send((name) => String(values.get(name) ?? '')).then(setProblem).then(reload);
+    void send((name) => String(values.get(name) ?? ''))
+      .then(setProblem)
+      .then(reload);
     reload();
   };
   return { problem, onSubmit };
@@ -22,25 +32,48 @@ export function ChooseFleet({ view: { busy, canStart }, reload }: { view: FleetV
   const hasVirtual = useHost((state) => state.desktop.platform) !== 'win32';
   const latest = useHostQuery('listRuns', {}).value?.find(({ fleet }) => fleet)?.fleet;
   const finding = useSending(
-    (value) => problemWith('findFleet', { address: value('address').trim(), pool: value('pool').trim(), key: value('key') }),
+    (value) =>
+      problemWith('findFleet', {
+        address: value('address').trim(),
+        pool: value('pool').trim(),
+        key: value('key'),
+      }),
     reload,
   );
   const starting = useSending(
-    (value) => problemWith('startFleet', { port: Number(value('port')), desktops: Number(value('desktops')), command: value('command').trim() }),
+    (value) =>
+      problemWith('startFleet', {
+        port: Number(value('port')),
+        desktops: Number(value('desktops')),
+        command: value('command').trim(),
+      }),
     reload,
   );
   return (
     <>
       <p className="muted">
-        A fleet shares the rows of a sheet among many desktops, through a Temporal server. No row is entered twice, and
-        each desktop keeps its own rules and Stop.
+        A fleet shares the rows of a sheet among many desktops, through a Temporal server. No row is entered
+        twice, and each desktop keeps its own rules and Stop.
       </p>
       {busy && <Notice tone="accent">{busy}</Notice>}
-      <Section title="Find a fleet" about="The key is the workers’ DESKHAND_FLEET_KEY. It is kept until Deskhand ends, and in no file.">
-        <form key={latest?.address} className="card padded stack" aria-label="Find a fleet" onSubmit={finding.onSubmit}>
+      <Section
+        title="Find a fleet"
+        about="The key is the workers’ DESKHAND_FLEET_KEY. It is kept until Deskhand ends, and in no file."
+      >
+        <form
+          key={latest?.address}
+          className="card padded stack"
+          aria-label="Find a fleet"
+          onSubmit={finding.onSubmit}
+        >
           <div className="fleet-fields">
             <Field label="Server">
-              <input name="address" required spellCheck={false} defaultValue={latest?.address ?? `127.0.0.1:${DEFAULT_FLEET_PORT}`} />
+              <input
+                name="address"
+                required
+                spellCheck={false}
+                defaultValue={latest?.address ?? `127.0.0.1:${DEFAULT_FLEET_PORT}`}
+              />
             </Field>
             <Field label="Pool">
               <input name="pool" required spellCheck={false} defaultValue={latest?.pool ?? DEFAULT_POOL} />
@@ -69,7 +102,14 @@ export function ChooseFleet({ view: { busy, canStart }, reload }: { view: FleetV
             {hasVirtual && (
               <>
                 <Field label="Desktops">
-                  <input name="desktops" type="number" required min={1} max={MAX_WORKER_DESKTOPS} defaultValue={3} />
+                  <input
+                    name="desktops"
+                    type="number"
+                    required
+                    min={1}
+                    max={MAX_WORKER_DESKTOPS}
+                    defaultValue={3}
+                  />
                 </Field>
                 <Field label="Command that opens the application, if any">
                   <input name="command" spellCheck={false} />
@@ -77,7 +117,14 @@ export function ChooseFleet({ view: { busy, canStart }, reload }: { view: FleetV
               </>
             )}
             <Field label="Port">
-              <input name="port" type="number" required min={1} max={65_535} defaultValue={DEFAULT_FLEET_PORT} />
+              <input
+                name="port"
+                type="number"
+                required
+                min={1}
+                max={65_535}
+                defaultValue={DEFAULT_FLEET_PORT}
+              />
             </Field>
             <Button type="submit" icon={Play} disabled={!!busy || !canStart}>
               Start it

@@ -6,10 +6,14 @@ import { Badge, Button, count, type Tone } from '../../ui/index.ts';
 export function Desktops({ status }: { status: FleetStatus }) {
   return (
     <div className="card rows">
-      {!status.workers.length && <p className="muted">No worker has joined. Give this command on each machine:</p>}
+      {!status.workers.length && (
+        <p className="muted">No worker has joined. Give this command on each machine:</p>
+      )}
       {status.workers.flatMap(({ name, isSilent, desktops }, index) =>
         name ? (
-          desktops.map((desktop) => <Desktop key={desktop.name} desktop={desktop} isSilent={isSilent} status={status} />)
+          desktops.map((desktop) => (
+            <Desktop key={desktop.name} desktop={desktop} isSilent={isSilent} status={status} />
+          ))
         ) : (
           <p key={index} className="muted">
             A worker that has another key, and so takes no rows.
@@ -26,7 +30,15 @@ function standingOf({ row, problems }: FleetDesktop, isSilent: boolean): [string
   return problems.length ? ['Takes no rows', 'warning'] : ['Idle', 'neutral'];
 }
 
-function Desktop({ desktop, isSilent, status }: { desktop: FleetDesktop; isSilent: boolean; status: FleetStatus }) {
+function Desktop({
+  desktop,
+  isSilent,
+  status,
+}: {
+  desktop: FleetDesktop;
+  isSilent: boolean;
+  status: FleetStatus;
+}) {
   const { name, display, row, rowsDone, problems } = desktop;
   const batchOf = (id?: string) => status.batches.find((batch) => batch.id === id);
   const [word, tone] = standingOf(desktop, isSilent);
@@ -38,14 +50,17 @@ function Desktop({ desktop, isSilent, status }: { desktop: FleetDesktop; isSilen
         </strong>
         {display && <code className="muted">{display}</code>}
         <bdi className="grow muted truncate">
-          {row && [batchOf(row.batch)?.about?.workflow, row.key && `row ${row.key}`].filter(Boolean).join(' · ')}
+          {row &&
+            [batchOf(row.batch)?.about?.workflow, row.key && `row ${row.key}`].filter(Boolean).join(' · ')}
         </bdi>
         <span className="small muted figures">{count(rowsDone, 'row')} done</span>
         <Badge tone={tone}>{word}</Badge>
       </div>
       {problems.map(({ batch, message, hasGivenUp }) => (
         <div key={batch ?? ''} className="row">
-          <bdi className="grow small fleet-problem">{batch ? `${batchOf(batch)?.about?.workflow ?? batch}: ${message}` : message}</bdi>
+          <bdi className="grow small fleet-problem">
+            {batch ? `${batchOf(batch)?.about?.workflow ?? batch}: ${message}` : message}
+          </bdi>
           {hasGivenUp && batchOf(batch)?.status === 'running' && (
             <Button icon={RotateCcw} onClick={() => run('controlFleet', { action: 'resume', batch })}>
               Try again

@@ -27,8 +27,17 @@ export function FleetPage() {
   );
 }
 
-function OpenFleet({ view: { status, problem, keyFile }, place, reload }: { view: FleetView; place: FleetPlace; reload(): void }) {
-  const control = (action: 'stop' | 'resume', batch?: string) => run('controlFleet', { action, batch }).then(reload);
+function OpenFleet({
+  view: { status, problem, keyFile },
+  place,
+  reload,
+}: {
+  view: FleetView;
+  place: FleetPlace;
+  reload(): void;
+}) {
+  const control = (action: 'stop' | 'resume', batch?: string) =>
+    run('controlFleet', { action, batch }).then(reload);
   const desktops = status?.workers.flatMap((worker) => (worker.isSilent ? [] : worker.desktops)) ?? [];
   const key = keyFile ? `DESKHAND_FLEET_KEY="$(cat '${keyFile}')" ` : '';
   return (
@@ -38,7 +47,8 @@ function OpenFleet({ view: { status, problem, keyFile }, place, reload }: { view
           <h2>Pool {place.pool}</h2>
           <p className="muted">
             {place.address}
-            {status && ` · ${count(desktops.length, 'desktop')}, ${desktops.filter(({ row }) => row).length} at work`}
+            {status &&
+              ` · ${count(desktops.length, 'desktop')}, ${desktops.filter(({ row }) => row).length} at work`}
           </p>
         </div>
         {status?.isStopped && <Badge tone="danger">Stopped</Badge>}
@@ -70,7 +80,8 @@ function OpenFleet({ view: { status, problem, keyFile }, place, reload }: { view
           )}
           {keyFile && (
             <p className="small muted">
-              Commands reach this fleet with the key in <code>{keyFile}</code>, as <code>DESKHAND_FLEET_KEY</code>.
+              Commands reach this fleet with the key in <code>{keyFile}</code>, as{' '}
+              <code>DESKHAND_FLEET_KEY</code>.
             </p>
           )}
         </Section>

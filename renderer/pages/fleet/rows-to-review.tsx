@@ -1,6 +1,11 @@
 import { Download } from 'lucide-react';
 import { useState } from 'react';
-import { isSameFleet, type FleetBatch, type FleetPlace, type RunSummary } from '../../../host/contract/index.ts';
+import {
+  isSameFleet,
+  type FleetBatch,
+  type FleetPlace,
+  type RunSummary,
+} from '../../../host/contract/index.ts';
 import { run as command, useHost } from '../../host/store.ts';
 import { useHostQuery } from '../../host/use-host-query.ts';
 import { Button, count, Section, useSettled } from '../../ui/index.ts';
@@ -23,7 +28,10 @@ export function RowsToReview({ place, batches }: { place: FleetPlace; batches: F
   );
   if (!runs.length && !unfetched.length) return null;
   return (
-    <Section title="Rows to review" about="Input had gone out for these. Look in the application before you decide.">
+    <Section
+      title="Rows to review"
+      about="Input had gone out for these. Look in the application before you decide."
+    >
       {unfetched.map(({ id, about, counts }) => (
         <div key={id} className="card padded row">
           <bdi className="grow">{`${about?.workflow} has ${count(counts.needs_review, 'row')} to review.`}</bdi>
@@ -41,7 +49,11 @@ export function RowsToReview({ place, batches }: { place: FleetPlace; batches: F
 
 function RunToReview({ run, revision }: { run: RunSummary; revision: string }) {
   const [open, setOpen] = useState<string>();
-  const { value } = useHostQuery('readRows', { runId: run.id, status: 'needs_review', limit: ROWS_A_RUN }, revision);
+  const { value } = useHostQuery(
+    'readRows',
+    { runId: run.id, status: 'needs_review', limit: ROWS_A_RUN },
+    revision,
+  );
   const { items = [], total = 0 } = value ?? {};
   return (
     <div className="card rows">
@@ -49,10 +61,18 @@ function RunToReview({ run, revision }: { run: RunSummary; revision: string }) {
         <h3 className="grow truncate">
           <bdi>{run.name}</bdi>
         </h3>
-        <a href={runAddress(run.id)}>{total > items.length ? `All ${count(total, 'row')}` : 'Open the run'}</a>
+        <a href={runAddress(run.id)}>
+          {total > items.length ? `All ${count(total, 'row')}` : 'Open the run'}
+        </a>
       </div>
       {items.map((item) => (
-        <Row key={item.key} run={run} item={item} isOpen={open === item.key} onToggle={() => setOpen(open === item.key ? undefined : item.key)} />
+        <Row
+          key={item.key}
+          run={run}
+          item={item}
+          isOpen={open === item.key}
+          onToggle={() => setOpen(open === item.key ? undefined : item.key)}
+        />
       ))}
     </div>
   );

@@ -1,11 +1,13 @@
-import { FileSpreadsheet, Pause, Play, X } from 'lucide-react';
+import { FileSpreadsheet, Network, Pause, Play, X } from 'lucide-react';
 import { rowProgress, type RunSummary } from '../../../host/contract/index.ts';
 import { operator, run as command } from '../../host/store.ts';
 import { Button, formatDuration } from '../../ui/index.ts';
+import { addressOf } from '../../ui/route.ts';
 import { DownloadMenu } from './download-menu.tsx';
 import { mendAddress } from './parts.tsx';
 
-function describeActivity({ status, position, pausesAfterRow, counts }: RunSummary): string {
+function describeActivity({ status, position, pausesAfterRow, counts, fleet }: RunSummary): string {
+  if (fleet) return `In the pool ${fleet.pool} at ${fleet.address}`;
   if (status === 'waiting') return `Answer the request to ${position ? 'let it go on' : 'start it'}.`;
   if (status === 'paused' && !counts.running)
     return 'Paused between rows. Look at the application, and continue when it is right.';
@@ -33,7 +35,13 @@ export function BatchControls({ run, isLive }: { run: RunSummary; isLive: boolea
       </div>
       <progress className="workflow-progress" aria-label="Rows that are over" value={over} max={total || 1} />
       <div className="row wrap">
-        {isLive && (
+        {run.fleet && (
+          <a className="button plain" href={addressOf('fleet')}>
+            <Network aria-hidden />
+            See the fleet
+          </a>
+        )}
+        {isLive && !run.fleet && (
           <Button
             variant={status === 'paused' ? 'primary' : 'plain'}
             icon={isHeld ? Play : Pause}

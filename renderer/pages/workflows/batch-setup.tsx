@@ -1,4 +1,4 @@
-import { Play, RefreshCw, StepForward } from 'lucide-react';
+import { Network, Play, RefreshCw, StepForward } from 'lucide-react';
 import { useRef, useState } from 'react';
 import {
   DeskhandError,
@@ -125,6 +125,11 @@ function Sheet(props: {
   );
 }
 
+interface How {
+  firstRowAlone?: boolean;
+  inFleet?: boolean;
+}
+
 function Start(props: {
   request: SheetRequest;
   preview: BatchPreview;
@@ -137,16 +142,17 @@ function Start(props: {
   const [refusal, setRefusal] = useState<{
     of: BatchPreview;
     problem?: SheetProblem;
-    firstRowAlone: boolean;
+    how: How;
   }>();
   const [isSure, setSure] = useState(false);
   const [starting, setStarting] = useState(false);
+  const pool = useHostQuery('readFleet', { briefly: true }).value?.place?.pool;
   const unfilled = preview.params.filter(({ name }) => !preview.columns.some(({ param }) => param === name));
   const problem = refusal?.of === preview ? refusal.problem : undefined;
   const disabled = starting || !isCurrent;
 
   const begin =
-    (start: 'fresh' | 'continue' | 'restart', firstRowAlone = false) =>
+    (start: 'fresh' | 'continue' | 'restart', how: How = {}) =>
     async () => {
       if (!form.current?.reportValidity()) return;
       setStarting(true);
@@ -155,10 +161,10 @@ function Start(props: {
       );
       const read = { key: preview.key ?? '', sheet: preview.sheet };
       const { runId, problem } = await operator
-        .call('startBatch', { ...request, ...read, params, start, firstRowAlone, run: earlier?.id })
+        .call('startBatch', { ...request, ...read, params, start, ...how, run: earlier?.id })
         .catch((error: unknown) => ({ runId: undefined, problem: DeskhandError.from(error) }));
       if (runId) location.hash = runAddress(runId);
-      setRefusal({ of: preview, problem, firstRowAlone });
+      setRefusal({ of: preview, problem, how });
       setStarting(false);
     };
   const usual = earlier ? 'continue' : 'fresh';
@@ -177,34 +183,40 @@ function Start(props: {
       {problem && <ProblemNotice problem={problem} />}
       {problem?.choice === 'start' ? (
         <div className="row wrap">
-          <Button
-            variant="primary"
-            icon={Play}
-            disabled={disabled}
-            onClick={begin('continue', refusal?.firstRowAlone)}
-          >
+          <Button variant="primary" icon={Play} disabled={disabled} onClick={begin('continue', refusal?.how)}>
             Run only the other rows
           </Button>
           <span className="grow" />
           <Checkbox checked={isSure} onChange={setSure}>
             Rows that were entered may be entered twice
           </Checkbox>
-          <Button
-            variant="danger"
-            disabled={disabled || !isSure}
-            onClick={begin('restart', refusal?.firstRowAlone)}
-          >
+          <Button variant="danger" disabled={disabled || !isSure} onClick={begin('restart', refusal?.how)}>
             Run every row again
           </Button>
         </div>
       ) : (
         <div className="row wrap">
-          <Button variant="primary" icon={StepForward} disabled={disabled} onClick={begin(usual, true)}>
+          <Button
+            variant="primary"
+            icon={StepForward}
+            disabled={disabled}
+            onClick={begin(usual, { firstRowAlone: true })}
+          >
             {earlier ? 'Try the next row' : 'Try the first row'}
           </Button>
           <Button icon={Play} disabled={disabled} onClick={begin(usual)}>
             {earlier ? 'Go on' : 'Run all rows'}
           </Button>
+          {pool && (
+            <Button
+              icon={Network}
+              title={`In the pool ${pool}`}
+              disabled={disabled}
+              onClick={begin(usual, { inFleet: true })}
+            >
+              Run in the fleet
+            </Button>
+          )}
           {!earlier && (
             <span className="grow small muted truncate">
               <bdi>

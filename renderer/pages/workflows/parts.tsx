@@ -70,7 +70,7 @@ export function RunBadge({ run }: { run: RunSummary }) {
   );
 }
 
-export function Counts({ run: { counts } }: { run: RunSummary }) {
+export function Counts({ run: { counts } }: { run: Pick<RunSummary, 'counts'> }) {
   const parts = {
     done: counts.done,
     failed: counts.failed,

@@ -27,7 +27,7 @@ export function Rerun({ run }: { run: RunDetail }) {
   const reviewable = run.rows
     ? 0
     : run.items.filter((item) => item.status === 'needs_review' && !mayDouble(item)).length;
-  if (!run.file || run.dryRun || safe + reviewable === 0) return null;
+  if (!run.file || run.dryRun || run.status === 'detached' || safe + reviewable === 0) return null;
   const due = safe + (reviewed ? reviewable : 0);
   // The others of a batch are its sheet's to give.
   const used = (run.rows ? run.given : run.items[0]?.params) ?? {};

@@ -29,7 +29,7 @@ const filters = [
 const figure = (amount: number) => amount.toLocaleString('en');
 
 export function Rows({ run, revision }: { run: RunSummary; revision: string }) {
-  const { id: runId, rows, dryRun, phases } = run;
+  const { id: runId, rows } = run;
   const [filter] = useChoice('show', filters, 'all');
   const [key] = useParam('key');
   const [open, setOpen] = useParam('row');
@@ -89,35 +89,45 @@ export function Rows({ run, revision }: { run: RunSummary; revision: string }) {
           <p className="muted">{error?.message ?? (value ? 'There are no such rows.' : 'Reading…')}</p>
         )}
         {items.map((item) => (
-          <div key={item.key} className="stack">
-            <button
-              type="button"
-              className="row workflow-item"
-              aria-expanded={open === item.key}
-              onClick={() => setOpen(open === item.key ? '' : item.key)}
-            >
-              <strong className="truncate">
-                <bdi>{item.key}</bdi>
-              </strong>
-              <bdi className="grow muted truncate">{summaryOf(item)}</bdi>
-              {item.durationMs !== undefined && (
-                <span className="small muted figures">{formatDuration(item.durationMs)}</span>
-              )}
-              <StatusBadge status={standingOf(item)} />
-            </button>
-            {open === item.key && (
-              <Outcome run={run} item={item}>
-                <RecordCourse item={item} phases={phases} />
-                {!dryRun && mayGoOn(item) && (
-                  <GoOn key={`on ${item.status}`} runId={runId} item={item} phases={phases} />
-                )}
-                {!dryRun && <Decisions key={item.status} runId={runId} item={item} />}
-              </Outcome>
-            )}
-          </div>
+          <Row
+            key={item.key}
+            run={run}
+            item={item}
+            isOpen={open === item.key}
+            onToggle={() => setOpen(open === item.key ? '' : item.key)}
+          />
         ))}
       </div>
     </Section>
+  );
+}
+
+export function Row(props: { run: RunSummary; item: ItemRecord; isOpen: boolean; onToggle(): void }) {
+  const { run, item, isOpen, onToggle } = props;
+  const { id: runId, dryRun, phases } = run;
+  return (
+    <div className="stack">
+      <button type="button" className="row workflow-item" aria-expanded={isOpen} onClick={onToggle}>
+        <strong className="truncate">
+          <bdi>{item.key}</bdi>
+        </strong>
+        <bdi className="grow muted truncate">{summaryOf(item)}</bdi>
+        {item.worker && <bdi className="small muted">{item.worker}</bdi>}
+        {item.durationMs !== undefined && (
+          <span className="small muted figures">{formatDuration(item.durationMs)}</span>
+        )}
+        <StatusBadge status={standingOf(item)} />
+      </button>
+      {isOpen && (
+        <Outcome run={run} item={item}>
+          <RecordCourse item={item} phases={phases} />
+          {!dryRun && mayGoOn(item) && (
+            <GoOn key={`on ${item.status}`} runId={runId} item={item} phases={phases} />
+          )}
+          {!dryRun && <Decisions key={item.status} runId={runId} item={item} />}
+        </Outcome>
+      )}
+    </div>
   );
 }
 
