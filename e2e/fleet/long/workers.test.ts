@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
+import { Pool } from '../../../host/fleet/temporal/pool.ts';
 import { names, PROTOCOL } from '../../../host/fleet/temporal/protocol.ts';
 import { FleetServer } from '../../../host/fleet/temporal/server.ts';
 import { FLEET_KEY, freePort, until } from '../../rig/temporal.ts';
@@ -53,7 +55,9 @@ test('a desktop that is stopped or locked takes no rows, and the fleet’s resum
 });
 
 test('a desktop without the application gives its rows back, and gives up', async () => {
-  const fleet = fleetOn(server, entering({ defaults: { timeout: '1s', retry: 'none' } }));
+  const workflow = entering({ defaults: { timeout: '1s', retry: 'none' } });
+  for (const one of workflow.phases[0].steps) one.timeout = '20s';
+  const fleet = fleetOn(server, workflow);
   fleet.write('rows.csv', sheetOf(customers(8)));
   const bare = await fleet.deskAtWork();
   bare.form.close();
@@ -150,7 +154,11 @@ test('a wrong key, no key, no server and another version are each named', async 
   };
   await direct.client.workflow.start('deskhandBatch', later);
   await until(
-    async () => (await fleet.command('stop'), /incompatible version/.test(worker.stdout)),
+    async () => (
+      await new Pool(direct).announce(),
+      await pause(1000),
+      /incompatible version/.test(worker.stdout)
+    ),
     'the version to be named',
   );
   expect(stored).toEqual([]);

@@ -66,7 +66,7 @@ export interface PartInput {
 export interface RowTask {
   part: number;
   row: number;
-  /** The desktops on which it has failed before sending anything. */
+  /** The desktop of each try in which it has lately failed before sending anything. */
   failedOn: string[];
 }
 

@@ -32,6 +32,7 @@ const OPEN_PARTS = 8;
 /** Rows are then taken part by part, and one task of a part's workflow serves several of them. */
 const BETWEEN_PARTS_MS = 500;
 const TALLY_EVERY_MS = 2000;
+const FAILURES_KEPT = 10;
 const WORKER_GONE_AFTER_MS = 20_000;
 /** The server ends a workflow at 51,200 events. */
 const MAX_EVENTS_FOR_RETRIES = 30_000;
@@ -91,7 +92,7 @@ export async function deskhandPart({ part, rows }: PartInput): Promise<void> {
         return;
       }
       if (result?.status === 'back' && result.failedOn)
-        task.failedOn = [...new Set([...task.failedOn, result.failedOn])];
+        task.failedOn = [...task.failedOn, result.failedOn].slice(-FAILURES_KEPT);
     }
   }
 

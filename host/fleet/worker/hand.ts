@@ -205,7 +205,10 @@ export class Hand {
     const { pool, name, say } = this.#setup;
     const { report, failure, sent, status } = entered;
     const isDesktops = !sent && !!failure && (entered.wasHalted || !failure.rejected);
-    if (isDesktops && (entered.wasHalted || standing.problem || !(await this.#isRowsOwn(batch, task)))) {
+    if (
+      isDesktops &&
+      (entered.wasHalted || standing.problem || !(await this.#isRowsOwn(batch, task, standing)))
+    ) {
       say(`${quote(report.key)}: given back: ${failure.message}`);
       return attempt.giveBack(entered.wasHalted ? undefined : pool.server.seal.nameOf(name));
     }
@@ -216,9 +219,10 @@ export class Hand {
   }
 
   /** Whether a failure that sent nothing is the row's after all: it has failed before, and no other desktop is left to try. */
-  async #isRowsOwn(batch: string, { failedOn }: RowTask): Promise<boolean> {
+  async #isRowsOwn(batch: string, { failedOn }: RowTask, standing: Standing): Promise<boolean> {
     const { pool, name } = this.#setup;
-    if (!failedOn.length) return false;
+    // A desktop that has yet to do a row is itself the likelier cause.
+    if (failedOn.length < (standing.hasDoneARow ? 1 : 2)) return false;
     const tried = new Set([...failedOn, pool.server.seal.nameOf(name)]);
     if (tried.size >= DESKTOPS_A_ROW) return true;
     const workers = await pool.workers().catch(() => undefined);

@@ -9,6 +9,7 @@ const LONGEST_BENCH_MS = 15 * 60_000;
 
 /** How one desktop has lately fared with one batch, so that a failing one cannot turn the queue into failures. */
 export class Standing {
+  hasDoneARow = false;
   /** Why it has given the batch up. */
   #reason?: string;
   #restsUntil = 0;
@@ -68,6 +69,7 @@ export class Standing {
   }
 
   #recover(): void {
+    this.hasDoneARow = true;
     this.#failed.clear();
     [this.#tries, this.#benches, this.#hasSent, this.#reason] = [0, 0, false, undefined];
   }
