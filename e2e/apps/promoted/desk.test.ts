@@ -104,6 +104,34 @@ promotedTask('Qt6 Configuration Tool: an option, a number and a tick', {
   ],
 });
 
+promotedTask('GIMP: a number in a dialog, and a command that is named after the file', {
+  async open({ desktop, file }, { picture }) {
+    // It would offer to recover the picture of the last run.
+    rmSync(file('.config/GIMP/2.10/backups'), { force: true, recursive: true });
+    await desktop.run('convert', '-size', '200x80', 'xc:red', file(picture));
+    return desktop.launch('gimp', ['--no-splash', '--no-data', '--no-fonts', file(picture)]);
+  },
+  work: ({ steps }, { picture, width }) =>
+    steps(
+      ['wait_for', { text: picture, timeout_ms: 40_000 }],
+      menu('Image', 'Scale Image'),
+      type(`${width}\t`, { selector: 'dialog >> spinner:nth(0)', replace: true }),
+      click('dialog >> button[name=Scale]'),
+      menu('File', `Overwrite ${picture}`),
+    ),
+  saved: ({ output, file }, { picture, width }) =>
+    expect
+      .poll(output('convert', file(picture), '-format', '%wx%h', 'info:'))
+      .toBe(`${width}x${width * 0.4}`),
+  unasked: ['picture'],
+  shown: { picture: 'flag.bmp', width: '50' },
+  others: [
+    { picture: 'März.bmp', width: '100' },
+    { picture: 'a b.bmp', width: '25' },
+    { picture: 'sign.bmp', width: '400' },
+  ],
+});
+
 const stock = (...rows) => rows.map(([part, count]) => ({ column_1: part, column_2: count }));
 
 promotedTask('Gnumeric: rows that are typed in one go', {

@@ -99,7 +99,10 @@ promotedTask('a web form with a list, a tick, a choice, and lines that are added
       ...lines.flatMap(Object.entries),
     ]);
   },
-  inspect: (written) => expect(written).not.toContain('field-'),
+  inspect(written) {
+    expect(written).not.toContain('field-');
+    expect(written).toMatch(/BrowserNavigate[^]*go: reload[^]*once: true\n.*Place order[^]*finally: true/);
+  },
   shown: {
     customer: 'Baker',
     ship_to: 'Mill Road',

@@ -26,11 +26,11 @@ function sheetOf({ lines = [{}], ...params }) {
 
 /**
  * `open` starts the application afresh, `work` is the agent's task for `shown`, and `saved` checks what the application
- * kept. Each set of values is made from the desktop's home.
+ * kept. The names of the values are those that the params must have, but for the `unasked` ones. `~/` is the home.
  */
 export function promotedTask(
   title,
-  { open, work, saved, shown, others, inspect = () => {}, can: more = [] },
+  { open, work, saved, shown, others, inspect = () => {}, can: more = [], unasked = [] },
 ) {
   test(title, { timeout: 1_200_000 }, async () => {
     const desktop = await startDesktop();
@@ -62,7 +62,7 @@ export function promotedTask(
     const command = (...args) => deskhand({ DESKHAND_HOME: host.home }, ...args);
     const placed = (values) => JSON.parse(JSON.stringify(values).replaceAll('~/', `${desktop.home}/`));
     async function inFreshApplication(values, job) {
-      const app = await open(place);
+      const app = await open(place, values);
       place.window = app.window;
       await agent.ok('list_windows');
       await job(placed(values));
@@ -85,7 +85,11 @@ export function promotedTask(
     const { lines: [shownLine = {}] = [], ...shownParams } = shown;
     const namesOf = (declared) => declared.map(({ name }) => name).sort();
     expect([namesOf(params), namesOf(lines)], text).toEqual(
-      [shownParams, shownLine].map((values) => Object.keys(values).sort()),
+      [shownParams, shownLine].map((values) =>
+        Object.keys(values)
+          .filter((name) => !unasked.includes(name))
+          .sort(),
+      ),
     );
     inspect(text);
     await allowWorkflow(host.home, workflow);

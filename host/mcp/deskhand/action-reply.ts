@@ -1,4 +1,5 @@
 import type { ControlId, ControlNode } from '../../contract/index.ts';
+import { outside } from '../../session/actions/evidence/beyond-the-tree.ts';
 import type { Outcome } from '../../session/actions/run-action.ts';
 import { newsBetween } from '../../session/shown/news.ts';
 import { outline, rowLabel } from '../../session/shown/outline.ts';
@@ -9,7 +10,7 @@ import type { Reply, ToolCall } from '../tool.ts';
 import { fitted, TEXT_BUDGET, windowLine, withPicture } from './replies.ts';
 
 /** A window before and after one action or several, with what else they came to. */
-export interface Span {
+export interface Transition {
   trees?: { before: ControlNode; after: WindowTree };
   target?: ControlId;
   /** Windows that closed and opened. */
@@ -18,9 +19,9 @@ export interface Span {
   painted: string[];
 }
 
-/** An action's reply in two parts, so that a batch can tell the changes of several as one. */
+/** An action's reply in its parts, so that a batch can tell the changes of several as one. */
 export interface ActionReply extends Reply {
-  parts: { head: string[]; span: Span };
+  parts: { head: string[]; late: string[]; transition: Transition };
 }
 
 const CHANGES_BUDGET = 4000;
@@ -41,18 +42,18 @@ export function actionReply({ session: { refs } }: ToolCall, verb: string, outco
     ...notes.map((note) => `note: ${note}`),
     ...(observation ? [`observation: ${observation.id}`] : []),
     ...pixelsLine(outcome),
-    ...(late.length ? ['before this action:', ...late] : []),
   ];
-  const span = spanOf(outcome, refs);
-  const changes = changeLines(span, refs, TEXT_BUDGET - bytesOf(head));
-  return { ...withPicture([...head, ...changes], picture), parts: { head, span } };
+  const transition = transitionOf(outcome, refs);
+  const changes = changeLines(transition, refs, TEXT_BUDGET - bytesOf([...head, ...late]));
+  return { ...withPicture([...head, ...late, ...changes], picture), parts: { head, late, transition } };
 }
 
 /** What came after the last reply about this window, and so is not this action's doing. */
 function lateLines({ lastShown, before }: Outcome, refs: Refs): string[] {
   if (!lastShown || !before || before.unavailable) return [];
   const { dialogs, others } = newsBetween(lastShown, before, refs, { late: true });
-  return fitted([...dialogs, ...others], () => 'take a snapshot', LATE_BUDGET);
+  const lines = fitted([...dialogs, ...others], () => 'take a snapshot', LATE_BUDGET);
+  return lines.length ? ['before this action:', ...lines] : [];
 }
 
 function pixelsLine({ beyond, observation }: Outcome): string[] {
@@ -61,9 +62,11 @@ function pixelsLine({ beyond, observation }: Outcome): string[] {
   return [`pixels: ${places.length ? `changed in ${places.join('; ')}` : 'unchanged'}`];
 }
 
-function spanOf({ before, after, closed, opened, located, beyond, observation }: Outcome, refs: Refs): Span {
+function transitionOf(
+  { before, after, closed, opened, located, beyond, observation }: Outcome,
+  refs: Refs,
+): Transition {
   const owner = beyond?.owner;
-  const inOwner = new Set(owner?.after.nodes().map(({ window }) => window));
   const contentOf = (handle: number) => {
     const tree = beyond?.opened.find(({ root }) => root.window === handle);
     const lines = tree ? outline(tree.root, tree, refs).slice(1) : [];
@@ -75,9 +78,10 @@ function spanOf({ before, after, closed, opened, located, beyond, observation }:
     target: located?.control?.id,
     windows: [
       ...(closed ? ['closed: the window'] : []),
-      ...opened
-        .filter(({ handle }) => !inOwner.has(handle))
-        .flatMap((window) => [`opened: ${windowLine(window)}`, ...contentOf(window.handle)]),
+      ...outside(owner?.after, opened).flatMap((window) => [
+        `opened: ${windowLine(window)}`,
+        ...contentOf(window.handle),
+      ]),
       ...(owner ? [`in its owner, window ${owner.window.handle}:`] : []),
     ],
     painted:
@@ -87,7 +91,11 @@ function spanOf({ before, after, closed, opened, located, beyond, observation }:
   };
 }
 
-export function changeLines({ trees, target, windows, painted }: Span, refs: Refs, room: number): string[] {
+export function changeLines(
+  { trees, target, windows, painted }: Transition,
+  refs: Refs,
+  room: number,
+): string[] {
   const news = trees && newsBetween(trees.before, trees.after, refs, { target });
   const first = [...windows, ...(news?.dialogs ?? []), ...painted];
   // A dialog is what the agent must deal with next, so it may take all the room there is.

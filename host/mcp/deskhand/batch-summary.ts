@@ -6,7 +6,7 @@ import { linesWithin } from '../../session/shown/outline.ts';
 import type { Refs } from '../../session/shown/refs.ts';
 import { withWholeSentences } from '../../session/shown/sentences.ts';
 import type { Reply } from '../tool.ts';
-import { changeLines, type ActionReply, type Span } from './action-reply.ts';
+import { changeLines, type ActionReply, type Transition } from './action-reply.ts';
 
 const MAX_PASSING = 3;
 
@@ -17,22 +17,23 @@ export interface DoneStep {
 
 export function batchSummary(steps: readonly DoneStep[], refs: Refs, budget: number): string {
   const texts = runsOf(steps).flatMap((run) => {
-    const spans = run.filter(isAction).map(({ parts }) => parts.span);
-    const [first, last] = [spans[0], spans.at(-1)];
-    if (spans.length < 2 || !first?.trees || !last?.trees) return run.map(withQuotedContent);
+    const transitions = run.filter(isAction).map(({ parts }) => parts.transition);
+    const [first, last] = [transitions[0], transitions.at(-1)];
+    if (transitions.length < 2 || !first?.trees || !last?.trees) return run.map(withQuotedContent);
     const trees = { before: first.trees.before, after: last.trees.after };
-    const painted = spans.flatMap((span) => (staysOpen(span, trees.after.root) ? span.painted : []));
+    const painted = transitions.flatMap((transition) =>
+      staysOpen(transition, trees.after.root) ? transition.painted : [],
+    );
     const [, ...net] = changeLines({ ...last, trees, painted }, refs, budget / 1.5);
     const told = new Set(flatten(withWholeSentences(trees.after.root)).map(({ name }) => name));
     return run.map((reply) => {
       if (!isAction(reply)) return withQuotedContent(reply);
-      const { head, span } = reply.parts;
+      const { head, late, transition } = reply.parts;
       // What came between two steps is in the net change.
-      const late = span === first ? -1 : head.indexOf('before this action:');
-      const own = late < 0 ? head : head.slice(0, late);
-      const since = spans[spans.indexOf(span) - 1]?.trees?.after.root ?? trees.before;
-      const showed = passing(since, span, told);
-      if (span !== last) return [...own.filter((line) => !line.startsWith('observation: ')), ...showed];
+      const own = transition === first ? [...head, ...late] : head;
+      const since = transitions[transitions.indexOf(transition) - 1]?.trees?.after.root ?? trees.before;
+      const showed = passing(since, transition, told);
+      if (transition !== last) return [...own.filter((line) => !line.startsWith('observation: ')), ...showed];
       return [
         ...own,
         ...showed,
@@ -53,8 +54,8 @@ function runsOf(steps: readonly DoneStep[]): Reply[][] {
   const runs: Reply[][] = [];
   let open: { window: string; waits: number } | undefined;
   for (const { tool, reply } of steps) {
-    const isPlain = isAction(reply) && !reply.parts.span.windows.length && !reply.images;
-    const window = isPlain ? reply.parts.span.trees?.after.root.id : undefined;
+    const isPlain = isAction(reply) && !reply.parts.transition.windows.length && !reply.images;
+    const window = isPlain ? reply.parts.transition.trees?.after.root.id : undefined;
     const joined = open && open.window === window ? runs.splice(-1 - open.waits).flat() : [];
     runs.push([...joined, reply]);
     if (open && tool === 'wait_for') open.waits++;
@@ -63,13 +64,13 @@ function runsOf(steps: readonly DoneStep[]): Reply[][] {
   return runs;
 }
 
-function staysOpen({ trees }: Span, end: ControlNode): boolean {
+function staysOpen({ trees }: Transition, end: ControlNode): boolean {
   const dialogs = (root: ControlNode) => flatten(root).flatMap(({ window }) => window ?? []);
   return !!trees && dialogs(trees.after.root).every((handle) => dialogs(end).includes(handle));
 }
 
 /** The dialogs and messages that came before or with a step, and that are not `told` otherwise. */
-function passing(since: ControlNode, { trees }: Span, told: Set<string>): string[] {
+function passing(since: ControlNode, { trees }: Transition, told: Set<string>): string[] {
   const readings = trees ? [since, trees.before, trees.after.root].map(withWholeSentences) : [];
   const came = readings.slice(1).flatMap((now, index) => {
     const { added, changed } = changesBetween(readings[index] ?? now, now);

@@ -1,5 +1,5 @@
 // What an agent would otherwise need another call for, once an action has been judged.
-import { isPageControl, type Frame, type Rect } from '../../../contract/index.ts';
+import { isPageControl, type Frame, type Rect, type WindowInfo } from '../../../contract/index.ts';
 import type { Step } from '../../pipeline/step.ts';
 import { readPaintedAreas } from '../../reading/painted-areas.ts';
 import type { PaintedArea } from '../../shown/painted-lines.ts';
@@ -45,12 +45,19 @@ export async function lookBeyondAgain(
     : [];
   const painted = after && holders.length ? await readPaintedAreas(step, after, { holders }) : [];
   const behind = closed && owner ? await ownerAfter(step, owner) : undefined;
-  const inOwner = new Set(behind?.nodes().map(({ window }) => window));
-  const others = opened.filter(({ handle }) => !inOwner.has(handle));
   return {
     pixels,
     painted,
     owner: owner && behind && { ...owner, after: behind },
-    opened: await openedTrees(step, others),
+    opened: await openedTrees(step, outside(behind, opened)),
   };
+}
+
+/** The windows that are no part of this tree. */
+export function outside<Window extends WindowInfo>(
+  tree: WindowTree | undefined,
+  windows: readonly Window[],
+): Window[] {
+  const inside = new Set(tree?.nodes().map(({ window }) => window));
+  return windows.filter(({ handle }) => !inside.has(handle));
 }

@@ -41,6 +41,11 @@ function upTo(moves: Move[], ends: (move: Move) => boolean, mayCome: (move: Move
   return last && ends(last) ? moves.slice(0, end + 1) : [];
 }
 
+function leading(moves: Move[], belongs: (move: Move) => boolean): Move[] {
+  const end = moves.findIndex((move) => !belongs(move));
+  return end < 0 ? moves : moves.slice(0, end);
+}
+
 const hasKeys = ({ asked }: Move) => /[\t\n]/.test(asked.text ?? '');
 const isOption = ({ role }: ControlNode) => ['list item', 'menu item', 'data item', 'text'].includes(role);
 
@@ -76,6 +81,27 @@ const choice: Gesture = (moves) => {
     return undefined;
   const value = box && chosen && !box.can.includes('text') ? chosen : held || chosen;
   return value ? joined(run, { verb: 'set_value', control: field, asked: { value } }) : undefined;
+};
+
+/** A closed drop-down is turned by its keys, or a box is ticked by the space bar. */
+const choiceByKeys: Gesture = (moves) => {
+  const control = moves[0]?.control;
+  const turning = control?.role === 'check box' ? /^space$/ : /^(up|down|home|end|pageup|pagedown|.)$/u;
+  if (!control || !['check box', 'combo box'].includes(control.role) || control.can.includes('text'))
+    return undefined;
+  const run = leading(
+    moves,
+    (move) =>
+      move.verb === 'press' &&
+      move.control?.id === control.id &&
+      keysOf(move).every((key) => turning.test(key)),
+  );
+  const [was, now] = [control, inTree(run.at(-1)?.after, control)].map(
+    (node) => node?.checked ?? node?.value,
+  );
+  return now === undefined || now === was
+    ? undefined
+    : joined(run, { verb: 'set_value', control, asked: { value: String(now) } });
 };
 
 /** A cell's editor is opened, filled in, and closed by Enter. */
@@ -125,8 +151,7 @@ const fieldEdit: Gesture = (moves) => {
     (move.verb === 'type'
       ? !hasKeys(move)
       : move.verb === 'press' && keysOf(move).every((key) => EDITING_KEY.test(key)));
-  const end = moves.findIndex((move) => !edits(move));
-  const run = end < 0 ? moves : moves.slice(0, end);
+  const run = leading(moves, edits);
   const last = run.at(-1);
   const writes = (move: Move) =>
     move.verb === 'type' || keysOf(move).some((key) => /^(shift\+)?.$/u.test(key));
@@ -148,10 +173,13 @@ const typedRows: Gesture = ([move]) => {
     !control || isPainted(control) || isSheetCell(control) || !!control.grid || control.role === 'table';
   const rows = asked?.text?.split(/(?<=\n)/) ?? [];
   if (move?.verb !== 'type' || !isGrid || rows.length < 2 || !asked?.text?.includes('\t')) return undefined;
+  const [first = [], second = []] = rows.map((row) => row.trimEnd().split('\t'));
+  const isNumber = (cell: string) => /^[-+]?[\d.,]+$/.test(cell);
+  const headers = !first.some(isNumber) && second.some(isNumber) ? first : undefined;
   const as = rows.map((text, at) =>
     at
-      ? { ...move, asked: { text, route: asked.route }, doubts: [] }
-      : { ...move, asked: { ...asked, text } },
+      ? { ...move, asked: { text, route: asked.route }, painted: headers, doubts: [] }
+      : { ...move, asked: { ...asked, text }, isFixed: !!headers },
   );
   return { count: 1, as };
 };
@@ -167,7 +195,8 @@ export function asGestures(moves: Move[], leftOut: LeftOut[]): Move[] {
   const meant: Move[] = [];
   for (let at = 0, move = moves[0]; move; move = moves[at]) {
     const ahead = moves.slice(at, at + MAX_GESTURE);
-    const gesture = choice(ahead) ?? cellEdit(ahead) ?? fieldEdit(ahead) ?? typedRows(ahead);
+    const gesture =
+      choice(ahead) ?? choiceByKeys(ahead) ?? cellEdit(ahead) ?? fieldEdit(ahead) ?? typedRows(ahead);
     if (!gesture && reachesRow(ahead))
       leftOut.push({ step: move.step, why: 'the row is found by what it shows' });
     else meant.push(...(gesture?.as ?? [move]));

@@ -61,8 +61,10 @@ export interface Move {
   control?: ControlNode;
   /** The top-level window was gone afterwards. */
   closed: boolean;
-  /** What the picture shows as the labels of the fields that were typed into, in their order. */
+  /** The labels of the fields that were typed into, in their order, where no tree has them. */
   painted?: string[];
+  /** Its text is the same in every run, as a sheet's headers are. */
+  isFixed?: boolean;
   doubts: string[];
 }
 

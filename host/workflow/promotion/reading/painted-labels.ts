@@ -16,7 +16,7 @@ import type { Trajectory } from '../../../recording/index.ts';
 import { isPainted } from '../../../session/actions/text/painted-grid.ts';
 import { isUnsure, phraseOf } from '../../../vision/phrases.ts';
 import { Vision } from '../../../vision/vision.ts';
-import type { Move } from './move.ts';
+import { isByPixel, type Move } from './move.ts';
 
 interface Words {
   text: string;
@@ -99,11 +99,8 @@ class Pictures {
   }
 }
 
-async function labelsOf(
-  { control, before, step, asked }: Move,
-  previous: Move | undefined,
-  pictures: Pictures,
-): Promise<Words[]> {
+async function labelsOf(move: Move, previous: Move | undefined, pictures: Pictures): Promise<Words[]> {
+  const { control, before, step, asked } = move;
   const frame = step.before?.frame;
   const editor = editorIn(before, control)?.bounds;
   if (editor && control?.bounds) {
@@ -115,7 +112,11 @@ async function labelsOf(
     // The grid may have scrolled sideways since the last cell.
     return headersFrom(editor, await pictures.wordsIn(`${control.id} ${editor.x}`, frame, strip));
   }
-  const { point } = asked.target ? step : previous?.verb === 'click' ? previous.step : {};
+  const { point } = isByPixel(move)
+    ? step
+    : !asked.target && previous?.verb === 'click' && (isByPixel(previous) || !previous.control)
+      ? previous.step
+      : {};
   return point && !asked.seen
     ? labelAt(point, await pictures.wordsIn(`${step.window?.handle} ${step.window?.title}`, frame))
     : [];
@@ -126,7 +127,7 @@ export async function addPaintedLabels(moves: Move[], trajectory: Trajectory): P
   try {
     for (const [at, move] of moves.entries()) {
       const { verb, control } = move;
-      if (verb === 'type' && (!control || isPainted(control) || control.role === 'window'))
+      if (verb === 'type' && !move.painted && (!control || isPainted(control) || control.role === 'window'))
         move.painted = (await labelsOf(move, moves[at - 1], pictures)).map(({ text }) => text);
     }
   } finally {

@@ -1,4 +1,5 @@
 // The anchors of a promoted workflow: one for each window and each tab that was worked.
+import { isDeepStrictEqual } from 'node:util';
 import { pageAddress } from '../../../../native/port/index.ts';
 import { flatten, isPageControl, type ControlNode } from '../../../contract/index.ts';
 import { quoteValue } from '../../../selector/index.ts';
@@ -26,6 +27,7 @@ export class Places {
   readonly needed = new Set<string>();
   readonly #moves: Move[];
   readonly #names: SteadyNames;
+  readonly #browsers: Set<number | undefined>;
   readonly #windows = new Map<number | undefined, Place>();
   /** By the id of each tab that has been seen, and the one that shows in each window. */
   readonly #tabs = new Map<string, Place>();
@@ -35,14 +37,15 @@ export class Places {
   constructor(moves: Move[], names: SteadyNames) {
     this.#moves = moves;
     this.#names = names;
+    const driven = moves.filter(
+      ({ verb, before, after }) => verb.startsWith('browser ') || pageIn(before ?? after),
+    );
+    this.#browsers = new Set(driven.map(({ window }) => window));
   }
 
   /** Whether its window is a browser that was driven by its protocol. */
   isInBrowser({ window }: Move): boolean {
-    return this.#moves.some(
-      (move) =>
-        move.window === window && (move.verb.startsWith('browser ') || pageIn(move.before ?? move.after)),
-    );
+    return this.#browsers.has(window);
   }
 
   of(move: Move): Place {
@@ -63,7 +66,11 @@ export class Places {
     const anchor: Anchor = this.isInBrowser(move)
       ? { type: 'Browser', process }
       : { type: first ? 'Session' : 'Root', process, selector: first ? this.#byTitle(move, first) : '*' };
-    const place = { scope: this.#declare(app, anchor), nodeIn: (root?: ControlNode) => root };
+    // A window that is opened again is the same to a Session anchor.
+    const again = Object.keys(this.anchors).find(
+      (name) => anchor.type === 'Session' && isDeepStrictEqual(this.anchors[name], anchor),
+    );
+    const place = { scope: again ?? this.#declare(app, anchor), nodeIn: (root?: ControlNode) => root };
     this.#windows.set(move.window, place);
     const earlier = first && this.anchors[this.windowOf(first).scope];
     // "*" would now fit both, unless this run has started the first or closed it.

@@ -1,5 +1,5 @@
 // Selectors that fit the same control in another run.
-import { isPageControl, type ControlNode } from '../../../contract/index.ts';
+import type { ControlNode } from '../../../contract/index.ts';
 import {
   bestSelector,
   mapValues,
@@ -80,7 +80,7 @@ export class Selectors {
       return fields.has(node.role) ? this.#names.ofTarget(node) : this.#names.ofLandmark(node);
     };
     const copy = (node: ControlNode, inData: boolean): ControlNode => {
-      const isData = inData || isRowPart(node) || (node.role === 'document' && isPageControl(node.id));
+      const isData = inData || isRowPart(node) || node.role === 'document';
       const test = testOf(node, isData);
       const label = withLabels && node.label ? literal(node.label) : '';
       return {

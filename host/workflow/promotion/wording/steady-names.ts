@@ -65,6 +65,7 @@ export class SteadyNames {
   ofTarget(node: ControlNode): NameTest | undefined {
     const { name, role, value } = node;
     if (!name || (name === value && role !== 'text' && !data.has(role))) return undefined;
+    if (role === 'document') return undefined;
     const mentioned = this.#values.within(name);
     // A button that was there before the value was entered only happens to be called so.
     const follows = mentioned.some(

@@ -122,7 +122,15 @@ export function returnToStart({ move, action }: Drafted, wording: Wording): Draf
   const selector = formatSteps(varies < 0 ? steps : steps.slice(0, varies));
   return {
     intent: 'go to the page on which the task begins',
-    precondition: selector.includes('[') ? not({ type: 'ElementFound', scope, selector }) : undefined,
+    precondition: selector.includes('[')
+      ? not({
+          type: 'AllOf',
+          conditions: [
+            { type: 'TabWithAttribute', scope, url: { exact: literal(url) } },
+            { type: 'ElementFound', scope, selector },
+          ],
+        })
+      : undefined,
     action: { type: 'BrowserNavigate', scope, url: literal(url) },
     expect: always,
   };

@@ -1,8 +1,8 @@
 // Which steps store or send something. Doing one of those twice is the harm, so in doubt a step is taken for one.
-import { flatten, plainLabel } from '../../../contract/index.ts';
+import { flatten, plainLabel, type ControlNode } from '../../../contract/index.ts';
 import { isField } from '../../targets/put-back.ts';
 import { backsOut } from '../reading/detours.ts';
-import { controlAfter, dialogsOnlyIn, keysOf, showsIn, windowsIn, type Move } from '../reading/move.ts';
+import { dialogsOnlyIn, inTree, keysOf, showsIn, windowsIn, type Move } from '../reading/move.ts';
 
 const STORES =
   /\b(save|ok|apply|submit|add|create|send|post|pay|order|book|delete|remove|confirm|finish|done|yes|replace|rename|export|import|print|publish|write|overwrite|commit|update|insert|approve|reject)\b/;
@@ -25,15 +25,23 @@ const pressed = new Set([
 ]);
 
 /** It only brought up a menu, or more to fill in, and all that had been entered is still there. */
-function opensMore({ before, after }: Move, entered: Move[]): boolean {
+function opensMore({ before, after, control }: Move, entered: Move[]): boolean {
   if (!before || !after || dialogsOnlyIn(before, after).length) return false;
-  const isKept = (entry: Move) =>
-    controlAfter({ ...entry, after })?.value === controlAfter({ ...entry, after: before })?.value;
-  const isNew = (node: { id: string; offscreen: boolean }) => !node.offscreen && !showsIn(before, node);
-  const opened =
-    flatten(after).some((node) => isField(node) && isNew(node)) ||
-    windowsIn(after).some((node) => node.role !== 'dialog' && isNew(node));
-  return opened && entered.every(isKept);
+  const heldIn = (root: ControlNode, entry: Move) =>
+    String([inTree(root, entry.control)].map((node) => node && [node.value, node.checked]));
+  if (entered.some((entry) => heldIn(before, entry) !== heldIn(after, entry))) return false;
+  const isNew = (node: ControlNode) => !node.offscreen && !showsIn(before, node);
+  const isForm = (root: ControlNode) => flatten(root).some((node) => isField(node) && isNew(node));
+  if (
+    windowsIn(after).some(
+      (node) => isNew(node) && (isForm(node) || flatten(node).some(({ role }) => role === 'menu item')),
+    )
+  )
+    return true;
+  // A page that has been sent may come back as a new form. Its button is then another too.
+  const stays = !control || control.role === 'menu item' || !!inTree(after, control);
+  const label = plainLabel(control?.role === 'button' ? control.name : '');
+  return stays && isForm(after) && (!entered.length || !STORES.test(label) || /^(add|insert)\b/.test(label));
 }
 
 /** `entered` are the moves that have given values since the last step that committed. */

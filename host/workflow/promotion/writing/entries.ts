@@ -7,6 +7,7 @@ import { isSameValue } from '../../../session/actions/text/same-value.ts';
 import { truthOf } from '../../../session/actions/values/check-box.ts';
 import type { Condition } from '../../format/conditions.ts';
 import { formatChord } from '../../language/keys.ts';
+import { literal } from '../../language/template.ts';
 import { above, controlAfter, inTree, isByPixel, keysOf } from '../reading/move.ts';
 import { editorIn } from '../reading/painted-labels.ts';
 import { isRowPart } from '../reading/rows.ts';
@@ -16,6 +17,7 @@ import { chosenRow, editedCell, radio, tick } from './choices.ts';
 import { always, type Aim, type Draft, type Drafted } from './draft.ts';
 import { clickOnPlace, routeOf } from './pointing.ts';
 
+const takesText = ({ role }: ControlNode) => ['edit', 'spinner', 'combo box'].includes(role);
 const isPath = (text: string) => /^([a-z]:|~)?[\\/].*[^\\/]$/i.test(text);
 
 export function setValue(aim: Aim): Draft[] {
@@ -80,7 +82,7 @@ function labelsOfPiece(aim: Aim, piece: string, tabs: number): Partial<Value> {
     ? after && flatten(after).find((node) => node.value === piece && inTree(before, node)?.value !== piece)
     : control;
   const labels = aim.labels(field);
-  if (field && labels.label) return labels;
+  if (field && labels.label && takesText(field)) return labels;
   return { label: asked.text?.includes('\t') ? `Column ${tabs + 1}` : '' };
 }
 
@@ -95,15 +97,19 @@ export function typeText(aim: Aim): Draft[] {
   }
   // What went out as Tab or Enter is part of the step; only what lies between can be a param.
   const pieces = (now ?? control)?.multiline ? [entered] : entered.split(/(\r?\n|\t)/);
+  const isInField = !!control && takesText(control);
+  const isFormula = (piece: string) => !isInField && /^=./.test(piece);
+  const doubts = pieces.some(isFormula)
+    ? ['Its formula is the same in every run, however many lines there are.']
+    : [];
   const tokens = pieces.map((piece, at) => {
     const tabs = pieces.slice(0, at).filter((key) => key === '\t').length;
-    return at % 2 || !piece.trim()
-      ? piece
-      : aim.offer(piece, isPath(piece) ? 'file' : 'text', labelsOfPiece(aim, piece, tabs));
+    if (at % 2 || !piece.trim()) return piece;
+    if (move.isFixed || isFormula(piece)) return literal(piece);
+    return aim.offer(piece, isPath(piece) ? 'file' : 'text', labelsOfPiece(aim, piece, tabs));
   });
   const text = tokens.join('');
-  const isField = ['edit', 'spinner', 'combo box'].includes(control?.role ?? '');
-  if (isByPixel(move) && !(isField && !control?.multiline)) {
+  if (isByPixel(move) && !(isInField && !control?.multiline)) {
     const selectAll: Draft = {
       intent: 'select what it holds',
       action: { type: 'PressKey', ...aim.whole, key: '{ctrl}a' },
@@ -116,7 +122,7 @@ export function typeText(aim: Aim): Draft[] {
     ];
   }
   // A cell's editor and a paragraph are wherever the steps before have led.
-  const isAimed = !!asked.target || (isField && !aim.row && !control?.paragraph);
+  const isAimed = !!asked.target || (isInField && !aim.row && !control?.paragraph);
   const element = (isAimed && aim.own) || aim.whole;
   const intent = move.painted?.[0]
     ? `type ${quote(move.painted[0])}`
@@ -143,6 +149,7 @@ export function typeText(aim: Aim): Draft[] {
     {
       intent,
       action,
+      doubts,
       expect: holding(aim, pieces[0] ?? '', tokens[0] ?? '') ?? (/\n$/.test(text) ? undefined : always),
     },
   ];

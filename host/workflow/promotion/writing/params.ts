@@ -48,6 +48,10 @@ export class Params {
         doubts.add(
           `It takes ${token} too, since ${quote(value.text, 40)} was entered in both places. If that was chance, give it a param of its own.`,
         );
+      if (first === value && /_\d+}$/.test(token) && this.#isEnteredAgain(value))
+        doubts.add(
+          `${quote(value.label)} is entered more than once. The steps around it differed, so they are not lines, and this is ${token}.`,
+        );
       return token;
     });
     return { part: JSON.parse(text) as Part, doubts: [...doubts] };
@@ -74,6 +78,15 @@ export class Params {
     const named = { token: `{${isInLoop ? 'line' : 'param'}.${name}}`, first: value };
     this.#named.set(key, named);
     return named;
+  }
+
+  #isEnteredAgain(value: Value): boolean {
+    const isSameField = ({ label, group }: Value) => label === value.label && group === value.group;
+    return (
+      !!value.label &&
+      !value.isOptional &&
+      [...this.#named.values()].some(({ first }) => first !== value && isSameField(first))
+    );
   }
 
   /** A second field with the same label is named after its group too. */

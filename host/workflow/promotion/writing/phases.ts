@@ -61,9 +61,8 @@ function cleaningUp({ drafts, entered, launched }: Writer): Step[] {
       retry: 'none',
     },
   ];
-  const isSaved = drafts.findLast(
-    ({ isAside, action }) => !isAside && !/^(NoOp|Extract)/.test(action.type),
-  )?.once;
+  const end = drafts.findLast(({ isAside, action }) => !isAside && !/^(NoOp|Extract)/.test(action.type));
+  const isSaved = end?.once && /\bsave|ctrl\+s$|^choose the file$/i.test(end.intent);
   if (!launched || !isSaved || drafts.some(({ move }) => move.closed)) return steps;
   const closed = { type: 'WindowClosed', anchor: launched } as const;
   return [

@@ -57,26 +57,30 @@ export function clickOnPlace(aim: Aim): Draft[] {
   const { move } = aim;
   const { kind, modifiers, verb } = mannerOf(move);
   const { seen, target } = move.asked;
+  const { point } = move.step;
   if (seen && !modifiers) {
     // OCR takes a caret or a border for a mark, which the next picture will not have.
     const words = seen.replace(/^[\s|[\]]+|[\s|[\]]+$/g, '') || seen;
+    const isItem =
+      !!point &&
+      !!aim.scope &&
+      flatten(aim.scope).some(({ unlisted, bounds }) => unlisted && bounds && contains(bounds, point));
     const action = {
       type: 'ClickText',
       scope: aim.place.scope,
-      text: aim.wording.values.mention(words),
+      text: isItem ? aim.offer(words, 'option', { label: 'Item' }) : aim.wording.values.mention(words),
       kind,
       nth: target?.nth,
     } as const;
     return [
       {
-        intent: `${verb} the text ${quote(words, 80)}`,
+        intent: `${verb} ${isItem ? 'the item' : `the text ${quote(words, 80)}`}`,
         action,
         pixels: true,
         doubts: ['It finds its text in the picture, and fails if that shows twice.'],
       },
     ];
   }
-  const { point } = move.step;
   const frame = point && frameOf(aim, [point]);
   if (!frame) return [];
   const action = {

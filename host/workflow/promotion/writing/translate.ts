@@ -1,6 +1,7 @@
 // The steps that do what one move did.
 import { quote } from '../../../base/text.ts';
 import { literal } from '../../language/template.ts';
+import { byName } from '../wording/selectors.ts';
 import { browse } from './browsing.ts';
 import { mustShow, read, waitFor } from './checks.ts';
 import { Aim, always, type Draft, type Drafted, type Wording } from './draft.ts';
@@ -18,18 +19,24 @@ const windowActions = new Map([
 
 function menu({ move, wording }: Aim): Draft[] {
   const labels = move.asked.path ?? [];
-  // A command may be named after a document or a value, but is no value itself.
+  const [command = ''] = labels.slice(-1);
+  const { scope } = wording.places.windowOf(move);
+  const isAfterFile = /\S\.[a-z]{2,4}\b/i.test(command) && !wording.values.within(command).length;
+  const steady = isAfterFile ? wording.names.ofText(command) : undefined;
+  if (steady) {
+    const action = { type: 'Invoke', scope, selector: `>> ${byName('menu item', steady)}` } as const;
+    return [{ intent: `choose ${labels.with(-1, steady.text).join(' > ')}`, action }];
+  }
+  // A command may be named after a value, but is no value itself.
   const path = labels.map((label) =>
     wording.values.has(label) ? literal(label) : wording.values.mention(label),
   );
-  const varies = path.some(
-    (label, at) => label === literal(labels[at] ?? '') && /\S\.[a-z]{2,4}\b/i.test(label),
-  );
+  const doubts = isAfterFile ? ['The command is named after a file, and will not be found for another.'] : [];
   return [
     {
       intent: `choose ${labels.join(' > ')}`,
-      action: { type: 'Menu', scope: wording.places.windowOf(move).scope, path, ...routeOf(move) },
-      doubts: varies ? ['The command is named after a file, and will not be found for another.'] : [],
+      action: { type: 'Menu', scope, path, ...routeOf(move) },
+      doubts,
     },
   ];
 }

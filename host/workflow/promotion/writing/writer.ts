@@ -2,6 +2,7 @@
 import { flatten } from '../../../contract/index.ts';
 import type { Condition } from '../../format/conditions.ts';
 import { literal } from '../../language/template.ts';
+import { backsOut } from '../reading/detours.ts';
 import { entersValue, keysOf, showsIn, type LeftOut, type Move } from '../reading/move.ts';
 import { Places } from '../wording/places.ts';
 import { Selectors } from '../wording/selectors.ts';
@@ -23,7 +24,7 @@ export interface Launch {
 const harmless = /^(wait_for|read_text|extract_table|hover|window|browser (open|select|close))$/;
 /** A step that took this long is given three times as long. */
 const SLOW_MS = 3000;
-const QUESTION_COMES_WITHIN = '2s';
+const mayNotCome = { timeout: '2s', retry: 'none', on_failure: 'continue' } as const;
 
 export class Writer {
   readonly drafts: Drafted[] = [];
@@ -87,6 +88,13 @@ export class Writer {
     if (this.#password && last.once) [last.precondition, this.#password] = [this.#password, undefined];
     // The person may send the form themselves.
     if (last.action.type === 'WaitForPerson' && aim.own) this.#password = shows(aim.own);
+    if (
+      backsOut(move) &&
+      dialogClosed(aim) &&
+      aim.own &&
+      this.drafts.every(({ action }) => action.type === 'NoOp')
+    )
+      this.#ifItShows(last, shows(aim.own));
     const question = this.#optionalQuestion(aim, last, next);
     last.expect ??= expectation(aim, last.once && this.entered);
     last.risk = move.asked.intent;
@@ -125,6 +133,12 @@ export class Writer {
       Object.assign(previous, { expect: wait.expect, timeout });
     else if (JSON.stringify(previous?.expect) !== JSON.stringify(wait.expect))
       this.#push(move, { ...wait, timeout });
+  }
+
+  /** A tip or a welcome that was in the way at the start may not be there in another run. */
+  #ifItShows(dismissal: Draft, showing: Condition): void {
+    dismissal.precondition = showing;
+    for (const wait of this.drafts) Object.assign(wait, mayNotCome);
   }
 
   /** A step that names its field needs no click into it first. */
@@ -174,9 +188,7 @@ export class Writer {
             intent,
             action: { type: 'NoOp' },
             expect: opened.shows,
-            timeout: QUESTION_COMES_WITHIN,
-            retry: 'none',
-            on_failure: 'continue',
+            ...mayNotCome,
           },
         ];
   }
