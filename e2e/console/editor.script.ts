@@ -173,10 +173,13 @@ test('a control is picked by a real click, which the application does not get', 
   await edit(page, 'picked');
   await page.getByRole('button', { name: /^3 send it/ }).click();
   await button(page, 'Pick a control').click();
+  const inFront = () => desktop.run('xdotool', 'getactivewindow', 'getwindowname');
+  await desktop.run('xdotool', 'search', '--name', '^Deskhand Console', 'windowactivate', '--sync');
   await button(page, 'Click it on the screen').click();
   await expect(page.getByText('Click the control now.')).toBeVisible();
   await desktop.run('xdotool', 'mousemove', String(Number(x) + 9), String(Number(y) + 9), 'click', '1');
   await expect(page.getByRole('group', { name: 'Use it' })).toContainText('Place order');
+  await expect.poll(inFront).toContain('Deskhand Console');
   await expectAccessible(page, 'editor-picker');
   await button(page, 'Use it in this step').click();
   await expect(page.locator('[aria-current=step]')).toContainText('Press the button “Place order”');

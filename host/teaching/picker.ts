@@ -59,7 +59,20 @@ export class Picker {
     return at;
   }
 
+  /** A console that was in front comes back there, since the person goes on in it. */
   async control(app?: string): Promise<PickedControl | undefined> {
+    const { main } = this.#services.desktops;
+    const inTime = () => AbortSignal.timeout(ANSWER_TIMEOUT_MS);
+    const all = await main.windows(inTime());
+    const asker = all.find((one) => one.active && this.#services.authority.protection.showsConsole(one, all));
+    try {
+      return await this.#clicked(app);
+    } finally {
+      if (asker) await handBack.activate(main.native, asker.handle, inTime()).catch(() => undefined);
+    }
+  }
+
+  async #clicked(app?: string): Promise<PickedControl | undefined> {
     const point = await this.place((window) => !!app && isOfApp(window, app));
     if (!point) return undefined;
     const { authority, desktops } = this.#services;

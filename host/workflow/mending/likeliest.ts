@@ -13,7 +13,9 @@ export interface Clues {
   /** Whether a control was there too when the lost one was last found. */
   stoodBeside(control: ControlNode): boolean;
   /** A name must be like the old one: nothing else speaks for any control. */
-  needsLikeness?: boolean;
+  needsLikeness: boolean;
+  /** No step works it: it only shows that one has worked. */
+  isEvidence: boolean;
 }
 
 /** Roles that stand in for each other when an application is redrawn, and the actions that ask for them. */
@@ -82,7 +84,8 @@ export function likeliest(origin: ControlNode, clues: Clues): ControlNode[] {
     families.find((one) => one.actions.some((type) => actions.includes(type)))
   )?.roles;
   const nodes = flatten(origin).filter((node) => node !== origin && !node.hidden && !node.password);
-  const areFew = nodes.filter(hasRole).length <= FEW;
+  // The one text that shows in place of "Saved" may well say why it was not.
+  const areFew = !clues.isEvidence && nodes.filter(hasRole).length <= FEW;
   const purpose = wordsIn(clues.purpose).filter((word) => word.length > 3);
 
   const scoreOf = (node: ControlNode): number | undefined => {

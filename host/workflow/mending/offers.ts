@@ -83,12 +83,12 @@ export function offersFor(context: StepContext, missing: Missing, tree: WindowTr
     const leadsOn = (node: ControlNode) => find([{ predicates: [], climb: step.climb }, ...rest], node)[0];
     const clues = cluesIn(missing, from);
     const isEvidence = !place.ofAnchor && !rest.length && !clues.actions.length;
-    // What shows in place of "Saved" may well be why it was not.
-    const needsLikeness = index > lostAt || isEvidence;
+    const needsLikeness = index > lostAt;
     const offers = likeliest(within, {
       ...clues,
       step,
       stoodBeside,
+      isEvidence,
       needsLikeness,
     })
       .slice(0, MAX_TRIED)

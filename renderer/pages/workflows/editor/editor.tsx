@@ -11,7 +11,7 @@ import {
 import { operator } from '../../../host/store.ts';
 import { useHostQuery } from '../../../host/use-host-query.ts';
 import { Badge, Button, hintFor, IconButton, Notice, Problem } from '../../../ui/index.ts';
-import { useParam } from '../../../ui/route.ts';
+import { addressOf, useParam } from '../../../ui/route.ts';
 import { ParamFields, type Values } from '../param-fields.tsx';
 import { Heading, Loading, workflowAddress } from '../parts.tsx';
 import { StepList } from '../step-list.tsx';
@@ -235,7 +235,8 @@ function Steps({ opened: { file, readOnly }, draft, current, onTrial }: StepsPro
       )}
       {!readOnly && outline.phases.every(({ steps, leadsTo }) => !steps.length && !leadsTo) && (
         <p className="muted">
-          Open the application, and choose <strong>Pick a control</strong> to add the first step.
+          Open the application, and choose <strong>Pick a control</strong> to add the first step. Or{' '}
+          <a href={addressOf('teach')}>teach the task</a> by doing it once.
         </p>
       )}
     </section>
