@@ -1,5 +1,5 @@
 // `npm run test:editor`: the editor's longer journeys, in Chromium on the mock desktop and in Electron on real programs.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { checkWorkflow } from '../../host/workflow/format/load.ts';
 import { addToLibrary, ORDER } from '../rig/order-workflow.ts';
@@ -100,6 +100,14 @@ inBrowser(
     expect(read(file)).toBe(later);
     await button(page, 'Save with those lines').click();
     await expect.poll(() => read(file)).toBe(later.replace('name: order', '$& # mine'));
+
+    await typeAfter(page, 'intent: post it', ' twice');
+    rmSync(file);
+    await button(page, 'Save').click();
+    await button(page, 'Save a copy').click();
+    await button(page, 'Create').click();
+    const copy = file.replace('.yaml', ' copy.yaml');
+    await expect.poll(() => existsSync(copy) && read(copy)).toContain('post it twice');
   },
 );
 

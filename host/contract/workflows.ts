@@ -41,8 +41,6 @@ export interface LibraryEntry {
   }[];
   /** The values that each line of a record has. Empty if its records have no lines. */
   lines: LibraryEntry['params'];
-  /** `leadsTo` says which subflow a phase runs, or where it may jump. */
-  phases: (PhaseOutline & { steps: string[]; leadsTo?: string })[];
   findings: Finding[];
 }
 

@@ -4,6 +4,7 @@ import {
   flatten,
   type Control,
   type ControlNode,
+  type InspectedControl,
   type Inspection,
   type InspectRequest,
   type Point,
@@ -43,24 +44,21 @@ function lineFor(root: ControlNode, selector: Selector): string {
   return `selector: ${printableJson(text)}`;
 }
 
+function described(root: ControlNode, node: ControlNode): InspectedControl {
+  const selector = bestSelector(root, node);
+  const ancestors = ancestorsOf(node, parentsIn(root))
+    .reverse()
+    .map(({ id, role, name }) => ({ id, role, name }));
+  return { control: bare(node), selector, inWorkflow: lineFor(root, parseSelector(selector)), ancestors };
+}
+
 /** Describes the control at a point or with an id, and lists a selector's matches, searching as the tools do. */
 export function inspect(
   root: ControlNode,
   { point, controlId, selector: text }: Omit<InspectRequest, 'window'>,
 ): Inspection {
   const node = point ? nodeAt(root, point) : flatten(root).find(({ id }) => id === controlId);
-  const best = node && bestSelector(root, node);
-  const picked =
-    node && best !== undefined
-      ? {
-          control: bare(node),
-          selector: best,
-          inWorkflow: lineFor(root, parseSelector(best)),
-          ancestors: ancestorsOf(node, parentsIn(root))
-            .reverse()
-            .map(({ id, role, name }) => ({ id, role, name })),
-        }
-      : undefined;
+  const picked = node && described(root, node);
   const nothing = { picked, matches: [], matchCount: 0, nearest: [] };
   if (!text?.trim()) return nothing;
   try {

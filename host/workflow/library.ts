@@ -7,7 +7,6 @@ import { quote } from '../base/text.ts';
 import { DeskhandError, messageOf, type LibraryEntry } from '../contract/index.ts';
 import { workflowFoldersOf } from '../settings/settings.ts';
 import { checkWorkflow, flowsIn, type Checked } from './format/load.ts';
-import { leadsTo, outlineOf } from './format/uses.ts';
 import { withoutSecret } from './language/declarations.ts';
 
 const extensions = ['.yaml', '.yml'];
@@ -114,7 +113,7 @@ export class Library {
     const file = path.join(folder, relative);
     const id = relative.replace(/\.\w+$/, '').replaceAll(path.sep, '/');
     const { flow, findings, hash } = this.#check(file);
-    const { name = id, description, params = [], lines = [], phases = [] } = flow?.workflow ?? {};
+    const { name = id, description, params = [], lines = [] } = flow?.workflow ?? {};
     return {
       id,
       file,
@@ -125,11 +124,6 @@ export class Library {
       builtIn: folder === shipped,
       params: params.map(withoutSecret),
       lines: lines.map(withoutSecret),
-      phases: phases.map((phase) => ({
-        ...outlineOf(phase),
-        steps: phase.steps?.map((step) => step.intent) ?? [],
-        leadsTo: leadsTo(phase),
-      })),
     };
   }
 

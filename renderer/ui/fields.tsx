@@ -23,7 +23,8 @@ export function Field({
   );
 }
 
-const bringIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
+export const bringIntoView = (element: HTMLElement | null) =>
+  void element?.scrollIntoView({ block: 'nearest' });
 
 /** Why what was entered just above it cannot be used. */
 export function Problem({ children }: { children?: string }) {

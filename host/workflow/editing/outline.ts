@@ -3,7 +3,7 @@ import { decode } from '../format/decode.ts';
 import { PlainWords } from '../format/plain-words.ts';
 import { Workflow, type Step } from '../format/schema.ts';
 import type { Source } from '../format/source.ts';
-import { leadsTo, outlineOf } from '../format/uses.ts';
+import { outlineOf } from '../format/uses.ts';
 import { keysSetBy, phaseLists, workflowParts } from '../format/walk.ts';
 import { mergeParams, withoutSecret } from '../language/declarations.ts';
 import { placeholder } from '../language/selector-words.ts';
@@ -38,7 +38,9 @@ export function outline(source: Source, findings: Finding[]): Outline | undefine
       ...outlineOf(phase),
       line: source.linesOf([list, index])[0],
       role: list === 'verify' ? list : phase.finally ? 'finally' : undefined,
-      leadsTo: leadsTo(phase),
+      leadsTo: phase.subflow
+        ? `Runs ${phase.subflow}`
+        : phase.flow_control && `May go to ${phase.flow_control.go_to}`,
       steps: (phase.steps ?? []).map((step, at) => stepOutline(step, { list, phase: index, step: at })),
     })),
   );

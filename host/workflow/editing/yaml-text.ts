@@ -123,14 +123,12 @@ export class YamlText {
       ? entries.map(([name, inner], index) => `${index ? ' ' : '-'} ${name}: ${inline(inner)}`)
       : [isItem ? `- ${short}` : short];
     this.#apply([this.#adding(outer, key, short, lines)], (root) => {
-      const holder = (holderIn(root, outer)[outer.at(-1) ?? ''] ??= outer.length
-        ? isItem
-          ? []
-          : {}
-        : undefined);
-      const read = new Source('', inline({ value })).value as Holder;
-      if (Array.isArray(holder)) holder.splice(Number(key), 0, read.value);
-      else holderIn(root, path)[key ?? ''] = read.value;
+      if (!valueAt(root, outer)) holderIn(root, outer)[outer.at(-1) ?? ''] = isItem ? [] : {};
+      const holder = holderIn(root, path);
+      // As it will be read, with each scalar a text.
+      const read = valueAt(new Source('', inline([value])).value, [0]);
+      if (Array.isArray(holder)) holder.splice(Number(key), 0, read);
+      else holder[key ?? ''] = read;
     });
   }
 

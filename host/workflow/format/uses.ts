@@ -12,11 +12,6 @@ export function outlineOf({ name, for_each: forEach, checkpoint }: Phase): Phase
   return { name, forEach, checkpoint: checkpoint || undefined };
 }
 
-/** Which subflow it runs, or where it may jump. */
-export function leadsTo({ subflow, flow_control: jump }: Phase): string | undefined {
-  return subflow ? `Runs ${subflow}` : jump && `May go to ${jump.go_to}`;
-}
-
 /** The params and the cells of a line that are named in these parts, or in the texts of `others`. */
 export function valuesNamedIn(parts: readonly Part[], others?: unknown) {
   const nodes = parts.map(({ node }) => node);

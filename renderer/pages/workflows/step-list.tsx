@@ -2,7 +2,7 @@ import './step-list.css';
 import { Check, CircleAlert, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { OutlinedPhase, OutlinedStep } from '../../../host/contract/index.ts';
-import { Badge, Button } from '../../ui/index.ts';
+import { Badge, bringIntoView, Button } from '../../ui/index.ts';
 
 const roleWords = { finally: 'Runs even after a failure', verify: 'Looks the record up' };
 
@@ -41,8 +41,6 @@ export function StepList({ phases, ...rest }: Props) {
     </div>
   );
 }
-
-const bringIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' });
 
 function StepItem({
   step,

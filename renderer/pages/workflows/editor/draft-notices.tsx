@@ -3,6 +3,7 @@ import type { Conflict, WorkflowFile } from '../../../../host/contract/index.ts'
 import { operator, useHost } from '../../../host/store.ts';
 import { useHostQuery } from '../../../host/use-host-query.ts';
 import { Button, Notice } from '../../../ui/index.ts';
+import { forgetDraft } from '../kept-drafts.ts';
 import { NameForm } from '../name-form.tsx';
 import { editAddress, OutdatedRules } from '../parts.tsx';
 import type { Draft } from './use-draft.ts';
@@ -17,7 +18,7 @@ export function DraftNotices({ opened, draft }: { opened: WorkflowFile; draft: D
   const savedName = saved?.outline?.name;
   return (
     <>
-      {readOnly && <ReadOnly opened={opened} />}
+      {(readOnly ?? draft.refusal) && <CopyInstead opened={opened} draft={draft} />}
       {conflict && <ConflictChoice conflict={conflict} onChoose={(text) => draft.settle(conflict, text)} />}
       {isChanged && ruled.length > 0 && (
         <Notice tone="warning">
@@ -41,21 +42,31 @@ export function DraftNotices({ opened, draft }: { opened: WorkflowFile; draft: D
   );
 }
 
-function ReadOnly({ opened: { file, id, readOnly } }: { opened: WorkflowFile }) {
+/** For a file that cannot be written: it is Deskhand's own, is read-only, or has gone. */
+function CopyInstead({ opened: { file, id, readOnly }, draft }: { opened: WorkflowFile; draft: Draft }) {
   const [isNaming, setNaming] = useState(false);
-  const duplicate = async (name: string) =>
-    (location.hash = editAddress((await operator.call('createWorkflow', { name, copyOf: file })).file));
-  return isNaming ? (
-    <NameForm
-      label="Name of the copy"
-      verb="Duplicate"
-      initial={id.split('/').at(-1)}
-      onName={duplicate}
-      onCancel={() => setNaming(false)}
-    />
-  ) : (
-    <Notice tone="neutral" actions={<Button onClick={() => setNaming(true)}>Edit a copy</Button>}>
-      {readOnly}
+  const copy = async (name: string) => {
+    const made = await operator.call('createWorkflow', { name, copyOf: file, text: draft.text });
+    forgetDraft(file);
+    location.hash = editAddress(made.file);
+  };
+  if (isNaming)
+    return (
+      <NameForm
+        label="Name of the copy"
+        verb="Create"
+        initial={`${id.split('/').at(-1)} copy`}
+        onName={copy}
+        onCancel={() => setNaming(false)}
+      />
+    );
+  return (
+    <Notice
+      tone={readOnly ? 'neutral' : 'danger'}
+      title={readOnly ? undefined : 'Nothing was saved.'}
+      actions={<Button onClick={() => setNaming(true)}>{readOnly ? 'Edit a copy' : 'Save a copy'}</Button>}
+    >
+      {readOnly ?? draft.refusal}
     </Notice>
   );
 }

@@ -1,5 +1,12 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import type { Conflict, DraftCheck, Edit, Outline, WorkflowFile } from '../../../../host/contract/index.ts';
+import {
+  messageOf,
+  type Conflict,
+  type DraftCheck,
+  type Edit,
+  type Outline,
+  type WorkflowFile,
+} from '../../../../host/contract/index.ts';
 import { operator, showFailure } from '../../../host/store.ts';
 import { useHostQuery } from '../../../host/use-host-query.ts';
 import { clearFailure, toast } from '../../../ui/index.ts';
@@ -17,6 +24,8 @@ export function useDraft({ file, text: opened, readOnly }: WorkflowFile) {
   /** The last one that there was: it stays while the text is broken. */
   const [outline, setOutline] = useState<Outline>();
   const [conflict, setConflict] = useState<Conflict & { of: string }>();
+  /** Why the last save wrote nothing, where trying again is unlikely to help. */
+  const [refusal, setRefusal] = useState<string>();
   const [outdated, setOutdated] = useState<string[]>([]);
   const { value: schema } = useHostQuery('workflowSchema', {});
   const holder = useRef<HTMLDivElement>(null);
@@ -59,7 +68,7 @@ export function useDraft({ file, text: opened, readOnly }: WorkflowFile) {
       code.replace(now.text);
       setBase(now.text);
     };
-    const timer = setInterval(look, LOOK_AT_FILE_MS);
+    const timer = setInterval(() => void look(), LOOK_AT_FILE_MS);
     return () => {
       isCurrent = false;
       clearInterval(timer);
@@ -70,9 +79,12 @@ export function useDraft({ file, text: opened, readOnly }: WorkflowFile) {
     if (!code || readOnly) return;
     const sent = code.text;
     saves.current++;
-    const result = await operator.call('saveWorkflow', { file, text: sent, base: from }).catch(showFailure);
+    const result = await operator
+      .call('saveWorkflow', { file, text: sent, base: from })
+      .catch((error) => setRefusal(messageOf(error)));
     saves.current++;
     if (!result) return;
+    setRefusal(undefined);
     if ('conflict' in result) return setConflict({ ...result.conflict, of: sent });
     const { saved } = result;
     // What was typed meanwhile is a change to what was sent.
@@ -91,6 +103,7 @@ export function useDraft({ file, text: opened, readOnly }: WorkflowFile) {
     line,
     outline,
     outdated,
+    refusal,
     base,
     isChanged: text !== base,
     findings: check?.findings,
