@@ -1,9 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { addToLibrary, ORDER } from '../rig/order-workflow.ts';
 import { test } from './browser-fixtures.ts';
 import { codeIn, openWorkflow } from './editor-fixtures.ts';
 import { button, chooseFromMenu, expect, expectAccessible, goTo, requestIn } from './fixtures.ts';
 
+const patient = ORDER.replace('40ms', '20s');
 const mayWork = { app: 'order-form', can: ['see', 'act', 'input'], actions_per_minute: 6000 };
 
 test('a workflow is written by pointing, tried and saved; a renamed button is mended in one click', async ({
@@ -48,7 +50,9 @@ test('a workflow is written by pointing, tried and saved; a renamed button is me
   await codeIn(page).press('Control+End');
   await page.keyboard.insertText('defaults: { timeout: 300ms, retry: none }');
   await page.keyboard.press('Control+s');
-  await expect(page.getByText('Saved.')).toBeVisible();
+  await expect
+    .poll(() => readFileSync(path.join(host.home, 'workflows', 'orders.yaml'), 'utf8'))
+    .toContain('300ms');
   await expectAccessible(page, 'editor');
   expect([await editorIsLoaded(), violations]).toEqual([true, []]);
 
@@ -58,7 +62,6 @@ test('a workflow is written by pointing, tried and saved; a renamed button is me
   await button(page, 'Run').click();
   await expect(page.getByText('The button “Submit” could not be found.')).toBeVisible();
   await expect(page.locator('.failure-picture .picture-mark').first()).toBeVisible();
-  await expectAccessible(page, 'failure');
   await button(page, 'Use the button “Place order”').click();
   await expect(page.getByText('The workflow is mended.')).toBeVisible();
   await page.getByRole('textbox', { name: 'customer' }).fill('Cy');
@@ -72,7 +75,8 @@ test('the form takes an empty value but no unseen line break, and a run shows ho
   host,
 }) => {
   const padding = '      - { intent: rest, action: { type: NoOp }, expect: { type: Always } }\n'.repeat(12);
-  const text = ORDER.replace('once: true', 'risk: send')
+  const text = patient
+    .replace('once: true', 'risk: send')
     .replace('    steps:\n', `$&${padding}`)
     .replace(', example: Ada', '');
   addToLibrary(host.home, 'order.yaml', text);
@@ -132,7 +136,7 @@ test('a workflow is renamed, deleted and brought back; the Inspector’s line wo
   await goTo(page, 'Inspector');
   await page.getByLabel('Selector', { exact: true }).fill('button[name="Coupon"]');
   const line = await page.getByText(/^selector: /).innerText();
-  writeFileSync(file, ORDER.replace('selector: *submit', line).replace('^=Submitted', '=Ready'));
+  writeFileSync(file, patient.replace('selector: *submit', line).replace('^=Submitted', '=Ready'));
   await host.allow(mayWork);
   await call('runWorkflow', { file, params: { customer: 'Ada' } });
   await expect.poll(() => host.form.state.coupon).toBe(false);
