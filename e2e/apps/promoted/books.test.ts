@@ -58,7 +58,7 @@ promotedTask('HomeBank: an account and its transactions', {
     {
       account_name: 'Till 2',
       start_balance: '0.50',
-      lines: transactions(['05/02/26', '300', 'Baker'], ['6/4/2026', '-1', 'Bak']),
+      lines: transactions(['05/02/26', '-300', 'Baker'], ['6/4/2026', '-1', 'Bak']),
     },
     {
       account_name: 'Add',
@@ -76,13 +76,14 @@ const customers = ['Acme Ltd', 'Acme Ltd North', 'Baker', 'Zoë Berg'].map((name
     .replace(/<cust:terms.*<\/cust:terms>/, ''),
 );
 
-async function openGnuCash({ desktop, write, output }) {
+async function openGnuCash({ desktop, agent, write, output }) {
   const book = write('books.gnucash', bookWith(customers.join('\n')));
   await output('rm', '-rf', `${book}.LCK`, `${desktop.home}/.local/share/gnucash/books`)();
   const app = await titled(desktop, desktop.launch('gnucash', [book]), 'Accounts - GnuCash');
   const tips = () => windowsTitled(desktop, 'Tip Of The Day');
   await expect.poll(tips).toHaveLength(1);
-  await desktop.run('xdotool', 'windowactivate', '--sync', `${(await tips())[0]}`, 'key', 'Escape');
+  await agent.ok('list_windows');
+  await agent.ok('click', { window: (await tips())[0], selector: 'button[name=Close]' });
   await expect.poll(tips).toEqual([]);
   return app;
 }

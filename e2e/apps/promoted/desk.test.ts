@@ -12,7 +12,7 @@ promotedTask('DB Browser: a cell of the row that is named', {
     return desktop.launch('sqlitebrowser', ['-t', 'parts', file('stock.db')]);
   },
   async work({ steps, ok }, { name, qty }) {
-    await steps(waitFor(`[name=${name}]`));
+    await steps(waitFor(`[name=${name}]`), waitFor('dialog', 'gone'));
     const ref = /ref=(e\d+)] \[rows=4]/.exec((await ok('find', { selector: 'table' })).text)[1];
     await steps(['set_value', { ref, row: name, column: 'qty', value: qty }], menu('File', 'Write Changes'));
   },
@@ -170,7 +170,7 @@ promotedTask('Git Gui, which has no tree: a message is typed where OCR read a te
   },
   async work({ steps, ok }, { summary }) {
     await ok('wait_for', { text: 'readme.txt', timeout_ms: 40_000 });
-    const ref = (await ok('find', { text: 'Summary' })).ref('- text "Summary');
+    const ref = (await ok('find', { text: 'Summary' })).ref('- text "');
     await steps(type(summary, { ref }), press('ctrl+enter'));
   },
   async saved({ output, file }, { summary }) {
