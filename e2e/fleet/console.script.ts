@@ -26,7 +26,7 @@ const workflow = {
           {
             once: true,
             timeout: '1s',
-            expect: { type: 'EvalCondition', expr: "param.customer != 'Customer 2'" },
+            expect: { type: 'EvalCondition', expr: "param.customer != 'Unknown'" },
           },
         ),
       ],
@@ -64,7 +64,10 @@ test('an operator starts a fleet, gives it a sheet, stops and resumes it, and re
     (hash) => (location.hash = hash),
     `#/workflows?item=${encodeURIComponent(`batch:${file}`)}`,
   );
-  const rows = Array.from({ length: 60 }, (_, row) => `A-${row + 1},Customer ${row + 1}`);
+  const rows = Array.from(
+    { length: 90 },
+    (_, row) => `A-${row + 1},${row % 12 ? `Customer ${row + 1}` : 'Unknown'}`,
+  );
   const buffer = Buffer.from(['order,customer', ...rows].join('\n'));
   await page.locator('input[type=file]').setInputFiles({ name: 'orders.csv', mimeType: 'text/csv', buffer });
   await button('Run in the fleet').click();
@@ -75,7 +78,7 @@ test('an operator starts a fleet, gives it a sheet, stops and resumes it, and re
 
   const batch = page.getByRole('group', { name: 'enter_orders' });
   await patiently(batch).toContainText(/rows a minute · about .* left/);
-  const doubtful = page.getByRole('button', { name: /^A-2 / });
+  const doubtful = page.getByRole('button', { name: /^A-\d+ / }).first();
   await patiently(doubtful).toContainText(/-\d+\/\d/);
   await look('running');
   await button('Stop', batch).click();
@@ -84,14 +87,14 @@ test('an operator starts a fleet, gives it a sheet, stops and resumes it, and re
   await patiently(page.getByRole('region', { name: 'Rows to review' }).locator('img')).toBeVisible();
   await look('review');
   await button('Mark done').click();
-  await patiently(doubtful).toBeHidden();
+  await patiently(button('Mark done')).toBeHidden();
   await button('Resume', batch).click();
   await button('Stop the pool').click();
   await button('Resume the pool').click();
   await patiently(page.getByText('None is queued.')).toBeVisible();
 
   const [{ counts }] = await host.operator.call('listRuns', {});
-  expect(counts.done + counts.needs_review).toBe(60);
+  expect(counts.done + counts.needs_review).toBe(90);
   await button('End this fleet').click();
   await patiently(button('Find it')).toBeEnabled();
 });

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import {
   DeskhandError,
@@ -9,45 +8,35 @@ import {
   type RowDecision,
   type RunDetail,
   type RunSummary,
-  type WindowHandle,
   type WorkflowsState,
-  type WindowInfo,
 } from '../contract/index.ts';
-import type { SharedDesktop } from '../session/desktop/shared-desktop.ts';
-import { tightest, type Restrictions } from '../session/pipeline/restrictions.ts';
-import type { Session, SessionOptions } from '../session/pipeline/session.ts';
-import { withKnownTitles } from '../session/reading/titles.ts';
+import type { Restrictions } from '../session/pipeline/restrictions.ts';
+import type { Session } from '../session/pipeline/session.ts';
 import { quote, word } from '../base/text.ts';
-import type { Item } from './batch/rows.ts';
 import { requireOwnFiles } from './batch/written-files.ts';
-import { defaultBrowser } from './targets/browser.ts';
 import type { Param } from './language/declarations.ts';
-import type { FleetLink, FleetOrder } from './fleet-link.ts';
+import type { FleetLink } from './fleet-link.ts';
 import { Library } from './library.ts';
-import { flowsIn, type Loaded } from './format/load.ts';
-import { outlineOf } from './format/uses.ts';
+import { planRun } from './planning.ts';
+import { placesOf, restrictionsOf, sessionFor, storedRun, type RunRequest } from './run-request.ts';
 import { StillAway } from './ledger/away.ts';
 import { countsOf, type BatchState } from './ledger/batch-state.ts';
 import { Batches } from './ledger/batches.ts';
-import type { Wish } from './ledger/choose-batch.ts';
 import { takeOver, type Handover } from './ledger/handover.ts';
 import { decideIn, PastRuns } from './runs/past-runs.ts';
-import { lacking } from './runs/permission.ts';
-import { Plan } from './runs/plan.ts';
+import type { Plan } from './runs/plan.ts';
 import { requireWholeRecord, withoutSecrets } from './runs/records.ts';
 import { Run } from './runs/run.ts';
 import { prepareSitting, reopenSitting } from './runs/sittings.ts';
 import type { Work } from './runs/work.ts';
 import { workHere, type Task } from './runs/work-here.ts';
-import { RUN_FORMAT_VERSION, RunStore, type StoredRun } from './ledger/run-store.ts';
-import { hasStages } from './ledger/trail.ts';
+import { RunStore, type StoredRun } from './ledger/run-store.ts';
 import type { Listeners } from '../contract/index.ts';
 import type { Authority } from '../authority/authority.ts';
 import type { Sessions } from '../session/registry/sessions.ts';
 import type { OwnDesktops } from '../session/registry/own-desktops.ts';
 import type { Recorder } from '../recording/index.ts';
 
-const PLANNED_A_TURN = 200;
 const DEFAULT_MAX_FAILURES = 5;
 
 /** The parts of the host that runs use. */
@@ -61,41 +50,6 @@ export interface WorkflowServices {
   recorder: Recorder;
   restrictions: Restrictions;
   fleet: FleetLink;
-}
-
-interface RunRequest extends Partial<Wish> {
-  loaded: Loaded;
-  /** One item with an empty key is a single run. */
-  items: Item[];
-  /** An agent's session, or else the name that rules know this caller by. */
-  from: Session | Pick<SessionOptions, 'client' | 'restrictions' | 'policy'>;
-  /** Has the rows done there, and not on this host. */
-  fleet?: FleetOrder;
-  /** Where relative paths start. */
-  cwd: string;
-  /** The values of `{env.…}`; the host's own by default. */
-  env?: NodeJS.ProcessEnv;
-  rows?: RunSummary['rows'];
-  /** The params, and values of a line, that the rows' columns fill. By default, all. */
-  columnParams?: string[];
-  /** The params that have one value for all rows. */
-  given?: Record<string, string>;
-  resultsFile?: string;
-  secretsInRows?: boolean;
-  /** The key of the one row to run. */
-  only?: string;
-  /** It pauses after this many rows. */
-  pauseAfter?: number;
-  /** When it goes on, also runs the items that need review, unless a `once` step would go out again. */
-  reviewed?: boolean;
-  maxFailures?: number;
-  /** Never asks, even with a console open. */
-  unattended?: boolean;
-  stepByStep?: boolean;
-  /** A dialog that it leaves open is reported, and is no failure. */
-  mayEndInDialog?: boolean;
-  /** Anchors that are locked to a window from the start. */
-  locked?: Record<string, WindowHandle>;
 }
 
 /** A host's workflows: the library, the runs going on, and the records of past ones. */
@@ -203,46 +157,15 @@ export class Workflows {
     );
   }
 
-  /** What a run would touch, as the desktop stands now. A worker names its desktop, and the pictures that came along. */
-  async plan(
-    { loaded, items, cwd, from }: Pick<RunRequest, 'loaded' | 'items' | 'cwd' | 'from'>,
-    lent?: { desktop: SharedDesktop; templates: ReadonlyMap<string, string> },
-  ): Promise<Plan> {
-    const { flow } = loaded;
-    const caller = 'access' in from ? from : undefined;
-    const desktop =
-      lent?.desktop ??
-      ('access' in from ? from.desktop : await this.#services.ownDesktops.desktopFor(from.client));
-    const signal = AbortSignal.timeout(10_000);
-    const hasAnchors = flowsIn(flow).some(({ workflow }) => Object.keys(workflow.anchors).length);
-    const all = hasAnchors ? await desktop.windows(signal).catch(() => []) : [];
-    const { protection, policy } = this.#services.authority;
-    const open = protection.unprotected(all).filter(({ kind }) => kind !== 'popup');
-    // The plan names the application whose title fits, and an agent hears of the plan.
-    const titlesKnown = ({ process }: WindowInfo) =>
-      !!caller &&
-      policy.allowsWorkflow(caller.options.client, loaded.hash) &&
-      !!policy.allowance(caller.options.client, process.app, loaded.hash)?.can.includes('see');
-    const windows = caller
-      ? await withKnownTitles({ session: caller, titlesKnown }, open, all, signal)
-      : open;
-    const installed = flow.workflow.launch ? await desktop.native.processes.installed(signal) : [];
-    const setting = {
-      windows,
-      installed,
-      cwd,
-      home: this.#services.authority.home,
-      ownFolder: caller?.folder(),
-      browserApp: defaultBrowser(),
-      templates: lent?.templates,
-    };
-    const plan = new Plan(setting);
-    // Neither many rows nor many steps may keep Stop waiting.
-    for (const item of items) {
-      const work = plan.includeBitByBit(flow, item.params, withoutSecrets(flow, item).lines);
-      for (let done = 0; !work.next().done; done++) if (done % PLANNED_A_TURN === 0) await nextTurn();
-    }
-    return plan;
+  /** On the desktop where its caller works. */
+  async plan(request: Parameters<typeof planRun>[0]): Promise<Plan> {
+    const { from } = request;
+    const { ownDesktops, authority } = this.#services;
+    return planRun(
+      request,
+      authority,
+      'access' in from ? from.desktop : await ownDesktops.desktopFor(from.client),
+    );
   }
 
   /** Throws only for a request that is wrong in itself. A refusal is the failure of the run. */
@@ -257,7 +180,8 @@ export class Workflows {
           async () => (await this.#followerToJoin(request)) ?? this.#start(request),
         );
       } catch (error) {
-        if (!(error instanceof StillAway) || this.#restrictionsOf(request).dryRun) throw error;
+        if (!(error instanceof StillAway) || restrictionsOf(request, this.#services.restrictions).dryRun)
+          throw error;
         await fleet.recall(error.run, env, start === 'restart');
       }
     }
@@ -310,12 +234,6 @@ export class Workflows {
     return undefined;
   }
 
-  #restrictionsOf({ from }: RunRequest): Restrictions {
-    return 'access' in from
-      ? from.context.restrictions
-      : tightest(this.#services.restrictions, from.restrictions ?? {});
-  }
-
   async #start(request: RunRequest): Promise<Run> {
     const { loaded, items, from, cwd, rows, start = 'fresh' } = request;
     const { flow } = loaded;
@@ -327,7 +245,8 @@ export class Workflows {
       throw new DeskhandError('rate_limited', `That run is still going, as ${request.run}.`);
     const plan = await this.plan(request);
     const unattended = !!request.unattended || !this.#services.authority.protection.hasConsole;
-    const session = request.fleet ? undefined : this.#sessionFor(request, plan, unattended);
+    const where = request.fleet ?? sessionFor(this.#services, request, plan, unattended);
+    const session = 'access' in where ? where : undefined;
     const closeSession = (completed = false) => {
       if (!session || session === caller) return;
       // By this its recording knows that the task was ended, and not broken off.
@@ -335,7 +254,7 @@ export class Workflows {
       session.close();
     };
     try {
-      const restrictions = this.#restrictionsOf(request);
+      const restrictions = restrictionsOf(request, this.#services.restrictions);
       const { dryRun } = restrictions;
       const filled = (declared: Param[]) =>
         declared.flatMap(({ name, secret }) =>
@@ -372,18 +291,26 @@ export class Workflows {
         maxFailures: request.maxFailures ?? DEFAULT_MAX_FAILURES,
         env: Object.fromEntries([...plan.envNames].map((name) => [name, env[name]])),
       };
-      const { fleet, mayEndInDialog = false, locked = {}, stepByStep, pauseAfter: rowsAllowed } = request;
-      const work = session
-        ? workHere({ ...task, session, unattended, mayEndInDialog, locked, ownFolder: caller?.folder() })
-        : this.#services.fleet.work(
-            {
+      const { mayEndInDialog = false, locked = {}, stepByStep, pauseAfter: rowsAllowed } = request;
+      const work =
+        'access' in where
+          ? workHere({
               ...task,
-              fleet: fleet as FleetOrder,
-              restrictions,
-              resumes: start !== 'fresh' || !!request.run,
-            },
-            env,
-          );
+              session: where,
+              unattended,
+              mayEndInDialog,
+              locked,
+              ownFolder: caller?.folder(),
+            })
+          : this.#services.fleet.work(
+              {
+                ...task,
+                fleet: where,
+                restrictions,
+                resumes: start !== 'fresh' || !!request.run,
+              },
+              env,
+            );
       const run = new Run({
         ...sitting,
         stored,
@@ -407,42 +334,6 @@ export class Workflows {
     await Promise.all(runs.map((run) => run.done));
   }
 
-  /**
-   * An agent's own session where that allows the run already. Else a session for the run alone: what the operator
-   * allows a workflow must not become the agent's to use.
-   */
-  #sessionFor({ from, loaded }: RunRequest, plan: Plan, unattended: boolean): Session {
-    const workflow = { name: loaded.flow.workflow.name, hash: loaded.hash };
-    if (!('access' in from)) {
-      const status = this.#services.authority.holds.statusOf(from.client);
-      if (status === 'taken_over' || (status === 'paused' && unattended)) {
-        const [held, way] = status === 'paused' ? ['paused', 'Continue'] : ['taken over from', 'Hand back'];
-        throw new DeskhandError('user_active', `The operator has ${held} the client ${word(from.client)}.`, {
-          hint: `Choose ${way} on the console's Live page, and run it again.`,
-        });
-      }
-      return this.#services.sessions.open({ ...from, toolSet: 'workflow', workflow, operatorsOwn: true });
-    }
-    const { client, restrictions, confine, desktop } = from.options;
-    const obstacle = from.obstacle();
-    if (obstacle) throw obstacle;
-    const revoked = plan.apps.find(
-      (app) => from.access.wasRevoked({ app }) && !from.access.wouldAllow({ app }, 'see'),
-    );
-    if (revoked) throw from.access.refusal({ app: revoked }, ['see']);
-    const hasOwnRule = this.#services.authority.policy.allowsWorkflow(client, loaded.hash);
-    const suffices = !hasOwnRule && !lacking(from, plan, from.desktop.known, !unattended).length;
-    if (suffices) return from;
-    return this.#services.sessions.open({
-      client,
-      restrictions,
-      confine,
-      desktop,
-      toolSet: 'workflow',
-      workflow,
-    });
-  }
-
   #follow(run: Run, state: BatchState, caller?: Session, closeSession?: (completed: boolean) => void): Run {
     const { changes } = this.#services;
     this.#active.set(run.id, run);
@@ -463,42 +354,4 @@ export class Workflows {
     changes.emit();
     return run;
   }
-}
-
-/** The phases that a record can go on from. A single run has them only if it has lines or checkpoints. */
-function placesOf({ loaded, rows }: RunRequest): RunSummary['phases'] {
-  const phases = loaded.flow.workflow.phases.map(outlineOf);
-  return rows || hasStages(phases) ? phases : undefined;
-}
-
-function storedRun(
-  request: RunRequest,
-  dryRun: boolean | undefined,
-  id: string,
-  earlier?: StoredRun,
-): StoredRun {
-  const { loaded, cwd, rows, secretsInRows, from, fleet, given = {} } = request;
-  const { workflow, file } = loaded.flow;
-  return {
-    version: RUN_FORMAT_VERSION,
-    id,
-    name: workflow.name,
-    file,
-    hash: loaded.hash,
-    cwd,
-    rows,
-    dryRun,
-    secretsInRows,
-    phases: placesOf(request),
-    batch: earlier?.batch,
-    given: rows && withoutSecrets(loaded.flow, { key: '', params: given }).params,
-    resultsFile: dryRun ? undefined : request.resultsFile,
-    client: 'access' in from ? from.options.client : from.client,
-    fleet: fleet && { address: fleet.address, pool: fleet.pool },
-    status: 'running',
-    startedAt: earlier?.startedAt ?? Date.now(),
-    activeMs: earlier?.activeMs,
-    counts: countsOf([]),
-    secretParams: workflow.params.filter(({ secret }) => secret).map(({ name }) => name),
-  };
 }

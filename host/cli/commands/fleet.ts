@@ -3,6 +3,7 @@ import { resolveHome } from '../../base/home.ts';
 import { printableJson, quote, word } from '../../base/text.ts';
 import {
   DEFAULT_FLEET_PORT,
+  isSameFleet,
   rowProgress,
   type FleetBatch,
   type FleetDesktop,
@@ -14,6 +15,8 @@ import { workflowBundle } from '../../fleet/temporal/sdk.ts';
 import { FleetServer } from '../../fleet/temporal/server.ts';
 import { statusOf } from '../../fleet/temporal/status.ts';
 import { fleetVariablesOf } from '../../fleet/variables.ts';
+import { Batches } from '../../workflow/ledger/batches.ts';
+import { readLedger } from '../../workflow/ledger/file-ledger.ts';
 import { RunStore } from '../../workflow/ledger/run-store.ts';
 import { describeCounts } from '../../workflow/report.ts';
 import { ensureSdk, placeOf, type PlaceOptions } from '../fleet-options.ts';
@@ -37,6 +40,20 @@ async function withPool(place: FleetPlace, work: (pool: Pool) => Promise<void>):
   await ensureSdk();
   const server = await FleetServer.connect(place, fleetVariablesOf(process.env));
   await work(new Pool(server)).finally(() => server.close());
+}
+
+/** A run of this home may have attached to rows that another run queued. */
+async function idOf(pool: Pool, name: string): Promise<string> {
+  const store = new RunStore(resolveHome());
+  const run = store.find(name);
+  return pool.batchNamed(name).then(
+    ({ id }) => id,
+    async (error: unknown) => {
+      const away = run && (await readLedger(new Batches(resolveHome(), store).fileOfRun(run))).state.away;
+      if (away && isSameFleet(away, pool.server.place)) return away.id;
+      throw error;
+    },
+  );
 }
 
 const describePool = ({ pool, address }: FleetPlace) => `pool ${word(pool)} at ${address}`;
@@ -71,7 +88,7 @@ export async function attach(
 export function stop(batch: string | undefined, options: Options): Promise<void> {
   const place = placeFor(options, batch);
   return withPool(place, async (pool) => {
-    await pool.stop(batch && (await pool.batchNamed(batch)).id);
+    await pool.stop(batch && (await idOf(pool, batch)));
     console.log(
       `Stopped ${batch ? `${word(batch)} in ` : ''}the ${describePool(place)}. Connected workers halt within 2 s, and the others within 10 s.`,
     );
@@ -81,7 +98,7 @@ export function stop(batch: string | undefined, options: Options): Promise<void>
 export function resume(batch: string | undefined, options: Options): Promise<void> {
   const place = placeFor(options, batch);
   return withPool(place, async (pool) => {
-    await pool.resume(batch && (await pool.batchNamed(batch)).id);
+    await pool.resume(batch && (await idOf(pool, batch)));
     if (batch && (await pool.isStopped()))
       console.log(`The whole ${describePool(place)} is stopped too, so the batch still waits.`);
     else console.log(`Resumed ${batch ? `${word(batch)} in ` : ''}the ${describePool(place)}.`);

@@ -14,7 +14,7 @@ import type { DevServerApi } from './dev-server.helper.ts';
 
 export const temporalCommand = (): string | null => which.sync('temporal', { nothrow: true });
 
-/** A fleet on this machine that the console runs: a server whose database is in the home, and one worker. */
+/** A fleet on this machine that the console runs: a server whose database is in the home, and one worker. Only this home has its key, so its rows are the console's own. */
 export class OwnFleet {
   readonly place: FleetPlace;
   readonly keyFile: string;
@@ -51,7 +51,7 @@ export class OwnFleet {
     const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('TEMPORAL_'));
     const worker = (this.#worker = fork(
       path.join(packageRoot, 'dist', 'cli.js'),
-      ['worker', '--fleet', this.place.address, ...virtual],
+      ['worker', '--fleet', this.place.address, '--client', 'console', ...virtual],
       {
         env: {
           ...Object.fromEntries(inherited),

@@ -9,8 +9,8 @@ import type { Desktops } from '../../session/registry/desktops.ts';
 import type { OwnDesktops } from '../../session/registry/own-desktops.ts';
 import type { Sessions } from '../../session/registry/sessions.ts';
 import type { Fact } from '../../workflow/ledger/facts.ts';
+import { planRun } from '../../workflow/planning.ts';
 import { workflowHelper } from '../../workflow/workflow-helper.ts';
-import type { Workflows } from '../../workflow/workflows.ts';
 import type { Job, JobRow } from '../job.ts';
 import { Permit, type Moment } from './permit.ts';
 import { Stint, workingFolderOf, type Entered } from './stint.ts';
@@ -23,7 +23,6 @@ export interface DeskServices {
   sessions: Sessions;
   desktops: Desktops;
   ownDesktops: OwnDesktops;
-  workflows: Workflows;
 }
 
 export interface DeskOrder {
@@ -204,7 +203,7 @@ export class Desk {
 
   /** The workflow's hash is taken here, from its text, so a message cannot pass one workflow off as another. */
   async #begin(batch: string, job: Job): Promise<Stint> {
-    const { sessions, workflows } = this.#services;
+    const { sessions, authority } = this.#services;
     const { client, policy, isVirtual, browserHome } = this.#order;
     const { texts, env, sample, restrictions } = job;
     const loaded = await workflowHelper.call('load', {
@@ -213,7 +212,7 @@ export class Desk {
     });
     const desktop = await this.#desktop();
     const request = { loaded, items: [sample], cwd: workingFolderOf(job), from: { client } };
-    const plan = await workflows.plan(request, { desktop, templates: new Map(job.templates) });
+    const plan = await planRun(request, authority, desktop, new Map(job.templates));
     const session = sessions.open({
       client,
       policy,

@@ -3,7 +3,13 @@ import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { makePrivateFolder } from '../../base/home.ts';
 import { quote } from '../../base/text.ts';
-import { DeskhandError, type ItemStatus, type RunFailure, type WindowHandle } from '../../contract/index.ts';
+import {
+  DeskhandError,
+  hasCode,
+  type ItemStatus,
+  type RunFailure,
+  type WindowHandle,
+} from '../../contract/index.ts';
 import type { Call, Session } from '../../session/pipeline/session.ts';
 import type { Loaded } from '../../workflow/format/load.ts';
 import { BatchState } from '../../workflow/ledger/batch-state.ts';
@@ -68,14 +74,15 @@ export class Stint {
     const { session, loaded } = this.#setup;
     const obstacle = session.obstacle();
     if (obstacle) return obstacle;
-    const lacks = lacking(session, plan, session.desktop.known, false).join();
+    const lacks = lacking(session, plan, session.desktop.known, false).join('; ');
     if (lacks !== this.#verdict?.lacks) {
       const asked = this.#call((call) => obtain(call, loaded, plan, [], () => undefined));
-      this.#verdict = { lacks, refusal: await asked.then(() => undefined, DeskhandError.from) };
+      const refusal = await asked.then(() => undefined, DeskhandError.from);
+      // The desktop's own trouble may pass.
+      if (refusal && !hasCode(refusal, 'permission_denied', 'hard_denied')) return refusal;
+      this.#verdict = { lacks, refusal };
     }
-    const { refusal } = this.#verdict;
-    if (!lacks && refusal) this.#verdict = undefined;
-    return refusal;
+    return this.#verdict.refusal;
   }
 
   async enter({ item, known, isDue }: JobRow, keep: (facts: Fact[]) => Promise<void>): Promise<Entered> {

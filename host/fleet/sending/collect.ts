@@ -84,6 +84,8 @@ export async function collect(
       await line('unfollow', id).catch(() => undefined);
     }
   }
+  // Its start may still be on its way to the server.
+  if (!batch && away.keys.size) await line('stop', id);
   await ledger.add({ fact: 'returned' });
   // Otherwise it lapses by itself.
   if (away.isOwn && batch) await line('release', id).catch(() => undefined);

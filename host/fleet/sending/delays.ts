@@ -35,8 +35,10 @@ export class DelayWatch {
 }
 
 function reasonsIn({ pool, isStopped, batches, workers }: FleetStatus, id: string): string[] {
-  if (isStopped || batches.some((batch) => batch.id === id && batch.status === 'stopped'))
-    return [`The ${isStopped ? 'pool' : 'batch'} is stopped. It goes on after "deskhand fleet resume".`];
+  if (isStopped) return ['The pool is stopped. It goes on after "deskhand fleet resume".'];
+  const stopped = batches.find((batch) => batch.id === id && batch.status === 'stopped');
+  if (stopped)
+    return [`The batch is stopped. It goes on after "deskhand fleet resume ${stopped.about?.run ?? id}".`];
   const present = workers.filter(({ isSilent }) => !isSilent);
   if (!present.length) return [`The pool ${quote(pool)} has no worker. The rows wait for one.`];
   return present.flatMap(({ name, desktops }) =>

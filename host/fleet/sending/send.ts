@@ -52,7 +52,7 @@ export async function send(
 /** Two homes that know the same and give the same rows at one moment come to one id, which the server takes once. */
 async function idOf(
   line: FleetLine,
-  { stored }: RunAtWork,
+  { stored, ledger }: RunAtWork,
   { loaded }: FleetTask,
   rows: JobRow[],
   known: Set<string>,
@@ -60,7 +60,7 @@ async function idOf(
   if (!stored.batch) return line('nameOf', randomUUID());
   const previous = (await line('batchesOf', stored.name)).findLast(({ id }) => known.has(id));
   const values = rows.map(({ item }) => withoutSecrets(loaded.flow, item));
-  return `${await line('nameOf', stored.name)}-${await line('nameOf', sha256(JSON.stringify([previous?.id, values])))}`;
+  return `${await line('nameOf', stored.name)}-${await line('nameOf', sha256(JSON.stringify([previous?.id, ledger.state.queuedAs.size, values])))}`;
 }
 
 function jobOf(

@@ -19,7 +19,7 @@ const CALL_TIMEOUT_MS = 10_000;
 /** The server answers a wait for history after 20 s, with or without news. */
 const HISTORY_TIMEOUT_MS = 30_000;
 const RETRY_MS = 500;
-const GRPC = { invalid: 3, notFound: 5, denied: 7, unauthenticated: 16 };
+const GRPC = { invalid: 3, tooLate: 4, notFound: 5, denied: 7, unauthenticated: 16 };
 
 const isLoopback = (address: string) => /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i.test(address);
 
@@ -59,7 +59,7 @@ export class FleetServer {
   }
 
   private constructor({ address, pool }: FleetPlace, env: Record<string, string>) {
-    const { Client, Connection } = loadSdk('client');
+    const { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } = loadSdk('client');
     const config = loadSdk('envconfig').loadClientConnectConfig({ overrideEnvVars: env });
     this.place = { address, pool };
     this.seal = new Seal(env[KEY_VARIABLE] ?? '');
@@ -69,7 +69,9 @@ export class FleetServer {
       'grpc.max_reconnect_backoff_ms': 2000,
       'grpc.max_receive_message_length': 128 * 1024 * 1024,
     };
-    this.#connection = Connection.lazy({ ...this.connectionOptions, channelArgs });
+    // With more tries, a request would end by its time limit, which names no cause.
+    const interceptors = [makeGrpcRetryInterceptor(defaultGrpcRetryOptions({ maxAttempts: 3 }))];
+    this.#connection = Connection.lazy({ ...this.connectionOptions, channelArgs, interceptors });
     this.client = new Client({ connection: this.#connection, namespace: this.namespace });
   }
 
@@ -167,13 +169,13 @@ export class FleetServer {
       });
     if (code === GRPC.invalid)
       return new DeskhandError('backend_error', `${server} refused a request: ${details}`);
-    return new DeskhandError(
-      'transport_error',
-      `${server} cannot be reached: ${details.replace(/\.? Resolution note:.*/s, '')}`,
-      {
-        hint: 'Check the address, and that it runs. "temporal server start-dev" starts one on this machine.',
-      },
-    );
+    const cause =
+      code === GRPC.tooLate
+        ? 'it does not answer'
+        : (/Last error: (?:Error: )?(.*?)(\. Resolution note|$)/s.exec(details)?.[1] ?? details);
+    return new DeskhandError('transport_error', `${server} cannot be reached: ${cause.replace(/\.$/, '')}.`, {
+      hint: 'Check the address, and that it runs. "temporal server start-dev" starts one on this machine.',
+    });
   }
 }
 

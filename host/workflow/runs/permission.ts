@@ -131,7 +131,7 @@ export function obtain(
         {
           hint: problem
             ? `The standing rules allow nothing while their file is broken: ${problem}`
-            : `Open the console and run it again, or have the operator add this under "allow" in ${policy.view().file}:\n${formatRules(rulesFor(loaded, plan))}`,
+            : `${session.options.permit ? 'Add' : 'Open the console and run it again, or have the operator add'} this under "allow" in ${policy.view().file}:\n${formatRules(rulesFor(loaded, plan))}`,
         },
       );
     }

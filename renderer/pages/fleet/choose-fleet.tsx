@@ -90,7 +90,7 @@ export function ChooseFleet({ view: { busy, canStart }, reload }: { view: FleetV
       </Section>
       <Section
         title="Start one on this machine"
-        about={`Temporal’s development server and ${hasVirtual ? 'some virtual desktops' : 'this desktop'}, under the standing rules of the Access page. They end when Deskhand does.`}
+        about={`Temporal’s development server and ${hasVirtual ? 'some virtual desktops' : 'this desktop'}, which end when Deskhand does. They never ask: try a sheet’s first row here, and allow it always.`}
       >
         <form className="card padded stack" aria-label="Start a fleet" onSubmit={starting.onSubmit}>
           {!canStart && (

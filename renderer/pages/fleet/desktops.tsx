@@ -11,8 +11,14 @@ export function Desktops({ status }: { status: FleetStatus }) {
       )}
       {status.workers.flatMap(({ name, isSilent, desktops }, index) =>
         name ? (
-          desktops.map((desktop) => (
-            <Desktop key={desktop.name} desktop={desktop} isSilent={isSilent} status={status} />
+          desktops.map((desktop, at) => (
+            <Desktop
+              key={desktop.name}
+              above={desktops[at - 1]}
+              desktop={desktop}
+              isSilent={isSilent}
+              status={status}
+            />
           ))
         ) : (
           <p key={index} className="muted">
@@ -30,15 +36,13 @@ function standingOf({ row, problems }: FleetDesktop, isSilent: boolean): [string
   return problems.length ? ['Takes no rows', 'warning'] : ['Idle', 'neutral'];
 }
 
-function Desktop({
-  desktop,
-  isSilent,
-  status,
-}: {
+function Desktop(props: {
   desktop: FleetDesktop;
+  above?: FleetDesktop;
   isSilent: boolean;
   status: FleetStatus;
 }) {
+  const { desktop, above, isSilent, status } = props;
   const { name, display, row, rowsDone, problems } = desktop;
   const batchOf = (id?: string) => status.batches.find((batch) => batch.id === id);
   const [word, tone] = standingOf(desktop, isSilent);
@@ -56,18 +60,20 @@ function Desktop({
         <span className="small muted figures">{count(rowsDone, 'row')} done</span>
         <Badge tone={tone}>{word}</Badge>
       </div>
-      {problems.map(({ batch, message, hasGivenUp }) => (
-        <div key={batch ?? ''} className="row">
-          <bdi className="grow small fleet-problem">
-            {batch ? `${batchOf(batch)?.about?.workflow ?? batch}: ${message}` : message}
-          </bdi>
-          {hasGivenUp && batchOf(batch)?.status === 'running' && (
-            <Button icon={RotateCcw} onClick={() => run('controlFleet', { action: 'resume', batch })}>
-              Try again
-            </Button>
-          )}
-        </div>
-      ))}
+      {problems
+        .filter(({ message }) => !above?.problems.some((one) => one.message === message))
+        .map(({ batch, message, hasGivenUp }) => (
+          <div key={batch ?? ''} className="row">
+            <bdi className="grow small fleet-problem">
+              {batch ? `${batchOf(batch)?.about?.workflow ?? batch}: ${message}` : message}
+            </bdi>
+            {hasGivenUp && batchOf(batch)?.status === 'running' && (
+              <Button icon={RotateCcw} onClick={() => run('controlFleet', { action: 'resume', batch })}>
+                Try again
+              </Button>
+            )}
+          </div>
+        ))}
     </div>
   );
 }
