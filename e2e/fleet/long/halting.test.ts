@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { childrenOf } from '../../rig/processes.ts';
 import { startCable, until } from '../../rig/temporal.ts';
 import { at, step } from '../../rig/workflows.ts';
 import { customers, sharedServer, sheetOf } from '../rig.ts';
@@ -92,7 +93,9 @@ test('a worker that has its permit, but cannot claim, sends nothing', async () =
 test('a virtual desktop that dies is replaced, with its application', async () => {
   const fleet = intakeFleet(server);
   const worker = await fleet.virtualWorker('worker');
-  const xServer = Number(readFileSync(`/tmp/.X${worker.display.slice(1)}-lock`, 'utf8'));
+  const xServer = childrenOf(worker.pid).find(
+    (pid) => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'Xvfb\n',
+  );
   process.kill(xServer, 'SIGKILL');
   await worker.says(/takes no rows|is given again/);
   fleet.write('rows.csv', sheetOf(customers(3)));
