@@ -169,6 +169,22 @@ test('a failure says in plain words what was done and awaited, and what the appl
   });
 });
 
+test('the labels of a form that the run opened are not what the application said', async () => {
+  const host = editorHost();
+  const open = () => {
+    const dialog = host.form.openDialog('Details', 'Delivery address', { OK() {} });
+    dialog.add(new MockControl({ role: 'edit', name: 'Street', box }));
+  };
+  host.form.change('Submit', { onInvoke: open });
+  const nowhere = { type: 'ElementFound', scope: 'form', selector: '>> dialog >> [name=Nowhere]' };
+  const steps = [
+    invoke('>> [name=Submit]'),
+    step({ type: 'NoOp' }, { precondition: { type: 'DialogPresent', scope: 'form' }, expect: nowhere }),
+  ];
+  const { failure } = await host.run(formWorkflow(steps, { defaults: { retry: 'none' } }));
+  expect([failure.step, failure.said]).toEqual([2, undefined]);
+});
+
 test('a failed run is run again with another value', async () => {
   const host = editorHost();
   writeFileSync(host.file, ORDER.replace('name=Customer', 'name={param.customer}'));

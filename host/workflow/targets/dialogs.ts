@@ -21,6 +21,8 @@ const CLOSING_MS = 1000;
 const MAX_QUOTED_TEXTS = 6;
 
 const dialogsIn = (root: ControlNode) => flatten(root).filter(({ role }) => role === 'dialog');
+const takesEntry = ({ role, readOnly }: ControlNode) =>
+  (role === 'edit' && !readOnly) || role === 'combo box';
 const isDrawnInside = (dialog: ControlNode) => dialog.window === undefined && !dialog.offscreen;
 
 /** Tells the dialogs that one pass opened and never looked at: they are how applications say that it went wrong. */
@@ -104,8 +106,12 @@ export class OpenedDialogs {
 
   /** A selector or condition has matched this control, and so every dialog that it is in. */
   matched({ id }: Placed['control'], root: ControlNode): void {
-    for (const dialog of dialogsIn(root))
-      if (flatten(dialog).some((node) => node.id === id)) this.#matched.add(dialog.id);
+    for (const dialog of dialogsIn(root)) {
+      if (this.#matched.has(dialog.id) || !flatten(dialog).some((node) => node.id === id)) continue;
+      this.#matched.add(dialog.id);
+      // What a form opens with are its labels. The texts of a mere message are what the application says.
+      if (flatten(dialog).some(takesEntry)) for (const text of textsIn(dialog)) this.#textsBefore.add(text);
+    }
   }
 
   matchedWindow(window: WindowHandle): void {
