@@ -31,8 +31,9 @@ export interface OutlinedStep {
   place: StepPlace;
   /** Its first and last line, from 1. */
   lines: [number, number];
+  /** As the file has it. The next four are in plain words. */
   intent: string;
-  /** These three are in plain words. */
+  title: string;
   does?: string;
   waitsFor?: string;
   onlyIf?: string;

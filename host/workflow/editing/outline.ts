@@ -7,6 +7,7 @@ import { outlineOf } from '../format/uses.ts';
 import { keysSetBy, phaseLists, workflowParts } from '../format/walk.ts';
 import { mergeParams, withoutSecret } from '../language/declarations.ts';
 import { placeholder } from '../language/selector-words.ts';
+import { fill, type Lookup } from '../language/template.ts';
 
 const STEP_PATH = /^\w+\[\d+\]\.steps\[\d+\]/;
 
@@ -14,15 +15,16 @@ const STEP_PATH = /^\w+\[\d+\]\.steps\[\d+\]/;
 export function outline(source: Source, findings: Finding[]): Outline | undefined {
   const workflow = decode(source, Workflow);
   if (!workflow) return undefined;
-  const words = new PlainWords(workflow, ({ source: kind, name }) =>
-    kind === 'workflow' && name === 'brace' ? '{' : placeholder(name),
-  );
+  const lookup: Lookup = ({ source: kind, name }) =>
+    kind === 'workflow' && name === 'brace' ? '{' : placeholder(name);
+  const words = new PlainWords(workflow, lookup);
   const own = findings.filter(({ file, path }) => file === source.file && !path.endsWith('].doubt'));
 
   const stepOutline = (step: Step, place: StepPlace) => ({
     place,
     lines: source.linesOf([place.list, place.phase, 'steps', place.step]),
     intent: step.intent,
+    title: fill(step.intent, lookup),
     does: words.action(step.action),
     waitsFor: words.condition(step.expect),
     onlyIf: step.precondition && words.condition(step.precondition),

@@ -74,6 +74,13 @@ async function lostWindow({ call, anchors, around }: Context, scope: string) {
   return { problem, lost: windowOffers(anchor, usable, around) };
 }
 
+function unmetInWords({ action, expect }: Step): string {
+  if (expect.type === 'EvalCondition') return 'The values did not pass the workflow’s check.';
+  return 'scope' in action
+    ? 'The application did not respond as expected.'
+    : 'What it waited for did not happen.';
+}
+
 function inPlainWords(context: Context, tried: Tried, missed?: Element): PlainFailure {
   const { step, lookup, acted, verdict } = tried;
   const words = new PlainWords(context.flow.workflow, lookup);
@@ -96,9 +103,7 @@ function inPlainWords(context: Context, tried: Tried, missed?: Element): PlainFa
   );
   return {
     ...account,
-    problem: account.tried
-      ? 'The application did not respond as expected.'
-      : 'What it waited for did not happen.',
+    problem: unmetInWords(step),
     waitedFor,
     instead: verdict?.holds ? undefined : [...new Set(seen)].join('; ') || undefined,
   };

@@ -8,6 +8,8 @@ import type { Condition, TextMatch } from './conditions.ts';
 import type { Workflow } from './schema.ts';
 
 const MAX_LISTED = 6;
+/** A longer expression is no help to someone who does not write them. */
+const MAX_QUOTED_CODE = 40;
 
 export class PlainWords {
   readonly #anchors: Map<string, Workflow['anchors'][string]>;
@@ -157,7 +159,7 @@ export class PlainWords {
         return `the page${this.#titled(condition.title)}${condition.url ? ` at ${this.#match(condition.url)}` : ''} ${is('open')}`;
       case 'TabWithState':
       case 'EvalCondition':
-        return `${this.#quoted(condition.expr)} ${is('true')}`;
+        return `${condition.expr.length > MAX_QUOTED_CODE ? 'its own check' : this.#quoted(condition.expr)} ${holds ? 'holds' : 'does not hold'}`;
     }
   }
 
@@ -182,6 +184,7 @@ export class PlainWords {
   }
 
   #titled(title?: TextMatch): string {
+    if (title?.contains) return ` with ${this.#quoted(title.contains)} in its title`;
     return title ? ` titled ${this.#match(title)}` : '';
   }
 

@@ -49,7 +49,7 @@ function StepItem({
   onDismiss,
   tools,
 }: Omit<Props, 'phases'> & { step: OutlinedStep }) {
-  const { intent, does, waitsFor, onlyIf, doubt, findings } = step;
+  const { title, does, waitsFor, onlyIf, doubt, findings } = step;
   const isCurrent = step === current;
   const waits = waitsFor && `${does ? ', and wait' : 'Wait'} until ${waitsFor}`;
   const words = `${does ?? ''}${waits ?? ''}${onlyIf ? `, but only if ${onlyIf}` : ''}`;
@@ -58,7 +58,7 @@ function StepItem({
       <span className="plain-step-number figures">{step.place.step + 1}</span>
       <span className="grow">
         <span className="row wrap tight">
-          <bdi className="plain-step-intent">{intent}</bdi>
+          <bdi className="plain-step-title">{title}</bdi>
           {step.once && <Badge title="Once it has gone out, it is never repeated unasked.">Once</Badge>}
           {step.fragile && (
             <Badge tone="warning" title="It aims at a place, not a control, so a new layout can break it.">
@@ -66,7 +66,7 @@ function StepItem({
             </Badge>
           )}
         </span>
-        {words && words.toLowerCase() !== intent.toLowerCase() && <bdi className="small muted">{words}.</bdi>}
+        {words && words.toLowerCase() !== title.toLowerCase() && <bdi className="small muted">{words}.</bdi>}
       </span>
     </>
   );
@@ -99,7 +99,7 @@ function StepItem({
           {onDismiss && (
             <Button
               icon={Check}
-              aria-label={`Dismiss the doubt at “${intent}”`}
+              aria-label={`Dismiss the doubt at “${title}”`}
               onClick={() => onDismiss(step, doubt)}
             >
               Dismiss

@@ -26,10 +26,10 @@ export function StepsPane({ opened: { file, readOnly }, draft, current, onTrial 
   const mayTry = isOutlined && !findings?.some(({ severity }) => severity === 'error');
   const asked = JSON.stringify([current?.place, params, line]);
 
-  const attempt = ({ place, intent }: OutlinedStep, extent: 'step' | 'before') =>
+  const attempt = ({ place, title }: OutlinedStep, extent: 'step' | 'before') =>
     operator.call('tryDraft', { file, text, place, extent, params, line }).then(
       ({ runId }) =>
-        onTrial({ runId, title: `${extent === 'step' ? 'Trying' : 'Running up to'} “${intent}”` }),
+        onTrial({ runId, title: `${extent === 'step' ? 'Trying' : 'Running up to'} “${title}”` }),
       (error) => {
         setRefusal({ of: asked, message: messageOf(error) });
         if (values.current) values.current.open = true;
