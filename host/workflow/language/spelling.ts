@@ -36,7 +36,10 @@ export function isSlipOf(written: string, known: string): boolean {
   // "rate" and "date" are two words, and fingers seldom miss the first letter.
   if (a.length <= 5 && a[0] !== b[0] && sorted(a) !== sorted(b)) return false;
   const apart = distance(a, b);
-  return apart === 1 || (apart === 2 && sorted(a) === sorted(b));
+  if (apart !== 2 || sorted(a) !== sorted(b)) return apart === 1;
+  // Fingers swap letters that are close together: "owner" is no slip of "or_new".
+  const differing = [...a].flatMap((letter, index) => (letter === b[index] ? [] : index));
+  return Math.max(...differing) - Math.min(...differing) <= 2;
 }
 
 /** Looser than a slip: `run_once` for `once`, `precond` for `precondition`, `Amount (EUR)` for `amount`. */
