@@ -9,10 +9,10 @@ promotedTask('DB Browser: a cell of the row that is named', {
     const parts = "('Nut', 30), ('Bolt', 12), ('Cap', 5), ('Rivet', 12)";
     const making = `create table parts(name text, qty integer); insert into parts values ${parts};`;
     await desktop.run('sqlite3', file('stock.db'), making);
-    return desktop.launch('sqlitebrowser', ['-t', 'parts', file('stock.db')]);
+    return desktop.launch('sqlitebrowser', [file('stock.db')]);
   },
   async work({ steps, ok }, { name, qty }) {
-    await steps(waitFor(`[name=${name}]`), waitFor('dialog', 'gone'));
+    await steps(click('[role=tab item][name=Browse Data]'), waitFor(`[name=${name}]`));
     const ref = /ref=(e\d+)] \[rows=4]/.exec((await ok('find', { selector: 'table' })).text)[1];
     await steps(['set_value', { ref, row: name, column: 'qty', value: qty }], menu('File', 'Write Changes'));
   },

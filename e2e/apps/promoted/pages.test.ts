@@ -74,7 +74,7 @@ async function launchBrowser({ desktop, agent, host }, ...args) {
 const items = (...rows) => rows.map(([item, qty]) => ({ item, qty }));
 
 promotedTask('a web form with a list, a tick, a choice, and lines that are added one by one', {
-  open: launchBrowser,
+  open: (place) => launchBrowser(place),
   async work({ steps }, { customer, ship_to: to, delivery, lines }) {
     await steps(['browser', { action: 'navigate', url: `http://127.0.0.1:${shop.address().port}/` }]);
     await steps(['browser', { action: 'reload' }], set('combo box[name=Customer]', customer));

@@ -2,6 +2,7 @@
 import { describeIssue } from '../../../base/text.ts';
 import { DeskhandError, flatten, type ControlNode, type RecordedStep } from '../../../contract/index.ts';
 import type { Trajectory } from '../../../recording/index.ts';
+import { isPainted } from '../../../session/actions/text/painted-grid.ts';
 import { Asked, inTree, type LeftOut, type Move } from './move.ts';
 
 /** These send nothing, and still belong in a workflow. */
@@ -17,6 +18,7 @@ export async function readMoves(trajectory: Trajectory, leftOut: LeftOut[]): Pro
   const steps = trajectory.steps.filter(({ verb, n }) => verb !== 'drop' && !dropped.has(n));
   const trees = new Trees(trajectory);
   const moves: Move[] = [];
+  let grid: ControlNode | undefined;
   let doubts: string[] = [];
   let unfinished: RecordedStep[] = [];
   for (const [at, step] of steps.entries()) {
@@ -31,6 +33,9 @@ export async function readMoves(trajectory: Trajectory, leftOut: LeftOut[]): Pro
       (acts(step) && step.effect !== 'skipped' && !forReading.has(step.verb))
     ) {
       const move = await moveOf(step, seenAfter(steps, at), trees);
+      // A painted grid does not always tell that it still has the focus.
+      if (move.verb === 'type' && !move.asked.target) move.control ??= inTree(move.before, grid);
+      if (move.control && isPainted(move.control)) grid = move.control;
       if (acts(step)) {
         const unmended = unfinished.filter(({ control }) => !control || control.id !== step.control?.id);
         move.doubts.push(...doubts, ...unmended.map(describeUnfinished));

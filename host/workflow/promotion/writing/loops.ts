@@ -30,8 +30,7 @@ function kindOf({ action, move }: Drafted, { names }: Wording): string {
     !('row' in action || 'row_number' in action || action.type === 'SelectRow');
   const field = isAimed &&
     action.type !== 'Select' && [move.control?.role, labelsOf(treeOf(move), move.control, names)];
-  const column = action.type === 'TypeText' ? editorIn(move.before, move.control)?.bounds?.x : undefined;
-  return `${shapeOf([{ ...action, selector: undefined }, field])?.replace(/\d+/g, '#')} ${column}`;
+  return shapeOf([{ ...action, selector: undefined }, field])?.replace(/\d+/g, '#');
 }
 
 /** `text`, with the number of this line as a token. */
@@ -119,12 +118,15 @@ function areRows([firstLine = [], secondLine = []]: Drafted[][]): boolean {
 
 function asLoop(lines: Drafted[][], kinds: Map<Drafted, string>, wording: Wording): Repeated[] | undefined {
   const [first = []] = lines;
+  // The cells of a painted grid differ only in where its editor stands.
+  const fieldOf = (draft: Drafted) =>
+    `${kinds.get(draft)} ${editorIn(draft.move.before, draft.move.control)?.bounds?.x}`;
   const shared = lines.at(-1)?.length ?? 0;
   const endsLine = (draft: Drafted) =>
     draft.once || (!hasValue(draft) && !keysOf(draft.move).some((key) => /^(shift\+)?tab$/.test(key)));
   if (
     first.slice(shared).some(hasValue) ||
-    (new Set(first.filter(hasValue).map((one) => kinds.get(one))).size < 2 && !first.some(endsLine))
+    (new Set(first.filter(hasValue).map(fieldOf)).size < 2 && !first.some(endsLine))
   )
     return undefined;
   const steps = first.map((_, at) =>
