@@ -1,7 +1,8 @@
 import { expect, onTestFinished } from 'vitest';
-import { startSite } from '../browser/site.ts';
+import { send, startSite } from '../browser/site.ts';
 import { windowsTitled } from '../rig/desktop.ts';
 import { launchOrderForm } from '../rig/fixtures.ts';
+import { PASSWORD } from '../teaching/rig.ts';
 import { taughtTask } from '../teaching/taught-task.ts';
 
 const BOOKS = `<?xml version="1.0"?>
@@ -175,6 +176,35 @@ taughtTask('An order form (Qt): fields, a tick, an option and a row', {
   ],
 });
 
+taughtTask('An order form with no tree: steps by text or place, and a password that is not kept', {
+  app: 'order-form-gtk',
+  open: ({ desktop }) => launchOrderForm(desktop, 'gtk', { env: { NO_AT_BRIDGE: '1' } }),
+  async show({ clickIn, press, type, mistype, visit }, { text, hidden_text: password }) {
+    await mistype(text);
+    await visit();
+    await type(`\t\t${password}`);
+    await clickIn(60, 12);
+    await press('Escape');
+    await clickIn(60, 158);
+    await clickIn(45, 277);
+  },
+  steps: () =>
+    [
+      'Type "Acme Ltd"',
+      'Press Tab',
+      'Press Tab',
+      'Type a text that did not show, and is not kept',
+      'Click text "Gift wrap"',
+      'Click text "Submit"',
+    ].map((step) => `${step} (fragile)`),
+  saved: ({ app }, { text: customer, hidden_text: password }) =>
+    expect
+      .poll(app.state)
+      .toMatchObject({ orders: [{ customer }], giftWrap: true, passwordLength: password.length }),
+  shown: { text: 'Acme Ltd', hidden_text: PASSWORD },
+  others: ['Zoë', 'Baker', 'Harbour Stores'].map((text) => ({ text, hidden_text: `${text} 123` })),
+});
+
 let site;
 taughtTask('A page (React): an order', {
   app: 'chromium',
@@ -183,12 +213,16 @@ taughtTask('A page (React): an order', {
     onTestFinished(site.close);
     return `${site.origin}/form`;
   },
-  async show({ click, clickAt, placeOf, press, type, mistype, visit }, { name, code, notes }) {
+  async show({ click, clickAt, placeOf, press, type, mistype, visit, lesson }, { name, code, notes }) {
     await click('edit[name=Name]');
     await mistype(name);
     await click('button[name=Chromium]');
     await press('Escape');
-    await click('edit[name=Code]');
+    await click('edit[name=Password]');
+    await type(`${PASSWORD}\t`);
+    // A run would wait there for the person.
+    await expect.poll(lesson.steps).toContain('Wait for you to fill in edit "Password"');
+    lesson.say('drop');
     await type(code);
     await visit();
     // The browser tells nobody where the options of a page's drop-down are. "Large" is the second.
@@ -230,4 +264,42 @@ taughtTask('A page (React): an order', {
     { name: 'Order', code: '1', size: 'Large', gift: 'true', day: '2029-02-28', notes: 'a\nb' },
     { name: 'Bo', code: '22', size: 'Small', gift: 'true', day: '2030-06-15', notes: '<b>' },
   ],
+});
+
+const UPLOAD = `<label>Photo <input type=file id=photo></label>
+  <button onclick="const who = prompt('Who?'); photo.files[0].text().then((text) => ${send('{ who, text }')})">Send</button>`;
+
+taughtTask("A page: a file from the browser's chooser, and an answer to the page's own question", {
+  app: 'chromium',
+  async url({ write }) {
+    site = await startSite();
+    onTestFinished(site.close);
+    for (const name of ['Ann', 'Bo', 'Cy', 'Di']) write(`${name}.txt`, `A picture of ${name}`);
+    return site.origin + site.add(UPLOAD);
+  },
+  async show({ click, placeOf, press, type }, { photo, answer }) {
+    await click('button[name^=Photo]');
+    await placeOf('dialog');
+    await press('ctrl+l');
+    await type(photo);
+    await press('Return');
+    await click('button[name=Send]');
+    await type(answer);
+    await press('Return');
+  },
+  steps: () => [
+    expect.stringContaining(`Go to "${site.origin}/`),
+    'Click button "Photo"',
+    'Press Ctrl+L',
+    expect.stringMatching(/^Type /),
+    'Press Enter',
+    'Click button "Send"',
+    "Accept the page's dialog",
+  ],
+  async saved(_, { answer }) {
+    await expect.poll(() => site.sent).toEqual([{ who: answer, text: `A picture of ${answer}` }]);
+    site.sent.length = 0;
+  },
+  shown: { photo: '~/Ann.txt', answer: 'Ann' },
+  others: ['Bo', 'Cy', 'Di'].map((answer) => ({ photo: `~/${answer}.txt`, answer })),
 });

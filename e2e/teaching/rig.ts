@@ -10,7 +10,7 @@ export const [ELSEWHERE, PASSWORD] = ['confidential memo', 'hunter2swordfish'];
 
 const patiently = { timeout: 30_000, interval: 50 };
 /** How long a person takes from one thing to the next. */
-const BEAT_MS = Number(process.env.BEAT_MS ?? 500);
+const BEAT_MS = 500;
 
 /** A person at the real pointer and keyboard. `matching` gives the controls that fit a selector. */
 export function personAt(desktop, matching, { keyMs = 12, holdMs = 0, beatMs = BEAT_MS } = {}) {

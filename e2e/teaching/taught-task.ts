@@ -49,12 +49,13 @@ export function taughtTask(title, { app, open, url, show, steps, saved, shown, o
       '-o',
       workflow,
     );
-    const { handle: window } = (await operator.call('listWindows', {})).find(
-      ({ process }) => process.app === app,
+    const { handle: window, bounds } = (await operator.call('listWindows', {})).find(
+      ({ process, owner }) => process.app === app && !owner,
     );
     const matching = async (selector) => (await operator.call('inspect', { window, selector })).matches;
     const person = personAt(desktop, matching);
-    await show({ ...person, visit: () => person.visit(other, window), lesson }, placed(shown));
+    const clickIn = (x, y) => person.clickAt({ x: bounds.x + x, y: bounds.y + y });
+    await show({ ...person, clickIn, visit: () => person.visit(other, window), lesson }, placed(shown));
     await saved({ ...place, app: first }, placed(shown));
     await lesson.finish();
     expect(lesson.steps()).toEqual(steps(placed(shown)));
@@ -65,7 +66,11 @@ export function taughtTask(title, { app, open, url, show, steps, saved, shown, o
     for (const [index, values] of others.map(placed).entries()) {
       const again = await open?.(place);
       await desktop.run('xdotool', 'windowsize', `${again?.window ?? window}`, ...sizes[index].map(String));
-      const params = Object.entries(values).flatMap(([name, value]) => ['--param', `${name}=${value}`]);
+      const { lines = [], ...own } = values;
+      const params = [
+        ...Object.entries(own).flatMap(([name, value]) => ['--param', `${name}=${value}`]),
+        ...lines.flatMap((line) => ['--line', JSON.stringify(line)]),
+      ];
       const run = await deskhand({ DESKHAND_HOME: host.home }, 'run', workflow, '--verbose', ...params);
       expect(run.code, `${text}\n${run.stderr.slice(-3000)}`).toBe(0);
       await saved({ ...place, app: again }, values);

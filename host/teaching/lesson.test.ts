@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { mockHost } from '../../e2e/rig/mock-host.ts';
 import { mockLesson } from '../../e2e/teaching/mock-lesson.ts';
 import { filesHolding } from '../../e2e/teaching/rig.ts';
@@ -9,6 +10,7 @@ import { MockControl } from '../../native/mock/mock-control.ts';
 import { TextBuffer } from '../../native/mock/text-buffer.ts';
 import { centre, frameFile } from '../contract/index.ts';
 import { verifyRecording } from '../recording/index.ts';
+import { promote } from '../workflow/promotion/promote.ts';
 
 /** Whether every picture of the lesson is black at this place on the screen. */
 async function isBlackInAll({ folder, recorded }, { x, y }) {
@@ -127,6 +129,27 @@ describe('what becomes a step', () => {
       'Set edit "Customer" to "DE44"',
       expect.stringMatching(/"Quantity" to ".*5001/),
     ]);
+  });
+
+  test('a menu that was closed from another window swallows no later click', async () => {
+    const { desktop, form, click, doing, finish } = await mockLesson();
+    form.control('Submit').onInvoke = undefined;
+    await click('Help');
+    await doing(() => {
+      desktop.hand.click({ x: 1, y: 1 });
+      form.closePopups();
+    });
+    await click('Submit');
+    expect(await finish()).toEqual(['Click button "Submit"']);
+  });
+
+  test('a dropped step is in no workflow, and nor is its effect expected of the step before', async () => {
+    const { click, operator, finish, recorded } = await mockLesson();
+    await click('File', 'New', 'Submit');
+    await operator.call('dropLessonStep', {});
+    await click('Gift wrap');
+    await finish();
+    expect((await promote(await recorded())).yaml).not.toMatch(/Submit/);
   });
 
   test('two quick clicks are one on a row, and two on a button', async () => {
@@ -262,18 +285,42 @@ describe('what is never kept', () => {
     expect(await isBlackInAll(lesson, lesson.placeOf('Password'))).toBe(true);
   });
 
-  test('a password whose start fits the field before it, in a window that closes at once', async () => {
+  test('a password whose start fits the field before it, in a form that is emptied at once', async () => {
     const lesson = await mockLesson();
     const { form, desktop, click, type } = lesson;
     await click('Quantity');
     await type('hunter2s');
-    // The application moves the focus, and is gone before that can be read.
+    // The application moves the focus, and has put all back before that can be read.
     form.focus = form.control('Password');
-    form.focus.onEnter = () => form.close();
+    form.focus.onEnter = () => {
+      form.focus = form.control('Quantity');
+      form.focus.buffer.replace('1');
+    };
     desktop.hand.type('word');
     desktop.hand.press('enter');
     await lesson.finish();
     expect(filesHolding(lesson.home, '2sword')).toEqual([]);
+  });
+
+  test('a password that is typed into a painted field, under a list which that has opened', async () => {
+    const lesson = await mockLesson(({ form }) => {
+      const box = { x: 330, y: 460, width: 200, height: 30 };
+      form.add(new MockControl({ role: 'custom', name: 'Painted', box, expanded: false }));
+    });
+    const { form, click, doing, type, press } = lesson;
+    await click('Painted');
+    await type('hunter');
+    await doing(() => {
+      lesson.desktop.hand.type('2');
+      form.closePopups();
+    });
+    await press('enter');
+    expect((await lesson.finish()).filter((step) => /^(Press|Type)/.test(step))).toEqual([
+      'Type a text that did not show, and is not kept',
+      'Press Enter',
+    ]);
+    const { params } = parse((await promote(await lesson.recorded())).yaml);
+    expect(params.filter(({ secret }) => secret)).toHaveLength(1);
   });
 
   test('text that does not show in a window with no tree, where steps go by text or place', async () => {

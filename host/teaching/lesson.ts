@@ -16,6 +16,7 @@ import { Clicks } from './understanding/clicks.ts';
 import type { Deed } from './understanding/deed.ts';
 import { isField, valueOf } from './understanding/fields.ts';
 import { Keys } from './understanding/keys.ts';
+import { answersPage } from './understanding/page-dialogs.ts';
 import { Task } from './understanding/task.ts';
 
 /** One task that a person shows by hand, from its start until its recording is on the disk. */
@@ -94,9 +95,9 @@ export class Lesson {
     const desktop = this.#services.desktops.main;
     const [clicks, keys] = [new Clicks(this.#task, this.#ears), new Keys(this.#task)];
     const understand = async (gesture: Gesture) => {
-      if (gesture.type === 'click') await clicks.take(gesture);
-      else if (gesture.type === 'key') await keys.take(gesture);
-      else await this.#task.leave({ time: gesture.time, commits: false });
+      if (gesture.type === 'away') await this.#task.leave({ time: gesture.time, commits: false });
+      else if (!(await answersPage(this.#task, gesture)))
+        await (gesture.type === 'click' ? clicks.take(gesture) : keys.take(gesture));
       this.#services.changes.emit();
     };
     this.#ears.gestures.subscribe(({ time, gesture }) => {

@@ -15,6 +15,8 @@ import { hasChanged } from './understanding/fields.ts';
 interface Entry extends LessonStep {
   window: WindowHandle;
   fills?: { id: string; isOption: boolean };
+  /** It only chooses a cell, or a place in a table. */
+  isInTable: boolean;
   goes: boolean;
 }
 
@@ -54,6 +56,9 @@ export class Notebook {
     const isOption = act.type === 'click' && control?.role === 'radio button';
     const isFilling = isOption || act.type === 'set_value' || act.type === 'secret';
     const fills = control && isFilling ? { id: control.id, isOption } : undefined;
+    // A cell's step finds the cell by itself.
+    for (let last; fills && control?.cell && (last = this.#entries.at(-1))?.isInTable;)
+      this.#drop(last, 'part of the next');
     if (fills) this.#dropCorrected(window, fills, after);
     const evidenceOf = (sight?: Sight) => {
       const [tree] =
@@ -64,7 +69,9 @@ export class Notebook {
     this.#recording.addStep(draftOf(deed), evidenceOf(before), evidenceOf(after));
     const doubt = act.type === 'missed' ? 'missed' : deed.fragile ? 'fragile' : undefined;
     const { steps: n } = this.#recording.status;
-    this.#entries.push({ n, text: wordsFor(deed), doubt, window, fills, goes: act.type === 'browser' });
+    const isInTable = act.type === 'click' && act.button === 'left' && !!(control?.cell ?? control?.grid);
+    const goes = act.type === 'browser';
+    this.#entries.push({ n, text: wordsFor(deed), doubt, window, fills, isInTable, goes });
     this.changes.emit();
   }
 

@@ -1,6 +1,15 @@
-import { browserApps, browserFamily, DeskhandError } from '../contract/index.ts';
+import {
+  browserApps,
+  browserFamily,
+  DeskhandError,
+  EVERY_ORIGIN,
+  flatten,
+  pageAddress,
+  type Desktop,
+  type WindowInfo,
+} from '../contract/index.ts';
 import { Progress } from '../base/progress.ts';
-import { browserStart, hasPage } from '../session/actions/start-browser.ts';
+import { browserStart } from '../session/actions/start-browser.ts';
 import { orThrow } from '../session/desktop/shared-desktop.ts';
 import { launchForOperator } from '../session/input/delivery.ts';
 import { isOfApp } from './apps.ts';
@@ -37,11 +46,19 @@ export function openPage(
       const window = (await desktop.windows(signal)).find(
         (one) => one.kind === 'normal' && !had.includes(one.handle) && isOfApp(one, app.app),
       );
-      const isReady = window && (await hasPage(desktop.native, window, signal));
+      const isReady =
+        window && (await hasLoaded(desktop.native, window, signal).catch(() => progress.check()));
       return isReady
         ? (named ?? window.process.app)
         : new DeskhandError('timeout', 'The browser showed no page.');
     };
     return orThrow(await desktop.until(progress, 0, START_TIMEOUT_MS, opened));
   });
+}
+
+/** A browser shows its window before the page, whose address the lesson needs. */
+async function hasLoaded(desktop: Desktop, window: WindowInfo, signal: AbortSignal): Promise<boolean> {
+  const driver = await desktop.driverFor(window, signal, EVERY_ORIGIN);
+  const tree = driver.tabs && (await driver.tree(window, { view: 'control', maxNodes: 1000 }, signal));
+  return !!tree && flatten(tree.root).some((node) => /^(?!about:)./.test(pageAddress(node) ?? ''));
 }

@@ -8,7 +8,7 @@ const clickWords = ['Click', 'Double-click', 'Triple-click'];
 export function targetOf({ act, control }: Deed): string {
   if (act.type === 'click' && act.seen) return `text ${quote(act.seen, 80)}`;
   if (act.type === 'menu') return act.path.map((name) => quote(name, 80)).join(' > ');
-  if (act.type === 'browser') return quote(act.url);
+  if (act.type === 'browser' && act.action === 'navigate') return quote(act.url);
   return control ? controlLabel(control) : '';
 }
 
@@ -28,7 +28,8 @@ export function wordsFor(deed: Deed): string {
       return `${verb} ${deed.fragile && !act.seen ? `a place in ${target || 'the window'}` : target}${held}`;
     }
     case 'set_value':
-      if (control?.checked === undefined) return `Set ${target} to ${quote(act.value, 80)}`;
+      if (control?.checked === undefined)
+        return `Set ${target} to ${(act.values ?? [act.value ?? '']).map((value) => quote(value, 80)).join(', ')}`;
       return `${act.value === 'true' ? 'Tick' : 'Untick'} ${target}`;
     case 'type':
       return act.text === undefined
@@ -43,7 +44,8 @@ export function wordsFor(deed: Deed): string {
     case 'window':
       return `Close ${quote((deed.dialog ?? deed.before.top).title, 80)}`;
     case 'browser':
-      return `Go to ${target}`;
+      if (act.action === 'navigate') return `Go to ${target}`;
+      return act.action === 'accept' ? "Accept the page's dialog" : "Dismiss the page's dialog";
     case 'expect':
       return `Check that ${control?.name === act.text || !target ? 'it' : target} shows ${quote(act.text, 80)}`;
     case 'read_text':

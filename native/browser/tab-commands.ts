@@ -39,8 +39,8 @@ export function tabsOf(pages: WindowPages): Tabs {
     async activity(id, signal) {
       const tab = await untilAborted(pages.tab(id), signal);
       tab.requireAlive();
-      const { loading, dialog, quietMs } = tab;
-      return { loading: loading && !dialog, asking: !!dialog, quietMs };
+      const { loading, dialog, quietMs, answer } = tab;
+      return { loading: loading && !dialog, asking: !!dialog, quietMs, answer };
     },
   };
 }

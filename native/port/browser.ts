@@ -117,6 +117,12 @@ export interface TabActions {
   download(id: ControlId, signal: AbortSignal): Promise<HeldFile>;
 }
 
+/** How a page's last dialog was answered, by whomever. */
+export interface DialogAnswer {
+  accepted: boolean;
+  text: string;
+}
+
 /** The tabs of one window. */
 export interface Tabs {
   readonly actions: TabActions;
@@ -128,7 +134,10 @@ export interface Tabs {
   /** Without the values of password fields. */
   html(tab: string, signal: AbortSignal): Promise<string>;
   /** `quietMs` is how long no request has been open. A page that waits on a dialog is `asking`, not `loading`. */
-  activity(tab: string, signal: AbortSignal): Promise<{ loading: boolean; asking: boolean; quietMs: number }>;
+  activity(
+    tab: string,
+    signal: AbortSignal,
+  ): Promise<{ loading: boolean; asking: boolean; quietMs: number; answer?: DialogAnswer }>;
 }
 
 /** A TCP port that listens on loopback alone. */

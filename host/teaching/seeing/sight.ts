@@ -23,6 +23,13 @@ export function passwordFieldsIn({ tree }: Sight) {
   return tree.nodes().filter(({ password, offscreen }) => password && !offscreen);
 }
 
+/** Whether one of its windows tells nothing of its controls. */
+export function isBlind({ tree }: Sight, { handle }: WindowInfo): boolean {
+  const own = tree.nodes().find(({ window }) => window === handle);
+  if (tree.unavailable && own === tree.root) return true;
+  return !!own && own.children.every(({ window, role }) => window !== undefined || role === 'title bar');
+}
+
 /** Its picture as it may be stored. An application that has just come to the front may not have repainted yet. */
 export function shotOf(sight: Sight): Shot {
   const { frame, top: window, covers, from } = sight;

@@ -4,6 +4,7 @@ import {
   isOnScreen,
   type Control,
   type ControlId,
+  type DialogAnswer,
   type Rect,
   type WindowDriver,
   type WindowInfo,
@@ -115,6 +116,14 @@ export class Watch {
     const read = this.#ask((driver, top, signal) => this.#withWholeText(driver, top, control, signal));
     const whole = await read.catch(() => undefined);
     return whole?.valueCut ? undefined : whole?.value;
+  }
+
+  /** How the dialog that its page showed last was answered. */
+  lastAnswer(): Promise<DialogAnswer | undefined> {
+    return this.#ask(async ({ tabs }, _top, signal) => {
+      const showing = (await tabs?.list(signal))?.find((tab) => tab.showing);
+      return showing && (await tabs?.activity(showing.id, signal))?.answer;
+    });
   }
 
   #ask<T>(

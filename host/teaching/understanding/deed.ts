@@ -6,12 +6,13 @@ import type { Sight } from '../seeing/sight.ts';
 export type Act =
   | { type: 'click'; button: string; count: number; modifiers: string[]; seen?: string; target?: object }
   | { type: 'drag'; button: string; modifiers: string[]; points: Point[] }
-  | { type: 'set_value'; value: string }
+  | { type: 'set_value'; value?: string; values?: string[] }
   | { type: 'type'; text?: string; withheld?: ['text'] }
   | { type: 'press'; chords: Chord[] }
   | { type: 'menu'; path: string[] }
   | { type: 'window'; action: 'close' }
   | { type: 'browser'; action: 'navigate'; url: string }
+  | { type: 'browser'; action: 'accept' | 'dismiss'; text?: string }
   | { type: 'expect'; text: string }
   | { type: 'read_text' | 'secret' }
   /** Something that the person did, and that could not be made out. */
@@ -33,4 +34,9 @@ export interface Deed {
   fragile?: boolean;
 }
 
-export const plainClick = (): Act => ({ type: 'click', button: 'left', count: 1, modifiers: [] });
+export const plainClick = (): Act & { type: 'click' } => ({
+  type: 'click',
+  button: 'left',
+  count: 1,
+  modifiers: [],
+});

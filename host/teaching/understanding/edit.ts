@@ -3,7 +3,7 @@ import { controlLabel } from '../../base/text.ts';
 import { passwordFieldsIn, type Sight } from '../seeing/sight.ts';
 import type { Watch } from '../seeing/watch.ts';
 import type { Deed } from './deed.ts';
-import { fieldWith, isField, valueOf } from './fields.ts';
+import { fieldWith, isField, paintedFocusIn, takesText, valueOf, writtenOver } from './fields.ts';
 import { holds, Typed } from './typed.ts';
 
 /** By then a field shows what a key has typed. */
@@ -25,6 +25,8 @@ export class Edit {
   readonly clicked?: ControlNode;
   /** The name of the option that they chose; empty if it has none. */
   chosen?: string;
+  /** The options that they chose from a list that stayed open. */
+  readonly several = new Set<string>();
   lastAt: number;
 
   constructor(watch: Watch, before: Sight, time: number, clicked?: ControlNode) {
@@ -46,23 +48,33 @@ export class Edit {
    * for more than the one that was seen to have the focus. `left` is the field of the edit before.
    */
   async field({ time }: Ending, left?: ControlId): Promise<Control | undefined> {
-    const seen = this.focusBy(time);
+    // An application may move the focus once it has its text.
+    const seen = this.focusBy(Math.min(time, this.lastAt + 2 * KEY_SHOWS_MS)) ?? this.focusBy(time);
     const { tail } = this.typed;
-    const isListed = !!seen && !!this.watch.before(time)?.tree.find(seen.id);
-    if (
-      seen &&
-      (!tail || seen === this.clicked || (isListed && holds(this.#lastValue(seen, time) ?? '', tail)))
-    )
-      return isField(seen) ? seen : undefined;
+    const last = this.watch.before(time);
+    const isListed = !!seen && !!last?.tree.find(seen.id);
+    const isSure = tail ? isListed && holds(this.#lastValue(seen, time) ?? '', tail) : seen?.id !== left;
+    if (seen && (isSure || seen === this.clicked)) return isField(seen) ? seen : undefined;
     const after = await this.watch.after(time);
     const took = (node: ControlNode) => {
       const was = this.before.tree.find(node.id)?.control;
-      const mayTake = (isField(node) || !!node.cell) && node.id !== left && !!was;
-      return mayTake && valueOf(was) !== valueOf(node) && holds(valueOf(node), tail);
+      // Arrow keys in a list may fill the text fields beside it, and an empty cell is in no tree.
+      const mayTake = tail
+        ? (isField(node) && !!was) || !!node.cell
+        : isField(node) && !!was && !takesText(node);
+      return (
+        mayTake && node.id !== left && (was && valueOf(was)) !== valueOf(node) && holds(valueOf(node), tail)
+      );
     };
     const isSettled = seen && isListed && seen.id !== left && isField(seen);
-    const [taker] = tail && !isSettled ? (after?.tree.nodes().filter(took) ?? []) : [];
-    if (taker) return fieldWith(after, taker.id) ?? taker;
+    const takers =
+      isSettled || paintedFocusIn(this.before)
+        ? []
+        : [after, last].flatMap((sight) => sight?.tree.nodes().filter(took) ?? []);
+    // A sheet repeats its cell in a field above it.
+    const taker =
+      takers.find(({ cell }) => cell && !isListed) ?? takers.find(({ cell }) => !cell) ?? takers[0];
+    if (taker) return fieldWith(after, taker.id) ?? fieldWith(last, taker.id) ?? taker;
     if (isSettled) return seen;
     const lately = this.watch.glances
       .between(this.startedAt, after?.to ?? Infinity)
@@ -71,17 +83,20 @@ export class Edit {
     return secret ?? [seen, seen ? undefined : lately[0]].find((control) => control && isField(control));
   }
 
-  /** The steps for the fields that passed the focus on by themselves once they were full, but for `others`. */
-  async passedThrough({ time }: Ending, others: (ControlId | undefined)[]): Promise<Deed[]> {
+  /** The steps for the fields before `last` that passed the focus on by themselves once they were full. */
+  async passedThrough({ time }: Ending, last: Control, left?: ControlId): Promise<Deed[]> {
     const { watch, before, startedAt } = this;
-    const seen = watch.glances.between(startedAt, time).map(({ focus }) => fieldWith(before, focus.id));
-    const fields = [...new Set([this.clicked, ...seen])].filter((field) => field !== undefined);
-    const passed = fields.filter(({ id }) => this.typed.hasText && !others.includes(id));
-    const after = passed.length
-      ? (watch.sights.between(this.lastAt, time).at(-1) ?? (await watch.after(time)))
-      : undefined;
+    const fields = before.tree.nodes().filter(isField);
+    const [glance] = watch.glances.between(startedAt, time);
+    const first = this.clicked ?? (glance && fieldWith(before, glance.focus.id));
+    const [start = -1, end = -1] = [first, last].map((field) =>
+      fields.findIndex(({ id }) => id === field?.id),
+    );
+    const between = start < 0 || !this.typed.hasText ? [] : fields.slice(start, Math.max(end, start + 1));
+    const passed = between.filter(({ id }) => id !== last.id && id !== left);
+    const after = passed.length ? await watch.after(time) : undefined;
     return passed.flatMap((control) => {
-      const value = valueOf(after?.tree.find(control.id)?.control ?? control);
+      const value = this.#lastValue(control, time) ?? valueOf(control);
       return value === valueOf(control)
         ? []
         : { act: { type: 'set_value', value }, time: startedAt, before, after, control };
@@ -100,14 +115,18 @@ export class Edit {
       const isTouched = typed.pieces.length > 0 || this.chosen !== undefined;
       return isTouched ? { ...base, act: { type: 'secret' }, after: await settled() } : undefined;
     }
+    if (this.several.size > 1)
+      return { ...base, act: { type: 'set_value', values: [...this.several] }, after: await settled() };
     const value = await this.#finalValue(control, ending);
     if (value === undefined) {
       const why = `What ${controlLabel(control)} was left with could not be read.`;
-      return typed.hasText ? { ...base, act: { type: 'missed', why } } : undefined;
+      return typed.hasText || this.chosen !== undefined
+        ? { ...base, act: { type: 'missed', why } }
+        : undefined;
     }
     const was = valueOf(control);
     const isSame = control.valueCut ? value.startsWith(was) && !typed.pieces.length : value === was;
-    const isMeant = this.chosen !== undefined || (typed.hasText && control.role !== 'check box');
+    const isMeant = this.chosen !== undefined || (!!typed.tail && holds(value, typed.tail));
     return isSame && !isMeant
       ? undefined
       : { ...base, act: { type: 'set_value', value }, after: await settled() };
@@ -125,6 +144,10 @@ export class Edit {
       const hasMoved = now?.focused && now.bounds && then?.bounds && !sameRect(now.bounds, then.bounds);
       return hasMoved && !now.multiline ? undefined : now;
     };
+    if (field.drawsOwnList && chosen === '') {
+      const after = await watch.after(time);
+      return inPlace(after)?.value || writtenOver(after, field);
+    }
     const isToggled = field.role === 'check box';
     const fits = (now?: Control) =>
       !!now && (isToggled ? valueOf(now) !== valueOf(field) : !!now.valueCut || holds(valueOf(now), wanted));

@@ -1,6 +1,14 @@
-import type { Control, ControlId, ControlNode, Role } from '../../contract/index.ts';
+import {
+  centre,
+  contains,
+  type Control,
+  type ControlId,
+  type ControlNode,
+  type Role,
+} from '../../contract/index.ts';
+import { isPainted } from '../../session/actions/text/painted-grid.ts';
 import { changesBetween, onlyFocusChanged } from '../../session/shown/changes.ts';
-import { lineageOf, type Lineage } from '../hit.ts';
+import { isWorked, lineageOf, type Lineage } from '../hit.ts';
 import type { Sight } from '../seeing/sight.ts';
 
 const fieldRoles = new Set<Role>(['edit', 'combo box', 'spinner', 'slider', 'check box']);
@@ -28,9 +36,17 @@ export function fieldWith(sight: Sight | undefined, id: ControlId): ControlNode 
 }
 
 /** As `set_value` takes it. A cell, and a drop-down of some toolkits, has its value as its name. */
-export function valueOf({ role, checked, value, name }: Control): string {
+export function valueOf({ role, checked, value, name, drawsOwnList }: Control): string {
   if (role === 'check box') return String(checked === true);
-  return value ?? (role === 'data item' || role === 'combo box' ? name : '');
+  return value ?? (role === 'data item' || (role === 'combo box' && !drawsOwnList) ? name : '');
+}
+
+/** A drop-down of a page's own making may be empty itself, and have its option written over it. */
+export function writtenOver(sight: Sight | undefined, { id }: Control): string | undefined {
+  const box = sight?.tree.find(id)?.control.bounds;
+  const isOver = ({ role, name, offscreen, bounds }: Control) =>
+    role === 'text' && !!name && !offscreen && !!box && !!bounds && contains(box, centre(bounds));
+  return sight?.tree.nodes().find(isOver)?.name;
 }
 
 /** Whether more has changed than the focus, and than what leaving a field does to it. */
@@ -58,4 +74,11 @@ export function newlyChosen(before: Sight, after: Sight): ControlNode[] {
 export function opensDialog(before: Sight, after: Sight | undefined): boolean {
   const isNew = ({ role, id }: Control) => role === 'dialog' && !before.tree.find(id);
   return !!after?.tree.nodes().some(isNew);
+}
+
+/** The grid or canvas that has the keyboard, where the application paints what is in it. */
+export function paintedFocusIn(sight: Sight | undefined): ControlNode | undefined {
+  return sight?.tree
+    .nodes()
+    .findLast((node) => node.focused && node.window === undefined && isPainted(node) && !isWorked(node));
 }

@@ -1,14 +1,13 @@
 import { isDesktopWide } from '../../authority/chords.ts';
-import type { Control } from '../../contract/index.ts';
+import { flatten, type Control } from '../../contract/index.ts';
 import { chordLabel, type Chord } from '../../keys/chord.ts';
-import { isWorked } from '../hit.ts';
 import type { Keystroke } from '../seeing/ears.ts';
-import type { Sight } from '../seeing/sight.ts';
+import { isBlind, type Sight } from '../seeing/sight.ts';
 import { goesToAddressBar } from './addresses.ts';
 import { plainClick, type Deed } from './deed.ts';
 import { Edit } from './edit.ts';
-import { hasChanged, isField, opensDialog, takesText } from './fields.ts';
-import { highlighted, menusOpened } from './menus.ts';
+import { hasChanged, isField, opensDialog, paintedFocusIn, takesText } from './fields.ts';
+import { hasCommands, highlighted, menusOpened } from './menus.ts';
 import { choosing, OpenMenu } from './open-menu.ts';
 import type { Task } from './task.ts';
 import { UNKNOWN } from './typed.ts';
@@ -45,7 +44,11 @@ export class Keys {
     if (isCharacter && (key !== 'space' || task.edit?.typed.tail))
       return this.#add(stroke, before, text || UNKNOWN);
     if (MOVES.test(label)) return this.#add(stroke, before, chord);
-    const focus = task.edit?.focusBy(time) ?? (await watch.focusAt(time, task.movedAt));
+    // The control that has the focus behind a dialog with no tree gets none of its keys.
+    const focus =
+      isBlind(before, spot.holder) && spot.holder.kind !== 'popup'
+        ? undefined
+        : (task.edit?.focusBy(time) ?? (await watch.focusAt(time, task.movedAt)));
     const field = focus && isField(focus) ? focus : undefined;
     if (field && EDITS.test(label)) return this.#add(stroke, before, chord);
     if (field?.multiline && key === 'enter' && !modifiers.includes('ctrl'))
@@ -75,46 +78,51 @@ export class Keys {
     edit.typed.moveCaret();
     edit.lastAt = time;
     if (key === 'enter') edit.chosen = '';
-    if (key === 'enter' && !takesText(field)) await this.#task.leave({ time, commits: false });
+    if (key === 'enter' && field.role === 'combo box') await this.#task.leave({ time, commits: false });
     return true;
   }
 
   /** A workflow names its fields, so Tab is a step only where it moves within something that has no tree. */
   async #tab(stroke: Keystroke, before: Sight, focus?: Control): Promise<void> {
+    const task = this.#task;
     const { spot, time } = stroke;
-    await this.#task.leave({ time, commits: false });
-    this.#task.movedAt = time;
+    const control = paintedFocusIn(task.edit?.before ?? before);
     const after = await spot.watch.after(time);
     const [was, now] = [before, after].map((sight) => focus && sight?.tree.find(focus.id)?.control);
+    if (now?.focused && now.multiline && was?.value !== now.value) return this.#add(stroke, before, '\t');
+    await task.leave({ time, commits: false });
+    task.movedAt = time;
+    task.clicked = undefined;
     const editorMoved = was?.focused && now?.focused && !now.multiline && was.bounds?.x !== now.bounds?.x;
-    const staysInCanvas = now?.focused && !isWorked(now) && !isField(now) && now.role !== 'document';
-    if (before.tree.unavailable || editorMoved || staysInCanvas)
-      this.#task.note({ ...pressOf(stroke, before, after), fragile: true });
+    // A grid's list of suggestions may have the focus.
+    const inGrid = control && after?.tree.find(control.id)?.control;
+    const stays = inGrid && flatten(inGrid).some(({ focused }) => focused);
+    if (isBlind(before, spot.holder) || editorMoved || stays)
+      task.note({ ...pressOf(stroke, before, after), control, fragile: true });
   }
 
   async #command(stroke: Keystroke, before: Sight, focus?: Control): Promise<void> {
     const task = this.#task;
     const { spot, time, key, modifiers } = stroke;
     const label = chordLabel({ key, modifiers });
-    const wasAddress = await task.leave({ time, commits: true }, key === 'enter');
+    const isSpent = await task.leave({ time, commits: true }, key === 'enter');
     task.movedAt = time;
-    if (wasAddress || goesToAddressBar(before, stroke)) return;
+    if (isSpent || (spot.holder.kind === 'normal' && goesToAddressBar(before, stroke))) return;
     const after = await spot.watch.after(time);
     const control = focus && before.tree.find(focus.id)?.control;
     const deed = pressOf(stroke, before, after);
-    if (
-      control &&
-      isPressed(control) &&
-      (label === 'space' || (label === 'enter' && control.role !== 'radio button'))
-    )
-      Object.assign(deed, { act: plainClick(), control });
+    // A button that has the focus only because it was clicked may leave Enter to its window.
+    const presses =
+      label === 'space' ||
+      (label === 'enter' && control?.role !== 'radio button' && control?.id !== task.clicked);
+    if (control && isPressed(control) && presses) Object.assign(deed, { act: plainClick(), control });
     else if (label === 'alt+f4') {
       const dialog = spot.holder.handle === before.top.handle ? undefined : spot.holder;
       Object.assign(deed, { act: { type: 'window', action: 'close' }, dialog });
     } else if (control && isField(control) && !control.password) deed.control = control;
     if (menusOpened(before, after).length) task.menu = new OpenMenu(deed);
     // A second Escape, which takes the keyboard from the menu bar, could close a dialog in another run.
-    else if (label !== 'escape' || before.tree.unavailable || hasChanged(before, after)) task.note(deed);
+    else if (label !== 'escape' || isBlind(before, spot.holder) || hasChanged(before, after)) task.note(deed);
   }
 
   /** Whether the key went to the open menu. */
@@ -122,8 +130,10 @@ export class Keys {
     const task = this.#task;
     const { spot, time, key } = stroke;
     const isOpen = spot.holder.kind === 'popup' || menu.showsIn(before);
-    // A page's menu does not hold the keyboard, so text is meant for something else.
-    if (!isOpen || (spot.holder.kind !== 'popup' && stroke.text.trim())) {
+    // A page's menu does not hold the keyboard, and a list that a click has opened may hang from a password field.
+    const takesLetters =
+      spot.holder.kind === 'popup' && (menu.trail[0].act.type === 'press' || hasCommands(before));
+    if (!isOpen || (stroke.text && !takesLetters && !(key === 'space' && hasCommands(before)))) {
       if (isOpen) task.note(...menu.trail);
       task.menu = undefined;
       return false;

@@ -30,6 +30,8 @@ function itemsOf(menu: ControlNode): ControlNode[] {
   );
 }
 
+export const hasCommands = (sight: Sight): boolean => menusIn(sight).flatMap(itemsOf).length > 0;
+
 /** The item that Enter would choose. */
 export function highlighted(sight: Sight): ControlNode | undefined {
   const items = menusIn(sight).flatMap(itemsOf);

@@ -24,6 +24,11 @@ export class OpenMenu {
     return menusOpened(this.base, sight).length > 0;
   }
 
+  /** Whether a later sight is without it, as after a click in another window. */
+  hasClosedBy(sight: Sight): boolean {
+    return sight.from > (this.trail[0].after?.from ?? Infinity) && !this.showsIn(sight);
+  }
+
   /** Whether it is still there, as a page's menu may be for good. */
   staysIn(sight: Sight | undefined): boolean {
     return !!sight && menusIn(sight).some(({ id }) => this.#ids.has(id));

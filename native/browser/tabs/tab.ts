@@ -1,6 +1,12 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Protocol } from 'devtools-protocol';
-import { DeskhandError, Listeners, untilAborted, type InputSent } from '../../port/index.ts';
+import {
+  DeskhandError,
+  Listeners,
+  untilAborted,
+  type DialogAnswer,
+  type InputSent,
+} from '../../port/index.ts';
 import { ifRefused, ignore, type CdpEvent, type Connection, type Send } from '../connection/connection.ts';
 import { Announcements } from './announcements.ts';
 import { Navigations } from './navigations.ts';
@@ -50,6 +56,7 @@ export class Tab {
   readonly send: Send;
   readonly changes = new Listeners();
   dialog?: Protocol.Page.JavascriptDialogOpeningEvent & { address: string; answer: string; serial: number };
+  answer?: DialogAnswer;
   /** What the page was last kept from doing, for its tree. */
   blocked?: string;
   readonly guard: TabGuard;
@@ -199,6 +206,7 @@ export class Tab {
       }
       case 'Page.javascriptDialogClosed':
         this.dialog = undefined;
+        this.answer = { accepted: event.params.result, text: event.params.userInput };
         break;
       case 'Page.frameStartedLoading':
       case 'Page.frameStoppedLoading':

@@ -16,6 +16,7 @@ import {
   type Move,
 } from './move.ts';
 import { isRowPart, rowAround } from './rows.ts';
+import { upload } from './uploads.ts';
 
 /** What the moves from the first on come to, and how many of them that takes. */
 type Gesture = (moves: Move[]) => { count: number; as: Move[] } | undefined;
@@ -196,7 +197,12 @@ export function asGestures(moves: Move[], leftOut: LeftOut[]): Move[] {
   for (let at = 0, move = moves[0]; move; move = moves[at]) {
     const ahead = moves.slice(at, at + MAX_GESTURE);
     const gesture =
-      choice(ahead) ?? choiceByKeys(ahead) ?? cellEdit(ahead) ?? fieldEdit(ahead) ?? typedRows(ahead);
+      upload(ahead) ??
+      choice(ahead) ??
+      choiceByKeys(ahead) ??
+      cellEdit(ahead) ??
+      fieldEdit(ahead) ??
+      typedRows(ahead);
     if (!gesture && reachesRow(ahead))
       leftOut.push({ step: move.step, why: 'the row is found by what it shows' });
     else meant.push(...(gesture?.as ?? [move]));

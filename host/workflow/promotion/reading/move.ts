@@ -15,6 +15,8 @@ export const Asked = z
     intent: z.enum(intents),
     route: z.string(),
     text: z.string(),
+    /** The arguments that the recording does not keep. */
+    withheld: z.array(z.string()),
     replace: z.boolean(),
     keystrokes: z.boolean(),
     value: z.union([z.string(), z.number(), z.boolean()]).transform(String),

@@ -15,13 +15,15 @@ const acts = ({ route, effect, error }: RecordedStep) =>
 
 export async function readMoves(trajectory: Trajectory, leftOut: LeftOut[]): Promise<Move[]> {
   const dropped = new Set(trajectory.steps.flatMap(({ verb, action }) => (verb === 'drop' ? action?.n : [])));
-  const steps = trajectory.steps.filter(({ verb, n }) => verb !== 'drop' && !dropped.has(n));
+  const steps = trajectory.steps.filter(({ verb }) => verb !== 'drop');
   const trees = new Trees(trajectory);
   const moves: Move[] = [];
   let grid: ControlNode | undefined;
   let doubts: string[] = [];
   let unfinished: RecordedStep[] = [];
   for (const [at, step] of steps.entries()) {
+    // It still ends what was seen of the step before it, which must not be credited with its effect.
+    if (dropped.has(step.n)) continue;
     if (step.by === 'operator') {
       if (step.verb === 'taken_over')
         doubts.push('The person took over before this step. What they did is not replayed.');
@@ -48,8 +50,10 @@ export async function readMoves(trajectory: Trajectory, leftOut: LeftOut[]): Pro
   return moves;
 }
 
-const describeUnfinished = ({ n, verb, target }: RecordedStep) =>
-  `Step ${n} of the recording (${verb} ${target}) failed after its input had gone out, and is not replayed.`;
+const describeUnfinished = ({ n, by, verb, target, error }: RecordedStep) =>
+  by === 'person'
+    ? `Step ${n} of the lesson is missing here. ${error?.message}`
+    : `Step ${n} of the recording (${verb} ${target}) failed after its input had gone out, and is not replayed.`;
 
 /** The trees of its window from its end until the next action. A slow dialog shows only in the later ones. */
 function seenAfter(steps: RecordedStep[], at: number): string[] {

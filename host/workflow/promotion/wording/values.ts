@@ -9,6 +9,8 @@ export interface Value {
   group: string;
   /** A run may leave it out. */
   isOptional?: boolean;
+  /** It may be a password, so the recording does not have it. */
+  isSecret?: boolean;
   /** The number of the recorded step. */
   at: number;
 }

@@ -86,10 +86,22 @@ function labelsOfPiece(aim: Aim, piece: string, tabs: number): Partial<Value> {
   return { label: asked.text?.includes('\t') ? `Column ${tabs + 1}` : '' };
 }
 
+/** A lesson does not keep a text that it could not see on the screen. */
+function typeUnseen(aim: Aim): Draft {
+  const text = aim.offer('', 'text', { label: aim.move.painted?.[0] ?? 'Hidden text', isSecret: true });
+  return {
+    intent: 'type the text that does not show',
+    action: { type: 'TypeText', ...aim.whole, text },
+    expect: always,
+    doubts: ['What was typed here did not show, as a password does not. Each run must be given it.'],
+  };
+}
+
 export function typeText(aim: Aim): Draft[] {
   const { move, label } = aim;
   const { control, asked } = move;
   const { text: entered = '', replace } = asked;
+  if (asked.withheld) return [typeUnseen(aim)];
   const now = controlAfter(move);
   if (asked.target && control && isRowPart(control) && !/[\t\n]./s.test(entered)) {
     const cell = editedCell(aim, replace ? entered.replace(/\n$/, '') : (now?.value ?? now?.name ?? entered));

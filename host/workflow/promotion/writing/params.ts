@@ -9,6 +9,7 @@ interface Declared {
   example?: string;
   default?: string;
   tick?: true;
+  secret?: true;
 }
 
 const descriptions: Record<Value['kind'], (label: string) => string> = {
@@ -68,12 +69,14 @@ export class Params {
     if (known) return known;
     const labelled = this.#values.bestLabelled(value);
     const name = this.#freshName(labelled);
-    const { kind, text, label, isOptional } = labelled;
+    const { kind, text, label, isOptional, isSecret } = labelled;
     const description = descriptions[kind](label && quote(label));
     const given =
       kind === 'tick'
         ? { default: text, tick: true as const }
-        : { example: text, default: isOptional ? '' : undefined };
+        : isSecret
+          ? { secret: true as const }
+          : { example: text, default: isOptional ? '' : undefined };
     (isInLoop ? this.lines : this.params).push({ name, description, ...given });
     const named = { token: `{${isInLoop ? 'line' : 'param'}.${name}}`, first: value };
     this.#named.set(key, named);
