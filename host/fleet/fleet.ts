@@ -49,7 +49,7 @@ export class Fleet implements FleetLink {
   catchUp(workflow: string, place: FleetPlace, env: Env): Promise<void> {
     return this.#lines.use(place, env, async (line) => {
       const batches = await line('batchesOf', workflow);
-      const known = batches.length ? await this.#services.workflows.queuedAs(workflow) : new Set();
+      const known = batches.length ? await this.#services.workflows.queuedAs(workflow) : new Map();
       for (const batch of batches) if (!known.has(batch.id)) await this.#takeOver(line, batch, place, env);
     });
   }
@@ -85,6 +85,9 @@ export class Fleet implements FleetLink {
       });
       if (!batch?.about) return name ?? '';
       await this.catchUp(batch.about.workflow, place, env);
+      const own = (await workflows.queuedAs(batch.about.workflow)).get(batch.id);
+      if (own) return own;
+      // A run that has no sheet, or a dry one, belongs to no batch.
       if (!workflows.find(batch.about.run)) await this.#takeOver(line, batch, place, env);
       return batch.about.run;
     });

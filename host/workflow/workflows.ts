@@ -211,10 +211,10 @@ export class Workflows {
     });
   }
 
-  /** The ids under which fleets have had rows of that workflow. */
-  async queuedAs(workflow: string): Promise<Set<string>> {
+  /** The ids under which fleets have had rows of that workflow, each with the latest run of its batch. */
+  async queuedAs(workflow: string): Promise<Map<string, string>> {
     const batches = await this.#batches.of(workflow);
-    return new Set(batches.flatMap(({ state }) => [...state.queuedAs]));
+    return new Map(batches.flatMap(({ state, run }) => [...state.queuedAs].map((id) => [id, run] as const)));
   }
 
   /** The run that follows this very request in a fleet. One that follows its sheet in another way makes room. */

@@ -170,6 +170,30 @@ test('a batch moves from here to the fleet and back without repeating a row', as
   expect((await fleet.status()).batches).toEqual([]);
 });
 
+test('the submitter’s own Stop stops its batch, and cancelling the run withdraws it, with no worker alive', async () => {
+  const fleet = fleetOn(server);
+  fleet.write('rows.csv', sheetOf(customers(3)));
+  const { home, operator, stored } = await fleet.desk();
+  const submitter = fleet.submit([], { DESKHAND_HOME: home });
+  await submitter.says(/has no worker/);
+  await operator.call('stop', { cause: 'button' });
+  await submitter.says(/The batch is stopped/);
+  await operator.call('resume', {});
+  await operator.call('controlRun', { runId: operator.state.workflows.active[0].id, action: 'cancel' });
+  expect((await submitter.ended).stderr).toContain('withdrawn from the fleet, with 3 rows not run');
+  const there = await fleet.deskAtWork();
+  expect((await fleet.start([...fleet.each, '--resume'], { DESKHAND_HOME: home }).ended).code).toBe(0);
+  expect([stored, there.stored]).toEqual([customers(3), []]);
+});
+
+test('a dry run sends nothing on the workers, and leaves the rows to a real one', async () => {
+  const fleet = fleetOn(server);
+  fleet.write('rows.csv', sheetOf(customers(2)));
+  const { stored } = await fleet.deskAtWork();
+  expect([(await fleet.submit([], { DESKHAND_DRY_RUN: '1' }).ended).code, stored]).toEqual([0, []]);
+  expect([(await fleet.submit().ended).code, stored.toSorted()]).toEqual([0, customers(2)]);
+});
+
 test('other homes that are given the same rows attach to them, and --restart runs them again', async () => {
   const fleet = fleetOn(server);
   fleet.write('rows.csv', sheetOf(customers(4)));

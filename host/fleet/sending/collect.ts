@@ -108,8 +108,8 @@ async function takeIn(
     if (event.type === 'Log') run.say(event.level, event.message, event.topic);
     else run.events.emit(event);
   }
-  const facts = await Promise.all(report.facts.map((fact) => withPictureHere(fact, report, run.folder)));
-  await run.ledger.add(...facts, { fact: 'back', key, worker });
+  for (const fact of report.facts) await run.ledger.add(await withPictureHere(fact, report, run.folder));
+  await run.ledger.add({ fact: 'back', key, worker });
   run.rowEnded(row, { outputs: outputs ?? row.outputs, failure: row.failure }, rowMs);
 }
 

@@ -31,7 +31,7 @@ export async function send(
   run: RunAtWork,
   task: FleetTask,
   rows: JobRow[],
-  known: Set<string>,
+  known: ReadonlyMap<string, string>,
 ): Promise<void> {
   const { stored, ledger, cancelled } = run;
   const { address, pool } = task.fleet;
@@ -55,7 +55,7 @@ async function idOf(
   { stored, ledger }: RunAtWork,
   { loaded }: FleetTask,
   rows: JobRow[],
-  known: Set<string>,
+  known: ReadonlyMap<string, string>,
 ): Promise<string> {
   if (!stored.batch) return line('nameOf', randomUUID());
   const previous = (await line('batchesOf', stored.name)).findLast(({ id }) => known.has(id));
