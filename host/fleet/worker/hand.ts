@@ -110,7 +110,8 @@ export class Hand {
       let refusal = await desk('checkBatch', { batch: id });
       if (refusal === 'unknown') refusal = await desk('checkBatch', { batch: id, job: await job() });
       if (typeof refusal === 'object') throw DeskhandError.revive(refusal);
-      const standing = this.#standings.get(id)?.standing ?? new Standing((await job()).maxFailures);
+      const standing =
+        this.#standings.get(id)?.standing ?? new Standing((await job()).maxFailures, batch.rows);
       this.#standings.set(id, { standing, resumed });
       this.#setProblem(id, standing.problem, true);
       return standing;
@@ -221,8 +222,7 @@ export class Hand {
   /** Whether a failure that sent nothing is the row's after all: it has failed before, and no other desktop is left to try. */
   async #isRowsOwn(batch: string, { failedOn }: RowTask, standing: Standing): Promise<boolean> {
     const { pool, name } = this.#setup;
-    // A desktop that has yet to do a row is itself the likelier cause.
-    if (failedOn.length < (standing.hasDoneARow ? 1 : 2)) return false;
+    if (failedOn.length < standing.failuresToBlameRow) return false;
     const tried = new Set([...failedOn, pool.server.seal.nameOf(name)]);
     if (tried.size >= DESKTOPS_A_ROW) return true;
     const workers = await pool.workers().catch(() => undefined);

@@ -2,6 +2,7 @@ import { plural } from '../../base/text.ts';
 import type { RunFailure } from '../../contract/index.ts';
 import type { Entered } from '../desks/stint.ts';
 
+const DOUBTED_FAILURES = 6;
 const FIRST_REST_MS = 500;
 const LONGEST_REST_MS = 8000;
 const FIRST_BENCH_MS = 30_000;
@@ -9,7 +10,8 @@ const LONGEST_BENCH_MS = 15 * 60_000;
 
 /** How one desktop has lately fared with one batch, so that a failing one cannot turn the queue into failures. */
 export class Standing {
-  hasDoneARow = false;
+  /** How often a row must have failed before, for this desktop to put a failure down to that row. */
+  failuresToBlameRow: number;
   /** Why it has given the batch up. */
   #reason?: string;
   #restsUntil = 0;
@@ -20,7 +22,9 @@ export class Standing {
   #hasSent = false;
   readonly #maxFailures: number;
 
-  constructor(maxFailures: number) {
+  constructor(maxFailures: number, rows: number) {
+    // Until it has done a row, it is itself the likelier cause, and gives up first if the batch has rows enough.
+    this.failuresToBlameRow = rows < maxFailures ? 2 : DOUBTED_FAILURES;
     this.#maxFailures = maxFailures;
   }
 
@@ -69,7 +73,7 @@ export class Standing {
   }
 
   #recover(): void {
-    this.hasDoneARow = true;
+    this.failuresToBlameRow = 1;
     this.#failed.clear();
     [this.#tries, this.#benches, this.#hasSent, this.#reason] = [0, 0, false, undefined];
   }
