@@ -111,11 +111,13 @@ export class Fleet implements FleetLink {
     if (!earlier) await line('requireKey', undefined);
     await run.begin();
     if (earlier && isGoing(earlier) && task.fleet.detach) return undefined;
-    // To give the same rows again only attaches to them.
+    // To give the same rows again only attaches to them. Of those that were still out, a resume retries the failed.
     const hasHad = new Set(earlier && (isGoing(earlier) || !task.resumes) ? away?.keys : []);
     const failure = away && (await this.#follow(line, run, task.onRerun));
-    const rows = rowsToSend(task, run).filter(({ item }) => !hasHad.has(item.key));
-    if (!rows.length || run.cancelled.aborted) return failure;
+    const isRetried = (key: string) => task.resumes && run.ledger.state.row(key)?.status === 'failed';
+    const rows = rowsToSend(task, run).filter(({ item: { key } }) => !hasHad.has(key) || isRetried(key));
+    const wasWithdrawn = hasHad.size > 0 && !!away?.keys.size;
+    if (!rows.length || wasWithdrawn || run.cancelled.aborted) return failure;
 
     authority.stop.look();
     const stopped = authority.stop.error();

@@ -186,6 +186,17 @@ test('the submitter’s own Stop stops its batch, and cancelling the run withdra
   expect([stored, there.stored]).toEqual([customers(3), []]);
 });
 
+test('a resume that finds its batch still going also runs a row that had failed and is mended', async () => {
+  const fleet = fleetOn(server);
+  fleet.write('rows.csv', sheetOf(['Ada', '', 'Cy']));
+  await fleet.submit(['--detach']).ended;
+  fleet.write('rows.csv', sheetOf(['Ada', 'Bo', 'Cy']));
+  const resuming = fleet.submit(['--resume']);
+  await resuming.says(/has no worker/);
+  const { stored } = await fleet.deskAtWork();
+  expect([(await resuming.ended).code, stored.toSorted()]).toEqual([0, ['Ada', 'Bo', 'Cy']]);
+});
+
 test('a dry run sends nothing on the workers, and leaves the rows to a real one', async () => {
   const fleet = fleetOn(server);
   fleet.write('rows.csv', sheetOf(customers(2)));
