@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { vi } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { centre } from '../../host/contract/index.ts';
 import { Trajectory } from '../../host/recording/index.ts';
+import { Watch } from '../../host/teaching/seeing/watch.ts';
 import { mockHost } from '../rig/mock-host.ts';
 
 const patiently = { timeout: 30_000, interval: 2 };
@@ -11,20 +12,17 @@ export async function mockLesson(prepare = (_host) => {}) {
   const host = mockHost();
   const { desktop, form, operator, engine } = host;
   prepare(host);
-  // A sight is a tree and then a picture, so a picture tells that the tree before it has been read.
-  const driver = await desktop.driverFor(form.info, new AbortController().signal);
-  const [tree, capture] = [driver.tree.bind(driver), driver.capture.bind(driver)];
-  let [done, read, seen] = [0, 0, 0];
-  driver.tree = (...args) => ((read = done), tree(...args));
-  driver.capture = (...args) => ((seen = read), capture(...args));
-  const unsubscribe = operator.subscribe(() => {});
+  const touched = vi.spyOn(Watch.prototype, 'touched');
+  onTestFinished(() => touched.mockRestore());
+  operator.subscribe(() => {});
   const { id } = await operator.call('startLesson', { apps: ['order-form'], name: 'An order' });
 
   async function doing(act) {
     act();
-    const turn = ++done;
-    if (form.family.some(({ info }) => info.active)) await vi.waitUntil(() => seen >= turn, patiently);
+    const now = performance.now();
     await nextTurn();
+    const watch = touched.mock.contexts.at(-1);
+    await Promise.all([watch?.sights.after(now), watch?.glances.after(now)]);
   }
   const placeOf = (name) =>
     centre(
@@ -39,7 +37,6 @@ export async function mockLesson(prepare = (_host) => {}) {
     doing,
     placeOf,
     steps,
-    unsubscribe,
     async click(...names) {
       for (const name of names) await doing(() => desktop.hand.click(placeOf(name)));
     },

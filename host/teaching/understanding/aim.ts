@@ -39,7 +39,9 @@ export async function aim(click: Click, release: Release, movedAt: number): Prom
   await watch.sights.after(whole ? movedAt : time);
   const overtaken = watch.sights.beyond(time).filter(({ from }) => !whole || from < release.time);
   const [later] = overtaken.flatMap(aimedIn);
-  return later && !(whole && isBlank(later)) ? later : whole;
+  // For the same control the whole one is better, since the other may already show what the click did to it.
+  const addsNothing = !later || isBlank(later) || later.lineage[0].id === whole?.lineage[0].id;
+  return addsNothing ? (whole ?? later) : later;
 }
 
 /** Whether the application draws there what it tells nothing of. */

@@ -6,7 +6,7 @@ import { aim, deedOf, isNear, isPainted, type Aimed } from './aim.ts';
 import { plainClick, type Deed } from './deed.ts';
 import { entersField, goesOnEditing } from './field-clicks.ts';
 import { fieldIn, hasChanged, isField, isRow, newlyChosen, opensDialog, valueOf } from './fields.ts';
-import { isOnMenuBar, menusIn, menusOpened } from './menus.ts';
+import { isOnMenuBar, menusIn, menusOpened, opensSubmenu } from './menus.ts';
 import { choosing, OpenMenu } from './open-menu.ts';
 import type { Task } from './task.ts';
 
@@ -70,8 +70,8 @@ export class Clicks {
     const isInside = menusOpened(menu.base, before).some((open) => lineage.includes(open));
     if (isInside) {
       const isItem = control.role === 'menu item';
-      const goesDeeper = menusOpened(before, deed.after).length > 0 || control.expanded !== undefined;
-      if (!control.enabled || (menu.showsIn(deed.after) && (goesDeeper || !isItem))) {
+      const goesDeeper = menusOpened(before, deed.after).length > 0;
+      if (!control.enabled || opensSubmenu(control) || (menu.showsIn(deed.after) && (goesDeeper || !isItem))) {
         if (control.enabled) menu.trail.push(deed);
         return true;
       }
@@ -103,9 +103,11 @@ export class Clicks {
     } else if (!control.enabled) return;
     else if (menusOpened(before, after).length) task.menu = new OpenMenu(deed);
     else if (isOnMenuBar(lineage)) {
-      const isCommand = control.expanded === undefined && !control.children.length && !menusIn(before).length;
+      const isCommand = !opensSubmenu(control) && !control.children.length && !menusIn(before).length;
       if (isCommand && hasChanged(before, after)) task.note(deed);
-    } else if (control.role === 'menu item') task.note(...choosing(control, deed));
+    } else if (control.role === 'menu item' && holder.kind === 'popup') {
+      if (!opensSubmenu(control)) task.note(...choosing(control, deed));
+    }
     else if (deed.act.type === 'drag') {
       if (isRow(control) || isPainted(aimed) || hasChanged(before, after)) task.note(deed);
     } else this.#noteClick(aimed, deed, control);

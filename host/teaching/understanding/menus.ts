@@ -4,6 +4,8 @@ import type { Sight } from '../seeing/sight.ts';
 
 const isItem = ({ role }: ControlNode) => role === 'menu item';
 
+export const opensSubmenu = (node: ControlNode): boolean => isItem(node) && node.expanded !== undefined;
+
 /** The menus and drop-down lists that show, the first opened first. A page draws its own. */
 export function menusIn({ tree, family }: Sight): ControlNode[] {
   const grabs = (node: ControlNode) => family.some((one) => one.handle === node.window && one.grabsInput);
