@@ -15,7 +15,7 @@ await setUp(async () => {
   if (onLinux) ensurePageLibraries();
   if (onLinux) ensureTemporal();
 });
-ensureFleetSdk();
+if (onLinux) ensureFleetSdk();
 node('build/build.mjs');
 
 if (onLinux) {

@@ -9,9 +9,8 @@ test('a sheet outlives its submitter and a worker, no row acts twice, and the se
   fleet.write('rows.csv', sheetOf(names));
   expect((await fleet.submit(['--detach']).ended).code).toBe(0);
 
-  let first;
   const desk = await fleet.desk({ onStored: () => desk.stored.length === 3 && first.signal('SIGKILL') });
-  first = fleet.start(['worker', ...fleet.place()], { DESKHAND_HOME: desk.home });
+  const first = fleet.start(['worker', ...fleet.place()], { DESKHAND_HOME: desk.home });
   await first.ended;
   await fleet.worker(desk);
   const { code, stderr } = await fleet.submit().ended;

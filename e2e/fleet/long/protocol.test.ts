@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { hostname } from 'node:os';
 import path from 'node:path';
+import { Readable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { shelves } from '../../../host/fleet/job.ts';
 import { releaseBatch, startBatch } from '../../../host/fleet/temporal/batch-life.ts';
@@ -94,10 +95,9 @@ test('a lost attempt’s row moves only if it was not claimed, and a superseded 
   const part = await workflow.getHandle(names.part(batch, 0)).fetchHistory();
   await releaseBatch(pool, 'one');
   await workflow.getHandle(batch).result();
-  const { value: presence } = await workflow
-    .list({ query: "WorkflowType = 'deskhandWorker'" })
-    [Symbol.asyncIterator]()
-    .next();
+  const [presence] = await Readable.from(
+    workflow.list({ query: "WorkflowType = 'deskhandWorker'" }),
+  ).toArray();
   await worker.kill();
   await fleet.worker({ home: path.join(fleet.folder, 'worker') });
   await workflow.getHandle(presence.workflowId).result();

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import pLimit from 'p-limit';
 import { resolveHome } from '../../base/home.ts';
 import { onQuitSignal } from '../../base/quit-signals.ts';
-import { DeskhandError, MAX_WORKER_DESKTOPS, type FleetDesktop } from '../../contract/index.ts';
+import { MAX_WORKER_DESKTOPS, type DeskhandError, type FleetDesktop } from '../../contract/index.ts';
 import { Pool } from '../../fleet/temporal/pool.ts';
 import { FleetServer } from '../../fleet/temporal/server.ts';
 import { KEY_VARIABLE, takeFleetVariables } from '../../fleet/variables.ts';
