@@ -27,7 +27,7 @@ export async function runInFleet([program, ...args], cwd, variables) {
   );
   let worker;
   try {
-    expect((await deskhand('fleet', 'setup')).stderr).toMatch(/Installing.*done in/);
+    expect((await deskhand('fleet', 'setup')).stderr).toMatch(/Installing.*done in/s);
     worker = spawn(program, [...args, 'worker', '--fleet', server.address], {
       cwd,
       env,
