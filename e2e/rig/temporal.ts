@@ -1,5 +1,6 @@
 // A real Temporal server on loopback, and the commands that use it.
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
@@ -19,10 +20,11 @@ export async function until(holds, what, timeoutMs = 90_000) {
   throw new Error(`Gave up waiting for ${typeof what === 'function' ? what() : what}`);
 }
 
+/** Below the range from which the system hands out ports, so that no other test gets it meanwhile. */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
+  const port = randomInt(20_000, 30_000);
+  const server = createServer().listen(port, '127.0.0.1');
+  if (!(await once(server, 'listening').catch(() => undefined))) return freePort();
   await new Promise((resolve) => server.close(resolve));
   return port;
 }

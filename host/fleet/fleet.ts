@@ -125,6 +125,9 @@ export class Fleet implements FleetLink {
     if (task.restrictions.killSwitch)
       throw new DeskhandError('policy_disabled', 'The kill switch is on, so no row is sent to a fleet.');
     await send(line, run, task, rows, await workflows.queuedAs(name));
+    // Stop may have come while the rows went up.
+    const queued = run.ledger.state.away;
+    if (queued && authority.stop.state) await line('stop', queued.id);
     const what = `${plural(rows.length, 'row')} of ${quote(name, 80)}, run ${id}`;
     recorder.audit.note('rows_queued', `${what}, for the pool ${task.fleet.pool} at ${task.fleet.address}`, {
       client,

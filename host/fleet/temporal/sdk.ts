@@ -1,8 +1,8 @@
 // Temporal's SDK is larger than the rest of Deskhand, so it has a lock file of its own and is installed on first use.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
+import { accessSync, constants, existsSync, readFileSync, realpathSync } from 'node:fs';
+import { chmod, mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -63,6 +63,8 @@ export async function installSdk(): Promise<string> {
     // Another command may have been quicker.
     if (isInstalledIn(folder)) return folder;
     await rm(folder, { recursive: true, force: true });
+    // It serves every account that uses this installation.
+    await chmod(draft, 0o755);
     await rename(draft, folder);
     return folder;
   } finally {
@@ -106,7 +108,8 @@ export function loadSdk<Name extends keyof Packages>(name: Name): Packages[Name]
 /** The Temporal workflows, joined with the SDK's own code for them. That takes seconds, so it is kept. */
 export async function workflowBundle(): Promise<{ codePath: string }> {
   const source = readFileSync(path.join(packageRoot, 'dist', 'fleet-workflows.js'));
-  const workflowsPath = path.join(sdkFolder(), `workflows-${sha256(source).slice(0, 12)}.js`);
+  // The SDK's bundler fails on a path with a link in it.
+  const workflowsPath = path.join(realpathSync(sdkFolder()), `workflows-${sha256(source).slice(0, 12)}.js`);
   const codePath = `${workflowsPath}.bundle`;
   if (existsSync(codePath)) return { codePath };
   writeAtomically(workflowsPath, source);

@@ -48,9 +48,7 @@ export class FleetServer {
     const server = new FleetServer(place, env);
     const { namespace } = server;
     try {
-      await server.call(() => server.#connection.workflowService.describeNamespace({ namespace }), {
-        timeoutMs: 5000,
-      });
+      await server.call(() => server.#connection.workflowService.describeNamespace({ namespace }));
       return server;
     } catch (error) {
       await server.close();

@@ -53,7 +53,8 @@ export class Hand {
 
   /** Why the desktop can take no row at all. */
   async check(): Promise<Failure | undefined> {
-    const { problem, env } = await (await this.#reach())('check', undefined);
+    const desk = await this.#reach();
+    const { problem, env } = await desk('check', undefined);
     if (env && env.DISPLAY !== this.view.display) this.#setup.onDesktop(env);
     this.view.display = env?.DISPLAY;
     return problem;
@@ -80,7 +81,7 @@ export class Hand {
     this.#desk?.socket.destroy();
   }
 
-  /** Takes a row of the oldest batch that has one. False if there was no queue to wait on. */
+  /** Takes a row of the first batch that has one. False if there was no queue to wait on. */
   async #round(outdated: AbortSignal): Promise<boolean> {
     const { board } = this.#setup;
     await this.#forgetEnded();
@@ -244,9 +245,8 @@ export class Hand {
       this.#standings.delete(id);
       this.#setProblem(id, undefined);
       if (this.view.pace?.batch === id) this.view.pace = undefined;
-      await (
-        await this.#reach()
-      )('forget', id);
+      const desk = await this.#reach();
+      await desk('forget', id);
     }
   }
 
