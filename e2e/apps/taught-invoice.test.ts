@@ -24,7 +24,7 @@ taughtTask('GnuCash: an invoice, whose lines are typed into a grid that it paint
       (title) => () => windowsTitled(desktop, title),
     );
     for (const windows of [main, tips]) await expect.poll(windows, { timeout: 120_000 }).toHaveLength(1);
-    await desktop.run('xdotool', 'windowactivate', '--sync', `${(await tips())[0]}`, 'key', 'Escape');
+    await desktop.run('xdotool', 'windowactivate', '--sync', `${(await tips())[0]}`, 'key', 'alt+F4');
     await expect.poll(tips).toEqual([]);
     return { ...app, window: (await main())[0] };
   },
@@ -67,7 +67,7 @@ taughtTask('GnuCash: an invoice, whose lines are typed into a grid that it paint
             invoice: id,
             lines: lines.map(({ description, income_account: account, quantity, unit_price: price }) => ({
               description,
-              account,
+              account: `Income:${account}`,
               quantity: Number(quantity),
               price: Number(price),
             })),

@@ -277,13 +277,17 @@ taughtTask("A page: a file from the browser's chooser, and an answer to the page
     for (const name of ['Ann', 'Bo', 'Cy', 'Di']) write(`${name}.txt`, `A picture of ${name}`);
     return site.origin + site.add(UPLOAD);
   },
-  async show({ click, placeOf, press, type }, { photo, answer }) {
+  async show({ click, clickAt, matching, untilCount, press, type }, { photo, answer }) {
     await click('button[name^=Photo]');
-    await placeOf('dialog');
+    await untilCount('dialog', 1);
     await press('ctrl+l');
     await type(photo);
-    await press('Return');
+    // The chooser has no tree. "Open" is in its corner.
+    const [{ bounds }] = await matching('dialog');
+    await clickAt({ x: bounds.x + bounds.width - 50, y: bounds.y + bounds.height - 24 });
+    await untilCount('dialog', 0);
     await click('button[name=Send]');
+    await untilCount('dialog', 1);
     await type(answer);
     await press('Return');
   },
@@ -292,7 +296,7 @@ taughtTask("A page: a file from the browser's chooser, and an answer to the page
     'Click button "Photo"',
     'Press Ctrl+L',
     expect.stringMatching(/^Type /),
-    'Press Enter',
+    expect.stringMatching(/^Click .*\(fragile\)/),
     'Click button "Send"',
     "Accept the page's dialog",
   ],

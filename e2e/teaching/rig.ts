@@ -6,7 +6,7 @@ import { centre } from '../../host/contract/index.ts';
 import { Vision } from '../../host/vision/vision.ts';
 import { deskhand } from '../workflows/rig.ts';
 
-export const [ELSEWHERE, PASSWORD] = ['confidential memo', 'hunter2swordfish'];
+export const [ELSEWHERE, PASSWORD] = ['zebrawood memo', 'hunter2swordfish'];
 
 const patiently = { timeout: 30_000, interval: 50 };
 /** How long a person takes from one thing to the next. */
@@ -29,7 +29,12 @@ export function personAt(desktop, matching, { keyMs = 12, holdMs = 0, beatMs = B
   const press = [...hold, 'mousedown', 1, ...hold, 'mouseup', 1];
   const clickAt = ({ x, y }, count = 1) => xdotool('mousemove', x, y, ...Array(count).fill(press).flat());
   return {
+    matching,
     placeOf,
+    async untilCount(selector, count) {
+      await expect.poll(() => matching(selector)).toHaveLength(count);
+      await pause(beatMs);
+    },
     clickAt,
     xdotool,
     click: async (selector, count?) => clickAt(await placeOf(selector), count),
@@ -109,5 +114,5 @@ export async function expectNoSecrets(home) {
     words.push(...page.flat().map(({ text }) => text));
   }
   expect(words.length).toBeGreaterThan(10);
-  expect(words.join(' ')).not.toMatch(/confiden|hunter/i);
+  expect(words.join(' ')).not.toMatch(/zebra|hunter/i);
 }

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
-import { DeskhandError, isOnScreen, messageOf, type Point, type WindowInfo } from '../contract/index.ts';
+import { DeskhandError, Listeners, messageOf, type WindowInfo } from '../contract/index.ts';
 import type { LessonEnding, LessonView, Pointing } from '../contract/teaching.ts';
 import { controlLabel, word } from '../base/text.ts';
 import type { Recording } from '../recording/recording.ts';
 import { controlledWindow } from '../session/registry/controlled-windows.ts';
-import { isOfApp, topOf } from './apps.ts';
-import { hit } from './hit.ts';
+import { topOf } from './apps.ts';
+import { blindSpots } from './blind-spots.ts';
 import { Notebook } from './notebook.ts';
 import type { Picker } from './picker.ts';
 import { Ears, type Gesture } from './seeing/ears.ts';
@@ -13,14 +13,15 @@ import { Lookout } from './seeing/lookout.ts';
 import type { TeachingServices } from './services.ts';
 import { Pictures } from './understanding/by-picture.ts';
 import { Clicks } from './understanding/clicks.ts';
-import type { Deed } from './understanding/deed.ts';
-import { isField, valueOf } from './understanding/fields.ts';
+import { isField } from './understanding/fields.ts';
 import { Keys } from './understanding/keys.ts';
 import { answersPage } from './understanding/page-dialogs.ts';
+import { pointedAt } from './understanding/pointed.ts';
 import { Task } from './understanding/task.ts';
 
 /** One task that a person shows by hand, from its start until its recording is on the disk. */
 export class Lesson {
+  readonly ended = new Listeners();
   readonly #services: TeachingServices;
   readonly #picker: Picker;
   readonly #apps: string[];
@@ -72,7 +73,9 @@ export class Lesson {
 
   get view(): LessonView {
     const all = this.#services.desktops.main.known;
-    const taught = all.filter((one) => !this.isOver && one.kind !== 'popup' && this.#isMain(one, all));
+    const isMain = (one: WindowInfo) => one.kind !== 'popup' && topOf(one, all) === one;
+    const taught = this.isOver ? [] : all.filter((one) => isMain(one) && this.#lookout.isTaught(one, all));
+    const unheard = this.isOver ? [] : blindSpots(this.#services, this.#lookout, this.#apps);
     const { id, reason } = this.#recording.status;
     const field = this.#task.edit?.focusBy(Infinity);
     return {
@@ -85,9 +88,7 @@ export class Lesson {
       editing: field && isField(field) ? controlLabel(field) : undefined,
       pointing: this.#picker.waiting ? this.#pointing : undefined,
       windows: taught.map((window) => controlledWindow(window, all)),
-      notices: [reason, this.#problem, ...(this.isOver ? [] : this.#blindSpots(all))].flatMap(
-        (one) => one ?? [],
-      ),
+      notices: [reason, this.#problem, ...unheard].flatMap((one) => one ?? []),
     };
   }
 
@@ -110,7 +111,7 @@ export class Lesson {
     const { signal } = this.#hearing;
     signal.addEventListener('abort', unsubscribe);
     await this.#lookout.ready();
-    await desktop.native.hand.follow((event) => this.#picker.waiting || this.#ears.hear(event), signal);
+    await desktop.native.hand.follow((event) => this.#ears.hear(event), signal);
     this.#status = 'listening';
     this.#services.changes.emit();
   }
@@ -127,11 +128,14 @@ export class Lesson {
     const { main } = this.#services.desktops;
     const at = await this.#picker.place((window) => this.#lookout.isTaught(window, main.known));
     if (this.#pointing === purpose) this.#pointing = undefined;
-    const time = performance.now();
-    if (at && !this.isOver)
-      await this.#after(time, async () =>
-        this.#notebook.write(Promise.resolve(await this.#pointedAt(purpose, at, time))),
-      );
+    if (!at || this.isOver) return;
+    const spot = this.#lookout.spotAt(at, Infinity);
+    if (!spot) {
+      const hint = `Point at a control of ${this.#apps.map(word).join(' or ')}.`;
+      throw new DeskhandError('invalid_target', 'That is outside the lesson.', { hint });
+    }
+    const deeds = async () => [await pointedAt(spot, at, purpose, this.#pictures)];
+    await this.#after(performance.now(), () => this.#notebook.write(deeds()));
   }
 
   /** Resolves once the recording is on the disk. Only `finished` lets the last step be looked at. */
@@ -163,6 +167,7 @@ export class Lesson {
       await recorder.stop(this.#recording, why === 'finished' ? 'task' : why === 'host' ? why : 'operator');
     } finally {
       this.#status = 'ended';
+      this.ended.emit();
       changes.emit();
     }
   }
@@ -175,55 +180,6 @@ export class Lesson {
   #after<T>(time: number, work: () => Promise<T>): Promise<T> {
     this.#behind.push(time);
     return this.#inTurn(work).finally(() => this.#behind.shift());
-  }
-
-  async #pointedAt(purpose: Pointing, point: Point, time: number): Promise<Deed[]> {
-    const spot = this.#lookout.spotAt(point, time);
-    if (!spot) {
-      const hint = `Point at a control of ${this.#apps.map(word).join(' or ')}.`;
-      throw new DeskhandError('invalid_target', 'That is outside the lesson.', { hint });
-    }
-    const sight = await spot.watch.sights.after(time);
-    const [control] = (sight && hit(sight.tree, spot.holder.handle, point)) ?? [];
-    if (control?.password) throw new DeskhandError('hard_denied', 'A password field is never read.');
-    const base = { time, before: sight, after: sight, point };
-    const text =
-      control &&
-      control.window === undefined &&
-      ((isField(control) && valueOf(control)) || (control.value ?? control.name));
-    if (sight && control && (text || isField(control))) {
-      const act =
-        purpose === 'read'
-          ? ({ type: 'read_text' } as const)
-          : ({ type: 'expect', text: text || '' } as const);
-      return [{ ...base, before: sight, control, act }];
-    }
-    const seen = sight && purpose === 'expect' && (await this.#pictures.textAt(sight, point));
-    if (seen) return [{ ...base, before: sight, act: { type: 'expect', text: seen.text }, fragile: true }];
-    throw new DeskhandError('not_found', 'No control with a text is there.', {
-      hint: 'Point at the text itself.',
-    });
-  }
-
-  #isMain(window: WindowInfo, all: readonly WindowInfo[]): boolean {
-    return topOf(window, all) === window && this.#lookout.isTaught(window, all);
-  }
-
-  /** Why an application of the lesson is not heard, or not well. */
-  #blindSpots(all: readonly WindowInfo[]): (string | undefined)[] {
-    const { protection } = this.#services.authority;
-    return this.#apps.map((app) => {
-      const windows = all.filter((window) => window.kind !== 'popup' && isOfApp(window, app));
-      const [first] = windows;
-      if (!first) return `${word(app)} has no window yet. Open it, and the lesson follows it from then on.`;
-      const spots = windows.filter(isOnScreen).flatMap((window) => this.#lookout.spotOf(window, all) ?? []);
-      const reason = protection.reason(first, all);
-      if (!spots.length) return reason && `${word(app)} is not heard: it is ${reason}.`;
-      const isBare = spots.every(({ watch }) => watch.before(Infinity)?.tree.unavailable);
-      return isBare
-        ? `${word(app)} shows no controls, so its steps go by text or place, and are fragile.`
-        : undefined;
-    });
   }
 
   readonly #report = (error: unknown): void => {

@@ -16,22 +16,24 @@ const UNWATCHED_MS = 10_000;
 export class Lessons {
   readonly picker: Picker;
   readonly #services: TeachingServices;
-  #latest?: Lesson;
+  #current?: Lesson;
+  /** Of a lesson that has ended, nothing else stays in memory. */
+  #last?: LessonView;
 
   constructor(services: TeachingServices) {
     this.#services = services;
     this.picker = new Picker(services);
     const { stop } = services.authority;
-    stop.changes.subscribe(() => stop.state && void this.#latest?.end('stopped').catch(shownInView));
+    stop.changes.subscribe(() => stop.state && void this.#current?.end('stopped').catch(shownInView));
   }
 
   /** The one that runs, or else the last. */
   get view(): LessonView | undefined {
-    return this.#latest?.view;
+    return this.#current?.view ?? this.#last;
   }
 
   get running(): Lesson {
-    if (this.#latest && !this.#latest.isOver) return this.#latest;
+    if (this.#current && !this.#current.isOver) return this.#current;
     throw new DeskhandError('not_found', 'No lesson is running.');
   }
 
@@ -44,7 +46,7 @@ export class Lessons {
     const apps = [...new Set(given.map(appKey))];
     const check = () => {
       orThrow(authority.stop.error());
-      if (this.#latest && !this.#latest.isOver)
+      if (this.#current)
         throw new DeskhandError('user_active', 'A lesson is already running.', {
           hint: 'Finish that one first.',
         });
@@ -62,7 +64,8 @@ export class Lessons {
     const browser = url && (await openPage(this.#services, url, apps));
     if (browser && !apps.includes(browser)) apps.push(browser);
     check();
-    const lesson = (this.#latest = new Lesson(this.#services, this.picker, { apps, name }));
+    const lesson = (this.#current = new Lesson(this.#services, this.picker, { apps, name }));
+    lesson.ended.subscribe(() => ([this.#current, this.#last] = [undefined, lesson.view]));
     const { id } = lesson.view;
     recorder.audit.note('lesson_started', `${id}, in ${apps.map(word).join(', ')}`, { recording: id, by });
     this.#attend(lesson, isWatched, endsWith);
@@ -75,21 +78,20 @@ export class Lessons {
 
   /** Ends the one that runs, and deletes its recording; or that of the last, which has ended. */
   async discard(): Promise<void> {
-    const lesson = this.#latest;
-    if (!lesson) return;
+    const id = this.view?.id;
+    if (!id) return;
     const { recorder, changes } = this.#services;
-    const { id } = lesson.view;
     const by = recorder.audit.decider;
-    await lesson.end('abandoned');
+    await this.#current?.end('abandoned');
     await recorder.library.delete(id);
     recorder.audit.note('recording_deleted', id, { recording: id, by });
-    if (this.#latest === lesson) this.#latest = undefined;
+    this.#last = undefined;
     changes.emit();
   }
 
   async close(): Promise<void> {
     this.picker.cancel();
-    await this.#latest?.end('host').catch(shownInView);
+    await this.#current?.end('host').catch(shownInView);
   }
 
   /** Nobody is listened to unawares: a lesson ends with the command that started it, and with the last console. */

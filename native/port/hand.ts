@@ -9,10 +9,10 @@ export type HandEvent =
 
 /**
  * The person's pointer and keys in full, for a lesson. Each call resolves once it is in force, and stays in force
- * until `signal` aborts. Nothing of this leaves a driver at any other time.
+ * until `signal` aborts. At any other time, no click's place and no key's text leaves a driver.
  */
 export interface Hand {
-  /** Tells of each event in the order in which they happened, and of none that Deskhand sent. */
+  /** Tells of each event in the order in which they happened, but of none that Deskhand sent or keeps back. */
   follow(listener: (event: HandEvent) => void, signal: AbortSignal): Promise<void>;
   /**
    * Keeps the person's next click from every application, and tells where it was once the button is up again. Escape,

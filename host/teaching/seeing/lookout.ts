@@ -47,7 +47,7 @@ export class Lookout {
     const keepsFrom = () => Math.min(lesson.behindSince(), performance.now() - REPAINT_MS);
     this.desks = new Readings(list, keepsFrom, signal);
     const unsubscribe = desktop.events.subscribe((event) => this.#hear(event));
-    const timer = setInterval(() => this.#inUse().forEach((watch) => watch.sights.refresh()), POLL_MS);
+    const timer = setInterval(() => this.#inUse().forEach((watch) => watch.poll()), POLL_MS);
     signal.addEventListener('abort', () => {
       unsubscribe();
       clearInterval(timer);

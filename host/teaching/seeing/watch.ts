@@ -38,6 +38,8 @@ const MAX_SETTLE_MS = 1500;
 const LOOK_AGAIN_MS = 25;
 /** A burst of changes, as typing makes, is read once. */
 const BURST_MS = 40;
+/** Times as long as its last reading took. */
+const RESTS_FOR = 3;
 const GLANCES_KEPT_MS = 5000;
 
 /**
@@ -80,6 +82,12 @@ export class Watch {
       this.#burst = undefined;
       this.sights.refresh();
     }, BURST_MS);
+  }
+
+  /** Looks again unasked, but spends little of an application's time if it is slow to read. */
+  poll(): void {
+    const { from = 0, to = 0 } = this.before(Infinity) ?? {};
+    if (performance.now() - to > RESTS_FOR * (to - from)) this.sights.refresh();
   }
 
   before(time: number): Sight | undefined {

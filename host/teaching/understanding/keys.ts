@@ -119,7 +119,8 @@ export class Keys {
     else if (label === 'alt+f4') {
       const dialog = spot.holder.handle === before.top.handle ? undefined : spot.holder;
       Object.assign(deed, { act: { type: 'window', action: 'close' }, dialog });
-    } else if (control && isField(control) && !control.password) deed.control = control;
+    } else if (control && isField(control) && !control.password && (key === 'enter' || !modifiers.length))
+      deed.control = control;
     if (menusOpened(before, after).length) task.menu = new OpenMenu(deed);
     // A second Escape, which takes the keyboard from the menu bar, could close a dialog in another run.
     else if (label !== 'escape' || isBlind(before, spot.holder) || hasChanged(before, after)) task.note(deed);

@@ -20,8 +20,8 @@ async function connect() {
   const windows = new WindowList(display);
   const listener = new PersonListener(display);
   const input = new InputSender(display, listener);
-  const follower = new HandFollower(display, listener);
   const catcher = new ClickCatcher(display, listener);
+  const follower = new HandFollower(display, listener, catcher);
 
   let announcing: NodeJS.Immediate | undefined;
   windows.changes.subscribe(() => {

@@ -27,6 +27,10 @@ export class ClickCatcher {
     });
   }
 
+  get isCatching(): boolean {
+    return this.#catching;
+  }
+
   async begin(): Promise<void> {
     if (this.#catching) return;
     this.#catching = true;

@@ -1,6 +1,7 @@
 import { Listeners, type Button, type HandEvent } from '../../../port/index.ts';
 import type { Display } from '../protocol/display.ts';
 import { core, longs } from '../protocol/protocol.ts';
+import type { ClickCatcher } from './click-catcher.ts';
 import { textOf } from './keysyms.ts';
 import type { PersonListener, Press } from './person-listener.ts';
 
@@ -14,10 +15,12 @@ export class HandFollower {
   follows = false;
   readonly #display: Display;
 
-  constructor(display: Display, listener: PersonListener) {
+  constructor(display: Display, listener: PersonListener, catcher: ClickCatcher) {
     this.#display = display;
-    // This can fail only with the server, which is told elsewhere.
-    listener.presses.subscribe((press) => this.follows && void this.#tell(press).catch(() => undefined));
+    listener.presses.subscribe((press) => {
+      // This can fail only with the server, which is told elsewhere.
+      if (this.follows && !catcher.isCatching) this.#tell(press).catch(() => undefined);
+    });
   }
 
   /** Every press asks the same two questions, so the answers keep their order. */
