@@ -7,7 +7,6 @@ import { startDesktop } from '../apps/workplace.ts';
 import { attachToHost } from '../../host/client/attach.ts';
 import { serveHost } from '../rig/agent.ts';
 import { launchInputLog } from '../rig/fixtures.ts';
-import { allowEveryPrompt } from '../rig/operator.ts';
 import { allowAll, deskhand } from '../workflows/rig.ts';
 import { expectNoSecrets, personAt, teach } from './rig.ts';
 
@@ -26,9 +25,9 @@ export function taughtTask(title, { app, open, url, show, steps, saved, shown, o
     const desktop = await startDesktop();
     onTestFinished(() => desktop.close());
     installChromium(desktop, []);
-    const host = await serveHost({ env: desktop.env, allow: allowAll });
+    const allow = allowAll.map((rule) => ({ ...rule, folders: { read: [desktop.home] } }));
+    const host = await serveHost({ env: desktop.env, allow });
     onTestFinished(() => host.close());
-    await allowEveryPrompt(host.home);
     const { operator, close } = await attachToHost(host.home);
     onTestFinished(close);
     const file = (name) => path.join(desktop.home, name);

@@ -42,7 +42,7 @@ const LessonRequest = z.strictObject({
   name: z.string().trim().max(200).optional(),
   /** A page to open first, in the browser that workflows use. That browser is then one of the applications. */
   url: z
-    .url({ protocol: /^https?$/, error: 'Give an address that begins with http:// or https://.' })
+    .url({ protocol: /^https?$/, error: 'Give an address that begins with http:// or https://' })
     .optional(),
   /** The process id of the command that starts it, with which it ends. */
   endsWith: z.int().positive().optional(),

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { mockHost } from '../../e2e/rig/mock-host.ts';
@@ -95,15 +96,32 @@ describe('what becomes a step', () => {
     ]);
   });
 
+  test('however a field is edited, its step has the value that the application was given', async () => {
+    const { form, click, press, finish, recorded } = await mockLesson();
+    const key = fc.constantFrom(...'a b 7 shift+c space backspace delete left home end ctrl+a'.split(' '));
+    for (const keys of fc.sample(fc.array(key, { maxLength: 12 }), 8)) {
+      await click('Customer');
+      await press(...keys, 'z');
+      await click('Submit');
+    }
+    await finish();
+    const values = (await recorded()).steps.flatMap(({ action }) => action.value ?? []);
+    expect(values).toEqual(form.state.orders.map(({ customer }) => customer));
+  });
+
   test('keys that come faster than the focus is read go to the fields that took them', async () => {
     const { desktop, doing, finish } = await mockLesson(withoutPassword);
     await doing(() => {
       desktop.hand.type('Ann');
       desktop.hand.press('tab');
       desktop.hand.type('25');
-      desktop.hand.press('tab');
+      for (const key of ['tab', 'space', 'tab']) desktop.hand.press(key);
     });
-    expect(await finish()).toEqual(['Set edit "Customer" to "Ann"', 'Set edit "Quantity" to "25"']);
+    expect(await finish()).toEqual([
+      'Set edit "Customer" to "Ann"',
+      'Set edit "Quantity" to "25"',
+      'Tick check box "Gift wrap"',
+    ]);
   });
 
   test('a field that Enter empties at once has the value that it was sent with', async () => {

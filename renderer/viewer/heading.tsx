@@ -73,7 +73,11 @@ export function RecordingHeading({ recording }: { recording: RecordingSummary })
       <div className="row">
         <h2
           className="truncate"
-          title={recording.header?.task && `In the agent’s own words: ${recording.header.task}`}
+          title={
+            recording.header?.task && !recording.header.lesson
+              ? `In the agent’s own words: ${recording.header.task}`
+              : undefined
+          }
         >
           <bdi>{titleOf(recording)}</bdi>
         </h2>

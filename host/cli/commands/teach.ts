@@ -97,7 +97,8 @@ export async function teach({ app: apps = [], url, output, name }: TeachOptions)
   const host = await reach(resolveHome());
   try {
     const task = name ?? (output && path.parse(output).name);
-    const { id } = await host.operator.call('startLesson', { apps, url, name: task, endsWith: process.pid });
+    const request = { apps, url, name: task, endsWith: process.pid };
+    const { id } = await host.operator.call('startLesson', request, 'command line');
     const lesson = await follow(host, id);
     console.error(`recording: ${id}`);
     const ending = lesson?.ending ?? 'host';

@@ -54,7 +54,7 @@ export class Watch {
   /** A field that has been told to show its password no longer says that it holds one. */
   readonly #passwords = new Set<ControlId>();
   #changedAt = -Infinity;
-  #burst?: NodeJS.Timeout;
+  #isInBurst = false;
 
   constructor(window: WindowInfo, around: Surroundings) {
     this.window = window;
@@ -78,8 +78,10 @@ export class Watch {
   /** The person has done something here, of which the application may say nothing. */
   touched(): void {
     this.glances.refresh();
-    this.#burst ??= setTimeout(() => {
-      this.#burst = undefined;
+    if (this.#isInBurst) return;
+    this.#isInBurst = true;
+    setTimeout(() => {
+      this.#isInBurst = false;
       this.sights.refresh();
     }, BURST_MS);
   }

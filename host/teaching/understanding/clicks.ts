@@ -71,7 +71,11 @@ export class Clicks {
     if (isInside) {
       const isItem = control.role === 'menu item';
       const goesDeeper = menusOpened(before, deed.after).length > 0;
-      if (!control.enabled || opensSubmenu(control) || (menu.showsIn(deed.after) && (goesDeeper || !isItem))) {
+      if (
+        !control.enabled ||
+        opensSubmenu(control) ||
+        (menu.showsIn(deed.after) && (goesDeeper || !isItem))
+      ) {
         if (control.enabled) menu.trail.push(deed);
         return true;
       }
@@ -107,8 +111,7 @@ export class Clicks {
       if (isCommand && hasChanged(before, after)) task.note(deed);
     } else if (control.role === 'menu item' && holder.kind === 'popup') {
       if (!opensSubmenu(control)) task.note(...choosing(control, deed));
-    }
-    else if (deed.act.type === 'drag') {
+    } else if (deed.act.type === 'drag') {
       if (isRow(control) || isPainted(aimed) || hasChanged(before, after)) task.note(deed);
     } else this.#noteClick(aimed, deed, control);
   }

@@ -3,7 +3,7 @@ import { controlLabel } from '../../base/text.ts';
 import { passwordFieldsIn, type Sight } from '../seeing/sight.ts';
 import type { Watch } from '../seeing/watch.ts';
 import type { Deed } from './deed.ts';
-import { fieldWith, isField, paintedFocusIn, takesText, valueOf, writtenOver } from './fields.ts';
+import { fieldWith, isField, isRow, paintedFocusIn, takesText, valueOf, writtenOver } from './fields.ts';
 import { holds, Typed } from './typed.ts';
 
 /** By then a field shows what a key has typed. */
@@ -21,12 +21,14 @@ export class Edit {
   readonly watch: Watch;
   readonly before: Sight;
   readonly startedAt: number;
-  /** The field that they clicked, if it began so. */
+  /** The field that they clicked, or the drop-down that they opened by a key, if it began so. */
   readonly clicked?: ControlNode;
   /** The name of the option that they chose; empty if it has none. */
   chosen?: string;
   /** The options that they chose from a list that stayed open. */
   readonly several = new Set<string>();
+  /** The window after their last arrow key. The row that it chose may then be scrolled out of view. */
+  moved?: Sight;
   lastAt: number;
 
   constructor(watch: Watch, before: Sight, time: number, clicked?: ControlNode) {
@@ -39,7 +41,10 @@ export class Edit {
   /** The control with the keyboard, or its field, as last seen before `time`. */
   focusBy(time: number): Control | undefined {
     const glance = this.watch.glances.between(this.startedAt, time).at(-1);
-    const focus = glance && (fieldWith(this.watch.before(time), glance.focus.id) ?? glance.focus);
+    let focus = glance && (fieldWith(this.watch.before(time), glance.focus) ?? glance.focus);
+    // An open drop-down gives the focus to its options.
+    if (focus && (isRow(focus) || ['menu', 'menu item', 'list'].includes(focus.role)))
+      focus = this.#dropDown() ?? focus;
     return this.typed.pieces.length ? (focus ?? this.clicked) : (this.clicked ?? focus);
   }
 
@@ -50,20 +55,23 @@ export class Edit {
   async field({ time }: Ending, left?: ControlId): Promise<Control | undefined> {
     // An application may move the focus once it has its text.
     const seen = this.focusBy(Math.min(time, this.lastAt + 2 * KEY_SHOWS_MS)) ?? this.focusBy(time);
-    const { tail } = this.typed;
+    const { tail, onlyMoves, hasText } = this.typed;
     const last = this.watch.before(time);
     const isListed = !!seen && !!last?.tree.find(seen.id);
     const isSure = tail ? isListed && holds(this.#lastValue(seen, time) ?? '', tail) : seen?.id !== left;
     if (seen && (isSure || seen === this.clicked)) return isField(seen) ? seen : undefined;
     const after = await this.watch.after(time);
+    const fitsKeys = (node: Control) =>
+      onlyMoves || tail === ' ' ? !takesText(node) : !!tail || takesText(node);
     const took = (node: ControlNode) => {
       const was = this.before.tree.find(node.id)?.control;
       // Arrow keys in a list may fill the text fields beside it, and an empty cell is in no tree.
-      const mayTake = tail
-        ? (isField(node) && !!was) || !!node.cell
-        : isField(node) && !!was && !takesText(node);
+      const mayTake = (isField(node) && !!was && fitsKeys(node)) || (!!tail && !!node.cell);
       return (
-        mayTake && node.id !== left && (was && valueOf(was)) !== valueOf(node) && holds(valueOf(node), tail)
+        mayTake &&
+        node.id !== left &&
+        (was && valueOf(was)) !== valueOf(node) &&
+        holds(valueOf(node), tail.trim())
       );
     };
     const isSettled = seen && isListed && seen.id !== left && isField(seen);
@@ -74,13 +82,16 @@ export class Edit {
     // A sheet repeats its cell in a field above it.
     const taker =
       takers.find(({ cell }) => cell && !isListed) ?? takers.find(({ cell }) => !cell) ?? takers[0];
-    if (taker) return fieldWith(after, taker.id) ?? fieldWith(last, taker.id) ?? taker;
+    if (taker) return fieldWith(after, taker) ?? fieldWith(last, taker) ?? taker;
     if (isSettled) return seen;
     const lately = this.watch.glances
       .between(this.startedAt, after?.to ?? Infinity)
       .map(({ focus }) => focus);
-    const secret = lately.find(({ password }) => password);
-    return secret ?? [seen, seen ? undefined : lately[0]].find((control) => control && isField(control));
+    const secret = hasText ? lately.find(({ password }) => password) : undefined;
+    return (
+      secret ??
+      [seen, seen || !hasText ? undefined : lately[0]].find((control) => control && isField(control))
+    );
   }
 
   /** The steps for the fields before `last` that passed the focus on by themselves once they were full. */
@@ -88,7 +99,7 @@ export class Edit {
     const { watch, before, startedAt } = this;
     const fields = before.tree.nodes().filter(isField);
     const [glance] = watch.glances.between(startedAt, time);
-    const first = this.clicked ?? (glance && fieldWith(before, glance.focus.id));
+    const first = this.clicked ?? (glance && fieldWith(before, glance.focus));
     const [start = -1, end = -1] = [first, last].map((field) =>
       fields.findIndex(({ id }) => id === field?.id),
     );
@@ -112,7 +123,7 @@ export class Edit {
     const base = { time, before, control };
     const settled = async () => (ending.commits ? watch.before(ending.time) : watch.after(ending.time));
     if (field.password) {
-      const isTouched = typed.pieces.length > 0 || this.chosen !== undefined;
+      const isTouched = !typed.onlyMoves || this.chosen !== undefined;
       return isTouched ? { ...base, act: { type: 'secret' }, after: await settled() } : undefined;
     }
     if (this.several.size > 1)
@@ -158,6 +169,13 @@ export class Edit {
     const isRewritten = left && !commits && valueOf(left) && valueOf(left) !== valueOf(field);
     if (isRewritten) return valueOf(left);
     return this.#completed(field, time) ?? fresh ?? (left && !commits ? valueOf(left) : undefined);
+  }
+
+  /** The drop-down in which it began, if it did. */
+  #dropDown(): ControlNode | undefined {
+    const focused = this.before.tree.nodes().findLast((node) => node.focused);
+    const field = this.clicked ?? (focused && fieldWith(this.before, focused));
+    return field?.role === 'combo box' ? field : undefined;
   }
 
   /** The value of a field that was emptied or closed so soon after the last key that it was never read whole. */

@@ -1,11 +1,4 @@
-import {
-  centre,
-  contains,
-  type Control,
-  type ControlId,
-  type ControlNode,
-  type Role,
-} from '../../contract/index.ts';
+import { centre, contains, type Control, type ControlNode, type Role } from '../../contract/index.ts';
 import { isPainted } from '../../session/actions/text/painted-grid.ts';
 import { changesBetween, onlyFocusChanged } from '../../session/shown/changes.ts';
 import { isWorked, lineageOf, type Lineage } from '../hit.ts';
@@ -30,9 +23,13 @@ export function fieldIn(lineage: Lineage): ControlNode | undefined {
   return lineage.slice(0, MAX_PART_DEPTH).findLast(isField);
 }
 
-export function fieldWith(sight: Sight | undefined, id: ControlId): ControlNode | undefined {
+/** The same for a control that was read by itself. A drop-down's own button has the focus, and may be in no tree. */
+export function fieldWith(sight: Sight | undefined, { id, role, bounds }: Control): ControlNode | undefined {
   const lineage = sight && lineageOf(sight.tree.root, (node) => node.id === id);
-  return lineage && fieldIn(lineage);
+  if (lineage || role !== 'button' || !bounds) return lineage && fieldIn(lineage);
+  const isAround = (node: Control) =>
+    node.role === 'combo box' && !node.offscreen && !!node.bounds && contains(node.bounds, centre(bounds));
+  return sight?.tree.nodes().findLast(isAround);
 }
 
 /** As `set_value` takes it. A cell, and a drop-down of some toolkits, has its value as its name. */

@@ -6,17 +6,25 @@ import { isBlind, type Sight } from '../seeing/sight.ts';
 import { goesToAddressBar } from './addresses.ts';
 import { plainClick, type Deed } from './deed.ts';
 import { Edit } from './edit.ts';
-import { hasChanged, isField, opensDialog, paintedFocusIn, takesText } from './fields.ts';
+import {
+  fieldWith,
+  hasChanged,
+  isField,
+  newlyChosen,
+  opensDialog,
+  paintedFocusIn,
+  takesText,
+  valueOf,
+} from './fields.ts';
 import { hasCommands, highlighted, menusOpened } from './menus.ts';
 import { choosing, OpenMenu } from './open-menu.ts';
 import type { Task } from './task.ts';
-import { UNKNOWN } from './typed.ts';
+import { MOVES, UNKNOWN } from './typed.ts';
 
-/** They move the caret or the selection, in a field or in a list. */
-const MOVES = /^((ctrl\+)?(shift\+)?(left|right|up|down|home|end)|(shift\+)?page(up|down)|backspace)$/;
+const SELECTS = /^ctrl\+(a|c|insert)$/;
 /** In a field these only change its text, which is read afterwards. Elsewhere they are commands. */
 const EDITS =
-  /^(ctrl\+(shift\+)?([acvxyz]|backspace|delete|insert)|(shift\+)?(delete|insert|backspace)|alt\+(up|down))$/;
+  /^(ctrl\+(shift\+)?([vxyz]|backspace|delete)|(shift\+)?(delete|insert|backspace)|alt\+(up|down))$/;
 
 const isPressed = ({ role }: Control) =>
   ['button', 'hyperlink', 'split button', 'radio button'].includes(role);
@@ -43,23 +51,49 @@ export class Keys {
     const isCharacter = modifiers.every((modifier) => modifier === 'shift') && (!!text || !key);
     if (isCharacter && (key !== 'space' || task.edit?.typed.tail))
       return this.#add(stroke, before, text || UNKNOWN);
-    if (MOVES.test(label)) return this.#add(stroke, before, chord);
+    if (label === 'backspace') return this.#add(stroke, before, chord);
+    if (MOVES.test(label)) {
+      this.#add(stroke, before, chord);
+      if (task.edit?.typed.onlyMoves) task.edit.moved = await watch.after(time);
+      return;
+    }
     // The control that has the focus behind a dialog with no tree gets none of its keys.
-    const focus =
-      isBlind(before, spot.holder) && spot.holder.kind !== 'popup'
-        ? undefined
-        : (task.edit?.focusBy(time) ?? (await watch.focusAt(time, task.movedAt)));
+    if (label === 'space' && (await this.#ticks(stroke, before))) return;
+    const focus = await this.#focusFor(stroke, before);
     const field = focus && isField(focus) ? focus : undefined;
+    if (field && SELECTS.test(label)) return task.edit?.typed.moveCaret();
+    if (field?.role === 'combo box' && (key === 'space' || EDITS.test(label)))
+      task.edit ??= new Edit(watch, before, time, fieldWith(before, field));
     if (field && EDITS.test(label)) return this.#add(stroke, before, chord);
     if (field?.multiline && key === 'enter' && !modifiers.includes('ctrl'))
       return this.#add(stroke, before, '\n');
-    if (isCharacter && !(focus && isPressed(focus))) {
-      this.#add(stroke, before, field && !takesText(field) ? chord : text);
-      return void (field?.role === 'check box' && (await task.leave({ time, commits: false })));
-    }
+    if (isCharacter && !(focus && isPressed(focus)))
+      return this.#add(stroke, before, field && !takesText(field) ? chord : text);
     if (field && (await this.#worksList(stroke, before, field))) return;
     if (key === 'tab' && !modifiers.includes('ctrl')) return this.#tab(stroke, before, focus);
     if (key) await this.#command(stroke, before, focus);
+  }
+
+  async #focusFor({ spot, time }: Keystroke, before: Sight): Promise<Control | undefined> {
+    // The control that has the focus behind a dialog with no tree gets none of its keys.
+    if (spot.holder.kind !== 'popup' && isBlind(before, spot.holder)) return undefined;
+    const focus = this.#task.edit?.focusBy(time) ?? (await spot.watch.focusAt(time, this.#task.movedAt));
+    const field = focus && fieldWith(before, focus);
+    return field?.role === 'combo box' ? field : focus;
+  }
+
+  /** Space can follow Tab so closely that the focus was never read in between, so the box that changed tells. */
+  async #ticks({ spot: { watch }, time }: Keystroke, before: Sight): Promise<boolean> {
+    const task = this.#task;
+    const focus = watch.glances.between(task.movedAt, time).at(-1)?.focus;
+    // A button may tick boxes too.
+    if (focus?.role === 'button' || task.edit?.typed.hasText) return false;
+    const after = await watch.after(time);
+    const boxes = (after ? newlyChosen(before, after) : []).filter(({ role }) => role === 'check box');
+    if (boxes.length) await task.leave({ time, commits: false });
+    for (const control of boxes)
+      task.note({ act: { type: 'set_value', value: valueOf(control) }, time, before, after, control });
+    return boxes.length > 0;
   }
 
   #add({ spot, time }: Keystroke, before: Sight, key: string | Chord): void {

@@ -24,7 +24,10 @@ export async function looseKeys(
   const last = watch.sights.between(edit.lastAt, ending.time).at(-1);
   const after = last ?? (ending.commits ? watch.before(ending.time) : settled);
   const control = paintedFocusIn(before);
-  const [chosen] = [last, settled].flatMap((sight) => (sight && !control ? newlyChosen(before, sight) : []));
+  const views = control ? [] : [edit.moved, last, settled].filter((sight) => sight !== undefined);
+  const chosen = views
+    .flatMap((sight) => newlyChosen(before, sight))
+    .find(({ role }) => role !== 'check box');
   const [secret] = passwordFieldsIn(before);
   // A button or a row takes no password, unless the keys were typed ahead of a dialog that asks for one.
   const lately = [before, ...watch.sights.beyond(time)];
@@ -35,9 +38,9 @@ export async function looseKeys(
   const isHarmless = !control && !!focus && isWorked(focus) && !lately.some(mayAsk);
 
   async function deeds(): Promise<Deed[]> {
-    if (chosen && chosen.role !== 'check box') {
-      const seenIn = [before, last].find((sight) => sight?.tree.find(chosen.id)) ?? settled ?? before;
-      return [{ act: plainClick(), time, before: seenIn, after, control: chosen }];
+    if (chosen) {
+      const seenIn = [before, ...views].find((sight) => sight.tree.find(chosen.id)) ?? before;
+      return [{ act: plainClick(), time, before: seenIn, after: edit.moved ?? after, control: chosen }];
     }
     if (secret && typed.hasText && !focus)
       return [{ act: { type: 'secret' }, time, before, after, control: secret }];

@@ -1,7 +1,10 @@
-import type { Chord } from '../../keys/chord.ts';
+import { chordLabel, type Chord } from '../../keys/chord.ts';
 
 /** Stands for a key whose character the driver could not tell. */
 export const UNKNOWN = '\uFFFD';
+
+/** They move the caret or the selection, in a field or in a list. */
+export const MOVES = /^((ctrl\+)?(shift\+)?(left|right|up|down|home|end)|(shift\+)?page(up|down))$/;
 
 const lettersOf = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
@@ -19,6 +22,10 @@ export class Typed {
 
   get hasText(): boolean {
     return this.pieces.some((piece) => typeof piece === 'string');
+  }
+
+  get onlyMoves(): boolean {
+    return this.pieces.every((piece) => typeof piece !== 'string' && MOVES.test(chordLabel(piece)));
   }
 
   /** What has been typed since the caret last moved, and since the last character that is not known. */
