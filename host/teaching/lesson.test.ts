@@ -287,6 +287,19 @@ describe('what is never kept', () => {
     expect(await isBlackInAll(lesson, lesson.placeOf('Submit'))).toBe(false);
   });
 
+  test('keys of a visit to another window that was over before the windows could be listed', async () => {
+    const lesson = await mockLesson(withoutPassword);
+    const { desktop, form, click, doing } = lesson;
+    await click('Submit');
+    await doing(() => {
+      desktop.openWindow({ app: 'diary' });
+      desktop.hand.type('confidential');
+      form.raise();
+    });
+    await lesson.finish();
+    expect(filesHolding(lesson.home, 'confid')).toEqual([]);
+  });
+
   test('a password, also once its field has been told to show it', async () => {
     const lesson = await mockLesson();
     const { form, click, type, doing } = lesson;

@@ -35,6 +35,8 @@ export interface Keystroke {
   key: Key;
   text: string;
   modifiers: Modifier[];
+  /** The windows had changed since they were last listed. */
+  isDoubtful: boolean;
 }
 
 /** Of a press outside the lesson's windows, only its time is kept. */
@@ -96,6 +98,7 @@ export class Ears {
   async #typed({ key, text, modifiers }: HandEvent & { type: 'key' }, time: number): Promise<Gesture> {
     const lookout = this.#lookout;
     const clicked = this.#lastClick;
+    const isDoubtful = !lookout.isUpToDate;
     const listed = lookout.spotWithKeyboard(lookout.windowsAt(time));
     if (clicked && (clicked.spot?.watch === listed?.watch || time - clicked.time > FOCUS_FOLLOWS_MS))
       this.#lastClick = undefined;
@@ -106,7 +109,7 @@ export class Ears {
     const hasClosed = !all.some(({ handle }) => handle === spot.holder.handle);
     const isCommand = !text || modifiers.some((modifier) => modifier !== 'shift');
     return isOurs || (hasClosed && isCommand)
-      ? { type: 'key', time, spot, key, text, modifiers }
+      ? { type: 'key', time, spot, key, text, modifiers, isDoubtful }
       : { type: 'away', time };
   }
 

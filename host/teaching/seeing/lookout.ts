@@ -33,6 +33,7 @@ export class Lookout {
   readonly #around: Surroundings;
   #watches: Watch[] = [];
   #pointer?: Point;
+  #changedAt = 0;
 
   constructor(apps: readonly string[], lesson: Omit<Surroundings, 'isTaught' | 'coversOf'>) {
     this.#apps = apps;
@@ -66,6 +67,10 @@ export class Lookout {
     return isNamed && !protection.reason(window, all) && !holds.whyPrivate(window, all);
   };
 
+  get isUpToDate(): boolean {
+    return this.desks.between(this.#changedAt, Infinity).length > 0;
+  }
+
   /** The windows as they were last listed before `time`. */
   windowsAt(time: number): readonly WindowInfo[] {
     return this.desks.upTo(time).at(-1)?.all ?? [];
@@ -96,6 +101,7 @@ export class Lookout {
       const all = this.windowsAt(Infinity);
       for (const watch of this.#watches) if (familyOf(watch.window, all).some(has)) watch.changed();
     } else if (event.type !== 'person') {
+      this.#changedAt = performance.now();
       this.desks.refresh();
       for (const watch of this.#inUse()) watch.changed();
       for (const watch of this.#watches) watch.sights.refresh();

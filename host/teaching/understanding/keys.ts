@@ -21,6 +21,7 @@ import { choosing, OpenMenu } from './open-menu.ts';
 import type { Task } from './task.ts';
 import { MOVES, UNKNOWN } from './typed.ts';
 
+/** They leave a field's text as it is. */
 const SELECTS = /^ctrl\+(a|c|insert)$/;
 /** In a field these only change its text, which is read afterwards. Elsewhere they are commands. */
 const EDITS =
@@ -57,7 +58,6 @@ export class Keys {
       if (task.edit?.typed.onlyMoves) task.edit.moved = await watch.after(time);
       return;
     }
-    // The control that has the focus behind a dialog with no tree gets none of its keys.
     if (label === 'space' && (await this.#ticks(stroke, before))) return;
     const focus = await this.#focusFor(stroke, before);
     const field = focus && isField(focus) ? focus : undefined;
@@ -96,9 +96,10 @@ export class Keys {
     return boxes.length > 0;
   }
 
-  #add({ spot, time }: Keystroke, before: Sight, key: string | Chord): void {
+  #add({ spot, time, isDoubtful }: Keystroke, before: Sight, key: string | Chord): void {
     const edit = (this.#task.edit ??= new Edit(spot.watch, before, time));
     edit.typed.add(key);
+    edit.isDoubtful ||= isDoubtful;
     edit.lastAt = time;
   }
 

@@ -35,7 +35,7 @@ export async function looseKeys(
     passwordFieldsIn(sight).length > 0 ||
     opensDialog(before, sight) ||
     sight.family.some((one) => one.active && isBlind(sight, one));
-  const isHarmless = !control && !!focus && isWorked(focus) && !lately.some(mayAsk);
+  const isHarmless = !edit.isDoubtful && !control && !!focus && isWorked(focus) && !lately.some(mayAsk);
 
   async function deeds(): Promise<Deed[]> {
     if (chosen) {

@@ -3,6 +3,8 @@ import { addressIn, enteredAddress, isAddressBar } from './addresses.ts';
 import type { Pictures } from './by-picture.ts';
 import type { Deed } from './deed.ts';
 import type { Edit, Ending } from './edit.ts';
+import { editedField, passedThrough } from './edited-field.ts';
+import { finalValueStep } from './final-value.ts';
 import { looseKeys } from './loose-keys.ts';
 import type { OpenMenu } from './open-menu.ts';
 
@@ -39,12 +41,12 @@ export class Task {
     const { edit } = this;
     if (!edit) return false;
     this.edit = undefined;
-    const field = await edit.field(ending, this.#left);
-    if (field) this.note(...(await edit.passedThrough(ending, field, this.#left)));
+    const field = await editedField(edit, ending.time, this.#left);
+    if (field) this.note(...(await passedThrough(edit, ending.time, field, this.#left)));
     this.#left = field?.id;
     if (!field && edit.typed.pieces.length)
       this.#write((await looseKeys(edit, ending, this.#pictures)).deeds);
-    const deed = field && (await edit.deed(field, ending));
+    const deed = field && (await finalValueStep(edit, field, ending));
     if (field && isAddressBar(edit.before, deed?.control ?? field)) {
       if (accepted && deed?.act.type === 'set_value' && deed.act.value)
         await this.#noteAddress(edit, deed.act.value, ending);
