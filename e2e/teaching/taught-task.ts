@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
 import { installChromium } from '../browser/chromium.ts';
 import { startDesktop } from '../apps/workplace.ts';
 import { attachToHost } from '../../host/client/attach.ts';
@@ -62,6 +63,10 @@ export function taughtTask(title, { app, open, url, show, steps, saved, shown, o
     await first?.close();
 
     const text = readFileSync(workflow, 'utf8');
+    // A step such as an upload needs the rule for this very workflow.
+    const rules = parse((await deskhand({ DESKHAND_HOME: host.home }, 'check', '--rule', workflow)).stdout);
+    const { policy } = await new Promise((resolve) => operator.subscribe(resolve)());
+    await operator.call('saveRules', { revision: policy.revision, rules: [...policy.rules, ...rules] });
     for (const [index, values] of others.map(placed).entries()) {
       const again = await open?.(place);
       await desktop.run('xdotool', 'windowsize', `${again?.window ?? window}`, ...sizes[index].map(String));

@@ -21,6 +21,8 @@ export class Edit {
   readonly startedAt: number;
   /** The field that they clicked, or the drop-down that they opened by a key, if it began so. */
   readonly clicked?: ControlNode;
+  /** The painted grid in which it began. Its editor is no field, since that moves from cell to cell. */
+  grid?: ControlNode;
   /** The name of the option that they chose; empty if it has none. */
   chosen?: string;
   /** The options that they chose from a list that stayed open. */

@@ -3,15 +3,16 @@ import type { Control, ControlId, ControlNode } from '../../contract/index.ts';
 import type { Sight } from '../seeing/sight.ts';
 import type { Deed } from './deed.ts';
 import { KEY_SHOWS_MS, type Edit } from './edit.ts';
-import { fieldWith, isField, paintedFocusIn, takesText, valueOf } from './fields.ts';
+import { fieldWith, isField, takesText, valueOf } from './fields.ts';
 import { holds } from './typed.ts';
 
 /** The field that has the text counts for more than the one that was seen to have the focus. `left` is the one before. */
 export async function editedField(edit: Edit, end: number, left?: ControlId): Promise<Control | undefined> {
-  const { watch, typed, before } = edit;
+  const { watch, typed } = edit;
   // An application may move the focus once it has its text.
   const seen = edit.focusBy(Math.min(end, edit.lastAt + 2 * KEY_SHOWS_MS)) ?? edit.focusBy(end);
   const focused = seen && isField(seen) ? seen : undefined;
+  if (edit.grid && !focused?.password && !focused?.can.includes('focus')) return undefined;
   const last = watch.before(end);
   const isListed = !!seen && !!last?.tree.find(seen.id);
   const isSure = typed.tail
@@ -21,7 +22,7 @@ export async function editedField(edit: Edit, end: number, left?: ControlId): Pr
   if (focused && isListed && focused.id !== left) return focused;
 
   const after = await watch.after(end);
-  const takers = (paintedFocusIn(before) ? [] : [after, last])
+  const takers = (edit.grid ? [] : [after, last])
     .flatMap((sight) => (sight ? takersIn(sight, edit) : []))
     .filter(({ id }) => id !== left);
   // A sheet repeats its cell in a field above it, and edits it in one that is in no tree.

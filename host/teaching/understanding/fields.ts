@@ -1,4 +1,11 @@
-import { centre, contains, type Control, type ControlNode, type Role } from '../../contract/index.ts';
+import {
+  centre,
+  contains,
+  flatten,
+  type Control,
+  type ControlNode,
+  type Role,
+} from '../../contract/index.ts';
 import { isPainted } from '../../session/actions/text/painted-grid.ts';
 import { changesBetween, onlyFocusChanged } from '../../session/shown/changes.ts';
 import { isWorked, lineageOf, type Lineage } from '../hit.ts';
@@ -73,9 +80,18 @@ export function opensDialog(before: Sight, after: Sight | undefined): boolean {
   return !!after?.tree.nodes().some(isNew);
 }
 
-/** The grid or canvas that has the keyboard, where the application paints what is in it. */
-export function paintedFocusIn(sight: Sight | undefined): ControlNode | undefined {
-  return sight?.tree
-    .nodes()
-    .findLast((node) => node.focused && node.window === undefined && isPainted(node) && !isWorked(node));
+/**
+ * The grid or canvas that has the keyboard, where the application paints what is in it. The one that had it `earlier`
+ * keeps it while its editor or list has the focus, or for a moment nothing has.
+ */
+export function paintedFocusIn(sight: Sight | undefined, earlier?: Control): ControlNode | undefined {
+  const focused = sight?.tree.nodes().filter((node) => node.focused && node.window === undefined) ?? [];
+  const grid = earlier && sight?.tree.find(earlier.id)?.control;
+  if (
+    grid &&
+    !grid.offscreen &&
+    focused.every((node) => flatten(grid).includes(node) || flatten(node).includes(grid))
+  )
+    return grid;
+  return focused.findLast((node) => isPainted(node) && !isWorked(node));
 }

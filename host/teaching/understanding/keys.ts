@@ -1,5 +1,5 @@
 import { isDesktopWide } from '../../authority/chords.ts';
-import { flatten, type Control } from '../../contract/index.ts';
+import type { Control } from '../../contract/index.ts';
 import { chordLabel, type Chord } from '../../keys/chord.ts';
 import type { Keystroke } from '../seeing/ears.ts';
 import { isBlind, type Sight } from '../seeing/sight.ts';
@@ -98,6 +98,7 @@ export class Keys {
 
   #add({ spot, time, isDoubtful }: Keystroke, before: Sight, key: string | Chord): void {
     const edit = (this.#task.edit ??= new Edit(spot.watch, before, time));
+    if (!edit.clicked && !edit.typed.pieces.length) edit.grid = paintedFocusIn(before, this.#task.grid);
     edit.typed.add(key);
     edit.isDoubtful ||= isDoubtful;
     edit.lastAt = time;
@@ -121,7 +122,7 @@ export class Keys {
   async #tab(stroke: Keystroke, before: Sight, focus?: Control): Promise<void> {
     const task = this.#task;
     const { spot, time } = stroke;
-    const control = paintedFocusIn(task.edit?.before ?? before);
+    const control = task.edit?.grid ?? paintedFocusIn(before, task.grid);
     const after = await spot.watch.after(time);
     const [was, now] = [before, after].map((sight) => focus && sight?.tree.find(focus.id)?.control);
     if (now?.focused && now.multiline && was?.value !== now.value) return this.#add(stroke, before, '\t');
@@ -129,9 +130,8 @@ export class Keys {
     task.movedAt = time;
     task.clicked = undefined;
     const editorMoved = was?.focused && now?.focused && !now.multiline && was.bounds?.x !== now.bounds?.x;
-    // A grid's list of suggestions may have the focus.
-    const inGrid = control && after?.tree.find(control.id)?.control;
-    const stays = inGrid && flatten(inGrid).some(({ focused }) => focused);
+    task.grid = paintedFocusIn(after, control);
+    const stays = !!control && task.grid?.id === control.id;
     if (isBlind(before, spot.holder) || editorMoved || stays)
       task.note({ ...pressOf(stroke, before, after), control, fragile: true });
   }

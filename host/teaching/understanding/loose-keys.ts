@@ -5,7 +5,7 @@ import { isBlind, passwordFieldsIn, type Sight } from '../seeing/sight.ts';
 import type { Pictures } from './by-picture.ts';
 import { plainClick, type Act, type Deed } from './deed.ts';
 import type { Edit, Ending } from './edit.ts';
-import { newlyChosen, opensDialog, paintedFocusIn } from './fields.ts';
+import { newlyChosen, opensDialog } from './fields.ts';
 
 function actOf(piece: string | Chord, isKept: boolean): Act {
   if (typeof piece !== 'string') return { type: 'press', chords: [piece] };
@@ -23,7 +23,7 @@ export async function looseKeys(
   const settled = await watch.after(ending.time);
   const last = watch.sights.between(edit.lastAt, ending.time).at(-1);
   const after = last ?? (ending.commits ? watch.before(ending.time) : settled);
-  const control = paintedFocusIn(before);
+  const control = edit.grid;
   const views = control ? [] : [edit.moved, last, settled].filter((sight) => sight !== undefined);
   const chosen = views
     .flatMap((sight) => newlyChosen(before, sight))

@@ -1,4 +1,4 @@
-import type { ControlId } from '../../contract/index.ts';
+import type { Control, ControlId } from '../../contract/index.ts';
 import { addressIn, enteredAddress, isAddressBar } from './addresses.ts';
 import type { Pictures } from './by-picture.ts';
 import type { Deed } from './deed.ts';
@@ -16,6 +16,8 @@ export class Task {
   movedAt = 0;
   /** The control that they clicked last, which so has the focus. */
   clicked?: ControlId;
+  /** The painted grid that their last Tab stayed in. */
+  grid?: Control;
   /** The dialog of a page that they answered last. */
   answered?: ControlId;
   readonly #pictures: Pictures;
