@@ -1,5 +1,5 @@
 // Which field took an edit's keys. They can come faster than the focus is read.
-import type { Control, ControlId, ControlNode } from '../../contract/index.ts';
+import { centre, contains, type Control, type ControlId, type ControlNode } from '../../contract/index.ts';
 import type { Sight } from '../seeing/sight.ts';
 import type { Deed } from './deed.ts';
 import { KEY_SHOWS_MS, type Edit } from './edit.ts';
@@ -12,7 +12,9 @@ export async function editedField(edit: Edit, end: number, left?: ControlId): Pr
   // An application may move the focus once it has its text.
   const seen = edit.focusBy(Math.min(end, edit.lastAt + 2 * KEY_SHOWS_MS)) ?? edit.focusBy(end);
   const focused = seen && isField(seen) ? seen : undefined;
-  if (edit.grid && !focused?.password && !focused?.can.includes('focus')) return undefined;
+  const isOutside = ({ bounds }: Control) =>
+    !bounds || !edit.grid?.bounds || !contains(edit.grid.bounds, centre(bounds));
+  if (edit.grid && !(focused && (focused.password || isOutside(focused)))) return undefined;
   const last = watch.before(end);
   const isListed = !!seen && !!last?.tree.find(seen.id);
   const isSure = typed.tail

@@ -98,7 +98,10 @@ export class Keys {
 
   #add({ spot, time, isDoubtful }: Keystroke, before: Sight, key: string | Chord): void {
     const edit = (this.#task.edit ??= new Edit(spot.watch, before, time));
-    if (!edit.clicked && !edit.typed.pieces.length) edit.grid = paintedFocusIn(before, this.#task.grid);
+    const { grid, clicked } = this.#task;
+    // Straight after a Tab that stayed in a grid, the reading from before may be older than that Tab.
+    if (!edit.clicked && !edit.typed.pieces.length)
+      edit.grid = (clicked ? undefined : grid) ?? paintedFocusIn(before, grid);
     edit.typed.add(key);
     edit.isDoubtful ||= isDoubtful;
     edit.lastAt = time;
@@ -122,7 +125,8 @@ export class Keys {
   async #tab(stroke: Keystroke, before: Sight, focus?: Control): Promise<void> {
     const task = this.#task;
     const { spot, time } = stroke;
-    const control = task.edit?.grid ?? paintedFocusIn(before, task.grid);
+    // Just after a menu has closed, the reading from before may show the focus anywhere.
+    const earlier = task.edit?.grid ?? paintedFocusIn(before, task.grid) ?? task.grid;
     const after = await spot.watch.after(time);
     const [was, now] = [before, after].map((sight) => focus && sight?.tree.find(focus.id)?.control);
     if (now?.focused && now.multiline && was?.value !== now.value) return this.#add(stroke, before, '\t');
@@ -130,8 +134,9 @@ export class Keys {
     task.movedAt = time;
     task.clicked = undefined;
     const editorMoved = was?.focused && now?.focused && !now.multiline && was.bounds?.x !== now.bounds?.x;
-    task.grid = paintedFocusIn(after, control);
-    const stays = !!control && task.grid?.id === control.id;
+    const control = paintedFocusIn(after, earlier);
+    const stays = !!control && control.id === earlier?.id;
+    task.grid = control;
     if (isBlind(before, spot.holder) || editorMoved || stays)
       task.note({ ...pressOf(stroke, before, after), control, fragile: true });
   }
@@ -144,6 +149,7 @@ export class Keys {
     task.movedAt = time;
     if (isSpent || (spot.holder.kind === 'normal' && goesToAddressBar(before, stroke))) return;
     const after = await spot.watch.after(time);
+    task.grid = paintedFocusIn(after, task.grid);
     const control = focus && before.tree.find(focus.id)?.control;
     const deed = pressOf(stroke, before, after);
     // A button that has the focus only because it was clicked may leave Enter to its window.

@@ -1,4 +1,4 @@
-import type { Control, ControlId } from '../../contract/index.ts';
+import type { ControlId, ControlNode } from '../../contract/index.ts';
 import { addressIn, enteredAddress, isAddressBar } from './addresses.ts';
 import type { Pictures } from './by-picture.ts';
 import type { Deed } from './deed.ts';
@@ -17,7 +17,7 @@ export class Task {
   /** The control that they clicked last, which so has the focus. */
   clicked?: ControlId;
   /** The painted grid that their last Tab stayed in. */
-  grid?: Control;
+  grid?: ControlNode;
   /** The dialog of a page that they answered last. */
   answered?: ControlId;
   readonly #pictures: Pictures;
