@@ -217,6 +217,7 @@ taughtTask('A page (React): an order', {
     await click('edit[name=Name]');
     await mistype(name);
     await click('button[name=Chromium]');
+    await placeOf('menu item');
     await press('Escape');
     await click('edit[name=Password]');
     await type(`${PASSWORD}\t`);

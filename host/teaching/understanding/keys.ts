@@ -162,9 +162,11 @@ export class Keys {
       Object.assign(deed, { act: { type: 'window', action: 'close' }, dialog });
     } else if (control && isField(control) && !control.password && (key === 'enter' || !modifiers.length))
       deed.control = control;
+    // A menu that opened too late to be read has left its click as a step, so a run must close it too.
+    const closesUnseen = spot.holder.kind === 'popup' || isBlind(before, spot.holder);
     if (menusOpened(before, after).length) task.menu = new OpenMenu(deed);
     // A second Escape, which takes the keyboard from the menu bar, could close a dialog in another run.
-    else if (label !== 'escape' || isBlind(before, spot.holder) || hasChanged(before, after)) task.note(deed);
+    else if (label !== 'escape' || closesUnseen || hasChanged(before, after)) task.note(deed);
   }
 
   /** Whether the key went to the open menu. */
