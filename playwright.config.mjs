@@ -4,7 +4,8 @@ export default defineConfig({
   testDir: 'e2e',
   testMatch: '**/*.spec.ts',
   testIgnore: ['windows/**', 'apps/**', 'soak/**'],
-  workers: 1,
+  // Each test has a display or a mock desktop of its own.
+  workers: 2,
   retries: 0,
   timeout: 180_000,
   use: { actionTimeout: 30_000 },

@@ -8,4 +8,5 @@ export default defineConfig(tests, {
   testIgnore: [],
   outputDir: '../test-results',
   timeout: 15 * 60_000,
+  workers: 1,
 });
