@@ -4,6 +4,7 @@ import type { LessonStep } from '../contract/teaching.ts';
 import type { Recording } from '../recording/recording.ts';
 import { describeControl, describeWindow, type StepDraft } from '../recording/step-lines.ts';
 import { bestSelector } from '../selector/index.ts';
+import { correctedBy, type Filled } from './corrections.ts';
 import { lineageOf } from './hit.ts';
 import { shotOf, wallTime, type Sight } from './seeing/sight.ts';
 import { targetOf, wordsFor } from './step-words.ts';
@@ -14,7 +15,7 @@ import { hasChanged } from './understanding/fields.ts';
 /** A step that stands. `fills` is the control, where all that it does is to fill in a form. */
 interface Entry extends LessonStep {
   window: WindowHandle;
-  fills?: { id: string; isOption: boolean };
+  fills?: Filled;
   /** It only chooses a cell, or a place in a table. */
   isInTable: boolean;
   goes: boolean;
@@ -55,11 +56,12 @@ export class Notebook {
       this.#add({ act: { type: 'browser', action: 'navigate', url }, time, before, after: before });
     const isOption = act.type === 'click' && control?.role === 'radio button';
     const isFilling = isOption || act.type === 'set_value' || act.type === 'secret';
-    const fills = control && isFilling ? { id: control.id, isOption } : undefined;
+    const value = control && after?.tree.find(control.id)?.control.value;
+    const fills = control && isFilling ? { id: control.id, role: control.role, value } : undefined;
     // A cell's step finds the cell by itself.
     for (let last; fills && control?.cell && (last = this.#entries.at(-1))?.isInTable;)
       this.#drop(last, 'part of the next');
-    if (fills) this.#dropCorrected(window, fills, after);
+    if (fills) this.#dropCorrected(window, fills, deed);
     const evidenceOf = (sight?: Sight) => {
       const [tree] =
         (sight && lineageOf(sight.tree.root, (node) => node.window === (deed.dialog?.handle ?? window))) ??
@@ -76,13 +78,18 @@ export class Notebook {
   }
 
   /** A field that is filled in again, with nothing but other fields between, has only its last value. */
-  #dropCorrected(window: WindowHandle, { id, isOption }: NonNullable<Entry['fills']>, after?: Sight): void {
-    const form = this.#entries.slice(this.#entries.findLastIndex(({ fills }) => !fills) + 1);
-    for (const entry of form) {
-      const { fills } = entry;
-      const isCleared = isOption && fills?.isOption && after?.tree.find(fills.id)?.control.checked === false;
-      if (entry.window === window && (fills?.id === id || isCleared)) this.#drop(entry, 'corrected');
-    }
+  #dropCorrected(window: WindowHandle, filled: Filled, { before, after }: Deed): void {
+    const form = this.#entries
+      .slice(this.#entries.findLastIndex(({ fills }) => !fills) + 1)
+      .filter((entry) => entry.window === window);
+    const corrected = correctedBy(
+      filled,
+      form.flatMap(({ fills }) => fills ?? []),
+      (id) => before.tree.find(id)?.control,
+      (id) => after?.tree.find(id)?.control,
+    );
+    for (const entry of form)
+      if (entry.fills && corrected.includes(entry.fills)) this.#drop(entry, 'corrected');
   }
 
   #drop(entry: Entry, why: string): void {

@@ -152,7 +152,7 @@ export function findLoop(drafts: Drafted[], wording: Wording): Loop | undefined 
   const kindAt = main.map((draft) => kinds.get(draft));
   const runs: { start: number; period: number; length: number }[] = [];
   for (let period = 1; period <= Math.min(MAX_STEPS_A_LINE, main.length - 1); period++) {
-    for (let start = 0, end = 0; start + period < main.length; start = end + 1) {
+    for (let start = 0, end: number; start + period < main.length; start = end + 1) {
       for (end = start; end + period < main.length && kindAt[end] === kindAt[end + period];) end++;
       const length = end - start + period;
       const whole = length - (length % period);
