@@ -37,9 +37,10 @@ const layers = {
   'native/': [
     ['index.ts'],
     ['self-test/'],
-    ['x11/', 'win32/', 'browser/', 'mock/', 'conformance/'],
+    ['x11/', 'gnome/', 'win32/', 'browser/', 'mock/', 'conformance/'],
     ['atspi/'],
-    ['linux/', 'helper/', 'faithful/'],
+    ['linux/'],
+    ['helper/', 'faithful/'],
     ['port/'],
   ],
 };

@@ -24,7 +24,7 @@ export default defineConfig({
           name: 'desktop',
           include: ['e2e/**/*.test.ts'],
           exclude: [
-            'e2e/{windows,apps,soak,package}/**',
+            'e2e/{windows,apps,soak,package,wayland}/**',
             'e2e/vision/large/**',
             'e2e/{faults,fleet}/long/**',
             'e2e/twins/{full,long}/**',

@@ -43,6 +43,16 @@ await esbuild.build({
   outdir: 'dist',
 });
 
+// GNOME Shell's extension: a script for 43 and 44, whose `init` must be a variable of its own, and a module for the rest.
+const forShell = { bundle: true, target: 'firefox102', external: ['resource://*'], outdir: 'dist/gnome' };
+await esbuild.build({
+  ...forShell,
+  entryPoints: { 43: 'native/gnome/extension/entry-43.ts' },
+  globalName: 'deskhand',
+  footer: { js: 'var init = deskhand.init;' },
+});
+await esbuild.build({ ...forShell, entryPoints: { 45: 'native/gnome/extension/entry-45.ts' }, format: 'esm' });
+
 // A sandboxed preload script must be one CommonJS file.
 await esbuild.build({
   bundle: true,

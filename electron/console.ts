@@ -72,8 +72,7 @@ function openConsole(operator: OperatorApi, serveWishes: (showWindow: () => void
     notices.update(state, inUse);
     if (state.settings.start_at_login !== startsAtLogin)
       followLoginSetting((startsAtLogin = state.settings.start_at_login));
-    // The windows of a virtual desktop are not on this screen.
-    overlays.update({ ...state, sessions: state.sessions.filter(({ virtual }) => !virtual) });
+    if (!state.desktop.drawsOverlays) overlays.update(state);
   });
 }
 

@@ -8,6 +8,7 @@ import { startAgentServer, type AgentServer } from './transport/http/agent-serve
 import { startConsoleServer, type ConsoleServer } from './transport/http/console-server.ts';
 import { claimSocket } from './transport/local-socket/server.ts';
 import { createOperator, type Operator } from './operator/index.ts';
+import { drawOverlays } from './operator/system-overlays.ts';
 import type { VideoEncoder } from './recording/video/encoder.ts';
 import { restrictionsFrom } from './session/pipeline/restrictions.ts';
 import { quote } from './base/text.ts';
@@ -90,6 +91,7 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
       () => ({ mcpUrl: agents?.url }),
       (): ConsoleServer | undefined => browser,
     );
+    if (engine.desktops.main.native.windows.drawOverlays) keep(drawOverlays(operator, engine.desktops.main.native));
     const browser =
       consolePort === undefined ? undefined : keep(await serveConsole(engine, operator, consolePort));
     const policy = run?.policyFile ? new Policy(run.policyFile) : undefined;

@@ -1,4 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { isGnomeOnWayland } from './linux/session-kind.ts';
 import { DeskhandError, type Desktop } from './port/index.ts';
 import type { VirtualDesktop, VirtualDesktopOptions } from './x11/virtual-desktop.ts';
 
@@ -22,8 +23,11 @@ export async function openDesktop(options: DesktopOptions = {}): Promise<Desktop
 }
 
 async function openNativeDesktop(options: DesktopOptions): Promise<Desktop> {
-  if (process.platform === 'linux')
-    return (await import('./x11/desktop.ts')).openX11Desktop(options.env ?? process.env);
+  const env = options.env ?? process.env;
+  if (process.platform === 'linux') {
+    if (isGnomeOnWayland(env)) return (await import('./gnome/desktop.ts')).openGnomeDesktop(env);
+    return (await import('./x11/desktop.ts')).openX11Desktop(env);
+  }
   if (process.platform === 'win32') return (await import('./win32/index.ts')).openWin32Desktop(options.env);
   throw new DeskhandError('unsupported', `Deskhand has no driver for ${process.platform}.`);
 }

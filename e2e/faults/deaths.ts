@@ -1,6 +1,6 @@
 // What can die under an agent. Each takes a moment, and the options of its scene.
 import { expect, onTestFinished } from 'vitest';
-import { BANNER } from '../../electron/overlays/layout.ts';
+import { BANNER } from '../../host/contract/overlay-layout.ts';
 import { startVirtualDesktop } from '../../native/index.ts';
 import { windowsTitled } from '../rig/desktop.ts';
 import { processOn } from '../rig/processes.ts';

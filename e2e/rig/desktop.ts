@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { findElectron } from '../../build/setup/electron.mjs';
 import { startTethered, type Tethered } from '../../native/linux/tethered.ts';
 import { startVirtualDesktop, type VirtualDesktopOptions } from '../../native/x11/virtual-desktop.ts';
+import { GNOME, startGnome } from './gnome.ts';
 import { seatPerson, type Person } from './person.ts';
 
 export interface TestApp {
@@ -23,6 +24,8 @@ export interface TestDesktop {
   /** A temporary HOME, which holds the XDG folders. */
   home: string;
   person: Person;
+  /** Set under `npm run test:wayland`. */
+  gnome?: Awaited<ReturnType<typeof startGnome>>;
   /** Starts a program and waits for a new window to show. It is ended at `close`. */
   launch(program: string, args?: string[], env?: Record<string, string>): Promise<TestApp>;
   /** Runs a tool such as xdotool to its end, and gives its stdout. */
@@ -45,12 +48,13 @@ export async function startTestDesktop(options: VirtualDesktopOptions = {}): Pro
   // Under the temporary HOME, `deskhand` would miss the cached runtime and download another.
   const electron = findElectron();
   const runtime = electron && { ELECTRON_OVERRIDE_DIST_PATH: path.dirname(electron) };
-  const desktop = await startVirtualDesktop({
+  const desktop = await (GNOME ? startGnome : startVirtualDesktop)({
     ...options,
     env: { ...process.env, ...folders, ...settings, ...runtime, ...options.env },
   });
   const { env } = desktop;
-  const person = await seatPerson(env.DISPLAY);
+  const gnome = GNOME && desktop;
+  const person = gnome?.person ?? (await seatPerson(env.DISPLAY));
   const started: Tethered[] = [];
 
   async function run(program: string, ...args: string[]): Promise<string> {
@@ -58,6 +62,7 @@ export async function startTestDesktop(options: VirtualDesktopOptions = {}): Pro
   }
 
   async function windows(): Promise<number[]> {
+    if (gnome) return (await gnome.windows()).map(({ handle }) => handle);
     const listed =
       options.windowManager === false
         ? await run('xdotool', 'search', '--onlyvisible', '--name', '.').catch(() => '')
@@ -65,7 +70,8 @@ export async function startTestDesktop(options: VirtualDesktopOptions = {}): Pro
     return (listed.match(/\b(0x[\da-f]+|\d+)\b/g) ?? []).map(Number);
   }
 
-  function describe(window: number): Promise<string> {
+  async function describe(window: number): Promise<string> {
+    if (gnome) return 'IsViewable';
     return run('xwininfo', '-id', String(window)).catch(() => '');
   }
 
@@ -93,6 +99,7 @@ export async function startTestDesktop(options: VirtualDesktopOptions = {}): Pro
     env,
     home,
     person,
+    gnome,
     run,
     launch(...args) {
       // One at a time, so that a new window can only be this program's.
@@ -109,8 +116,10 @@ export async function startTestDesktop(options: VirtualDesktopOptions = {}): Pro
   };
 }
 
-/** The windows that show and whose title fits, as the X server has them. */
+/** The windows that show and whose title fits, as the window system has them. */
 export async function windowsTitled(desktop: TestDesktop, pattern: string): Promise<number[]> {
+  const all = await desktop.gnome?.windows();
+  if (all) return all.filter(({ title }) => new RegExp(pattern, 'i').test(title)).map(({ handle }) => handle);
   const found = await desktop.run('xdotool', 'search', '--onlyvisible', '--name', pattern).catch(() => '');
   return found.split('\n').filter(Boolean).map(Number);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Button, Key, Point } from '../../native/port/index.ts';
 import { Connection } from '../../native/x11/server/protocol/connection.ts';
-import { keysymOf } from '../../native/x11/server/input/keysyms.ts';
+import { keysymOf } from '../../native/linux/keysyms.ts';
 import {
   core,
   eventType,

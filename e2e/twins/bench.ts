@@ -9,7 +9,7 @@ import {
   type TwinBench,
   type TwinResult,
 } from '../../native/conformance/twins/run-twins.ts';
-import type { TwinCase } from '../../native/conformance/twins/twin-case.ts';
+import type { TwinCase, TwinFixture } from '../../native/conformance/twins/twin-case.ts';
 import type { TwinToolkit } from '../../native/faithful/table.ts';
 import { serveHost } from '../rig/agent.ts';
 import type { TestDesktop } from '../rig/desktop.ts';
@@ -33,6 +33,17 @@ export function handsOf({ person }: TestDesktop): Hands {
     }
     if (events.some(({ type, down }) => type === 'button' && !down)) await person.untilClickArrives();
   };
+}
+
+/** Under Wayland, a fixture counts places from the corner of its own surface. */
+export function onScreen(fixture: TwinFixture, { gnome }: TestDesktop, window: number): TwinFixture {
+  if (!gnome) return fixture;
+  async function place(part) {
+    const [own, all] = await Promise.all([fixture.place(part), gnome.windows()]);
+    const { area, isX11 } = all.find(({ handle }) => handle === window);
+    return own && !isX11 ? { x: own.x + area.x, y: own.y + area.y } : own;
+  }
+  return { ...fixture, place };
 }
 
 /** A tool's reply, as the twin test reads it. */

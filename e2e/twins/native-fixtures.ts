@@ -7,7 +7,7 @@ import type { TwinCase } from '../../native/conformance/twins/twin-case.ts';
 import { widgetCases } from '../../native/conformance/twins/widget-cases.ts';
 import { packageRoot } from '../../native/helper/package-root.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
-import { callersOn, handsOf } from './bench.ts';
+import { callersOn, handsOf, onScreen } from './bench.ts';
 
 const PYTHON = '/usr/bin/python3';
 const commands = {
@@ -51,7 +51,7 @@ export async function startNativeTwin(name: NativeFixture) {
   return {
     desktop,
     window,
-    fixture,
+    fixture: onScreen(fixture, desktop, window),
     hands: handsOf(desktop),
     caller: callers.caller,
     async close() {

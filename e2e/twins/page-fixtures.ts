@@ -12,7 +12,7 @@ import { installChromium, testFlags } from '../browser/bench.ts';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
 import { launchFixture } from '../rig/fixtures.ts';
-import { callersOn, handsOf } from './bench.ts';
+import { callersOn, handsOf, onScreen } from './bench.ts';
 
 const SOURCES = {
   html: 'html.js',
@@ -164,7 +164,7 @@ export async function startPageTwins(browser, library, { behind = false } = {}) 
   const callers = callersOn(desktop, { app: '*', actions_per_minute: 100_000 }, () => page.window);
   let cover;
   return {
-    fixture: page.fixture,
+    fixture: onScreen(page.fixture, desktop, page.window),
     hands: handsOf(desktop),
     async caller(abilities) {
       if (behind) cover ??= await launchFixture(desktop, 'input-log');

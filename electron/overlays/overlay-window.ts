@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BaseWindow, BrowserWindow, type BaseWindowConstructorOptions } from 'electron';
-import { messageOf, OVERLAY_TITLE, type OperatorApi } from '../../host/contract/index.ts';
+import { messageOf, OVERLAY_TITLE, type OperatorApi, type OverlayPiece } from '../../host/contract/index.ts';
 import { lockedDown, pageSwitch, reloadWhenGone } from '../pages.ts';
-import type { Piece } from './layout.ts';
 
 const untouchable: BaseWindowConstructorOptions = {
   title: OVERLAY_TITLE,
@@ -20,9 +19,9 @@ const untouchable: BaseWindowConstructorOptions = {
 export class OverlayWindow {
   readonly #window: BaseWindow;
   readonly #showPage?: (page: string) => void;
-  #drawn?: Piece;
+  #drawn?: OverlayPiece;
 
-  constructor(piece: Piece, operator: OperatorApi) {
+  constructor(piece: OverlayPiece, operator: OperatorApi) {
     const options = { ...untouchable, ...piece.bounds, backgroundColor: piece.colour };
     const window = (this.#window = piece.text
       ? new BrowserWindow({ ...options, webPreferences: lockedDown })
@@ -41,8 +40,8 @@ export class OverlayWindow {
     );
   }
 
-  draw(piece: Piece): void {
-    const changed = (part: keyof Piece) => !isDeepStrictEqual(piece[part], this.#drawn?.[part]);
+  draw(piece: OverlayPiece): void {
+    const changed = (part: keyof OverlayPiece) => !isDeepStrictEqual(piece[part], this.#drawn?.[part]);
     if (changed('bounds')) this.#window.setBounds(piece.bounds);
     if (changed('shape')) this.#window.setShape(piece.shape);
     if (changed('text')) this.#showPage?.(`banner.html#${encodeURIComponent(JSON.stringify(piece.text))}`);

@@ -1,6 +1,6 @@
 import { screen } from 'electron';
 import { union, type ConsoleState, type OperatorApi, type Rect } from '../../host/contract/index.ts';
-import { layOut, MARKER_LIFE_MS, type Screens } from './layout.ts';
+import { layOut, nextMarkerEnd, type Screens } from '../../host/contract/overlay-layout.ts';
 import { OverlayWindow } from './overlay-window.ts';
 
 /** Keeps one window for each piece that the state calls for. */
@@ -28,10 +28,8 @@ export class Overlays {
     }
 
     clearTimeout(this.#markerTimer);
-    const lives = state.sessions
-      .map(({ pointer }) => (pointer?.at ?? 0) + MARKER_LIFE_MS - now)
-      .filter((life) => life > 0);
-    if (lives.length) this.#markerTimer = setTimeout(() => this.update(state), Math.min(...lives));
+    const life = nextMarkerEnd(state, now);
+    if (life < Infinity) this.#markerTimer = setTimeout(() => this.update(state), life);
   }
 }
 

@@ -272,6 +272,9 @@ command('doctor', 'check this machine, and say how to fix what is wrong')
     '--self-test',
     "on Windows, try every part of the driver on Windows' own programs, and print a report",
   )
+  .option('--install-extension', 'on GNOME with Wayland, install the Shell extension')
+  .option('--yes', 'with --install-extension, agree to a version of GNOME on which it has not been run')
+  .option('--remove-extension', 'remove the Shell extension')
   .option('--only <part>', 'with --self-test, run just this part; repeat it for more', collect)
   .option('--report <file>', 'with --self-test, also write the report to this file')
   .action(async (options) => (await import('./commands/doctor.ts')).doctor(options));

@@ -16,11 +16,3 @@ export interface ConsoleBridge {
 
 /** The title of each window that draws a border or banner. Clicks pass through those. */
 export const OVERLAY_TITLE = 'Deskhand overlay';
-
-/** What an overlay's banner says. It travels in the page's address, so that page needs no channel. */
-export interface BannerText {
-  who: string;
-  status: string;
-  hint: string;
-  colour: string;
-}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ExtensionStatus } from '../../native/port/index.ts';
 import { command, returning } from './command.ts';
 
 export const ClientName = z
@@ -34,6 +35,12 @@ export interface TokenView {
   issuedAt: number;
 }
 
+/** What the person agrees to with the Shell extension. */
+export const EXTENSION_TERMS =
+  'It runs inside GNOME Shell, and lets Deskhand list and picture windows, use the pointer, keyboard and clipboard, and hear your Stop key. Agents still need your approval for each task.';
+
+export const mayInstall = ({ state }: ExtensionStatus): boolean => ['absent', 'outdated', 'off'].includes(state);
+
 export const stopCorners = ['top-left', 'top-right', 'bottom-left', 'bottom-right', 'off'] as const;
 const port = z.int().min(0).max(65_535);
 
@@ -66,6 +73,9 @@ export const setupCommands = {
   ),
   /** The address of the console for a browser, and one that holds no token and leads there once. */
   browserConsole: returning<{ url: string; once: string }>()(nothing),
+  /** Nothing, where the desktop needs no extension. */
+  extensionStatus: returning<ExtensionStatus | undefined>()(nothing),
+  setExtension: command(z.strictObject({ installed: z.boolean() })),
   listTokens: returning<TokenView[]>()(nothing),
   /** Takes the place of that client's earlier token. It is never shown again. */
   issueToken: returning<string>()(named),

@@ -110,7 +110,7 @@ export interface ConsoleState {
   stopKeys: { key: string; chord: string; corner?: string };
   /** The host was started with its kill switch on: nothing may act. */
   killSwitch: boolean;
-  desktop: { platform: string; virtual: boolean; problem?: string };
+  desktop: { platform: string; virtual: boolean; problem?: string; drawsOverlays?: boolean };
   /** Where agents connect over HTTP. */
   mcpUrl?: string;
   sessions: SessionView[];

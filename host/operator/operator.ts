@@ -41,6 +41,7 @@ export class Operator implements OperatorApi {
   readonly #handlers: Handlers;
   readonly #extras: () => Partial<ConsoleState>;
   readonly #states = new Listeners<ConsoleState>();
+  readonly #watchers = new Set<unknown>();
   #pushing = false;
   #outdated = false;
   #lastPushed = '';
@@ -59,7 +60,7 @@ export class Operator implements OperatorApi {
 
   /** Whether a console or a command is following the state. */
   get isWatched(): boolean {
-    return this.#states.size > 0;
+    return this.#watchers.size > 0;
   }
 
   get state(): ConsoleState {
@@ -86,6 +87,16 @@ export class Operator implements OperatorApi {
   }
 
   subscribe(listener: (state: ConsoleState) => void): () => void {
+    const unsubscribe = this.follow(listener);
+    this.#watchers.add(unsubscribe);
+    return () => {
+      this.#watchers.delete(unsubscribe);
+      unsubscribe();
+    };
+  }
+
+  /** For a part of the host itself, which is no sign that anyone is looking. */
+  follow(listener: (state: ConsoleState) => void): () => void {
     const unsubscribe = this.#states.subscribe(listener);
     listener(this.state);
     this.#lastPushed = '';

@@ -6,6 +6,8 @@ import { displayChord, parseChord } from '../keys/chord.ts';
 import type { Handlers } from './operator.ts';
 import type { OperatorServices } from './services.ts';
 
+const SHELL_ANSWERS_MS = 30_000;
+
 export type BrowserConsole = () => { url: string; ticket(): string } | undefined;
 
 export function setupHandlers(
@@ -14,6 +16,7 @@ export function setupHandlers(
 ): Handlers<keyof typeof setupCommands> {
   const { home, tokens, settings } = services;
   const { audit } = services.recorder;
+  const { extension } = services.desktops.main.native;
   return {
     listClients: () => ({
       clients: knownClients.map((client) => describeClient(client, { home })),
@@ -27,6 +30,11 @@ export function setupHandlers(
       throw new DeskhandError('unsupported', 'The host that is running serves no console to a browser.', {
         hint: 'Use its own window, or wait for its run to end.',
       });
+    },
+    extensionStatus: () => extension?.status(AbortSignal.timeout(SHELL_ANSWERS_MS)),
+    async setExtension({ installed }) {
+      if (!extension) throw new DeskhandError('unsupported', 'Only GNOME on Wayland needs a Shell extension.');
+      await (installed ? extension.install() : extension.remove());
     },
     listTokens: () => tokens.list(),
     issueToken({ client }) {

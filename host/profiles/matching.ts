@@ -30,7 +30,8 @@ export function fits(
   window: WindowInfo,
   { all, platform, url }: Setting,
 ): boolean {
-  if (profile.platforms?.every((name) => name !== platform)) return false;
+  // To a profile, "x11" is Linux: its applications are the same under Wayland.
+  if (profile.platforms?.every((name) => name !== (platform === 'gnome' ? 'x11' : platform))) return false;
   const { versions = [] } = profile.application ?? {};
   return ownerChain(window, all).some(
     (member) =>

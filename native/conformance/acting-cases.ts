@@ -13,7 +13,6 @@ export const actingCases: Case[] = [
       await form.perform('Quantity', { type: 'setText', text: '12' });
       await form.perform('Gift wrap', { type: 'toggle' });
       await form.perform('Express', { type: 'select' });
-      await form.perform('Size', { type: 'choose', option: 'Large' });
       await form.perform('Notes', { type: 'insertText', text: 'é\n' });
       await form.perform('Notes', { type: 'insertText', text: 'two' });
       await form.perform('Submit', { type: 'invoke' });
@@ -21,7 +20,6 @@ export const actingCases: Case[] = [
         orders: [{ customer, quantity: '12' }],
         giftWrap: true,
         shipping: 'Express',
-        size: 'Large',
         notes: 'é\ntwo',
         commands: ['Submit'],
       });
@@ -33,6 +31,15 @@ export const actingCases: Case[] = [
       await expect
         .poll(() => form.driver.focused(window, signal), patiently)
         .toMatchObject({ name: 'Quantity' });
+    },
+  },
+  {
+    name: 'a drop-down takes an option',
+    needs: 'drop-downs',
+    async run({ open }) {
+      const form = await open();
+      await form.perform('Size', { type: 'choose', option: 'Large' });
+      await form.reaches({ size: 'Large', commands: [] });
     },
   },
   {

@@ -5,6 +5,7 @@ import type { FormUnderTest } from './form-under-test.ts';
 export type Feature =
   | 'menus'
   | 'popups'
+  | 'drop-downs'
   | 'tables'
   | 'offscreen rows'
   | 'range'

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { desktopEntries } from '../x11/desktop-entries.ts';
+import { desktopEntries } from './installed-entries.ts';
 import { withArguments } from './desktop-entries.ts';
 
 /** A home with these entries, and with stand-ins for the programs that they start. */

@@ -92,6 +92,10 @@ export function loadsLibrary(pid: number, name: string): boolean {
   return orEmpty(() => readFileSync(`/proc/${pid}/maps`, 'utf8')).includes(`/${name}.so`);
 }
 
+export function loadsQt(pid: number): boolean {
+  return ['libQt5Gui', 'libQt6Gui'].some((library) => loadsLibrary(pid, library));
+}
+
 export function identify(pid: number): ProcessIdentity {
   const status = pid ? processStatus(pid) : undefined;
   if (!status) return { pid: 0, started: '', executable: '', app: '' };

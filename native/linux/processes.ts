@@ -3,13 +3,14 @@ import { DeskhandError, messageOf, untilAborted, type LoopbackPort, type Process
 import { withArguments, type DesktopEntry } from './desktop-entries.ts';
 import { withJavaAccessibility } from './java-accessibility.ts';
 import { ancestorsOf } from './process-identity.ts';
-import { forWorkedProgram } from './programs.ts';
+import { forWorkedProgram, type Showing } from './programs.ts';
 import { requireReachable, sessionFor } from './sandboxes.ts';
 import { startWatched } from './start-watched.ts';
 
 export function linuxProcesses(
   env: NodeJS.ProcessEnv,
   listEntries: (signal: AbortSignal) => Promise<DesktopEntry[]>,
+  showing?: Showing,
 ): Processes {
   /** What is started is the entry as it was when it was listed, and judged. */
   let listed = new Map<string, DesktopEntry>();
@@ -29,7 +30,7 @@ export function linuxProcesses(
       const [program = '', ...words] = withArguments(entry.command, args);
       // A sandbox has its own files, among which Java's wrapper is not.
       const own = entry.sandbox ? { ...env, ...sessionFor(entry.sandbox, env) } : withJavaAccessibility(env);
-      const inherited = Object.entries(forWorkedProgram(own)).filter(
+      const inherited = Object.entries(forWorkedProgram(own, showing)).filter(
         ([name]) => !name.startsWith('DESKHAND_'),
       );
       try {

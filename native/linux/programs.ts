@@ -10,16 +10,20 @@ const ON_X11 = {
   MOZ_ENABLE_WAYLAND: '0',
   ELECTRON_OZONE_PLATFORM_HINT: 'x11',
 };
-const LEFT_OUT = new Set(['NO_AT_BRIDGE', 'GTK_A11Y', 'ELECTRON_RUN_AS_NODE', 'WAYLAND_DISPLAY']);
+const LEFT_OUT = new Set(['NO_AT_BRIDGE', 'GTK_A11Y', 'ELECTRON_RUN_AS_NODE']);
 
-/** The environment of a program that shows on X11, with accessibility on. Nothing in it starts a screen reader. */
-export function forWorkedProgram(env: NodeJS.ProcessEnv): Record<string, string> {
-  const rest = Object.fromEntries(Object.entries(env).filter(([name]) => !LEFT_OUT.has(name)));
+/** Where the driver sees windows. With `wayland`, it sees those of X11 too. */
+export type Showing = 'x11' | 'wayland';
+
+/** The environment of a program that shows where it is seen, with accessibility on. Nothing in it starts a screen reader. */
+export function forWorkedProgram(env: NodeJS.ProcessEnv, showing: Showing = 'x11'): Record<string, string> {
+  const isKept = (name: string) => !LEFT_OUT.has(name) && (showing === 'wayland' || name !== 'WAYLAND_DISPLAY');
+  const rest = Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
   // GTK 2 has accessibility only as these modules.
   const modules = new Set([...(env.GTK_MODULES?.split(':') ?? []), 'gail', 'atk-bridge']);
   return {
     ...rest,
-    ...ON_X11,
+    ...(showing === 'x11' && ON_X11),
     GTK_MODULES: [...modules].join(':'),
     ACCESSIBILITY_ENABLED: '1',
     GNOME_ACCESSIBILITY: '1',

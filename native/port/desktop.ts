@@ -3,6 +3,7 @@ import type { WindowDriver } from './driver.ts';
 import type { Hand } from './hand.ts';
 import type { PersonInput, RawInput } from './input.ts';
 import type { SystemOcr } from './ocr.ts';
+import type { ShellExtension } from './shell-extension.ts';
 import type { WindowInfo, Windows } from './windows.ts';
 
 export type DesktopEvent =
@@ -120,7 +121,7 @@ export interface DesktopCapabilities {
  */
 export interface Desktop {
   /** For showing, and for profiles. The host chooses nothing by it: that is what `capabilities` are for. */
-  readonly platform: 'x11' | 'win32' | 'mock';
+  readonly platform: 'x11' | 'gnome' | 'win32' | 'mock';
   readonly capabilities: DesktopCapabilities;
   readonly windows: Windows;
   readonly input: RawInput;
@@ -128,6 +129,7 @@ export interface Desktop {
   readonly clipboard: Clipboard;
   readonly processes: Processes;
   readonly ocr?: SystemOcr;
+  readonly extension?: ShellExtension;
   /** For one call: a browser's driver is of the tabs as they are now. */
   driverFor(window: WindowInfo, signal: AbortSignal, reach: Reach): Promise<WindowDriver>;
   /** Returns the function that ends the subscription. */

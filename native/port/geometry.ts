@@ -1,4 +1,4 @@
-/** Physical pixels on the virtual screen, unless a field says otherwise. May be negative. */
+/** Pixels on the virtual screen: physical ones, but under GNOME's fractional scaling logical ones. May be negative. */
 export interface Point {
   x: number;
   y: number;

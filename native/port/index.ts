@@ -10,6 +10,8 @@ export * from './input.ts';
 export * from './labels.ts';
 export * from './nodes.ts';
 export * from './ocr.ts';
+export * from './overlays.ts';
+export * from './shell-extension.ts';
 export * from './signals.ts';
 export * from './tables.ts';
 export * from './views.ts';

@@ -1,6 +1,7 @@
 import type { Point, Rect } from './geometry.ts';
+import type { OverlayPiece } from './overlays.ts';
 
-/** The native handle: an X window id or an HWND. Systems reuse these, so trust it only with its process. */
+/** The native handle: an X window id, an HWND, or GNOME Shell's count of windows. Systems reuse these, so trust it only with its process. */
 export type WindowHandle = number;
 
 export interface ProcessIdentity {
@@ -36,6 +37,8 @@ export interface WindowInfo {
   bounds: Rect;
   /** `bounds` with any frame that the window manager adds around it. */
   frame: Rect;
+  /** How many pixels it draws along each of the screen's units, where that is more than one. */
+  density?: number;
   /** `hidden` is on another workspace, or cloaked. */
   state: 'normal' | 'maximized' | 'minimized' | 'hidden';
   /** Has the keyboard. */
@@ -68,6 +71,8 @@ export interface Windows {
   monitors(signal: AbortSignal): Promise<Monitor[]>;
   /** Makes one of Deskhand's own overlays take no input and, where the system can, stay out of captures. */
   markOverlay(window: WindowHandle, signal: AbortSignal): Promise<void>;
+  /** Where the system draws overlays itself: shows these in place of the last. They go when the host does. */
+  drawOverlays?(pieces: OverlayPiece[], signal: AbortSignal): Promise<void>;
 }
 
 export function sameProcess(a: ProcessIdentity, b: ProcessIdentity): boolean {

@@ -1,46 +1,25 @@
-import { messageOf, type Desktop, type RawInput } from '../port/index.ts';
-import { accessibilityBusAddress } from '../atspi/objects/bus.ts';
+import type { Desktop, RawInput } from '../port/index.ts';
 import { untilQtHasKeys } from '../atspi/acting/qt-keys.ts';
-import { Registry } from '../atspi/objects/registry.ts';
-import { desktopEntries } from './desktop-entries.ts';
+import { createDriver } from '../atspi/driver.ts';
+import { RegistryLink } from '../atspi/objects/registry-link.ts';
+import { assertTakesPostedInput } from './background-input.ts';
 import { diagnose } from './diagnose.ts';
-import { createDriver } from './driver.ts';
+import { desktopEntries } from '../linux/installed-entries.ts';
 import { linuxProcesses } from '../linux/processes.ts';
 import { XServer } from './x-server.ts';
 
 export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
   const server = new XServer(env);
-  let current: Promise<Registry> | undefined;
-
-  async function connect(): Promise<Registry> {
-    // The root window names the bus of this very display, whichever session bus we were given.
-    const announced = env.AT_SPI_BUS_ADDRESS || (await server.report()).accessibilityBus;
-    const open = (address: string) =>
-      Registry.open(address, server.events).catch((error: unknown) => {
-        throw new Error(`${address} cannot be reached: ${messageOf(error)}`);
-      });
-    const isLocal = /^unix:[^;]+$/.test(announced);
-    const opened =
-      (isLocal && (await open(announced).catch(() => undefined))) ||
-      (await open(await accessibilityBusAddress(env)));
-    opened.bus.closes.subscribe(() => (current = undefined));
-    return opened;
-  }
-
-  function registry(): Promise<Registry> {
-    return (current ??= connect().catch((error: unknown) => {
-      current = undefined;
-      throw error;
-    }));
-  }
+  // The root window names the bus of this very display, whichever session bus we were given.
+  const accessibility = new RegistryLink(env, server.events, async () => (await server.report()).accessibilityBus);
 
   const send: RawInput['send'] = async (events, window, signal) => {
     await server.input.send(events, window, signal);
-    await untilQtHasKeys(await current?.catch(() => undefined), server.pidOf(window), events, signal);
+    await untilQtHasKeys(await accessibility.ifOpen(), server.pidOf(window), events, signal);
   };
 
   // Without the bus, windows still have their pictures; `diagnose` says what is wrong.
-  const driver = createDriver(server, () => registry().catch(() => undefined));
+  const driver = createDriver(server, () => accessibility.open().catch(() => undefined), assertTakesPostedInput);
   // The person is heard from now on, if there is a display.
   await server.report().catch(() => undefined);
 
@@ -54,9 +33,9 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
     processes: linuxProcesses(env, (signal) => desktopEntries(env, signal)),
     driverFor: async () => driver,
     subscribe: server.events.subscribe,
-    diagnose: (signal) => diagnose(server, registry, env, signal),
+    diagnose: (signal) => diagnose(server, accessibility, env, signal),
     async close() {
-      current?.then(({ bus }) => bus.close()).catch(() => undefined);
+      accessibility.close();
       await server.close();
     },
   };

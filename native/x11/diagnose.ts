@@ -1,6 +1,7 @@
-import { DeskhandError, messageOf, untilAborted, type Check } from '../port/index.ts';
-import { desktopEntries } from './desktop-entries.ts';
-import { SNAP_FOLDER_CURE, type Sandbox } from '../linux/sandboxes.ts';
+import { DeskhandError, type Check } from '../port/index.ts';
+import type { RegistryLink } from '../atspi/objects/registry-link.ts';
+import { applicationChecks } from '../linux/application-checks.ts';
+import { isWayland } from '../linux/session-kind.ts';
 import type { XServer } from './x-server.ts';
 
 /** What stops working without each extension. The others have fallbacks. */
@@ -16,7 +17,7 @@ const neededFor: Record<string, string> = {
 
 export async function diagnose(
   server: XServer,
-  connectAccessibility: () => Promise<unknown>,
+  accessibility: RegistryLink,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<Check[]> {
@@ -55,46 +56,11 @@ export async function diagnose(
       name: 'Wayland',
       status: 'failed',
       detail: WAYLAND,
-      fix: 'Give each agent a desktop of its own, on the Live or Connect page: that is the way to work on Wayland.',
+      fix: 'Give each agent a desktop of its own, on the Live or Connect page: that is the way to work on Wayland without GNOME.',
     });
   }
-  try {
-    await untilAborted(connectAccessibility(), signal);
-    checks.push({ name: 'Accessibility bus', status: 'ok', detail: 'Connected' });
-  } catch (error) {
-    signal.throwIfAborted();
-    const detail = messageOf(error);
-    const fix = /abstract|\0/.test(detail)
-      ? 'The bus is on an abstract socket, which needs Node 22 or later.'
-      : /Registry/.test(detail)
-        ? 'The registry did not start, as happens with dbus-broker outside a login. Start the session with ATSPI_DBUS_IMPLEMENTATION=dbus-daemon, or use --virtual.'
-        : 'Install at-spi2-core, and start Deskhand inside the desktop session.';
-    checks.push({ name: 'Accessibility bus', status: 'failed', detail, fix });
-  }
-  return [...checks, ...(await sandboxChecks(env, signal))];
-}
-
-async function sandboxChecks(env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Check[]> {
-  const name = 'Applications';
-  try {
-    const entries = await desktopEntries(env, signal);
-    const count = (kind: Sandbox['kind']) =>
-      new Set(entries.flatMap(({ sandbox }) => (sandbox?.kind === kind ? sandbox.id : []))).size;
-    const detail = `${entries.length} installed; Flatpaks: ${count('flatpak')}, snaps: ${count('snap')}`;
-    const limit =
-      "A snap cannot open files in hidden folders, and on a virtual desktop it uses the person's session bus.";
-    const snaps: Check = { name: 'Snaps', status: 'warning', detail: limit, fix: SNAP_FOLDER_CURE };
-    return [{ name, status: 'ok', detail }, ...(count('snap') ? [snaps] : [])];
-  } catch (error) {
-    signal.throwIfAborted();
-    const detail = `They cannot be listed: ${messageOf(error)}`;
-    return [{ name, status: 'failed', detail, fix: 'Install GLib (libglib2.0-0).' }];
-  }
+  return [...checks, await accessibility.check(signal), ...(await applicationChecks(env, signal))];
 }
 
 const WAYLAND =
   'This is a Wayland session: only XWayland windows show, such as those that Deskhand launches, and the Stop key is heard only in them.';
-
-function isWayland(env: NodeJS.ProcessEnv): boolean {
-  return env.XDG_SESSION_TYPE === 'wayland' || Boolean(env.WAYLAND_DISPLAY);
-}

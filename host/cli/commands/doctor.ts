@@ -1,10 +1,11 @@
 import { checkLines, DeskhandError, type Check } from '../../contract/index.ts';
 import { defaultHomes, resolveHome } from '../../base/home.ts';
 import { isSwitchedOn } from '../../session/pipeline/restrictions.ts';
+import { setUpExtension, type ExtensionOptions } from '../shell-extension.ts';
 import { withOperator } from '../with-operator.ts';
 import { printableJson } from '../../base/text.ts';
 
-interface DoctorOptions {
+interface DoctorOptions extends ExtensionOptions {
   json?: boolean;
   selfTest?: boolean;
   only?: string[];
@@ -15,12 +16,10 @@ export async function doctor({ json, selfTest, ...options }: DoctorOptions): Pro
   if (selfTest) return printChecks(await (await import('../self-test.ts')).runSelfTest(options), json);
   if (options.only || options.report)
     throw new DeskhandError('invalid_request', '--only and --report need --self-test.');
-  const checks = await withOperator(async (operator, attached) => [
-    hostCheck(attached),
-    ...otherHomeChecks(),
-    ...(await operator.call('diagnose', {})),
-    ...bypassCheck(),
-  ]).catch((error: unknown): Check[] => {
+  const checks = await withOperator(async (operator, attached) => {
+    await setUpExtension(operator, options, !json);
+    return [hostCheck(attached), ...otherHomeChecks(), ...(await operator.call('diagnose', {})), ...bypassCheck()];
+  }).catch((error: unknown): Check[] => {
     const { message, hint } = DeskhandError.from(error);
     return [{ name: 'Host', status: 'failed', detail: message, fix: hint }];
   });

@@ -26,7 +26,7 @@ export const healthTool = desktopTool({
     if (active) call.session.landmarks.note(active);
     const sends = input.hearsPerson();
     return {
-      platform: { win32: 'Windows', x11: 'Linux', mock: 'Mock' }[platform],
+      platform: { win32: 'Windows', x11: 'Linux', gnome: 'Linux', mock: 'Mock' }[platform],
       powershell: null,
       deskhand: version,
       mode: 'persistent',

@@ -200,7 +200,7 @@ async function choose(
       : selectChild(node, option.node);
   if (node.app.toolkit === 'gtk3') return node.act('Selection', 'SelectChild', 'i', option.index);
   if (node.app.toolkit !== 'qt') return selectChild(list, option.node);
-  return chooseInQt(target, option, poster);
+  return !node.app.dropsPosts && chooseInQt(target, option, poster);
 }
 
 /** Selecting a row of its list does not move a Qt combo box: only Enter or a click in the open list does. */

@@ -55,6 +55,8 @@ export class Application {
   lastFocused?: string;
   /** The windows that an action of this application may have opened, as last seen. */
   windows: number[] = [];
+  /** No input can be posted to its windows. */
+  dropsPosts = false;
   /** Each connection for actions, with the call that the application may still be inside. */
   readonly #actors = new Map<Bus, { since: number; windows: number[] } | undefined>();
   readonly #keeper: SocketKeeper;

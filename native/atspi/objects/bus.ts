@@ -104,21 +104,21 @@ export class Bus {
   }
 }
 
-/** Asks the session bus where the accessibility bus is, which starts it if need be. */
-export async function accessibilityBusAddress(env: NodeJS.ProcessEnv): Promise<string> {
+/** Makes one call on a connection of its own, and gives the first value of the reply. */
+export async function askSessionBus<Reply>(env: NodeJS.ProcessEnv, call: Call): Promise<Reply> {
   const address =
     env.DBUS_SESSION_BUS_ADDRESS ?? (env.XDG_RUNTIME_DIR && `unix:path=${env.XDG_RUNTIME_DIR}/bus`);
   if (!address) throw new DeskhandError('backend_unavailable', 'There is no D-Bus session bus.');
   const session = await Bus.join(address);
   try {
-    const [found] = await session.call<[string]>({
-      destination: 'org.a11y.Bus',
-      path: '/org/a11y/bus',
-      interface: 'org.a11y.Bus',
-      member: 'GetAddress',
-    });
-    return found;
+    return (await session.call<[Reply]>(call))[0];
   } finally {
     session.close();
   }
+}
+
+/** Asks the session bus where the accessibility bus is, which starts it if need be. */
+export function accessibilityBusAddress(env: NodeJS.ProcessEnv): Promise<string> {
+  const service = 'org.a11y.Bus';
+  return askSessionBus(env, { destination: service, path: '/org/a11y/bus', interface: service, member: 'GetAddress' });
 }

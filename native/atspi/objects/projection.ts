@@ -8,6 +8,8 @@ export interface Projection {
   origin: Point;
 }
 
+const [MAX_BORDER, MAX_TITLE_BAR] = [16, 64];
+
 export const IDENTITY: Projection = { scale: 1, origin: { x: 0, y: 0 } };
 
 /**
@@ -16,7 +18,7 @@ export const IDENTITY: Projection = { scale: 1, origin: { x: 0, y: 0 } };
  */
 export function project(
   own: Rect,
-  window: Pick<PlacedWindow, 'bounds' | 'frame' | 'area'>,
+  window: Pick<PlacedWindow, 'bounds' | 'frame' | 'area' | 'density'>,
 ): Projection | undefined {
   const fits = [window.bounds, window.frame, window.area].map((rect) => {
     const ratio = (rect.width + rect.height) / (own.width + own.height);
@@ -35,9 +37,22 @@ export function project(
     };
   });
   const [best] = fits
-    .filter(({ error, scale }) => error <= 1.5 && scale >= 0.5)
+    .filter(({ error, scale }) => error <= 1.5 && scale * (window.density ?? 1) >= 0.5)
     .sort((a, b) => a.rank - b.rank);
   return best && { scale: best.scale, origin: best.origin };
+}
+
+/** Under Wayland, Qt draws a frame around its window, and tells only of what is inside. Three sides of it are alike. */
+export function projectInsideFrame(own: Rect, { bounds, area }: PlacedWindow): Projection | undefined {
+  // A monitor's whole scale, where the screen is counted in physical pixels.
+  const scale = Math.max(1, Math.floor(bounds.width / own.width));
+  for (const { x, y, width, height } of [bounds, area]) {
+    const border = (width / scale - own.width) / 2;
+    const top = height / scale - own.height - border;
+    if (border >= 0 && border <= MAX_BORDER && top >= border && top <= MAX_TITLE_BAR)
+      return { scale, origin: { x: x + (border - own.x) * scale, y: y + (top - own.y) * scale } };
+  }
+  return undefined;
 }
 
 export function toScreen({ scale, origin }: Projection, rect: Rect): Rect {

@@ -171,6 +171,8 @@ export async function describe(
   Object.assign(control, editingTraits(node.app.toolkit, control));
   if (node.app.toolkit !== 'other' && node.app.toolkit !== 'java')
     Object.assign(control, faithfulTrait(node.app.toolkit, control));
+  // Only posted keys choose in a Qt drop-down.
+  if (node.app.toolkit === 'qt' && node.app.dropsPosts && role === 'combo box') control.faithful = [];
   if (node.app.toolkit === 'gtk3' && stableFacts.role === 'toggle button' && !basics.Name)
     Object.assign(control, await asDropDown(node, states).catch(ifUnanswered));
   return { control, stableFacts, extents, childCount: basics.ChildCount };

@@ -13,7 +13,7 @@ import { ROOT_PATH, type Application } from '../objects/application.ts';
 import { GTK4_SCALES, projectGtk4 } from '../objects/gtk4.ts';
 import { Grid } from './grid.ts';
 import { itemAt } from './java-items.ts';
-import { IDENTITY, project, type Projection } from '../objects/projection.ts';
+import { IDENTITY, project, projectInsideFrame, type Projection } from '../objects/projection.ts';
 import type { Registry } from '../objects/registry.ts';
 import { Sheet } from './sheet.ts';
 import { search } from './search.ts';
@@ -69,6 +69,7 @@ export class WindowFamily {
       for (const { top, window: own } of found) {
         const related = layout.filter(({ owner, process }) => owner || process.pid === own.process.pid);
         top.app.windows = related.map(({ handle }) => handle);
+        top.app.dropsPosts = !!own.dropsPosts;
       }
       return found;
     };
@@ -150,7 +151,8 @@ async function extentsOfTop(top: Accessible): Promise<Rect | undefined> {
 }
 
 function projectionOf({ app }: Accessible, extents: Rect, window: PlacedWindow): Projection | undefined {
-  return (app.toolkit === 'gtk4' ? projectGtk4 : project)(extents, window);
+  if (app.toolkit === 'gtk4') return projectGtk4(extents, window);
+  return (app.toolkit === 'qt' && window.knowsNoPlace && projectInsideFrame(extents, window)) || project(extents, window);
 }
 
 /** A GTK 4 popover hangs under the widget that opened it, and has the size of its window. */
@@ -197,7 +199,7 @@ async function rate(top: Accessible, window: PlacedWindow) {
   const named = name !== '' && window.title.includes(name);
   const showing = states.has('showing') === isOnScreen(window);
   if (window.kind === 'popup') {
-    const fits = showing && (inPlace || (top.app.toolkit === 'gtk4' && projection));
+    const fits = showing && (inPlace || ((top.app.toolkit === 'gtk4' || window.knowsNoPlace) && projection));
     // A Qt combo box's list is read under the combo box.
     if (
       !fits ||

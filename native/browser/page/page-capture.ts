@@ -35,14 +35,15 @@ async function withheldAreas(pageView: PageView): Promise<Redaction[]> {
 
 /** Drawn by the page itself, so no other tab and none of the browser's own controls can be in it. */
 async function pageAlone(pageView: PageView): Promise<Frame> {
-  const { bounds: source, state } = pageView.site.window;
+  const { bounds: source, state, density } = pageView.site.window;
   if (state === 'minimized') throw new DeskhandError('target_minimized', 'The window is minimised.');
   await pageView.tab.setAwake(true);
   const { data } = await pageView.tab.send('Page.captureScreenshot', {
     format: 'png',
     optimizeForSpeed: true,
   });
-  const png = Buffer.from(data, 'base64');
+  const shot = Buffer.from(data, 'base64');
+  const png = density ? await new Transformer(shot).resize(pageView.viewport.width).png() : shot;
   const [{ width, height }, drawn] = await Promise.all([
     new Transformer(png).metadata(),
     new Transformer(png).rawPixels(),

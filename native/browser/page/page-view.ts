@@ -107,13 +107,18 @@ export class PageView {
     }
   }
 
+  /** The screen's units for each CSS pixel. */
+  get #scale(): number {
+    return this.view.ratio / (this.site.window.density ?? 1);
+  }
+
   /** The page's area on the screen. Until the browser's own controls say where, it is taken to be at the bottom. */
   get viewport(): Rect {
     const { window, browser } = this.site;
-    const width = Math.round(this.view.width * this.view.ratio);
-    const height = Math.round(this.view.height * this.view.ratio);
+    const width = Math.round(this.view.width * this.#scale);
+    const height = Math.round(this.view.height * this.#scale);
     const spare = Math.max(0, Math.floor((window.bounds.width - width) / 2));
-    const x = spare > MAX_BORDER * this.view.ratio ? 0 : spare;
+    const x = spare > MAX_BORDER * this.#scale ? 0 : spare;
     const offset = browser.pageOffsets.get(this.#layout) ?? {
       x,
       y: Math.max(0, window.bounds.height - height - x),
@@ -138,7 +143,7 @@ export class PageView {
   /** For many boxes at once. */
   screenMapping(): (box: Rect) => Rect {
     const { x: left, y: top } = this.viewport;
-    const scale = (length: number) => Math.round(length * this.view.ratio);
+    const scale = (length: number) => Math.round(length * this.#scale);
     return ({ x, y, width, height }) => ({
       x: left + scale(x),
       y: top + scale(y),
@@ -149,7 +154,7 @@ export class PageView {
 
   toPage(point: Point): Point {
     const { x, y } = shifted(point, this.viewport, -1);
-    return { x: x / this.view.ratio, y: y / this.view.ratio };
+    return { x: x / this.#scale, y: y / this.#scale };
   }
 
   placement(frame: PageFrame): Promise<Placement> {

@@ -8,6 +8,7 @@ import { useHostQuery } from '../../host/use-host-query.ts';
 import { Badge, Button, CodeBlock, Notice, Section } from '../../ui/index.ts';
 import { OwnDesktopButton } from '../live/own-desktop.tsx';
 import { MachineChecks, SelfTest } from './machine-checks.tsx';
+import { ShellExtension } from './shell-extension.tsx';
 import { ShellPanel } from './shell-panel.tsx';
 import { Tokens } from './tokens.tsx';
 
@@ -15,6 +16,7 @@ export function ConnectPage() {
   const { value, error, reload } = useHostQuery('listClients', {});
   return (
     <>
+      <ShellExtension />
       <Section title="Your agent" about="Connecting grants nothing: each task still needs your approval.">
         {error && <Notice tone="warning">{error.message}</Notice>}
         {value && (

@@ -16,7 +16,7 @@ import { eventsOfKey, inputQueue, withModifiers } from './passed-input.ts';
 
 /** Each choice names what it costs, and takes a second click. */
 export function OwnDesktopButton({ client }: { client: string }) {
-  const possible = useHost((state) => state.desktop.platform === 'x11');
+  const possible = useHost((state) => ['x11', 'gnome'].includes(state.desktop.platform));
   const has = useHost((state) => state.settings.own_desktop.includes(client));
   const shared = useHost((state) => (state.desktop.virtual ? 'the shared virtual desktop' : 'your desktop'));
   if (!possible && !has) return null;

@@ -2,7 +2,7 @@ import { Listeners, type Button, type HandEvent } from '../../../port/index.ts';
 import type { Display } from '../protocol/display.ts';
 import { core, longs } from '../protocol/protocol.ts';
 import type { ClickCatcher } from './click-catcher.ts';
-import { textOf } from './keysyms.ts';
+import { textOf } from '../../../linux/keysyms.ts';
 import type { PersonListener, Press } from './person-listener.ts';
 
 const buttons: Partial<Record<number, Button>> = { 1: 'left', 2: 'middle', 3: 'right' };

@@ -1,6 +1,6 @@
 import { Listeners, modifiers, type Key, type Modifier, type PersonInput } from '../../../port/index.ts';
 import type { Display } from '../protocol/display.ts';
-import { keyOf } from './keysyms.ts';
+import { keyOf } from '../../../linux/keysyms.ts';
 import { eventType, keyboardMapping, pack, type Keymap } from '../protocol/protocol.ts';
 
 export const CORE_KEYBOARD = 0x100;

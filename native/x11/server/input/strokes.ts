@@ -1,5 +1,5 @@
 import { DeskhandError, type Button, type InputEvent, type Key, type Point } from '../../../port/index.ts';
-import { keysymOf } from './keysyms.ts';
+import { keysymOf } from '../../../linux/keysyms.ts';
 import type { Keymap } from '../protocol/protocol.ts';
 
 export interface Stroke {

@@ -1,5 +1,5 @@
 import type { ProcessIdentity, Rect, WindowInfo } from '../../../port/index.ts';
-import { loadsLibrary } from '../../../linux/process-identity.ts';
+import { loadsQt } from '../../../linux/process-identity.ts';
 import type { AtomName, Display } from '../protocol/display.ts';
 import { core, longs } from '../protocol/protocol.ts';
 
@@ -85,7 +85,7 @@ export async function readFacts(
   const isQtList = () =>
     !!transientFor &&
     !isType('_NET_WM_WINDOW_TYPE_TOOLTIP') &&
-    ['libQt5Gui', 'libQt6Gui'].some((library) => loadsLibrary(process.pid, library));
+    loadsQt(process.pid);
 
   let kind: WindowInfo['kind'] = 'normal';
   if (isType('_NET_WM_WINDOW_TYPE_DESKTOP', '_NET_WM_WINDOW_TYPE_DOCK')) kind = 'shell';

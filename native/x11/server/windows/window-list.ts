@@ -1,10 +1,10 @@
 import {
-  isOnScreen,
   Listeners,
   type Point,
   type ProcessIdentity,
   type WindowInfo,
 } from '../../../port/index.ts';
+import { guessOwner } from '../../../linux/guessed-owner.ts';
 import { identify } from '../../../linux/process-identity.ts';
 import { windowGone } from '../../../port/window-gone.ts';
 import type { PlacedWindow } from '../../../atspi/objects/placed-window.ts';
@@ -177,19 +177,11 @@ export class WindowList {
 
   #ownerOf({ info, transientFor }: WindowFacts, all: WindowFacts[]): number | undefined {
     if (info.kind !== 'dialog' && info.kind !== 'popup') return undefined;
-    const others = all.map((facts) => facts.info).filter((other) => other !== info);
-    const listed = (handle?: number) => others.find((other) => other.handle === handle)?.handle;
-    const known = listed(transientFor) ?? listed(this.#guessedOwners.get(info.handle));
-    if (known || !info.process.pid) return known;
-    // It names no owner, so it belongs to the window of its process that was on top when it appeared.
-    const guess = others.find(
-      (other) =>
-        other.process.pid === info.process.pid &&
-        isOnScreen(other) &&
-        (other.kind === 'normal' || (other.kind === 'dialog' && info.kind === 'popup')),
-    );
-    if (guess) this.#guessedOwners.set(info.handle, guess.handle);
-    return guess?.handle;
+    const infos = all.map((facts) => facts.info);
+    if (infos.some((other) => other !== info && other.handle === transientFor)) return transientFor;
+    const guess = guessOwner(info, infos, this.#guessedOwners.get(info.handle));
+    if (guess) this.#guessedOwners.set(info.handle, guess);
+    return guess;
   }
 }
 

@@ -1,5 +1,5 @@
 import { HelperProcess } from '../helper/helper-process.ts';
-import { dataFolders, usableEntries, type DesktopEntry } from '../linux/desktop-entries.ts';
+import { dataFolders, usableEntries, type DesktopEntry } from './desktop-entries.ts';
 import type { EntriesApi } from './desktop-entries.helper.ts';
 
 /** The installed applications, listed by a process of their own. */

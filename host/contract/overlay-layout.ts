@@ -1,30 +1,12 @@
-import {
-  intersection,
-  subtract,
-  type BannerText,
-  type ConsoleState,
-  type ControlledWindow,
-  type Point,
-  type Rect,
-  type SessionView,
-} from '../../host/contract/index.ts';
-import type { LessonView } from '../../host/contract/teaching.ts';
+import { intersection, subtract, type BannerText, type OverlayPiece, type Point, type Rect } from '../../native/port/index.ts';
+import type { ConsoleState, ControlledWindow, SessionView } from './state.ts';
+import type { LessonView } from './teaching.ts';
 
 const LESSON_COLOUR = '#c2255c';
 const BORDER = 3;
 export const BANNER = { width: 380, height: 26 };
 const MARKER_RADIUS = 14;
 export const MARKER_LIFE_MS = 1500;
-
-/** One overlay window, in the same units as the screens that it was laid out on. */
-export interface Piece {
-  key: string;
-  bounds: Rect;
-  /** The visible parts, relative to `bounds`. Never empty. */
-  shape: Rect[];
-  colour: string;
-  text?: BannerText;
-}
 
 export interface Screens {
   /** Turns physical pixels into the units that windows are placed in. */
@@ -65,10 +47,11 @@ function lessonWearer({ id: key, windows, pointing, steps }: LessonView): Wearer
 }
 
 /** Every border, banner and pointer marker that `state` calls for. */
-export function layOut(state: ConsoleState, screens: Screens, now: number): Piece[] {
+export function layOut(state: ConsoleState, screens: Screens, now: number): OverlayPiece[] {
   if (state.stop) return [];
   const wearers = [
-    ...state.sessions.map((session) => sessionWearer(session, state.stopKeys.key)),
+    // The windows of a virtual desktop are not on this screen.
+    ...state.sessions.filter(({ virtual }) => !virtual).map((session) => sessionWearer(session, state.stopKeys.key)),
     ...(state.lesson ? [lessonWearer(state.lesson)] : []),
   ];
   return wearers.flatMap((wearer, index) => {
@@ -86,14 +69,20 @@ export function layOut(state: ConsoleState, screens: Screens, now: number): Piec
   });
 }
 
+/** In how many milliseconds the first marker is to go. Infinite if none shows. */
+export function nextMarkerEnd({ sessions }: ConsoleState, now: number): number {
+  const lives = sessions.map(({ pointer }) => (pointer?.at ?? 0) + MARKER_LIFE_MS - now);
+  return Math.min(...lives.filter((life) => life > 0));
+}
+
 /** `depth` counts those that already mark this window: each gets a ring and a banner of its own. */
-function decorate({ key, text }: Wearer, window: ControlledWindow, depth: number, screens: Screens): Piece[] {
+function decorate({ key, text }: Wearer, window: ControlledWindow, depth: number, screens: Screens): OverlayPiece[] {
   const frame = screens.fromPhysical(window.frame);
   // At the screen's edge there is no room outside, so the border moves onto the window.
   const outer = intersection(grow(frame, BORDER * (depth + 1)), screens.all);
   if (!outer) return [];
   const covers = window.coveredBy.map((rect) => screens.fromPhysical(rect));
-  const piece = (kind: string, bounds: Rect, parts: Rect[]): Piece => ({
+  const piece = (kind: string, bounds: Rect, parts: Rect[]): OverlayPiece => ({
     key: `${key} ${window.handle} ${kind}`,
     bounds,
     colour: text.colour,
@@ -116,7 +105,7 @@ function decorate({ key, text }: Wearer, window: ControlledWindow, depth: number
   ].filter(({ shape }) => shape.length > 0);
 }
 
-function marker({ key, text }: Wearer, pointer: Point, screens: Screens): Piece {
+function marker({ key, text }: Wearer, pointer: Point, screens: Screens): OverlayPiece {
   const { x, y } = screens.fromPhysical({ x: pointer.x, y: pointer.y, width: 1, height: 1 });
   return {
     key: `${key} marker`,

@@ -1,4 +1,4 @@
-import { characterOf, type Key, type Modifier, type namedKeys } from '../../../port/index.ts';
+import { characterOf, type Key, type Modifier, type namedKeys } from '../port/index.ts';
 
 const functionKeys = Object.fromEntries(Array.from({ length: 24 }, (_, n) => [`f${n + 1}`, 0xffbe + n]));
 const keypadDigits = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`kp${n}`, 0xffb0 + n]));

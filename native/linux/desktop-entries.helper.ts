@@ -1,5 +1,5 @@
 import { serveHelper } from '../helper/serve-helper.ts';
-import { listRawEntries, type RawEntry } from '../linux/raw-entries.ts';
+import { listRawEntries, type RawEntry } from './raw-entries.ts';
 
 export interface EntriesApi {
   list(_: null): RawEntry[];

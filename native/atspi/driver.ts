@@ -6,34 +6,45 @@ import {
   untilAborted,
   type Control,
   type ControlId,
+  type Frame,
   type InputEvent,
   type WindowDriver,
   type WindowInfo,
 } from '../port/index.ts';
-import { controlGone } from '../atspi/objects/accessible.ts';
-import { perform } from '../atspi/acting/actions.ts';
-import { BusError } from '../atspi/objects/bus.ts';
-import { cellAt, findItem, readTable } from '../atspi/acting/items.ts';
-import { runMenu } from '../atspi/acting/menus.ts';
-import { untilQtHasKeys } from '../atspi/acting/qt-keys.ts';
-import { focusedIn, hitTest, readLocated } from '../atspi/reading/read-control.ts';
-import type { Registry } from '../atspi/objects/registry.ts';
-import { WindowFamily } from '../atspi/reading/window-family.ts';
-import type { Poster } from '../atspi/acting/scrolling.ts';
-import { readText } from '../atspi/reading/text.ts';
-import { asWindow, bareWindow, readTree } from '../atspi/reading/tree.ts';
-import { assertTakesPostedInput } from './background-input.ts';
-import type { XServer } from './x-server.ts';
+import { controlGone } from './objects/accessible.ts';
+import { perform } from './acting/actions.ts';
+import { BusError } from './objects/bus.ts';
+import { cellAt, findItem, readTable } from './acting/items.ts';
+import { runMenu } from './acting/menus.ts';
+import { untilQtHasKeys } from './acting/qt-keys.ts';
+import { focusedIn, hitTest, readLocated } from './reading/read-control.ts';
+import type { Registry } from './objects/registry.ts';
+import { WindowFamily } from './reading/window-family.ts';
+import type { Poster } from './acting/scrolling.ts';
+import { readText } from './reading/text.ts';
+import { asWindow, bareWindow, readTree } from './reading/tree.ts';
+import type { PlacedWindow } from './objects/placed-window.ts';
 
-/** Controls through AT-SPI; pictures and posted input through the X server. */
-export function createDriver(server: XServer, registry: () => Promise<Registry | undefined>): WindowDriver {
+export interface WindowSystem {
+  /** For a call on `window`. */
+  layout(signal: AbortSignal, window: WindowInfo): Promise<PlacedWindow[]>;
+  capture(window: number, signal: AbortSignal): Promise<Frame>;
+  post(window: number, events: readonly InputEvent[], signal: AbortSignal): Promise<void>;
+}
+
+/** Controls through AT-SPI; pictures and posted input through the window system. */
+export function createDriver(
+  server: WindowSystem,
+  registry: () => Promise<Registry | undefined>,
+  checkPost?: (window: WindowInfo, events: readonly InputEvent[]) => Promise<void>,
+): WindowDriver {
   function inFamily<T>(
     window: WindowInfo,
     signal: AbortSignal,
     work: (family: WindowFamily) => Promise<T>,
   ): Promise<T> {
     const run = async () => {
-      const [layout, bus] = await Promise.all([server.layout(signal), registry()]);
+      const [layout, bus] = await Promise.all([server.layout(signal, window), registry()]);
       for (const app of bus?.known(window.process.pid) ?? []) app.trim();
       try {
         return await work(await WindowFamily.of(window, layout, bus, signal));
@@ -53,7 +64,7 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
     return {
       post: ({ window }, events) => post(window, events, signal),
       hasOpenPopup: async ({ window }) =>
-        (await server.layout(signal)).some(
+        (await server.layout(signal, window)).some(
           (other) => other.grabsInput && other.process.pid === window.process.pid,
         ),
     };
@@ -108,7 +119,7 @@ export function createDriver(server: XServer, registry: () => Promise<Registry |
       inFamily(window, signal, (family) => runMenu(family.matchOf(window.handle), path)),
     capture: (window, signal) => server.capture(window.handle, signal),
     async post(window, events, signal) {
-      await assertTakesPostedInput(window, events);
+      await checkPost?.(window, events);
       await post(window, events, signal);
     },
   };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { contains, intersection } from '../../host/contract/index.ts';
-import { layOut, MARKER_LIFE_MS } from './layout.ts';
+import { contains, intersection } from './index.ts';
+import { layOut, MARKER_LIFE_MS } from './overlay-layout.ts';
 
 const all = { x: 0, y: 0, width: 1280, height: 800 };
 const screens = { all, fromPhysical: (rect) => rect, monitorOf: () => all };

@@ -1,0 +1,73 @@
+import { MAX_REQUEST_BYTES, type Message } from '../protocol.ts';
+import { bytesOf, finished, writeAll } from './shell.ts';
+import type { Bytes, Socket } from './shell-types.ts';
+
+const READ_BYTES = 64 * 1024;
+const MAX_GREETING_BYTES = 1024;
+/** A host with this many messages unread has stopped, and is let go. */
+const MAX_UNSENT = 5000;
+const NEWLINE = 10;
+/** Below input and drawing, so that no stream of requests holds those up. */
+const READ_PRIORITY = 100;
+
+/** One connection. It never waits, and holds only so much for the other side. */
+export class Peer {
+  isTrusted = false;
+  readonly #socket: Socket;
+  #sent: Promise<void> = Promise.resolve();
+  #unsent = 0;
+
+  constructor(socket: Socket) {
+    this.#socket = socket;
+  }
+
+  /** Resolves when the connection has ended, and rejects if it broke. */
+  async read(onLine: (line: string) => void): Promise<void> {
+    const input = this.#socket.get_input_stream();
+    let [line, size] = ['', 0];
+    for (;;) {
+      const read = await finished(
+        (ready) => input.read_bytes_async(READ_BYTES, READ_PRIORITY, null, ready),
+        (result) => input.read_bytes_finish(result),
+      );
+      if (!read.get_size()) return;
+      // The host writes ASCII alone, so no character is ever cut in two.
+      for (let rest = read.toArray(); rest.length; ) {
+        const end = rest.indexOf(NEWLINE) + 1 || rest.length;
+        if ((size += end) > (this.isTrusted ? MAX_REQUEST_BYTES : MAX_GREETING_BYTES)) return;
+        line += new TextDecoder().decode(rest.slice(0, end));
+        rest = rest.subarray(end);
+        if (!line.endsWith('\n')) continue;
+        onLine(line);
+        [line, size] = ['', 0];
+      }
+    }
+  }
+
+  send(message: Message, bytes?: Bytes): void {
+    if (++this.#unsent > MAX_UNSENT) return this.hangUp();
+    const output = this.#socket.get_output_stream();
+    this.#sent = this.#sent
+      .then(() => writeAll(output, bytesOf(`${JSON.stringify({ ...message, bytes: bytes?.get_size() })}\n`)))
+      .then(() => bytes && writeAll(output, bytes))
+      .catch(() => this.hangUp())
+      .finally(() => this.#unsent--);
+  }
+
+  /** Ends `read`. */
+  hangUp(): void {
+    try {
+      this.#socket.get_socket().shutdown(true, true);
+    } catch {
+      // It is closed already.
+    }
+  }
+
+  /** Once what has been sent is out. */
+  async close(): Promise<void> {
+    const giveUp = setTimeout(() => this.hangUp(), 1000);
+    await this.#sent;
+    clearTimeout(giveUp);
+    this.#socket.close(null);
+  }
+}
