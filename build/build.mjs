@@ -51,7 +51,11 @@ await esbuild.build({
   globalName: 'deskhand',
   footer: { js: 'var init = deskhand.init;' },
 });
-await esbuild.build({ ...forShell, entryPoints: { 45: 'native/gnome/extension/entry-45.ts' }, format: 'esm' });
+await esbuild.build({
+  ...forShell,
+  entryPoints: { 45: 'native/gnome/extension/entry-45.ts' },
+  format: 'esm',
+});
 
 // A sandboxed preload script must be one CommonJS file.
 await esbuild.build({

@@ -91,7 +91,8 @@ export async function startHost(options: HostOptions = {}): Promise<Host> {
       () => ({ mcpUrl: agents?.url }),
       (): ConsoleServer | undefined => browser,
     );
-    if (engine.desktops.main.native.windows.drawOverlays) keep(drawOverlays(operator, engine.desktops.main.native));
+    if (engine.desktops.main.native.windows.drawOverlays)
+      keep(drawOverlays(operator, engine.desktops.main.native));
     const browser =
       consolePort === undefined ? undefined : keep(await serveConsole(engine, operator, consolePort));
     const policy = run?.policyFile ? new Policy(run.policyFile) : undefined;

@@ -5,7 +5,7 @@ import { cacheFolder } from './paths.mjs';
 import { step } from './steps.mjs';
 
 /** The Debian release that has each version of GNOME. */
-export const gnomeReleases = { 43: 'bookworm', 48: 'trixie' };
+const gnomeReleases = { 43: 'bookworm', 48: 'trixie' };
 
 // prettier-ignore
 const PACKAGES = [
@@ -18,7 +18,7 @@ export const gnomeRoot = (version) => path.join(cacheFolder, `gnome-${version}`)
 
 /**
  * Unpacks GNOME Shell and all that it needs into a folder of 1.2 GB. Nothing is installed on this machine.
- * @param {keyof typeof gnomeReleases} version
+ * @param {43 | 48} version
  */
 export async function ensureGnome(version) {
   const root = gnomeRoot(version);
@@ -36,7 +36,7 @@ export async function ensureGnome(version) {
  * What the packages' own scripts would have made.
  * @param {string} root
  */
-export function writeIndexes(root) {
+function writeIndexes(root) {
   const inside = (/** @type {string[]} */ ...command) =>
     execFileSync('bwrap', ['--bind', root, '/', '--dev', '/dev', ...command], { stdio: 'pipe' });
   const libraries = readdirSync(`${root}/usr/lib`).find((name) => name.includes('-linux-gnu'));

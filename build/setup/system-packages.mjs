@@ -143,7 +143,26 @@ const toTestApps = [
 
 const toTestFaults = [...toTest, program('xfwm4'), program('xfconf-query', 'xfconf'), program('faketime')];
 
+const toTestWayland = [
+  ...toTest,
+  ...[
+    'mmdebstrap',
+    'gnome-text-editor',
+    'gnome-calculator',
+    'thunar',
+    'meld',
+    'zim',
+    'abiword',
+    'gnumeric',
+  ].map((name) => program(name)),
+  program('gsettings', 'libglib2.0-bin'),
+  file('GTK 4 for Python', 'gir1.2-gtk-4.0', '/usr/share/doc/gir1.2-gtk-4.0'),
+  file("Qt 5's Wayland plugin", 'qtwayland5', '/usr/share/doc/qtwayland5'),
+  file("Debian's keys", 'debian-archive-keyring', '/usr/share/keyrings/debian-archive-keyring.gpg'),
+];
+
 const needs = {
+  wayland: toTestWayland,
   apps: toTestApps,
   twins: toTestTwins,
   faults: toTestFaults,

@@ -13,6 +13,12 @@ export async function witness({ agent, desktop, window }, tool, { text, value, s
     await agent.ok('wait_for', { window, text: [...line].slice(0, 60).join(''), timeout_ms: 1 });
   }
   if (tool !== 'window') return;
+  if (desktop.gnome) {
+    const { isMaximized, frame } = (await desktop.gnome.windows()).find(({ handle }) => handle === window);
+    if (action === 'maximize') expect(isMaximized).toBe(true);
+    if (action === 'move') expect(Math.hypot(frame.x - x, frame.y - y)).toBeLessThan(100);
+    return;
+  }
   const facts = await desktop.run('xwininfo', '-id', String(window), '-stats', '-wm');
   if (action === 'maximize') expect(facts).toMatch(/Maximized Vert/);
   if (action === 'move') {

@@ -48,12 +48,13 @@ export async function startTestDesktop(options: VirtualDesktopOptions = {}): Pro
   // Under the temporary HOME, `deskhand` would miss the cached runtime and download another.
   const electron = findElectron();
   const runtime = electron && { ELECTRON_OVERRIDE_DIST_PATH: path.dirname(electron) };
-  const desktop = await (GNOME ? startGnome : startVirtualDesktop)({
+  const isGnome = GNOME && options.gnome !== false;
+  const desktop = await (isGnome ? startGnome : startVirtualDesktop)({
     ...options,
     env: { ...process.env, ...folders, ...settings, ...runtime, ...options.env },
   });
   const { env } = desktop;
-  const gnome = GNOME && desktop;
+  const gnome = isGnome ? desktop : undefined;
   const person = gnome?.person ?? (await seatPerson(env.DISPLAY));
   const started: Tethered[] = [];
 

@@ -17,9 +17,16 @@ export function seatGnomePerson(shell) {
   };
   /** A number is a keycode, as X11 counts. */
   const key = (name, down) =>
-    use('keyboard', 'key', typeof name === 'number' ? name - 8 : keymapOf(US).keysFor.get(name)[0], Number(down));
+    use(
+      'keyboard',
+      'key',
+      typeof name === 'number' ? name - 8 : keymapOf(US).keysFor.get(name)[0],
+      Number(down),
+    );
   const button = (name, down) => use('mouse', 'button', buttons[name], Number(down));
-  const move = ({ x, y }) => use('mouse', 'absolute_motion', x, y);
+  // No hand comes back to the very same place.
+  let moves = 0;
+  const move = ({ x, y }) => use('mouse', 'absolute_motion', x + 0.4 + (moves++ % 2) / 5, y);
   return {
     sit: () => shell(SIT),
     key,

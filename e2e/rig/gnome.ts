@@ -1,6 +1,15 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, chmodSync, copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
@@ -18,7 +27,8 @@ export const GNOME = Number(process.env.DESKHAND_GNOME) || undefined;
 
 const X_SOCKETS = '/tmp/.X11-unix';
 const START_MS = 90_000;
-const OUTER_SESSION = /^(DISPLAY|XAUTHORITY|AT_SPI_BUS_ADDRESS|SESSION_MANAGER|XMODIFIERS|\w+_IM_MODULE|GDK_BACKEND|QT_QPA_PLATFORM)$/;
+const OUTER_SESSION =
+  /^(DISPLAY|XAUTHORITY|AT_SPI_BUS_ADDRESS|SESSION_MANAGER|XMODIFIERS|\w+_IM_MODULE|GDK_BACKEND|QT_QPA_PLATFORM)$/;
 const EMPTY_BUS = `<busconfig><type>custom</type><listen>unix:tmpdir=/tmp</listen>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`;
 const SETTINGS = [
@@ -57,15 +67,44 @@ export async function startGnome({ env: outer, width = 1280, height = 800, gnome
   // This machine need not have the Shell's settings.
   env.GSETTINGS_SCHEMA_DIR = shellSchemas(root, folder);
   const running = [];
-  const start = (program, args, more = {}) => (running.push(startTethered(program, args, { ...env, ...more })), running.at(-1));
-  const inRoot = ['--ro-bind', root, '/', '--dev', '/dev', '--proc', '/proc', '--ro-bind', '/sys', '/sys', '--bind', tmpdir(), tmpdir(), '--ro-bind', '/etc/passwd', '/etc/passwd'];
+  const start = (program, args, more = {}) => (
+    running.push(startTethered(program, args, { ...env, ...more })),
+    running.at(-1)
+  );
+  const inRoot = [
+    '--ro-bind',
+    root,
+    '/',
+    '--dev',
+    '/dev',
+    '--proc',
+    '/proc',
+    '--ro-bind',
+    '/sys',
+    '/sys',
+    '--bind',
+    tmpdir(),
+    tmpdir(),
+    '--ro-bind',
+    '/etc/passwd',
+    '/etc/passwd',
+  ];
   const set = (...setting) =>
-    promisify(execFile)('bwrap', [...inRoot, 'gsettings', 'set', ...setting], { env: { ...env, GSETTINGS_SCHEMA_DIR: undefined } });
+    promisify(execFile)('bwrap', [...inRoot, 'gsettings', 'set', ...setting], {
+      env: { ...env, GSETTINGS_SCHEMA_DIR: undefined },
+    });
   let [bus, program, log] = [undefined, undefined, ''];
 
   /** Runs JavaScript inside the Shell, by its own debugging interface and not through the extension. */
   async function shell(code) {
-    const [worked, result] = await bus.call({ destination: 'org.gnome.Shell', path: '/org/gnome/Shell', interface: 'org.gnome.Shell', member: 'Eval', signature: 's', body: [code] });
+    const [worked, result] = await bus.call({
+      destination: 'org.gnome.Shell',
+      path: '/org/gnome/Shell',
+      interface: 'org.gnome.Shell',
+      member: 'Eval',
+      signature: 's',
+      body: [code],
+    });
     if (!worked) throw new Error(`GNOME Shell: ${result}`);
     return result ? JSON.parse(result) : undefined;
   }
@@ -73,20 +112,39 @@ export async function startGnome({ env: outer, width = 1280, height = 800, gnome
   async function logIn() {
     const noIbus = ibus ? [] : ['--ro-bind', '/dev/null', '/usr/bin/ibus-daemon'];
     const screens = monitors.flatMap((size) => ['--virtual-monitor', size]);
-    const command = ['gnome-shell', '--headless', '--wayland', '--unsafe-mode', '--wayland-display', env.WAYLAND_DISPLAY, ...screens];
-    const own = { WAYLAND_DISPLAY: undefined, DISPLAY: undefined, GSETTINGS_SCHEMA_DIR: undefined, GTK_MODULES: undefined, PATH: '/usr/bin:/bin' };
+    const command = [
+      'gnome-shell',
+      '--headless',
+      '--wayland',
+      '--unsafe-mode',
+      '--wayland-display',
+      env.WAYLAND_DISPLAY,
+      ...screens,
+    ];
+    const own = {
+      WAYLAND_DISPLAY: undefined,
+      DISPLAY: undefined,
+      GSETTINGS_SCHEMA_DIR: undefined,
+      GTK_MODULES: undefined,
+      PATH: '/usr/bin:/bin',
+    };
     program = start('bwrap', [...inRoot, ...noIbus, ...command], own);
     program.child.stderr.on('data', (chunk) => {
       log += chunk;
       if (process.env.DESKHAND_SHELL_LOG) appendFileSync(process.env.DESKHAND_SHELL_LOG, chunk);
     });
-    const isUp = () => shell('Main.layoutManager._startingUp === false && !!Main.extensionManager').catch(() => false);
+    const isUp = () =>
+      shell('Main.layoutManager._startingUp === false && !!Main.extensionManager').catch(() => false);
     for (const deadline = Date.now() + START_MS; !(await isUp()); await pause(100))
-      if (Date.now() > deadline || program.child.exitCode !== null) throw new Error(`GNOME Shell did not start: ${log.slice(-3000)}`);
+      if (Date.now() > deadline || program.child.exitCode !== null)
+        throw new Error(`GNOME Shell did not start: ${log.slice(-3000)}`);
     // It opens with the overview, and with a notice to whoever is root.
     await shell('Main.overview.hide(); Main.messageTray.bannerBlocked = true; 0');
     while (await shell('Main.modalCount')) await pause(50);
-    Object.assign(env, await shell("({ DISPLAY: GLib.getenv('DISPLAY'), XAUTHORITY: GLib.getenv('XAUTHORITY') })"));
+    Object.assign(
+      env,
+      await shell("({ DISPLAY: GLib.getenv('DISPLAY'), XAUTHORITY: GLib.getenv('XAUTHORITY') })"),
+    );
     session.pid = await shell('new Gio.Credentials().get_unix_pid()');
     await session.person.sit();
   }
@@ -100,6 +158,14 @@ export async function startGnome({ env: outer, width = 1280, height = 800, gnome
     log: () => log,
     /** As the Shell has them, lowest first. */
     windows: () => shell(WINDOWS),
+    /** The whole screen as the person sees it, as a PNG. */
+    async screenshot() {
+      const file = `${folder}/screen.png`;
+      await shell(`{ const to = Gio.File.new_for_path('${file}').replace(null, false, 0, null);
+        new Shell.Screenshot().screenshot(false, to, () => (to.close(null), (globalThis.isShot = true))); globalThis.isShot = false; }`);
+      while (!(await shell('isShot'))) await pause(20);
+      return readFileSync(file);
+    },
     /** Ends the Shell by that signal, and starts another. */
     async logInAgain(signal = 'SIGTERM') {
       process.kill(session.pid, signal);
@@ -117,8 +183,16 @@ export async function startGnome({ env: outer, width = 1280, height = 800, gnome
     // Mutter would make it under this process's umask, and then refuse it.
     if (mkdirSync(X_SOCKETS, { recursive: true })) chmodSync(X_SOCKETS, 0o1777);
     writeFileSync(`${folder}/empty.conf`, EMPTY_BUS);
-    for (const [kind, address] of [[`--config-file=${folder}/empty.conf`, env.DBUS_SYSTEM_BUS_ADDRESS], ['--session', env.DBUS_SESSION_BUS_ADDRESS]])
-      await once(createInterface(start('dbus-daemon', [kind, '--nofork', '--print-address', `--address=${address}`]).child.stdout), 'line');
+    for (const [kind, address] of [
+      [`--config-file=${folder}/empty.conf`, env.DBUS_SYSTEM_BUS_ADDRESS],
+      ['--session', env.DBUS_SESSION_BUS_ADDRESS],
+    ])
+      await once(
+        createInterface(
+          start('dbus-daemon', [kind, '--nofork', '--print-address', `--address=${address}`]).child.stdout,
+        ),
+        'line',
+      );
     bus = await Bus.join(env.DBUS_SESSION_BUS_ADDRESS);
     await accessibilityBusAddress(env);
     for (const setting of [...SETTINGS, ...settings]) await set(...setting);
@@ -133,7 +207,10 @@ export async function startGnome({ env: outer, width = 1280, height = 800, gnome
 
 function shellSchemas(root, folder) {
   const schemas = mkdtempSync(`${folder}/schemas-`);
-  copyFileSync(`${root}/usr/share/glib-2.0/schemas/org.gnome.shell.gschema.xml`, `${schemas}/shell.gschema.xml`);
+  copyFileSync(
+    `${root}/usr/share/glib-2.0/schemas/org.gnome.shell.gschema.xml`,
+    `${schemas}/shell.gschema.xml`,
+  );
   execFileSync('glib-compile-schemas', [schemas]);
   return schemas;
 }

@@ -14,6 +14,8 @@ import type { TwinToolkit } from '../../native/faithful/table.ts';
 import { serveHost } from '../rig/agent.ts';
 import type { TestDesktop } from '../rig/desktop.ts';
 
+/** Mutter's type for every Wayland popup. */
+const DROPDOWN_MENU = 9;
 const SHIFTED = '~!@#$%^&*()_+{}|:"<>?';
 const UNSHIFTED = "`1234567890-=[]\\;',./";
 const NAMED = { ' ': 'space', '\n': 'enter', '\t': 'tab' };
@@ -41,7 +43,11 @@ export function onScreen(fixture: TwinFixture, { gnome }: TestDesktop, window: n
   async function place(part) {
     const [own, all] = await Promise.all([fixture.place(part), gnome.windows()]);
     const { area, isX11 } = all.find(({ handle }) => handle === window);
-    return own && !isX11 ? { x: own.x + area.x, y: own.y + area.y } : own;
+    if (!own || isX11) return own;
+    const popup = own.inPopup?.length && all.findLast(({ type }) => type === DROPDOWN_MENU);
+    if (popup)
+      return { x: Math.round(own.inPopup[0]) + popup.area.x, y: Math.round(own.inPopup[1]) + popup.area.y };
+    return { x: own.x + area.x, y: own.y + area.y };
   }
   return { ...fixture, place };
 }

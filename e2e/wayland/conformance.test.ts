@@ -15,18 +15,22 @@ const forms = {
 };
 
 for (const [name, [toolkit, env, lacks]] of Object.entries(forms)) {
-  describeConformance(`GNOME with ${name}`, async () => {
-    const rig = await startTestDesktop();
-    const desktop = await openDesktop({ env: rig.env });
-    return {
-      desktop,
-      open: (options) => launchOrderForm(rig, toolkit, { ...options, env }),
-      async close() {
-        await desktop.close();
-        await rig.close();
-      },
-    };
-  }, { lacks });
+  describeConformance(
+    `GNOME with ${name}`,
+    async () => {
+      const rig = await startTestDesktop();
+      const desktop = await openDesktop({ env: rig.env });
+      return {
+        desktop,
+        open: (options) => launchOrderForm(rig, toolkit, { ...options, env }),
+        async close() {
+          await desktop.close();
+          await rig.close();
+        },
+      };
+    },
+    { lacks },
+  );
 }
 
 test("the self-test's cases pass on Mousepad, but for posted keys", async () => {
@@ -37,6 +41,8 @@ test("the self-test's cases pass on Mousepad, but for posted keys", async () => 
   writeFileSync(file, '');
   const trial = new EditorTrial(desktop, { app: 'mousepad', label: 'Mousepad', emptyFile: '' }, file);
   const cases = await runTrials(trial.cases(), new AbortController().signal);
-  expect(cases.filter(({ status }) => status !== 'ok')).toMatchObject([{ name: 'Posted keys', status: 'absent' }]);
+  expect(cases.filter(({ status }) => status !== 'ok')).toMatchObject([
+    { name: 'Posted keys', status: 'absent' },
+  ]);
   expect(cases.at(-1).name).toBe('Close');
 });

@@ -8,7 +8,7 @@ export default defineConfig({
     setupFiles: ['e2e/rig/seed.ts'],
     // A Shell that draws without a graphics card takes most of a core.
     maxWorkers: 2,
-    testTimeout: 240_000,
+    testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
   },

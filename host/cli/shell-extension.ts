@@ -20,7 +20,9 @@ export async function setUpExtension(
     const terms = [status.detail, EXTENSION_TERMS, status.caution].filter(Boolean).join('\n');
     const answer = await askAtTerminal(`${terms}\nInstall the extension? [y/N] `);
     if (answer === undefined && installExtension)
-      throw new DeskhandError('confirmation_denied', terms, { hint: 'To install it all the same, add --yes.' });
+      throw new DeskhandError('confirmation_denied', terms, {
+        hint: 'To install it all the same, add --yes.',
+      });
     if (!/^y(es)?$/i.test(answer?.trim() ?? '')) return;
   }
   await operator.call('setExtension', { installed: true });

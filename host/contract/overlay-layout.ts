@@ -1,4 +1,11 @@
-import { intersection, subtract, type BannerText, type OverlayPiece, type Point, type Rect } from '../../native/port/index.ts';
+import {
+  intersection,
+  subtract,
+  type BannerText,
+  type OverlayPiece,
+  type Point,
+  type Rect,
+} from '../../native/port/index.ts';
 import type { ConsoleState, ControlledWindow, SessionView } from './state.ts';
 import type { LessonView } from './teaching.ts';
 
@@ -51,7 +58,9 @@ export function layOut(state: ConsoleState, screens: Screens, now: number): Over
   if (state.stop) return [];
   const wearers = [
     // The windows of a virtual desktop are not on this screen.
-    ...state.sessions.filter(({ virtual }) => !virtual).map((session) => sessionWearer(session, state.stopKeys.key)),
+    ...state.sessions
+      .filter(({ virtual }) => !virtual)
+      .map((session) => sessionWearer(session, state.stopKeys.key)),
     ...(state.lesson ? [lessonWearer(state.lesson)] : []),
   ];
   return wearers.flatMap((wearer, index) => {
@@ -76,7 +85,12 @@ export function nextMarkerEnd({ sessions }: ConsoleState, now: number): number {
 }
 
 /** `depth` counts those that already mark this window: each gets a ring and a banner of its own. */
-function decorate({ key, text }: Wearer, window: ControlledWindow, depth: number, screens: Screens): OverlayPiece[] {
+function decorate(
+  { key, text }: Wearer,
+  window: ControlledWindow,
+  depth: number,
+  screens: Screens,
+): OverlayPiece[] {
   const frame = screens.fromPhysical(window.frame);
   // At the screen's edge there is no room outside, so the border moves onto the window.
   const outer = intersection(grow(frame, BORDER * (depth + 1)), screens.all);

@@ -39,7 +39,8 @@ export interface TokenView {
 export const EXTENSION_TERMS =
   'It runs inside GNOME Shell, and lets Deskhand list and picture windows, use the pointer, keyboard and clipboard, and hear your Stop key. Agents still need your approval for each task.';
 
-export const mayInstall = ({ state }: ExtensionStatus): boolean => ['absent', 'outdated', 'off'].includes(state);
+export const mayInstall = ({ state }: ExtensionStatus): boolean =>
+  ['absent', 'outdated', 'off'].includes(state);
 
 export const stopCorners = ['top-left', 'top-right', 'bottom-left', 'bottom-right', 'off'] as const;
 const port = z.int().min(0).max(65_535);

@@ -19,7 +19,12 @@ export function consoleState(services: OperatorServices): ConsoleState {
       corner: settings.stop_corner === 'off' ? undefined : settings.stop_corner,
     },
     killSwitch: services.restrictions.killSwitch ?? false,
-    desktop: { platform: desktop.native.platform, virtual: desktop.virtual, problem: desktop.problem, drawsOverlays: !!desktop.native.windows.drawOverlays },
+    desktop: {
+      platform: desktop.native.platform,
+      virtual: desktop.virtual,
+      problem: desktop.problem,
+      drawsOverlays: !!desktop.native.windows.drawOverlays,
+    },
     sessions: services.sessions.all().map((session) => sessionView(services, session)),
     holds: authority.holds.view(
       [desktop, ...services.sessions.all().map((session) => session.desktop)].flatMap(({ known }) => known),

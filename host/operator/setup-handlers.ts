@@ -33,7 +33,8 @@ export function setupHandlers(
     },
     extensionStatus: () => extension?.status(AbortSignal.timeout(SHELL_ANSWERS_MS)),
     async setExtension({ installed }) {
-      if (!extension) throw new DeskhandError('unsupported', 'Only GNOME on Wayland needs a Shell extension.');
+      if (!extension)
+        throw new DeskhandError('unsupported', 'Only GNOME on Wayland needs a Shell extension.');
       await (installed ? extension.install() : extension.remove());
     },
     listTokens: () => tokens.list(),

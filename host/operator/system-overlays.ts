@@ -1,11 +1,22 @@
-import { centre, contains, union, type ConsoleState, type Desktop, type Monitor, type Rect } from '../contract/index.ts';
+import {
+  centre,
+  contains,
+  union,
+  type ConsoleState,
+  type Desktop,
+  type Monitor,
+  type Rect,
+} from '../contract/index.ts';
 import { layOut, nextMarkerEnd, type Screens } from '../contract/overlay-layout.ts';
 import type { Operator } from './operator.ts';
 
 const DRAW_MS = 5000;
 
 /** Keeps borders and banners up on a desktop that draws them itself, whichever console is open. */
-export function drawOverlays(operator: Operator, { windows, subscribe }: Desktop): { close(): Promise<void> } {
+export function drawOverlays(
+  operator: Operator,
+  { windows, subscribe }: Desktop,
+): { close(): Promise<void> } {
   let monitors: Promise<Monitor[]> | undefined;
   let [drawn, markerTimer]: [string, NodeJS.Timeout?] = ['[]'];
 
@@ -38,7 +49,12 @@ export function drawOverlays(operator: Operator, { windows, subscribe }: Desktop
 
 function screensOf(monitors: Monitor[]): Screens {
   const scaled = (length: number) => Math.round(length / (monitors[0]?.scale ?? 1));
-  const fromPhysical = ({ x, y, width, height }: Rect) => ({ x: scaled(x), y: scaled(y), width: scaled(width), height: scaled(height) });
+  const fromPhysical = ({ x, y, width, height }: Rect) => ({
+    x: scaled(x),
+    y: scaled(y),
+    width: scaled(width),
+    height: scaled(height),
+  });
   const each = monitors.map(({ bounds }) => fromPhysical(bounds));
   const all = each.reduce(union);
   return { fromPhysical, all, monitorOf: (rect) => each.find((one) => contains(one, centre(rect))) ?? all };

@@ -73,7 +73,9 @@ export class ShellClipboard implements Clipboard {
   async #untilFetched(borrower: Borrower, signal: AbortSignal): Promise<void> {
     if (borrower.hasFetched) return;
     let stop = () => {};
-    const fetching = new Promise<void>((resolve) => (stop = this.#fetches.subscribe(() => borrower.hasFetched && resolve())));
+    const fetching = new Promise<void>(
+      (resolve) => (stop = this.#fetches.subscribe(() => borrower.hasFetched && resolve())),
+    );
     await untilAborted(fetching, signal).finally(stop);
   }
 

@@ -6,7 +6,14 @@ import { HandRelay } from '../helper/hand-relay.ts';
 import { applicationChecks } from '../linux/application-checks.ts';
 import { desktopEntries } from '../linux/installed-entries.ts';
 import { linuxProcesses } from '../linux/processes.ts';
-import { DeskhandError, Listeners, untilAborted, type Desktop, type DesktopEvent, type InputEvent } from '../port/index.ts';
+import {
+  DeskhandError,
+  Listeners,
+  untilAborted,
+  type Desktop,
+  type DesktopEvent,
+  type InputEvent,
+} from '../port/index.ts';
 import { ShellClipboard } from './clipboard.ts';
 import { Frames } from './frames.ts';
 import { shellInput } from './input.ts';
@@ -35,8 +42,10 @@ export async function openGnomeDesktop(env: NodeJS.ProcessEnv): Promise<Desktop>
   /** Wayland cannot ask a client whether it has handled its input. One that answers, and then rests, has. */
   async function caughtUp(pid: number, sent: readonly InputEvent[], signal: AbortSignal): Promise<void> {
     const registry = await accessibility.ifOpen();
-    const answers = () => untilAborted(Promise.all(registry?.known(pid).map((app) => app.answers()) ?? []), signal);
-    await answers();
+    const answers = () =>
+      untilAborted(Promise.all(registry?.known(pid).map((app) => app.answers()) ?? []), signal);
+    // The first answer may come in the very turn in which it reads the input.
+    await answers().then(answers);
     await untilQtHasKeys(registry, pid, sent, signal);
     await untilProcessIdle(pid, answers, signal);
   }
@@ -50,22 +59,34 @@ export async function openGnomeDesktop(env: NodeJS.ProcessEnv): Promise<Desktop>
     () => accessibility.open().catch(() => undefined),
   );
   // The person is heard from now on, if the extension runs.
-  await link.connected().then(() => person.learnLayout(), () => undefined);
+  await link.connected().then(
+    () => person.learnLayout(),
+    () => undefined,
+  );
 
   return {
     platform: 'gnome',
     capabilities: { virtualDesktops: true },
     extension,
     windows: {
-      list: async (signal) => (await layout.read(signal)).map(({ area, knowsNoPlace, dropsPosts, ...info }) => info),
-      at: async (point, signal) => (await link.call('at', { x: Math.round(point.x), y: Math.round(point.y) }, signal)) ?? undefined,
+      list: async (signal) =>
+        (await layout.read(signal)).map(({ area, knowsNoPlace, dropsPosts, ...info }) => info),
+      at: async (point, signal) =>
+        (await link.call('at', { x: Math.round(point.x), y: Math.round(point.y) }, signal)) ?? undefined,
       operate: (window, operation, signal) => link.call('operate', { window, operation }, signal),
       restack: (window, below, signal) => link.call('restack', { window, below }, signal),
       monitors: (signal) => link.call('monitors', null, signal),
-      markOverlay: () => Promise.reject(new DeskhandError('unsupported', 'GNOME Shell draws the overlays itself.')),
+      markOverlay: () =>
+        Promise.reject(new DeskhandError('unsupported', 'GNOME Shell draws the overlays itself.')),
       drawOverlays: (pieces, signal) => link.call('overlays', pieces, signal),
     },
-    input: shellInput({ link, clipboard, subscribe: events.subscribe, pidOf: (window) => layout.pidOf(window), caughtUp }),
+    input: shellInput({
+      link,
+      clipboard,
+      subscribe: events.subscribe,
+      pidOf: (window) => layout.pidOf(window),
+      caughtUp,
+    }),
     hand,
     clipboard,
     processes: linuxProcesses(env, (signal) => desktopEntries(env, signal), 'wayland'),
@@ -84,7 +105,11 @@ export async function openGnomeDesktop(env: NodeJS.ProcessEnv): Promise<Desktop>
 }
 
 function noPostedInput(): DeskhandError {
-  return new DeskhandError('unsupported_action', 'Under Wayland, input reaches only the window that is in front.', {
-    hint: 'Use the pointer and keys in the foreground.',
-  });
+  return new DeskhandError(
+    'unsupported_action',
+    'Under Wayland, input reaches only the window that is in front.',
+    {
+      hint: 'Use the pointer and keys in the foreground.',
+    },
+  );
 }

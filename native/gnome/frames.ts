@@ -20,7 +20,11 @@ export class Frames {
 
   async take(window: number, signal: AbortSignal): Promise<Frame> {
     const known = this.#latest.get(window);
-    const { value: shot, bytes } = await this.#link.callForBytes('capture', { window, stamp: known?.stamp }, signal);
+    const { value: shot, bytes } = await this.#link.callForBytes(
+      'capture',
+      { window, stamp: known?.stamp },
+      signal,
+    );
     const frame = shot.image ? await frameOf(shot, shot.image, bytes) : known?.frame;
     if (!frame) throw changedWhilePictured();
     this.#latest.delete(window);
@@ -31,7 +35,11 @@ export class Frames {
 }
 
 /** The image has the window's shadow, and on a scaled monitor more pixels than the window has places. */
-async function frameOf({ area, bounds }: Shot, image: NonNullable<Shot['image']>, bytes: Buffer): Promise<Frame> {
+async function frameOf(
+  { area, bounds }: Shot,
+  image: NonNullable<Shot['image']>,
+  bytes: Buffer,
+): Promise<Frame> {
   const scale = image.width / area.width;
   const part = {
     x: Math.round((bounds.x - area.x) * scale),
@@ -44,7 +52,15 @@ async function frameOf({ area, bounds }: Shot, image: NonNullable<Shot['image']>
   const cut = cutOpaque(bytes, image, part);
   const pixels = part.width === bounds.width ? cut : await resized(cut, part, bounds);
   const { width, height } = bounds;
-  return { width, height, pixels, source: bounds, method: 'gnome-shell', maybeCovered: false, redactions: [] };
+  return {
+    width,
+    height,
+    pixels,
+    source: bounds,
+    method: 'gnome-shell',
+    maybeCovered: false,
+    redactions: [],
+  };
 }
 
 function cutOpaque(bytes: Buffer, { stride, channels }: NonNullable<Shot['image']>, part: Rect): Uint8Array {
@@ -63,5 +79,7 @@ function cutOpaque(bytes: Buffer, { stride, channels }: NonNullable<Shot['image'
 
 function resized(pixels: Uint8Array, from: Size, { width, height }: Size): Promise<Uint8Array> {
   const FILL = 1;
-  return Transformer.fromRgbaPixels(pixels, from.width, from.height).resize({ width, height, fit: FILL }).rawPixels();
+  return Transformer.fromRgbaPixels(pixels, from.width, from.height)
+    .resize({ width, height, fit: FILL })
+    .rawPixels();
 }

@@ -1,5 +1,11 @@
 import { atMost } from '../port/at-most.ts';
-import { DeskhandError, type Clipboard, type Desktop, type InputEvent, type RawInput } from '../port/index.ts';
+import {
+  DeskhandError,
+  type Clipboard,
+  type Desktop,
+  type InputEvent,
+  type RawInput,
+} from '../port/index.ts';
 import type { KeyboardState } from './protocol.ts';
 import type { ShellLink } from './shell-link.ts';
 import { StrokePlanner } from './strokes.ts';
@@ -39,7 +45,8 @@ export function shellInput({ link, clipboard, subscribe, pidOf, caughtUp }: Inpu
       const mustPaste = typeof piece === 'string' && !(await link.call('keyboard', null, signal)).takesText;
       if (mustPaste) await paste(piece, pid, signal, onSent);
       else {
-        const sending = typeof piece === 'string' ? link.call('commit', piece, signal) : link.call('send', piece, signal);
+        const sending =
+          typeof piece === 'string' ? link.call('commit', piece, signal) : link.call('send', piece, signal);
         await sending.catch((error: unknown) => {
           if (signal.aborted || DeskhandError.from(error).inputSent !== 'no') onSent();
           throw error;
@@ -56,13 +63,18 @@ export function shellInput({ link, clipboard, subscribe, pidOf, caughtUp }: Inpu
     const loan = await clipboard.lend(text, pid, signal);
     let [isFetched, stopListening] = [false, () => {}];
     const changed = new Promise<void>((resolve) => {
-      stopListening = subscribe((event) => event.type === 'controls' && event.pid === pid && event.change === 'value' && resolve());
+      stopListening = subscribe(
+        (event) => event.type === 'controls' && event.pid === pid && event.change === 'value' && resolve(),
+      );
     });
     try {
       await play(PASTE, pid, signal, onSent);
       await atMost(FETCH_WAIT_MS, signal, (limit) => loan.fetched(limit).then(() => (isFetched = true)));
       if (!isFetched)
-        throw new DeskhandError('input_failed', 'The keyboard layout lacks a character, and the application takes no paste there.');
+        throw new DeskhandError(
+          'input_failed',
+          'The keyboard layout lacks a character, and the application takes no paste there.',
+        );
       // The text travels by a pipe, and later keys would overtake it.
       await atMost(TAKES_TEXT_MS, signal, () => changed);
       await caughtUp(pid, [], signal);
@@ -82,7 +94,8 @@ export function shellInput({ link, clipboard, subscribe, pidOf, caughtUp }: Inpu
       for (const source of sources) source.addEventListener('abort', abort);
       try {
         await link.connected();
-        if (!link.hearsPerson) throw new DeskhandError('backend_unavailable', 'The Stop key cannot be heard, so nothing is sent.');
+        if (!link.hearsPerson)
+          throw new DeskhandError('backend_unavailable', 'The Stop key cannot be heard, so nothing is sent.');
         await play(events, pidOf(window), sending.signal, () => (sent = true));
       } catch (error) {
         outer.throwIfAborted();

@@ -24,7 +24,9 @@ function loadXkb() {
     context: library.func('void *xkb_context_new(int)')(0) as unknown,
     compile: library.func('xkb_keymap_new_from_names', 'void *', ['void *', koffi.pointer(names), 'int']),
     newState: library.func('void *xkb_state_new(void *)'),
-    setState: library.func('int xkb_state_update_mask(void *, uint32, uint32, uint32, uint32, uint32, uint32)'),
+    setState: library.func(
+      'int xkb_state_update_mask(void *, uint32, uint32, uint32, uint32, uint32, uint32)',
+    ),
     keysymAt: library.func('uint32 xkb_state_key_get_one_sym(void *, uint32)'),
     codePoint: library.func('uint32 xkb_keysym_to_utf32(uint32)'),
     freeState: library.func('void xkb_state_unref(void *)'),
@@ -37,18 +39,27 @@ const compiled = new Map<string, Keymap>();
 
 export function keymapOf({ layout, options, capsLock, numLock }: KeyboardState): Keymap {
   const name = JSON.stringify([layout, options, capsLock, numLock]);
-  const keymap = compiled.get(name) ?? build(layout, options, (capsLock ? CAPS_LOCK : 0) | (numLock ? NUM_LOCK : 0));
+  const keymap =
+    compiled.get(name) ?? build(layout, options, (capsLock ? CAPS_LOCK : 0) | (numLock ? NUM_LOCK : 0));
   compiled.set(name, keymap);
   return keymap;
 }
 
 function build(id: string, options: string[], locks: number): Keymap {
-  const { context, compile, newState, setState, keysymAt, codePoint, freeState, freeKeymap } = (xkb ??= loadXkb());
+  const { context, compile, newState, setState, keysymAt, codePoint, freeState, freeKeymap } = (xkb ??=
+    loadXkb());
   const [layout, variant = ''] = id.split('+');
   // As in the Shell, a Latin layout comes second.
-  const names = { rules: 'evdev', model: 'pc105', layout: `${layout},us`, variant: `${variant},`, options: options.join() };
+  const names = {
+    rules: 'evdev',
+    model: 'pc105',
+    layout: `${layout},us`,
+    variant: `${variant},`,
+    options: options.join(),
+  };
   const keymap: unknown = compile(context, names, 0);
-  if (!keymap) throw new DeskhandError('input_failed', `The keyboard layout ${JSON.stringify(id)} is not known.`);
+  if (!keymap)
+    throw new DeskhandError('input_failed', `The keyboard layout ${JSON.stringify(id)} is not known.`);
   const state: unknown = newState(keymap);
   const keysyms = (held: number, locked: number, group = 0): number[] => {
     setState(state, held, 0, locked, 0, 0, group);
@@ -56,7 +67,12 @@ function build(id: string, options: string[], locks: number): Keymap {
   };
   const [plain, latin] = [keysyms(0, 0), keysyms(0, 0, 1)];
   const [shift, third] = [plain.indexOf(SHIFT_KEYSYM), plain.lastIndexOf(THIRD_LEVEL_KEYSYM)];
-  const levels: [number, number[]][] = [[0, []], [SHIFT, [shift]], [THIRD_LEVEL, [third]], [SHIFT | THIRD_LEVEL, [third, shift]]];
+  const levels: [number, number[]][] = [
+    [0, []],
+    [SHIFT, [shift]],
+    [THIRD_LEVEL, [third]],
+    [SHIFT | THIRD_LEVEL, [third, shift]],
+  ];
   const tableUnder = (locked: number) => {
     const table = new Map<string, number[]>();
     for (const [held, modifiers] of levels.filter(([, keys]) => !keys.includes(-1))) {
@@ -73,8 +89,13 @@ function build(id: string, options: string[], locks: number): Keymap {
   };
   const [keysFor, chordKeysFor] = [tableUnder(locks), tableUnder(locks & NUM_LOCK)];
   for (const [code, keysym] of latin.entries())
-    if (/^[a-z]$/.test(keyOf(keysym)) && !chordKeysFor.has(keyOf(keysym))) chordKeysFor.set(keyOf(keysym), [code]);
+    if (/^[a-z]$/.test(keyOf(keysym)) && !chordKeysFor.has(keyOf(keysym)))
+      chordKeysFor.set(keyOf(keysym), [code]);
   freeState(state);
   freeKeymap(keymap);
-  return { keysFor, chordKeysFor, names: new Map(plain.map((keysym, code) => [code, keyOf(keysym) || keyOf(latin[code] ?? 0)])) };
+  return {
+    keysFor,
+    chordKeysFor,
+    names: new Map(plain.map((keysym, code) => [code, keyOf(keysym) || keyOf(latin[code] ?? 0)])),
+  };
 }

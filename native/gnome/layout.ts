@@ -29,10 +29,20 @@ export class Layout {
     const before = this.#known;
     const known = (this.#known = new Map<number, Known>());
     const place = ({ pid, isX11, splash, ...window }: ShellWindow): PlacedWindow => {
-      const facts = before.get(window.handle) ?? { process: identify(pid), hidesModality: !isX11 && loadsQt(pid) };
+      const facts = before.get(window.handle) ?? {
+        process: identify(pid),
+        hidesModality: !isX11 && loadsQt(pid),
+      };
       known.set(window.handle, facts);
       const modal = window.modal || (facts.hidesModality && window.kind === 'dialog');
-      return { ...window, modal, process: facts.process, splash: splash || undefined, knowsNoPlace: !isX11, dropsPosts: true };
+      return {
+        ...window,
+        modal,
+        process: facts.process,
+        splash: splash || undefined,
+        knowsNoPlace: !isX11,
+        dropsPosts: true,
+      };
     };
     const all = listed.map(place);
     for (const window of all) {

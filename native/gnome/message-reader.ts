@@ -14,7 +14,7 @@ export class MessageReader {
   }
 
   push(chunk: Buffer): void {
-    for (let rest = chunk; rest.length; ) {
+    for (let rest = chunk; rest.length;) {
       rest = rest.subarray(this.#awaited ? this.#fill(this.#awaited, rest) : this.#readLine(rest));
       const awaited = this.#awaited;
       if (!awaited || awaited.filled < awaited.bytes.length) continue;

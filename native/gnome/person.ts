@@ -25,7 +25,8 @@ export class PersonListener {
       if (event.type === 'heard') this.#hear(event.input);
       if (event.type === 'caught') hand.hear(event);
       if (event.type === 'connection') this.#down.clear();
-      if (event.type === 'keyboard' || (event.type === 'connection' && link.hearsPerson)) void this.learnLayout();
+      if (event.type === 'keyboard' || (event.type === 'connection' && link.hearsPerson))
+        void this.learnLayout();
     });
   }
 
@@ -47,7 +48,11 @@ export class PersonListener {
     if (input.type === 'button') {
       const [button, { at }] = [buttons[input.number], input];
       this.#report({ type: 'button', down });
-      if (button && at) this.#hand.hear({ type: 'hand', event: { type: 'button', button, down, at, modifiers: this.#held() } });
+      if (button && at)
+        this.#hand.hear({
+          type: 'hand',
+          event: { type: 'button', button, down, at, modifiers: this.#held() },
+        });
       return;
     }
     const key = this.#down.get(input.code) ?? this.#names.get(input.code) ?? '';

@@ -36,7 +36,10 @@ export class ShellLink {
   /** Why not, although the extension answers. */
   deafness?: string;
   readonly #env: NodeJS.ProcessEnv;
-  readonly #pending = new Map<number, { resolve(answer: Answer<unknown>): void; reject(error: Error): void }>();
+  readonly #pending = new Map<
+    number,
+    { resolve(answer: Answer<unknown>): void; reject(error: Error): void }
+  >();
   #ready?: Promise<Socket>;
   #socket?: Socket;
   #retry?: NodeJS.Timeout;
@@ -51,14 +54,19 @@ export class ShellLink {
     return (await this.callForBytes(method, argument, signal)).value;
   }
 
-  async callForBytes<Method extends keyof ShellApi>(method: Method, argument: Argument<Method>, signal: AbortSignal) {
+  async callForBytes<Method extends keyof ShellApi>(
+    method: Method,
+    argument: Argument<Method>,
+    signal: AbortSignal,
+  ) {
     const socket = await untilAborted(this.connected(), signal);
     signal.throwIfAborted();
     return untilAborted(this.#ask(socket, method, argument), signal);
   }
 
   connected(): Promise<Socket> {
-    if (this.#isClosed) return Promise.reject(new DeskhandError('backend_unavailable', 'Deskhand is shutting down.'));
+    if (this.#isClosed)
+      return Promise.reject(new DeskhandError('backend_unavailable', 'Deskhand is shutting down.'));
     return (this.#ready ??= this.#connect().catch((error: unknown) => {
       this.#drop();
       throw error;

@@ -31,15 +31,20 @@ export class StrokePlanner {
       const last = pieces.at(-1);
       if (typeof last === 'string' && typeof more === 'string' && last.length < MAX_COMMIT_CHARACTERS)
         pieces[pieces.length - 1] = last + more;
-      else if (Array.isArray(last) && Array.isArray(more) && last.length + more.length <= MAX_STROKES) last.push(...more);
+      else if (Array.isArray(last) && Array.isArray(more) && last.length + more.length <= MAX_STROKES)
+        last.push(...more);
       else pieces.push(more);
     };
     for (const event of events) {
-      if (event.type === 'move') add([{ type: 'move', to: { x: Math.round(event.to.x), y: Math.round(event.to.y) } }]);
-      else if (event.type === 'button') add([{ type: 'button', code: buttonNumbers[event.button], down: event.down }]);
-      else if (event.type === 'wheel') add([{ type: 'wheel', dx: Math.round(event.dx), dy: Math.round(event.dy) }]);
+      if (event.type === 'move')
+        add([{ type: 'move', to: { x: Math.round(event.to.x), y: Math.round(event.to.y) } }]);
+      else if (event.type === 'button')
+        add([{ type: 'button', code: buttonNumbers[event.button], down: event.down }]);
+      else if (event.type === 'wheel')
+        add([{ type: 'wheel', dx: Math.round(event.dx), dy: Math.round(event.dy) }]);
       else if (event.type === 'key') add(ofKey(event, held, keymapOf(keyboard())));
-      else for (const character of event.text.replaceAll('\r\n', '\n')) add(ofCharacter(character, keyboard()));
+      else
+        for (const character of event.text.replaceAll('\r\n', '\n')) add(ofCharacter(character, keyboard()));
     }
     this.#held = held;
     return pieces.filter((piece) => piece.length);

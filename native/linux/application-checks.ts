@@ -19,4 +19,3 @@ export async function applicationChecks(env: NodeJS.ProcessEnv, signal: AbortSig
     return [{ name, status: 'failed', detail, fix: 'Install GLib (libglib2.0-0).' }];
   }
 }
-

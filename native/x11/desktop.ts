@@ -11,7 +11,11 @@ import { XServer } from './x-server.ts';
 export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
   const server = new XServer(env);
   // The root window names the bus of this very display, whichever session bus we were given.
-  const accessibility = new RegistryLink(env, server.events, async () => (await server.report()).accessibilityBus);
+  const accessibility = new RegistryLink(
+    env,
+    server.events,
+    async () => (await server.report()).accessibilityBus,
+  );
 
   const send: RawInput['send'] = async (events, window, signal) => {
     await server.input.send(events, window, signal);
@@ -19,7 +23,11 @@ export async function openX11Desktop(env: NodeJS.ProcessEnv): Promise<Desktop> {
   };
 
   // Without the bus, windows still have their pictures; `diagnose` says what is wrong.
-  const driver = createDriver(server, () => accessibility.open().catch(() => undefined), assertTakesPostedInput);
+  const driver = createDriver(
+    server,
+    () => accessibility.open().catch(() => undefined),
+    assertTakesPostedInput,
+  );
   // The person is heard from now on, if there is a display.
   await server.report().catch(() => undefined);
 

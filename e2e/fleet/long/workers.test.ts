@@ -122,6 +122,19 @@ test('Ctrl+C finishes the row in hand, and takes no other', async () => {
   expect(fleet.statuses().toSorted()).toEqual(['done', 'pending', 'pending']);
 });
 
+test('with no key on loopback, the rows are for this account alone, whichever home it uses', async () => {
+  const fleet = fleetOn(server);
+  const account = (name) => ({ DESKHAND_FLEET_KEY: '', XDG_DATA_HOME: path.join(fleet.folder, name) });
+  fleet.write('rows.csv', sheetOf(customers(2)));
+  const { stored } = await fleet.deskAtWork({ env: account('own') });
+  expect(await fleet.command('status', [], account('other'))).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('another DESKHAND_FLEET_KEY'),
+  });
+  expect(await fleet.submit([], account('own')).ended).toMatchObject({ code: 0 });
+  expect(stored.toSorted()).toEqual(customers(2));
+});
+
 test('a wrong key, no key, no server and another version are each named', async () => {
   const fleet = fleetOn(server);
   fleet.write('rows.csv', sheetOf(customers(2)));

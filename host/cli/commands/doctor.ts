@@ -18,7 +18,12 @@ export async function doctor({ json, selfTest, ...options }: DoctorOptions): Pro
     throw new DeskhandError('invalid_request', '--only and --report need --self-test.');
   const checks = await withOperator(async (operator, attached) => {
     await setUpExtension(operator, options, !json);
-    return [hostCheck(attached), ...otherHomeChecks(), ...(await operator.call('diagnose', {})), ...bypassCheck()];
+    return [
+      hostCheck(attached),
+      ...otherHomeChecks(),
+      ...(await operator.call('diagnose', {})),
+      ...bypassCheck(),
+    ];
   }).catch((error: unknown): Check[] => {
     const { message, hint } = DeskhandError.from(error);
     return [{ name: 'Host', status: 'failed', detail: message, fix: hint }];

@@ -5,7 +5,7 @@ import { onQuitSignal } from '../../base/quit-signals.ts';
 import { MAX_WORKER_DESKTOPS, type DeskhandError, type FleetDesktop } from '../../contract/index.ts';
 import { Pool } from '../../fleet/temporal/pool.ts';
 import { FleetServer } from '../../fleet/temporal/server.ts';
-import { KEY_VARIABLE, takeFleetVariables } from '../../fleet/variables.ts';
+import { takeFleetVariables } from '../../fleet/variables.ts';
 import { StartedProgram } from '../../fleet/worker/started-program.ts';
 import { runWorker } from '../../fleet/worker/worker.ts';
 import { mistake } from '../../workflow/language/mistake.ts';
@@ -35,10 +35,6 @@ export async function worker(options: WorkerOptions): Promise<void> {
   const variables = takeFleetVariables();
   await ensureSdk();
   const server = await FleetServer.connect(place, variables);
-  if (!variables[KEY_VARIABLE])
-    console.error(
-      `warning: Without ${KEY_VARIABLE}, anyone on this machine can read this fleet’s rows, and send it others.`,
-    );
   await new Pool(server)
     .requireKey()
     .catch((error: DeskhandError) => console.error(`warning: ${error.message} ${error.hint ?? ''}`));

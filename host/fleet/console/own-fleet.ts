@@ -1,14 +1,11 @@
 import { fork, type ChildProcess, type ForkOptions } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
 import { HelperProcess } from '../../../native/helper/helper-process.ts';
 import { packageRoot } from '../../../native/helper/package-root.ts';
-import { writePrivateFile } from '../../base/atomic-file.ts';
-import { makePrivateFolder } from '../../base/home.ts';
 import { DEFAULT_POOL, DeskhandError, type FleetPlace } from '../../contract/index.ts';
+import { keyOfHome } from '../kept-key.ts';
 import { KEY_VARIABLE } from '../variables.ts';
 import type { DevServerApi } from './dev-server.helper.ts';
 
@@ -29,9 +26,7 @@ export class OwnFleet {
     this.#home = home;
     this.#port = port;
     this.place = { address: `127.0.0.1:${port}`, pool: DEFAULT_POOL };
-    this.keyFile = path.join(makePrivateFolder(path.join(home, 'fleet')), 'key');
-    if (!existsSync(this.keyFile)) writePrivateFile(this.keyFile, randomBytes(32).toString('hex'));
-    this.key = readFileSync(this.keyFile, 'utf8').trim();
+    ({ file: this.keyFile, key: this.key } = keyOfHome(home));
   }
 
   async startServer(): Promise<void> {

@@ -4,6 +4,7 @@ import type { Payload } from '@temporalio/common';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { quote } from '../../base/text.ts';
 import { DeskhandError, hasCode, messageOf, type FleetPlace } from '../../contract/index.ts';
+import { keyOfAccount } from '../kept-key.ts';
 import { KEY_VARIABLE } from '../variables.ts';
 import { loadSdk } from './sdk.ts';
 import { Seal } from './seal.ts';
@@ -60,7 +61,7 @@ export class FleetServer {
     const { Client, Connection, defaultGrpcRetryOptions, makeGrpcRetryInterceptor } = loadSdk('client');
     const config = loadSdk('envconfig').loadClientConnectConfig({ overrideEnvVars: env });
     this.place = { address, pool };
-    this.seal = new Seal(env[KEY_VARIABLE] ?? '');
+    this.seal = new Seal(env[KEY_VARIABLE] || keyOfAccount());
     this.namespace = config.namespace ?? 'default';
     this.connectionOptions = { ...config.connectionOptions, address };
     const channelArgs = {

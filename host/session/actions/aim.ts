@@ -7,6 +7,7 @@ import {
   isOnScreen,
   type Button,
   type Control,
+  type ControlNode,
   type InputEvent,
   type Modifier,
   type Point,
@@ -24,6 +25,7 @@ import type { Actor } from '../input/actor.ts';
 import type { Step } from '../pipeline/step.ts';
 import type { Placed, WindowTree } from '../shown/window-tree.ts';
 import { modalOver, type Located } from '../targets/targets.ts';
+import { tableOf, wheelToRow } from './wheel-to-row.ts';
 
 const SCROLL_TIMEOUT_MS = 1500;
 const MARK_WIDTH = 24;
@@ -84,7 +86,7 @@ export async function pointToClick(
       control.role !== 'edit'
     )
       await actor.tryPerform({ control, holder }, { type: 'scrollIntoView' }, 'input');
-    if (control.cell && control.offscreen) await walkToColumn(step, actor, sender, { control, holder });
+    if (control.cell && control.offscreen) await reachCell(step, actor, sender, { control, holder });
     return pointOf(step, actor, located, aimAt);
   }
   await pointOf(step, actor, located);
@@ -118,17 +120,21 @@ export async function clickOn(
   await pressAt(sender, located, point, how);
 }
 
-/** A table that accessibility cannot scroll sideways follows its current cell. */
-async function walkToColumn(step: Step, actor: Actor, sender: Sender, placed: Placed): Promise<void> {
+/** A table that accessibility cannot scroll takes the wheel, and sideways it follows its current cell. */
+async function reachCell(step: Step, actor: Actor, sender: Sender, placed: Placed): Promise<void> {
   const { control, holder } = placed;
   const reader = new WindowReader(step);
   await actor.tryPerform(placed, { type: 'scrollIntoView' }, 'input');
   if (!(await reader.read(holder, control.id)).offscreen) return;
-  let start: Control | undefined;
-  for (const table of (await reader.tree()).nodes().filter(({ grid }) => grid)) {
-    if (!control.cell || (await reader.cellAt({ control: table, holder }, control.cell))?.id !== control.id)
-      continue;
-    start = table.children.find(({ cell, offscreen }) => !offscreen && cell?.row === control.cell?.row);
+  const table = await tableOf(step, placed);
+  if (!table) return;
+  const inRow = ({ children }: ControlNode) =>
+    children.find(({ cell, offscreen }) => !offscreen && cell?.row === control.cell?.row);
+  let start = inRow(table);
+  if (!start) {
+    await wheelToRow(step, sender, placed, table);
+    if (!(await reader.read(holder, control.id)).offscreen) return;
+    start = inRow((await reader.tree({ root: table.id }, holder)).root);
   }
   if (!start?.cell || !control.cell) return;
   await clickAt(sender, placed, await pointOf(step, actor, { control: start, holder }));

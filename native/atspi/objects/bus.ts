@@ -120,5 +120,10 @@ export async function askSessionBus<Reply>(env: NodeJS.ProcessEnv, call: Call): 
 /** Asks the session bus where the accessibility bus is, which starts it if need be. */
 export function accessibilityBusAddress(env: NodeJS.ProcessEnv): Promise<string> {
   const service = 'org.a11y.Bus';
-  return askSessionBus(env, { destination: service, path: '/org/a11y/bus', interface: service, member: 'GetAddress' });
+  return askSessionBus(env, {
+    destination: service,
+    path: '/org/a11y/bus',
+    interface: service,
+    member: 'GetAddress',
+  });
 }

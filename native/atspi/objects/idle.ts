@@ -15,7 +15,11 @@ export function untilIdle({ app, signal }: Accessible): Promise<void> {
   return untilProcessIdle(app.pid, () => app.answers(), signal);
 }
 
-export async function untilProcessIdle(pid: number, answers: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+export async function untilProcessIdle(
+  pid: number,
+  answers: () => Promise<unknown>,
+  signal: AbortSignal,
+): Promise<void> {
   const deadline = performance.now() + IDLE_WITHIN_MS;
   for (let looks = 0; isRunning(pid) && performance.now() < deadline; looks++)
     await (looks < QUESTIONS ? answers() : pause(1, null, { signal }));

@@ -6,6 +6,8 @@ export interface Projection {
   scale: number;
   /** Where the toolkit's origin is on the screen. */
   origin: Point;
+  /** The open menus and lists, where the toolkit cannot know their places. */
+  popups?: { bounds: Rect; projection?: Projection }[];
 }
 
 const [MAX_BORDER, MAX_TITLE_BAR] = [16, 64];

@@ -17,6 +17,7 @@ import { isBrowser, refineInBrowser } from './pages.ts';
 import { toScreen, type Projection } from '../objects/projection.ts';
 import { readSelection } from './selection.ts';
 import { asShown } from './spin-box.ts';
+import { projectionFor } from './popup-places.ts';
 import { lengthOf, preview } from './text.ts';
 import { roleOf, type NativeRole, type States } from '../objects/vocabulary.ts';
 
@@ -31,6 +32,8 @@ export interface Surroundings {
 export interface Description {
   control: Control;
   stableFacts: StableFacts;
+  /** Its own, and that of what is below it. */
+  projection: Projection;
   /** In the toolkit's units. */
   extents?: Rect;
   /** Where the toolkit tells it at no cost. */
@@ -105,7 +108,8 @@ export async function describe(
 ): Promise<Description> {
   const { stableFacts, basics, extents, length } = facts ?? (await readFacts(node, states));
   const role = roleIn(node, stableFacts, states, surroundings.parent);
-  const bounds = extents && toScreen(surroundings.projection, extents);
+  const projection = projectionFor(node, stableFacts.role, extents, surroundings);
+  const bounds = extents && toScreen(projection, extents);
   const { clip = bounds } = surroundings;
   // Qt 5 calls an editor's viewport focused along with it, and the current tab focused in place of selected.
   const isQt = node.app.toolkit === 'qt';
@@ -175,7 +179,7 @@ export async function describe(
   if (node.app.toolkit === 'qt' && node.app.dropsPosts && role === 'combo box') control.faithful = [];
   if (node.app.toolkit === 'gtk3' && stableFacts.role === 'toggle button' && !basics.Name)
     Object.assign(control, await asDropDown(node, states).catch(ifUnanswered));
-  return { control, stableFacts, extents, childCount: basics.ChildCount };
+  return { control, stableFacts, projection, extents, childCount: basics.ChildCount };
 }
 
 /** A Qt view's place includes its scroll bars, of which it tells nothing. A row may lie wholly under one. */

@@ -15,6 +15,7 @@ import { dialogOver } from './inner-dialogs.ts';
 import { untilIdle } from '../objects/idle.ts';
 import { fromScreen, toScreen } from '../objects/projection.ts';
 import type { Located, WindowFamily, MatchedWindow } from './window-family.ts';
+import { projectionFor } from './popup-places.ts';
 import { placeAt, Sheet } from './sheet.ts';
 import type { States } from '../objects/vocabulary.ts';
 import { search } from './search.ts';
@@ -25,11 +26,19 @@ export async function surroundingsOf({ match, ancestors }: Located): Promise<Sur
   const { projection, window } = match;
   const levels = ancestors.toReversed().map(async (node) => {
     const { role } = await node.stableFacts();
-    const extents = clipsChildren(node, role) ? await node.extents() : undefined;
-    return { node, role, bounds: extents && toScreen(projection, extents) };
+    const extents = clipsChildren(node, role) || projection.popups ? await node.extents() : undefined;
+    return { node, role, extents };
   });
   return (await Promise.all(levels)).reduce<Surroundings>(
-    (surroundings, { node, role, bounds }) => surroundingsBelow(surroundings, node, role, bounds),
+    (surroundings, { node, role, extents }) => {
+      const own = projectionFor(node, role, extents, surroundings);
+      return surroundingsBelow(
+        { ...surroundings, projection: own },
+        node,
+        role,
+        extents && toScreen(own, extents),
+      );
+    },
     { projection, clip: window.bounds },
   );
 }

@@ -7,6 +7,7 @@ import { hidesItself } from './hiding.ts';
 import { knownByPlace } from './java-items.ts';
 import { isBrowser, mayHoldPopup } from './pages.ts';
 import { toScreen } from '../objects/projection.ts';
+import { projectionFor } from './popup-places.ts';
 import { qtTreeItems } from './qt-tree-items.ts';
 import { Sheet } from './sheet.ts';
 import type { States } from '../objects/vocabulary.ts';
@@ -70,8 +71,8 @@ export class Walk {
     description: Description,
     surroundings: Surroundings,
   ): Promise<ControlNode> {
-    const { control, stableFacts } = description;
-    const below = surroundingsBelow(surroundings, node, stableFacts.role, control.bounds);
+    const { control, stableFacts, projection } = description;
+    const below = surroundingsBelow({ ...surroundings, projection }, node, stableFacts.role, control.bounds);
     const tree: ControlNode = Object.assign(control, { children: [] });
     if (this.#skipDocuments && control.role === 'document') return tree;
     const ifLate = this.#ifLate(tree, description.childCount);
@@ -205,10 +206,15 @@ export class Walk {
   }
 
   /** Qt 5 says that a combo box's list shows, open or not. */
-  async #isClosedList(node: Accessible, { parent, projection }: Surroundings): Promise<boolean> {
-    if (parent !== 'combo box' || node.app.toolkit !== 'qt' || !isGrid(node, await node.stableFacts()))
+  async #isClosedList(node: Accessible, surroundings: Surroundings): Promise<boolean> {
+    if (
+      surroundings.parent !== 'combo box' ||
+      node.app.toolkit !== 'qt' ||
+      !isGrid(node, await node.stableFacts())
+    )
       return false;
     const extents = this.#popups.length ? await node.extents() : undefined;
+    const projection = projectionFor(node, 'list', extents, surroundings);
     return !extents || !this.#popups.some((popup) => contains(popup, centre(toScreen(projection, extents))));
   }
 

@@ -73,7 +73,16 @@ export class WindowFamily {
       }
       return found;
     };
-    return new WindowFamily(window, family, ...(await Promise.all([matchAll(family), matchAll(owning)])));
+    const [matches, owners] = await Promise.all([matchAll(family), matchAll(owning)]);
+    const popups = family
+      .filter(({ grabsInput, knowsNoPlace }) => grabsInput && knowsNoPlace)
+      .map((popup) => ({
+        bounds: popup.bounds,
+        projection: matches.find((match) => match.window === popup)?.projection,
+      }));
+    for (const match of popups.length ? [...matches, ...owners] : [])
+      match.projection = { ...match.projection, popups };
+    return new WindowFamily(window, family, matches, owners);
   }
 
   matchOf(handle: number): MatchedWindow | undefined {
@@ -152,7 +161,10 @@ async function extentsOfTop(top: Accessible): Promise<Rect | undefined> {
 
 function projectionOf({ app }: Accessible, extents: Rect, window: PlacedWindow): Projection | undefined {
   if (app.toolkit === 'gtk4') return projectGtk4(extents, window);
-  return (app.toolkit === 'qt' && window.knowsNoPlace && projectInsideFrame(extents, window)) || project(extents, window);
+  return (
+    (app.toolkit === 'qt' && window.knowsNoPlace && projectInsideFrame(extents, window)) ||
+    project(extents, window)
+  );
 }
 
 /** A GTK 4 popover hangs under the widget that opened it, and has the size of its window. */

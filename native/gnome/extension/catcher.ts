@@ -26,7 +26,8 @@ export class Catcher {
       const type = event.type();
       const [x = 0, y = 0] = event.get_coords().map(Math.floor);
       if (type === BUTTON_PRESS) pressed = { x, y };
-      else if (type === BUTTON_RELEASE && pressed) this.#finish(event.get_button() === 1 ? pressed : undefined);
+      else if (type === BUTTON_RELEASE && pressed)
+        this.#finish(event.get_button() === 1 ? pressed : undefined);
       else if (type === KEY_RELEASE && event.get_key_symbol() === Clutter.KEY_Escape) this.#finish();
       return true;
     });

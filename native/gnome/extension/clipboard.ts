@@ -30,7 +30,8 @@ class Clipboard {
       for (const pid of this.#borrowers.keys()) {
         const nothing = bytesOf('');
         this.#borrowers.set(pid, nothing);
-        const settle = () => this.#borrowers.get(pid) === nothing && void this.borrow(pid).catch(() => undefined);
+        const settle = () =>
+          this.#borrowers.get(pid) === nothing && void this.borrow(pid).catch(() => undefined);
         setTimeout(settle, BORROWER_OUTLIVES_HOST_MS);
       }
     };

@@ -1,4 +1,11 @@
-import { LAST_KEY, MAX_COMMIT_CHARACTERS, MAX_STROKES, XKB_OFFSET, type KeyboardState, type Stroke } from '../protocol.ts';
+import {
+  LAST_KEY,
+  MAX_COMMIT_CHARACTERS,
+  MAX_STROKES,
+  XKB_OFFSET,
+  type KeyboardState,
+  type Stroke,
+} from '../protocol.ts';
 import { Clutter, coordinate, Gio, GLib, Refusal, requireDesktop, shell, ui, within } from './shell.ts';
 import type { InputEvent, VirtualDevice } from './shell-types.ts';
 
@@ -18,6 +25,12 @@ interface Batch {
   settle(hasCome: boolean): void;
 }
 
+/** Mutter writes to its clients when nothing more urgent is to do. This comes after that, and before drawing. */
+function untilFlushed(): Promise<void> {
+  const AFTER_WAYLAND = 100;
+  return new Promise((resolve) => GLib.idle_add(AFTER_WAYLAND, () => (resolve(), false)));
+}
+
 /** A pointer and keyboard of our own. */
 export class Devices {
   readonly #seat = (shell.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
@@ -27,6 +40,7 @@ export class Devices {
   /** What Mutter made of those two, as the probe's events have shown. */
   readonly #own = new Set<unknown>();
   #isProbe?: (event: InputEvent) => boolean;
+  #withinPixel = 0;
   #isClosed = false;
   readonly #held = { key: new Set<number>(), button: new Set<number>() };
   readonly #awaited = new Set<Batch>();
@@ -83,6 +97,7 @@ export class Devices {
     within(strokes.length, 0, MAX_STROKES);
     requireDesktop();
     await this.#play(strokes);
+    await untilFlushed();
   }
 
   async commit(text: string): Promise<void> {
@@ -91,7 +106,7 @@ export class Devices {
     if (!ui.Main.inputMethod.currentFocus) throw new Refusal('focus_lost', 'No control takes text now.');
     ui.Main.inputMethod.commit(text);
     // Of several commits that a client is sent together, it keeps only the last.
-    await new Promise((resolve) => setTimeout(resolve, 1));
+    await untilFlushed();
   }
 
   async release(): Promise<void> {
@@ -109,7 +124,10 @@ export class Devices {
   }
 
   #play(strokes: Stroke[]): Promise<boolean> {
-    return this.#await(strokes.flatMap((stroke) => this.#emit(stroke)), ARRIVES_WITHIN_MS);
+    return this.#await(
+      strokes.flatMap((stroke) => this.#emit(stroke)),
+      ARRIVES_WITHIN_MS,
+    );
   }
 
   #await(types: number[], patienceMs: number): Promise<boolean> {
@@ -130,7 +148,13 @@ export class Devices {
   #emit(stroke: Stroke): number[] {
     const now = GLib.get_monotonic_time();
     if (stroke.type === 'move') {
-      this.#pointer.notify_absolute_motion(now, coordinate(stroke.to.x), coordinate(stroke.to.y));
+      // A client is told of no move to where the pointer is, and would give the click to what used to be there.
+      this.#withinPixel = this.#withinPixel ? 0 : 0.25;
+      this.#pointer.notify_absolute_motion(
+        now,
+        coordinate(stroke.to.x) + this.#withinPixel,
+        coordinate(stroke.to.y),
+      );
       return [MOTION];
     }
     if (stroke.type === 'wheel') {

@@ -58,7 +58,8 @@ export class Hearing {
       this.#report({ type: 'button', number, down, at: this.tellsAll() ? { x, y } : undefined });
     if (type === Type.KEY_PRESS || type === Type.KEY_RELEASE) this.#hearKey(event, type === Type.KEY_PRESS);
     else if (type === Type.MOTION || type === Type.TOUCH_UPDATE) this.#report({ type: 'move', to: { x, y } });
-    else if (type === Type.BUTTON_PRESS || type === Type.BUTTON_RELEASE) button(event.get_button(), type === Type.BUTTON_PRESS);
+    else if (type === Type.BUTTON_PRESS || type === Type.BUTTON_RELEASE)
+      button(event.get_button(), type === Type.BUTTON_PRESS);
     else if (type === Type.TOUCH_BEGIN) button(1, true);
     else if (type === Type.TOUCH_END || type === Type.TOUCH_CANCEL) button(1, false);
     else if (type === Type.SCROLL) for (const down of [true, false]) button(WHEEL, down);
@@ -71,17 +72,21 @@ export class Hearing {
     if (key === this.#lastKey) return;
     this.#lastKey = key;
     const point = down && this.tellsAll() ? Clutter.keysym_to_unicode(event.get_key_symbol()) : undefined;
-    this.#report({ type: 'key', code, down, text: point === undefined ? point : String.fromCodePoint(point) });
+    this.#report({
+      type: 'key',
+      code,
+      down,
+      text: point === undefined ? point : String.fromCodePoint(point),
+    });
   }
 }
 
 /** The Shell's input method gets only the keys that `passes` accepts, until the returned function is called. */
 function filterKeys(passes: (event: InputEvent) => boolean): () => void {
   const { gobject_prototype_symbol: inner, hook_up_vfunc_symbol: hookUp } = imports._gi;
-  const prototype = Object.getPrototypeOf(ui.Main.inputMethod) as { vfunc_filter_key_event: KeyFilter } & Record<
-    symbol,
-    Record<symbol, (name: string, filter: KeyFilter) => void>
-  >;
+  const prototype = Object.getPrototypeOf(ui.Main.inputMethod) as {
+    vfunc_filter_key_event: KeyFilter;
+  } & Record<symbol, Record<symbol, (name: string, filter: KeyFilter) => void>>;
   const original = prototype.vfunc_filter_key_event;
   const install = (filter: KeyFilter) => prototype[inner]?.[hookUp]?.('filter_key_event', filter);
   install(function (event) {

@@ -45,10 +45,13 @@ function show({ bounds, shape, colour, text }: OverlayPiece): Actor {
 }
 
 function banner({ who, status, hint }: NonNullable<OverlayPiece['text']>, place: Rect): Actor {
-  const style = 'background-color: rgba(0, 0, 0, 0.3); color: white; font-size: 12px; padding: 0 10px; spacing: 4px;';
+  const style =
+    'background-color: rgba(0, 0, 0, 0.3); color: white; font-size: 12px; padding: 0 10px; spacing: 4px;';
   const row = new St.BoxLayout({ ...place, style });
   const label = (words: string, more: object) =>
-    row.add_child(new St.Label({ text: words.slice(0, MAX_WORDS), y_align: Clutter.ActorAlign.CENTER, ...more }));
+    row.add_child(
+      new St.Label({ text: words.slice(0, MAX_WORDS), y_align: Clutter.ActorAlign.CENTER, ...more }),
+    );
   label(who, { style: 'font-weight: bold;' });
   label(status, { x_expand: true });
   label(hint, { style: 'background-color: rgba(0, 0, 0, 0.3); border-radius: 4px; padding: 1px 7px;' });

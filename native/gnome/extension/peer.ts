@@ -32,7 +32,7 @@ export class Peer {
       );
       if (!read.get_size()) return;
       // The host writes ASCII alone, so no character is ever cut in two.
-      for (let rest = read.toArray(); rest.length; ) {
+      for (let rest = read.toArray(); rest.length;) {
         const end = rest.indexOf(NEWLINE) + 1 || rest.length;
         if ((size += end) > (this.isTrusted ? MAX_REQUEST_BYTES : MAX_GREETING_BYTES)) return;
         line += new TextDecoder().decode(rest.slice(0, end));

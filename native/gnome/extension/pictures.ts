@@ -30,7 +30,9 @@ export class Pictures {
     const pid = all.find((window) => window.get_stable_sequence() === handle)?.get_pid();
     const isCovered = (index: number) => all.slice(0, index).some((other) => other.get_pid() !== pid);
     await Promise.all(
-      all.flatMap((window, index) => (window.get_pid() === pid && this.#keep(window, isCovered(index))?.ready) || []),
+      all.flatMap(
+        (window, index) => (window.get_pid() === pid && this.#keep(window, isCovered(index))?.ready) || [],
+      ),
     );
   }
 
@@ -46,11 +48,15 @@ export class Pictures {
     const awake = actor && this.#awake.get(actor);
     const shot = { stamp: JSON.stringify([awake?.stamp, area, bounds]), area, bounds };
     if (awake && shot.stamp === known) return { value: shot };
-    const pixbuf = awake && actor.get_texture()?.get_texture() && actor.width * actor.height > 0 && (await read(actor));
+    const pixbuf =
+      awake && actor.get_texture()?.get_texture() && actor.width * actor.height > 0 && (await read(actor));
     if (!pixbuf) throw new Refusal('capture_failed', 'The application has not drawn its window yet.');
     const { width, height, rowstride: stride, n_channels: channels } = pixbuf;
     this.#collectAfter(2 * stride * height);
-    return { value: { ...shot, image: { width, height, stride, channels } }, bytes: pixbuf.read_pixel_bytes() };
+    return {
+      value: { ...shot, image: { width, height, stride, channels } },
+      bytes: pixbuf.read_pixel_bytes(),
+    };
   }
 
   close(): void {
@@ -102,7 +108,9 @@ export class Pictures {
 async function read(actor: WindowActor): Promise<Pixbuf | null> {
   if (actor.get_image) {
     const surface = actor.get_image(null);
-    const pixbuf = surface && imports.gi.Gdk.pixbuf_get_from_surface(surface, 0, 0, surface.getWidth(), surface.getHeight());
+    const pixbuf =
+      surface &&
+      imports.gi.Gdk.pixbuf_get_from_surface(surface, 0, 0, surface.getWidth(), surface.getHeight());
     surface?.finish?.();
     return pixbuf;
   }

@@ -10,7 +10,8 @@ const NEXT_MENU_MS = 200;
 const toolTips = new WeakSet<MetaWindow>();
 let [movedAt, menuClosedAt] = [0, 0];
 
-const isMenu = (window: MetaWindow) => window.get_window_type() === Meta.WindowType.DROPDOWN_MENU && !isToolTip(window);
+const isMenu = (window: MetaWindow) =>
+  window.get_window_type() === Meta.WindowType.DROPDOWN_MENU && !isToolTip(window);
 
 export const isToolTip = (window: MetaWindow): boolean => toolTips.has(window);
 
@@ -20,7 +21,8 @@ export function noteInput(isMove: boolean): void {
 
 export function noteOpened(window: MetaWindow, others: MetaWindow[]): void {
   const now = Date.now();
-  if (now - movedAt < SHOWS_WITHIN_MS && now - menuClosedAt > NEXT_MENU_MS && !others.some(isMenu)) toolTips.add(window);
+  if (now - movedAt < SHOWS_WITHIN_MS && now - menuClosedAt > NEXT_MENU_MS && !others.some(isMenu))
+    toolTips.add(window);
 }
 
 export function noteClosed(window: MetaWindow): void {

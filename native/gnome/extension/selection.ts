@@ -58,6 +58,7 @@ export class Offer {
   readonly #give: (format: string, byManager: boolean) => Bytes | undefined;
   readonly #onReplaced: () => void;
   #session?: Promise<string>;
+  /** What Mutter signals meanwhile is of its own copy, or of the owner before us. */
   #isOffering = false;
 
   constructor(give: (format: string, byManager: boolean) => Bytes | undefined, onReplaced: () => void) {
@@ -66,12 +67,14 @@ export class Offer {
   }
 
   async make(formats: string[]): Promise<void> {
-    const path = await (this.#session ??= this.#open());
     const options = formats.length ? { 'mime-types': new GLib.Variant('as', formats) } : {};
     this.#isOffering = true;
-    await call(path, SESSION, 'SetSelection', new GLib.Variant('(a{sv})', [options])).finally(
-      () => (this.#isOffering = false),
-    );
+    try {
+      const path = await (this.#session ??= this.#open());
+      await call(path, SESSION, 'SetSelection', new GLib.Variant('(a{sv})', [options]));
+    } finally {
+      this.#isOffering = false;
+    }
     this.isCurrent = formats.length > 0;
   }
 
@@ -80,19 +83,29 @@ export class Offer {
       const [reply] = await call('/org/gnome/Mutter/RemoteDesktop', MUTTER, 'CreateSession');
       const [path] = reply.recursiveUnpack() as [string];
       const bus = Gio.DBus.session;
-      const id = bus.signal_subscribe(null, SESSION, null, path, null, 0, (_bus, _sender, _path, _face, signal, values) => {
-        const [first, serial] = values.recursiveUnpack();
-        if (signal === 'SelectionTransfer') return void this.#answer(path, first as string, serial as number).catch(() => undefined);
-        if (signal === 'SelectionOwnerChanged' && (first as Record<string, unknown>)['session-is-owner']) return;
-        // The lock screen closes the session.
-        if (signal === 'Closed') {
- this.#session = undefined;
- bus.signal_unsubscribe(id);
-}
-        if (this.#isOffering) return;
-        this.isCurrent = false;
-        this.#onReplaced();
-      });
+      const id = bus.signal_subscribe(
+        null,
+        SESSION,
+        null,
+        path,
+        null,
+        0,
+        (_bus, _sender, _path, _face, signal, values) => {
+          const [first, serial] = values.recursiveUnpack();
+          if (signal === 'SelectionTransfer')
+            return void this.#answer(path, first as string, serial as number).catch(() => undefined);
+          if (signal === 'SelectionOwnerChanged' && (first as Record<string, unknown>)['session-is-owner'])
+            return;
+          // The lock screen closes the session.
+          if (signal === 'Closed') {
+            this.#session = undefined;
+            bus.signal_unsubscribe(id);
+          }
+          if (this.#isOffering) return;
+          this.isCurrent = false;
+          this.#onReplaced();
+        },
+      );
       await call(path, SESSION, 'EnableClipboard', new GLib.Variant('(a{sv})', [{}]));
       return path;
     } catch (error) {

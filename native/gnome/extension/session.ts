@@ -79,7 +79,8 @@ export class Session {
       const { window, stamp } = argument as Parameters<ShellApi['capture']>[0];
       return this.#pictures.take(window, stamp);
     }
-    if (!Object.hasOwn(this.#methods, method)) throw new Refusal('invalid_request', 'There is no such request.');
+    if (!Object.hasOwn(this.#methods, method))
+      throw new Refusal('invalid_request', 'There is no such request.');
     return { value: (await this.#methods[method as keyof Methods](argument as never)) ?? null };
   }
 

@@ -31,7 +31,10 @@ export interface Socket {
     read_bytes_finish(result: unknown): Bytes;
   };
   get_output_stream(): OutputStream;
-  get_socket(): { get_credentials(): { is_same_user(other: unknown): boolean }; shutdown(read: true, write: true): void };
+  get_socket(): {
+    get_credentials(): { is_same_user(other: unknown): boolean };
+    shutdown(read: true, write: true): void;
+  };
   close(cancellable: null): void;
 }
 
@@ -134,7 +137,10 @@ export interface ShellGlobal {
     get_grab_actor(): Actor | null;
   };
   backend: Emitter & {
-    get_core_idle_monitor(): { add_user_active_watch(fire: () => void): number; remove_watch(id: number): void };
+    get_core_idle_monitor(): {
+      add_user_active_watch(fire: () => void): number;
+      remove_watch(id: number): void;
+    };
   };
   display: Emitter & {
     focus_window: MetaWindow | null;
@@ -142,7 +148,14 @@ export interface ShellGlobal {
     sort_windows_by_stacking(windows: MetaWindow[]): MetaWindow[];
     get_selection(): {
       get_mimetypes(kind: number): string[];
-      transfer_async(kind: number, format: string, size: number, to: unknown, cancellable: Cancellable, ready: Ready): void;
+      transfer_async(
+        kind: number,
+        format: string,
+        size: number,
+        to: unknown,
+        cancellable: Cancellable,
+        ready: Ready,
+      ): void;
       transfer_finish(result: unknown): boolean;
     };
   };
@@ -171,12 +184,22 @@ export interface Variant {
 
 type Enumeration<Name extends string> = Record<Name, number>;
 type Made<Thing> = new (properties?: object) => Thing;
-type DBusCall = [name: string, path: string, face: string, method: string, values: Variant | null, reply: null, flags: number, timeoutMs: number];
+type DBusCall = [
+  name: string,
+  path: string,
+  face: string,
+  method: string,
+  values: Variant | null,
+  reply: null,
+  flags: number,
+  timeoutMs: number,
+];
 
 export interface Libraries {
   GLib: {
     Bytes: new (data: Uint8Array) => Bytes;
     Variant: new (signature: string, value: unknown) => Variant;
+    idle_add(priority: number, work: () => false): number;
     get_user_runtime_dir(): string;
     get_monotonic_time(): number;
     uuid_string_random(): string;
@@ -189,24 +212,60 @@ export interface Libraries {
     Cancellable: Made<Cancellable>;
     Credentials: Made<unknown>;
     Settings: Made<{ get_strv(key: string): string[] }>;
-    SocketService: Made<Emitter & { add_address(address: unknown, stream: 1, protocol: 0, source: null): void; stop(): void; close(): void }>;
+    SocketService: Made<
+      Emitter & {
+        add_address(address: unknown, stream: 1, protocol: 0, source: null): void;
+        stop(): void;
+        close(): void;
+      }
+    >;
     UnixSocketAddress: Made<unknown>;
     MemoryOutputStream: { new_resizable(): OutputStream & { steal_as_bytes(): Bytes } };
     /** In `GioUnix` from GLib 2.80. */
     UnixOutputStream: Made<OutputStream>;
     DBus: {
       session: {
-        call_with_unix_fd_list(...call: [...DBusCall, descriptors: null, cancellable: null, ready: Ready]): void;
+        call_with_unix_fd_list(
+          ...call: [...DBusCall, descriptors: null, cancellable: null, ready: Ready]
+        ): void;
         call_with_unix_fd_list_finish(result: unknown): [Variant, { steal_fds(): number[] } | null];
-        signal_subscribe(name: null, face: string, signal: null, path: string, first: null, flags: number, hear: (bus: unknown, sender: string, path: string, face: string, signal: string, values: Variant) => void): number;
+        signal_subscribe(
+          name: null,
+          face: string,
+          signal: null,
+          path: string,
+          first: null,
+          flags: number,
+          hear: (
+            bus: unknown,
+            sender: string,
+            path: string,
+            face: string,
+            signal: string,
+            values: Variant,
+          ) => void,
+        ): number;
         signal_unsubscribe(id: number): void;
       };
     };
   };
   GioUnix: { OutputStream: Made<OutputStream> };
-  Gdk: { pixbuf_get_from_surface(surface: Surface, x: 0, y: 0, width: number, height: number): Pixbuf | null };
+  Gdk: {
+    pixbuf_get_from_surface(surface: Surface, x: 0, y: 0, width: number, height: number): Pixbuf | null;
+  };
   Clutter: {
-    EventType: Enumeration<'KEY_PRESS' | 'KEY_RELEASE' | 'BUTTON_PRESS' | 'BUTTON_RELEASE' | 'MOTION' | 'SCROLL' | 'TOUCH_BEGIN' | 'TOUCH_UPDATE' | 'TOUCH_END' | 'TOUCH_CANCEL'>;
+    EventType: Enumeration<
+      | 'KEY_PRESS'
+      | 'KEY_RELEASE'
+      | 'BUTTON_PRESS'
+      | 'BUTTON_RELEASE'
+      | 'MOTION'
+      | 'SCROLL'
+      | 'TOUCH_BEGIN'
+      | 'TOUCH_UPDATE'
+      | 'TOUCH_END'
+      | 'TOUCH_CANCEL'
+    >;
     InputDeviceType: Enumeration<'POINTER_DEVICE' | 'KEYBOARD_DEVICE'>;
     ScrollDirection: Enumeration<'UP' | 'DOWN' | 'LEFT' | 'RIGHT'>;
     ScrollSource: Enumeration<'WHEEL'>;
@@ -220,7 +279,19 @@ export interface Libraries {
     keysym_to_unicode(keysym: number): number;
   };
   Meta: {
-    WindowType: Enumeration<'NORMAL' | 'DESKTOP' | 'DOCK' | 'DIALOG' | 'MODAL_DIALOG' | 'MENU' | 'SPLASHSCREEN' | 'DROPDOWN_MENU' | 'POPUP_MENU' | 'TOOLTIP' | 'COMBO'>;
+    WindowType: Enumeration<
+      | 'NORMAL'
+      | 'DESKTOP'
+      | 'DOCK'
+      | 'DIALOG'
+      | 'MODAL_DIALOG'
+      | 'MENU'
+      | 'SPLASHSCREEN'
+      | 'DROPDOWN_MENU'
+      | 'POPUP_MENU'
+      | 'TOOLTIP'
+      | 'COMBO'
+    >;
     WindowClientType: Enumeration<'X11'>;
     MaximizeFlags: Enumeration<'BOTH'>;
     SelectionType: Enumeration<'SELECTION_CLIPBOARD'>;
@@ -228,7 +299,20 @@ export interface Libraries {
   Shell: {
     util_set_hidden_from_pick(actor: Actor, hidden: boolean): void;
     Screenshot: {
-      composite_to_stream(texture: unknown, x: 0, y: 0, width: -1, height: -1, scale: 1, cursor: null, cursorX: 0, cursorY: 0, cursorScale: 1, to: OutputStream, ready: Ready): void;
+      composite_to_stream(
+        texture: unknown,
+        x: 0,
+        y: 0,
+        width: -1,
+        height: -1,
+        scale: 1,
+        cursor: null,
+        cursorX: 0,
+        cursorY: 0,
+        cursorScale: 1,
+        to: OutputStream,
+        ready: Ready,
+      ): void;
       composite_to_stream_finish(result: unknown): Pixbuf;
     };
   };

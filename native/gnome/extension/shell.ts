@@ -47,12 +47,15 @@ export function requireDesktop(): void {
     throw new Refusal('user_active', 'The overview, a system dialog or a menu of GNOME Shell is open.');
 }
 
-export function finished<Value>(begin: (ready: Ready) => void, finish: (result: unknown) => Value): Promise<Value> {
+export function finished<Value>(
+  begin: (ready: Ready) => void,
+  finish: (result: unknown) => Value,
+): Promise<Value> {
   return new Promise((resolve) => begin((_, result) => resolve(result))).then(finish);
 }
 
 export async function writeAll(stream: OutputStream, bytes: Bytes, atOnce = Infinity): Promise<void> {
-  for (let done = 0, size = bytes.get_size(); done < size; ) {
+  for (let done = 0, size = bytes.get_size(); done < size;) {
     const part = bytes.new_from_bytes(done, Math.min(size - done, atOnce));
     done += await finished(
       (ready) => stream.write_bytes_async(part, 0, null, ready),

@@ -14,7 +14,9 @@ export const plain = ({ x, y, width, height }: Rect): Rect => ({ x, y, width, he
 /** Topmost first. */
 export function stacked(): MetaWindow[] {
   const actors = shell.get_window_actors().filter((actor) => !actor.is_destroyed());
-  const shown = actors.map((actor) => actor.meta_window).filter((window) => window.get_frame_rect().width > 1);
+  const shown = actors
+    .map((actor) => actor.meta_window)
+    .filter((window) => window.get_frame_rect().width > 1);
   return shell.display.sort_windows_by_stacking(shown).reverse();
 }
 
@@ -39,7 +41,14 @@ export function describe(window: MetaWindow): ShellWindow {
     title: window.get_title() ?? '',
     className: window.get_wm_class() ?? '',
     pid: Math.max(0, window.get_pid()),
-    kind: type === Type.DESKTOP || type === Type.DOCK ? 'shell' : isPopup ? 'popup' : isDialog ? 'dialog' : 'normal',
+    kind:
+      type === Type.DESKTOP || type === Type.DOCK
+        ? 'shell'
+        : isPopup
+          ? 'popup'
+          : isDialog
+            ? 'dialog'
+            : 'normal',
     owner: owner?.get_stable_sequence(),
     modal: type === Type.MODAL_DIALOG,
     splash: type === Type.SPLASHSCREEN,
@@ -64,7 +73,11 @@ function stateOf(window: MetaWindow): ShellWindow['state'] {
 /** Nothing where the Shell itself would take the click. */
 export function windowAt({ x, y }: Point): number | null {
   if (shellHasInput()) return null;
-  let actor: Actor | null = shell.stage.get_actor_at_pos(Clutter.PickMode.REACTIVE, coordinate(x), coordinate(y));
+  let actor: Actor | null = shell.stage.get_actor_at_pos(
+    Clutter.PickMode.REACTIVE,
+    coordinate(x),
+    coordinate(y),
+  );
   while (actor && !actor.meta_window) actor = actor.get_parent();
   return actor?.meta_window?.get_stable_sequence() ?? null;
 }
@@ -83,7 +96,13 @@ export class WindowWatch {
       }, 0);
     };
     const watch = (window: MetaWindow) => {
-      const signals = ['position-changed', 'size-changed', 'notify::title', 'notify::minimized', 'notify::window-type'];
+      const signals = [
+        'position-changed',
+        'size-changed',
+        'notify::title',
+        'notify::minimized',
+        'notify::window-type',
+      ];
       const handlers = new Handlers().on(window, signals, changed).on(window, ['unmanaged'], () => {
         handlers.close();
         this.#watched.delete(window);
@@ -92,12 +111,14 @@ export class WindowWatch {
       });
       this.#watched.set(window, handlers);
     };
-    shell.get_window_actors().forEach((actor: WindowActor) => actor.is_destroyed() || watch(actor.meta_window));
+    shell
+      .get_window_actors()
+      .forEach((actor: WindowActor) => actor.is_destroyed() || watch(actor.meta_window));
     this.#handlers
       .on(shell.display, ['window-created'], (_: unknown, window: MetaWindow) => {
- noteOpened(window, [...this.#watched.keys()]);
- watch(window);
-})
+        noteOpened(window, [...this.#watched.keys()]);
+        watch(window);
+      })
       .on(shell.display, ['restacked', 'notify::focus-window'], changed)
       .on(shell.window_manager, ['map', 'switch-workspace'], changed)
       .on(shell.stage, ['notify::key-focus'], changed);

@@ -11,9 +11,15 @@ export function ShellExtension() {
   if (!status) return null;
   const { version, state, detail, fix, caution } = status;
   const set = (installed: boolean) => void run('setExtension', { installed }).then(reload);
-  const removal = { label: 'Remove it; agents can then work only on desktops of their own', onSelect: () => set(false) };
+  const removal = {
+    label: 'Remove it; agents can then work only on desktops of their own',
+    onSelect: () => set(false),
+  };
   return (
-    <Section title={`GNOME ${version} on Wayland`} about={`Deskhand works here through an extension. ${EXTENSION_TERMS}`}>
+    <Section
+      title={`GNOME ${version} on Wayland`}
+      about={`Deskhand works here through an extension. ${EXTENSION_TERMS}`}
+    >
       <Notice
         tone={state === 'running' ? 'good' : 'warning'}
         title={detail}

@@ -82,10 +82,7 @@ export async function readFacts(
   );
 
   // Qt gives the type of an ordinary window to a field's suggestions, and Qt 6 to a combo box's list too.
-  const isQtList = () =>
-    !!transientFor &&
-    !isType('_NET_WM_WINDOW_TYPE_TOOLTIP') &&
-    loadsQt(process.pid);
+  const isQtList = () => !!transientFor && !isType('_NET_WM_WINDOW_TYPE_TOOLTIP') && loadsQt(process.pid);
 
   let kind: WindowInfo['kind'] = 'normal';
   if (isType('_NET_WM_WINDOW_TYPE_DESKTOP', '_NET_WM_WINDOW_TYPE_DOCK')) kind = 'shell';

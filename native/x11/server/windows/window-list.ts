@@ -1,9 +1,4 @@
-import {
-  Listeners,
-  type Point,
-  type ProcessIdentity,
-  type WindowInfo,
-} from '../../../port/index.ts';
+import { Listeners, type Point, type ProcessIdentity, type WindowInfo } from '../../../port/index.ts';
 import { guessOwner } from '../../../linux/guessed-owner.ts';
 import { identify } from '../../../linux/process-identity.ts';
 import { windowGone } from '../../../port/window-gone.ts';
