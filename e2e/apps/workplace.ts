@@ -110,10 +110,10 @@ export const waitFor = (selector, state = 'visible') => ['wait_for', { selector,
 
 export const dialogOpens = waitFor('dialog >> button');
 
-/** Fills in the file chooser that is opening, GTK's or Qt's. */
+/** Fills in the file chooser that is opening, GTK's or Qt's. Under GNOME, the label has no colon. */
 export const saveAs = (file, button = 'Save') => [
-  waitFor('dialog >> edit[name$="ame:"]'),
-  set('dialog >> edit[name$="ame:"]', file),
+  waitFor('dialog >> edit[name$=Name:|Name]'),
+  set('dialog >> edit[name$=Name:|Name]', file),
   click(`dialog >> button[name=${button}]`),
 ];
 

@@ -1,4 +1,6 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { keymapOf } from '../../native/gnome/keymap.ts';
+import { modifiers } from '../../native/port/index.ts';
 
 const buttons = { left: 1, middle: 2, right: 3 };
 const US = { layout: 'us', options: [], capsLock: false, numLock: false };
@@ -16,13 +18,12 @@ export function seatGnomePerson(shell) {
     await shell(`person.${device}.notify_${action}(GLib.get_monotonic_time(), ${values}); 0`);
   };
   /** A number is a keycode, as X11 counts. */
-  const key = (name, down) =>
-    use(
-      'keyboard',
-      'key',
-      typeof name === 'number' ? name - 8 : keymapOf(US).keysFor.get(name)[0],
-      Number(down),
-    );
+  async function key(name, down) {
+    const code = typeof name === 'number' ? name - 8 : keymapOf(US).keysFor.get(name)[0];
+    // In 43 a modifier overtakes a key that is still with IBus.
+    if (modifiers.includes(name)) await pause(FRAMES_MS);
+    await use('keyboard', 'key', code, Number(down));
+  }
   const button = (name, down) => use('mouse', 'button', buttons[name], Number(down));
   // No hand comes back to the very same place.
   let moves = 0;
@@ -32,7 +33,7 @@ export function seatGnomePerson(shell) {
     key,
     button,
     move,
-    untilClickArrives: () => new Promise((resolve) => setTimeout(resolve, FRAMES_MS)),
+    untilClickArrives: () => pause(FRAMES_MS),
     async press(chord) {
       const keys = chord.split('+');
       for (const name of keys) await key(name, true);

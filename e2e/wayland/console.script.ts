@@ -16,9 +16,11 @@ test('in GNOME, a prompt is answered by the person alone, the work is watched, a
     const form = await launchOrderForm(desktop, 'gtk');
     const { window } = form;
     const agent = await deskhand.agent({ client: 'claude-code' });
-    const can = ['see', 'act', 'input', 'window', 'record'];
+    const can = ['see', 'act', 'input', 'window'];
     const asking = agent.ok('request_access', { task: 'Enter an order', windows: [window], can });
-    const allow = button(await deskhand.pageAt('prompt'), 'Allow');
+    const prompt = await deskhand.pageAt('prompt');
+    const allow = button(prompt, 'Allow');
+    await prompt.getByLabel('Record').selectOption('With video');
     await expect(allow).toBeEnabled();
 
     const own = (await gnome.windows()).filter(({ handle }) => handle !== window);
@@ -30,7 +32,6 @@ test('in GNOME, a prompt is answered by the person alone, the work is watched, a
     await person.click(await deskhand.placeOf(allow));
     await asking;
 
-    await agent.ok('record', { action: 'start', video: true });
     await agent.ok('window', { window, action: 'move', x: 900, y: 380 });
     await agent.ok('type', {
       window,
@@ -40,12 +41,12 @@ test('in GNOME, a prompt is answered by the person alone, the work is watched, a
     });
     await agent.ok('click', { window, selector: 'button[name=Submit]' });
     await expect.poll(form.state).toMatchObject({ orders: [{ customer: 'Zoë 山田' }] });
-    await expect(page.getByText('button "Submit"')).toBeVisible();
+    await expect(page.getByText('button "Submit"').first()).toBeVisible();
     await expect(page.locator('.picture img').first()).toBeVisible();
     expect(await deskhand.overlays()).toEqual([]);
     if (process.env.DESKHAND_SCREENSHOTS)
       writeFileSync(`${process.env.DESKHAND_SCREENSHOTS}/gnome.png`, await gnome.screenshot());
-    await agent.ok('record', { action: 'stop' });
+    await agent.ok('release');
 
     await person.press('escape');
     await expect(page.getByText('All agents stopped')).toBeVisible();
@@ -56,6 +57,7 @@ test('in GNOME, a prompt is answered by the person alone, the work is watched, a
     await expect.poll(() => video.evaluate(({ videoWidth }) => videoWidth)).toBeGreaterThan(300);
     const from = await video.evaluate((one) => one.play().then(() => one.currentTime));
     await expect.poll(() => video.evaluate(({ currentTime }) => currentTime)).toBeGreaterThan(from);
+    await agent.close();
     expect(deskhand.pageErrors).toEqual([]);
   } finally {
     await deskhand.close();
@@ -69,7 +71,7 @@ test('the Connect page installs the extension, tells of the login, and removes i
   try {
     const page = await deskhand.pageAt('index');
     await expect(page.getByText('which is not installed')).toBeVisible();
-    await goTo(page, 'Connect');
+    await page.getByRole('link', { name: 'Open the Connect page' }).click();
     await expect(button(page, 'Install the extension')).toBeVisible();
     await expectAccessible(page, 'gnome-install');
     await button(page, 'Install the extension').click();

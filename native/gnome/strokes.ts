@@ -6,6 +6,8 @@ import { MAX_COMMIT_CHARACTERS, MAX_STROKES, type KeyboardState, type Stroke } f
 /** What goes to the Shell at one time: strokes, or a text that no keys of the layout type. */
 export type Piece = Stroke[] | string;
 
+/** What has been sent cannot be taken back, so a text goes a few keys at a time, and Stop ends it between them. */
+const TEXT_STROKES = 16;
 const buttonNumbers: Record<Button, number> = { left: 1, middle: 2, right: 3 };
 const keysOfText: Partial<Record<string, Key>> = { '\n': 'enter', '\r': 'enter', '\t': 'tab', ' ': 'space' };
 
@@ -27,11 +29,11 @@ export class StrokePlanner {
   plan(events: readonly InputEvent[], keyboard: () => KeyboardState): Piece[] {
     const held = new Map(this.#held);
     const pieces: Piece[] = [];
-    const add = (more: Piece) => {
+    const add = (more: Piece, most = MAX_STROKES) => {
       const last = pieces.at(-1);
       if (typeof last === 'string' && typeof more === 'string' && last.length < MAX_COMMIT_CHARACTERS)
         pieces[pieces.length - 1] = last + more;
-      else if (Array.isArray(last) && Array.isArray(more) && last.length + more.length <= MAX_STROKES)
+      else if (Array.isArray(last) && Array.isArray(more) && last.length + more.length <= most)
         last.push(...more);
       else pieces.push(more);
     };
@@ -44,7 +46,8 @@ export class StrokePlanner {
         add([{ type: 'wheel', dx: Math.round(event.dx), dy: Math.round(event.dy) }]);
       else if (event.type === 'key') add(ofKey(event, held, keymapOf(keyboard())));
       else
-        for (const character of event.text.replaceAll('\r\n', '\n')) add(ofCharacter(character, keyboard()));
+        for (const character of event.text.replaceAll('\r\n', '\n'))
+          add(ofCharacter(character, keyboard()), TEXT_STROKES);
     }
     this.#held = held;
     return pieces.filter((piece) => piece.length);

@@ -9,6 +9,7 @@ export function HostNotices() {
   const killSwitch = useHost((state) => state.killSwitch);
   const guards = useHost((state) => state.guards);
   const problem = useHost((state) => state.desktop.problem);
+  const needsExtension = useHost((state) => state.desktop.platform === 'gnome');
   const auditProblem = useHost((state) => state.audit.problem);
   const recordingProblem = useHost(
     ({ sessions }) =>
@@ -51,7 +52,7 @@ export function HostNotices() {
       )}
       {problem && (
         <Notice tone="warning" title="The desktop is not available">
-          {problem}
+          {problem} {needsExtension && <a href={addressOf('connect')}>Open the Connect page</a>}
         </Notice>
       )}
       {spaceLeft !== undefined && !diskProblem && (

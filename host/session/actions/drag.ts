@@ -117,8 +117,12 @@ async function carry(
     await follow(interpolate([at, to]));
   }
   step.record.point = from;
-  // A drop zone learns that it is meant only from a move that it has had time to answer.
-  await sender.hold(3 * FRAME_MS);
+  // A drop zone learns that it is meant only from a move that it has had time to answer. Under Wayland, the
+  // compositor must then hear of that, and drops nothing until it has.
+  for (let moves = 0; moves < MIN_MOVES; moves++) {
+    await sender.send([{ type: 'move', to: at }], { point: at });
+    await sender.hold(2 * FRAME_MS);
+  }
   await sender.send(
     [{ type: 'move', to: at }, { type: 'button', button, down: false }, ...keysUp(modifiers)],
     {

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { withoutOpenFiles } from '../../helper/open-files.ts';
 import type { Bus } from './bus.ts';
 
 /** Its input ends when the host does. It then stays, and does nothing, for as long as the application runs. */
@@ -18,11 +19,14 @@ export class SocketKeeper {
     if (this.#kept.has(bus)) return;
     this.#kept.add(bus);
     const earlier = this.#shell;
-    this.#shell = spawn('/bin/sh', ['-c', KEEP, 'deskhand-socket-keeper', String(this.pid)], {
-      cwd: '/',
-      detached: true,
-      stdio: ['pipe', 'ignore', 'ignore', ...[...this.#kept].flatMap(({ descriptor }) => descriptor ?? [])],
-    });
+    const sockets = [...this.#kept].flatMap(({ descriptor }) => descriptor ?? []);
+    this.#shell = withoutOpenFiles((covers) =>
+      spawn('/bin/sh', ['-c', KEEP, 'deskhand-socket-keeper', String(this.pid)], {
+        cwd: '/',
+        detached: true,
+        stdio: ['pipe', 'ignore', 'ignore', ...sockets, ...covers],
+      }),
+    );
     // Without it, all still works for as long as the host does.
     this.#shell.on('error', () => undefined).unref();
     earlier?.kill();
