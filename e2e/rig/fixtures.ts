@@ -31,7 +31,7 @@ export function launchFixture(
 /** Its application is called "order-form-gtk" or "order-form-qt". In Qt, `lazy` rows load at a time. */
 export async function launchOrderForm(
   desktop: TestDesktop,
-  toolkit: 'gtk' | 'qt',
+  toolkit: 'gtk' | 'gtk4' | 'qt',
   options: OrderFormOptions & { lazy?: number; env?: Record<string, string> } = {},
 ) {
   const stateFile = path.join(desktop.home, `${randomUUID()}.json`);

@@ -93,7 +93,7 @@ export const teach = (home, ...args) => lessonOf(deskhand({ DESKHAND_HOME: home 
 /** The files below `folder` that hold `text`, as UTF-8 or as UTF-16. */
 export function filesHolding(folder, text) {
   const holds = (file) =>
-    ['utf8', 'utf16le'].some((encoding) => readFileSync(file).includes(text, 0, encoding));
+    ['utf8', 'utf16le'].some((encoding) => readFileSync(file).includes(Buffer.from(text, encoding)));
   return filesBelow(folder).filter(holds);
 }
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { Hands } from '../../native/conformance/twins/person.ts';
 import {
@@ -16,6 +17,7 @@ import type { TestDesktop } from '../rig/desktop.ts';
 
 /** Mutter's type for every Wayland popup. */
 const DROPDOWN_MENU = 9;
+const ENTERS_MS = 100;
 const SHIFTED = '~!@#$%^&*()_+{}|:"<>?';
 const UNSHIFTED = "`1234567890-=[]\\;',./";
 const NAMED = { ' ': 'space', '\n': 'enter', '\t': 'tab' };
@@ -44,6 +46,9 @@ export function onScreen(fixture: TwinFixture, { gnome }: TestDesktop, window: n
     const [own, all] = await Promise.all([fixture.place(part), gnome.windows()]);
     const { area, isX11 } = all.find(({ handle }) => handle === window);
     if (!own || isX11) return own;
+    // Keys that come before the pointer has entered a list are undone by that.
+    if (part === 'Options')
+      return all.some(({ type }) => type === DROPDOWN_MENU) ? pause(ENTERS_MS, own) : undefined;
     const popup = own.inPopup?.length && all.findLast(({ type }) => type === DROPDOWN_MENU);
     if (popup)
       return { x: Math.round(own.inPopup[0]) + popup.area.x, y: Math.round(own.inPopup[1]) + popup.area.y };

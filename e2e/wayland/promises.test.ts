@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { pixelsOf } from '../browser/bench.ts';
-import { launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
+import { launchFixture, launchInputLog, launchOrderForm } from '../rig/fixtures.ts';
 import { gnomeDesk } from './desk.ts';
 
 const byKeys = { route: 'foreground' };
@@ -64,6 +64,17 @@ describe('beside the Shell', () => {
     expect(await pixelsOf(await desk.agent.ok('snapshot', { window, image: true }), colour)).toEqual([]);
     await desk.endHost('SIGKILL');
     await expect.poll(overlays).toBe(0);
+  });
+
+  test('a picture is the same by the way that is left in GNOME 51', async () => {
+    const dots = await launchFixture(desk, 'qt-dots');
+    const red = async () =>
+      pixelsOf(await desk.agent.ok('snapshot', { window: dots.window, image: true }), 0xff0000);
+    await expect.poll(red).not.toEqual([]);
+    const usual = await red();
+    await desk.gnome.shell('(globalThis.actor = global.get_window_actors().at(-1)).get_image = undefined');
+    await desk.agent.ok('window', { window: dots.window, action: 'move', x: 100, y: 100 });
+    expect(await red()).toEqual(usual);
   });
 
   test('a host that is killed in mid-drag leaves no button or key down', async () => {

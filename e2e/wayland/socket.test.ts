@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import path from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { extensionFolder } from '../../native/gnome/extension-folder.ts';
@@ -88,6 +89,24 @@ test('bytes that are no request, and a line without end, close the connection', 
       socket.write(bytes);
       await closed;
     }
+  }
+});
+
+test('hosts that go with a key and a button down, and a move under way, leave nothing down', async () => {
+  const { frame } = (await desktop.gnome.windows()).find(({ handle }) => handle === log.window);
+  const move = (by) => ({ type: 'move', to: { x: frame.x + 50 + by, y: frame.y + 150 } });
+  for (let host = 0; host < 25; host++) {
+    const { ask, socket } = await greeted();
+    await ask('selfTest', null);
+    await ask('send', [
+      move(0),
+      { type: 'key', code: 42, down: true },
+      { type: 'button', code: 1, down: true },
+    ]);
+    void ask('send', [move(10)]);
+    await pause(host % 5);
+    socket.destroy();
+    await expect.poll(() => desktop.gnome.shell('global.get_pointer()[2]')).toBe(0);
   }
 });
 

@@ -11,19 +11,14 @@ export const actingCases: Case[] = [
       const customer = 'Zoë 山田 😀';
       await form.perform('Customer', { type: 'setText', text: customer });
       await form.perform('Quantity', { type: 'setText', text: '12' });
-      await form.perform('Gift wrap', { type: 'toggle' });
-      await form.perform('Express', { type: 'select' });
       await form.perform('Notes', { type: 'insertText', text: 'é\n' });
       await form.perform('Notes', { type: 'insertText', text: 'two' });
       await form.perform('Submit', { type: 'invoke' });
       await form.reaches({
         orders: [{ customer, quantity: '12' }],
-        giftWrap: true,
-        shipping: 'Express',
         notes: 'é\ntwo',
         commands: ['Submit'],
       });
-      await expect.poll(() => form.control('Gift wrap'), patiently).toMatchObject({ checked: true });
       await expect.poll(() => form.control('Customer'), patiently).toMatchObject({ value: customer });
 
       await form.perform('Quantity', { type: 'focus' });
@@ -34,10 +29,24 @@ export const actingCases: Case[] = [
     },
   },
   {
-    name: 'a drop-down takes an option',
+    name: 'a check box and a radio button are set, once each',
+    needs: 'check boxes',
+    async run({ open }) {
+      const form = await open();
+      await form.perform('Gift wrap', { type: 'toggle' });
+      await form.perform('Express', { type: 'select' });
+      await form.reaches({ giftWrap: true, shipping: 'Express' });
+      await expect.poll(() => form.control('Gift wrap'), patiently).toMatchObject({ checked: true });
+    },
+  },
+  {
+    name: 'a drop-down takes an option that it has, and no other',
     needs: 'drop-downs',
     async run({ open }) {
       const form = await open();
+      await expect(form.perform('Size', { type: 'choose', option: 'Huge' })).rejects.toMatchObject({
+        code: 'not_found',
+      });
       await form.perform('Size', { type: 'choose', option: 'Large' });
       await form.reaches({ size: 'Large', commands: [] });
     },
@@ -49,9 +58,6 @@ export const actingCases: Case[] = [
       await expect(form.perform('Submit', { type: 'setText', text: 'x' })).rejects.toMatchObject({
         code: 'unsupported_action',
         inputSent: 'no',
-      });
-      await expect(form.perform('Size', { type: 'choose', option: 'Huge' })).rejects.toMatchObject({
-        code: 'not_found',
       });
       const { id } = await form.control('Coupon');
       await form.perform('Coupon', { type: 'invoke' });
@@ -74,6 +80,7 @@ export const actingCases: Case[] = [
   },
   {
     name: 'a button that opens a modal dialog returns, and the dialog is a child of its owner',
+    needs: 'dialogs',
     async run({ desktop, open }) {
       const form = await open();
       await form.perform('Reset', { type: 'invoke' });

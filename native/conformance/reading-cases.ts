@@ -34,9 +34,6 @@ export const readingCases: Case[] = [
 
       const submit = await form.control('Submit');
       expect((await form.tree({ root: submit.id })).root).toMatchObject({ id: submit.id, name: 'Submit' });
-      expect((await form.driver.controlAt(window, await form.middleOf('Submit'), signal))?.id).toBe(
-        submit.id,
-      );
       expect((await form.nodes({ view: 'raw' })).length).toBeGreaterThanOrEqual(nodes.length);
       expect((await form.nodes({ view: 'content' })).length).toBeLessThanOrEqual(nodes.length);
       expect((await form.tree()).truncated).toBe(false);
@@ -45,6 +42,15 @@ export const readingCases: Case[] = [
 
       const aborted = AbortSignal.abort(new Error('given up'));
       await expect(form.driver.read(window, submit.id, aborted)).rejects.toBe(aborted.reason);
+    },
+  },
+  {
+    name: 'the control at the middle of a button is that button',
+    needs: 'hit test',
+    async run({ open }) {
+      const form = await open();
+      const found = await form.driver.controlAt(await form.info(), await form.middleOf('Submit'), signal);
+      expect(found?.id).toBe((await form.control('Submit')).id);
     },
   },
   {

@@ -1,19 +1,10 @@
-import { untilQtHasKeys } from '../atspi/acting/qt-keys.ts';
 import { createDriver } from '../atspi/driver.ts';
-import { untilProcessIdle } from '../atspi/objects/idle.ts';
 import { RegistryLink } from '../atspi/objects/registry-link.ts';
 import { HandRelay } from '../helper/hand-relay.ts';
 import { applicationChecks } from '../linux/application-checks.ts';
 import { desktopEntries } from '../linux/installed-entries.ts';
 import { linuxProcesses } from '../linux/processes.ts';
-import {
-  DeskhandError,
-  Listeners,
-  untilAborted,
-  type Desktop,
-  type DesktopEvent,
-  type InputEvent,
-} from '../port/index.ts';
+import { DeskhandError, Listeners, type Desktop, type DesktopEvent } from '../port/index.ts';
 import { ShellClipboard } from './clipboard.ts';
 import { Frames } from './frames.ts';
 import { shellInput } from './input.ts';
@@ -38,17 +29,6 @@ export async function openGnomeDesktop(env: NodeJS.ProcessEnv): Promise<Desktop>
     if (type === 'windows') events.emit({ type });
     if (type === 'display' || type === 'connection') events.emit({ type: 'display' });
   });
-
-  /** Wayland cannot ask a client whether it has handled its input. One that answers, and then rests, has. */
-  async function caughtUp(pid: number, sent: readonly InputEvent[], signal: AbortSignal): Promise<void> {
-    const registry = await accessibility.ifOpen();
-    const answers = () =>
-      untilAborted(Promise.all(registry?.known(pid).map((app) => app.answers()) ?? []), signal);
-    // The first answer may come in the very turn in which it reads the input.
-    await answers().then(answers);
-    await untilQtHasKeys(registry, pid, sent, signal);
-    await untilProcessIdle(pid, answers, signal);
-  }
 
   const driver = createDriver(
     {
@@ -84,8 +64,8 @@ export async function openGnomeDesktop(env: NodeJS.ProcessEnv): Promise<Desktop>
       link,
       clipboard,
       subscribe: events.subscribe,
-      pidOf: (window) => layout.pidOf(window),
-      caughtUp,
+      receiverOf: (window) => layout.receiverOf(window),
+      accessibility,
     }),
     hand,
     clipboard,

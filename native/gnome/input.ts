@@ -1,3 +1,4 @@
+import type { RegistryLink } from '../atspi/objects/registry-link.ts';
 import { atMost } from '../port/at-most.ts';
 import {
   DeskhandError,
@@ -6,6 +7,7 @@ import {
   type InputEvent,
   type RawInput,
 } from '../port/index.ts';
+import { caughtUp, type Receiver } from './caught-up.ts';
 import type { KeyboardState } from './protocol.ts';
 import type { ShellLink } from './shell-link.ts';
 import { StrokePlanner } from './strokes.ts';
@@ -25,25 +27,24 @@ interface InputSetup {
   link: ShellLink;
   clipboard: Clipboard;
   subscribe: Desktop['subscribe'];
-  pidOf(window: number): number;
-  /** Resolves once that process has handled these. */
-  caughtUp(pid: number, events: readonly InputEvent[], signal: AbortSignal): Promise<void>;
+  accessibility: RegistryLink;
+  receiverOf(window: number): Receiver;
 }
 
 /** The real pointer and keyboard, through the Shell's virtual devices. */
-export function shellInput({ link, clipboard, subscribe, pidOf, caughtUp }: InputSetup): RawInput {
+export function shellInput({ link, clipboard, subscribe, accessibility, receiverOf }: InputSetup): RawInput {
   const planner = new StrokePlanner();
   let run = new AbortController();
   link.events.subscribe(({ type }) => type === 'connection' && planner.forget());
 
-  async function play(events: readonly InputEvent[], pid: number, signal: AbortSignal, onSent: () => void) {
+  async function play(events: readonly InputEvent[], to: Receiver, signal: AbortSignal, onSent: () => void) {
     const usesKeys = events.some(({ type }) => type === 'key' || type === 'text');
     const keyboard = usesKeys ? await link.call('keyboard', null, signal) : undefined;
     signal.throwIfAborted();
     for (const piece of planner.plan(events, () => keyboard as KeyboardState)) {
       // An earlier piece may have moved the focus.
       const mustPaste = typeof piece === 'string' && !(await link.call('keyboard', null, signal)).takesText;
-      if (mustPaste) await paste(piece, pid, signal, onSent);
+      if (mustPaste) await paste(piece, to, signal, onSent);
       else {
         const sending =
           typeof piece === 'string' ? link.call('commit', piece, signal) : link.call('send', piece, signal);
@@ -53,22 +54,22 @@ export function shellInput({ link, clipboard, subscribe, pidOf, caughtUp }: Inpu
         });
         onSent();
         // A toolkit queues keys, and takes a text at once, which would so overtake them.
-        await caughtUp(pid, events, signal);
+        await caughtUp(to, events, await accessibility.ifOpen(), signal);
       }
     }
   }
 
   /** Qt before 6.7 and X11 programs take no text from the Shell, and a Wayland keymap cannot be changed for a key. */
-  async function paste(text: string, pid: number, signal: AbortSignal, onSent: () => void): Promise<void> {
-    const loan = await clipboard.lend(text, pid, signal);
+  async function paste(text: string, to: Receiver, signal: AbortSignal, onSent: () => void): Promise<void> {
+    const loan = await clipboard.lend(text, to.pid, signal);
     let [isFetched, stopListening] = [false, () => {}];
     const changed = new Promise<void>((resolve) => {
       stopListening = subscribe(
-        (event) => event.type === 'controls' && event.pid === pid && event.change === 'value' && resolve(),
+        (event) => event.type === 'controls' && event.pid === to.pid && event.change === 'value' && resolve(),
       );
     });
     try {
-      await play(PASTE, pid, signal, onSent);
+      await play(PASTE, to, signal, onSent);
       await atMost(FETCH_WAIT_MS, signal, (limit) => loan.fetched(limit).then(() => (isFetched = true)));
       if (!isFetched)
         throw new DeskhandError(
@@ -77,7 +78,7 @@ export function shellInput({ link, clipboard, subscribe, pidOf, caughtUp }: Inpu
         );
       // The text travels by a pipe, and later keys would overtake it.
       await atMost(TAKES_TEXT_MS, signal, () => changed);
-      await caughtUp(pid, [], signal);
+      await caughtUp(to, [], await accessibility.ifOpen(), signal);
     } finally {
       stopListening();
       await loan.giveBack({ withhold: !isFetched });
@@ -96,7 +97,7 @@ export function shellInput({ link, clipboard, subscribe, pidOf, caughtUp }: Inpu
         await link.connected();
         if (!link.hearsPerson)
           throw new DeskhandError('backend_unavailable', 'The Stop key cannot be heard, so nothing is sent.');
-        await play(events, pidOf(window), sending.signal, () => (sent = true));
+        await play(events, receiverOf(window), sending.signal, () => (sent = true));
       } catch (error) {
         outer.throwIfAborted();
         throw DeskhandError.revive({ ...DeskhandError.from(error).toJSON(), inputSent: sent ? 'yes' : 'no' });

@@ -2,12 +2,14 @@ import type { PlacedWindow } from '../atspi/objects/placed-window.ts';
 import { identify, loadsQt } from '../linux/process-identity.ts';
 import { guessOwner } from '../linux/guessed-owner.ts';
 import type { ProcessIdentity } from '../port/index.ts';
+import type { Receiver } from './caught-up.ts';
 import type { ShellWindow } from './protocol.ts';
 import type { ShellLink } from './shell-link.ts';
 
 /** What stays true of a window for as long as it lives. */
 interface Known {
   process: ProcessIdentity;
+  isX11: boolean;
   /** Qt before 6.8 tells neither Wayland nor accessibility whether a dialog is modal, so each is taken to be. */
   hidesModality: boolean;
   guessedOwner?: number;
@@ -31,6 +33,7 @@ export class Layout {
     const place = ({ pid, isX11, splash, ...window }: ShellWindow): PlacedWindow => {
       const facts = before.get(window.handle) ?? {
         process: identify(pid),
+        isX11,
         hidesModality: !isX11 && loadsQt(pid),
       };
       known.set(window.handle, facts);
@@ -53,8 +56,9 @@ export class Layout {
     return all;
   }
 
-  /** By the last list of windows; 0 if that lacks it. */
-  pidOf(handle: number): number {
-    return this.#known.get(handle)?.process.pid ?? 0;
+  /** By the last list of windows. */
+  receiverOf(handle: number): Receiver {
+    const known = this.#known.get(handle);
+    return { pid: known?.process.pid ?? 0, shell: known?.isX11 ? this.#link.shellPid : undefined };
   }
 }

@@ -73,7 +73,8 @@ export interface Shot {
 }
 
 export interface ShellApi {
-  hello(greeting: { key: string; protocol: number }): void;
+  /** Gives the Shell's process id. */
+  hello(greeting: { key: string; protocol: number }): number;
   /** Tries each ability, and gives why the person cannot be heard, if they cannot. */
   selfTest(_: null): string | null;
   /** With `awake`, that window's program goes on drawing while it is covered. */

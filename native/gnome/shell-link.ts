@@ -33,6 +33,7 @@ const unavailable = (why: string, inputSent?: 'unknown') =>
 export class ShellLink {
   readonly events = new Listeners<ShellEvent | { type: 'connection' }>();
   hearsPerson = false;
+  shellPid = 0;
   /** Why not, although the extension answers. */
   deafness?: string;
   readonly #env: NodeJS.ProcessEnv;
@@ -89,7 +90,7 @@ export class ShellLink {
     socket.on('close', () => this.#socket === socket && this.#drop());
     const slow = setTimeout(() => socket.destroy(), GREETING_MS);
     try {
-      await this.#ask(socket, 'hello', { key, protocol: PROTOCOL });
+      this.shellPid = (await this.#ask(socket, 'hello', { key, protocol: PROTOCOL })).value;
       this.deafness = (await this.#ask(socket, 'selfTest', null)).value ?? undefined;
     } catch (error) {
       if (hasCode(error, 'desktop_unavailable')) throw unavailable(error.message);

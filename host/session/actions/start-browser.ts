@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
@@ -43,8 +44,10 @@ export function browserStart(
   const pipe = has('--remote-debugging-') || has('--headless') ? [] : [PIPE_ARGUMENT];
   if (has('--user-data-dir'))
     return pipe.length ? { app, args: [...pipe, ...given], addresses: [], plainArgs: [] } : undefined;
+  const profile = makePrivateFolder(profileFolder(home, app, family));
+  keepFormsOffDisk(profile);
   const flags = [
-    `--user-data-dir=${makePrivateFolder(profileFolder(home, app, family))}`,
+    `--user-data-dir=${profile}`,
     '--no-first-run',
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',
@@ -58,6 +61,19 @@ export function browserStart(
   // Any other argument needs `exec`, and may change what the addresses are for.
   if (addresses.length < given.length) return { app, args: [...own, ...given], addresses: [], plainArgs: [] };
   return { app, args: [...own, BLANK], addresses, plainArgs: [...flags, ...given] };
+}
+
+/**
+ * For restoring its tabs, a browser writes down what their fields hold, and so any password that a page has shown.
+ * No setting prevents that, but a file in the place of each such folder does.
+ */
+function keepFormsOffDisk(profile: string): void {
+  const folder = makePrivateFolder(path.join(profile, 'Default'));
+  for (const sessions of ['Sessions', 'Sessions_Encrypted'].map((name) => path.join(folder, name))) {
+    if (statSync(sessions, { throwIfNoEntry: false })?.isFile()) continue;
+    rmSync(sessions, { recursive: true, force: true });
+    writeFileSync(sessions, '');
+  }
 }
 
 /** A browser in a sandbox cannot reach the home, so it has a profile for each home among its own files. */

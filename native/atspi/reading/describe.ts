@@ -108,8 +108,9 @@ export async function describe(
 ): Promise<Description> {
   const { stableFacts, basics, extents, length } = facts ?? (await readFacts(node, states));
   const role = roleIn(node, stableFacts, states, surroundings.parent);
-  const projection = projectionFor(node, stableFacts.role, extents, surroundings);
-  const bounds = extents && toScreen(projection, extents);
+  const placed = projectionFor(node, stableFacts.role, extents, surroundings);
+  const projection = placed ?? surroundings.projection;
+  const bounds = extents && placed && toScreen(placed, extents);
   const { clip = bounds } = surroundings;
   // Qt 5 calls an editor's viewport focused along with it, and the current tab focused in place of selected.
   const isQt = node.app.toolkit === 'qt';

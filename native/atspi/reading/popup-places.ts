@@ -10,12 +10,13 @@ import type { Surroundings } from './describe.ts';
 const [MAX_SIDES, MAX_ENDS] = [24, 48];
 const OFF_CENTRE = 2;
 
+/** Nothing for an item whose menu the compositor has not placed yet. */
 export function projectionFor(
   { app }: Accessible,
   role: NativeRole,
   extents: Rect | undefined,
   { projection, parent }: Surroundings,
-): Projection {
+): Projection | undefined {
   const { popups } = projection;
   if (!popups || !extents) return projection;
   if (app.toolkit === 'gtk3' && parent === 'menu') {
@@ -24,7 +25,7 @@ export function projectionFor(
         popup.projection &&
         Math.abs(centre(toScreen(popup.projection, extents)).x - centre(popup.bounds).x) <= OFF_CENTRE,
     );
-    return { ...projection, ...holds?.projection };
+    return holds && { ...projection, ...holds.projection };
   }
   if (app.toolkit !== 'qt' || !(role === 'popup menu' || (role === 'list' && parent === 'combo box')))
     return projection;

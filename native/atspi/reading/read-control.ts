@@ -26,12 +26,12 @@ export async function surroundingsOf({ match, ancestors }: Located): Promise<Sur
   const { projection, window } = match;
   const levels = ancestors.toReversed().map(async (node) => {
     const { role } = await node.stableFacts();
-    const extents = clipsChildren(node, role) || projection.popups ? await node.extents() : undefined;
+    const extents = clipsChildren(node, role) || projection.popups?.length ? await node.extents() : undefined;
     return { node, role, extents };
   });
   return (await Promise.all(levels)).reduce<Surroundings>(
     (surroundings, { node, role, extents }) => {
-      const own = projectionFor(node, role, extents, surroundings);
+      const own = projectionFor(node, role, extents, surroundings) ?? surroundings.projection;
       return surroundingsBelow(
         { ...surroundings, projection: own },
         node,

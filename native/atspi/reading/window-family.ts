@@ -80,7 +80,7 @@ export class WindowFamily {
         bounds: popup.bounds,
         projection: matches.find((match) => match.window === popup)?.projection,
       }));
-    for (const match of popups.length ? [...matches, ...owners] : [])
+    for (const match of window.knowsNoPlace ? [...matches, ...owners] : [])
       match.projection = { ...match.projection, popups };
     return new WindowFamily(window, family, matches, owners);
   }

@@ -6,7 +6,18 @@ import {
   type KeyboardState,
   type Stroke,
 } from '../protocol.ts';
-import { Clutter, coordinate, Gio, GLib, Refusal, requireDesktop, shell, ui, within } from './shell.ts';
+import {
+  Clutter,
+  coordinate,
+  Gio,
+  GLib,
+  Handlers,
+  Refusal,
+  requireDesktop,
+  shell,
+  ui,
+  within,
+} from './shell.ts';
 import type { InputEvent, VirtualDevice } from './shell-types.ts';
 
 const { KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION, SCROLL } = Clutter.EventType;
@@ -25,6 +36,30 @@ interface Batch {
   settle(hasCome: boolean): void;
 }
 
+const seatOfShell = () =>
+  (shell.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
+const devices = new Map<number, VirtualDevice>();
+
+/** They stay for as long as the Shell runs: Mutter 48 crashes if one goes while its last events are under way. */
+function deviceOf(type: number): VirtualDevice {
+  const device = devices.get(type) ?? seatOfShell().create_virtual_device(type);
+  devices.set(type, device);
+  return device;
+}
+
+function untilUpdated(): Promise<void> {
+  return new Promise((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      handlers.close();
+      resolve();
+    };
+    const timer = setTimeout(end, ARRIVES_WITHIN_MS);
+    const handlers = new Handlers().on(shell.stage, ['after-update'], end);
+    shell.stage.schedule_update();
+  });
+}
+
 /** Mutter writes to its clients when nothing more urgent is to do. This comes after that, and before drawing. */
 function untilFlushed(): Promise<void> {
   const AFTER_WAYLAND = 100;
@@ -33,10 +68,10 @@ function untilFlushed(): Promise<void> {
 
 /** A pointer and keyboard of our own. */
 export class Devices {
-  readonly #seat = (shell.stage.context?.get_backend() ?? Clutter.get_default_backend()).get_default_seat();
+  readonly #seat = seatOfShell();
   readonly #settings = new Gio.Settings({ schema_id: 'org.gnome.desktop.input-sources' });
-  readonly #pointer = this.#seat.create_virtual_device(Clutter.InputDeviceType.POINTER_DEVICE);
-  readonly #keyboard = this.#seat.create_virtual_device(Clutter.InputDeviceType.KEYBOARD_DEVICE);
+  readonly #pointer = deviceOf(Clutter.InputDeviceType.POINTER_DEVICE);
+  readonly #keyboard = deviceOf(Clutter.InputDeviceType.KEYBOARD_DEVICE);
   /** What Mutter made of those two, as the probe's events have shown. */
   readonly #own = new Set<unknown>();
   #isProbe?: (event: InputEvent) => boolean;
@@ -97,6 +132,8 @@ export class Devices {
     within(strokes.length, 0, MAX_STROKES);
     requireDesktop();
     await this.#play(strokes);
+    // From 46, input to an open menu or a drag waits for the next frame.
+    if (shell.stage.get_grab_actor()) await untilUpdated();
     await untilFlushed();
   }
 
@@ -119,8 +156,6 @@ export class Devices {
     void this.release();
     this.#isClosed = true;
     for (const awaited of this.#awaited) awaited.settle(false);
-    this.#pointer.run_dispose();
-    this.#keyboard.run_dispose();
   }
 
   #play(strokes: Stroke[]): Promise<boolean> {

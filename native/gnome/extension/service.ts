@@ -1,8 +1,8 @@
 import { IN_USE_FILE, KEY_FILE, PROTOCOL, SOCKET, type Request, type ShellApi } from '../protocol.ts';
 import { Peer } from './peer.ts';
 import { Session } from './session.ts';
-import { Gio, GLib, Handlers, Refusal, shell } from './shell.ts';
-import type { Libraries, Socket } from './shell-types.ts';
+import { Gio, GLib, Handlers, imports, Refusal, shell } from './shell.ts';
+import type { Emitter, Libraries, Socket } from './shell-types.ts';
 
 const MAX_PEERS = 8;
 const GREETS_WITHIN_MS = 5000;
@@ -15,6 +15,12 @@ function readText(file: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Logging out disables no extension. From 44, scripts have ended by the time that Mutter tells of it. */
+function shutdown(): [Emitter, string[]] {
+  const hasOwn = imports.gi.GObject.signal_lookup('shutdown', shell.constructor);
+  return hasOwn ? [shell, ['shutdown']] : [shell.backend, ['prepare-shutdown']];
 }
 
 /** The extension. It listens, and touches nothing in the Shell until a host has shown the key. */
@@ -40,8 +46,7 @@ export class Service {
         this.#serve(socket).catch(() => undefined);
         return true;
       })
-      // Logging out disables no extension.
-      .on(shell.backend, ['prepare-shutdown'], () => this.#endSession());
+      .on(...shutdown(), () => this.#endSession());
   }
 
   /** The Shell calls this at the lock screen too. */
@@ -82,7 +87,7 @@ export class Service {
         .then(({ value, bytes }) => peer.send({ id, value }, bytes), fail);
     try {
       this.#admit(peer, argument as Parameters<ShellApi['hello']>[0]);
-      peer.send({ id, value: null });
+      peer.send({ id, value: new Gio.Credentials().get_unix_pid() });
     } catch (error) {
       fail(error);
       throw error;

@@ -118,7 +118,6 @@ export interface VirtualDevice {
   notify_button(time: number, code: number, state: number): void;
   notify_absolute_motion(time: number, x: number, y: number): void;
   notify_discrete_scroll(time: number, direction: number, source: number): void;
-  run_dispose(): void;
 }
 
 export interface Seat extends Emitter {
@@ -126,13 +125,14 @@ export interface Seat extends Emitter {
   get_keymap(): { get_caps_lock_state(): boolean; get_num_lock_state(): boolean };
 }
 
-export interface ShellGlobal {
+export interface ShellGlobal extends Emitter {
   stage: Actor & {
     /** From 47. */
     context?: { get_backend(): { get_default_seat(): Seat } };
     width: number;
     height: number;
     get_actor_at_pos(mode: number, x: number, y: number): Actor | null;
+    schedule_update(): void;
     get_key_focus(): Actor | null;
     get_grab_actor(): Actor | null;
   };
@@ -210,7 +210,7 @@ export interface Libraries {
   };
   Gio: {
     Cancellable: Made<Cancellable>;
-    Credentials: Made<unknown>;
+    Credentials: Made<{ get_unix_pid(): number }>;
     Settings: Made<{ get_strv(key: string): string[] }>;
     SocketService: Made<
       Emitter & {
@@ -249,6 +249,7 @@ export interface Libraries {
       };
     };
   };
+  GObject: { signal_lookup(name: string, type: unknown): number };
   GioUnix: { OutputStream: Made<OutputStream> };
   Gdk: {
     pixbuf_get_from_surface(surface: Surface, x: 0, y: 0, width: number, height: number): Pixbuf | null;

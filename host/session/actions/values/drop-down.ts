@@ -25,8 +25,6 @@ import { itemsIn, scrollToOption, type Showing } from './options.ts';
 
 const LIST_OPENS_MS = 3000;
 const MAX_ARROW_KEYS = 500;
-/** A list that opens under the pointer may put its highlight back there after the first keys. */
-const SPARE_KEYS = 20;
 
 /** Chooses an option. A drop-down that has a field takes any other value as text. */
 export async function setDropDown(job: Job<Placed>, value: string): Promise<Acted> {
@@ -158,7 +156,7 @@ async function arrowTo({ step }: Job, sender: Sender, { control, holder }: Place
   const press = (key: string) => sender.send(tap({ modifiers: [], key }));
   await press('home');
   for (let row = 0; !(await new WindowReader(step).read(holder, control.id)).selected; row++) {
-    if (row > (control.cell?.row ?? MAX_ARROW_KEYS) + SPARE_KEYS)
+    if (row > (control.cell?.row ?? MAX_ARROW_KEYS))
       throw new DeskhandError('target_unavailable', `The arrow keys do not reach ${controlLabel(control)}.`);
     await press('down');
   }
