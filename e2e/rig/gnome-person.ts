@@ -22,6 +22,8 @@ export function seatGnomePerson(shell) {
     const code = typeof name === 'number' ? name - 8 : keymapOf(US).keysFor.get(name)[0];
     // In 43 a modifier overtakes a key that is still with IBus.
     if (modifiers.includes(name)) await pause(FRAMES_MS);
+    // A release is lost if it comes while the focus passes from a list that the press has closed.
+    if (name === 'escape' && !down) await pause(2 * FRAMES_MS);
     await use('keyboard', 'key', code, Number(down));
   }
   const button = (name, down) => use('mouse', 'button', buttons[name], Number(down));

@@ -17,10 +17,13 @@ import type { TestDesktop } from '../rig/desktop.ts';
 
 /** Mutter's type for every Wayland popup. */
 const DROPDOWN_MENU = 9;
-const ENTERS_MS = 100;
+const ENTERS_MS = 200;
 const SHIFTED = '~!@#$%^&*()_+{}|:"<>?';
 const UNSHIFTED = "`1234567890-=[]\\;',./";
 const NAMED = { ' ': 'space', '\n': 'enter', '\t': 'tab' };
+
+/** For GNOME. The played person is so quick that their clicks would overtake keys that are still with IBus. */
+export const WITHOUT_IBUS = { ibus: false };
 
 /** The display's own keyboard and mouse, with a US layout. */
 export function handsOf({ person }: TestDesktop): Hands {
@@ -47,8 +50,7 @@ export function onScreen(fixture: TwinFixture, { gnome }: TestDesktop, window: n
     const { area, isX11 } = all.find(({ handle }) => handle === window);
     if (!own || isX11) return own;
     // Keys that come before the pointer has entered a list are undone by that.
-    if (part === 'Options')
-      return all.some(({ type }) => type === DROPDOWN_MENU) ? pause(ENTERS_MS, own) : undefined;
+    if (part === 'Options') return pause(ENTERS_MS, own);
     const popup = own.inPopup?.length && all.findLast(({ type }) => type === DROPDOWN_MENU);
     if (popup)
       return { x: Math.round(own.inPopup[0]) + popup.area.x, y: Math.round(own.inPopup[1]) + popup.area.y };

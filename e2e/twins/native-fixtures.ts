@@ -7,7 +7,7 @@ import type { TwinCase } from '../../native/conformance/twins/twin-case.ts';
 import { widgetCases } from '../../native/conformance/twins/widget-cases.ts';
 import { packageRoot } from '../../native/helper/package-root.ts';
 import { startTestDesktop, windowsTitled } from '../rig/desktop.ts';
-import { callersOn, handsOf, onScreen } from './bench.ts';
+import { callersOn, handsOf, onScreen, WITHOUT_IBUS } from './bench.ts';
 
 const PYTHON = '/usr/bin/python3';
 const commands = {
@@ -40,7 +40,7 @@ export function nativeTwins(names: NativeFixture[], keep = (_job: TwinCase) => t
 /** A toolkit's twin fixture on a desktop of its own. It ends when its stdin closes. */
 export async function startNativeTwin(name: NativeFixture) {
   // With no graphics card, GTK 4's default renderer takes seconds over a frame.
-  const desktop = await startTestDesktop({ env: { GSK_RENDERER: 'cairo' } });
+  const desktop = await startTestDesktop({ env: { GSK_RENDERER: 'cairo' }, gnome: WITHOUT_IBUS });
   const [python, script, ...args] = commands[name]();
   const file = path.join(packageRoot, 'e2e', 'fixtures', 'twins', script);
   const child = spawn(python, ['-B', file, ...args], { env: desktop.env });

@@ -12,7 +12,7 @@ import { installChromium, testFlags } from '../browser/bench.ts';
 import { serveHost } from '../rig/agent.ts';
 import { startTestDesktop } from '../rig/desktop.ts';
 import { launchFixture } from '../rig/fixtures.ts';
-import { callersOn, handsOf, onScreen } from './bench.ts';
+import { callersOn, handsOf, onScreen, WITHOUT_IBUS } from './bench.ts';
 
 const SOURCES = {
   html: 'html.js',
@@ -126,7 +126,7 @@ async function launchConnected(desktop, address, home) {
 /** A desktop with one page open in `browser`. Its host's home is `home`. */
 export async function openPage(browser: 'cdp' | 'chromium' | 'firefox', library: keyof typeof SOURCES) {
   const page = await servePage(library);
-  const desktop = await startTestDesktop();
+  const desktop = await startTestDesktop({ gnome: WITHOUT_IBUS });
   const home = path.join(desktop.home, 'twins');
   const launch = {
     cdp: () => launchConnected(desktop, page.address, home),

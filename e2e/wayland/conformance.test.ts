@@ -16,6 +16,7 @@ const inGtk4 = {
   'check boxes': NO_ACTION,
   'control events': NO_ACTION,
   'drop-downs': NO_ACTION,
+  focus: NO_ACTION,
   'hit test': 'GTK 4.8 gives the label inside the button, on X11 too.',
 };
 const form = (toolkit, env?) => (rig, options) => launchOrderForm(rig, toolkit, { ...options, env });

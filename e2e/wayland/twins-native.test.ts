@@ -1,10 +1,13 @@
 import { describeTwins } from '../twins/bench.ts';
 import { nativeTwins } from '../twins/native-fixtures.ts';
 
-describeTwins('gtk3', nativeTwins(['GTK 3']), { whole: false });
-describeTwins('gtk4', nativeTwins(['GTK 4.8']), { whole: false });
+/** What the manual lists as needing `input` under Wayland is no cell of the table there. */
+function describeOnWayland(toolkit, fixture, needsInput) {
+  const { [fixture]: setUp } = nativeTwins([fixture]);
+  const jobs = setUp.jobs.map((job) => (needsInput.test(job.name) ? { ...job, cell: undefined } : job));
+  describeTwins(toolkit, { [fixture]: { ...setUp, jobs } }, { whole: false });
+}
 
-// Qt's drop-down is worked by posted keys, so here it takes the `input` ability, and is no cell of the table.
-const { 'Qt 5': qt } = nativeTwins(['Qt 5']);
-const jobs = qt.jobs.map((job) => (job.cell?.[0] === 'drop-down' ? { ...job, cell: undefined } : job));
-describeTwins('qt', { 'Qt 5': { ...qt, jobs } }, { whole: false });
+describeOnWayland('gtk3', 'GTK 3', /^menu: click/);
+describeOnWayland('gtk4', 'GTK 4.8', /^menu: click/);
+describeOnWayland('qt', 'Qt 5', /^menu: click|dropdown: choose/);

@@ -20,7 +20,13 @@ export const actingCases: Case[] = [
         commands: ['Submit'],
       });
       await expect.poll(() => form.control('Customer'), patiently).toMatchObject({ value: customer });
-
+    },
+  },
+  {
+    name: 'a field is given the focus',
+    needs: 'focus',
+    async run({ open }) {
+      const form = await open();
       await form.perform('Quantity', { type: 'focus' });
       const window = await form.info();
       await expect

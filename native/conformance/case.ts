@@ -8,6 +8,7 @@ export type Feature =
   | 'drop-downs'
   | 'check boxes'
   | 'dialogs'
+  | 'focus'
   | 'hit test'
   | 'tables'
   | 'offscreen rows'

@@ -2,6 +2,7 @@ import type { RegistryLink } from '../atspi/objects/registry-link.ts';
 import { atMost } from '../port/at-most.ts';
 import {
   DeskhandError,
+  untilAborted,
   type Clipboard,
   type Desktop,
   type InputEvent,
@@ -94,7 +95,7 @@ export function shellInput({ link, clipboard, subscribe, accessibility, receiver
       outer.throwIfAborted();
       for (const source of sources) source.addEventListener('abort', abort);
       try {
-        await link.connected();
+        await untilAborted(link.connected(), sending.signal);
         if (!link.hearsPerson)
           throw new DeskhandError('backend_unavailable', 'The Stop key cannot be heard, so nothing is sent.');
         await play(events, receiverOf(window), sending.signal, () => (sent = true));

@@ -15,6 +15,7 @@ import {
 } from './protocol.ts';
 
 const RECONNECT_MS = 1000;
+const TEST_AGAIN_MS = 60_000;
 const GREETING_MS = 20_000;
 const SILENT = 'The screen is locked, or GNOME Shell is not running Deskhand’s extension.';
 const ASK_DOCTOR = 'Ask the user to look at the Connect page of the console, or to run "deskhand doctor".';
@@ -99,6 +100,8 @@ export class ShellLink {
       clearTimeout(slow);
     }
     this.hearsPerson = !this.deafness;
+    // A Shell that was merely too busy passes its test the next time.
+    if (this.deafness) this.#retry = setTimeout(() => this.#drop(), TEST_AGAIN_MS).unref();
     this.events.emit({ type: 'connection' });
     return socket;
   }

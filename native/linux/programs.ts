@@ -17,8 +17,9 @@ export type Showing = 'x11' | 'wayland';
 
 /** The environment of a program that shows where it is seen, with accessibility on. Nothing in it starts a screen reader. */
 export function forWorkedProgram(env: NodeJS.ProcessEnv, showing: Showing = 'x11'): Record<string, string> {
-  const isKept = (name: string) =>
-    !LEFT_OUT.has(name) && (showing === 'wayland' || name !== 'WAYLAND_DISPLAY');
+  // The console, which runs under XWayland, has GDK_BACKEND set for itself.
+  const unwanted = showing === 'x11' ? 'WAYLAND_DISPLAY' : 'GDK_BACKEND';
+  const isKept = (name: string) => !LEFT_OUT.has(name) && name !== unwanted;
   const rest = Object.fromEntries(Object.entries(env).filter(([name]) => isKept(name)));
   // GTK 2 has accessibility only as these modules.
   const modules = new Set([...(env.GTK_MODULES?.split(':') ?? []), 'gail', 'atk-bridge']);

@@ -157,13 +157,17 @@ export class Accessible {
   }
 
   /** In the toolkit's own units; a `Projection` turns them into screen pixels. */
-  async extents(): Promise<Rect | undefined> {
-    const box = await this.ask<number[]>('Component', 'GetExtents', 'u', this.#coordinates).catch(
-      ifUnanswered,
-    );
+  async extents(coordinates = this.#coordinates): Promise<Rect | undefined> {
+    const box = await this.ask<number[]>('Component', 'GetExtents', 'u', coordinates).catch(ifUnanswered);
     const [x = 0, y = 0, width = 0, height = 0] = box ?? [];
     const told = width > 0 && height > 0 && x > NOWHERE && y > NOWHERE ? { x, y, width, height } : undefined;
     return told && this.app.toolkit === 'java' ? truePlaceInJava(this, told).catch(ifUnanswered) : told;
+  }
+
+  /** From the corner of the surface that it is drawn on. */
+  extentsInWindow(): Promise<Rect | undefined> {
+    const IN_WINDOW = 1;
+    return this.extents(IN_WINDOW);
   }
 
   /** As LibreOffice's second menu bar, which says that it shows and is never on the screen. */

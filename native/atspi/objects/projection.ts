@@ -7,7 +7,7 @@ export interface Projection {
   /** Where the toolkit's origin is on the screen. */
   origin: Point;
   /** The open menus and lists, where the toolkit cannot know their places. */
-  popups?: { bounds: Rect; projection?: Projection }[];
+  popups?: Pick<PlacedWindow, 'bounds' | 'area'>[];
 }
 
 const [MAX_BORDER, MAX_TITLE_BAR] = [16, 64];

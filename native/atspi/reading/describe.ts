@@ -108,7 +108,7 @@ export async function describe(
 ): Promise<Description> {
   const { stableFacts, basics, extents, length } = facts ?? (await readFacts(node, states));
   const role = roleIn(node, stableFacts, states, surroundings.parent);
-  const placed = projectionFor(node, stableFacts.role, extents, surroundings);
+  const placed = await projectionFor(node, stableFacts.role, extents, surroundings);
   const projection = placed ?? surroundings.projection;
   const bounds = extents && placed && toScreen(placed, extents);
   const { clip = bounds } = surroundings;
@@ -176,6 +176,9 @@ export async function describe(
   Object.assign(control, editingTraits(node.app.toolkit, control));
   if (node.app.toolkit !== 'other' && node.app.toolkit !== 'java')
     Object.assign(control, faithfulTrait(node.app.toolkit, control));
+  // Wayland gives a menu the keyboard only in answer to real input. Without that, Qt opens it as a window.
+  if (projection.popups && role === 'menu item' && (stableFacts.role === 'menu' || basics.ChildCount))
+    control.can = [];
   // Only posted keys choose in a Qt drop-down.
   if (node.app.toolkit === 'qt' && node.app.dropsPosts && role === 'combo box') control.faithful = [];
   if (node.app.toolkit === 'gtk3' && stableFacts.role === 'toggle button' && !basics.Name)

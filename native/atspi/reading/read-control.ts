@@ -29,18 +29,17 @@ export async function surroundingsOf({ match, ancestors }: Located): Promise<Sur
     const extents = clipsChildren(node, role) || projection.popups?.length ? await node.extents() : undefined;
     return { node, role, extents };
   });
-  return (await Promise.all(levels)).reduce<Surroundings>(
-    (surroundings, { node, role, extents }) => {
-      const own = projectionFor(node, role, extents, surroundings) ?? surroundings.projection;
-      return surroundingsBelow(
-        { ...surroundings, projection: own },
-        node,
-        role,
-        extents && toScreen(own, extents),
-      );
-    },
-    { projection, clip: window.bounds },
-  );
+  let surroundings: Surroundings = { projection, clip: window.bounds };
+  for (const { node, role, extents } of await Promise.all(levels)) {
+    const own = (await projectionFor(node, role, extents, surroundings)) ?? surroundings.projection;
+    surroundings = surroundingsBelow(
+      { ...surroundings, projection: own },
+      node,
+      role,
+      extents && toScreen(own, extents),
+    );
+  }
+  return surroundings;
 }
 
 export async function readLocated(located: Located, fresh = true): Promise<Reading> {

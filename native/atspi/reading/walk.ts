@@ -214,7 +214,7 @@ export class Walk {
     )
       return false;
     const extents = this.#popups.length ? await node.extents() : undefined;
-    const projection = projectionFor(node, 'list', extents, surroundings) ?? surroundings.projection;
+    const projection = (await projectionFor(node, 'list', extents, surroundings)) ?? surroundings.projection;
     return !extents || !this.#popups.some((popup) => contains(popup, centre(toScreen(projection, extents))));
   }
 

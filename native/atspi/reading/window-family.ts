@@ -74,12 +74,9 @@ export class WindowFamily {
       return found;
     };
     const [matches, owners] = await Promise.all([matchAll(family), matchAll(owning)]);
-    const popups = family
-      .filter(({ grabsInput, knowsNoPlace }) => grabsInput && knowsNoPlace)
-      .map((popup) => ({
-        bounds: popup.bounds,
-        projection: matches.find((match) => match.window === popup)?.projection,
-      }));
+    const popups = layout.filter(
+      ({ grabsInput, process }) => grabsInput && process.pid === window.process.pid,
+    );
     for (const match of window.knowsNoPlace ? [...matches, ...owners] : [])
       match.projection = { ...match.projection, popups };
     return new WindowFamily(window, family, matches, owners);

@@ -2,7 +2,7 @@ import type { OverlayPiece, Rect } from '../../port/index.ts';
 import { checkedRect, Clutter, Refusal, shell, Shell, St, ui, within } from './shell.ts';
 import type { Actor } from './shell-types.ts';
 
-const [MAX_PIECES, MAX_PARTS, MAX_WORDS] = [64, 128, 200];
+const [MAX_PIECES, MAX_PARTS, MAX_WORDS] = [64, 512, 200];
 
 /** Borders, banners and markers. They belong to no window, so they are in no picture of one. */
 export class Overlays {

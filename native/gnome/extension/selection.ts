@@ -1,5 +1,5 @@
 // A script can offer several formats, and learn of each paste, only through Mutter's interface for remote desktops.
-import { finished, Gio, GLib, imports, Meta, Refusal, shell, writeAll } from './shell.ts';
+import { bytesOf, finished, Gio, GLib, imports, Meta, Refusal, shell, writeAll } from './shell.ts';
 import type { Bytes, OutputStream, Variant } from './shell-types.ts';
 
 const MUTTER = 'org.gnome.Mutter.RemoteDesktop';
@@ -116,11 +116,10 @@ export class Offer {
 
   async #answer(path: string, format: string, serial: number): Promise<void> {
     const bytes = this.#give(format, this.#isOffering);
-    if (bytes) {
-      const [, descriptors] = await call(path, SESSION, 'SelectionWrite', new GLib.Variant('(u)', [serial]));
-      const stream = streamOn(descriptors?.steal_fds()[0] ?? -1);
-      await writeAll(stream, bytes, PIPE_BYTES).finally(() => stream.close(null));
-    }
+    // Also for nothing, or whoever has asked would be left waiting.
+    const [, descriptors] = await call(path, SESSION, 'SelectionWrite', new GLib.Variant('(u)', [serial]));
+    const stream = streamOn(descriptors?.steal_fds()[0] ?? -1);
+    await writeAll(stream, bytes ?? bytesOf(''), PIPE_BYTES).finally(() => stream.close(null));
     await call(path, SESSION, 'SelectionWriteDone', new GLib.Variant('(ub)', [serial, !!bytes]));
   }
 }
