@@ -1,3 +1,4 @@
+import type { Point } from '../../port/index.ts';
 import { XKB_OFFSET, type Heard } from '../protocol.ts';
 import type { Devices } from './devices.ts';
 import { noteInput } from './popups.ts';
@@ -8,6 +9,7 @@ const Type = Clutter.EventType;
 /** Flags of an event that has been heard before: the input method has given it back, or a held key repeats. */
 const ECHO = (1 << 1) | (1 << 2);
 const WHEEL = 4;
+const MOVES_EVERY_MS = 50;
 
 type KeyFilter = (this: unknown, event: InputEvent) => boolean;
 
@@ -21,6 +23,7 @@ export class Hearing {
   readonly #restoreFilter: () => void;
   #watch = 0;
   #lastKey = '';
+  #moving?: { timer: ReturnType<typeof setTimeout>; to?: Point };
 
   constructor(devices: Devices, report: (input: Heard) => void) {
     this.#devices = devices;
@@ -36,6 +39,7 @@ export class Hearing {
   close(): void {
     this.#monitor.remove_watch(this.#watch);
     this.#restoreFilter();
+    clearTimeout(this.#moving?.timer);
   }
 
   /** No filter hears what goes to a client. The watch for the end of idleness does, once each time. */
@@ -57,12 +61,24 @@ export class Hearing {
     const button = (number: number, down: boolean) =>
       this.#report({ type: 'button', number, down, at: this.tellsAll() ? { x, y } : undefined });
     if (type === Type.KEY_PRESS || type === Type.KEY_RELEASE) this.#hearKey(event, type === Type.KEY_PRESS);
-    else if (type === Type.MOTION || type === Type.TOUCH_UPDATE) this.#report({ type: 'move', to: { x, y } });
+    else if (type === Type.MOTION || type === Type.TOUCH_UPDATE) this.#hearMove({ x, y });
     else if (type === Type.BUTTON_PRESS || type === Type.BUTTON_RELEASE)
       button(event.get_button(), type === Type.BUTTON_PRESS);
     else if (type === Type.TOUCH_BEGIN) button(1, true);
     else if (type === Type.TOUCH_END || type === Type.TOUCH_CANCEL) button(1, false);
     else if (type === Type.SCROLL) for (const down of [true, false]) button(WHEEL, down);
+  }
+
+  /** A mouse may move a thousand times a second. The first and the last place of each while are told. */
+  #hearMove(to: Point): void {
+    if (this.#moving) return void (this.#moving.to = to);
+    this.#report({ type: 'move', to });
+    const timer = setTimeout(() => {
+      const last = this.#moving?.to;
+      this.#moving = undefined;
+      if (last) this.#hearMove(last);
+    }, MOVES_EVERY_MS);
+    this.#moving = { timer };
   }
 
   #hearKey(event: InputEvent, down: boolean): void {

@@ -1,11 +1,14 @@
 import { MAX_REQUEST_BYTES, type Message } from '../protocol.ts';
+import { noteGarbage } from './garbage.ts';
 import { bytesOf, finished, writeAll } from './shell.ts';
 import type { Bytes, Socket } from './shell-types.ts';
 
-const READ_BYTES = 64 * 1024;
+const READ_BYTES = 8 * 1024;
+/** About what one message leaves behind. */
+const GARBAGE_BYTES = 32 * 1024;
 const MAX_GREETING_BYTES = 1024;
 /** A host with this many messages unread has stopped, and is let go. */
-const MAX_UNSENT = 5000;
+const MAX_UNSENT = 1000;
 const NEWLINE = 10;
 /** Below input and drawing, so that no stream of requests holds those up. */
 const READ_PRIORITY = 100;
@@ -16,6 +19,7 @@ export class Peer {
   readonly #socket: Socket;
   #sent: Promise<void> = Promise.resolve();
   #unsent = 0;
+  #hasHungUp = false;
 
   constructor(socket: Socket) {
     this.#socket = socket;
@@ -30,7 +34,7 @@ export class Peer {
         (ready) => input.read_bytes_async(READ_BYTES, READ_PRIORITY, null, ready),
         (result) => input.read_bytes_finish(result),
       );
-      if (!read.get_size()) return;
+      if (!read.get_size() || this.#hasHungUp) return;
       // The host writes ASCII alone, so no character is ever cut in two.
       for (let rest = read.toArray(); rest.length;) {
         const end = rest.indexOf(NEWLINE) + 1 || rest.length;
@@ -45,7 +49,9 @@ export class Peer {
   }
 
   send(message: Message, bytes?: Bytes): void {
-    if (++this.#unsent > MAX_UNSENT) return this.hangUp();
+    if (this.#hasHungUp || this.#unsent >= MAX_UNSENT) return this.hangUp();
+    this.#unsent++;
+    noteGarbage(GARBAGE_BYTES);
     const output = this.#socket.get_output_stream();
     this.#sent = this.#sent
       .then(() => writeAll(output, bytesOf(`${JSON.stringify({ ...message, bytes: bytes?.get_size() })}\n`)))
@@ -56,6 +62,7 @@ export class Peer {
 
   /** Ends `read`. */
   hangUp(): void {
+    this.#hasHungUp = true;
     try {
       this.#socket.get_socket().shutdown(true, true);
     } catch {

@@ -1,4 +1,5 @@
 import type { Shot } from '../protocol.ts';
+import { noteGarbage } from './garbage.ts';
 import { Clutter, finished, Gio, Handlers, imports, Refusal, Shell, ui } from './shell.ts';
 import type { Actor, Bytes, MetaWindow, Pixbuf, WindowActor } from './shell-types.ts';
 import { describe, find, stacked } from './windows.ts';
@@ -6,8 +7,6 @@ import { describe, find, stacked } from './windows.ts';
 const AWAKE_MS = 60_000;
 /** For a window that has just been woken to draw what it has been holding back. */
 const REDRAWS_MS = 100;
-/** The garbage collector cannot see how large a picture is, so it is run after this many bytes, or after a pause. */
-const [COLLECT_AFTER_BYTES, COLLECT_AFTER_MS] = [24 * 1024 * 1024, 1000];
 
 interface Awake {
   clone: Actor;
@@ -21,8 +20,6 @@ interface Awake {
 export class Pictures {
   readonly #awake = new Map<WindowActor, Awake>();
   #stamps = 0;
-  #uncollected = 0;
-  #collecting?: ReturnType<typeof setTimeout>;
 
   /** A client neither draws nor lays out a window that is covered, unless a copy of that shows somewhere. */
   async wake(handle: number): Promise<void> {
@@ -52,7 +49,7 @@ export class Pictures {
       awake && actor.get_texture()?.get_texture() && actor.width * actor.height > 0 && (await read(actor));
     if (!pixbuf) throw new Refusal('capture_failed', 'The application has not drawn its window yet.');
     const { width, height, rowstride: stride, n_channels: channels } = pixbuf;
-    this.#collectAfter(2 * stride * height);
+    noteGarbage(3 * stride * height);
     return {
       value: { ...shot, image: { width, height, stride, channels } },
       bytes: pixbuf.read_pixel_bytes(),
@@ -61,7 +58,6 @@ export class Pictures {
 
   close(): void {
     for (const actor of [...this.#awake.keys()]) this.#drop(actor);
-    clearTimeout(this.#collecting);
   }
 
   #keep(window: MetaWindow, isCovered: boolean): Awake | undefined {
@@ -92,16 +88,6 @@ export class Pictures {
     clearTimeout(awake?.expiry);
     awake?.handlers.close();
     awake?.clone.destroy();
-  }
-
-  #collectAfter(bytes: number): void {
-    this.#uncollected += bytes;
-    clearTimeout(this.#collecting);
-    const collect = () => {
-      this.#uncollected = 0;
-      imports.system.gc();
-    };
-    this.#collecting = setTimeout(collect, this.#uncollected > COLLECT_AFTER_BYTES ? 0 : COLLECT_AFTER_MS);
   }
 }
 
