@@ -15,3 +15,10 @@ test.each([
 test('an object of another shape is not this window', () => {
   expect(project({ x: 400, y: 300, width: 960, height: 300 }, window)).toBeUndefined();
 });
+
+test('a helper window of one pixel is not taken for a menu', () => {
+  const menu = { x: 641, y: 285, width: 106, height: 60 };
+  expect(
+    project({ x: -99, y: -99, width: 1, height: 1 }, { bounds: menu, frame: menu, area: menu }),
+  ).toBeUndefined();
+});

@@ -10,6 +10,8 @@ export interface Projection {
   popups?: Pick<PlacedWindow, 'bounds' | 'area'>[];
 }
 
+/** A toolkit's helper window of one pixel would fit any other at some scale. */
+const MAX_SCALE = 8;
 const [MAX_BORDER, MAX_TITLE_BAR] = [16, 64];
 
 export const IDENTITY: Projection = { scale: 1, origin: { x: 0, y: 0 } };
@@ -39,7 +41,7 @@ export function project(
     };
   });
   const [best] = fits
-    .filter(({ error, scale }) => error <= 1.5 && scale * (window.density ?? 1) >= 0.5)
+    .filter(({ error, scale }) => error <= 1.5 && scale * (window.density ?? 1) >= 0.5 && scale <= MAX_SCALE)
     .sort((a, b) => a.rank - b.rank);
   return best && { scale: best.scale, origin: best.origin };
 }
