@@ -17,7 +17,7 @@ import { BusError } from './objects/bus.ts';
 import { cellAt, findItem, readTable } from './acting/items.ts';
 import { runMenu } from './acting/menus.ts';
 import { untilQtHasKeys } from './acting/qt-keys.ts';
-import { focusedIn, hitTest, readLocated } from './reading/read-control.ts';
+import { focusedIn, hitTest, keepFocusInMind, readLocated } from './reading/read-control.ts';
 import type { Registry } from './objects/registry.ts';
 import { WindowFamily } from './reading/window-family.ts';
 import type { Poster } from './acting/scrolling.ts';
@@ -112,11 +112,16 @@ export function createDriver(
     cellAt: (window, id, place, signal) =>
       inFamily(window, signal, async (family) => cellAt(family, await locate(family, id), place)),
     perform: (window, id, action, signal) =>
-      inFamily(window, signal, async (family) =>
-        perform(await readLocated(await locate(family, id)), action, poster(signal)),
-      ),
+      inFamily(window, signal, async (family) => {
+        const target = await readLocated(await locate(family, id));
+        if (target.stableFacts.role.endsWith('menu item')) await keepFocusInMind(family);
+        return perform(target, action, poster(signal));
+      }),
     menu: (window, path, signal) =>
-      inFamily(window, signal, (family) => runMenu(family.matchOf(window.handle), path)),
+      inFamily(window, signal, async (family) => {
+        await keepFocusInMind(family);
+        return runMenu(family.matchOf(window.handle), path);
+      }),
     capture: (window, signal) => server.capture(window.handle, signal),
     async post(window, events, signal) {
       await checkPost?.(window, events);

@@ -111,6 +111,7 @@ export class Accessible {
 
   async states(): Promise<States> {
     const states = new States(await this.ask<number[]>('Accessible', 'GetState'));
+    if (this.path === this.app.silentFocus) return states.with('focused');
     if (this.app.toolkit !== 'gtk4' || states.has('showing') || !states.has('visible')) return states;
     // GTK 4.8 says of windows alone that they show. The rest do if they have a size, or are a stack's page.
     const box = await this.ask<number[]>('Component', 'GetExtents', 'u', this.#coordinates).catch(

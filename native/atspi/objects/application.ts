@@ -53,6 +53,8 @@ export class Application {
   /** Hints from events, newest last. They are checked before they are believed. */
   readonly lastShown: string[] = [];
   lastFocused?: string;
+  /** Has the focus without saying so, until an event tells that the focus has moved. */
+  silentFocus?: string;
   /** The windows that an action of this application may have opened, as last seen. */
   windows: number[] = [];
   /** No input can be posted to its windows. */

@@ -180,7 +180,7 @@ export class Registry {
     // Objects that we only read are let go of later; that changes nothing in the window.
     if (detail === 'defunct') return;
     application.stableFacts.delete(path);
-    if (detail === 'focused' && on) application.lastFocused = path;
+    if (detail === 'focused') void noteFocus(application, path, Boolean(on));
     if (detail === 'showing' && on && application.lastShown.push(path) > SHOWN_HINTS)
       application.lastShown.shift();
     if (detail === 'showing' && !on) application.messages.forget(sender + path);
@@ -197,6 +197,19 @@ export class Registry {
 function matchesFor(name: string, toolkit: Toolkit): string[] {
   const all = `type='signal',sender='${name}'`;
   return toolkit === 'gtk3' ? wantedSignals.map((signal) => `${all},${signal}`) : [all];
+}
+
+async function noteFocus(app: Application, path: string, gained: boolean): Promise<void> {
+  const { silentFocus } = app;
+  if (gained) app.lastFocused = path;
+  if (path === silentFocus) app.silentFocus = undefined;
+  else if (gained && silentFocus) {
+    // A closed menu claims the focus as its command runs, and never has it.
+    const states = await new Accessible(app, path, new AbortController().signal)
+      .states()
+      .catch(() => undefined);
+    if (states?.has('showing') && app.silentFocus === silentFocus) app.silentFocus = undefined;
+  }
 }
 
 /** Qt's event does not have the name. */

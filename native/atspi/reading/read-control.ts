@@ -114,6 +114,12 @@ export async function focusedIn(family: WindowFamily): Promise<Control | undefin
   return undefined;
 }
 
+/** After a command of a closed menu, GTK 3 says of no control that it has the focus, although the focus has not moved. */
+export async function keepFocusInMind(family: WindowFamily): Promise<void> {
+  const app = family.matches[0]?.top.app;
+  if (app?.toolkit === 'gtk3' && (await focusedIn(family))) app.silentFocus = app.lastFocused;
+}
+
 /** A page, a Qt tab bar or the panel around a LibreOffice document may count as focused while the keys go to something else. */
 async function holdsFocus(node: Accessible): Promise<boolean> {
   const { role } = await node.stableFacts();
