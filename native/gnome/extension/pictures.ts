@@ -49,7 +49,7 @@ export class Pictures {
       awake && actor.get_texture()?.get_texture() && actor.width * actor.height > 0 && (await read(actor));
     if (!pixbuf) throw new Refusal('capture_failed', 'The application has not drawn its window yet.');
     const { width, height, rowstride: stride, n_channels: channels } = pixbuf;
-    noteGarbage(3 * stride * height);
+    noteGarbage(4 * stride * height);
     return {
       value: { ...shot, image: { width, height, stride, channels } },
       bytes: pixbuf.read_pixel_bytes(),

@@ -9,7 +9,6 @@ export interface Emitter {
 export interface Bytes {
   get_size(): number;
   toArray(): Uint8Array;
-  new_from_bytes(from: number, count: number): Bytes;
 }
 
 /** GIO calls this with a result that the operation's `…_finish` turns into its value, or throws. */

@@ -54,9 +54,13 @@ export function finished<Value>(
   return new Promise((resolve) => begin((_, result) => resolve(result))).then(finish);
 }
 
-export async function writeAll(stream: OutputStream, bytes: Bytes, atOnce = Infinity): Promise<void> {
-  for (let done = 0, size = bytes.get_size(); done < size;) {
-    const part = bytes.new_from_bytes(done, Math.min(size - done, atOnce));
+const SOCKET_BYTES = 192 * 1024;
+
+export async function writeAll(stream: OutputStream, bytes: Bytes, atOnce = SOCKET_BYTES): Promise<void> {
+  const all = bytes.toArray();
+  for (let done = 0; done < all.length;) {
+    // A copy, because 43 never frees a part made by `new_from_bytes`, nor the whole that it points into.
+    const part = new GLib.Bytes(all.subarray(done, done + atOnce));
     done += await finished(
       (ready) => stream.write_bytes_async(part, 0, null, ready),
       (result) => stream.write_bytes_finish(result),
