@@ -1,6 +1,5 @@
 import { fetchFormat, formatsOffered, Offer } from './selection.ts';
 import { bytesOf, shell } from './shell.ts';
-import type { Bytes } from './shell-types.ts';
 
 const TEXT_FORMATS = ['text/plain;charset=utf-8', 'UTF8_STRING', 'text/plain'];
 /** What X11 lists beside the formats. */
@@ -10,7 +9,7 @@ const BORROWER_OUTLIVES_HOST_MS = 60_000;
 
 /** Only the client with the focus can paste, so each process can be given what is meant for it. */
 class Clipboard {
-  readonly #borrowers = new Map<number, Bytes>();
+  readonly #borrowers = new Map<number, Uint8Array>();
   readonly #offer = new Offer(
     (format, byManager) => this.#give(format, byManager),
     () => {
@@ -19,7 +18,7 @@ class Clipboard {
     },
   );
   /** What everyone else gets, while the offer is ours. */
-  #content = new Map<string, Bytes>();
+  #content = new Map<string, Uint8Array>();
   #onFetch?: (pid: number) => void;
   #last: Promise<unknown> = Promise.resolve();
 
@@ -43,7 +42,7 @@ class Clipboard {
       const offered = this.#offer.isCurrent ? [...this.#content.keys()] : formatsOffered();
       const format = TEXT_FORMATS.find((one) => offered.includes(one));
       const bytes = format && (this.#offer.isCurrent ? this.#content.get(format) : await fetchFormat(format));
-      return bytes ? new TextDecoder().decode(bytes.toArray()) : '';
+      return bytes ? new TextDecoder().decode(bytes) : '';
     });
   }
 
@@ -63,13 +62,13 @@ class Clipboard {
   }
 
   /** Toolkits remember what an offer gave them until there is another. */
-  async #renew(content: Map<string, Bytes>): Promise<void> {
+  async #renew(content: Map<string, Uint8Array>): Promise<void> {
     this.#content = content;
     const lent = this.#borrowers.size ? TEXT_FORMATS : [];
     await this.#offer.make([...new Set([...lent, ...content.keys()])]);
   }
 
-  #give(format: string, byManager: boolean): Bytes | undefined {
+  #give(format: string, byManager: boolean): Uint8Array | undefined {
     const pid = shell.display.focus_window?.get_pid() ?? 0;
     const lent = byManager ? undefined : this.#borrowers.get(pid);
     if (!lent) return this.#content.get(format);
@@ -85,8 +84,8 @@ class Clipboard {
   }
 }
 
-async function fetchAll(): Promise<Map<string, Bytes>> {
-  const content = new Map<string, Bytes>();
+async function fetchAll(): Promise<Map<string, Uint8Array>> {
+  const content = new Map<string, Uint8Array>();
   for (const format of formatsOffered().filter((one) => !NO_FORMAT.test(one))) {
     const bytes = await fetchFormat(format);
     if (bytes) content.set(format, bytes);

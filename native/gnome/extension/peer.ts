@@ -1,7 +1,7 @@
 import { MAX_REQUEST_BYTES, type Message } from '../protocol.ts';
 import { noteGarbage } from './garbage.ts';
 import { bytesOf, finished, writeAll } from './shell.ts';
-import type { Bytes, Socket } from './shell-types.ts';
+import type { Socket } from './shell-types.ts';
 
 const READ_BYTES = 8 * 1024;
 /** About what one message leaves behind. */
@@ -32,11 +32,11 @@ export class Peer {
     for (;;) {
       const read = await finished(
         (ready) => input.read_bytes_async(READ_BYTES, READ_PRIORITY, null, ready),
-        (result) => input.read_bytes_finish(result),
+        (result) => input.read_bytes_finish(result).toArray(),
       );
-      if (!read.get_size() || this.#hasHungUp) return;
+      if (!read.length || this.#hasHungUp) return;
       // The host writes ASCII alone, so no character is ever cut in two.
-      for (let rest = read.toArray(); rest.length;) {
+      for (let rest = read; rest.length;) {
         const end = rest.indexOf(NEWLINE) + 1 || rest.length;
         if ((size += end) > (this.isTrusted ? MAX_REQUEST_BYTES : MAX_GREETING_BYTES)) return;
         line += new TextDecoder().decode(rest.slice(0, end));
@@ -48,13 +48,13 @@ export class Peer {
     }
   }
 
-  send(message: Message, bytes?: Bytes): void {
+  send(message: Message, bytes?: Uint8Array): void {
     if (this.#hasHungUp || this.#unsent >= MAX_UNSENT) return this.hangUp();
     this.#unsent++;
     noteGarbage(GARBAGE_BYTES);
     const output = this.#socket.get_output_stream();
     this.#sent = this.#sent
-      .then(() => writeAll(output, bytesOf(`${JSON.stringify({ ...message, bytes: bytes?.get_size() })}\n`)))
+      .then(() => writeAll(output, bytesOf(`${JSON.stringify({ ...message, bytes: bytes?.length })}\n`)))
       .then(() => bytes && writeAll(output, bytes))
       .catch(() => this.hangUp())
       .finally(() => this.#unsent--);

@@ -1,7 +1,7 @@
 import type { Shot } from '../protocol.ts';
 import { noteGarbage } from './garbage.ts';
 import { Clutter, finished, Gio, Handlers, imports, Refusal, Shell, ui } from './shell.ts';
-import type { Actor, Bytes, MetaWindow, Pixbuf, WindowActor } from './shell-types.ts';
+import type { Actor, MetaWindow, Pixbuf, WindowActor } from './shell-types.ts';
 import { describe, find, stacked } from './windows.ts';
 
 const AWAKE_MS = 60_000;
@@ -33,7 +33,7 @@ export class Pictures {
     );
   }
 
-  async take(handle: number, known?: string): Promise<{ value: Shot; bytes?: Bytes }> {
+  async take(handle: number, known?: string): Promise<{ value: Shot; bytes?: Uint8Array }> {
     await this.wake(handle);
     const window = find(handle);
     const { state, area, bounds } = describe(window);
@@ -52,7 +52,7 @@ export class Pictures {
     noteGarbage(4 * stride * height);
     return {
       value: { ...shot, image: { width, height, stride, channels } },
-      bytes: pixbuf.read_pixel_bytes(),
+      bytes: pixbuf.read_pixel_bytes().toArray(),
     };
   }
 

@@ -1,6 +1,6 @@
 // A script can offer several formats, and learn of each paste, only through Mutter's interface for remote desktops.
 import { bytesOf, finished, Gio, GLib, imports, Meta, Refusal, shell, writeAll } from './shell.ts';
-import type { Bytes, OutputStream, Variant } from './shell-types.ts';
+import type { OutputStream, Variant } from './shell-types.ts';
 
 const MUTTER = 'org.gnome.Mutter.RemoteDesktop';
 const SESSION = `${MUTTER}.Session`;
@@ -29,7 +29,7 @@ function streamOn(fd: number): OutputStream {
 export const formatsOffered = (): string[] => shell.display.get_selection().get_mimetypes(CLIPBOARD);
 
 /** Asks the clipboard's owner. Nothing if that cannot give the format after all. */
-export async function fetchFormat(format: string): Promise<Bytes | undefined> {
+export async function fetchFormat(format: string): Promise<Uint8Array | undefined> {
   const selection = shell.display.get_selection();
   const [into, cancellable] = [Gio.MemoryOutputStream.new_resizable(), new Gio.Cancellable()];
   let timer;
@@ -46,8 +46,8 @@ export async function fetchFormat(format: string): Promise<Bytes | undefined> {
   clearTimeout(timer);
   if (!hasCome) return undefined;
   into.close(null);
-  const bytes = into.steal_as_bytes();
-  if (bytes.get_size() < MAX_FORMAT_BYTES) return bytes;
+  const bytes = into.steal_as_bytes().toArray();
+  if (bytes.length < MAX_FORMAT_BYTES) return bytes;
   throw new Refusal('target_unavailable', 'The clipboard holds over 64 MB, which could not be put back.');
 }
 
@@ -55,13 +55,13 @@ export async function fetchFormat(format: string): Promise<Bytes | undefined> {
 export class Offer {
   isCurrent = false;
   /** `byManager`: Mutter itself asks, to keep a copy. */
-  readonly #give: (format: string, byManager: boolean) => Bytes | undefined;
+  readonly #give: (format: string, byManager: boolean) => Uint8Array | undefined;
   readonly #onReplaced: () => void;
   #session?: Promise<string>;
   /** What Mutter signals meanwhile is of its own copy, or of the owner before us. */
   #isOffering = false;
 
-  constructor(give: (format: string, byManager: boolean) => Bytes | undefined, onReplaced: () => void) {
+  constructor(give: (format: string, byManager: boolean) => Uint8Array | undefined, onReplaced: () => void) {
     this.#give = give;
     this.#onReplaced = onReplaced;
   }

@@ -6,7 +6,6 @@ import { Hearing } from './hearing.ts';
 import { Overlays } from './overlays.ts';
 import { Pictures } from './pictures.ts';
 import { Handlers, Refusal, shell, St, ui } from './shell.ts';
-import type { Bytes } from './shell-types.ts';
 import { operate, restack } from './window-operations.ts';
 import { describe, find, plain, stacked, windowAt, WindowWatch } from './windows.ts';
 
@@ -74,7 +73,7 @@ export class Session {
     };
   }
 
-  async answer(method: string, argument: unknown): Promise<{ value: unknown; bytes?: Bytes }> {
+  async answer(method: string, argument: unknown): Promise<{ value: unknown; bytes?: Uint8Array }> {
     if (method === 'capture') {
       const { window, stamp } = argument as Parameters<ShellApi['capture']>[0];
       return this.#pictures.take(window, stamp);

@@ -6,8 +6,8 @@ export interface Emitter {
   disconnect(id: number): void;
 }
 
-export interface Bytes {
-  get_size(): number;
+/** Its other methods are left out: 43 never frees bytes on which one of them has been called. */
+interface Bytes {
   toArray(): Uint8Array;
 }
 

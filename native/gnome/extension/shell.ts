@@ -1,5 +1,5 @@
 import type { ErrorCode, Rect } from '../../port/index.ts';
-import type { Bytes, Emitter, Imports, OutputStream, Ready, ShellGlobal, ShellUi } from './shell-types.ts';
+import type { Emitter, Imports, OutputStream, Ready, ShellGlobal, ShellUi } from './shell-types.ts';
 
 export const { imports, global: shell } = globalThis as unknown as { imports: Imports; global: ShellGlobal };
 export const { Clutter, Gio, GLib, Meta, Shell, St } = imports.gi;
@@ -56,11 +56,13 @@ export function finished<Value>(
 
 const SOCKET_BYTES = 192 * 1024;
 
-export async function writeAll(stream: OutputStream, bytes: Bytes, atOnce = SOCKET_BYTES): Promise<void> {
-  const all = bytes.toArray();
-  for (let done = 0; done < all.length;) {
-    // A copy, because 43 never frees a part made by `new_from_bytes`, nor the whole that it points into.
-    const part = new GLib.Bytes(all.subarray(done, done + atOnce));
+export async function writeAll(
+  stream: OutputStream,
+  bytes: Uint8Array,
+  atOnce = SOCKET_BYTES,
+): Promise<void> {
+  for (let done = 0; done < bytes.length;) {
+    const part = new GLib.Bytes(bytes.subarray(done, done + atOnce));
     done += await finished(
       (ready) => stream.write_bytes_async(part, 0, null, ready),
       (result) => stream.write_bytes_finish(result),
@@ -68,7 +70,7 @@ export async function writeAll(stream: OutputStream, bytes: Bytes, atOnce = SOCK
   }
 }
 
-export const bytesOf = (text: string): Bytes => new GLib.Bytes(new TextEncoder().encode(text));
+export const bytesOf = (text: string): Uint8Array => new TextEncoder().encode(text);
 
 /** Signal handlers that are disconnected together. */
 export class Handlers {
