@@ -94,5 +94,5 @@ test(`${ACTIONS} actions with pictures`, async () => {
   }
   expect(await form.state()).toMatchObject({ giftWrap: true });
   console.log(`The Shell's memory, MB: ${sizes.join(', ')}`);
-  expect(sizes.at(-1) / sizes[0]).toBeLessThan(1.25);
+  expect(sizes.at(-1) / sizes[0]).toBeLessThan(1.1);
 });

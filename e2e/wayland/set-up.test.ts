@@ -40,3 +40,20 @@ test('doctor installs the extension, tells of the login, keeps it off after a cr
   expect([existsSync(extensionFolder(env)), await enabled()]).toEqual([false, `${others[2]}\n`]);
   await expect.poll(() => existsSync(path.join(env.XDG_RUNTIME_DIR, 'deskhand-shell/socket'))).toBe(false);
 });
+
+test('on a version that it has not been run on, the extension needs a yes, and on an unknown one it is refused', async () => {
+  const desktop = await startTestDesktop({ gnome: { extension: false } });
+  onTestFinished(() => desktop.close());
+  const env = { ...desktop.env, DESKHAND_HOME: path.join(desktop.home, 'deskhand') };
+  const install = async (version, ...flags) => {
+    await desktop.gnome.shell(
+      `Object.defineProperty(Main.shellDBusService, 'ShellVersion', { value: '${version}', configurable: true }); 0`,
+    );
+    const { stdout, stderr } = await deskhand(env, 'doctor', '--install-extension', ...flags);
+    return [stdout + stderr, existsSync(extensionFolder(env))];
+  };
+
+  expect(await install('52.0', '--yes')).toEqual([expect.stringContaining('is for GNOME 43 to 51'), false]);
+  expect(await install('46.2')).toEqual([expect.stringMatching(/only on GNOME 43 and 48[^]*--yes/), false]);
+  expect(await install('46.2', '--yes')).toEqual([expect.stringContaining('log in again'), true]);
+});
