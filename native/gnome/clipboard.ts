@@ -81,7 +81,12 @@ export class ShellClipboard implements Clipboard {
 
   #releaseSoon(pid: number, borrower: Borrower): void {
     clearTimeout(borrower.release);
-    borrower.release = setTimeout(() => void this.#release(pid), FETCHES_AGAIN_MS).unref();
+    // A release renews the offer, which would cut off a paste that is under way.
+    const betweenLoans = async () => {
+      await this.#loanEnded;
+      if (this.#borrowers.get(pid) === borrower) await this.#release(pid);
+    };
+    borrower.release = setTimeout(() => void betweenLoans(), FETCHES_AGAIN_MS).unref();
   }
 
   #release(pid: number): Promise<void> {
