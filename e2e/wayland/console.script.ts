@@ -17,20 +17,20 @@ test('in GNOME, a prompt is answered by the person alone, the work is watched, a
     const { window } = form;
     const agent = await deskhand.agent({ client: 'claude-code' });
     const can = ['see', 'act', 'input', 'window'];
-    const asking = agent.ok('request_access', { task: 'Enter an order', windows: [window], can });
+    const asking = agent.call('request_access', { task: 'Enter an order', windows: [window], can });
     const prompt = await deskhand.pageAt('prompt');
     const allow = button(prompt, 'Allow');
     await prompt.getByLabel('Record').selectOption('With video');
     await expect(allow).toBeEnabled();
 
-    const own = (await gnome.windows()).filter(({ handle }) => handle !== window);
-    expect(own).toHaveLength(2);
-    for (const { handle } of own)
+    const own = async () => (await gnome.windows()).filter(({ handle }) => handle !== window);
+    await expect.poll(own).toHaveLength(2);
+    for (const { handle } of await own())
       expect((await agent.call('press', { window: handle, keys: 'enter', route: 'foreground' })).code).toBe(
         'hard_denied',
       );
     await person.click(await deskhand.placeOf(allow));
-    await asking;
+    expect((await asking).isError).toBeFalsy();
 
     await agent.ok('window', { window, action: 'move', x: 900, y: 380 });
     await agent.ok('type', {
