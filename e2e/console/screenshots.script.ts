@@ -1,4 +1,4 @@
-// `npm run screenshots`: takes the pictures in docs/images from a real run.
+// `npm run screenshots`: takes the pictures in docs/images from a real run. As root, Mousepad shows a warning.
 import path from 'node:path';
 import { packageRoot } from '../../native/helper/package-root.ts';
 import { launchConsole } from '../rig/console.ts';
