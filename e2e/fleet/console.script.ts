@@ -78,7 +78,8 @@ test('an operator starts a fleet, gives it a sheet, stops and resumes it, and re
 
   const batch = page.getByRole('group', { name: 'enter_orders' });
   await patiently(batch).toContainText(/rows a minute · about .* left/);
-  const doubtful = page.getByRole('button', { name: /^A-\d+ / }).first();
+  // Stop adds rows to review, which have no picture.
+  const doubtful = page.getByRole('button', { name: /^A-\d+ .*Submitted/ }).first();
   await patiently(doubtful).toContainText(/-\d+\/\d/);
   await look('running');
   await button('Stop', batch).click();
