@@ -4,7 +4,7 @@ import { root } from '../../build/setup/paths.mjs';
 export default defineConfig({
   test: {
     root,
-    include: ['e2e/wayland/*.test.ts'],
+    include: ['e2e/wayland/*.test.ts', 'e2e/x11/editor-trial.test.ts'],
     setupFiles: ['e2e/rig/seed.ts'],
     // A Shell that draws without a graphics card takes most of a core.
     maxWorkers: 2,
