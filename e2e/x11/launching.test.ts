@@ -36,15 +36,17 @@ function script(name, lines) {
   return file;
 }
 
-test.each(['declared', 'frameless', 'framed', 'progress'])('a %s splash screen is passed', async (kind) => {
+const kinds = ['declared', 'frameless', 'framed', 'progress', 'busy'];
+
+test.each(kinds)('a %s splash screen is passed', async (kind) => {
   install(`Slow ${kind}`, `${splashing} ${kind}`);
   const reply = await agent.ok('launch', { app: `Slow ${kind}` });
+  process.kill(Number(/pid=(\d+)/.exec(reply.text)[1]));
+  await agent.ok('wait_for', { app: 'splashing', state: 'gone' });
   expect([reply.field('effect'), reply.field('window')]).toEqual([
     'confirmed',
     expect.stringContaining('"Ready"'),
   ]);
-  process.kill(Number(/pid=(\d+)/.exec(reply.text)[1]));
-  await agent.ok('wait_for', { app: 'splashing', state: 'gone' });
 });
 
 test('a program that dies behind its splash screen is reported with its last words', async () => {

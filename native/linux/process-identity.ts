@@ -92,6 +92,10 @@ export function loadsLibrary(pid: number, name: string): boolean {
   return orEmpty(() => readFileSync(`/proc/${pid}/maps`, 'utf8')).includes(`/${name}.so`);
 }
 
+export function startedWith(pid: number, variable: string): boolean {
+  return `\0${orEmpty(() => readFileSync(`/proc/${pid}/environ`, 'utf8'))}`.includes(`\0${variable}=`);
+}
+
 export function loadsQt(pid: number): boolean {
   return ['libQt5Gui', 'libQt6Gui'].some((library) => loadsLibrary(pid, library));
 }

@@ -63,6 +63,39 @@ describe('a name', () => {
   });
 });
 
+describe('a splash screen that has no tree to give', () => {
+  /** Each look at the list of windows plays the next of `moments`. */
+  async function launchThrough(moments) {
+    const { agent, desktop } = await withOffice([{ app: 'soffice', can }]);
+    const { processes, windows } = desktop;
+    processes.launch = async () => {
+      const splash = desktop.openWindow({ app: 'soffice', title: 'Splash' });
+      const [left, list] = [[...moments], windows.list];
+      windows.list = (signal) => {
+        const moment = left.shift();
+        if (moment) Object.assign(splash, moment);
+        else if (splash.isOpen) {
+          splash.close();
+          desktop.openOrderForm({ app: 'soffice', title: 'Ready' });
+        }
+        return list(signal);
+      };
+      return { pid: splash.process.pid };
+    };
+    return (await agent.ok('launch', { app: 'soffice' })).field('window');
+  }
+
+  const [hidden, treeless] = [{ placement: 'hidden' }, { unavailable: 'No controls.' }];
+  test.each([
+    ['before it shows', [{ ...hidden, ...treeless }, {}, {}, { placement: 'normal', unavailable: '' }]],
+    ['after it was taken down', [{}, {}, { ...hidden, ...treeless }, {}, {}]],
+    ['as it is taken down', [{ placement: 'maximized', ...treeless }, hidden, {}]],
+    ['as it closes', [{ placement: 'maximized', ...treeless }]],
+  ])('%s is passed', async (_, moments) => {
+    expect(await launchThrough(moments)).toContain('"Ready"');
+  });
+});
+
 describe('a hand-over to a running copy', () => {
   const handedOver = { exit: () => ({ status: 0, lastWords: '', othersRun: false }) };
 

@@ -63,7 +63,7 @@ export async function launchedWindow(step: Step, start: Start): Promise<Launched
       const since = firstSeen.get(window.handle) ?? performance.now();
       firstSeen.set(window.handle, since);
       const isDue = performance.now() >= Math.min(deadline, since + SPLASH_PATIENCE_MS);
-      if (isDue || !(await mayBeSplash(step, window))) return { window };
+      if (isDue || (await isReady(step, window))) return { window };
     }
     const reused = own.find((window) => before.some((old) => gainedDocument(start, old, window)));
     if (reused) return { window: reused };
@@ -115,6 +115,13 @@ function windowAlreadyShowing({ session, all }: Step, start: Start, own: readonl
     : undefined;
 }
 
+/** A window is listed a moment before it shows and after it is taken down, and what is read of it then means nothing. */
+async function isReady(step: Step, window: WindowInfo): Promise<boolean> {
+  if (window.state === 'hidden' || (await mayBeSplash(step, window))) return false;
+  const now = await step.desktop.windows(step.progress.signal);
+  return now.some(({ handle, state }) => handle === window.handle && state !== 'hidden');
+}
+
 /** Few splash screens say that they are one. They have nothing to work, or only a bar to cancel, and mostly no frame. */
 async function mayBeSplash({ session, all, progress }: Step, window: WindowInfo): Promise<boolean> {
   const subject = { window, all };
@@ -133,9 +140,8 @@ async function mayBeSplash({ session, all, progress }: Step, window: WindowInfo)
     return !tree.truncated && (!workable.length || onlyCancels);
   } catch {
     progress.check();
-    // It is too busy to answer, or has gone meanwhile.
-    const now = await session.desktop.windows(progress.signal);
-    return signal.aborted || !now.some(({ handle }) => handle === window.handle);
+    // It is too busy to answer.
+    return signal.aborted;
   }
 }
 

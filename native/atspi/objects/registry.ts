@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { DesktopEvent, Listeners } from '../../port/index.ts';
-import { loadsLibrary } from '../../linux/process-identity.ts';
+import { loadsLibrary, loadsQt, startedWith } from '../../linux/process-identity.ts';
 import { flatpakInstanceOf } from '../../linux/sandboxes.ts';
 import { Accessible, ifUnanswered, type Reference } from './accessible.ts';
 import { Application, askToolkit, ROOT_PATH, type Toolkit } from './application.ts';
@@ -29,7 +29,7 @@ const wantedSignals = wantedEvents.map((event) => {
   return `interface='org.a11y.atspi.Event.${family}'${kind ? `,member='${kind}'` : ''}`;
 });
 const SHOWN_HINTS = 8;
-const GTK4_JOINS_MS = 6000;
+const JOINS_MS = 6000;
 const UNLISTED_ANSWERS_MS = 300;
 const LOOK_AGAIN_MS = 50;
 
@@ -89,13 +89,11 @@ export class Registry {
     return [...this.#members.values()].flatMap((member) => (member.pid === pid && member.application) || []);
   }
 
-  /** GTK 4 joins the bus only once it is idle, which may be seconds after its first window shows. */
   async applicationsOf(pid: number): Promise<Application[]> {
     for (;;) {
       const found = await this.#listed(pid);
       if (found.length) return found;
-      const until =
-        this.#awaited.get(pid) ?? (loadsLibrary(pid, 'libgtk-4') ? performance.now() + GTK4_JOINS_MS : 0);
+      const until = this.#awaited.get(pid) ?? (joinsLate(pid) ? performance.now() + JOINS_MS : 0);
       this.#awaited.set(pid, until);
       if (until < performance.now()) return [];
       await pause(LOOK_AGAIN_MS);
@@ -188,6 +186,13 @@ export class Registry {
     if (detail === 'accessible-parent') application.parents.delete(path);
     this.events.emit({ type: 'controls', pid, change: changeOf(kind, detail) });
   }
+}
+
+/** GTK 4 and Qt join the bus only once they are idle, which may be seconds after their first window shows. */
+function joinsLate(pid: number): boolean {
+  return (
+    loadsLibrary(pid, 'libgtk-4') || (loadsQt(pid) && startedWith(pid, 'QT_LINUX_ACCESSIBILITY_ALWAYS_ON'))
+  );
 }
 
 /**
