@@ -2,14 +2,15 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Transformer } from '@napi-rs/image';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { mockHost } from '../../e2e/rig/mock-host.ts';
 import { mockLesson } from '../../e2e/teaching/mock-lesson.ts';
 import { filesHolding } from '../../e2e/teaching/rig.ts';
 import { MockControl } from '../../native/mock/mock-control.ts';
+import { MockDriver } from '../../native/mock/mock-driver.ts';
 import { TextBuffer } from '../../native/mock/text-buffer.ts';
-import { centre, frameFile } from '../contract/index.ts';
+import { centre, flatten, frameFile } from '../contract/index.ts';
 import { verifyRecording } from '../recording/index.ts';
 import { promote } from '../workflow/promotion/promote.ts';
 
@@ -157,6 +158,28 @@ describe('what becomes a step', () => {
       desktop.hand.click({ x: 1, y: 1 });
       form.closePopups();
     });
+    await click('Submit');
+    expect(await finish()).toEqual(['Click button "Submit"']);
+  });
+
+  test.each([
+    ['its items but not its window', true],
+    ['nothing of it', false],
+  ])('a menu that is closed again is no step, though the readings show %s', async (_, showsItems) => {
+    const { tree: read } = MockDriver.prototype;
+    const spy = vi.spyOn(MockDriver.prototype, 'tree').mockImplementation(async function (...args) {
+      const tree = await read.apply(this, args);
+      const title = flatten(tree.root).find(({ name }) => name === 'Help');
+      const popup = tree.root.children.find(({ role }) => role === 'menu');
+      tree.root.children = tree.root.children.filter((child) => child !== popup);
+      // As in GTK, a title does not say that it has a menu.
+      Object.assign(title, { expanded: undefined, children: popup && showsItems ? popup.children : [] });
+      return tree;
+    });
+    onTestFinished(() => spy.mockRestore());
+    const { click, press, finish } = await mockLesson();
+    await click('Help');
+    await press('escape');
     await click('Submit');
     expect(await finish()).toEqual(['Click button "Submit"']);
   });

@@ -107,13 +107,22 @@ export class Clicks {
     } else if (!control.enabled) return;
     else if (menusOpened(before, after).length) task.menu = new OpenMenu(deed);
     else if (isOnMenuBar(lineage)) {
-      const isCommand = !opensSubmenu(control) && !control.children.length && !menusIn(before).length;
-      if (isCommand && hasChanged(before, after)) task.note(deed);
+      if (!menusIn(before).length) this.#noteOnMenuBar(deed, control);
     } else if (control.role === 'menu item' && holder.kind === 'popup') {
       if (!opensSubmenu(control)) task.note(...choosing(control, deed));
     } else if (deed.act.type === 'drag') {
       if (isRow(control) || isPainted(aimed) || hasChanged(before, after)) task.note(deed);
     } else this.#noteClick(aimed, deed, control);
+  }
+
+  /** The reading after the click may have begun before its menu's window showed, or after that had closed again. */
+  #noteOnMenuBar(deed: Deed, item: ControlNode): void {
+    const { before, after } = deed;
+    const isTitle = [item, after?.tree.find(item.id)?.control].some(
+      (node) => node && (opensSubmenu(node) || node.children.length),
+    );
+    if (!isTitle && hasChanged(before, after)) this.#task.note(deed);
+    else this.#task.menu = new OpenMenu(deed);
   }
 
   /** A click on a label stands for the tick or option that it sets. One on nothing that does nothing is no step. */
