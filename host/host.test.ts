@@ -200,6 +200,11 @@ describe('the command line', () => {
     expect(stdout).toMatch(/failed .*policy\.yaml:5:[^]*BYPASS_HITL: It grants nothing/);
   });
 
+  test('doctor does not blame the host for an extension that cannot be installed', async () => {
+    const { code, stdout } = await run(temporaryHome(), ['doctor', '--install-extension']);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/^ok +Host: .*\nfailed +Extension: /)]);
+  });
+
   test.each([
     [['nonsense'], /unknown command/],
     [['serve', '--port', 'http'], /A port is a number/],

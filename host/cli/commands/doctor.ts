@@ -17,18 +17,23 @@ export async function doctor({ json, selfTest, ...options }: DoctorOptions): Pro
   if (options.only || options.report)
     throw new DeskhandError('invalid_request', '--only and --report need --self-test.');
   const checks = await withOperator(async (operator, attached) => {
-    await setUpExtension(operator, options, !json);
+    const setUp = await setUpExtension(operator, options, !json).then(() => [], failure('Extension'));
     return [
       hostCheck(attached),
+      ...setUp,
       ...otherHomeChecks(),
       ...(await operator.call('diagnose', {})),
       ...bypassCheck(),
     ];
-  }).catch((error: unknown): Check[] => {
-    const { message, hint } = DeskhandError.from(error);
-    return [{ name: 'Host', status: 'failed', detail: message, fix: hint }];
-  });
+  }).catch(failure('Host'));
   printChecks(checks, json);
+}
+
+function failure(name: string): (error: unknown) => Check[] {
+  return (error) => {
+    const { message, hint } = DeskhandError.from(error);
+    return [{ name, status: 'failed', detail: message, fix: hint }];
+  };
 }
 
 function printChecks(checks: readonly Check[], json = false): void {
