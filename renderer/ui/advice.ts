@@ -2,7 +2,8 @@ import type { ErrorCode, Failure } from '../../host/contract/index.ts';
 
 /** The hints of these errors speak to an agent. */
 const forOperator: Partial<Record<ErrorCode, string>> = {
-  user_interrupted: 'Nothing acts while agents are stopped. Resume is at the top of the page.',
+  user_interrupted:
+    'Nothing acts until you choose Resume, at the top of the page or, for a fleet, on the Fleet page.',
   user_active: 'Nothing is sent while you work there, or have paused or taken over the agent.',
   denied: 'It can be asked for again once the denial has lapsed or been lifted.',
   hard_denied: 'No grant covers this, so it is yours to do.',
