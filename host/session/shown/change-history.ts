@@ -2,6 +2,7 @@ import { flatten, type ControlId, type ControlNode } from '../../../native/port/
 import { movedBetween } from './changes.ts';
 import {
   differencesBetween,
+  gapsAmong,
   isClearing,
   onlyDigitsDiffer,
   wordingOf,
@@ -49,6 +50,8 @@ interface Slot {
 export class ChangeHistory {
   /** The controls that moved by themselves between the last two readings. */
   animated: ReadonlySet<ControlId> = new Set();
+  /** The texts that went by themselves between the last two readings. */
+  gaps: ReadonlyMap<string, Difference> = new Map();
   /** The actions that did nothing when they were last tried. */
   readonly fruitless = new Set<string>();
   readonly #firstSeenAt = performance.now();
@@ -71,6 +74,7 @@ export class ChangeHistory {
     if (this.fruitless.size > MAX_REMEMBERED) this.fruitless.clear();
     const byItself = causedUntil < last.at;
     const differences = differencesBetween(last.root, root);
+    this.gaps = new Map(byItself ? gapsAmong(differences) : []);
     const drift = byItself ? differences.filter((one) => !isClearing(one)) : [];
     this.#drifted = new Set(drift.map(({ slot }) => slot));
     for (const difference of drift.filter(onlyDigitsDiffer)) this.#noteCounting(difference, 1);
@@ -97,7 +101,7 @@ export class ChangeHistory {
   /** What is known of each place as an action begins. Later readings do not change the answers. */
   beforeAction(): (difference: Difference) => 'restless' | 'steady' | 'answers late' | 'unknown' {
     const [slots, drifted, newNodes] = [new Map(this.#slots), this.#drifted, new Map(this.#newNodes)];
-    const counters = new Map(this.#counters);
+    const [counters, gaps] = [new Map(this.#counters), this.gaps];
     const began = performance.now();
     return (difference) => {
       const counter = counters.get(wordingOf(difference) ?? '');
@@ -107,6 +111,7 @@ export class ChangeHistory {
       const stillMs = began - this.#stillSince(difference, slots, newNodes);
       const hasHabit = (slot?.unprompted ?? 0) > 1 && stillMs < SETTLED_MS;
       if (drifted.has(difference.slot) || hasHabit) return 'restless';
+      if (gaps.has(difference.slot)) return 'unknown';
       if (slot?.answersLate) return 'answers late';
       return slot?.steady || stillMs >= stillMsFor(difference) ? 'steady' : 'unknown';
     };

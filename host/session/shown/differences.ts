@@ -5,6 +5,8 @@ import { appearance, changesBetween, index, onlyFocusChanged } from './changes.t
 export interface Difference {
   /** Where it is. A page replaces a text's node each time, so this outlasts the node. */
   slot: string;
+  /** Of a control that only came or only went, the slot that it would have as one replaced by another. */
+  place?: string;
   parent?: ControlId;
   was?: ControlNode;
   now?: ControlNode;
@@ -60,15 +62,27 @@ export function differencesBetween(before: ControlNode, after: ControlNode): Dif
   const came = [...placesIn(after, unlike(added, removed))].map(([now, { slot, parent }]): Difference => {
     const was = gone.get(slot)?.was;
     gone.delete(slot);
-    return { slot: was ? slot : `${parent}/added ${now.role}`, parent, was, now };
+    return was
+      ? { slot, parent, was, now }
+      : { slot: `${parent}/added ${now.role}`, place: slot, parent, now };
   });
   const all: Difference[] = [
     ...changed.filter((one) => !onlyFocusChanged(one)).map((one) => ({ slot: one.now.id, ...one })),
     ...came,
     ...reordered(before, after),
-    ...[...gone.values()].map(({ was, parent }) => ({ slot: `${parent}/removed ${was.role}`, parent, was })),
+    ...[...gone].map(([place, { was, parent }]) => ({
+      slot: `${parent}/removed ${was.role}`,
+      place,
+      parent,
+      was,
+    })),
   ];
   return all.filter(({ was, now }) => !neverEffects.has((now ?? was)?.role ?? ''));
+}
+
+/** By their places, the texts that went. A reading can miss both a text that is being replaced and its successor. */
+export function gapsAmong(differences: readonly Difference[]): [string, Difference][] {
+  return differences.flatMap((one) => (one.place && one.was?.role === 'text' ? [[one.place, one]] : []));
 }
 
 const wordsOf = (top: ControlNode) =>

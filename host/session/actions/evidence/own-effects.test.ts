@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { mockHost } from '../../../../e2e/rig/mock-host.ts';
 import { MockControl } from '../../../../native/mock/mock-control.ts';
+import { flatten } from '../../../contract/index.ts';
 
 /** An application that may answer later. `onClick` is given the way to set its status line. */
 async function start(first, onClick = (_say) => undefined) {
@@ -25,6 +26,27 @@ test('a counter confirms nothing, though the window has never been seen before',
       'unverified',
       expect.stringContaining('by itself: text "Up'),
     ]);
+});
+
+test.each([
+  ['spinner', 'before', 1, (tick) => `Working ${'|/-'[tick % 3]}`],
+  ['spinner', 'after', 2, (tick) => `Working ${'|/-'[tick % 3]}`],
+  ['counter', 'before', 1, (tick) => `Up ${tick} s`],
+  ['counter', 'after', 2, (tick) => `Up ${tick} s`],
+])('a %s confirms nothing, though the reading %s the click misses it', async (_, __, missed, textAt) => {
+  const { desktop, form, call, click } = await start('Idle');
+  const driver = await desktop.driverFor(form.info, AbortSignal.any([]));
+  const read = driver.tree.bind(driver);
+  let readings = 0;
+  // As in a page, each text is a new control.
+  driver.tree = async (...asked) => {
+    const [tree, tick] = [await read(...asked), readings++];
+    const text = { ...flatten(tree.root).find(({ name }) => name === 'Idle'), name: textAt(tick) };
+    if (tick !== missed) tree.root.children.push({ ...text, id: `text ${tick}` });
+    return tree;
+  };
+  await call('snapshot');
+  expect((await click()).field('effect')).toBe('unverified');
 });
 
 test('a time of day that moves on at that moment confirms nothing', async () => {

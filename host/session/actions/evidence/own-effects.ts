@@ -3,6 +3,7 @@ import { stillLooksFor, stillMsFor, type ChangeHistory } from '../../shown/chang
 import { movedBetween } from '../../shown/changes.ts';
 import {
   differencesBetween,
+  gapsAmong,
   isClockTick,
   isWindowOrMenu,
   onlyDigitsDiffer,
@@ -44,6 +45,7 @@ export class OwnEffects {
   readonly #known: ReturnType<ChangeHistory['beforeAction']>;
   readonly #animated: ReadonlySet<ControlId>;
   readonly #watched = new Map<string, Watched>();
+  readonly #gaps: Map<string, Difference>;
   readonly #wasFruitless: boolean;
   #previous: ControlNode;
   #shown = false;
@@ -53,6 +55,7 @@ export class OwnEffects {
     this.#setting = setting;
     this.#known = setting.history.beforeAction();
     this.#animated = setting.history.animated;
+    this.#gaps = new Map(setting.history.gaps);
     this.#wasFruitless = setting.history.fruitless.has(setting.actionKey);
     this.#previous = setting.before;
   }
@@ -67,7 +70,8 @@ export class OwnEffects {
   showIn(after: ControlNode, readAt: number): boolean {
     const { history, before, actionKey } = this.#setting;
     const late = this.#previous !== before;
-    const differences = differencesBetween(this.#previous, after);
+    const differences = differencesBetween(this.#previous, after).map((one) => this.#acrossGap(one));
+    for (const [place, gap] of gapsAmong(differences)) this.#gaps.set(place, gap);
     this.#previous = after;
     history.see(after, Infinity);
     for (const difference of new Map(differences.map((one) => [one.slot, one])).values())
@@ -84,6 +88,16 @@ export class OwnEffects {
   /** As scrolling and dragging do. */
   movedIn(after: ControlNode): boolean {
     return movedBetween(this.#setting.before, after).some((id) => !this.#animated.has(id));
+  }
+
+  /** A text that comes where one has just gone has replaced it. */
+  #acrossGap(difference: Difference): Difference {
+    const { place = '', parent, now } = difference;
+    const gap = now && this.#gaps.get(place);
+    if (!gap) return difference;
+    this.#gaps.delete(place);
+    this.#watched.delete(gap.slot);
+    return { slot: place, parent, was: gap.was, now };
   }
 
   #weigh(difference: Difference, late: boolean): void {
