@@ -47,12 +47,16 @@ async function calculates(home, through) {
       operator.call('answerPrompt', { id, decision: 'allow' }).catch(() => undefined);
   });
   const demo = asUser([...through, ...deskhand, 'demo'], { DESKHAND_HOME: home });
+  const calculator = async () =>
+    (await operator.call('listWindows', {})).find((window) => window.process.app === 'galculator');
+  const shown = async () => {
+    const window = (await calculator())?.handle;
+    return window ? JSON.stringify(await operator.call('windowTree', { window })) : '';
+  };
+  // The demo closes the calculator a few seconds after its answer.
+  await expect.poll(shown, { timeout: 120_000, intervals: [100] }).toContain('69104');
   expect([await demo.ended, demo.output()]).toEqual([0, expect.stringContaining('Done')]);
-  const { handle, process: calculator } = (await operator.call('listWindows', {})).find(
-    (window) => window.process.app === 'galculator',
-  );
-  expect(JSON.stringify(await operator.call('windowTree', { window: handle }))).toContain('69104');
-  process.kill(calculator.pid);
+  await expect.poll(calculator).toBeUndefined();
   await close();
 }
 
