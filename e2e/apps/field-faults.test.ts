@@ -38,7 +38,7 @@ test('a click by pixels on a GTK menu, in the background, is refused', async () 
 test('a snapshot ties each field of a GTK grid, which is listed backwards, to its own label', async () => {
   await place.borrow(launchFixture(place.desktop, 'gtk-grid'));
   await place.steps(waitFor('edit'));
-  expect((await place.ok('snapshot')).text).toMatch(/"row 0" \[label="Street"][^]*"row 1" \[label="Town"]/);
+  expect((await place.ok('snapshot')).text).toMatch(/edit "Street" .*"row 0"\n.*edit "Town" .*"row 1"/);
 });
 
 test('a picture on the clipboard is still there after typing by paste', async () => {
