@@ -121,7 +121,8 @@ const fieldCases: TwinCase[] = [
     async person(person) {
       await retype(person, 'Ann');
       await person.see('Options');
-      await person.press('escape');
+      // Escape may be let go before the list has closed, and the field then hears no key's release.
+      await person.press('escape', 'end');
     },
   },
   edit('entry row', 'one-line text', 'edit', 'New text'),
