@@ -14,7 +14,7 @@ function isWrapper(node: ControlNode): boolean {
   const { width = 0, height = 0 } = node.bounds ?? {};
   const isCanvas = node.role === 'custom' && !node.children.length && Math.min(width, height) >= MIN_CANVAS;
   if (isCanvas && node.can.includes('focus')) return false;
-  const interactive = node.focused || node.can.some((can) => can !== 'scroll' && can !== 'focus');
+  const interactive = node.can.some((can) => can !== 'scroll' && can !== 'focus');
   return !(node.name || node.automationId || node.value || node.omitted || interactive);
 }
 
@@ -42,7 +42,7 @@ export function foldToView(root: ControlNode, view: View): ControlNode {
     if (!isWrapper(node)) return [kept(node)];
     const { role, children, offscreen, bounds, shown = bounds } = node;
     if (!offscreen && shown && isMostlyEmpty(node)) blanks.push({ box: shown, role });
-    return children.flatMap((child) => fold(child, blanks));
+    return node.focused ? [kept(node)] : children.flatMap((child) => fold(child, blanks));
   };
   return kept(root);
 }
