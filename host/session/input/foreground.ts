@@ -2,6 +2,7 @@ import {
   contains,
   DeskhandError,
   isOnScreen,
+  sameProcess,
   type InputEvent,
   type Point,
   type WindowInfo,
@@ -43,6 +44,7 @@ interface ForegroundSetup {
 /** How long a menu that the person has open, or a key that they hold, is waited for. */
 const PERSON_WAIT_MS = 3000;
 const ACTIVATE_TIMEOUT_MS = 3000;
+const ACTIVATE_AGAIN_MS = 1000;
 const UNCOVER_TIMEOUT_MS = 500;
 const HOLD_CHECK_MS = 50;
 /** Two frames: a toolkit places a new control only when it next draws. */
@@ -60,6 +62,8 @@ export class Foreground implements Sender {
   readonly #delivery: Delivery;
   readonly #beforeChunk: ForegroundSetup['beforeChunk'];
   #interrupted = false;
+  /** The window that another agent has just worked may come forward late. Until input goes out, that is undone once. */
+  #mayRetake = true;
 
   private constructor({ step, holder, delivery, beforeChunk }: ForegroundSetup, lease: Hold) {
     this.#step = step;
@@ -101,6 +105,7 @@ export class Foreground implements Sender {
     if (aim) step.session.pointer = { ...aim.point, at: Date.now() };
     await this.#beforeChunk();
     await this.#requireUninterrupted();
+    this.#mayRetake = false;
     await this.#delivery.send(this.#window, events);
   }
 
@@ -162,7 +167,13 @@ export class Foreground implements Sender {
     await step.refresh();
     this.#lease.renew();
     const lost = notInFront(step, this.#window);
-    if (lost) throw lost;
+    if (!lost) return;
+    const isOwnDoing = step.all.some(
+      ({ active, process }) => active && sameProcess(process, this.#window.process),
+    );
+    if (!this.#mayRetake || isOwnDoing) throw lost;
+    this.#mayRetake = false;
+    await this.#bringForward();
   }
 
   async #bringForward(): Promise<void> {
@@ -176,8 +187,13 @@ export class Foreground implements Sender {
       throw Object.assign(behind, { hint: 'The pixels-only grant does not allow bringing it forward.' });
     }
     step.progress.log(`bringing window ${window.handle} forward`);
-    await this.#delivery.bringForward(window);
-    orThrow(await this.#until(ACTIVATE_TIMEOUT_MS, () => Promise.resolve(notInFront(step, window))));
+    const deadline = performance.now() + ACTIVATE_TIMEOUT_MS;
+    for (;;) {
+      await this.#delivery.bringForward(window);
+      const stays = await this.#until(ACTIVATE_AGAIN_MS, () => Promise.resolve(notInFront(step, window)));
+      if (!stays) return;
+      if (performance.now() >= deadline) throw stays;
+    }
   }
 
   /** Another agent's menu is closed once its lease has lapsed. The person's is theirs to close. */

@@ -24,6 +24,22 @@ describe('fences', () => {
     expect(mail.log).toEqual([]);
   });
 
+  test.each([0, 1])(
+    'a window that comes forward late, %i looks after ours, fails no click',
+    async (looks) => {
+      const { agent, window, form, desktop } = await start();
+      const other = desktop.openOrderForm({ app: 'mail' });
+      const { list } = desktop.windows;
+      let left = looks;
+      desktop.windows.list = (signal) => {
+        if (form.info.active && left-- === 0) other.raise();
+        return list(signal);
+      };
+      await agent.ok('click', { window, selector: '[name=Gift wrap]', route: 'foreground' });
+      expect([form.state.giftWrap, other.log, left < 0]).toEqual([true, [], true]);
+    },
+  );
+
   test('a solid cover refuses the click; a click-through one does not', async () => {
     const { agent, window, form, desktop } = await start();
     desktop.cover(form, { clickThrough: true });
