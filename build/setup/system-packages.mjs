@@ -106,7 +106,7 @@ const toTestTwins = [
   ...toTest,
   program('firefox-esr'),
   file('GTK 4 for Python', 'gir1.2-gtk-4.0', '/usr/share/doc/gir1.2-gtk-4.0'),
-  file('PyQt 6', 'python3-pyqt6', '/usr/lib/python3/dist-packages/PyQt6/uic'),
+  file('PyQt 6', 'python3-pyqt6', '/usr/lib/python3/dist-packages/PyQt6/QtWidgets.abi3.so'),
   file("Qt 6's X11 plugin", 'qt6-qpa-plugins', '/usr/share/doc/qt6-qpa-plugins'),
 ];
 
